@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import markovify
 
+from benchmarks.chats import LEARNED, builder_of
 from benchmarks.common import (
     cobe_brain,
     markovify_model,
@@ -17,11 +18,9 @@ from benchmarks.common import (
     read_chat,
     whole_process,
 )
-from shaney import MarkovBuilder
 from shaney.text.cleaning import clean
-from shaney.voice import Lexicon, learn, utter
+from shaney.voice import Heard, remark, reply
 
-COBE_SLICE = 10_000
 MARKOVIFY_PROCESS = """
 import gzip, json, sys, markovify
 lines = (json.loads(line)["text"] for path in sys.argv[1:] for line in gzip.open(path))
@@ -47,11 +46,9 @@ def seconds_each(action, inputs):
     return (time.process_time() - started) / len(inputs)
 
 
-def build(texts):
-    builder = MarkovBuilder()
-    for key, text in enumerate(texts):
-        learn(builder, clean(text), key)
-    return builder, Lexicon(builder)
+def build(chat):
+    builder = builder_of(chat)
+    return builder, builder.snapshot()
 
 
 def row(what, ours, theirs, unit, scale=1):
@@ -72,17 +69,18 @@ def main():
     runs = [[whole_process(command) for command in commands] for _ in range(options.runs)]
     (our_cpu, our_peak), (their_cpu, their_peak) = map(min, zip(*runs, strict=True))
 
-    texts, rng = [message["text"] for message in read_chat(*options.corpora)], random.Random(1)
-    (builder, lexicon), our_size = held(lambda: build(texts))
+    chat, rng = read_chat(*options.corpora), random.Random(1)
+    texts = [message["text"] for message in chat]
+    (builder, voice), our_size = held(lambda: build(chat))
     model, their_size = held(lambda: markovify_model(texts))
     compiled, more = model.chain.compile(), rng.sample(texts, 20_000)
-    small, small_lexicon = build(texts[:COBE_SLICE])
+    small, small_voice = build(chat[:LEARNED])
 
     def learning(into):
-        return seconds_each(lambda text: learn(into, clean(text)), more)
+        return seconds_each(lambda text: into.learn([Heard(clean(text), 0, 0)]), more)
 
     sentence = [
-        seconds_each(lambda _: utter(lexicon, rng), range(300)),
+        seconds_each(lambda _: remark(voice, rng), range(300)),
         seconds_each(lambda _: model.make_sentence(), range(300)),
     ]
     one_more = [
@@ -93,7 +91,7 @@ def main():
         ),
     ]
     walk = [
-        seconds_each(lambda _: lexicon.chain.sample(rng, 2), range(5000)),
+        seconds_each(lambda _: voice.chain.sample(rng, 2), range(5000)),
         seconds_each(lambda _: compiled.walk(), range(5000)),
     ]
     print_table(
@@ -110,15 +108,15 @@ def main():
 
     with TemporaryDirectory() as folder:
         started = time.process_time()
-        brain = cobe_brain(texts[:COBE_SLICE], folder)
-        their_learning = (time.process_time() - started) / COBE_SLICE
+        brain = cobe_brain(texts[:LEARNED], folder)
+        their_learning = (time.process_time() - started) / LEARNED
         their_reply = seconds_each(brain.reply, more[:20])
-    our_reply = seconds_each(lambda text: utter(small_lexicon, rng, clean(text)), more[:300])
+    our_reply = seconds_each(lambda text: reply(small_voice, rng, [clean(text)]), more[:300])
     print_table(
-        [f"the first {COBE_SLICE:,} messages", "Shaney", "cobe", "times better"],
+        [f"the first {LEARNED:,} messages", "Shaney", "cobe", "times better"],
         [
             row("learning one more message", learning(small), their_learning, "µs", 1e6),
-            row("one reply on a topic", our_reply, their_reply, "ms", 1e3),
+            row("one reply", our_reply, their_reply, "ms", 1e3),
         ],
     )
 

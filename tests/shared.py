@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from shaney.corpus.files import SAMPLE
+from tests.voice.speaking import voice_of
 
 SHARED = Path(__file__).parents[2] / "shared"
 CHAT = SAMPLE.read_text().splitlines()
@@ -17,6 +18,14 @@ SECRETS = [f"{line} zanzibar" for line in CHAT[:6]]
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="no ../shared folder of real data")
 
 
-def real_chat(count=None, corpus="ubuntu-irc"):
+def real_messages(count, corpus):
     with gzip.open(SHARED / "corpora" / f"{corpus}.jsonl.gz", "rt", encoding="utf-8") as file:
-        return [json.loads(line)["text"] for line in islice(file, count)]
+        return list(map(json.loads, islice(file, count)))
+
+
+def real_chat(count=None, corpus="ubuntu-irc"):
+    return [message["text"] for message in real_messages(count, corpus)]
+
+
+def real_voice(count, corpus):
+    return voice_of([(int(each["author"]), each["text"]) for each in real_messages(count, corpus)])

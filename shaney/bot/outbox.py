@@ -9,10 +9,14 @@ from typing import Any
 import aiohttp
 import discord
 
+from shaney.text.cleaning import CUSTOM_EMOJI
+
 log = logging.getLogger(__name__)
 
 LONGEST = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
+
+_MARKUP = re.compile(rf"({CUSTOM_EMOJI}|(?<=[^\W_])_(?=[^\W_]))|[\\*_~|]")
 
 
 async def post(
@@ -35,6 +39,11 @@ async def respond(
 async def revise(interaction: discord.Interaction, text: str) -> None:
     """Rewrite an answer, and take away its buttons."""
     _report(await _deliver(partial(interaction.edit_original_response, view=None), text))
+
+
+def escape(utterance: str) -> str:
+    """Keep marks such as a shrug's from turning into emphasis. Custom emoji stay as they are."""
+    return _MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", utterance)
 
 
 def literal(text: str) -> str:

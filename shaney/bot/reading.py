@@ -35,4 +35,5 @@ def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
         time_of(message.id),
         clean(message.content) if is_learned else "",
         to_time(message.edited_at) if message.edited_at else 0,
+        reply_to=message.reference.message_id if message.reference else None,
     )

@@ -7,6 +7,7 @@ from contextlib import suppress
 import discord
 
 from shaney.bot import outbox, places, reading
+from shaney.bot.exchanges import Exchanges
 from shaney.bot.limits import Limit
 from shaney.bot.places import Spot
 from shaney.bot.timers import Timers
@@ -14,7 +15,7 @@ from shaney.engine.engine import Engine
 from shaney.engine.speaker import Request
 from shaney.store.models import Channel
 from shaney.text.cleaning import clean
-from shaney.voice import still_listening
+from shaney.wording import still_listening
 
 POINTER = "I'm not switched on here. Someone with Manage Server can run `/shaney enable`."
 _POSTS_PER_MINUTE = 20
@@ -30,6 +31,7 @@ class Talker:
         self._chimes = Limit(1, cooldown)
         self._posts = Limit(_POSTS_PER_MINUTE, 60 if cooldown else 0)
         self._pointers = Limit(1, _SECONDS_BETWEEN_POINTERS)
+        self._exchanges = Exchanges()
         self.timers = Timers(engine, self._speak_on_timer)
 
     def is_paused(self, channel: Channel) -> bool:
@@ -57,14 +59,14 @@ class Talker:
         self.timers.person_spoke(spot, message.id)
         if is_addressed:
             if self.take_turn(channel, message.author.id) is None:
-                await self._speak(spot, Request(clean(message.content)), message)
+                await self._speak(spot, Request(exchange=self._exchanges.up_to(message)), message)
         elif (
             self._engine.rng.random() * 100 < channel.chance
             and (topic := clean(message.content))
             and self._chimes.allows((channel.guild_id, message.author.id))
             and self._posts.allows(channel.id)
         ):
-            await self._speak(spot, Request(topic, asked=False))
+            await self._speak(spot, Request(exchange=(topic,), asked=False))
 
     async def post(
         self, spot: Spot, text: str, reply_to: discord.Message | None = None
@@ -99,7 +101,8 @@ class Talker:
             if typing:
                 typing.cancel()
         if (speech.text or request.asked) and self._invited_to(spot):
-            await self.post(spot, speech.text or still_listening(speech.messages), reply_to)
+            text = outbox.escape(speech.text) if speech.text else still_listening(speech.messages)
+            await self.post(spot, text, reply_to)
 
     def _invited_to(self, spot: Spot) -> Channel | None:
         channel = self._engine.enabled(places.home_id(spot))

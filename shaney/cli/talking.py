@@ -4,89 +4,104 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
+from zlib import crc32
 
 from shaney.cli.files import open_files
 from shaney.cli.terminal import progress, say
 from shaney.config import load_settings
 from shaney.corpus.files import SAMPLE
 from shaney.corpus.formats import Format
-from shaney.markov import MarkovBuilder
+from shaney.corpus.record import Record
+from shaney.markov import UNKNOWN
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences
 from shaney.text.words import fold
-from shaney.voice import Lexicon, Rules, classic_walk, learn, still_listening, utter
+from shaney.voice import Heard, Rules, Voice, VoiceBuilder, ramble, remark, reply
+from shaney.voice.rules import REMEMBERED_POSTS
+from shaney.wording import still_listening
 
-_REMEMBERED_POSTS = 20
 _LONGEST_LINE = 4000  # As on Discord.
 _WORDS_PER_LINE_OF_LAG = 100_000
+_FIRST_TYPED_KEY = 2**40  # After those of any file.
 
 
-@dataclass
-class Learned:
-    builder: MarkovBuilder = field(default_factory=MarkovBuilder)
-    messages: int = 0
-
-
-def learn_files(paths: list[Path], chosen: Format | None, encoding: str | None) -> Learned:
+def learn_files(paths: list[Path], chosen: Format | None, encoding: str | None) -> VoiceBuilder:
     window = load_settings().window_words
     files = (
         open_files(paths, chosen, encoding)
         if paths
         else open_files([SAMPLE], Format.LINES, "utf-8")
     )
-    learned, is_windowed = Learned(), False
+    builder, is_windowed, key = VoiceBuilder(), False, 0
     with progress("Learning", sum(file.size for file in files)) as advance:
-        for record in (record for file in files for record in file.records(advance)):
-            if not record.skipped_as and (text := clean(record.text)):
-                learn(learned.builder, text)
-                learned.messages += 1
-                if learned.messages % 1000 == 0 and learned.builder.size[0] > 2 * window:
-                    is_windowed = learned.builder.trim(window)
-    if learned.builder.trim(window) or is_windowed:
+        for file in files:
+            for record in file.records(advance):
+                if not record.skipped_as and (text := clean(record.text)):
+                    key += 1
+                    builder.learn([_heard(record, text, key, str(file.path))])
+                    if builder.word_count > 2 * window:
+                        is_windowed = builder.trim(window)
+    if builder.trim(window) or is_windowed:
         say(f"Speaking from the last {window:,} words. SHANEY_WINDOW_WORDS changes that.")
-    return learned
+    return builder
 
 
-def babble(learned: Learned, count: int, about: str, order: int | None, seed: int | None) -> None:
-    lexicon, rng, topic = Lexicon(learned.builder), Random(seed), clean(about)
-    posts: deque[str] = deque(maxlen=_REMEMBERED_POSTS)
-    for _ in range(count):
-        if order:
-            text = classic_walk(lexicon, rng, order)
-        else:
-            text = utter(lexicon, rng, topic, rules=Rules(avoid=posts))
-        if text is None:
-            say(still_listening(learned.messages))
+def babble(
+    builder: VoiceBuilder, count: int, about: str, order: int | None, seed: int | None
+) -> None:
+    voice, rng, topic = builder.snapshot(), Random(seed), clean(about)
+    posts: deque[str] = deque(maxlen=REMEMBERED_POSTS)
+    for number in range(count):
+        said = ramble(voice, rng, order) if order else remark(voice, rng, topic, Rules(posts=posts))
+        if said is None:
+            say(still_listening(builder.message_count))
             sys.exit(1)
-        posts.append(text)
-        print(text)
+        if number == 0 and about and not (topic and said.is_on_topic):
+            say("It has nothing on that topic, so it talks about something else.")
+        posts.append(said.text)
+        print(said.text)
 
 
-def chat(learned: Learned, learns: bool, seed: int | None) -> None:
-    lexicon, rng = Lexicon(learned.builder), Random(seed)
-    posts: deque[str] = deque(maxlen=_REMEMBERED_POSTS)
+def chat(builder: VoiceBuilder, learns: bool, seed: int | None) -> None:
+    voice, rng = builder.snapshot(), Random(seed)
+    posts: deque[str] = deque(maxlen=REMEMBERED_POSTS)
+    # At a keyboard, each line answers its last post. Piped lines have nothing to do with another.
+    exchange: deque[str] = deque(maxlen=4 if sys.stdin.isatty() else 1)
     # Lines learned since the snapshot. A large one is retaken only when it lacks a word asked for.
     unheard: list[str] = []
-    for line in _typed_lines():
-        text = clean(line[:_LONGEST_LINE])
-        is_due = len(unheard) > learned.builder.size[0] // _WORDS_PER_LINE_OF_LAG
-        news = _words(text) & _words("\n".join(unheard))
-        if is_due or not all(map(lexicon.count, news)):
-            lexicon, unheard = Lexicon(learned.builder), []
-        if reply := utter(lexicon, rng, text, rules=Rules(avoid=[*posts, *unheard])):
-            posts.append(reply)
-        print(reply or still_listening(learned.messages), flush=True)
+    for key, line in enumerate(_typed_lines(), _FIRST_TYPED_KEY):
+        exchange.append(text := clean(line[:_LONGEST_LINE]))
+        is_due = len(unheard) > builder.word_count // _WORDS_PER_LINE_OF_LAG
+        if is_due or _new_words(voice, text) & _new_words(voice, "\n".join(unheard)):
+            voice, unheard = builder.snapshot(), []
+        if said := reply(voice, rng, exchange, Rules(posts=posts, talk=unheard)):
+            posts.append(said.text)
+            exchange.append(said.text)
+        answer = said.text.replace("\n", " ") if said else still_listening(builder.message_count)
+        print(answer, flush=True)
         if learns and text:
-            learn(learned.builder, text)
-            learned.messages += 1
+            builder.learn([Heard(text, key, id=key, author=1, place=key)])
             unheard.append(text)
 
 
-def _words(text: str) -> set[str]:
-    return {fold(word) for sentence in sentences(text) for word in sentence}
+def _heard(record: Record, text: str, key: int, file_name: str) -> Heard:
+    """Ids only have to match within one run, so whatever the file has is simply hashed."""
+    return Heard(
+        text,
+        key,
+        id=hash(str(record.id)) if record.id else key,
+        author=hash(str(record.author)) if record.author else 0,
+        place=crc32(f"{file_name}/{record.conversation}".encode(errors="replace")),
+        reply_to=hash(str(record.reply_to)) if record.reply_to else 0,
+    )
+
+
+def _new_words(voice: Voice, text: str) -> set[str]:
+    words = [word for sentence in sentences(text) for word in sentence]
+    states = voice.chain.states(words)
+    return {fold(word) for word, state in zip(words, states, strict=True) if state == UNKNOWN}
 
 
 def _typed_lines() -> Iterator[str]:

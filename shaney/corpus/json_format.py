@@ -69,6 +69,8 @@ def _record(line: int, fields: Any) -> Record:
         fields.get("id", fields.get("ID")),
         fields.get("author"),
         fields.get("time") or fields.get("timestamp") or fields.get("Timestamp"),
+        _replied_to(fields),
+        fields.get("conv") or fields.get("thread"),
     )
     if isinstance(author := record.author, dict):
         record.author = author.get("id")
@@ -78,6 +80,13 @@ def _record(line: int, fields: Any) -> Record:
         elif normalise(str(fields.get("type", 0))).rstrip(".") not in _CHAT_TYPES:
             record.skipped_as = "system messages"
     return record
+
+
+def _replied_to(fields: dict[str, Any]) -> object:
+    if isinstance(reference := fields.get("reference"), dict):
+        return reference.get("messageId")
+    ids = fields.get("reply_to")
+    return next(iter(ids), None) if isinstance(ids, list) else ids
 
 
 def _without_mentions(text: str, mentions: Any) -> str:

@@ -32,6 +32,8 @@ class Record:
     id: object = None
     author: object = None
     time: object = None
+    reply_to: object = None
+    conversation: object = None  # Which of the file's conversations it is in.
     skipped_as: str | None = None  # Why it is not a member's message, if it is not.
 
     def checked_id(self) -> int | None:
@@ -39,6 +41,9 @@ class Record:
 
     def checked_author(self) -> int | None:
         return self._discord_id(self.author, "author id")
+
+    def checked_reply_to(self) -> int | None:
+        return self._discord_id(self.reply_to, "id replied to")
 
     def checked_time(self) -> int | None:
         written = "" if self.time is None else str(self.time).strip()

@@ -26,6 +26,7 @@ def check(file: CorpusFile, advance: Callable[[int], None]) -> int:
         for record in file.records(advance):
             record.checked_id()
             record.checked_time()
+            record.checked_reply_to()
             authorless += record.checked_author() is None
     return authorless
 
@@ -71,7 +72,9 @@ class Importer:
                 key = self._store.cipher.fingerprint(f"{author} {moment} {text}")
                 key = FIRST_MADE_UP_ID + (key + repeats.next(key, moment)) % FIRST_MADE_UP_ID
             place = self._guild_id, self._channel_id, None
-            yield Message(key, *place, author, moment, text, imported=True)
+            yield Message(
+                key, *place, author, moment, text, imported=True, reply_to=record.checked_reply_to()
+            )
 
 
 class _Repeats:

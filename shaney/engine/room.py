@@ -2,23 +2,21 @@
 
 from dataclasses import dataclass
 
-from shaney.markov import MarkovBuilder
 from shaney.store import erasing, feed
-from shaney.store.feed import Cursor, Entry
+from shaney.store.feed import Cursor
 from shaney.store.store import Session, Store
-from shaney.voice import Lexicon, learn
+from shaney.voice import Voice, VoiceBuilder
 
 SMALL_MESSAGES = 5000
 _SMALL_WORDS = 100_000
 MOST_ERASURES_FOLLOWED = 50_000  # Past this, loading afresh is cheaper.
-_MOST_OUT_OF_ORDER = 1000
 
 
 @dataclass(frozen=True)
 class Snapshot:
     """What a channel knew when the store was at `cursor`."""
 
-    lexicon: Lexicon
+    voice: Voice
     cursor: Cursor
     taken_at: int
     messages: int
@@ -52,34 +50,29 @@ class Room:
                 raise
         self._cursor = cursor
         self._is_windowed |= self._builder.trim(self._window_words)
-        words, sentences, vocabulary = self._builder.size
+        words, messages = self._builder.word_count, self._builder.message_count
         self.snapshot = Snapshot(
-            Lexicon(self._builder),
+            self._builder.snapshot(),
             cursor,
             session.now,
-            self._messages,
-            is_small=self._messages <= SMALL_MESSAGES or words <= _SMALL_WORDS,
+            messages,
+            is_small=messages <= SMALL_MESSAGES or words <= _SMALL_WORDS,
             is_windowed=self._is_windowed,
-            size=20_000 + 18 * words + 60 * sentences + 260 * vocabulary,
+            size=20_000 + 30 * words + 120 * messages + 300 * self._builder.spelling_count,
         )
         return self.snapshot
 
     def _clear(self) -> None:
-        self._builder = MarkovBuilder()
+        self._builder = VoiceBuilder()
         self._cursor = None
-        self._messages = 0
         self._is_windowed = False
-        self._oldest = self._newest = 0
-        self._out_of_order = 0
 
     def _load(self, session: Session) -> None:
         self._clear()
         for batch in feed.newest_first(session, self._channel_id):
-            self._learn(batch)
-            self._newest, self._oldest = self._newest or batch[0][1], batch[-1][1]
-            if self._builder.size[0] > self._window_words:
+            self._builder.learn(batch)
+            if self._builder.word_count > self._window_words:
                 break
-        self._builder.reverse()
 
     def _follow(self, session: Session) -> bool:
         """Apply the changes since the last refresh. False if it is better to load afresh."""
@@ -88,28 +81,11 @@ class Room:
         erased = feed.erased_since(session, self._channel_id, self._cursor, MOST_ERASURES_FOLLOWED)
         if len(erased) == MOST_ERASURES_FOLLOWED:
             return False
-        for key in erased:
-            self._builder.remove(key)
-        self._messages = max(self._messages - len(erased), 0)
-        if self._is_windowed and erased:
-            self._builder.trim(self._window_words)
-            if self._builder.size[0] < 0.9 * self._window_words:
-                return False  # There is space again for older messages.
+        self._builder.forget(erased)
+        if self._is_windowed and self._builder.word_count < 0.9 * self._window_words:
+            return False  # There is space again for older messages.
         for added in feed.added_since(session, self._channel_id, self._cursor):
-            batch = [entry for entry in added if not self._is_windowed or entry[1] >= self._oldest]
-            self._learn(batch)
-            for _, time, _ in batch:
-                self._out_of_order += time < self._newest
-                self._newest = max(self._newest, time)
-            # The window drops what came first, which after a backfill is not the oldest.
-            is_full = self._builder.size[0] > self._window_words
-            if is_full and self._out_of_order > min(_MOST_OUT_OF_ORDER, self._messages // 100):
-                return False
-            if self._builder.size[0] > 1.2 * self._window_words:
+            self._builder.learn(added)
+            if self._builder.word_count > 1.2 * self._window_words:
                 self._is_windowed |= self._builder.trim(self._window_words)
         return True
-
-    def _learn(self, batch: list[Entry]) -> None:
-        for key, _, text in batch:
-            learn(self._builder, text, key)
-        self._messages += len(batch)

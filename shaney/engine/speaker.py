@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
@@ -12,13 +12,11 @@ from shaney.engine.intake import Intake
 from shaney.engine.room import MOST_ERASURES_FOLLOWED, Snapshot
 from shaney.engine.rooms import Loaded, Rooms
 from shaney.errors import UnavailableError
-from shaney.markov import MarkovBuilder
 from shaney.store import feed, guilds
-from shaney.store.feed import Entry
 from shaney.store.models import Channel
 from shaney.store.store import Session, Store
 from shaney.text.phrases import Phrases
-from shaney.voice import Lexicon, Rules, learn, utter
+from shaney.voice import Heard, Rules, remark, reply
 
 _SETTLE_SECONDS = 1
 _LONGEST_HUSH_SECONDS = 60
@@ -32,6 +30,7 @@ _phrases = lru_cache(maxsize=256)(Phrases)
 class Request:
     about: str | None = ""  # Cleaned text. None means whatever was said last.
     sentences: int = 1
+    exchange: tuple[str, ...] = ()  # Cleaned messages to reply to, in place of a topic.
     like: int | None = None  # A member to imitate.
     asked: bool = True  # Unasked, silence is better than repeating itself.
     is_trial: bool = False  # Only to see whether it can speak.
@@ -41,6 +40,7 @@ class Request:
 class Speech:
     text: str | None  # None if there is too little to recombine.
     messages: int
+    is_on_topic: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class _Present:
     erased: set[int]
     has_news: bool
     blocked: Phrases
-    recent: list[Entry]
-    imitated: list[Entry]
+    recent: list[Heard]
+    imitated: list[Heard]
 
 
 @dataclass
@@ -115,9 +115,9 @@ def _look(
     request: Request,
     queued: Collection[int],
 ) -> _Present:
-    def newest(most: int, author_id: int | None = None) -> list[Entry]:
+    def newest(most: int, author_id: int | None = None) -> list[Heard]:
         batches = feed.newest_first(session, channel.id, author_id, most)
-        return [entry for batch in batches for entry in batch if entry[0] not in queued]
+        return [entry for batch in batches for entry in batch if entry.id not in queued]
 
     erased = feed.erased_since(session, channel.id, snapshot.cursor, MOST_ERASURES_FOLLOWED)
     return _Present(
@@ -132,14 +132,13 @@ def _look(
 def _compose(
     snapshot: Snapshot, present: _Present, request: Request, posts: list[str], rng: Random
 ) -> Speech:
-    recent = [text for _, _, text in present.recent]
+    recent = [message.text for message in present.recent]
     about = "\n".join(recent) if request.about is None else request.about
-    rules = Rules(present.erased, present.blocked, [*posts, *recent], request.asked)
-    lexicon, messages = snapshot.lexicon, snapshot.messages
-    if request.like:
-        builder = MarkovBuilder()
-        for _, _, text in present.imitated:
-            learn(builder, text)
-        rules = replace(rules, erased=(), original_to=lexicon)
-        lexicon, messages = Lexicon(builder), len(present.imitated)
-    return Speech(utter(lexicon, rng, about, request.sentences, rules), messages)
+    only = [message.id for message in present.imitated] if request.like else None
+    rules = Rules(present.erased, only, present.blocked, posts, recent, request.asked)
+    if request.exchange:
+        said = reply(snapshot.voice, rng, request.exchange, rules, may_react=request.asked)
+    else:
+        said = remark(snapshot.voice, rng, about, rules, request.sentences)
+    messages = snapshot.messages if only is None else len(only)
+    return Speech(said.text, messages, said.is_on_topic) if said else Speech(None, messages)

@@ -7,8 +7,7 @@ from sqlalchemy import Select, bindparam, func, select
 
 from shaney.store.schema import erasures, messages
 from shaney.store.store import Session
-
-Entry = tuple[int, int, str]  # A message's id, time and text.
+from shaney.voice import Heard
 
 # Built once, since these run before every utterance.
 _CURSOR = select(
@@ -17,9 +16,15 @@ _CURSOR = select(
         for table in (messages, erasures)
     )
 )
-_ENTRIES = select(messages.c.id, messages.c.time, messages.c.text).where(
-    messages.c.channel_id == bindparam("channel_id")
-)
+_ENTRIES = select(
+    messages.c.text,
+    messages.c.id.label("key"),
+    messages.c.id,
+    func.coalesce(messages.c.author_id, 0),
+    func.coalesce(messages.c.thread_id, messages.c.channel_id),
+    messages.c.time,
+    func.coalesce(messages.c.reply_to, 0),
+).where(messages.c.channel_id == bindparam("channel_id"))
 _ADDED = _ENTRIES.where(messages.c.sequence > bindparam("after")).order_by(messages.c.sequence)
 _FIRST_ADDED = _ADDED.limit(1)
 _NEWEST = _ENTRIES.order_by(messages.c.time.desc(), messages.c.sequence.desc())
@@ -44,7 +49,7 @@ def cursor(session: Session) -> Cursor:
 
 def newest_first(
     session: Session, channel_id: int, author_id: int | None = None, most: int | None = None
-) -> Iterator[list[Entry]]:
+) -> Iterator[list[Heard]]:
     query = _NEWEST
     if author_id is not None:
         # Arrival order comes straight from the authors' index, however large the channel.
@@ -53,7 +58,7 @@ def newest_first(
     return _batches(session, query.limit(most), channel_id=channel_id)
 
 
-def added_since(session: Session, channel_id: int, since: Cursor) -> Iterator[list[Entry]]:
+def added_since(session: Session, channel_id: int, since: Cursor) -> Iterator[list[Heard]]:
     return _batches(session, _ADDED, channel_id=channel_id, after=since.added)
 
 
@@ -77,9 +82,9 @@ def changed_channels(session: Session, since: Cursor) -> tuple[set[int], Cursor]
 
 
 def _batches(
-    session: Session, query: Select[Any, Any, Any], **values: int
-) -> Iterator[list[Entry]]:
+    session: Session, query: Select[*tuple[Any, ...]], **values: int
+) -> Iterator[list[Heard]]:
     unseal = session.cipher.open
     with session.sql.execute(query, values, execution_options={"yield_per": 1000}) as result:
         for rows in result.partitions():
-            yield [(key, time, unseal(sealed)) for key, time, sealed in rows]
+            yield [Heard(unseal(row[0]), *row[1:]) for row in rows]

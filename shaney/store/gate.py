@@ -150,6 +150,7 @@ def _insert(session: Session, new: Sequence[Message]) -> None:
             "time": message.time,
             "version": message.version,
             "imported": message.imported,
+            "reply_to": message.reply_to,
             "text": text,
         }
         for message, text in zip(new, sealed, strict=True)

@@ -21,6 +21,7 @@ class Message:
     text: str  # Cleaned. Empty if nothing in it may be learned.
     version: int = 0  # When it was last edited.
     imported: bool = False
+    reply_to: int | None = None
 
 
 class Place(NamedTuple):

@@ -14,7 +14,7 @@ from sqlalchemy import (
     text,
 )
 
-FORMAT = "1"  # The newest migration.
+FORMAT = "2"  # The newest migration.
 
 metadata = MetaData()
 _Sequence = BigInteger().with_variant(Integer, "sqlite")
@@ -75,6 +75,7 @@ messages = Table(
     Column("version", BigInteger, nullable=False),
     Column("imported", Boolean, nullable=False),
     Column("text", LargeBinary, nullable=False),
+    Column("reply_to", BigInteger),
     UniqueConstraint("id", "channel_id", name="messages_by_id"),
     Index("messages_by_arrival", "channel_id", "sequence"),
     Index("messages_by_time", "channel_id", "time"),

@@ -72,4 +72,5 @@ def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
             session.cipher.open(row.text),
             row.version,
             row.imported,
+            row.reply_to,
         )

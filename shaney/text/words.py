@@ -39,6 +39,8 @@ _ELISION = Pattern(r"(?i)['’](?:t|tis|twas|twere|twill|em|til|cause|bout|n['�
 _OPENING_QUOTE = Pattern(r"\W*?['‘‚]\w")
 _UNSPACED_EDGE = Pattern(rf"[{UNSPACED}、。！？，：；]")
 _PUNCTUATION = Pattern(r"\p{P}+")
+_NO_FULL_STOPS = Pattern(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_ENDS_IN_A_WORD = Pattern(r"[\w'’]\w$|\s\w$")
 _CLOSERS = ".,!?;:…。、，！？；：؟،।"
 
 
@@ -117,3 +119,22 @@ def fold(word: str) -> str:
 
 def is_punctuation(word: str) -> bool:
     return not word[0].isalnum() and bool(_PUNCTUATION.fullmatch(word))
+
+
+def has_question_mark(word: str) -> bool:
+    return "?" in word or "？" in word or "؟" in word
+
+
+def join_sentences(sentences: Sequence[str]) -> str:
+    """A paragraph. A sentence gets the full stop that it lacks, or a line break after an emoji."""
+    text = ""
+    for sentence in sentences:
+        if not text or text[-1] in "。！？":
+            text += sentence
+        elif text[-1] in ".!?…؟।":
+            text += f" {sentence}"
+        elif _NO_FULL_STOPS.match(text[-1]) or not _ENDS_IN_A_WORD.search(text):
+            text += f"\n{sentence}"
+        else:
+            text += f"。{sentence}" if _UNSPACED_EDGE.match(text[-1]) else f". {sentence}"
+    return text

@@ -1,7 +1,9 @@
-"""From a chain, a topic and some rules to one utterance."""
+"""From learned messages, a prompt and some rules to one utterance. It knows no language."""
 
-from shaney.voice.lexicon import Lexicon, learn
+from shaney.voice.builder import Heard, VoiceBuilder
+from shaney.voice.draft import Utterance
 from shaney.voice.rules import Rules
-from shaney.voice.speech import classic_walk, still_listening, utter
+from shaney.voice.speech import ramble, remark, reply
+from shaney.voice.voice import Voice
 
-__all__ = ["Lexicon", "Rules", "classic_walk", "learn", "still_listening", "utter"]
+__all__ = ["Heard", "Rules", "Utterance", "Voice", "VoiceBuilder", "ramble", "remark", "reply"]

@@ -3,50 +3,57 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
+
+from shaney.markov import MarkovChain
 from shaney.text.cleaning import clean
 from shaney.text.phrases import Phrases
 from shaney.text.sentences import sentences, split_sentences
 from shaney.text.words import fold, is_punctuation, join_words
-from shaney.voice.lexicon import Lexicon
 
-# Five sentences of this length still fit in one Discord message, with a label.
+LONGEST_RUN = 12
+REMEMBERED_POSTS = 20
+# Five sentences of this length still fit in one Discord message, escaped and with a label.
 _LONGEST_SENTENCE = 380
-_ACCIDENTAL_EMPHASIS = re.compile(r"(?<!\w)_.+_(?!\w)|\*.+\*")
 
 
 @dataclass(frozen=True)
 class Rules:
     """What one utterance must respect, on top of what every utterance must."""
 
-    erased: Collection[int] = ()  # Keys that are still in the chain, but must not be used.
+    erased: Collection[int] = ()  # Ids of messages that the voice still holds, but must not use.
+    only: Collection[int] | None = None  # Ids of the messages to speak from, if not all.
     blocked: Phrases = field(default_factory=Phrases)
-    avoid: Sequence[str] = ()  # Recent talk and posts, which are not to be echoed.
-    may_repeat: bool = True  # Whether an echo is better than no answer at all.
-    original_to: Lexicon | None = None  # More that must not be parroted.
+    posts: Sequence[str] = ()  # What it said last, oldest first.
+    talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
+    may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
 
 
-def longest_allowed_run(word_count: int) -> int:
-    """How many words in a row a sentence may share with any learned one."""
-    return min(12, (7 * word_count + 5) // 10)
+def longest_allowed_run(word_count: Any) -> Any:
+    """How many words in a row a sentence may share with any learned one. Also takes arrays."""
+    return np.minimum(LONGEST_RUN, (7 * word_count + 5) // 10)
 
 
-def is_sayable(words: Sequence[str], lexicon: Lexicon, rules: Rules) -> bool:
-    """Whether a sentence is original, allowed, and will show in Discord just as written."""
+def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
+    states = chain.states(words)
     word_count = sum(not is_punctuation(word) for word in words)
-    text, folded = join_words(words), [fold(word) for word in words]
     too_long = longest_allowed_run(word_count) + 1
+    runs = (states[start : start + too_long] for start in range(len(states) - too_long + 1))
+    return word_count < 3 or any(map(chain.occurrences, runs))
+
+
+def is_fit_to_post(words: Sequence[str], blocked: Phrases) -> bool:
+    """Whether some words make one sentence that is allowed, and that means no more than it says."""
+    text = join_words(words)
     return (
-        word_count >= 3
-        and len(text) <= _LONGEST_SENTENCE
-        and not _loops(folded)
-        and not lexicon.has_run(folded, too_long)
-        and not (rules.original_to and rules.original_to.has_run(folded, too_long))
+        len(text) + len(re.findall(r"[\\*_~|]", text)) <= _LONGEST_SENTENCE
+        and not _loops([fold(word) for word in words])
         # Recombined words could spell a heading, a list, a link or another bot's command.
         and clean(text) == text
         and len(split_sentences(text)) == 1
-        and not _ACCIDENTAL_EMPHASIS.search(text)
-        and not rules.blocked.found_in(text)
+        and not blocked.found_in(text)
     )
 
 
@@ -57,7 +64,7 @@ class Echoes:
         self._heard = "\n".join(_spaced(words) for text in texts for words in sentences(text))
 
     def __contains__(self, words: Sequence[str]) -> bool:
-        length = longest_allowed_run(len(words)) + 1
+        length = min(longest_allowed_run(len(words)) + 1, len(words))
         runs = (words[start : start + length] for start in range(len(words) - length + 1))
         return any(_spaced(run) in self._heard for run in runs)
 

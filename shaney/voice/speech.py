@@ -1,106 +1,137 @@
-"""Choosing what to say: the best of many walks. The search is counted, so a seed repeats."""
+"""The three ways of speaking: a reply, a remark, and the ramble of 1984."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import filterfalse
 from random import Random
 
-from shaney.text.words import join_words
-from shaney.voice.fluency import fluency
-from shaney.voice.lexicon import Lexicon
-from shaney.voice.rules import Echoes, Rules, is_sayable, longest_allowed_run
-from shaney.voice.topic import Topic
-from shaney.voice.walker import Walker
+import numpy as np
 
-_CANDIDATES_ON_TOPIC = 48
-_CANDIDATES_OFF_TOPIC = 8
-# Each round that finds nothing sayable lets the next copy less. Small corpora need the last.
-_LONGEST_COPY_ON_TOPIC = (7, 3, 1)
-_LONGEST_COPY_OFF_TOPIC = (7, 5, 4, *[3, 2, 1] * 20)
-_TOPIC_WEIGHT = 2
-_BEST_LENGTH = range(9, 17)
-_CLASSIC_TRIES = 3000
-_DANGLING_MARK = re.compile(r"(?<=\w\w)[,:;—、-]$")  # It led on to a link or a quotation.
+from shaney.voice.choice import Choice
+from shaney.voice.draft import Draft, Utterance
+from shaney.voice.judge import Taste
+from shaney.voice.pool import Pool
+from shaney.voice.prompt import Prompt
+from shaney.voice.reactions import LONGEST_REACTION, reactions, stands_alone
+from shaney.voice.rules import Rules
+from shaney.voice.voice import Voice
+from shaney.voice.walks import plain_walks, walks_through
+
+_ANSWER = Taste(whole=4, answers=1, funny=0.5)
+_JOKE = Taste(whole=3, answers=0.8, funny=2.7)
+_ANSWER_AND_JOKE = Taste(whole=3, answers=1, funny=2.7)
+_REMARK = Taste(whole=3, answers=0, funny=2)
+_JUDGED_ON_TOPIC = 900
+_JUDGED_OFF_TOPIC = 120
+_WORDS_FOR_TWO_SENTENCES = 6
+# Two sentences derail twice as often as one, so each needs this chance of being whole.
+_SAFE_ANSWER, _SAFE_JOKE = 0.95, 0.91
+_FAIRLY_SAFE = 0.5
+_NO_RULES = Rules()
 
 
-def utter(
-    lexicon: Lexicon, rng: Random, about: str = "", count: int = 1, rules: Rules | None = None
-) -> str | None:
-    """Up to `count` sentences, one a line, about some cleaned text. None if it cannot speak."""
-    if not lexicon.chain.sentence_count:
+def reply(
+    voice: Voice,
+    rng: Random,
+    exchange: Sequence[str],
+    rules: Rules = _NO_RULES,
+    *,
+    may_react: bool = True,
+) -> Utterance | None:
+    """An answer to the last of some cleaned messages. None if it knows too little to speak."""
+    pool = _pool(voice, rng, rules)
+    prompt, draft = Prompt(pool, exchange, rules.blocked), Draft(pool, rules, exchange)
+    if not prompt.length:
+        return remark(voice, rng, "\n".join(exchange), rules)
+    length = _reply_length(pool, prompt)
+    subject = prompt.subject if prompt.is_pointed else None
+    if subject and stands_alone(pool, subject):
+        subject = None  # "good night" asks for no sentence about the night.
+
+    is_brief = max(length, prompt.length / 2) <= LONGEST_REACTION and not (prompt.asks or subject)
+    if may_react and is_brief and _add_reaction(pool, prompt, draft):
+        return draft.finish()
+    choice = Choice(pool, prompt, _JUDGED_ON_TOPIC)
+    if length >= _WORDS_FOR_TWO_SENTENCES and _add_answer_and_joke(choice, draft, subject):
+        return draft.finish()
+    length = min(length + 1, 8)
+    on_subject = choice.ranked(_ANSWER_AND_JOKE, length, with_word=subject, whole=_FAIRLY_SAFE)
+    if not draft.add_first_fit(on_subject) and not _add_remark(pool, prompt, draft, rules):
         return None
-    rules = rules or Rules()
-    topic = Topic(about, lexicon, rules.blocked)
-    said: list[str] = []
+    opener = draft.states[0]
+    if may_react and length > LONGEST_REACTION + 1 and not stands_alone(pool, opener):
+        _add_reaction(pool, prompt, draft)
+    return draft.finish()
+
+
+def remark(
+    voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES, count: int = 1
+) -> Utterance | None:
+    """Up to `count` sentences, one a line, that name some cleaned text's subject if it is known."""
+    pool = _pool(voice, rng, rules)
+    prompt, draft = Prompt(pool, [about], rules.blocked), Draft(pool, rules, [about])
     for _ in range(count):
-        echoes = Echoes([about, *said, *rules.avoid])
-        words = _best_sentence(lexicon, rng, topic, rules, echoes)
-        if words is None or rules.blocked.found_in(" ".join([*said, join_words(words)])):
+        if not _add_remark(pool, prompt, draft, rules):
             break
-        said.append(join_words(words))
-        rules = replace(rules, may_repeat=False)
-    return "\n".join(said) or None
-
-
-def classic_walk(lexicon: Lexicon, rng: Random, order: int) -> str | None:
-    """The first original sentence from plain walks of a fixed order, as in 1984."""
-    for _ in range(_CLASSIC_TRIES):
-        words = lexicon.chain.sample(rng, order, max_words=400)
-        if is_sayable(words, lexicon, Rules()):
-            return join_words(words)
+    if utterance := draft.finish("\n"):
+        is_on_topic = not prompt.length or prompt.subject in draft.states
+        return replace(utterance, is_on_topic=is_on_topic)
     return None
 
 
-def still_listening(message_count: int) -> str:
-    messages = "1 message" if message_count == 1 else f"{message_count:,} messages"
-    return (
-        f"I'm still listening. I have {messages} so far, too little to say anything of my own. "
-        "I learn from members talking to each other."
+def ramble(voice: Voice, rng: Random, order: int, rules: Rules = _NO_RULES) -> Utterance | None:
+    """The first original sentence among plain walks of a fixed order."""
+    pool = _pool(voice, rng, rules)
+    draft = Draft(pool, rules)
+    draft.add_first_fit(plain_walks(pool, order, tries=1500), may_repeat=True)
+    return draft.finish()
+
+
+def _pool(voice: Voice, rng: Random, rules: Rules) -> Pool:
+    return Pool(voice, np.random.default_rng(rng.getrandbits(64)), rules.erased, rules.only)
+
+
+def _reply_length(pool: Pool, prompt: Prompt) -> float:
+    """As long as one of the answers that members gave, and shorter after a short message."""
+    answers, voice = prompt.answers, pool.voice
+    others = voice.sentences.message[pool.random_sentences(5)]
+    lengths = voice.conversation.lengths[np.append(answers.messages[:10], others)]
+    habit = np.log(pool.rng.choice(lengths, 3)).mean() if len(lengths) else 0
+    return float(np.exp(habit) * min(prompt.length / 5, 1.5) ** 0.5)
+
+
+def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft) -> bool:
+    return any(draft.add_reaction(*reaction) for reaction in reactions(pool, prompt))
+
+
+def _add_answer_and_joke(choice: Choice, draft: Draft, subject: int | None) -> bool:
+    """Both, or neither."""
+    if draft.add_first_fit(choice.ranked(_ANSWER, 4, whole=_SAFE_ANSWER)):
+        unsaid = None if subject in draft.states else subject
+        jokes = choice.ranked(_JOKE, 5, whole=_SAFE_JOKE, with_word=unsaid, after=draft.states)
+        if draft.add_first_fit(jokes):
+            return True
+    draft.clear()
+    return False
+
+
+def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
+    """A splice on the subject, a longer walk through it, any splice, and at last any walk."""
+    choice = Choice(pool, prompt, _JUDGED_ON_TOPIC if prompt.places else _JUDGED_OFF_TOPIC)
+    length = np.clip(pool.voice.sentences.lengths[pool.varied_sentences(3)].sum() / 3, 5, 9)
+
+    def on_the_subject() -> Iterator[list[int]]:
+        if prompt.subject:
+            yield from choice.ranked(_REMARK, length, with_word=prompt.subject)
+            for place in prompt.places[prompt.subject][:3]:
+                yield from walks_through(pool, prompt, place)
+
+    def on_anything() -> Iterator[list[int]]:
+        yield from choice.ranked(_REMARK, length)
+        yield from plain_walks(pool, order=1, tries=40)
+
+    repeats = [False, True] if rules.may_repeat and not draft.said else [False]
+    return any(
+        draft.add_first_fit(walks(), may_repeat=may_repeat)
+        for walks in (on_the_subject, on_anything)
+        for may_repeat in repeats
     )
-
-
-def _best_sentence(
-    lexicon: Lexicon, rng: Random, topic: Topic, rules: Rules, echoes: Echoes
-) -> list[str] | None:
-    echo = None
-    for walk in _ranked_walks(lexicon, rng, topic, rules):
-        words = [lexicon.chain.vocabulary[word] for word in walk[1:-1]]
-        words[-1] = _DANGLING_MARK.sub("", words[-1])
-        if is_sayable(words, lexicon, rules):
-            if words not in echoes:
-                return words
-            echo = echo or words
-    return echo if rules.may_repeat else None
-
-
-def _ranked_walks(
-    lexicon: Lexicon, rng: Random, topic: Topic, rules: Rules
-) -> Iterator[tuple[int, ...]]:
-    """Rounds of candidates, each best first: on the topic, and then on anything."""
-    walker = Walker(lexicon.chain, rng, rules.erased)
-
-    def is_a_copy(walk: tuple[int, ...]) -> bool:
-        """Word for word, which is far quicker to see than all that the rules forbid."""
-        length = longest_allowed_run(len(walk) - 2) + 1
-        runs = (walk[start : start + length] for start in range(1, len(walk) - length))
-        return any(map(walker.occurrences, runs))
-
-    def score(walk: tuple[int, ...]) -> float:
-        length = len(walk) - 2
-        misfit = 0.25 * max(_BEST_LENGTH[0] - length, 0) + 0.08 * max(length - _BEST_LENGTH[-1], 0)
-        natural = fluency(walk, walker.occurrences, len(lexicon.chain.text))
-        return natural + _TOPIC_WEIGHT * topic.coverage(walk) - misfit
-
-    rounds = [(topic, _CANDIDATES_ON_TOPIC, copy) for copy in _LONGEST_COPY_ON_TOPIC if topic]
-    tried: set[tuple[int, ...]] = set()
-    for seed, size, longest_copy in [
-        *rounds,
-        *((None, _CANDIDATES_OFF_TOPIC, copy) for copy in _LONGEST_COPY_OFF_TOPIC),
-    ]:
-        walks = (walker.sentence(seed, longest_copy) for _ in range(size))
-        fresh = [
-            walk for walk in dict.fromkeys(map(tuple, filter(None, walks))) if walk not in tried
-        ]
-        tried.update(fresh)
-        yield from filterfalse(is_a_copy, sorted(fresh, key=score, reverse=True))

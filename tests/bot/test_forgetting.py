@@ -68,14 +68,18 @@ async def test_events_that_repeat_or_come_late_bring_nothing_back(discord, room,
 
 async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, monkeypatch):
     said = (await host.enable(room, CHAT + SECRETS))[len(CHAT) :]
-    loading, may_finish, lexicon = threading.Event(), threading.Event(), room_module.Lexicon
+    loading, may_finish, lexicon = (
+        threading.Event(),
+        threading.Event(),
+        room_module.VoiceBuilder.snapshot,
+    )
 
     def slow_lexicon(builder):
         loading.set()
         may_finish.wait(20)
         return lexicon(builder)
 
-    monkeypatch.setattr(room_module, "Lexicon", slow_lexicon)
+    monkeypatch.setattr(room_module.VoiceBuilder, "snapshot", slow_lexicon)
     reply = asyncio.create_task(discord.ask(room, "zanzibar"))
     await until(lambda: loading.is_set() and discord.requests["typing"])
     discord.delete(*said)

@@ -51,6 +51,6 @@ async def test_imitation_needs_consent_is_labelled_and_stays_in_its_room(discord
     await discord.command(None, "privacy imitation", by=OTHER_MEMBER, allow=True)
     allowed = await discord.command(room, "babble", by=MEMBER, like=OTHER_MEMBER, about="piano")
     for answer in (own, allowed):
-        label, sentence = answer.text.split("\n")
+        label, sentence = answer.answers[0]["content"].split("\n")
         assert label == "[Imitation of user1]" and sentence.isupper()
     assert "0 messages" in (await discord.command(next_door, "babble", like=OTHER_MEMBER)).text

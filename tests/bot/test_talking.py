@@ -4,6 +4,8 @@ import pytest
 from discord import Intents
 
 from shaney.bot.limits import Limit
+from shaney.store import selection
+from shaney.store.selection import Selection
 from tests.loopback.world import (
     FORUM,
     MEMBER,
@@ -14,7 +16,7 @@ from tests.loopback.world import (
     VOICE,
     user,
 )
-from tests.shared import CHAT
+from tests.shared import CHAT, SECRETS
 from tests.waiting import until
 
 OTHER_CHAT = [f"el {a} come {b} en la casa {c}" for a, b, c in ["123", "456", "789", "xyz", "uvw"]]
@@ -123,7 +125,6 @@ async def test_babble_takes_a_topic_and_a_number_of_sentences(discord, room, hos
     answer = await discord.command(room, "babble", by=MEMBER, about="piano", sentences=5)
     lines = answer.text.split("\n")
     assert not answer.is_private and len(set(lines)) == 5 and "piano" in lines[0]
-    assert is_from((await discord.command(room, "babble", about="zyzzyva")).text, CHAT)
 
 
 async def test_the_timer_posts_only_after_a_person_and_not_after_a_restart(
@@ -185,3 +186,36 @@ def test_a_limit_slides(clock):
     for clock.ahead in (0, 50, 59, 61, 62, 111):
         allowed.append(limit.allows("key"))
     assert allowed == [True, True, False, True, False, True]
+
+
+async def test_babble_says_privately_when_it_has_nothing_on_a_topic(discord, room, host):
+    await host.enable(room)
+    await discord.command(room, "shaney block", word="piano")
+    for about in ("zyzzyva", "piano", "https://example.com"):
+        answer = await (await discord.command(room, "babble", about=about)).says("nothing on that")
+        assert answer.is_private and about not in answer.text
+        assert is_from(discord.posts[-1]["content"], CHAT)
+
+
+async def test_a_shrug_is_escaped_and_an_emoji_is_not(discord, room, host):
+    ending = "¯\\_(ツ)_/¯ <:so_what:123456789012345678>"
+    await host.enable(room, CHAT + [line.replace("zanzibar", ending) for line in SECRETS])
+    reply = await discord.ask(room, "¯\\_(ツ)_/¯")
+    assert reply.endswith(r"¯\\\_(ツ)\_/¯ <:so_what:123456789012345678>")
+
+
+async def test_a_reply_to_its_post_keeps_to_the_exchange(discord, room, host):
+    await host.enable(room, CHAT + SECRETS)
+    await discord.ask(room, "zanzibar")
+    first = discord.posts[-1] | {"content": "zyzzyva"}
+    discord.reply(first, "zyzzyva")
+    await until(lambda: len(discord.posts) == 3)
+    assert "zanzibar" in discord.posts[-1]["content"]
+
+
+async def test_reply_links_are_stored(discord, room, host):
+    (question,) = await host.enable(room, ["anyone there?"])
+    discord.reply(question, "only me", OTHER_MEMBER)
+    await host.heard_everything()
+    kept = host.store.read(lambda s: [*selection.oldest_first(s, Selection([room.id]))])
+    assert [message.reply_to for message in kept] == [None, int(question["id"])]

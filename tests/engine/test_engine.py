@@ -3,7 +3,6 @@ from random import Random
 
 import pytest
 
-from shaney import MarkovBuilder
 from shaney.clock import DAY
 from shaney.engine import janitor
 from shaney.engine import room as room_module
@@ -13,7 +12,7 @@ from shaney.engine.speaker import Request
 from shaney.store import channels, erasing, gate, members
 from shaney.store.models import Deletion, Place
 from shaney.store.selection import Selection
-from shaney.voice import Lexicon, learn
+from shaney.voice import Heard, VoiceBuilder
 from tests.helpers import CHANNEL, GUILD, at, message, stored
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -35,18 +34,17 @@ async def start(store, settings):
     await running[0].stop(20)
 
 
-def counts(lexicon):
-    chain = lexicon.chain
-    words = filter(None, chain.vocabulary)
+def counts(voice):
+    chain = voice.chain
+    words = filter(None, chain.vocabulary.words)
     following = {word: dict(chain.following([word]).weights) for word in words}
     return dict(chain.initial().weights), {word: seen for word, seen in following.items() if seen}
 
 
 def counts_of(texts):
-    builder = MarkovBuilder()
-    for text in texts:
-        learn(builder, text)
-    return counts(Lexicon(builder))
+    builder = VoiceBuilder()
+    builder.learn(Heard(text, key, key) for key, text in enumerate(texts))
+    return counts(builder.snapshot())
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -90,7 +88,7 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
             await engine.speak(engine.channels[CHANNEL], Request())
             texts = [kept.text for kept in surviving.values()]
             assert stored(store) == texts
-            assert counts(engine.rooms.peek(CHANNEL).lexicon) == counts_of(texts)
+            assert counts(engine.rooms.peek(CHANNEL).voice) == counts_of(texts)
 
 
 async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch):
@@ -101,7 +99,7 @@ async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch
     channel, about = engine.channels[CHANNEL], Request("zanzibar")
     await engine.speak(channel, about)
     store.write(gate.admit, [message(100 + n, line, author=5) for n, line in enumerate(SECRETS)])
-    await until(lambda: engine.rooms.peek(CHANNEL).lexicon.count("zanzibar"))
+    await until(lambda: engine.rooms.peek(CHANNEL).voice.chain.following(["zanzibar"]))
     assert "zanzibar" in (await engine.speak(channel, about)).text
     engine.cancel_background_work()
     store.write(erasing.erase_step, Selection(author_id=5), for_good=True)
@@ -153,7 +151,7 @@ def test_the_window_holds_the_newest_words_however_they_arrive(store):
         store.write(gate.admit, [message(n, f"said at {n}") for n in seconds], asked=True)
 
     def assert_window(seconds):
-        assert counts(room.refresh(store).lexicon) == counts_of(f"said at {n}" for n in seconds)
+        assert counts(room.refresh(store).voice) == counts_of(f"said at {n}" for n in seconds)
 
     store.write(channels.enable, GUILD, CHANNEL, at(0), 0)
     room = Room(CHANNEL, window_words=30)

@@ -163,7 +163,7 @@ class Discord(World):
             raise RefusedError(403, 50013, "Missing Permissions")
         if body.get("message_reference") and not channel.allows("read_message_history"):
             raise RefusedError(400, 160002, "Cannot reply without permission to read history")
-        return self.post(channel, body)
+        return self.post(channel, body, **{k: body[k] for k in body.keys() & {"message_reference"}})
 
     def _typing(self, channel_id, **_):
         self._channel(channel_id)

@@ -32,6 +32,10 @@ def member(user_id, **more):
     return {"user": user(user_id), "roles": [], "flags": 0, "joined_at": None, **more}
 
 
+def reference_to(message):
+    return {"message_id": message["id"], "channel_id": message["channel_id"]}
+
+
 @dataclass
 class Channel:
     id: int
@@ -124,6 +128,16 @@ class World:
         }
         self.announce("MESSAGE_CREATE", message)
         return message
+
+    def reply(self, to, content, author=MEMBER):
+        """With the ping on."""
+        channel, reference = self.channels[int(to["channel_id"])], reference_to(to)
+        more = {
+            "message_reference": reference,
+            "referenced_message": to,
+            "mentions": [to["author"]],
+        }
+        return self.say(channel, content, author, type=19, **more)
 
     def edit(self, message, content):
         channel = self.channels[int(message["channel_id"])]

@@ -63,29 +63,14 @@ def test_a_vocabulary_that_takes_several_sorting_passes_still_counts_exactly():
     assert builder.snapshot().following(["1", "2", "3", "5"]).weights == {"x": 2, "y": 1}
 
 
-@given(st.lists(st.lists(words, min_size=1, max_size=5), max_size=12), st.integers(0, 30))
-def test_trimming_keeps_the_newest_sentences_that_fit(sentences, limit):
-    builder = MarkovBuilder()
-    for sentence in sentences:
-        builder.add(sentence)
-    builder.trim(limit)
-    while sum(map(len, sentences)) > limit:
-        sentences = sentences[1:]
-    assert_counts(builder.snapshot(), sentences)
-
-
-@given(st.lists(st.lists(words, min_size=1, max_size=5), max_size=12), st.integers(0, 30))
-def test_reversing_makes_the_first_sentence_the_newest(sentences, limit):
-    builder = MarkovBuilder()
-    for key, sentence in enumerate(sentences):
-        builder.add(sentence, key)
-    builder.reverse()
-    builder.remove(0)
-    builder.trim(limit)
-    sentences = sentences[1:]
-    while sum(map(len, sentences)) > limit:
-        sentences.pop()
-    assert_counts(builder.snapshot(), sentences)
+def test_words_that_fold_alike_are_one_word_but_keep_their_spellings():
+    builder = MarkovBuilder(str.lower)
+    builder.add(["The", "Frog", "pond"])
+    builder.add(["a", "frog", "PRINCE"])
+    chain = builder.snapshot()
+    assert chain.following(["FROG"]).weights == {"pond": 1, "prince": 1}
+    walks = {" ".join(chain.sample(Random(seed))) for seed in range(50)}
+    assert {"The Frog pond", "a frog PRINCE", "The Frog PRINCE"} <= walks
 
 
 def test_samples_follow_the_weights():

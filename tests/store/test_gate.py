@@ -122,8 +122,8 @@ def test_the_feed_tells_each_change_once_and_forgets_its_log_after_a_day(store, 
     cursor = store.read(feed.cursor)
     verdict(store, message(1, "edited", version=1))
     with store.reading() as session:
-        assert [*feed.added_since(session, CHANNEL, cursor)] == [
-            [(at(1), time_of(at(1)), "edited")]
+        assert [m.text for batch in feed.added_since(session, CHANNEL, cursor) for m in batch] == [
+            "edited"
         ]
         assert feed.erased_since(session, CHANNEL, cursor, 9) == [at(1)]
         changed, later = feed.changed_channels(session, cursor)

@@ -41,7 +41,7 @@ def assert_whole(store):
         assert store.write(gate.admit, [late], asked=True) == {verdict: 1}
 
 
-@pytest.fixture(params=range(1, int(FORMAT) + 1))
+@pytest.fixture(params=sorted(path.stem for path in FORMATS.iterdir()))
 def released(request, tmp_path):
     (tmp_path / "old").mkdir()
     with closing(sqlite3.connect(tmp_path / "old" / "shaney.db")) as database:

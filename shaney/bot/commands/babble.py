@@ -13,7 +13,7 @@ from shaney.store import guilds, members
 from shaney.store.store import Session
 from shaney.text.cleaning import clean
 from shaney.text.phrases import Phrases
-from shaney.voice import still_listening
+from shaney.wording import still_listening
 
 _SECONDS_TO_CHECK_CONSENT = 2
 
@@ -38,11 +38,13 @@ async def babble(
     if refusal := bot.talker.take_turn(channel, interaction.user.id):
         raise ShaneyError(refusal)
     await interaction.response.defer(thinking=True)
-    request = Request(clean(about), sentences, like.id if like else None)
+    request = Request(clean(about), sentences, like=like.id if like else None)
     speech = await bot.engine.speak(channel, request)
     bot.talker.timers.shaney_spoke(spot)
-    text = label + speech.text if speech.text else still_listening(speech.messages)
+    text = label + outbox.escape(speech.text) if speech.text else still_listening(speech.messages)
     await outbox.respond(interaction, text, private=False)
+    if speech.text and about and not (request.about and speech.is_on_topic):
+        await outbox.respond(interaction, "I have nothing on that here, so I changed the subject.")
 
 
 async def _imitation_label(interaction: Interaction, guild_id: int, user: discord.User) -> str:

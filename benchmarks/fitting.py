@@ -1,0 +1,195 @@
+"""Fit the judge's weights, `shaney/voice/weights.json`, to marked sentences.
+
+`marks.csv.gz` holds the marks, which are model-labelled. It has no text: each row names the lines
+of a corpus that were learned, a prompt's line, and the line and word on each side of a seam.
+
+    fit CORPORA                 write the weights, and say how well they predict unseen marks
+    sheets CORPORA FOLDER       write sheets of sentences that today's weights like
+    add FOLDER                  add the marks that a reader wrote beside each, as NAME.marks
+"""
+
+import argparse
+import csv
+import gzip
+import json
+import random
+import warnings
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.chats import builder_of, exchanges, read_corpus, tuning_lines
+from benchmarks.common import print_table
+from benchmarks.sheets import MARKS, read_marks, write_sheet
+from shaney.text.cleaning import clean
+from shaney.text.phrases import Phrases
+from shaney.text.words import join_words
+from shaney.voice import features
+from shaney.voice.arrays import best
+from shaney.voice.judge import judge
+from shaney.voice.pool import Pool
+from shaney.voice.prompt import Prompt
+from shaney.voice.rules import parrots
+from shaney.voice.search import gather
+from shaney.voice.splices import Splices
+
+MARKED = Path(__file__).with_name("marks.csv.gz")
+WEIGHTS = Path(features.__file__).with_name("weights.json")
+LINES_A_SHEET = 500
+# The corpus, how many messages are learned, and the share of the sentences to come from that.
+VOICES = [
+    ("chitchat", 50_000, 0.5),
+    ("chitchat", 5000, 0.05),
+    *[("chitchat", 1000, 0.02)] * 5,
+    ("ubuntu-irc", 50_000, 0.1),
+    ("ja-small-talk", 50_000, 0.25),
+]
+
+
+class Row(NamedTuple):
+    corpus: str
+    start: int
+    size: int
+    prompt: int
+    head: int
+    head_word: int
+    tail: int
+    tail_word: int
+    whole: int = 0
+    answers: int = 0
+    funny: int = 0
+
+
+def read_rows():
+    with gzip.open(MARKED, "rt") as file:
+        return [Row(name, *map(int, numbers)) for name, *numbers in [*csv.reader(file)][1:]]
+
+
+def pool_of(corpora, name, start, size):
+    chat = read_corpus(corpora / f"{name}.jsonl.gz")
+    return chat, Pool(builder_of(chat, start, size).snapshot(), np.random.default_rng(start))
+
+
+def position(voice, line, word):
+    """Where a line's word is in the chain. None if the line is no longer learned."""
+    message = voice.conversation.ids.searchsorted(line + 1)
+    if line + 1 not in voice.conversation.ids[message : message + 1]:
+        return None
+    return voice.sentences.starts[voice.sentences.first_in[message]] + word
+
+
+def line_and_word(voice, place):
+    (message,) = voice.sentences.message[voice.sentences.at(np.array([place]))]
+    first = voice.sentences.starts[voice.sentences.first_in[message]]
+    return int(voice.conversation.ids[message]) - 1, int(place - first)
+
+
+def measured(corpora):
+    """Each row with its features, but for any whose seam a change in the text rules has moved."""
+    for learned, rows in groupby(read_rows(), lambda row: row[:3]):
+        chat, pool = pool_of(corpora, *learned)
+        voice = pool.voice
+        for line, alike in groupby(rows, lambda row: row.prompt):
+            prompt = Prompt(pool, [clean(chat[line]["text"])], Phrases())
+            for row in alike:
+                seam = [position(voice, *row[4:6]), position(voice, *row[6:8])]
+                if None not in seam and voice.chain.text[seam[0]] == voice.chain.text[seam[1]] > 0:
+                    splice = Splices(voice, *np.array(seam)[:, None])
+                    yield row, features.as_table(features.measure(splice, prompt), 1)[0]
+
+
+def fit(options):
+    from sklearn.metrics import roc_auc_score
+    from sklearn.model_selection import GroupKFold, cross_val_predict
+    from sklearn.neural_network import MLPClassifier
+    from sklearn.preprocessing import StandardScaler
+
+    warnings.filterwarnings("ignore", "Stochastic Optimizer")  # It is meant to run all its rounds.
+    rows, table = zip(*measured(options.corpora), strict=True)
+    marks, table = np.array([row[-3:] for row in rows]), np.array(table, float)
+    scaler = StandardScaler()
+    table = scaler.fit_transform(table)
+    model = MLPClassifier(
+        [24], alpha=3, batch_size=500, max_iter=100, n_iter_no_change=100, random_state=1
+    )
+    prompts = [row.prompt for row in rows]
+    unseen = cross_val_predict(
+        model, table, marks, groups=prompts, cv=GroupKFold(4), method="predict_proba"
+    )
+    scores = (f"{score:.2f}" for score in roc_auc_score(marks, unseen, average=None))
+    print_table([f"{len(rows):,} sentences", *MARKS], [["AUC on unseen prompts", *scores]])
+
+    model.fit(table, marks)
+    hidden = model.coefs_[0] / scaler.scale_[:, None]
+    layers = {  # The last row of each is its constants.
+        "hidden": np.vstack([hidden, model.intercepts_[0] - scaler.mean_ @ hidden]),
+        "output": np.vstack([model.coefs_[1], model.intercepts_[1]]),
+    }
+    compact = json.dumps({name: (layer.round(4) + 0).tolist() for name, layer in layers.items()})
+    WEIGHTS.write_text(compact.replace(" ", "").replace("],", "],\n") + "\n")
+
+
+def liked(pool, text, rng):
+    """Two splices that today's weights would choose, for tastes drawn at random."""
+    prompt = Prompt(pool, [text], Phrases())
+    splices = gather(pool, prompt, 900)
+    chances = judge(splices, prompt)
+    for _ in range(2):
+        taste = rng.choice([2, 3]), *rng.choice([(1, 0.5), (1, 1), (1, 2), (0.3, 2)])
+        scores = chances @ taste - 0.1 * np.maximum(rng.randint(4, 8) - splices.length, 0)
+        for index in best(scores + 0.04 * pool.rng.gumbel(size=len(scores)), 100):
+            words = pool.voice.chain.spell(splices.positions(index))
+            if not parrots(words, pool.voice.chain):
+                yield join_words(words), splices.leaves[index], splices.enters[index]
+                break
+
+
+def sheets(options):
+    rng, found = random.Random(options.seed), {}
+    for name, size, share in VOICES:
+        learned = name, rng.randrange(50_001 - size), size
+        chat, pool = pool_of(options.corpora, *learned)
+        lines, enough = [*exchanges(chat, tuning_lines(chat))], len(found) + share * options.count
+        while len(found) < enough:
+            text = clean(chat[line := rng.choice(lines)]["text"])
+            for reply, *seam in liked(pool, text, rng) if len(text) <= 160 else ():
+                head, tail = (line_and_word(pool.voice, place) for place in seam)
+                found[text, reply] = Row(*learned, line, *head, *tail)
+    pairs = rng.sample([*found], options.count)
+    for start in range(0, len(pairs), LINES_A_SHEET):
+        sheet = options.folder / f"{options.seed}-{start // LINES_A_SHEET}.txt"
+        write_sheet(sheet, some := pairs[start : start + LINES_A_SHEET])
+        sheet.with_suffix(".key").write_text(json.dumps([found[pair] for pair in some]))
+
+
+def add(options):
+    rows = set(read_rows())
+    for key in options.folder.glob("*.key"):
+        unmarked = json.loads(key.read_text())
+        marks = read_marks(key.with_suffix(".marks"), len(unmarked))
+        rows |= {Row(*row[:-3], *mark) for row, mark in zip(unmarked, marks, strict=True)}
+    with gzip.open(MARKED, "wt", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([Row._fields, *sorted(rows)])
+
+
+def main():
+    arguments = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    steps = arguments.add_subparsers(required=True)
+    for step, paths in {fit: ["corpora"], sheets: ["corpora", "folder"], add: ["folder"]}.items():
+        own = steps.add_parser(step.__name__)
+        own.set_defaults(step=step)
+        for name in paths:
+            own.add_argument(name, type=Path)
+        if step is sheets:
+            own.add_argument("--count", type=int, default=4000)
+            own.add_argument("--seed", type=int, default=1)
+    options = arguments.parse_args()
+    options.step(options)
+
+
+if __name__ == "__main__":
+    main()

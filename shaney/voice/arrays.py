@@ -1,0 +1,45 @@
+"""Names for the arrays that the voice works on, and the few moves that NumPy lacks."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+NOWHERE = -1
+_ODD_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Many ranges, end to end: starts 5 and 20 with lengths 2 and 3 give 5 6 20 21 22."""
+    shifts: Ints = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    return shifts + np.arange(len(shifts))
+
+
+def find(wanted: Ints, among: Ints) -> Ints:
+    """An index in `among` for each wanted value, or `NOWHERE`."""
+    if not len(among):
+        return np.full(len(wanted), NOWHERE)
+    order = among.argsort(kind="stable")
+    found = order.take(among.searchsorted(wanted, sorter=order), mode="clip")
+    return np.where(among[found] == wanted, found, NOWHERE)
+
+
+def best(scores: Floats | Ints, most: int) -> Ints:
+    """The indexes of the highest scores, highest first."""
+    top = np.argpartition(-scores, most)[:most] if most < len(scores) else np.arange(len(scores))
+    return top[np.argsort(-scores[top], kind="stable")]
+
+
+def mix(columns: Iterable[Ints]) -> NDArray[np.uint64]:
+    """A hash of each row of some columns, the same in every process."""
+    mixed: Any = np.uint64(1)
+    for column in columns:
+        mixed = (mixed + column.astype(np.uint64)) * _ODD_MIXER
+        mixed ^= mixed >> np.uint64(31)
+    hashes: NDArray[np.uint64] = mixed
+    return hashes

@@ -1,0 +1,77 @@
+"""The mutable side of a voice: messages go in and out, and snapshots are taken."""
+
+from array import array
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaney.markov import MarkovBuilder
+from shaney.text.sentences import sentences
+from shaney.text.words import fold
+from shaney.voice.conversation import MESSAGE
+from shaney.voice.voice import Voice
+
+
+class Heard(NamedTuple):
+    """A message, as a voice learns it. What is not known of it is 0."""
+
+    text: str  # Cleaned.
+    key: int  # Unique, and higher for what arrived later.
+    id: int
+    author: int = 0
+    place: int = 0  # Its channel, thread or conversation.
+    time: int = 0
+    reply_to: int = 0
+
+
+class VoiceBuilder:
+    def __init__(self) -> None:
+        self._sentences = MarkovBuilder(fold)
+        self._messages = array("q")  # Rows of `MESSAGE`.
+        self.word_count = 0
+
+    def learn(self, messages: Iterable[Heard]) -> None:
+        """Messages may come in any order."""
+        for message in messages:
+            word_count = 0
+            for words in sentences(message.text):
+                self._sentences.add(words, message.key)
+                word_count += len(words)
+            self._messages.extend((*message[1:], word_count))
+            self.word_count += word_count
+
+    def forget(self, keys: Collection[int]) -> None:
+        if keys:
+            self._drop(np.isin(self._rows()["key"], list(keys)))
+
+    def trim(self, most_words: int) -> bool:
+        """Forget the oldest messages until `most_words` are left. Say whether any had to go."""
+        if self.word_count <= most_words:
+            return False
+        newest_first = np.lexsort([self._rows()["key"], self._rows()["time"]])[::-1]
+        too_old = np.zeros(self.message_count, bool)
+        too_old[newest_first] = self._rows()["words"][newest_first].cumsum() > most_words
+        self._drop(too_old)
+        return True
+
+    def snapshot(self) -> Voice:
+        return Voice(self._sentences.snapshot(), self._rows())
+
+    @property
+    def message_count(self) -> int:
+        return len(self._rows())
+
+    @property
+    def spelling_count(self) -> int:
+        return self._sentences.spelling_count
+
+    def _rows(self) -> NDArray[np.void]:
+        return np.frombuffer(self._messages, MESSAGE)
+
+    def _drop(self, doomed: NDArray[np.bool_]) -> None:
+        for key in self._rows()["key"][doomed].tolist():
+            self._sentences.remove(key)
+        self.word_count -= int(self._rows()["words"][doomed].sum())
+        self._messages = array("q", self._rows()[~doomed].tobytes())

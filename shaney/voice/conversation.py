@@ -1,0 +1,44 @@
+"""Who said each message, and which message answered it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaney.voice.arrays import NOWHERE, Flags, Ints, find
+
+MESSAGE = np.dtype(
+    [(name, np.int64) for name in ("key", "id", "author", "place", "time", "reply_to", "words")]
+)
+_LONGEST_WAIT = 6 * 3600 * 10**6  # Microseconds. After that, the next message is a new subject.
+
+
+class Conversation:
+    """A row for each message."""
+
+    def __init__(self, rows: NDArray[np.void]) -> None:
+        self.ids: Ints = rows["id"].copy()
+        # Where no author is known, as in a book, each message counts as another member's.
+        self.authors: Ints = np.where(rows["author"] == 0, -1 - rows["key"], rows["author"])
+        self.lengths: Ints = rows["words"].astype(np.int32)
+        self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)
+        self.is_linked: Flags = np.zeros(len(rows), bool)  # Whether its answer is a reply to it.
+
+        in_order = np.lexsort([rows["key"], rows["time"], rows["place"]])
+        self.turn: Ints = np.empty(len(rows), np.int32)  # Neighbours in a chat have close turns.
+        self.turn[in_order] = np.arange(len(rows))
+        earlier, later = in_order[:-1], in_order[1:]
+        follows = (
+            (rows["place"][earlier] == rows["place"][later])
+            & (rows["time"][later] - rows["time"][earlier] < _LONGEST_WAIT)
+            & (self.authors[earlier] != self.authors[later])
+            & (rows["reply_to"][later] == 0)
+        )
+        self.answer[earlier[follows]] = later[follows]
+
+        replies = in_order[rows["reply_to"][in_order] != 0]
+        targets, first = np.unique(find(rows["reply_to"][replies], self.ids), return_index=True)
+        replies = replies[first]
+        linked = (targets != NOWHERE) & (self.authors[targets] != self.authors[replies])
+        self.answer[targets[linked]] = replies[linked]
+        self.is_linked[targets[linked]] = True
+        self.answered: Ints = np.full(len(rows), NOWHERE, np.int32)  # The other way round.
+        self.answered[self.answer[self.answer != NOWHERE]] = np.flatnonzero(self.answer != NOWHERE)

@@ -1,0 +1,92 @@
+"""An utterance in the making. Every sentence passes the rules on its way in."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shaney.text.sentences import sentences
+from shaney.text.words import fold, join_sentences, join_words
+from shaney.voice.pool import Pool
+from shaney.voice.rules import Echoes, Rules, is_fit_to_post, parrots
+
+_DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
+_MOST_POSTS_WITH_ONE_OPENER = 4  # Among the last twenty.
+
+
+@dataclass(frozen=True)
+class Utterance:
+    text: str
+    sources: tuple[int, ...]  # Ids of messages. Every word is in one of them.
+    is_on_topic: bool = True  # False if it had nothing on what it was asked about.
+
+
+class Draft:
+    def __init__(self, pool: Pool, rules: Rules, prompts: Sequence[str] = ()) -> None:
+        self._voice = pool.voice
+        self._rules = rules
+        self._talk = Echoes([*prompts, *rules.talk])
+        self._posts = Echoes(rules.posts)
+        openers = Counter(fold(words[0]) for post in rules.posts for words in sentences(post)[:1])
+        self._worn_openers = {w for w, n in openers.items() if n >= _MOST_POSTS_WITH_ONE_OPENER}
+        self.said: list[list[str]] = []
+        self._positions: list[int] = []  # Of all that it draws on.
+
+    @property
+    def states(self) -> list[int]:
+        return [state for state in self._voice.chain.text[self._positions].tolist() if state]
+
+    def clear(self) -> None:
+        self.said, self._positions = [], []
+
+    def add_first_fit(self, walks: Iterable[Sequence[int]], *, may_repeat: bool = False) -> bool:
+        """Add the first of some walks, each its words' positions, that may be said."""
+        for positions in walks:
+            words = self._spell(positions)
+            if parrots(words, self._voice.chain) or words in self._talk:
+                continue
+            if (may_repeat or self._is_fresh(words)) and self._is_fit([*self.said, words], words):
+                self.said.append(words)
+                self._positions += positions
+                return True
+        return False
+
+    def add_reaction(self, positions: Sequence[int], witnesses: Sequence[int]) -> bool:
+        """Put a reaction first, if it may be said."""
+        words = self._spell(positions)
+        if fold(words[0]) in self._worn_openers or not self._is_fit([words, *self.said], words):
+            return False
+        self.said.insert(0, words)
+        self._positions += [*positions, *witnesses]
+        return True
+
+    def finish(self, separator: str | None = None) -> Utterance | None:
+        """With no separator, the sentences run on as a paragraph."""
+        if not self.said:
+            return None
+        said, sentences = list(map(join_words, self.said)), self._voice.sentences
+        ids = self._voice.conversation.ids[
+            sentences.message[sentences.at(np.array(self._positions))]
+        ]
+        text = separator.join(said) if separator else join_sentences(said)
+        return Utterance(text, tuple(dict.fromkeys(ids.tolist())))
+
+    def _spell(self, positions: Sequence[int]) -> list[str]:
+        words = self._voice.chain.spell(positions)
+        words[-1] = _DANGLING_MARK.sub("", words[-1])
+        return words
+
+    def _is_fresh(self, words: Sequence[str]) -> bool:
+        is_worn = not self.said and fold(words[0]) in self._worn_openers
+        return not is_worn and words not in self._posts
+
+    def _is_fit(self, whole: Sequence[Sequence[str]], new: Sequence[str]) -> bool:
+        """A blocked phrase could also form across two sentences."""
+        blocked = self._rules.blocked
+        return (
+            is_fit_to_post(new, blocked)
+            and new not in Echoes([join_words(words) for words in self.said])
+            and not blocked.found_in(" ".join(map(join_words, whole)))
+        )

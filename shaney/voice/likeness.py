@@ -1,0 +1,119 @@
+"""Which words are used alike, going only by the words beside them.
+
+"dog" and "piano" both follow "my" and "the", so they come out close, whatever the language.
+Rare words have too few neighbours to go by, and lean on others with the same last letters.
+"""
+
+import numpy as np
+
+from shaney.markov import BOUNDARY, MarkovChain
+from shaney.voice.arrays import Floats, Ints, best
+
+_LANDMARKS = 64  # The commonest words, by which all others are described.
+_DESCRIBED = 6000  # Rarer words have only their last letters to go by.
+_ENDINGS = 400
+_RARE = 20
+_DIMENSIONS = 16
+_CLUSTERS = 32
+_UNIQUE = 20  # Each of the commonest words is a kind of its own.
+KINDS = _CLUSTERS + _UNIQUE
+
+
+class Likeness:
+    def __init__(self, chain: MarkovChain, text: Ints, counts: Ints) -> None:
+        rank = _ranks(counts)
+        described = min(_DESCRIBED, int(np.count_nonzero(counts)))
+        ending = _endings(chain, np.where(counts < _RARE, counts, 0))
+        self._row: Ints = np.where(rank < described, rank, described + ending).astype(np.int16)
+        ending_of_row = np.append(ending[best(-rank, described)], np.arange(ending.max() + 1))
+        landmark = np.minimum(rank, _LANDMARKS)
+
+        def neighbours(words: Ints, beside: Ints) -> Floats:
+            """For each row, the share of the time that each landmark is beside it."""
+            own = _cross(self._row[words], landmark[beside], len(ending_of_row))
+            rare = counts[words] < _RARE
+            alike = _cross(ending[words[rare]], landmark[beside[rare]], ending.max() + 1)
+            own += 2 * _shares(alike)[ending_of_row]
+            return _shares(own)
+
+        before, after = neighbours(text[1:], text[:-1]), neighbours(text[:-1], text[1:])
+        # How often it opens a sentence, closes one, follows a rare word, and leads to one.
+        edges = [side[:, landmark[BOUNDARY]] for side in (before, after)]
+        self._habits = np.column_stack([*np.log(np.add(edges, 0.004)), before[:, -1], after[:, -1]])
+
+        weights = np.sqrt(np.minimum(np.bincount(self._row, counts, len(before)), 50))[:, None]
+        weights = weights.astype(np.float32)
+        self._vectors = _condense(np.sqrt(np.hstack([before, after])), weights)
+        self._vectors[self._row[BOUNDARY]] = 0
+        self._kind = _cluster(self._vectors, weights).astype(np.uint8)
+        self._kind[: min(_UNIQUE, described)] = _CLUSTERS + np.arange(min(_UNIQUE, described))
+
+    def between(self, words: Ints, others: Ints) -> Floats:
+        """From -1 to 1, pair by pair. A boundary is like another, and like no word."""
+        cosines = np.einsum("...i,...i", self._vector(words), self._vector(others))
+        return np.where(words == others, 1, cosines)
+
+    def distance(self, rows: Ints, others: Ints) -> Floats:
+        """How far apart two rows of words are, taken in any order."""
+        gap = np.einsum("nwi->ni", self._vector(rows) - self._vector(others))
+        distances: Floats = np.linalg.norm(gap, axis=1)
+        return distances
+
+    def kind(self, words: Ints) -> Ints:
+        """Something like a part of speech."""
+        return self._kind[self._row[words]]
+
+    def habits(self, words: Ints) -> Floats:
+        return self._habits.take(self._row[words], axis=0)
+
+    def _vector(self, words: Ints) -> Floats:
+        return self._vectors.take(self._row[words], axis=0)
+
+
+def _ranks(counts: Ints | Floats) -> Ints:
+    """0 for the commonest, 1 for the next, and so on."""
+    ranks = np.empty(len(counts), np.int32)
+    ranks[np.argsort(-counts, kind="stable")] = np.arange(len(counts))
+    return ranks
+
+
+def _endings(chain: MarkovChain, counts: Ints) -> Ints:
+    """A number for each word's last two letters. The least common endings share one."""
+    numbers: dict[str, int] = {}
+    words = chain.vocabulary.words[: chain.state_count]
+    ending = np.array([numbers.setdefault(word[-2:], len(numbers)) for word in words])
+    ranks: Ints = _ranks(np.bincount(ending, counts))[ending]
+    return ranks.clip(max=_ENDINGS)
+
+
+def _cross(rows: Ints, landmarks: Ints, row_count: int) -> Floats:
+    cells = rows.astype(np.int32) * (_LANDMARKS + 1) + landmarks
+    counts = np.bincount(cells, minlength=int(row_count) * (_LANDMARKS + 1))
+    return counts.reshape(row_count, -1).astype(np.float32)
+
+
+def _shares(counts: Floats) -> Floats:
+    shares: Floats = counts / (counts.sum(axis=1, keepdims=True) + 1e-6)
+    return shares
+
+
+def _unit(vectors: Floats) -> Floats:
+    units: Floats = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+    return units
+
+
+def _condense(rows: Floats, weights: Floats) -> Floats:
+    """The principal components."""
+    rows = rows - (rows * weights).sum(axis=0) / weights.sum()
+    weighted = rows * weights
+    _, axes = np.linalg.eigh(weighted.T @ weighted)
+    return _unit(rows @ axes[:, -_DIMENSIONS:])
+
+
+def _cluster(vectors: Floats, weights: Floats) -> Ints:
+    """A few rounds of k-means."""
+    centres = vectors[np.linspace(0, min(len(vectors), 400) - 1, _CLUSTERS).astype(int)]
+    for _ in range(6):
+        nearest: Ints = (vectors @ centres.T).argmax(axis=1)
+        centres = _unit((np.eye(_CLUSTERS, dtype=np.float32)[nearest] * weights).T @ vectors)
+    return nearest

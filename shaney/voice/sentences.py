@@ -1,0 +1,72 @@
+"""Where each of a chain's sentences lies, which message it is from, and how it is punctuated."""
+
+import numpy as np
+
+from shaney.markov import BOUNDARY, MarkovChain
+from shaney.text.words import has_question_mark
+from shaney.voice.arrays import NOWHERE, Flags, Ints, find, mix
+
+_SENTENCES_AT_ONCE = 20_000
+_PAUSES = tuple(",;:-—、，")
+_STOPS = tuple(".!?…。！？؟")
+
+
+class Sentences:
+    """A sentence is its number in the chain, and a message is its row in the conversation."""
+
+    def __init__(self, chain: MarkovChain, message_keys: Ints) -> None:
+        self._chain = chain
+        self.starts: Ints = chain.boundaries[:-1] + 1
+        self.lengths: Ints = np.diff(chain.boundaries) - 1
+        self.message: Ints = find(chain.keys, message_keys).astype(np.int32)
+
+        self.count_in: Ints = np.bincount(self.message, minlength=len(message_keys)).astype(
+            np.int32
+        )
+        self.first_in: Ints = np.full(len(message_keys), NOWHERE, np.int32)
+        firsts = np.flatnonzero(np.diff(self.message, prepend=NOWHERE))
+        self.first_in[self.message[firsts]] = firsts
+
+        _, originals, kind = np.unique(_fingerprints(chain), return_index=True, return_inverse=True)
+        self.original: Ints = originals.astype(np.int32)[kind]  # The first with the same words.
+        self.copies: Ints = np.bincount(kind).astype(np.int32)[kind]
+
+        spellings = chain.vocabulary.spellings
+        self._pauses = np.array([word.endswith(_PAUSES) for word in spellings])
+        self._stops = np.array([word.endswith(_STOPS) for word in spellings])
+        self._capitals = np.array([word[:1].isupper() for word in spellings])
+        question = np.array(list(map(has_question_mark, spellings)))
+        ends = chain.boundaries[1:]
+        # An emoticon or a "lol" often follows the question mark.
+        self.asks: Flags = question[chain.spelled[ends - 1]] | question[chain.spelled[ends - 2]]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def at(self, positions: Ints) -> Ints:
+        """The sentences around some words."""
+        return self._chain.boundaries.searchsorted(positions.astype(np.int32)) - 1
+
+    def words(self, sentences: Ints, width: int) -> Ints:
+        """A row for each sentence: its first words' states, and then boundaries."""
+        found = self._chain.text.take(self.starts[sentences, None] + np.arange(width), mode="clip")
+        return np.where(np.arange(width) < self.lengths[sentences, None], found, BOUNDARY)
+
+    def pauses_at(self, positions: Ints) -> Flags:
+        return self._pauses[self._chain.spelled[positions]]
+
+    def is_capital_at(self, positions: Ints) -> Flags:
+        return self._capitals[self._chain.spelled[positions]]
+
+    def stops_at(self, positions: Ints) -> Flags:
+        return self._stops[self._chain.spelled[positions]]
+
+
+def _fingerprints(chain: MarkovChain) -> Ints:
+    """For each sentence, the sum of a hash of each pair of its words."""
+    sums = [np.empty(0, np.uint64)]
+    for first in range(0, len(chain.keys), _SENTENCES_AT_ONCE):
+        boundaries = chain.boundaries[first : first + _SENTENCES_AT_ONCE + 1]
+        text = chain.text[boundaries[0] : boundaries[-1] + 1]
+        sums.append(np.add.reduceat(mix([text[:-1], text[1:]]), boundaries[:-1] - boundaries[0]))
+    return np.concatenate(sums)

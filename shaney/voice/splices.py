@@ -1,0 +1,80 @@
+"""New sentences with one seam: the head of one sentence, and the tail of another.
+
+    I'm majoring in | biology
+       my keys fell in | the soup      ->      I'm majoring in the soup
+
+The two meet at a word that they share, so a splice is still a walk of the chain.
+"""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from shaney.markov import BOUNDARY
+from shaney.voice.arrays import Flags, Ints
+from shaney.voice.voice import Voice
+
+LONGEST = 18
+_LONGEST_OVERLAP = 6
+
+
+class Splices:
+    """Many at once. Each leaves one sentence at a shared word, and enters another there."""
+
+    def __init__(self, voice: Voice, leaves: Ints, enters: Ints) -> None:
+        self.voice, sentences, text = voice, voice.sentences, voice.chain.text
+        self.leaves, self.enters = leaves, enters
+        self.head, self.tail = sentences.at(leaves), sentences.at(enters)  # The two sentences.
+        self.start: Ints = sentences.starts[self.head]
+        self.end: Ints = sentences.starts[self.tail] + sentences.lengths[self.tail] - 1
+        self.length: Ints = leaves - self.start + 1 + self.end - enters
+        self.overlap: Ints = np.ones(len(leaves), np.int32)  # How many words the two share there.
+        same = np.arange(len(leaves))
+        for back in range(1, _LONGEST_OVERLAP):
+            word = text[leaves[same] - back]
+            same = same[(word == text[enters[same] - back]) & (word != BOUNDARY)]
+            self.overlap[same] += 1
+
+    @classmethod
+    def at_shared_words(cls, voice: Voice, leaves: Ints, enters: Ints) -> Self:
+        """Each seam moves on to the last word in common, so that one splice has one name."""
+        text, leaves, enters = voice.chain.text, leaves.copy(), enters.copy()
+        same = np.arange(len(leaves))
+        for _ in range(_LONGEST_OVERLAP):
+            word = text[leaves[same] + 1]
+            same = same[(word == text[enters[same] + 1]) & (word != BOUNDARY)]
+            leaves[same] += 1
+            enters[same] += 1
+        return cls(voice, leaves, enters)
+
+    def __len__(self) -> int:
+        return len(self.leaves)
+
+    def __getitem__(self, chosen: Ints | Flags) -> "Splices":
+        return Splices(self.voice, self.leaves[chosen], self.enters[chosen])
+
+    def distinct(self) -> "Splices":
+        """Without those that differ only in which copy of a sentence they use."""
+        starts, original = self.voice.sentences.starts, self.voice.sentences.original
+        leaves = self.leaves - self.start + starts[original[self.head]]
+        enters = self.enters - starts[self.tail] + starts[original[self.tail]]
+        return self[np.unique(leaves.astype(np.int64) << 32 | enters, return_index=True)[1]]
+
+    @cached_property
+    def words(self) -> Ints:
+        """A row for each new sentence: its states, and then boundaries."""
+        offsets, seam = np.arange(LONGEST), (self.leaves - self.start)[:, None]
+        places = (
+            np.where(offsets < seam, self.start[:, None], self.enters[:, None] - seam) + offsets
+        )
+        found = self.voice.chain.text.take(places, mode="clip")
+        return np.where(offsets < self.length[:, None], found, BOUNDARY)
+
+    def positions(self, index: int) -> list[int]:
+        """Where each word of one new sentence comes from."""
+        leaves, enters = int(self.leaves[index]), int(self.enters[index])
+        # The shared word keeps the tail's punctuation, but only a first word keeps its capital.
+        is_first = BOUNDARY in self.voice.chain.text[[leaves - 1, enters - 1]]
+        head, tail = range(self.start[index], leaves), range(enters + 1, self.end[index] + 1)
+        return [*head, leaves if is_first else enters, *tail]

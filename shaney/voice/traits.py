@@ -1,0 +1,77 @@
+"""What a voice has noticed about its words, with no knowledge of any language."""
+
+import numpy as np
+
+from shaney.markov import BOUNDARY, MarkovChain
+from shaney.voice.arrays import NOWHERE, Floats, Ints, ranges
+from shaney.voice.conversation import Conversation
+from shaney.voice.likeness import KINDS, Likeness
+from shaney.voice.sentences import Sentences
+from shaney.voice.tally import Tally
+
+_MOST_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach little.
+_TURNS_IN_A_STRETCH = 64
+_TURNS_ON_A_SUBJECT = 6
+
+
+class Traits:
+    def __init__(
+        self, chain: MarkovChain, sentences: Sentences, conversation: Conversation
+    ) -> None:
+        # A sentence sent two hundred times counts once, so that floods cannot take over.
+        studied = np.flatnonzero(sentences.original == np.arange(len(sentences)))
+        turns = conversation.turn[sentences.message[studied]]
+        thinning = 1 + int(sentences.lengths[studied].sum()) // _MOST_WORDS_STUDIED
+        in_sample = turns // _TURNS_IN_A_STRETCH % thinning == 0
+        studied, turns = studied[in_sample], turns[in_sample]
+        lengths = sentences.lengths[studied] + 1
+        text = np.insert(chain.text[ranges(sentences.starts[studied], lengths)], 0, BOUNDARY)
+
+        self.size = len(text)
+        self.counts: Ints = np.bincount(text, minlength=chain.state_count).astype(np.int32)
+        self.rarity: Floats = np.log1p(len(studied) / (self.counts + 2), dtype=np.float32)
+        self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
+        self.likeness = Likeness(chain, text, self.counts)
+        self.runs_of_words = Tally(text, longest=3)
+        words = chain.vocabulary.words[: chain.state_count]
+        self.letters: Ints = np.array([min(len(word.encode()), 12) for word in words], np.uint8)
+
+        self.in_answers, self.after_questions = _as_openers(chain, sentences, conversation)
+
+        kinds = self.likeness.kind(text).astype(np.int32)
+        self.runs_of_kinds = Tally(kinds, longest=4)
+        self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
+        pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
+        by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
+        # How much more often than by chance each kind of word is followed by each other.
+        self.affinity: Floats = np.log((pairs + 0.5) / (by_chance + 0.5), dtype=np.float32)
+
+
+def _as_openers(
+    chain: MarkovChain, sentences: Sentences, conversation: Conversation
+) -> tuple[Floats, Floats]:
+    """Of the sentences that a word opens, the share that answer; of those, a question."""
+    answers = np.flatnonzero((conversation.answered != NOWHERE) & (sentences.count_in > 0))
+    answered = conversation.answered[answers]
+    asked = sentences.asks[sentences.first_in[answered] + sentences.count_in[answered] - 1]
+    openers = chain.text[sentences.starts[sentences.first_in[answers]]]
+    anywhere, in_answers, after_questions = (
+        np.bincount(words, minlength=chain.state_count).astype(np.float32)
+        for words in (chain.text[sentences.starts], openers, openers[asked])
+    )
+    return (in_answers + 0.3) / (anywhere + 1), (after_questions + 0.25) / (in_answers + 1)
+
+
+def _vividness(text: Ints, turns: Ints, counts: Ints) -> Floats:
+    """How much more often than by chance each word comes again within a few messages.
+
+    People stay on a subject, so this is high for "pizza" and "Batman", and low for "however".
+    """
+    uses = np.sort(text.astype(np.int64) << 32 | turns)
+    gaps = np.diff(uses)
+    again = np.bincount(
+        uses[1:][(gaps > 0) & (gaps <= _TURNS_ON_A_SUBJECT)] >> 32, None, len(counts)
+    )
+    by_chance = counts * -np.expm1(-_TURNS_ON_A_SUBJECT * counts / (counts[BOUNDARY] + 1))
+    vividness: Floats = np.log((again + 0.3) / (by_chance + 0.04 * counts + 0.6), dtype=np.float32)
+    return vividness

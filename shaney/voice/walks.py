@@ -1,0 +1,60 @@
+"""Sentences with more than one seam, for where a splice will not do. Each is its positions."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from shaney.markov import BOUNDARY
+from shaney.voice.arrays import Flags, best
+from shaney.voice.judge import judge
+from shaney.voice.pool import Pool
+from shaney.voice.prompt import Prompt
+from shaney.voice.splices import Splices
+
+_MOST_WORDS = 60
+_PICKS_A_STEP = 12
+_NEAR = 4  # How far from a word its sentence is cut.
+_LONGEST_END = 7
+
+
+def plain_walks(pool: Pool, order: int, tries: int) -> Iterator[list[int]]:
+    """Each word depends on the `order` words before it and on nothing else, as in 1984."""
+    chain, sentences = pool.voice.chain, pool.voice.sentences
+    for _ in range(tries):
+        walk = sentences.starts[pool.varied_sentences(1)].tolist()
+        context = [BOUNDARY]
+        while 0 < len(walk) <= _MOST_WORDS:
+            context = [*context, int(chain.text[walk[-1]])][-order:]
+            picks = pool.places_of(context, _PICKS_A_STEP)
+            if len(picks := picks[chain.spelled[picks] == chain.spelled[walk[-1]]]) > 1:
+                # A sentence sent two hundred times counts about as much as one sent once.
+                draws = pool.rng.random(len(picks)) * sentences.copies[sentences.at(picks)]
+                walk[-1] = int(picks[draws.argmin()])
+            if chain.text[walk[-1] + 1] == BOUNDARY:
+                yield walk
+                break
+            walk.append(walk[-1] + 1)
+
+
+def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[int]]:
+    """A word from deep in a long sentence, with a new opening and a new ending. Best first."""
+    voice, sentences = pool.voice, pool.voice.sentences
+    (sentence,) = sentences.at(np.array([position]))
+    whole = sentences.starts[sentence] + np.arange(sentences.lengths[sentence])
+    near = whole[abs(whole - position) <= _NEAR]
+
+    def most_whole(splices: Splices, is_short: Flags) -> Splices:
+        splices = splices[is_short & pool.survives(splices.head) & pool.survives(splices.tail)]
+        return splices[best(judge(splices, prompt)[:, 0], 6)]
+
+    openings = Splices(voice, *pool.partners(near[near <= position], 100)[::-1])
+    openings = most_whole(openings, openings.leaves - openings.start < _LONGEST_END)
+    endings = Splices(voice, *pool.partners(near[near >= position], 100))
+    endings = most_whole(endings, endings.end - endings.enters < _LONGEST_END)
+    for first, last in sorted(product(range(len(openings)), range(len(endings))), key=sum):
+        yield [
+            *range(openings.start[first], openings.leaves[first]),
+            *range(openings.enters[first], endings.leaves[last]),
+            *range(endings.enters[last], endings.end[last] + 1),
+        ]

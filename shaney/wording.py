@@ -1,0 +1,12 @@
+"""Phrases that both the bot and the terminal use."""
+
+
+def counted(count: int, noun: str = "message") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def still_listening(message_count: int) -> str:
+    return (
+        f"I'm still listening. I have {counted(message_count)} so far, too little to say anything "
+        "of my own. I learn from members talking to each other."
+    )
