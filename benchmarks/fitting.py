@@ -112,7 +112,7 @@ def fit(options):
     scaler = StandardScaler()
     table = scaler.fit_transform(table)
     model = MLPClassifier(
-        [24], alpha=3, batch_size=500, max_iter=100, n_iter_no_change=100, random_state=1
+        [48], alpha=5, batch_size=500, max_iter=100, n_iter_no_change=100, random_state=1
     )
     prompts = [row.prompt for row in rows]
     unseen = cross_val_predict(
