@@ -21,8 +21,11 @@ class MarkovBuilder:
 
     def __init__(self, fold: Callable[[str], str] = str) -> None:
         self._vocabulary = Vocabulary(fold)
-        self._text = array("i")  # Spellings' ids, with a boundary after each sentence.
-        self._keys = array("q")  # One per sentence.
+        # Spellings' ids with a boundary around each sentence, and a key for each sentence.
+        # These are shared with the latest snapshot, so what is added waits beside them.
+        self._text = np.array([BOUNDARY], np.int32)
+        self._keys = np.empty(0, np.int64)
+        self._new_text, self._new_keys = array("i"), array("q")
         self._removed: dict[int, int] = {}  # Key -> how many sentences there were at the time.
 
     def add(self, words: Iterable[str], key: int | None = None) -> None:
@@ -30,17 +33,23 @@ class MarkovBuilder:
         if isinstance(words, str):
             raise TypeError("a sentence is a list of words, not one string")
         if ids := list(map(self._vocabulary.__getitem__, words)):
-            self._keys.append(_NO_KEY if key is None else key)
-            self._text.fromlist([*ids, BOUNDARY])
+            self._new_keys.append(_NO_KEY if key is None else key)
+            self._new_text.fromlist([*ids, BOUNDARY])
 
     def remove(self, key: int) -> None:
         """Forget every sentence added so far with this key, if there is any."""
-        self._removed[key] = len(self._keys)
+        self._removed[key] = len(self._keys) + len(self._new_keys)
 
     def snapshot(self) -> MarkovChain:
         """An immutable chain of what is here now."""
+        self.compact()
+        return MarkovChain(self._text, self._keys, self._vocabulary)
+
+    def compact(self) -> None:
+        """Free the memory of what was removed."""
+        self._text, self._new_text = np.append(self._text, self._new_text), array("i")
+        self._keys, self._new_keys = np.append(self._keys, self._new_keys), array("q")
         self._apply_removals()
-        return MarkovChain(np.asarray(self._text), np.array(self._keys), self._vocabulary)
 
     @property
     def spelling_count(self) -> int:
@@ -51,14 +60,14 @@ class MarkovBuilder:
             return
         kept = np.ones(len(self._keys), bool)
         for index in np.flatnonzero(np.isin(self._keys, list(self._removed))).tolist():
-            kept[index] = index >= self._removed[self._keys[index]]
+            kept[index] = index >= self._removed[int(self._keys[index])]
         self._removed.clear()
         if not kept.all():
             self._keep(kept)
 
     def _keep(self, sentences: NDArray[np.bool_]) -> None:
-        text = np.asarray(self._text)
-        text = text[sentences.repeat(np.diff(np.flatnonzero(text == BOUNDARY), prepend=-1))]
+        lengths = np.diff(np.flatnonzero(self._text == BOUNDARY))
+        text = self._text[np.insert(sentences.repeat(lengths), 0, True)]
         in_use = np.zeros(len(self._vocabulary.spellings), bool)
         in_use[text] = in_use[BOUNDARY] = True
         if in_use.mean() < 0.8:
@@ -68,5 +77,4 @@ class MarkovBuilder:
             new_ids = np.zeros(len(in_use), np.int32)
             new_ids[in_use] = [BOUNDARY, *map(self._vocabulary.__getitem__, spellings)]
             text = new_ids[text]
-        self._text = array("i", text.tobytes())
-        self._keys = array("q", np.asarray(self._keys)[sentences].tobytes())
+        self._text, self._keys = text, self._keys[sentences]

@@ -46,7 +46,7 @@ class MarkovChain:
         # The builder goes on adding to the vocabulary. Later words are ignored here.
         self.vocabulary = vocabulary
         self.state_count = len(vocabulary.words)
-        self.spelled = np.insert(spelled, 0, BOUNDARY)  # The text again, as spellings' ids.
+        self.spelled = spelled  # The text again, as spellings' ids.
         padded = np.zeros(len(self.spelled) + _DEPTH, np.int32)
         self.text = padded[:-_DEPTH]
         self.text[:] = np.array(vocabulary.state_of)[self.spelled]

@@ -1,6 +1,6 @@
 """Finding the learned sentences most like a prompt, and what another member said to them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -19,38 +19,50 @@ _KEPT = 60
 class Answers:
     """`sentences` open those answers, and `fits` says how like the prompt each one's was, to 1."""
 
-    def __init__(self, pool: Pool, asked: Sequence[int], mentions: Floats, asks: bool) -> None:
-        sentences, conversation = pool.voice.sentences, pool.voice.conversation
-        similar = _roughly_similar(pool, asked[:_WIDTH])
-        message = sentences.message[similar]
-        fits = _similarity(pool, similar, asked, mentions)
-        fits *= np.where(sentences.asks[similar] == asks, 1, 0.75)
-        # People answer a message's last sentence, or its question.
-        is_last = sentences.first_in[message] + sentences.count_in[message] - 1 == similar
-        fits *= np.where(is_last, 1, np.where(sentences.asks[similar], 0.9, 0.6))
-        if conversation.is_linked[message].any():
-            fits *= np.where(conversation.is_linked[message], 1, 0.7)
-        kept = best(fits, _KEPT)
-        self.messages: Ints = conversation.answer[message[kept]]
-        self.fits: Floats = fits[kept]
-        self.sentences: Ints = sentences.first_in[self.messages]
-        self.votes: Floats = (self.fits / max(self.fits.max(initial=0), 1e-9)) ** 3
+    def __init__(
+        self, pool: Pool, asked: Sequence[int], mentions: Mapping[int, float], asks: bool
+    ) -> None:
+        voice = pool.voice
+        self._message_of = voice.sentences.message
+        self.messages: Ints = np.empty(0, np.int32)
+        self.fits: Floats = np.empty(0)
+        if asked:
+            self.messages, self.fits = _best_answers(pool, asked, mentions, asks)
+        self.sentences: Ints = voice.sentences.first_in[self.messages]
+        self.votes: Floats = (self.fits / self.fits.max(initial=1e-9)) ** 3
 
         # By state: the share of these answers that a word opens, and how much they favour it.
-        traits, words = pool.voice.traits, sentences.words(self.sentences, _WIDTH)
-        self.openings = np.bincount(
-            words[:, 0], self.votes / max(self.votes.sum(), 1), len(mentions)
-        )
-        used, which = np.unique(words, return_inverse=True)
-        votes = np.bincount(which.ravel(), self.votes.repeat(_WIDTH)) * (used != BOUNDARY)
-        favour = (votes + 0.3) / (votes.sum() * traits.counts[used] / traits.size + 0.3)
-        self.expected: Floats = np.zeros(len(mentions), np.float32)
-        self.expected[used] = np.log(np.maximum(favour, 1)) * self.fits.max(initial=0)
-        self._message_of = sentences.message
+        self.openings: Floats = np.zeros(voice.chain.state_count, np.float32)
+        self.expected: Floats = np.zeros(voice.chain.state_count, np.float32)
+        if len(self.fits):
+            words = voice.sentences.words(self.sentences, _WIDTH)
+            np.add.at(self.openings, words[:, 0], self.votes / max(self.votes.sum(), 1))
+            used, which = np.unique(words, return_inverse=True)
+            votes = np.bincount(which.ravel(), self.votes.repeat(_WIDTH)) * (used != BOUNDARY)
+            by_chance = votes.sum() * voice.traits.counts[used] / voice.traits.size
+            favour = np.maximum((votes + 0.3) / (by_chance + 0.3), 1)
+            self.expected[used] = np.log(favour) * self.fits.max()
 
     def fit_of(self, sentences: Ints) -> Floats:
         """How well the message of each sentence fits as an answer. 0 for most."""
         return np.append(self.fits, 0)[find(self._message_of[sentences], self.messages)]
+
+
+def _best_answers(
+    pool: Pool, asked: Sequence[int], mentions: Mapping[int, float], asks: bool
+) -> tuple[Ints, Floats]:
+    sentences, conversation = pool.voice.sentences, pool.voice.conversation
+    similar = _roughly_similar(pool, asked[:_WIDTH])
+    message = sentences.message[similar]
+    fits = _similarity(pool, similar, asked, mentions)
+    fits *= np.where(sentences.asks[similar] == asks, 1, 0.75)
+    # People answer a message's last sentence, or its question.
+    is_last = sentences.first_in[message] + sentences.count_in[message] - 1 == similar
+    fits *= np.where(is_last, 1, np.where(sentences.asks[similar], 0.9, 0.6))
+    if conversation.is_linked[message].any():
+        fits *= np.where(conversation.is_linked[message], 1, 0.7)
+    kept = best(fits, _KEPT)
+    return conversation.answer[message[kept]], fits[kept]
 
 
 def _roughly_similar(pool: Pool, asked: Sequence[int]) -> Ints:
@@ -80,14 +92,16 @@ def _roughly_similar(pool: Pool, asked: Sequence[int]) -> Ints:
     return np.asarray(similar[usable][best(scores[usable], _COMPARED)])
 
 
-def _similarity(pool: Pool, similar: Ints, asked: Sequence[int], mentions: Floats) -> Floats:
+def _similarity(
+    pool: Pool, similar: Ints, asked: Sequence[int], mentions: Mapping[int, float]
+) -> Floats:
     """A blend of the words in common, weighed by rarity, and the pairs of words in common."""
     rarity, sentences = pool.voice.traits.rarity, pool.voice.sentences
     words = sentences.words(similar, _WIDTH)
-    stress = 0.4 * mentions
-    stress[[word for word in asked if word != UNKNOWN]] = 1
+    known, stress = list(mentions), np.zeros(len(rarity), np.float32)
+    stress[known] = [1 if word in asked else 0.4 * weight for word, weight in mentions.items()]
     theirs = (rarity[words] * (words != BOUNDARY)) ** 2
-    mine = np.square(rarity * stress).sum() + 30 * asked.count(UNKNOWN)
+    mine = np.square(rarity[known] * stress[known]).sum() + 30 * asked.count(UNKNOWN)
     cosine = (theirs * stress[words]).sum(axis=1) / np.sqrt(theirs.sum(axis=1) * mine + 1e-9)
 
     framed = np.array([BOUNDARY, *asked, BOUNDARY], np.int64)

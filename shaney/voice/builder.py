@@ -29,17 +29,19 @@ class Heard(NamedTuple):
 class VoiceBuilder:
     def __init__(self) -> None:
         self._sentences = MarkovBuilder(fold)
-        self._messages = array("q")  # Rows of `MESSAGE`.
+        self._messages = np.empty(0, MESSAGE)  # Shared with the latest snapshot.
+        self._new_messages = array("q")
         self.word_count = 0
 
     def learn(self, messages: Iterable[Heard]) -> None:
         """Messages may come in any order."""
-        for message in messages:
+        for text, key, message_id, author, *rest in messages:
             word_count = 0
-            for words in sentences(message.text):
-                self._sentences.add(words, message.key)
+            for words in sentences(text):
+                self._sentences.add(words, key)
                 word_count += len(words)
-            self._messages.extend((*message[1:], word_count))
+            # Where no author is known, as in a book, each message counts as another member's.
+            self._new_messages.extend((key, message_id, author or -1 - key, *rest, word_count))
             self.word_count += word_count
 
     def forget(self, keys: Collection[int]) -> None:
@@ -61,17 +63,21 @@ class VoiceBuilder:
 
     @property
     def message_count(self) -> int:
-        return len(self._rows())
+        return len(self._messages) + 8 * len(self._new_messages) // MESSAGE.itemsize
 
     @property
     def spelling_count(self) -> int:
         return self._sentences.spelling_count
 
     def _rows(self) -> NDArray[np.void]:
-        return np.frombuffer(self._messages, MESSAGE)
+        if self._new_messages:
+            self._messages = np.append(self._messages, np.frombuffer(self._new_messages, MESSAGE))
+            self._new_messages = array("q")
+        return self._messages
 
     def _drop(self, doomed: NDArray[np.bool_]) -> None:
         for key in self._rows()["key"][doomed].tolist():
             self._sentences.remove(key)
         self.word_count -= int(self._rows()["words"][doomed].sum())
-        self._messages = array("q", self._rows()[~doomed].tobytes())
+        self._messages = self._rows()[~doomed]
+        self._sentences.compact()

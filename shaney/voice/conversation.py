@@ -15,10 +15,9 @@ class Conversation:
     """A row for each message."""
 
     def __init__(self, rows: NDArray[np.void]) -> None:
-        self.ids: Ints = rows["id"].copy()
-        # Where no author is known, as in a book, each message counts as another member's.
-        self.authors: Ints = np.where(rows["author"] == 0, -1 - rows["key"], rows["author"])
-        self.lengths: Ints = rows["words"].astype(np.int32)
+        self.ids: Ints = rows["id"]
+        self.authors: Ints = rows["author"]
+        self.lengths: Ints = rows["words"]
         self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)
         self.is_linked: Flags = np.zeros(len(rows), bool)  # Whether its answer is a reply to it.
 

@@ -105,41 +105,36 @@ def _shape(splices: Splices, seam: _Seam) -> Features:
 def _familiarity(splices: Splices, seam: _Seam) -> Features:
     """Whether the words across the seam, or words of their kinds, have stood together before."""
     text, traits = splices.voice.chain.text, splices.voice.traits
-    words, kinds = traits.runs_of_words.of, traits.runs_of_kinds.of
-    before, shared, after = text[splices.leaves - 1], text[splices.leaves], seam.kept_tail[:, 0]
+    words, kinds, kind = traits.runs_of_words, traits.runs_of_kinds, traits.likeness.kind
+    before, shared = text[splices.leaves - 1], text[splices.leaves]
     earlier = text[splices.leaves - 2] * (before != BOUNDARY)
-    a, b, c, d, e = map(
-        traits.likeness.kind, (earlier, before, shared, after, seam.kept_tail[:, 1])
+    after, later, edge = seam.kept_tail[:, 0], seam.kept_tail[:, 1], np.zeros_like(shared)
+    pairs = words[2].of((before, shared), (shared, after))
+    triples = words[3].of(
+        (before, shared, after),
+        (edge, shared, after),
+        (edge, after, later),
+        (before, shared, edge),
+        (edge, text[splices.start], text[splices.start + 1]),
+        (text[splices.end - 1], text[splices.end], edge),
     )
-    edge = np.zeros_like(shared)
-    word_runs = [
-        words(before, shared),
-        words(shared, after),
-        words(before, shared, after),
-        words(edge, shared, after),
-        words(edge, after, seam.kept_tail[:, 1]),
-        words(before, shared, edge),
-        words(edge, text[splices.start], text[splices.start + 1]),
-        words(text[splices.end - 1], text[splices.end], edge),
-    ]
-    kind_runs = [kinds(b, c), kinds(c, d), kinds(a, b, c), kinds(b, c, d), kinds(c, d, e)]
-    kind_runs += [kinds(a, b, c, d), kinds(b, c, d, e)]
-    bc, cd, abc, bcd, cde, abcd, bcde = kind_runs
-    framed = np.insert(splices.words, [0, LONGEST], BOUNDARY, axis=1)
-    steps = traits.affinity[
-        traits.likeness.kind(framed[:, :-2]), traits.likeness.kind(splices.words)
-    ]
+    a, b, c, d, e = kind(np.array([earlier, before, shared, after, later]))
+    bc, cd = kinds[2].of((b, c), (c, d))
+    abc, bcd, cde = kinds[3].of((a, b, c), (b, c, d), (c, d, e))
+    abcd, bcde = kinds[4].of((a, b, c, d), (b, c, d, e))
+
+    framed = np.zeros((len(splices), LONGEST + 2), np.int32)
+    framed[:, 1:-1] = splices.words
+    steps = traits.affinity[kind(framed[:, :-2]), kind(splices.words)]
     row, column = np.nonzero(splices.words)
-    triples = words(*(framed[row, column + offset] for offset in range(3)))
+    (all_triples,) = words[3].of(tuple(framed[row, column + offset] for offset in range(3)))
     return {
-        "runs of words": np.log1p(np.column_stack(word_runs)),
-        "three words seen": word_runs[2] > 0,
-        "unusual triples": np.bincount(row, triples <= 1, len(splices)),
-        "runs of kinds": np.log1p(np.column_stack(kind_runs)),
+        "runs of words": np.log1p(np.vstack([pairs, triples]).T),
+        "three words seen": triples[0] > 0,
+        "unusual triples": np.bincount(row, all_triples <= 1, len(splices)),
+        "runs of kinds": np.log1p([bc, cd, abc, bcd, cde, abcd, bcde]).T,
         "kinds lead across": np.log((bcd + 0.5) / (bc * cd / (traits.kind_counts[c] + 1) + 0.5)),
-        "oddest step": np.where(np.arange(LONGEST) <= splices.length[:, None], steps, 0).min(
-            axis=1
-        ),
+        "oddest step": (steps * (np.arange(LONGEST) <= splices.length[:, None])).min(axis=1),
         "kinds lead on": np.log((abcd + 0.5) / (abc * bcd / (bc + 1) + 0.5)),
         "kinds lead back": np.log((bcde + 0.5) / (bcd * cde / (cd + 1) + 0.5)),
     }
@@ -150,13 +145,14 @@ def _content(splices: Splices, seam: _Seam) -> Features:
     stretches = seam.kept_head, seam.dropped_head, seam.kept_tail, seam.dropped_tail
     places = splices.start, splices.leaves - splices.overlap + 1, splices.leaves, splices.end
     notable = np.column_stack([*(text[at] for at in places), *(each[:, 0] for each in stretches)])
+    habits = traits.likeness.habits(notable)
     is_word = words != BOUNDARY
     in_head = np.arange(LONGEST) <= (splices.leaves - splices.start)[:, None]
     rarity, vividness = traits.rarity[words], np.where(is_word, traits.vividness[words], -3)
     in_order = np.sort(words, axis=1)
     repeats = in_order[:, 1:] * (in_order[:, 1:] == in_order[:, :-1])
     return {
-        "habits": np.hstack([traits.likeness.habits(column) for column in notable.T]),
+        "habits": habits.reshape(len(words), habits.shape[1] * habits.shape[2]),
         "rarity": traits.rarity[notable],
         "grammar": np.column_stack(
             [
@@ -208,7 +204,7 @@ def _topic(splices: Splices, prompt: Prompt) -> Features:
     strays = (mentioned == 0) & (words != BOUNDARY)
     return {
         "prompt tells": prompt.strength,
-        "prompt vivid": traits.vividness[prompt.mentions > 0].max(initial=-3),
+        "prompt vivid": traits.vividness[prompt.known].max(initial=-3),
         "topic covered": prompt.coverage(words),
         "echoes": echoes.sum(axis=1),
         "echoes a pair": pairs.max(axis=1),
@@ -223,5 +219,9 @@ def _topic(splices: Splices, prompt: Prompt) -> Features:
 
 
 def as_table(features: Features, rows: int) -> Floats:
-    columns = [np.full(rows, each) if np.ndim(each) == 0 else each for each in features.values()]
-    return np.column_stack([np.asarray(each, np.float32) for each in columns])
+    widths = [each.shape[1] if getattr(each, "ndim", 0) == 2 else 1 for each in features.values()]
+    columns, first = np.empty((sum(widths), rows), np.float32), 0
+    for each, width in zip(features.values(), widths, strict=True):
+        columns[first : first + width] = getattr(each, "T", each)
+        first += width
+    return columns.T

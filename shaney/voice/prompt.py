@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shaney.markov import BOUNDARY, UNKNOWN
+from shaney.markov import UNKNOWN
 from shaney.text.phrases import Phrases
 from shaney.text.sentences import sentences
 from shaney.text.words import has_question_mark
@@ -30,14 +30,14 @@ class Prompt:
         questions = [words for words in turns[-1] if any(map(has_question_mark, words[-2:]))]
         self.asks = any(words in questions for words in turns[-1][-2:])
 
-        self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
-        for turn in turns:
-            self.mentions *= _FADING
+        weights: dict[int, float] = {}
+        for age, turn in reversed(list(enumerate(reversed(turns)))):
             states = chain.states([word for words in turn for word in words][:_MOST_WORDS_READ])
-            self.mentions[[state for state in states if state != UNKNOWN]] = 1
-        self.mentions[BOUNDARY] = 0
+            weights |= {state: _FADING**age for state in states if state != UNKNOWN}
+        self.known = known = np.array(sorted(weights), np.int32)
+        self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
+        self.mentions[list(weights)] = list(weights.values())
 
-        known = np.flatnonzero(self.mentions)
         # Rarity does the work of a stop list, in any language. Length helps where there is too
         # little text to tell what is rare.
         telling = traits.rarity[known] ** 2 * np.exp(traits.vividness[known] * 0.8)
@@ -53,7 +53,7 @@ class Prompt:
         self.strength = float(np.log1p(telling.max(initial=0)))
 
         self.subject = next(iter(self.places), None)
-        is_rare = self.subject and 2 * traits.rarity[self.subject] > traits.rarity.max()
+        is_rare = self.subject and 2 * traits.rarity[self.subject] > traits.rarest
         is_vivid = self.subject and (traits.vividness[self.subject] > 0 or len(self.places) == 1)
         # Whether it is about one thing above all, as "what about the piano?" is.
         self.is_pointed = bool(is_rare and self._weights[0] > _MOST_OF_THE_TOPIC and is_vivid)
@@ -61,7 +61,7 @@ class Prompt:
             self.subject = None  # "the" is no subject in "the zyzzyva", though it is on its own.
 
         main = (questions or turns[-1] or [[]])[-1]
-        self.answers = Answers(pool, chain.states(main), self.mentions, self.asks)
+        self.answers = Answers(pool, chain.states(main), weights, self.asks)
 
     def coverage(self, rows_of_words: Ints) -> Floats:
         """How much of the topic each row touches on, from 0 to 1."""

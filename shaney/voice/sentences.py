@@ -20,6 +20,13 @@ class Sentences:
         self.lengths: Ints = np.diff(chain.boundaries) - 1
         self.message: Ints = find(chain.keys, message_keys).astype(np.int32)
 
+        # A bit for each position that opens a sentence. Counting these beats a binary search.
+        opens = np.zeros(64 * (len(chain.text) // 64 + 1), bool)
+        opens[self.starts] = True
+        self._opening_bits = np.packbits(opens, bitorder="little").view("<u8")
+        in_blocks = np.bitwise_count(self._opening_bits).astype(np.int32)
+        self._opened_before: Ints = in_blocks.cumsum(dtype=np.int32) - in_blocks
+
         self.count_in: Ints = np.bincount(self.message, minlength=len(message_keys)).astype(
             np.int32
         )
@@ -45,7 +52,10 @@ class Sentences:
 
     def at(self, positions: Ints) -> Ints:
         """The sentences around some words."""
-        return self._chain.boundaries.searchsorted(positions.astype(np.int32)) - 1
+        block, place = positions >> 6, (positions & 63).astype(np.uint64)
+        in_block = np.bitwise_count(self._opening_bits.take(block) << (63 - place))
+        sentences: Ints = self._opened_before.take(block) + in_block - 1
+        return sentences
 
     def words(self, sentences: Ints, width: int) -> Ints:
         """A row for each sentence: its first words' states, and then boundaries."""

@@ -21,7 +21,7 @@ _JOKE = Taste(whole=3, answers=0.7, funny=3.2)
 _ANSWER_AND_JOKE = Taste(whole=3, answers=1, funny=3)
 _REMARK = Taste(whole=3, answers=0, funny=2)
 _JUDGED_ON_TOPIC = 900
-_JUDGED_OFF_TOPIC = 120
+_JUDGED_OFF_TOPIC = 90
 _WORDS_FOR_TWO_SENTENCES = 6
 # Two sentences derail twice as often as one, so each needs this chance of being whole.
 _SAFE_ANSWER, _SAFE_JOKE = 0.95, 0.91

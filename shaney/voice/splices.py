@@ -6,6 +6,7 @@
 The two meet at a word that they share, so a splice is still a walk of the chain.
 """
 
+from copy import copy
 from functools import cached_property
 from typing import Self
 
@@ -34,6 +35,8 @@ class Splices:
         for back in range(1, _LONGEST_OVERLAP):
             word = text[leaves[same] - back]
             same = same[(word == text[enters[same] - back]) & (word != BOUNDARY)]
+            if not len(same):
+                break
             self.overlap[same] += 1
 
     @classmethod
@@ -44,6 +47,8 @@ class Splices:
         for _ in range(_LONGEST_OVERLAP):
             word = text[leaves[same] + 1]
             same = same[(word == text[enters[same] + 1]) & (word != BOUNDARY)]
+            if not len(same):
+                break
             leaves[same] += 1
             enters[same] += 1
         return cls(voice, leaves, enters)
@@ -52,7 +57,11 @@ class Splices:
         return len(self.leaves)
 
     def __getitem__(self, chosen: Ints | Flags) -> "Splices":
-        return Splices(self.voice, self.leaves[chosen], self.enters[chosen])
+        some = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                setattr(some, name, value[chosen])
+        return some
 
     def distinct(self) -> "Splices":
         """Without those that differ only in which copy of a sentence they use."""

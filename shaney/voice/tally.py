@@ -1,28 +1,30 @@
 """Counts of short runs, to be looked up thousands at a time."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from shaney.voice.arrays import Floats, Ints, mix
 
+_PROBES = 4  # All but one run in a thousand is found within so many steps.
+
 
 class Tally:
-    """How often each run of two to `longest` values stands in a text."""
+    """How often each run of `length` values stands in a text."""
 
-    def __init__(self, text: Ints, longest: int) -> None:
-        self._tables = {}
-        for length in range(2, longest + 1):
-            runs = [text[offset : len(text) - length + 1 + offset] for offset in range(length)]
-            hashes, counts = np.unique(np.append(_hash(runs), np.uint32(0)), return_counts=True)
-            self._tables[length] = hashes, counts.astype(np.float32)
+    def __init__(self, text: Ints, length: int) -> None:
+        runs = [text[offset : len(text) - length + 1 + offset] for offset in range(length)]
+        hashes, counts = np.unique(mix(runs).astype(np.uint32), return_counts=True)
+        self._hashes = np.append(hashes, np.uint32(2**32 - 1))
+        self._counts = np.append(counts, 0).clip(max=2**16 - 1).astype(np.uint16)
+        # A hash's top bits say where to start looking, which beats a binary search tenfold.
+        self._shift = 32 - max(len(hashes).bit_length(), 1)
+        sizes = np.bincount(hashes >> self._shift, minlength=2 ** (32 - self._shift))
+        self._starts = (sizes.cumsum() - sizes).astype(np.int32)
 
-    def of(self, *columns: Ints) -> Floats:
-        """For each row, the count of the run that its columns spell."""
-        (hashes, counts), wanted = self._tables[len(columns)], _hash(columns)
-        found = hashes.searchsorted(wanted, "right") - 1
-        return np.where(hashes[found] == wanted, counts[found], 0)
-
-
-def _hash(columns: Sequence[Ints]) -> Ints:
-    return mix(columns).astype(np.uint32)
+    def of(self, *runs: tuple[Ints, ...]) -> Floats:
+        """Each run is an array for each of its places. The result has a row for each run."""
+        wanted = mix(np.array(runs).swapaxes(0, 1)).astype(np.uint32)
+        found = self._starts.take(wanted >> self._shift)
+        for _ in range(_PROBES):
+            found += self._hashes.take(found) < wanted
+        counts = self._counts.take(found) * (self._hashes.take(found) == wanted)
+        return np.asarray(counts, np.float32)

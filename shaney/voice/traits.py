@@ -30,16 +30,17 @@ class Traits:
         self.size = len(text)
         self.counts: Ints = np.bincount(text, minlength=chain.state_count).astype(np.int32)
         self.rarity: Floats = np.log1p(len(studied) / (self.counts + 2), dtype=np.float32)
+        self.rarest = float(self.rarity.max())
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         self.likeness = Likeness(chain, text, self.counts)
-        self.runs_of_words = Tally(text, longest=3)
+        self.runs_of_words = {length: Tally(text, length) for length in (2, 3)}
         words = chain.vocabulary.words[: chain.state_count]
         self.letters: Ints = np.array([min(len(word.encode()), 12) for word in words], np.uint8)
 
         self.in_answers, self.after_questions = _as_openers(chain, sentences, conversation)
 
         kinds = self.likeness.kind(text).astype(np.int32)
-        self.runs_of_kinds = Tally(kinds, longest=4)
+        self.runs_of_kinds = {length: Tally(kinds, length) for length in (2, 3, 4)}
         self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
         pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
         by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
