@@ -2,11 +2,12 @@
 
 import asyncio
 import random
+import re
 import sqlite3
 import sys
 import time
+from collections import deque
 from contextlib import asynccontextmanager, closing
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,7 +23,7 @@ from tests.waiting import until
 EMPTY_HANDLER = """
 import os, discord
 intents = discord.Intents(guilds=True, guild_messages=True, message_content=True)
-client = discord.AutoShardedClient(intents=intents, max_messages=None)
+client = discord.Client(intents=intents, max_messages=None)
 @client.event
 async def on_message(message): pass
 client.run(os.environ["DISCORD_TOKEN"], log_handler=None)
@@ -88,55 +89,94 @@ async def large(discord, folder, chat, texts):
     """Three million messages in one channel, which keeps talking, beside a small one."""
     big, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
     fill(folder, discord, [(big, 3_000_000), (small, 3000)], chat)
-    stalls, replies, elsewhere = [], [], []
+    stalls, replies, elsewhere, rng = [], [], [], random.Random(1)
 
-    async def watch():
+    async def talk():
+        """Sixty messages a second. One in twenty is then edited, and one in fifty deleted."""
+        recent = deque(maxlen=200)
         while True:
             stalls.append(await timed(discord.gateway.ping()))
             for channel in (big, big, small):
-                discord.say(channel, next(chat))
+                recent.append(discord.say(channel, next(chat)))
+                if (draw := rng.random()) < 0.07:
+                    recent.remove(message := rng.choice(recent))
+                    discord.delete(message) if draw < 0.02 else discord.edit(message, next(chat))
             await asyncio.sleep(0.05)
 
     async with running(discord, folder) as bot:
-        watcher = asyncio.create_task(watch())
-        first = asyncio.create_task(timed(discord.ask(big, next(chat))))
-        while not first.done():
-            elsewhere.append(await timed(discord.ask(small, next(chat))))
-            await asyncio.sleep(0.5)
+        talking = asyncio.create_task(talk())
+        first = await timed(discord.ask(big, next(chat)))
         deadline = time.monotonic() + 130
         while time.monotonic() < deadline:
             replies.append(await timed(discord.ask(big, next(chat))))
+            if len(replies) % 10 == 0:
+                elsewhere.append(await timed(discord.ask(small, next(chat))))
             await asyncio.sleep(0.1)
-        assert discord.requests["typing"]
         assert "window" in (await discord.command(big, "shaney status")).text
-        watcher.cancel()
-        yield "3,000,000 stored: start-up", f"{bot.start_up:.1f} s"
-        yield "first mention, typing shown", f"{first.result():.1f} s"
-        yield "slowest answer in another channel meanwhile", f"{max(elsewhere) * 1000:.0f} ms"
+        talking.cancel()
+        yield "3,000,000 stored: start-up, first mention", f"{bot.start_up:.1f} s, {first:.2f} s"
         yield (
             f"{len(replies):,} mentions in 130 s: median, 99th percentile",
             f"{percentile(replies, 50) * 1000:.0f} ms, {percentile(replies, 99) * 1000:.0f} ms",
         )
+        yield "slowest answer in another channel meanwhile", f"{max(elsewhere) * 1000:.0f} ms"
         yield "longest stall of the event loop", f"{max(stalls) * 1000:.0f} ms"
         yield "peak memory", f"{megabytes(bot):.0f} MB"
+        yield (
+            "written to disk",
+            f"{psutil.Process(bot.child.pid).io_counters().write_bytes / 1e6:.0f} MB",
+        )
 
 
-async def growth(discord, folder, chat, texts):
-    """Load time, memory and reply time as a channel grows up to its window and past it."""
-    sizes = [
-        (discord.add_channel(discord.add_guild()), size)
-        for size in (30_000, 300_000, 600_000, 1_200_000)
-    ]
-    fill(folder, discord, sizes, chat)
-    for channel, size in sizes:
-        async with running(discord, folder) as bot:
-            before = megabytes(bot)
-            load = await timed(discord.ask(channel))
-            replies = [await timed(discord.ask(channel, text)) for text in islice(chat, 200)]
-            added, reply = megabytes(bot) - before, percentile(replies, 50) * 1000
+async def neighbours(discord, folder, chat, texts):
+    """A small channel's slowest answer, while other servers ask for something costly."""
+    cold = [discord.add_channel(discord.add_guild()) for _ in range(10)]
+    huge, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
+    fill(folder, discord, [*((room, 50_000) for room in cold), (small, 1000)], chat)
+    fill(folder, discord, [(huge, 500_000)], chat, authors=5)
+
+    async def meanwhile(what, work):
+        work, replies, started = asyncio.ensure_future(work), [], time.perf_counter()
+        while not work.done():
+            replies.append(await timed(discord.ask(small, next(chat))))
+            await asyncio.sleep(0.05)
+        await work
+        took = time.perf_counter() - started
+        return (
+            f"slowest answer elsewhere during {what}",
+            f"{max(replies) * 1000:.0f} ms (for {took:.0f} s)",
+        )
+
+    async def erase(name, **options):
+        question = await discord.invoke(huge, name, **options).answered(seconds=120)
+        assert "Erased" in (await question.click().answered(seconds=120)).text
+
+    async with running(discord, folder):
+        await discord.ask(small)
+        loads = asyncio.gather(*map(discord.ask, cold), asyncio.sleep(20))
+        yield await meanwhile("ten cold channels asked at once", loads)
+        yield await meanwhile("`forget phrase` in 500,000", erase("shaney forget", phrase="ubuntu"))
+        yield await meanwhile("an opt-out of 100,000", erase("privacy optout", by=1000))
+
+
+async def budget(discord, folder, chat, texts):
+    """What loads and snapshots add to the process, as the system counts it."""
+    room = discord.add_channel(discord.add_guild())
+    fill(folder, discord, [(room, 350_000)], chat)
+    for allowed in (32, 64, 128):
+        async with running(
+            discord, folder, SHANEY_MEMORY_MB=allowed, SHANEY_SNAPSHOT_SECONDS=1
+        ) as bot:
+            before, deadline = megabytes(bot, "VmRSS"), time.monotonic() + 30
+            while time.monotonic() < deadline:
+                discord.say(room, next(chat))
+                await discord.ask(room, next(chat))
+                await asyncio.sleep(0.2)
+            status = (await discord.command(room, "shaney status")).text
+            window = re.search(r"newest ([\d,]+) words", status)[1]
             yield (
-                f"{size:,} stored: load, added peak memory, median reply",
-                f"{load:.1f} s, {added:.0f} MB, {reply:.0f} ms",
+                f"350,000 stored, on a budget of {allowed} MB: added peak, window",
+                f"{megabytes(bot) - before:.0f} MB, {window} words",
             )
 
 
@@ -175,7 +215,9 @@ async def idle(discord, folder, chat, texts):
 
 
 async def main():
-    scenarios = {scenario.__name__: scenario for scenario in (intake, large, growth, many, idle)}
+    scenarios = {
+        scenario.__name__: scenario for scenario in (intake, large, neighbours, budget, many, idle)
+    }
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=scenarios, action="append")
     options = arguments.parse_args()

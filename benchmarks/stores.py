@@ -4,8 +4,8 @@ from itertools import islice
 
 from shaney.clock import time_of
 from shaney.config import Settings
+from shaney.models import Channel, Message
 from shaney.store import channels, gate
-from shaney.store.models import Message
 from shaney.store.opening import open_store
 
 
@@ -17,11 +17,13 @@ def endless_chat(texts, rng):
         yield " ".join([*first[: len(first) // 2], *novel, *second[len(second) // 2 :]])
 
 
-def fill(folder, discord, sizes, chat):
+def fill(folder, discord, sizes, chat, authors=997):
     """Enable some of a loopback Discord's channels, each with so many stored messages."""
     with open_store(Settings(data_dir=folder / "data"), create=True) as store:
         for channel, size in sizes:
-            store.write(channels.enable, channel.guild_id, channel.id, discord.new_id(), 0)
+            store.write(
+                channels.save, Channel(channel.id, channel.guild_id, True), discord.new_id()
+            )
             first = discord.new_id(seconds_ago=10**7)
             rows = (
                 Message(
@@ -29,7 +31,7 @@ def fill(folder, discord, sizes, chat):
                     channel.guild_id,
                     channel.id,
                     None,
-                    1000 + key % 997,
+                    1000 + key % authors,
                     time_of(key),
                     text,
                     imported=True,

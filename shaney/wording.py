@@ -1,8 +1,14 @@
 """Phrases that both the bot and the terminal use."""
 
+from shaney.models import Backfill
+
 
 def counted(count: int, noun: str = "message") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def backfill_progress(backfill: Backfill) -> str:
+    return f"{backfill.read:,} messages read, {backfill.learned:,} newly learned"
 
 
 def still_listening(message_count: int) -> str:

@@ -53,7 +53,9 @@ async def discord():
     assert discord.refused == []
     for post in discord.posts:
         assert post["request"]["allowed_mentions"] == {"parse": []}
-        assert post["request"]["flags"] & 4, "embeds are not suppressed"
+        # An edit of a deferred answer cannot suppress embeds, so it must have nothing to embed.
+        is_bare = post["request"].get("is_edit") and "://" not in post["content"]
+        assert is_bare or post["request"]["flags"] & 4, "embeds are not suppressed"
 
 
 @pytest.fixture

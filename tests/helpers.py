@@ -1,7 +1,6 @@
 from shaney.clock import first_id_at, now, time_of
-from shaney.store import selection
-from shaney.store.models import Message
-from shaney.store.selection import Selection
+from shaney.models import Channel, Erasure, Message, Reason, Selection
+from shaney.store import channels, erasures, selections
 
 GUILD, CHANNEL, AUTHOR = 1, 10, 100
 START = first_id_at(now())
@@ -24,6 +23,22 @@ def message(second, text="some words", channel=CHANNEL, thread=None, author=AUTH
     return Message(at(second), GUILD, channel, thread, author, time_of(at(second)), text, **more)
 
 
+def enable(store, channel_id=CHANNEL, second=0, **settings):
+    store.write(
+        channels.save, Channel(channel_id, GUILD, **{"enabled": True} | settings), at(second)
+    )
+
+
+def erase(store, reason=Reason.FORGET, second=0, **selection):
+    """A whole erasure, as another process would run it."""
+    number, begun = store.write(
+        erasures.begin, Erasure(reason, Selection(**selection), GUILD, at(second))
+    )
+    while store.write(erasures.step, begun):
+        pass
+    store.write(erasures.end, number)
+
+
 def stored(store, channel_id=CHANNEL):
     with store.reading() as session:
-        return [kept.text for kept in selection.oldest_first(session, Selection([channel_id]))]
+        return [kept.text for kept in selections.oldest_first(session, Selection([channel_id]))]

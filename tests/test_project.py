@@ -60,9 +60,11 @@ def test_links_between_pages_lead_somewhere():
 def test_imports_point_one_way():
     for depth, layer in enumerate(LAYERS):
         barred = [f"shaney.{above}" for above in LAYERS[:depth]]
+        barred += ["shaney.store"] * (layer == "bot")
         barred += ["discord"] * (layer != "bot") + ["sqlalchemy", "sqlite3"] * (layer != "store")
         for path in (ROOT / "shaney" / layer).rglob("*.py"):
             for node in ast.walk(ast.parse(read(path))):
                 if isinstance(node, ast.Import | ast.ImportFrom):
-                    module = getattr(node, "module", node.names[0].name)
-                    assert not module.startswith(tuple(barred)), f"{path.name} imports {module}"
+                    for name in node.names:
+                        module = ".".join(filter(None, [getattr(node, "module", ""), name.name]))
+                        assert not module.startswith(tuple(barred)), f"{path.name}: {module}"

@@ -1,74 +1,85 @@
-"""The client, and what it does on each event.
+"""One shard's client, and what it does on each event.
 
-Each event is a task of its own, so a listener queues its change before its first `await`.
+Each event is a task of its own, so a listener tells the engine before its first `await`.
+There is a plain client for each shard, since discord.py's sharded one gives up a session that
+could be resumed as soon as one reconnect fails.
 """
 
+import asyncio
 import logging
 from contextlib import suppress
-from functools import partial
 
 import discord
 from discord import app_commands
 
-from shaney.bot import catch_up, outbox, places, reading
-from shaney.bot.backfill import Backfills
-from shaney.bot.places import Spot
-from shaney.bot.talker import Talker
+from shaney.bot import outbox, places, reading
+from shaney.bot.bot import Bot
+from shaney.bot.places import GuildPlace
+from shaney.clock import to_time
 from shaney.config import Shards
-from shaney.engine import janitor
-from shaney.engine.engine import Engine
-from shaney.store import guilds
-from shaney.store.models import Deletion, Place
+from shaney.errors import StorageError
+from shaney.models import Deletion, Erasure, Place
 
-log = logging.getLogger(__name__)
+_SECONDS_BETWEEN_FIRST_CONNECTS = 5
 
 
-class Bot(discord.AutoShardedClient):
-    def __init__(self, engine: Engine) -> None:
-        shards = engine.settings.shards
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """discord.py logs a failed reconnect as a crash. It is only the network."""
+    if record.funcName == "connect" and record.exc_info:
+        record.exc_info, record.levelno, record.levelname = None, logging.WARNING, "WARNING"
+    return True
+
+
+logging.getLogger("discord.client").addFilter(_without_traceback)
+
+
+class Client(discord.Client):
+    def __init__(self, bot: Bot, shard_id: int) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, guild_messages=True, message_content=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
-            shard_count=shards.count,
+            shard_id=shard_id,
+            shard_count=bot.shard_count,
+            http_trace=outbox.guarding(),
         )
-        self.shard_ids = list(shards.ids) if shards.ids else None
-        self.engine = engine
-        self.talker = Talker(engine)
-        self.catch_up = catch_up.CatchUp(self, engine)
-        self.backfills = Backfills(self, engine)
+        self.bot, self.engine = bot, bot.engine
         self.tree = app_commands.CommandTree(self)
-        self._has_started = False
+        self._shard_id = shard_id
 
-    @property
-    def id(self) -> int:
-        return self.user.id if self.user else 0
-
-    async def close(self) -> None:
-        self.engine.cancel_background_work()
-        await super().close()
+    async def stay_connected(self) -> None:
+        while True:
+            try:
+                return await self.connect()
+            except AttributeError:
+                if self.ws is not None:  # discord.py trips over this if it has never connected.
+                    raise
+            await asyncio.sleep(_SECONDS_BETWEEN_FIRST_CONNECTS)
 
     # Messages
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.id == self.id:
-            if isinstance(message.channel, Spot) and not message.flags.ephemeral:
-                self.talker.timers.shaney_spoke(message.channel, message.id)
-        elif reading.is_by_a_person(message) and (spot := await self._spot_of(message)):
-            if self.engine.enabled(places.home_id(spot)) and places.feeds_its_home(spot):
-                self._take_in(message, spot, is_edit=False)
-            await self.engine.attempt(self.talker.hear(message, spot, self.id))
+        if message.author.id == self.bot.id:
+            if isinstance(message.channel, GuildPlace) and not message.flags.ephemeral:
+                self.bot.timers.shaney_spoke(message.channel, message.id)
+        elif reading.is_by_a_person(message) and (place := await self._place_of(message)):
+            if self.engine.enabled(places.channel_id(place)) and places.feeds_its_channel(place):
+                self.engine.hear(reading.to_message(message, places.locate(place), self.bot.id))
+            try:
+                await self.bot.respond_to(message, place)
+            except StorageError as error:
+                self.engine.report(error)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
         if not (event.guild_id and reading.is_by_a_person(message)):
             return
-        with self.engine.intake.holding_back(message.id):
-            spot = await self._spot_of(message)
-        if spot is None and message.edited_at:
-            self._delete(event.guild_id, event.channel_id, {message.id})  # The old text must go.
-        elif spot and places.feeds_its_home(spot):
-            self._take_in(message, spot, is_edit=True)
+        if not isinstance(message.channel, GuildPlace):
+            # A stored text must go at once, before the look for its thread's channel.
+            thread = Place(event.guild_id, event.channel_id, event.channel_id)
+            self.engine.hear_edit(reading.to_message(message, thread, self.bot.id))
+        if (place := await self._place_of(message)) and places.feeds_its_channel(place):
+            self.engine.hear_edit(reading.to_message(message, places.locate(place), self.bot.id))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._delete(event.guild_id, event.channel_id, {event.message_id})
@@ -76,101 +87,76 @@ class Bot(discord.AutoShardedClient):
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         self._delete(event.guild_id, event.channel_id, event.message_ids)
 
-    def _take_in(self, message: discord.Message, spot: Spot, *, is_edit: bool) -> None:
-        place = Place(spot.guild.id, places.home_id(spot), spot.id)
-        self.engine.intake.hear(reading.to_message(message, place, self.id), is_edit=is_edit)
-
     def _delete(self, guild_id: int | None, place_id: int, message_ids: set[int]) -> None:
         if guild_id:
             guild = self.get_guild(guild_id)
-            cached = guild and guild.get_channel_or_thread(place_id)
-            place = places.locate(guild_id, place_id, cached)
-            self.engine.intake.delete(Deletion(place, message_ids))
+            place = guild.get_channel_or_thread(place_id) if guild else None
+            channel_id = places.channel_id(place) if isinstance(place, GuildPlace) else None
+            self.engine.delete(Deletion(guild_id, channel_id, list(message_ids)))
 
-    async def _spot_of(self, message: discord.Message) -> Spot | None:
+    async def _place_of(self, message: discord.Message) -> GuildPlace | None:
         """Waits only for what the cache lacks, such as a thread that was archived."""
-        if isinstance(message.channel, Spot):
+        if isinstance(message.channel, GuildPlace):
             return message.channel
-        if message.guild and (message.edited_at or not message.guild.unavailable):
+        if message.guild and not message.guild.unavailable:
             with suppress(*outbox.NETWORK_ERRORS):
                 fetched = await self.fetch_channel(message.channel.id)
-                return fetched if isinstance(fetched, Spot) else None
+                return fetched if isinstance(fetched, GuildPlace) else None
         return None
 
-    # Channels and servers
+    # Channels and rights
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
-        await self.engine.eraser.thread(Place(event.guild_id, event.parent_id, event.thread_id))
+        self.engine.erase(Erasure.of_place(Place(event.guild_id, event.parent_id, event.thread_id)))
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        # The store is asked even about unknown channels: an import may have added one.
-        await self.engine.erase_channel(channel.guild.id, channel.id)
+        # Even one that was never enabled: an import may have added to it.
+        self.engine.erase(Erasure.of_place(Place(channel.guild.id, channel.id, channel.id)))
+
+    async def on_guild_channel_create(self, channel: discord.abc.GuildChannel) -> None:
+        self._note_rights(channel.guild)
 
     async def on_guild_channel_update(self, _: object, after: discord.abc.GuildChannel) -> None:
-        self._note_access(after.guild)
+        self._note_rights(after.guild)
 
     async def on_guild_role_update(self, _: object, after: discord.Role) -> None:
-        self._note_access(after.guild)
+        self._note_rights(after.guild)
 
     async def on_guild_role_delete(self, role: discord.Role) -> None:
-        self._note_access(role.guild)
+        self._note_rights(role.guild)
 
     async def on_member_update(self, _: object, after: discord.Member) -> None:
-        self._note_access(after.guild)
+        self._note_rights(after.guild)
 
-    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        self._note_access(guild)
+    def _note_rights(self, guild: discord.Guild) -> None:
+        if not guild.unavailable:
+            self.engine.sees(guild.id, places.visible_ids(guild))
+
+    # Servers
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        self.catch_up.unheard_of.discard(guild.id)
-        self._note_access(guild)
+        joined_at = to_time(guild.me.joined_at) if guild.me and guild.me.joined_at else 0
+        listed = {channel.id for channel in guild.channels}
+        self.engine.arrived(guild.id, joined_at, listed, places.visible_ids(guild))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)
-        await self.engine.intake.submit(guilds.roll_call, self.id, {guild.id}, guild.id.__eq__)
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        self.engine.cut_off(channel.id for channel in self.engine.channels(guild.id))
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        for channel in guild.channels:
-            self.catch_up.note_gap(channel.id)
-        await self.engine.intake.submit(guilds.roll_call, self.id, (), guild.id.__eq__)
-
-    def _note_access(self, guild: discord.Guild) -> None:
-        """Discord sends nothing from where the bot cannot see, which leaves a gap."""
-        for home in guild.channels:
-            if isinstance(home, Spot) and self.engine.enabled(home.id):
-                is_cut_off = guild.unavailable or places.missing_to_see(home)
-                if is_cut_off or self.engine.intake.is_behind(home.id):
-                    self.catch_up.note_gap(home.id)
+        self.engine.left(guild.id)
 
     # Sessions
 
-    async def on_shard_connect(self, shard_id: int) -> None:
-        """A fresh login. Unlike a resume, it replays nothing."""
-        shard = Shards(self.shard_count, (shard_id,))
-        self.catch_up.unheard_of |= {guild.id for guild in self.guilds if shard.owns(guild.id)}
-        for channel in self.engine.channels.values():
-            if shard.owns(channel.guild_id):
-                self.catch_up.note_gap(channel.id)
+    async def on_connect(self) -> None:
+        self.bot.connected.add(self._shard_id)
+        shard = Shards(self.bot.shard_count, (self._shard_id,))
+        self.engine.logged_in({guild.id for guild in self.guilds}, shard.owns)
 
-    async def on_shard_ready(self, shard_id: int) -> None:
-        shard = Shards(self.shard_count, (shard_id,))
-        present = {
-            g.id for g in self.guilds if g.unavailable or g.id not in self.catch_up.unheard_of
-        }
-        await self.engine.intake.submit(guilds.roll_call, self.id, present, shard.owns)
-        await self.catch_up.start_those_behind()
-        for channel in list(self.engine.channels.values()):
-            guild = self.get_guild(channel.guild_id) if shard.owns(channel.guild_id) else None
-            is_unlisted = guild and not guild.unavailable and not guild.get_channel(channel.id)
-            if is_unlisted and channel.was_ever_enabled:
-                await self.catch_up.erase_if_deleted(channel)
+    async def on_resumed(self) -> None:
+        self.bot.connected.add(self._shard_id)
 
-    async def on_ready(self) -> None:
-        log.info("Ready as %s, in %d server(s).", self.user, len(self.guilds))
-        if not self._has_started:
-            self._has_started = True
-            engine, sweep = self.engine, partial(janitor.sweep, self.engine, self.id)
-            engine.spawn(engine.every(catch_up.ROUND_SECONDS, self.catch_up.start_those_behind))
-            engine.spawn(self.backfills.resume())
-            await engine.attempt(sweep())
-            engine.spawn(engine.every(janitor.ROUND_SECONDS, sweep))
+    async def on_disconnect(self) -> None:
+        self.bot.connected.discard(self._shard_id)

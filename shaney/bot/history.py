@@ -1,76 +1,103 @@
-"""Reading Discord's history a page at a time, for catching up and for backfills."""
+"""Discord's history, as the engine asks for it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import discord
 
-from shaney.bot import places, reading
-from shaney.bot.places import Home
+from shaney.bot import outbox, places, reading
+from shaney.bot.places import GuildChannel
 from shaney.clock import FOREVER, time_of, to_datetime
-from shaney.engine.engine import Engine
-from shaney.errors import ShaneyError
-from shaney.store import feed
-from shaney.store.history import Page
-from shaney.store.models import Place
+from shaney.engine.history import HistoryError, Page, PlaceGoneError
+from shaney.models import Channel, Message, Place
 
-_PAGE_SIZE = 100
+T = TypeVar("T")
+
+# Only these prove a deletion. A denial or an outage does not.
+_UNKNOWN_CHANNEL, _UNKNOWN_MESSAGE = 10003, 10008
 
 
 @dataclass(frozen=True)
-class History:
-    client: discord.Client
-    engine: Engine
+class DiscordHistory:
+    client_for: Callable[[int], discord.Client]  # By server.
 
-    def home(self, channel_id: int) -> Home:
-        """The channel, if its history can be read. Discord would answer with empty pages."""
-        home = self.client.get_channel(channel_id)
-        if not isinstance(home, Home) or home.guild.unavailable:
-            raise ShaneyError("I cannot see the channel")
-        if missing := places.missing_to_read_history(home):
-            raise ShaneyError(f"I need the {' and '.join(missing)} permission there")
-        return home
+    def obstacle(self, channel: Channel) -> str | None:
+        if (found := self._cached(channel)) is None:
+            return "I cannot see the channel"
+        missing = places.missing_to_read_history(found)
+        return missing and f"I need {missing} there"
 
-    async def pages(
-        self, home: Home, place_id: int, before_id: int | None = None, most: int | None = None
-    ) -> AsyncIterator[Page]:
-        """Pages of the channel or of one of its threads, newest first. None is empty."""
-        place = Place(home.guild.id, home.id, place_id)
-        source = self.client.get_partial_messageable(place_id, guild_id=home.guild.id)
-        arrived_by = (await self.engine.read(feed.cursor)).added
-        left = FOREVER if most is None else most
-        while size := min(left, _PAGE_SIZE):
-            before = discord.Object(before_id) if before_id else None
+    async def look_up(self, channel: Channel) -> None:
+        async def fetch() -> None:
             try:
-                found = [message async for message in source.history(limit=size, before=before)]
-            except discord.HTTPException as error:
-                if place_id == home.id or not places.is_gone(error):
-                    raise
-                await self.engine.eraser.thread(place)
+                await self.client_for(channel.guild_id).fetch_channel(channel.id)
+            except discord.Forbidden:
                 return
-            bot_id = self.home(home.id).guild.me.id
-            if not found:
-                return
-            ids, is_last = {message.id for message in found}, len(found) < size
-            chat = filter(reading.is_by_a_person, found)
-            covers = range(0 if is_last else min(ids), before_id or FOREVER)
-            yield Page(
-                place, [reading.to_message(m, place, bot_id) for m in chat], ids, covers, arrived_by
-            )
-            before_id, left = min(ids), 0 if is_last else left - size
 
-    async def thread_ids(self, home: Home, active_since_id: int = 0) -> set[int]:
-        """A channel's public threads or forum posts, archived ones too."""
-        if not isinstance(home, discord.TextChannel | discord.ForumChannel):
-            return set()
-        threads = list(home.threads)
-        async for thread in home.archived_threads(limit=None):
-            if thread.archive_timestamp < to_datetime(time_of(active_since_id)):
-                break
-            threads.append(thread)
-        return {
-            thread.id
-            for thread in threads
-            if places.feeds_its_home(thread)
-            and (thread.last_message_id or FOREVER) > active_since_id
-        }
+        await _ask(fetch())
+
+    async def places(self, channel: Channel, active_since_id: int) -> list[Place]:
+        if (found := self._cached(channel)) is None:
+            raise HistoryError("I cannot see the channel")
+        threads = await _ask(_threads(found, active_since_id))
+        itself = [] if isinstance(found, discord.ForumChannel) else [channel.place]
+        return itself + sorted({*map(places.locate, threads)}, reverse=True)
+
+    async def page(self, place: Place, before_id: int | None, size: int) -> Page:
+        async def fetch() -> list[discord.Message]:
+            before = discord.Object(before_id) if before_id else None
+            return [m async for m in self._source(place).history(limit=size, before=before)]
+
+        found = await _ask(fetch())
+        by_people = filter(reading.is_by_a_person, found)
+        return Page({m.id for m in found}, [self._read(m, place) for m in by_people])
+
+    async def message(self, place: Place, message_id: int) -> Message | None:
+        async def fetch() -> Message | None:
+            try:
+                return self._read(await self._source(place).fetch_message(message_id), place)
+            except discord.NotFound as error:
+                if error.code != _UNKNOWN_MESSAGE:
+                    raise
+                return None
+
+        return await _ask(fetch())
+
+    def _cached(self, channel: Channel) -> GuildChannel | None:
+        guild = self.client_for(channel.guild_id).get_guild(channel.guild_id)
+        found = guild.get_channel(channel.id) if guild and not guild.unavailable else None
+        return found if isinstance(found, GuildChannel) else None
+
+    def _source(self, place: Place) -> discord.PartialMessageable:
+        client = self.client_for(place.guild_id)
+        return client.get_partial_messageable(place.id, guild_id=place.guild_id)
+
+    def _read(self, message: discord.Message, place: Place) -> Message:
+        bot = self.client_for(place.guild_id).user
+        return reading.to_message(message, place, bot.id if bot else 0)
+
+
+async def _threads(channel: GuildChannel, active_since_id: int) -> list[discord.Thread]:
+    """A channel's public threads or forum posts, archived ones too."""
+    if not isinstance(channel, discord.TextChannel | discord.ForumChannel):
+        return []
+    threads = list(channel.threads)
+    async for thread in channel.archived_threads(limit=None):
+        if thread.archive_timestamp < to_datetime(time_of(active_since_id)):
+            break
+        threads.append(thread)
+    return [
+        thread
+        for thread in filter(places.feeds_its_channel, threads)
+        if (thread.last_message_id or FOREVER) > active_since_id
+    ]
+
+
+async def _ask(request: Coroutine[Any, Any, T]) -> T:
+    try:
+        return await outbox.uninterrupted(request)
+    except outbox.NETWORK_ERRORS as error:
+        if isinstance(error, discord.NotFound) and error.code == _UNKNOWN_CHANNEL:
+            raise PlaceGoneError from None
+        raise HistoryError(outbox.describe(error)) from None

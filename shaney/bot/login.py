@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import discord
 
@@ -24,6 +25,12 @@ _CLOSE_CODES = {4004: BAD_TOKEN, 4010: _BAD_SHARDS, 4011: _BAD_SHARDS, 4014: NO_
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
+class Account(NamedTuple):
+    application: discord.AppInfo
+    bot_id: int
+    shard_count: int  # As Discord recommends.
+
+
 @contextmanager
 def explaining_refusals() -> Iterator[None]:
     try:
@@ -41,13 +48,11 @@ def explaining_refusals() -> Iterator[None]:
         ) from None
 
 
-async def log_in(client: discord.Client, token: str) -> discord.AppInfo:
+async def log_in(client: discord.Client, token: str) -> None:
     token = token.removeprefix("Bot ")
     if not (token.isascii() and token.isprintable()):
         raise ShaneyError(BAD_TOKEN)
     await client.login(token)
-    assert client.application is not None
-    return client.application
 
 
 def invite_link(application: discord.AppInfo) -> str:
@@ -59,8 +64,11 @@ def has_intent(application: discord.AppInfo) -> bool:
     return flags.gateway_message_content or flags.gateway_message_content_limited
 
 
-async def look_up(token: str) -> discord.AppInfo:
-    """The token's application, without opening a session."""
+async def look_up(token: str) -> Account:
+    """What the token is for, without opening a session."""
     with explaining_refusals():
         async with discord.Client(intents=discord.Intents(guilds=True)) as client:
-            return await log_in(client, token)
+            await log_in(client, token)
+            assert client.application and client.user
+            shard_count, _, _ = await client.http.get_bot_gateway()
+            return Account(client.application, client.user.id, shard_count)

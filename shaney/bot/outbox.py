@@ -1,44 +1,81 @@
-"""The one way out to Discord: no pings, no embeds, never too long, and never an exception."""
+"""The one way out to Discord: no pings, no embeds, never too long, and never an exception.
 
-import logging
+A post can wait a long while behind a rate limit, so its `guard` is asked before every attempt.
+"""
+
+import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import ContextVar
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import aiohttp
 import discord
 
 from shaney.text.cleaning import CUSTOM_EMOJI
 
-log = logging.getLogger(__name__)
+T = TypeVar("T")
+Guard = Callable[[], Awaitable[bool]]
 
 LONGEST = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 _MARKUP = re.compile(rf"({CUSTOM_EMOJI}|(?<=[^\W_])_(?=[^\W_]))|[\\*_~|]")
+_guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
+
+
+class Delivery(NamedTuple):
+    failure: str | None = None
+    is_withdrawn: bool = False  # By its guard.
+
+
+class _WithdrawnError(Exception):
+    pass
+
+
+def guarding() -> aiohttp.TraceConfig:
+    """For the client's session. discord.py retries by itself, and has no hook of its own."""
+
+    async def ask_the_guard(*_: object) -> None:
+        if (guard := _guard.get()) and not await guard():
+            raise _WithdrawnError
+
+    trace = aiohttp.TraceConfig()
+    trace.on_request_start.append(ask_the_guard)
+    return trace
 
 
 async def post(
-    destination: discord.abc.Messageable, text: str, reply_to: discord.Message | None = None
-) -> str | None:
-    """Post in a channel. Returns why it failed, if it did."""
+    destination: discord.abc.Messageable,
+    text: str,
+    reply_to: discord.Message | None = None,
+    guard: Guard | None = None,
+) -> Delivery:
     options = {"reference": reply_to.to_reference(fail_if_not_exists=False)} if reply_to else {}
-    return await _deliver(destination.send, text, suppress_embeds=True, **options)
+    return await deliver(partial(destination.send, suppress_embeds=True, **options), text, guard)
 
 
-async def respond(
-    interaction: discord.Interaction, text: str, *, private: bool = True, **options: Any
-) -> None:
-    """Answer a command, deferred or not."""
-    answered = interaction.response.is_done()
-    send = interaction.followup.send if answered else interaction.response.send_message
-    _report(await _deliver(send, text, ephemeral=private, suppress_embeds=True, **options))
+async def deliver(
+    send: Callable[..., Awaitable[Any]], text: str, guard: Guard | None = None
+) -> Delivery:
+    earlier = _guard.set(guard)
+    try:
+        await send(content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none())
+    except _WithdrawnError:
+        return Delivery(is_withdrawn=True)
+    except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
+        return Delivery(describe(error))
+    finally:
+        _guard.reset(earlier)
+    return Delivery()
 
 
-async def revise(interaction: discord.Interaction, text: str) -> None:
-    """Rewrite an answer, and take away its buttons."""
-    _report(await _deliver(partial(interaction.edit_original_response, view=None), text))
+async def uninterrupted(request: Coroutine[Any, Any, T]) -> T:
+    """A request cancelled during a global rate limit would leave discord.py waiting for good."""
+    task = asyncio.create_task(request)
+    task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return await asyncio.shield(task)
 
 
 def escape(utterance: str) -> str:
@@ -56,18 +93,3 @@ def describe(error: Exception) -> str:
     if isinstance(error, discord.HTTPException):
         return f"Discord answered {error.status} (code {error.code})"
     return f"Discord could not be reached ({type(error).__name__})"
-
-
-async def _deliver(send: Callable[..., Awaitable[Any]], text: str, **options: Any) -> str | None:
-    try:
-        await send(
-            content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none(), **options
-        )
-    except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
-        return describe(error)
-    return None
-
-
-def _report(failure: str | None) -> None:
-    if failure:
-        log.warning("Could not answer a command: %s.", failure)

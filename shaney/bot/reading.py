@@ -3,7 +3,7 @@
 import discord
 
 from shaney.clock import time_of, to_time
-from shaney.store.models import Message, Place
+from shaney.models import Message, Place
 from shaney.text.cleaning import clean
 
 _CHAT = (discord.MessageType.default, discord.MessageType.reply)
@@ -24,7 +24,6 @@ def is_addressed_to(bot_id: int, message: discord.Message) -> bool:
 
 
 def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
-    assert place.channel_id is not None
     is_learned = not (message.message_snapshots or is_addressed_to(bot_id, message))
     return Message(
         message.id,

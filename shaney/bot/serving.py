@@ -4,48 +4,41 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable
-from contextlib import closing, suppress
-from functools import partial
-from random import Random
+from contextlib import AsyncExitStack, suppress
 
 from shaney.bot import commands, login, outbox
-from shaney.bot.client import Bot
-from shaney.config import Settings
-from shaney.engine.engine import Engine
+from shaney.bot.bot import Bot
+from shaney.bot.client import Client
+from shaney.bot.history import DiscordHistory
+from shaney.engine import Engine
 from shaney.errors import UnavailableError
-from shaney.store.claims import Claim
-from shaney.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _FLUSH_SECONDS = 25
-_RENEW_SECONDS = 30
 
 
-async def serve(settings: Settings, token: str, store: Store, say: Callable[[str], None]) -> None:
+async def serve(engine: Engine, token: str, say: Callable[[str], None]) -> None:
     """Run until SIGTERM or Ctrl-C."""
-    with closing(Claim(store.database, settings.shards)) as claim:
-        engine = Engine(store, settings, Random())
-        engine.spawn(engine.every(_RENEW_SECONDS, partial(asyncio.to_thread, claim.renew)))
-        session = asyncio.create_task(run_bot(Bot(engine), token, say))
-        for number in (signal.SIGTERM, signal.SIGINT):
-            with suppress(NotImplementedError):  # On Windows, asyncio itself handles Ctrl-C.
-                asyncio.get_running_loop().add_signal_handler(number, _cancel_once, session)
-        with suppress(asyncio.CancelledError):
-            await session
+    session = asyncio.create_task(run_bot(Bot(engine), token, say))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        with suppress(NotImplementedError):  # On Windows, asyncio itself handles Ctrl-C.
+            asyncio.get_running_loop().add_signal_handler(number, _cancel_once, session)
+    with suppress(asyncio.CancelledError):
+        await session
 
 
 async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
     """Run until cancelled."""
     bot.engine.start()
-    commands.add_to(bot.tree)
     try:
         with login.explaining_refusals():
-            async with bot:
-                say(f"Invite the bot with: {login.invite_link(await login.log_in(bot, token))}")
-                if 0 in (bot.shard_ids or [0]):
-                    await _register_commands(bot)
-                await bot.connect()
+            async with AsyncExitStack() as closing:
+                clients = await _log_in(bot, token, say, closing)
+                closing.callback(bot.engine.cancel_tasks)
+                bot.engine.serve(bot.id, DiscordHistory(bot.client_for))
+                bot.engine.spawn(_start_when_ready(bot, clients))
+                await _stay_connected(clients)
     finally:
         if not await bot.engine.stop(_FLUSH_SECONDS):
             raise UnavailableError(
@@ -53,9 +46,48 @@ async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
             )
 
 
-async def _register_commands(bot: Bot) -> None:
+async def _log_in(
+    bot: Bot, token: str, say: Callable[[str], None], closing: AsyncExitStack
+) -> list[Client]:
+    shards, found = bot.engine.settings.shards, await login.look_up(token)
+    say(f"Invite the bot with: {login.invite_link(found.application)}")
+    bot.id, bot.shard_count = found.bot_id, shards.count or found.shard_count
+    clients = []
+    for shard_id in shards.ids or range(bot.shard_count):
+        bot.clients[shard_id] = client = await closing.enter_async_context(Client(bot, shard_id))
+        clients.append(client)
+        commands.add_to(client.tree)
+        await login.log_in(client, token)
+        if shard_id == 0:
+            await _register_commands(client)
+    return clients
+
+
+async def _stay_connected(clients: list[Client]) -> None:
+    """Until one of them is refused for good."""
+    connections: list[asyncio.Task[None]] = []
     try:
-        await bot.tree.sync()
+        for client in clients:
+            await client.before_identify_hook(client.shard_id, initial=not connections)  # A wait.
+            connections.append(asyncio.create_task(client.stay_connected()))
+        await asyncio.gather(*connections)
+    finally:
+        for connection in connections:
+            connection.cancel()
+
+
+async def _start_when_ready(bot: Bot, clients: list[Client]) -> None:
+    for client in clients:
+        await client.wait_until_ready()
+    servers = sum(len(client.guilds) for client in clients)
+    log.info("Ready as %s, in %d server(s).", clients[0].user, servers)
+    for run in await bot.engine.ready():
+        bot.engine.spawn(bot.report_when_done(run))
+
+
+async def _register_commands(client: Client) -> None:
+    try:
+        await client.tree.sync()
     except outbox.NETWORK_ERRORS as error:
         log.warning("Could not update the slash commands: %s.", outbox.describe(error))
 

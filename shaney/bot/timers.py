@@ -9,33 +9,33 @@ from collections.abc import Awaitable, Callable
 import discord
 
 from shaney.bot import places
-from shaney.bot.places import Spot
+from shaney.bot.places import GuildPlace
 from shaney.clock import FOREVER, SECOND
-from shaney.engine.engine import Engine
+from shaney.engine import Engine
 
 _JITTER = 0.1
 
 
 class Timers:
-    def __init__(self, engine: Engine, post: Callable[[Spot], Awaitable[None]]) -> None:
+    def __init__(self, engine: Engine, post: Callable[[GuildPlace], Awaitable[None]]) -> None:
         self._engine = engine
         self._post = post
-        self._unanswered: dict[int, tuple[Spot, int]] = {}  # Channel -> last place and message.
+        self._unanswered: dict[int, tuple[GuildPlace, int]] = {}  # The last message, by channel.
         self._running: dict[int, asyncio.Task[None]] = {}
 
-    def person_spoke(self, spot: Spot, message_id: int) -> None:
+    def person_spoke(self, place: GuildPlace, message_id: int) -> None:
         # A forum has nothing but posts. Elsewhere, a busy thread leaves its channel silent.
-        if isinstance(spot, discord.Thread) and not isinstance(spot.parent, discord.ForumChannel):
+        if isinstance(place, discord.Thread) and not isinstance(place.parent, discord.ForumChannel):
             return
-        channel_id = places.home_id(spot)
-        self._unanswered[channel_id] = spot, message_id
+        channel_id = places.channel_id(place)
+        self._unanswered[channel_id] = place, message_id
         if channel_id not in self._running:
             self.restart(channel_id)
 
-    def shaney_spoke(self, spot: Spot, message_id: int = FOREVER) -> None:
-        last_spot, last_id = self._unanswered.get(places.home_id(spot), (None, 0))
-        if last_spot == spot and last_id < message_id:
-            del self._unanswered[places.home_id(spot)]
+    def shaney_spoke(self, place: GuildPlace, message_id: int = FOREVER) -> None:
+        last_place, last_id = self._unanswered.get(places.channel_id(place), (None, 0))
+        if last_place == place and last_id < message_id:
+            del self._unanswered[places.channel_id(place)]
 
     def forget(self, channel_id: int) -> None:
         self._unanswered.pop(channel_id, None)

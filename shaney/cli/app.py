@@ -27,6 +27,7 @@ Files = Annotated[
 ]
 ChosenFormat = Annotated[Format | None, Option("--format", help="Read every file as this.")]
 Encoding = Annotated[str | None, Option(help="The files' encoding, if it is guessed wrong.")]
+Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 Seed = Annotated[int | None, Option(help="Say the same things on every run.")]
 
 
@@ -108,6 +109,16 @@ def backup(path: Annotated[Path, Argument(help="The new file.")]) -> None:
     from shaney.cli import data
 
     data.backup(path)
+
+
+@app.command()
+def restore(
+    path: Annotated[Path, Argument(help="A file from `shaney backup`.")], yes: Yes = False
+) -> None:
+    """Put a backup in place, keeping the choices and erasures made since. Stop the bot first."""
+    from shaney.cli import restoring
+
+    restoring.restore(path, yes)
 
 
 @app.command()

@@ -32,7 +32,7 @@ def _check_discord(settings: Settings) -> Iterator[Finding]:
             raise ShaneyError(
                 f"DISCORD_TOKEN is not set. {STEPS}\n  4. Paste it into `shaney run`."
             )
-        application = asyncio.run(login.look_up(settings.discord_token))
+        application = asyncio.run(login.look_up(settings.discord_token)).application
     except ShaneyError as error:
         yield _FAILED, "token", str(error)
         yield _SKIPPED, "intent", "It needs a working token."

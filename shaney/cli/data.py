@@ -1,23 +1,24 @@
 """The commands that work on the store: import, export, forget, backup and move."""
 
+import asyncio
 import sys
 from contextlib import closing
 from pathlib import Path
+from random import Random
 
 from shaney.cli.files import open_files
 from shaney.cli.terminal import progress, say
 from shaney.config import Shards, load_settings
 from shaney.corpus.formats import Format
 from shaney.corpus.json_format import json_line
-from shaney.engine import importer
-from shaney.errors import ShaneyError
-from shaney.store import channels, copying, erasing, members, selection
+from shaney.engine import Engine, importer
+from shaney.errors import ShaneyError, UnavailableError
+from shaney.models import Erasure, Selection
+from shaney.store import channels, copying, selections
 from shaney.store.claims import Claim
 from shaney.store.database import locate
 from shaney.store.gate import Verdict
 from shaney.store.opening import open_store
-from shaney.store.scrubbing import Scrubber
-from shaney.store.selection import Selection
 
 
 def import_files(
@@ -50,21 +51,30 @@ def export(channel_id: int) -> None:
         if channels.find(session, channel_id) is None:
             raise ShaneyError(f"{store.database.name} knows no channel {channel_id}.")
         everything = Selection([channel_id])
-        with progress("Exporting", selection.count(session, everything)) as advance:
-            for kept in selection.oldest_first(session, everything):
+        with progress(
+            "Exporting", selections.count_by_channel(session, everything).total()
+        ) as advance:
+            for kept in selections.oldest_first(session, everything):
                 sys.stdout.write(json_line(kept.id, kept.author_id, kept.time, kept.text))
                 advance(1)
 
 
 def forget(user_id: int) -> None:
-    theirs, erased = Selection(author_id=user_id), 0
-    with open_store(load_settings()) as store:
-        store.write(members.opt_out, user_id)
-        with progress("Erasing", store.read(selection.count, theirs)) as advance:
-            while step := importer.write_politely(store, erasing.erase_step, theirs, for_good=True):
-                erased += step
-                advance(step)
-        Scrubber(store).scrub()
+    async def opt_out() -> int:
+        engine, erasure = Engine(store, settings, Random()), Erasure.of_member(user_id)
+        engine.start()
+        count = await engine.count(erasure.selection)
+        erasing = engine.erase(erasure)
+        while not (await asyncio.wait([erasing], timeout=1))[0]:
+            if fault := engine.health.fault("storage"):
+                raise UnavailableError(f"{fault}. Run this again once it works.")
+        await engine.scrub()
+        await engine.stop(0)
+        return max(count, erasing.result())  # A running bot may have taken some of the steps.
+
+    settings = load_settings()
+    with open_store(settings) as store, progress("Erasing", None):
+        erased = asyncio.run(opt_out())
     print(f"Erased {erased:,} message(s). User {user_id} is opted out until they opt in.")
 
 

@@ -6,7 +6,9 @@ import logging
 import re
 import signal
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
+from random import Random
 
 from shaney.cli.terminal import say
 from shaney.config import ENV_FILE, Settings, load_settings, read_text
@@ -18,6 +20,7 @@ Shaney needs a bot token from Discord:
   2. On its Bot page, switch on Message Content Intent, and save.
   3. On the same page, press Reset Token, and copy the token."""
 
+_SECONDS_BETWEEN_CLAIMS = 30
 _TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MULTILINE)
 
 
@@ -37,18 +40,29 @@ def _serve(settings: Settings, token: str) -> None:
     import asyncio
 
     from shaney.bot.serving import serve
+    from shaney.engine import Engine, memory
+    from shaney.store.claims import Claim
     from shaney.store.opening import open_store
+
+    async def run_engine() -> None:
+        engine = Engine(store, settings, Random())
+        engine.repeat(_SECONDS_BETWEEN_CLAIMS, partial(asyncio.to_thread, claim.renew))
+        await serve(engine, token, say)
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("shaney").setLevel(logging.INFO)
+    memory.set_up()
     # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
     sys.setswitchinterval(0.0005)
-    with open_store(settings, create=True, patience=2) as store:
+    with (
+        open_store(settings, create=True, patience=2) as store,
+        closing(Claim(store.database, settings.shards)) as claim,
+    ):
         say(f"Store: {store.database.name}")
         # Left as it is, the collector takes a third of the time under a flood of messages.
         gc.freeze()
         gc.set_threshold(50_000)
-        asyncio.run(serve(settings, token, store, say))
+        asyncio.run(run_engine())
 
 
 def _ask_for_token() -> str | None:

@@ -42,7 +42,7 @@ def learn_files(paths: list[Path], chosen: Format | None, encoding: str | None) 
                     key += 1
                     builder.learn([_heard(record, text, key, str(file.path))])
                     if builder.word_count > 2 * window:
-                        is_windowed = builder.trim(window)
+                        is_windowed = bool(builder.trim(window))
     if builder.trim(window) or is_windowed:
         say(f"Speaking from the last {window:,} words. SHANEY_WINDOW_WORDS changes that.")
     return builder

@@ -1,128 +1,164 @@
-"""The engine's parts, wired together, and the settings of the channels that it serves."""
+"""The engine's parts, wired together, and every call that the bot and the terminal may make."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Collection
+from dataclasses import dataclass
 from random import Random
-from typing import Any
 
-from shaney.clock import FOREVER
+from shaney.clock import time_of, to_datetime
 from shaney.config import Settings
-from shaney.engine.eraser import Eraser
-from shaney.engine.health import Health
-from shaney.engine.intake import Intake
-from shaney.engine.rooms import Rooms
-from shaney.engine.speaker import Speaker
-from shaney.errors import UnavailableError
-from shaney.store import channels
-from shaney.store.models import Channel
-from shaney.store.scrubbing import Scrubber
-from shaney.store.store import P, Query, Store, T
+from shaney.engine.access import Access
+from shaney.engine.backfills import Backfills, Run
+from shaney.engine.chain import Sources
+from shaney.engine.chains import Chains
+from shaney.engine.choices import Choices
+from shaney.engine.erasures import Erasures
+from shaney.engine.history import History
+from shaney.engine.janitor import ROUND_SECONDS, Janitor
+from shaney.engine.members import Members
+from shaney.engine.recheck import Recheck
+from shaney.engine.runtime import Runtime
+from shaney.engine.speaker import Request, Speaker
+from shaney.engine.sync import Sync
+from shaney.engine.walker import Walker
+from shaney.models import Channel, Deletion, Erasure, Message, Reason, Selection
+from shaney.store import restoring
+from shaney.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _SHORTEST_REST_SECONDS = 0.05
 
 
+@dataclass(frozen=True)
+class Knowledge:
+    message_count: int
+    can_speak: bool = True
+    window_words: int | None = None  # If it speaks from the newest words alone.
+
+
 class Engine:
+    """A change holds from the moment of its call. `is_saved` tells when it is durable too."""
+
     def __init__(self, store: Store, settings: Settings, rng: Random) -> None:
-        self.store = store
-        self.settings = settings
-        self.rng = rng
-        self._tasks: set[asyncio.Task[None]] = set()
-        self.health = Health()
-        self.intake = Intake(store, self.health)
-        self.rooms = Rooms(store, settings)
-        self.scrubber = Scrubber(store)
-        self.eraser = Eraser(store, self.intake)
-        self.speak = Speaker(store, self.intake, self.rooms, self.eraser, self.health, rng).speak
-        # Only this process changes its own servers' settings, so these stay true.
-        self.channels = {
-            channel.id: channel
-            for channel in store.read(channels.every)
-            if settings.shards.owns(channel.guild_id)
-        }
+        self._runtime = runtime = Runtime(store, settings)
+        self._choices = choices = Choices(runtime)
+        self._erasures = erasures = Erasures(runtime, choices)
+        self._chains = chains = Chains(runtime)
+        self._walker = walker = Walker(runtime, choices, erasures)
+        recheck = Recheck(runtime, choices, walker)
+        self._sync = sync = Sync(runtime, choices, walker, recheck)
+        self._access = access = Access(runtime, choices, erasures, walker, sync)
+        self._backfills = backfills = Backfills(runtime, walker, erasures)
+        self._speaker = speaker = Speaker(runtime, choices, erasures, chains, walker, recheck, rng)
+        self._janitor = janitor = Janitor(runtime, choices, erasures)
+        members = Members(runtime)
+
+        self.settings, self.rng, self.now, self.health = settings, rng, store.clock, runtime.health
+        self.spawn, self.repeat, self.report = runtime.spawn, runtime.repeat, runtime.report
+        self.is_saved, self.cancel_tasks = runtime.is_saved, runtime.cancel_tasks
+        # Events
+        self.hear_edit, self.cut_off = sync.hear_edit, sync.cut_off
+        self.logged_in, self.left, self.sees = access.logged_in, access.left, access.sees
+        # Channels and servers
+        self.channel, self.channels = choices.channel, choices.channels
+        self.enabled, self.is_paused = choices.enabled, choices.is_paused
+        self.server, self.blocked = choices.server, choices.blocked
+        self.configure, self.configure_server = choices.configure, choices.configure_server
+        self.is_caught_up = sync.is_caught_up
+        self.backfill, self.stop_backfill = backfills.start, backfills.stop
+        self.running_backfill = backfills.running
+        # Speaking
+        self.may_speak = choices.may_speak
+        self.speak, self.may_post = speaker.speak, speaker.may_post
+        # Erasing
+        self.count, self.count_by_channel = erasures.count, erasures.count_by_channel
+        self.search, self.channel_ids = erasures.search, erasures.channel_ids
+        self.expiry, self.scrub = janitor.expiry, janitor.scrub
+        # Members
+        self.member, self.opt_in, self.export = members.member, members.opt_in, members.export
+        self.allows_imitation = members.allows_imitation
+        self.allow_imitation = members.allow_imitation
 
     def start(self) -> None:
-        rest = max(self.settings.snapshot_seconds, _SHORTEST_REST_SECONDS)
-        self._writer = asyncio.create_task(self.intake.run())
-        self.spawn(self.every(rest, self.rooms.refresh_changed))
+        """Enough for the terminal, which only erases."""
+        self._writer = asyncio.create_task(self._runtime.intake.run(self._miss_everything))
 
-    def cancel_background_work(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+    def serve(self, bot_id: int, history: History) -> None:
+        self._choices.bot_id, self._walker.history = bot_id, history
+        self.spawn(self._warn_if_restored(self._runtime.write(restoring.shut_out_unknown_time)))
+        self.spawn(self._erasures.resume())
+        rest = max(self.settings.snapshot_seconds, _SHORTEST_REST_SECONDS)
+        self.repeat(rest, self._chains.refresh_changed)
+
+    async def ready(self) -> list[Run]:
+        """Once Discord has said which servers the bot is in. Returns the backfills that resume."""
+        self.spawn(self._janitor.sweep())
+        self.repeat(ROUND_SECONDS, self._janitor.sweep)
+        return await self._backfills.resume(self.enabled)
 
     async def stop(self, seconds: float) -> bool:
         """Wait a while for all that was taken in to be durable, and say whether it is."""
-        self.cancel_background_work()
-        try:
-            async with asyncio.timeout(seconds):
-                await self.eraser.wait()
-                return await self.intake.settle(seconds)
-        except TimeoutError:
-            return False
-        finally:
-            self._writer.cancel()
-            await asyncio.wait([self._writer])
+        self._runtime.cancel_tasks()
+        intake = self._runtime.intake
+        if not (is_saved := await intake.settle(0)):
+            is_saved = bool((await asyncio.wait([intake.drain()], timeout=seconds))[0])
+        self._runtime.cancel_tasks()
+        self._writer.cancel()
+        await asyncio.wait([self._writer])
+        return is_saved
 
-    def enabled(self, channel_id: int) -> Channel | None:
-        channel = self.channels.get(channel_id)
-        return channel if channel and channel.enabled else None
+    def hear(self, message: Message) -> None:
+        self._access.heard(message)
+        self._sync.hear(message)
 
-    async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.to_thread(lambda: self.store.read(query, *args, **kwargs))
+    def delete(self, deletion: Deletion) -> None:
+        self._runtime.intake.add(deletion)
 
-    async def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Make a change that can be refused while storage is failing. Erasures never are."""
-        if fault := self.health.fault("storage"):
-            raise UnavailableError(fault)
-        return await self.intake.submit(query, *args, **kwargs)
+    def arrived(
+        self, guild_id: int, joined_at: int, listed: Collection[int], visible: Collection[int]
+    ) -> None:
+        self._access.arrived(guild_id, joined_at, visible)
+        for channel in self.channels(guild_id):
+            if channel.was_ever_enabled and channel.id not in listed:
+                self.spawn(self._access.look_for(channel))
 
-    async def configure(
-        self, query: Query[P, Channel], /, *args: P.args, **kwargs: P.kwargs
-    ) -> Channel:
-        channel = await self.write(query, *args, **kwargs)
-        self.channels[channel.id] = channel
-        if not channel.enabled:
-            self.rooms.unload(channel.id)
+    def enable(self, guild_id: int, channel_id: int, at: int) -> Channel:
+        is_new = not self.channel(guild_id, channel_id).was_ever_enabled
+        channel = self._choices.enable(guild_id, channel_id, at)
+        self._sync.missed([channel_id], is_new=is_new)
         return channel
 
-    async def erase_channel(self, guild_id: int, channel_id: int) -> None:
-        """Erase a channel that is gone, settings and all."""
-        self.channels.pop(channel_id, None)
-        self.rooms.unload(channel_id)
-        with self.eraser.hush(guild_id):
-            await self.eraser.reset(guild_id, channel_id, FOREVER - 1)
-            await self.intake.submit(channels.drop, channel_id)
+    def disable(self, channel_id: int, at: int) -> None:
+        self._choices.disable(channel_id, at)
+        self.stop_backfill(channel_id)
+        self.cut_off([channel_id])
+        self._chains.unload_all_with(channel_id)
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Start background work, which ends with the engine."""
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._reap)
-        return task
+    def erase(self, erasure: Erasure) -> asyncio.Task[int]:
+        """Nothing that it covers is said from now on. The task tells how many messages went."""
+        if erasure.reason in (Reason.RESET, Reason.CHANNEL_GONE):
+            for channel_id in erasure.selection.channel_ids or ():
+                self.stop_backfill(channel_id)
+                self._chains.unload_all_with(channel_id)
+        return self._erasures.erase(erasure)
 
-    async def every(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-        """Repeat a chore for good, whatever happens to it."""
-        while True:
-            await asyncio.sleep(seconds)
-            await self.attempt(chore())
+    async def knowledge(self, channel: Channel, sources: Sources) -> Knowledge:
+        count = await self.count(Selection([channel.id]))
+        if not channel.enabled:
+            return Knowledge(count)
+        trial = await self._speaker.draft(channel, sources, Request())
+        window_words = trial.snapshot.most_words if trial.snapshot.is_windowed else None
+        return Knowledge(count, bool(trial.utterance), window_words)
 
-    async def attempt(self, work: Awaitable[None]) -> None:
-        try:
-            await work
-        except Exception as error:
-            self.report(error)
+    def _miss_everything(self) -> None:
+        self._sync.missed(channel.id for channel in self.channels())
 
-    def report(self, error: BaseException) -> None:
-        """Note a failure that must harm nothing else."""
-        if not isinstance(error, UnavailableError):
-            log.error("Background work failed.", exc_info=error)
-        elif not self.health.fault("storage"):
-            self.health.failing("storage", str(error))
-            self.intake.drain()  # Retried until storage is back, which ends the fault.
-
-    def _reap(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            self.report(error)
+    async def _warn_if_restored(self, shutting_out: asyncio.Future[int | None]) -> None:
+        if since := await shutting_out:
+            log.warning(
+                "This store is a backup from %s. It cannot know of opt-outs, erasures or settings "
+                "made since, so it learns nothing that was written between then and now.",
+                f"{to_datetime(time_of(since)):%Y-%m-%d %H:%M} UTC",
+            )

@@ -2,12 +2,15 @@
 
 import logging
 
+from shaney.errors import StorageError, StorageFault
+
 log = logging.getLogger(__name__)
 
 
 class Health:
     def __init__(self) -> None:
         self._faults: dict[str, str] = {}
+        self.storage_fault: StorageFault | None = None
 
     def failing(self, part: str, cause: str) -> None:
         if part not in self._faults:
@@ -20,3 +23,11 @@ class Health:
 
     def fault(self, part: str) -> str | None:
         return self._faults.get(part)
+
+    def storage_failing(self, error: StorageError) -> None:
+        self.storage_fault = error.fault
+        self.failing("storage", str(error))
+
+    def storage_working(self) -> None:
+        self.storage_fault = None
+        self.working("storage")

@@ -9,9 +9,9 @@ from itertools import islice
 from shaney.corpus.files import CorpusFile
 from shaney.corpus.record import Record
 from shaney.errors import ShaneyError
+from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Message
 from shaney.store import channels, gate
-from shaney.store.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Message
-from shaney.store.store import P, Query, Session, Store, T
+from shaney.store.store import Session, Store
 from shaney.text.cleaning import clean
 
 _BUCKETS = 2**21
@@ -31,12 +31,6 @@ def check(file: CorpusFile, advance: Callable[[int], None]) -> int:
     return authorless
 
 
-def write_politely(store: Store, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """One of many transactions, with a pause in which a running bot gets its turn."""
-    time.sleep(_PAUSE_SECONDS)
-    return store.write(query, *args, **kwargs)
-
-
 class Importer:
     def __init__(self, store: Store, guild_id: int, channel_id: int) -> None:
         self._store = store
@@ -49,7 +43,8 @@ class Importer:
         """Write a checked file in short transactions. Doing it again adds nothing."""
         messages = self._messages(file.records(advance))
         while batch := list(islice(messages, gate.LARGEST_BATCH)):
-            self.outcomes.update(write_politely(self._store, gate.admit, batch, asked=True))
+            time.sleep(_PAUSE_SECONDS)  # A running bot's turn to write.
+            self.outcomes.update(self._store.write(gate.admit, batch, asked=True))
 
     def _add_channel(self, session: Session) -> None:
         known = channels.add(session, self._guild_id, self._channel_id)

@@ -2,35 +2,40 @@
 
 import asyncio
 
-from shaney.engine.engine import Engine
-from shaney.store import channels, erasing, guilds, members, selection
-from shaney.store.models import Channel
-from shaney.store.selection import Selection
+from shaney.engine.choices import Choices
+from shaney.engine.erasures import Erasures
+from shaney.engine.runtime import Runtime
+from shaney.models import Channel, Erasure, Reason, Selection
+from shaney.store import removals, selections, servers, texts
 
 ROUND_SECONDS = 60
 
 
-def expired(channel_id: int, retention: int, now: int) -> Selection:
-    return Selection([channel_id], expired_at=now - retention)
+class Janitor:
+    def __init__(self, runtime: Runtime, choices: Choices, erasures: Erasures) -> None:
+        self._runtime = runtime
+        self._choices = choices
+        self._erasures = erasures
 
+    def expiry(self, channel: Channel, retention: int) -> Erasure:
+        too_old = Selection([channel.id], expired_at=self._runtime.store.clock() - retention)
+        return Erasure(Reason.EXPIRY, too_old, channel.guild_id)
 
-async def sweep(engine: Engine, bot_id: int) -> None:
-    """One round. It must wait until Discord has said which servers the bot is in."""
-    for channel in list(engine.channels.values()):
-        await expire(engine, channel)
-    for guild_id in await engine.intake.submit(guilds.long_gone, bot_id):
-        if engine.settings.shards.owns(guild_id):
-            for channel_id in await engine.read(channels.ids_in, guild_id):
-                await engine.erase_channel(guild_id, channel_id)
-            await engine.intake.submit(guilds.drop, guild_id)
-    for user_id in await engine.read(members.half_erased):
-        await engine.eraser.erase(Selection(author_id=user_id), for_good=True)
-    await engine.eraser.repeat(erasing.prune_log_step)
-    await asyncio.to_thread(engine.scrubber.scrub)
+    async def sweep(self) -> None:
+        """One round. It must wait until Discord has said which servers the bot is in."""
+        await self._erasures.resume()
+        for channel in self._choices.channels():
+            expiry = self.expiry(channel, channel.retention)
+            if channel.retention and await self._runtime.read(selections.exists, expiry.selection):
+                await self._erasures.erase(expiry)
+        for guild_id in await self._runtime.write(servers.long_gone, self._choices.bot_id):
+            if self._runtime.settings.shards.owns(guild_id):
+                everything = Selection(await self._erasures.channel_ids(guild_id))
+                await self._erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
+                self._choices.drop_server(guild_id)
+        while await self._runtime.write(removals.prune_log):
+            pass
+        await self.scrub()
 
-
-async def expire(engine: Engine, channel: Channel) -> int:
-    if not channel.retention:
-        return 0
-    doomed = expired(channel.id, channel.retention, engine.store.clock())
-    return await engine.read(selection.count, doomed, 1) and await engine.eraser.erase(doomed)
+    async def scrub(self) -> None:
+        await asyncio.to_thread(texts.scrub, self._runtime.store)

@@ -1,29 +1,33 @@
-"""From a request to an utterance that uses nothing erased."""
+"""The one path from a request to an utterance that uses nothing erased."""
 
 import asyncio
-from collections.abc import Collection
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import OrderedDict, deque
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from random import Random
 
-from shaney.engine.eraser import Eraser
-from shaney.engine.health import Health
-from shaney.engine.intake import Intake
-from shaney.engine.room import MOST_ERASURES_FOLLOWED, Snapshot
-from shaney.engine.rooms import Loaded, Rooms
-from shaney.errors import UnavailableError
-from shaney.store import feed, guilds
-from shaney.store.models import Channel
-from shaney.store.store import Session, Store
-from shaney.text.phrases import Phrases
-from shaney.voice import Heard, Rules, remark, reply
+import numpy as np
 
-_SETTLE_SECONDS = 1
-_LONGEST_HUSH_SECONDS = 60
+from shaney.engine import erased
+from shaney.engine.chain import Snapshot, Sources
+from shaney.engine.chains import Chains
+from shaney.engine.choices import Choices
+from shaney.engine.erasures import Erasures
+from shaney.engine.history import HistoryError
+from shaney.engine.recheck import Recheck
+from shaney.engine.runtime import Runtime
+from shaney.engine.walker import Walker
+from shaney.models import Channel, Original, Selection
+from shaney.store import feed, selections
+from shaney.voice import Rules, Utterance, remark, reply
+from shaney.voice.rules import REMEMBERED_POSTS
+
+MOST_REQUESTS = 20  # To Discord, for one post.
+SECONDS_FOR_REQUESTS = 2.0
+_MOST_ATTEMPTS = 8
 _RECENT_MESSAGES = 4
-_IMITATED_MESSAGES = 10_000
-
-_phrases = lru_cache(maxsize=256)(Phrases)
+_CHOSEN_MESSAGES = 10_000  # Of one member, or of those seen.
+_CHANNELS_WITH_POSTS = 2000
 
 
 @dataclass(frozen=True)
@@ -33,112 +37,126 @@ class Request:
     exchange: tuple[str, ...] = ()  # Cleaned messages to reply to, in place of a topic.
     like: int | None = None  # A member to imitate.
     asked: bool = True  # Unasked, silence is better than repeating itself.
-    is_trial: bool = False  # Only to see whether it can speak.
 
 
 @dataclass(frozen=True)
 class Speech:
-    text: str | None  # None if there is too little to recombine.
-    messages: int
-    is_on_topic: bool = True
-
-
-@dataclass(frozen=True)
-class _Present:
-    """How the store stands now, compared with a snapshot."""
-
-    erased: set[int]
-    has_news: bool
-    blocked: Phrases
-    recent: list[Heard]
-    imitated: list[Heard]
+    channel: Channel
+    snapshot: Snapshot = field(repr=False)
+    utterance: Utterance | None = None
+    message_count: int = 0  # Without an utterance: how many it had to work with.
+    is_catching_up: bool = False  # Without one: whether it had more, but could not confirm them.
 
 
 @dataclass
 class Speaker:
-    store: Store
-    intake: Intake
-    rooms: Rooms
-    eraser: Eraser
-    health: Health
+    runtime: Runtime
+    choices: Choices
+    erasures: Erasures
+    chains: Chains
+    walker: Walker
+    recheck: Recheck
     rng: Random
+    _posts: OrderedDict[int, deque[str]] = field(default_factory=OrderedDict)
 
-    async def speak(self, channel: Channel, request: Request) -> Speech:
-        loaded = self.rooms.enter(channel.id)
-        snapshot, present = await self._up_to_date(channel, loaded, request)
-        speech = await asyncio.to_thread(
-            _compose, snapshot, present, request, list(loaded.posts), self.rng
+    async def speak(self, channel: Channel, sources: Sources, request: Request) -> Speech:
+        """Speak, confirm the sources with Discord, and speak again if any has changed."""
+        requests_left, only_seen = MOST_REQUESTS, False
+        for attempt in range(1, _MOST_ATTEMPTS + 1):
+            speech = await self.draft(channel, sources, request, only_seen=only_seen)
+            if speech.utterance is None:
+                return replace(speech, is_catching_up=only_seen)
+            unseen = await self.recheck.unseen(channel.guild_id, speech.utterance.sources)
+            requests_left -= len(unseen)
+            is_confirmed = not unseen or (requests_left >= 0 and await self._ask_for(unseen))
+            if is_confirmed and await self._is_current(speech):
+                self._remember(channel.id, speech.utterance.text)
+                return speech
+            if not is_confirmed or attempt == _MOST_ATTEMPTS - 2:
+                requests_left, only_seen = 0, True
+        return Speech(channel, speech.snapshot, is_catching_up=True)
+
+    async def may_post(self, speech: Speech) -> bool:
+        """Whether all is still as it was, for a post that is about to leave."""
+        return await self._is_current(speech) and self.choices.may_speak(speech.channel.id)
+
+    async def draft(
+        self, channel: Channel, sources: Sources, request: Request, *, only_seen: bool = False
+    ) -> Speech:
+        """An utterance whose sources have not been confirmed."""
+        snapshot = await self.chains.snapshot(sources)
+        while (gone := await self._erased(channel, snapshot)) is None:
+            self.chains.unload(sources)
+            snapshot = await self.chains.snapshot(sources)
+        recent = await self.runtime.read(feed.newest, channel.id, _RECENT_MESSAGES)
+        rules = Rules(
+            gone,
+            await self._chosen(channel, snapshot, request, only_seen),
+            self.choices.blocked(channel.guild_id),
+            list(self._posts.get(channel.id, ())),
+            [heard.text for heard in recent if heard.id not in gone],
+            request.asked,
         )
-        if speech.text and not request.is_trial:
-            loaded.posts.append(speech.text)
-        return speech
+        return await self.runtime.compute(_compose, channel, snapshot, request, rules, self.rng)
 
-    async def _up_to_date(
-        self, channel: Channel, loaded: Loaded, request: Request
-    ) -> tuple[Snapshot, _Present]:
-        snapshot = loaded.room.snapshot
-        if (not snapshot or snapshot.is_small) and not self.health.fault("storage"):
-            await self.intake.settle(_SETTLE_SECONDS)  # What was just typed should count.
-        if snapshot and not snapshot.is_stale(self.store.clock()):
-            present = await self._present(channel, snapshot, request)
-            has_changed = present.has_news or present.erased
-            much_is_gone = len(present.erased) >= min(
-                snapshot.messages / 10, MOST_ERASURES_FOLLOWED
-            )
-            if not (has_changed and (snapshot.is_small or much_is_gone)):
-                return snapshot, present
-        while True:
-            await self._wait_for_eraser(channel)
-            snapshot = await self.rooms.refresh(channel.id, loaded)
-            present = await self._present(channel, snapshot, request)
-            if len(present.erased - self.intake.erasing.keys()) < MOST_ERASURES_FOLLOWED:
-                return snapshot, present
+    async def _chosen(
+        self, channel: Channel, snapshot: Snapshot, request: Request, only_seen: bool
+    ) -> Collection[int] | None:
+        """The messages to speak from, if not all."""
+        ids = None
+        if request.like:
+            theirs = Selection([*snapshot.sources], author_id=request.like)
+            ids = set(await self.runtime.read(selections.ids, theirs, _CHOSEN_MESSAGES))
+        if only_seen:
+            if ids is None:
+                ids = set(np.sort(snapshot.voice.conversation.ids)[-_CHOSEN_MESSAGES:].tolist())
+            ids -= {original.id for original in await self.recheck.unseen(channel.guild_id, ids)}
+        return ids
 
-    async def _present(self, channel: Channel, snapshot: Snapshot, request: Request) -> _Present:
-        await self._wait_for_eraser(channel)
-        # Looked at before the read, so that every erasure is in the one or the other.
-        queued = set(self.intake.erasing)
-        return await asyncio.to_thread(self.store.read, _look, channel, snapshot, request, queued)
-
-    async def _wait_for_eraser(self, channel: Channel) -> None:
+    async def _ask_for(self, originals: list[Original]) -> bool:
+        """False if Discord is slow or failing."""
+        is_answered = True
         try:
-            async with asyncio.timeout(_LONGEST_HUSH_SECONDS):
-                await self.eraser.wait(channel.guild_id)
-        except TimeoutError:
-            raise UnavailableError("Storage is slow to finish an erasure") from None
+            async with asyncio.timeout(SECONDS_FOR_REQUESTS), asyncio.TaskGroup() as requests:
+                for original in originals:
+                    requests.create_task(self.walker.ask_for(original))
+        except* (HistoryError, TimeoutError):
+            is_answered = False
+        return is_answered
 
+    async def _is_current(self, speech: Speech) -> bool:
+        if (said := speech.utterance) is None:
+            return True
+        gone = await self._erased(speech.channel, speech.snapshot, said.sources)
+        is_blocked = self.choices.blocked(speech.channel.guild_id).found_in(said.text)
+        return gone is not None and gone.isdisjoint(said.sources) and not is_blocked
 
-def _look(
-    session: Session,
-    channel: Channel,
-    snapshot: Snapshot,
-    request: Request,
-    queued: Collection[int],
-) -> _Present:
-    def newest(most: int, author_id: int | None = None) -> list[Heard]:
-        batches = feed.newest_first(session, channel.id, author_id, most)
-        return [entry for batch in batches for entry in batch if entry.id not in queued]
+    async def _erased(
+        self, channel: Channel, snapshot: Snapshot, among: Sequence[int] | None = None
+    ) -> set[int] | None:
+        # Looked at before the read, so that every erasure is in the one or the other.
+        queued, unsaved = set(self.runtime.intake.erasing), list(self.erasures.unsaved)
+        gone = await self.runtime.read(erased.since, snapshot, channel.guild_id, unsaved, among)
+        return None if gone is None else gone | queued | self.runtime.intake.erasing.keys()
 
-    erased = feed.erased_since(session, channel.id, snapshot.cursor, MOST_ERASURES_FOLLOWED)
-    return _Present(
-        {*erased, *queued},
-        feed.any_added_since(session, channel.id, snapshot.cursor),
-        _phrases(guilds.blocked(session, channel.guild_id)),
-        newest(_RECENT_MESSAGES),
-        newest(_IMITATED_MESSAGES, request.like) if request.like else [],
-    )
+    def _remember(self, channel_id: int, text: str) -> None:
+        self._posts.setdefault(channel_id, deque(maxlen=REMEMBERED_POSTS)).append(text)
+        self._posts.move_to_end(channel_id)
+        if len(self._posts) > _CHANNELS_WITH_POSTS:
+            self._posts.popitem(last=False)
 
 
 def _compose(
-    snapshot: Snapshot, present: _Present, request: Request, posts: list[str], rng: Random
+    channel: Channel, snapshot: Snapshot, request: Request, rules: Rules, rng: Random
 ) -> Speech:
-    recent = [message.text for message in present.recent]
-    about = "\n".join(recent) if request.about is None else request.about
-    only = [message.id for message in present.imitated] if request.like else None
-    rules = Rules(present.erased, only, present.blocked, posts, recent, request.asked)
+    voice = snapshot.voice
     if request.exchange:
-        said = reply(snapshot.voice, rng, request.exchange, rules, may_react=request.asked)
+        said = reply(voice, rng, request.exchange, rules, may_react=request.asked)
     else:
-        said = remark(snapshot.voice, rng, about, rules, request.sentences)
-    messages = snapshot.messages if only is None else len(only)
-    return Speech(said.text, messages, said.is_on_topic) if said else Speech(None, messages)
+        about = "\n".join(rules.talk) if request.about is None else request.about
+        said = remark(voice, rng, about, rules, request.sentences)
+    if said:
+        return Speech(channel, snapshot, said)
+    usable = voice.conversation.ids if rules.only is None else list(rules.only)
+    count = np.isin(usable, list(rules.erased), invert=True).sum()
+    return Speech(channel, snapshot, message_count=int(count))

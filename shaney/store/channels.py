@@ -1,26 +1,40 @@
-"""Where Shaney is invited, and each channel's settings. `at` is the id of the command."""
+"""Where Shaney is invited, each channel's settings, and the times that it must not learn from."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Collection
+from dataclasses import fields
+from enum import IntEnum
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import delete, select, update
 
 from shaney.clock import FOREVER
-from shaney.store import feed
+from shaney.models import Channel
+from shaney.store import progress, removals
 from shaney.store.database import insert_new
-from shaney.store.models import Channel
 from shaney.store.schema import backfills, channels, disabled_stretches, guilds, messages
-from shaney.store.selection import Selection
 from shaney.store.store import Session
+
+_SETTINGS = [field.name for field in fields(Channel) if field.name in channels.c]
+_CHANNELS = select(
+    *(channels.c[name] for name in _SETTINGS),
+    (channels.c.learn_from != FOREVER).label("was_ever_enabled"),
+)
+
+
+class Cause(IntEnum):
+    """Why a stretch of a channel's time is not learned from."""
+
+    DISABLED = 0
+    HIDDEN = 1
+    RESTORED = 2
 
 
 def every(session: Session) -> list[Channel]:
-    return [Channel(*row) for row in session.sql.execute(select(channels))]
+    return [Channel(**row._asdict()) for row in session.sql.execute(_CHANNELS)]
 
 
 def find(session: Session, channel_id: int) -> Channel | None:
-    row = session.sql.execute(select(channels).where(channels.c.id == channel_id)).first()
-    return Channel(*row) if row else None
+    row = session.sql.execute(_CHANNELS.where(channels.c.id == channel_id)).first()
+    return Channel(**row._asdict()) if row else None
 
 
 def ids_in(session: Session, guild_id: int) -> list[int]:
@@ -30,62 +44,72 @@ def ids_in(session: Session, guild_id: int) -> list[int]:
 def add(session: Session, guild_id: int, channel_id: int) -> Channel:
     """The channel's row, made if need be. A new one is not enabled."""
     insert_new(session.sql, guilds, [{"id": guild_id}])
-    insert_new(session.sql, channels, [asdict(Channel(channel_id, guild_id))])
-    return change(session, channel_id)
+    new = _settings(Channel(channel_id, guild_id)) | {"learn_from": FOREVER, "read_to": 0}
+    insert_new(session.sql, channels, [new])
+    return find(session, channel_id) or Channel(channel_id, guild_id)
 
 
-def change(session: Session, channel_id: int, /, **values: float) -> Channel:
-    if values:
-        session.sql.execute(update(channels).where(channels.c.id == channel_id).values(values))
-    return Channel(*session.sql.execute(select(channels).where(channels.c.id == channel_id)).one())
+def save(session: Session, channel: Channel, at: int) -> None:
+    """Keep a channel's settings, as they were chosen at some moment."""
+    before = add(session, channel.guild_id, channel.id)
+    if before.guild_id != channel.guild_id:  # An import named the wrong server.
+        rows = update(messages).where(messages.c.channel_id == channel.id)
+        session.sql.execute(rows.values(guild_id=channel.guild_id))
+    this = update(channels).where(channels.c.id == channel.id)
+    session.sql.execute(this.values(_settings(channel)))
+    if channel.enabled and not before.was_ever_enabled:
+        session.sql.execute(this.values(learn_from=at, read_to=at))
+    elif channel.enabled:
+        resume_learning(session, channel.id, Cause.DISABLED, at)
+    elif before.enabled:
+        stop_learning(session, channel.id, Cause.DISABLED, at)
+        progress.end_backfill(session, channel.id)
 
 
-def enable(session: Session, guild_id: int, channel_id: int, at: int, timer: int) -> Channel:
-    channel = add(session, guild_id, channel_id)
-    if channel.guild_id != guild_id:  # An import named the wrong server.
-        rows = update(messages).where(messages.c.channel_id == channel_id)
-        session.sql.execute(rows.values(guild_id=guild_id))
-    if not channel.was_ever_enabled:
-        change(session, channel_id, learn_from=at, read_to=at, timer=timer)
+def stop_learning(
+    session: Session, channel_id: int, cause: Cause, start: int | None, end: int = FOREVER
+) -> None:
+    """With no `start`, from just after the channel's mark."""
     stretch = disabled_stretches.c
-    still_open = (stretch.channel_id == channel_id) & (stretch.end_id == FOREVER)
-    closing = update(disabled_stretches).where(still_open).values(end_id=at)
-    if any(
-        channel.read_to >= start
-        for start in session.sql.scalars(closing.returning(stretch.start_id)).all()
-    ):
-        mark_read(session, {channel_id: at})  # There is nothing in the stretch to catch up on.
-    return change(session, channel_id, guild_id=guild_id, enabled=True)
+    is_open = (stretch.channel_id == channel_id) & (stretch.cause == cause)
+    if session.sql.scalar(select(stretch.end_id).where(is_open, stretch.end_id == FOREVER)):
+        return
+    start = progress.mark(session, channel_id) + 1 if start is None else start
+    if start < end:
+        row = {"channel_id": channel_id, "start_id": start, "end_id": FOREVER, "cause": cause}
+        insert_new(session.sql, disabled_stretches, [row])
+        resume_learning(session, channel_id, cause, end)
 
 
-def disable(session: Session, channel_id: int, at: int, *, caught_up: bool) -> Channel:
-    if caught_up:
-        mark_read(session, {channel_id: at})
-    stretch = {"channel_id": channel_id, "start_id": at, "end_id": FOREVER}
-    insert_new(session.sql, disabled_stretches, [stretch])
-    session.sql.execute(delete(backfills).where(backfills.c.channel_id == channel_id))
-    return change(session, channel_id, enabled=False)
+def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) -> None:
+    stretch = disabled_stretches.c
+    this = (stretch.channel_id == channel_id) & (stretch.cause == cause) & (stretch.end_id > at)
+    closing = update(disabled_stretches).where(this).values(end_id=at)
+    for start in session.sql.scalars(closing.returning(stretch.start_id)).all():
+        if progress.mark(session, channel_id) + 1 >= start:
+            # There is nothing in the stretch to catch up on.
+            progress.move_marks(session, {channel_id: at - 1})
 
 
-def begin_reset(session: Session, guild_id: int, channel_id: int | None, at: int) -> Selection:
-    """Shut out all that came before, and name the rows that are now to be erased."""
-    channel_ids = [channel_id] if channel_id else ids_in(session, guild_id)
-    behind = channels.c.id.in_(channel_ids) & (channels.c.learn_from < at)
-    session.sql.execute(update(channels).where(behind).values(learn_from=at))
+def start_afresh(session: Session, channel_ids: Collection[int], at: int) -> None:
+    """Shut out all that came before a reset."""
+    these = update(channels).where(channels.c.id.in_(channel_ids))
+    session.sql.execute(these.values(reset_at=at))
+    session.sql.execute(these.where(channels.c.learn_from < at).values(learn_from=at))
     session.sql.execute(delete(backfills).where(backfills.c.channel_id.in_(channel_ids)))
-    return Selection(channel_ids, as_of=(feed.cursor(session).added, at))
 
 
-def drop(session: Session, channel_id: int) -> None:
-    """Remove the last traces of a channel whose messages have been erased."""
-    session.sql.execute(delete(channels).where(channels.c.id == channel_id))
+def drop(session: Session, channel_ids: Collection[int]) -> None:
+    """Remove all but their messages."""
+    dropping = delete(channels).where(channels.c.id.in_(channel_ids)).returning(channels)
+    gone = [
+        removals.Tombstone(row.guild_id, row.id, removals.WHOLE_CHANNEL, session.now)
+        for row in session.sql.execute(dropping).all()
+    ]
+    removals.add_tombstones(session, gone)
     for table in (disabled_stretches, backfills):
-        session.sql.execute(delete(table).where(table.c.channel_id == channel_id))
+        session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
 
 
-def mark_read(session: Session, newest_ids: Mapping[int, int]) -> None:
-    behind = (channels.c.id == bindparam("channel")) & (channels.c.read_to < bindparam("newest"))
-    if marks := [{"channel": key, "newest": newest} for key, newest in newest_ids.items()]:
-        session.sql.execute(
-            update(channels).where(behind).values(read_to=bindparam("newest")), marks
-        )
+def _settings(channel: Channel) -> dict[str, object]:
+    return {name: getattr(channel, name) for name in _SETTINGS}

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import Connection, func, select, text
 
 from shaney.config import Shards
-from shaney.errors import ShaneyError, UnavailableError
+from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store.database import Database
 
 Shard = tuple[int, int]  # The count, and the id.
@@ -52,7 +52,7 @@ class Claim:
             try:
                 self._take()
             except ShaneyError as error:
-                raise UnavailableError(str(error)) from None
+                raise StorageError(StorageFault.LOCKED, str(error)) from None
 
     def close(self) -> None:
         self._locks.close()

@@ -5,12 +5,13 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import URL, delete, func, insert, select
+from sqlalchemy import URL, delete, func, insert, select, update
 
+from shaney.clock import first_id_at
 from shaney.errors import ShaneyError
 from shaney.store.database import Database
 from shaney.store.opening import migrate
-from shaney.store.schema import channels, erasures, key_check, members, metadata
+from shaney.store.schema import channels, members, messages, metadata, removals, state, texts
 from shaney.store.store import Store
 
 
@@ -18,14 +19,19 @@ def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
     """Write a private SQLite file, whichever database the store is in."""
     if path.exists():
         raise ShaneyError(f"{path} already exists. Choose a new name, or remove it first.")
+    taken_at = first_id_at(store.clock())
     with TemporaryDirectory(dir=path.parent, prefix=".shaney-") as folder:
         draft = Path(folder, "backup.db")
         draft.touch(mode=0o600)
+        url = URL.create("sqlite", database=str(draft))
         if store.database.file:
             with store.database.connect() as connection:
                 connection.exec_driver_sql("VACUUM INTO ?", (str(draft),))
         else:
-            copy(store, URL.create("sqlite", database=str(draft)), advance)
+            copy(store, url, advance)
+        with closing(Database(url, patience=60)) as backup, backup.writing() as connection:
+            unaware_from = func.coalesce(state.c.unaware_from, taken_at)
+            connection.execute(update(state).values(unaware_from=unaware_from))
         draft.replace(path)
 
 
@@ -39,13 +45,15 @@ def copy(store: Store, url: URL, advance: Callable[[int], None]) -> None:
         migrate(writing)
         if any(writing.scalar(select(func.count()).select_from(t)) for t in (channels, members)):
             raise ShaneyError(f"{target.name} already holds Shaney's data. Nothing was changed.")
-        writing.execute(delete(key_check))
         for table in metadata.sorted_tables:
-            if table is erasures:
+            writing.execute(delete(table))
+            if table is removals:
                 continue  # Only running processes need the log.
-            # The new database numbers the rows itself, in the same order.
-            columns = [column for column in table.c if column.name != "sequence"]
+            # Where a database numbers the rows itself, the new one does so in the same order.
+            columns = [column for column in table.c if column is not table.autoincrement_column]
             query = select(*columns).order_by(*table.primary_key)
+            if table is texts:
+                query = query.where(texts.c.id.in_(select(messages.c.text_id)))
             found = reading.execute(query, execution_options={"yield_per": 5000})
             for rows in found.mappings().partitions():
                 writing.execute(insert(table), [dict(row) for row in rows])

@@ -1,5 +1,6 @@
 """Connections and transactions, and all that differs between the two databases."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,9 +10,18 @@ from typing import Any
 from sqlalchemy import URL, Connection, Table, create_engine, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
-from shaney.errors import ShaneyError, UnavailableError
+from shaney.errors import ShaneyError, StorageError, StorageFault
 
 _WRITE_LOCK = 0x5348414E4559  # "SHANEY"
+_FAULTS: dict[int | str | None, StorageFault] = {
+    sqlite3.SQLITE_BUSY: StorageFault.LOCKED,
+    sqlite3.SQLITE_LOCKED: StorageFault.LOCKED,
+    sqlite3.SQLITE_FULL: StorageFault.FULL,
+    sqlite3.SQLITE_CORRUPT: StorageFault.DAMAGED,
+    sqlite3.SQLITE_NOTADB: StorageFault.DAMAGED,
+    "55P03": StorageFault.LOCKED,  # PostgreSQL's lock_not_available and disk_full.
+    "53100": StorageFault.FULL,
+}
 
 
 class Database:
@@ -47,7 +57,7 @@ class Database:
             raise  # Faults of ours, which no retry would mend.
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            raise UnavailableError(f"Storage is failing: {cause}") from None
+            raise StorageError(_fault(error), cause) from None
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -89,10 +99,19 @@ class Database:
         if self.file:
             with self.reading() as connection:
                 if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-                    raise ShaneyError(f"{self.name} is damaged. Restore a backup.")
+                    raise StorageError(StorageFault.DAMAGED, "the file is damaged")
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _fault(error: exc.SQLAlchemyError) -> StorageFault:
+    cause = getattr(error, "orig", None)
+    if isinstance(cause, sqlite3.Error):
+        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF  # The rest is detail.
+    else:
+        code = getattr(cause, "sqlstate", None)
+    return _FAULTS.get(code, StorageFault.UNREACHABLE)
 
 
 def locate(url: str | None, data_dir: Path) -> URL:

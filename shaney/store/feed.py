@@ -1,38 +1,69 @@
-"""What a chain reads: a channel's newest messages, and then each change after a cursor."""
+"""What a chain reads: its channels' messages from the newest back, and each change since."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy import Row, bindparam, exists, func, select, tuple_
 
-from shaney.store.schema import erasures, messages
+from shaney.clock import FOREVER
+from shaney.models import Selection
+from shaney.store import selections
+from shaney.store.schema import messages, removals, state, texts
 from shaney.store.store import Session
 from shaney.voice import Heard
 
-# Built once, since these run before every utterance.
+Age = tuple[int, int]  # A message's time, and its text's id to break ties.
+NEWEST: Age = (FOREVER, FOREVER)
+OLDEST: Age = (-FOREVER, 0)
+
+# Built once, since most of these run before every utterance.
 _CURSOR = select(
-    *(
-        select(func.coalesce(func.max(table.c.sequence), 0)).scalar_subquery()
-        for table in (messages, erasures)
-    )
+    state.c.last_text, select(func.coalesce(func.max(removals.c.sequence), 0)).scalar_subquery()
 )
-_ENTRIES = select(
-    messages.c.text,
-    messages.c.id.label("key"),
+_HEARD = select(
+    texts.c.sealed,
+    messages.c.text_id,
     messages.c.id,
     func.coalesce(messages.c.author_id, 0),
     func.coalesce(messages.c.thread_id, messages.c.channel_id),
     messages.c.time,
     func.coalesce(messages.c.reply_to, 0),
-).where(messages.c.channel_id == bindparam("channel_id"))
-_ADDED = _ENTRIES.where(messages.c.sequence > bindparam("after")).order_by(messages.c.sequence)
-_FIRST_ADDED = _ADDED.limit(1)
-_NEWEST = _ENTRIES.order_by(messages.c.time.desc(), messages.c.sequence.desc())
-_ERASED = (
-    select(erasures.c.message_id)
-    .where(erasures.c.channel_id == bindparam("channel_id"))
-    .where(erasures.c.sequence > bindparam("after"))
+).select_from(selections.WITH_TEXT)
+_IN_CHANNELS = messages.c.channel_id.in_(bindparam("channels"))
+_AGE = tuple_(messages.c.time, messages.c.text_id)
+_OLDER = tuple_(bindparam("time"), bindparam("text_id")) > _AGE
+_NTH_OLDER = (
+    select(messages.c.time, messages.c.text_id)
+    .where(messages.c.channel_id == bindparam("channel"), _OLDER)
+    .order_by(messages.c.time.desc(), messages.c.text_id.desc())
+    .limit(1)
+    .offset(bindparam("skipped"))
+)
+_BETWEEN = _HEARD.where(
+    _IN_CHANNELS, _OLDER, tuple_(bindparam("since"), bindparam("since_id")) <= _AGE
+)
+_ADDED = (
+    _HEARD.where(_IN_CHANNELS, messages.c.text_id > bindparam("after"))
+    .order_by(messages.c.text_id)
     .limit(bindparam("most"))
+)
+_REMOVED = (
+    select(removals.c.message_id, removals.c.text_id)
+    .where(
+        removals.c.channel_id.in_(bindparam("channels")), removals.c.sequence > bindparam("after")
+    )
+    .limit(bindparam("most"))
+)
+_NEWEST = (
+    _HEARD.where(messages.c.channel_id == bindparam("channel"))
+    .order_by(messages.c.time.desc(), messages.c.text_id.desc())
+    .limit(bindparam("most"))
+)
+_CHANGED = select(
+    exists().where(_IN_CHANNELS, messages.c.text_id > bindparam("added"))
+    | exists().where(
+        removals.c.channel_id.in_(bindparam("channels")), removals.c.sequence > bindparam("removed")
+    )
 )
 
 
@@ -40,51 +71,58 @@ class Cursor(NamedTuple):
     """A moment in the store's life."""
 
     added: int
-    erased: int
+    removed: int
 
 
 def cursor(session: Session) -> Cursor:
     return Cursor(*session.sql.execute(_CURSOR).one())
 
 
-def newest_first(
-    session: Session, channel_id: int, author_id: int | None = None, most: int | None = None
-) -> Iterator[list[Heard]]:
-    query = _NEWEST
-    if author_id is not None:
-        # Arrival order comes straight from the authors' index, however large the channel.
-        query = _ENTRIES.where(messages.c.author_id == author_id)
-        query = query.order_by((messages.c.sequence + 0).desc())
-    return _batches(session, query.limit(most), channel_id=channel_id)
+def older(
+    session: Session, channel_ids: Collection[int], than: Age, about: int
+) -> tuple[list[Heard], Age]:
+    """The next so many messages back, and the age from which there are now none left out."""
+    bound = {"time": than[0], "text_id": than[1]}
+    skipped = max(about // len(channel_ids), 20) - 1
+    reach = OLDEST
+    for channel_id in channel_ids:
+        values = bound | {"channel": channel_id, "skipped": skipped}
+        if nth := session.sql.execute(_NTH_OLDER, values).first():
+            reach = max(reach, (nth.time, nth.text_id))
+    between = bound | {"channels": list(channel_ids), "since": reach[0], "since_id": reach[1]}
+    return _opened(session, session.sql.execute(_BETWEEN, between).all()), reach
 
 
-def added_since(session: Session, channel_id: int, since: Cursor) -> Iterator[list[Heard]]:
-    return _batches(session, _ADDED, channel_id=channel_id, after=since.added)
+def added(session: Session, channel_ids: Collection[int], after: int, most: int) -> list[Heard]:
+    values = {"channels": list(channel_ids), "after": after, "most": most}
+    return _opened(session, session.sql.execute(_ADDED, values).all())
 
 
-def any_added_since(session: Session, channel_id: int, since: Cursor) -> bool:
-    values = {"channel_id": channel_id, "after": since.added}
-    return session.sql.execute(_FIRST_ADDED, values).first() is not None
+def newest(session: Session, channel_id: int, most: int) -> list[Heard]:
+    return _opened(
+        session, session.sql.execute(_NEWEST, {"channel": channel_id, "most": most}).all()
+    )
 
 
-def erased_since(session: Session, channel_id: int, since: Cursor, most: int) -> list[int]:
-    values = {"channel_id": channel_id, "after": since.erased, "most": most}
-    return list(session.sql.scalars(_ERASED, values))
+def removed(
+    session: Session, channel_ids: Collection[int], after: int, most: int
+) -> Sequence[Row[int, int]]:
+    """Each one's message id and text id."""
+    values = {"channels": list(channel_ids), "after": after, "most": most}
+    return session.sql.execute(_REMOVED, values).all()
 
 
-def changed_channels(session: Session, since: Cursor) -> tuple[set[int], Cursor]:
-    changed: set[int] = set()
-    for table, after in zip((messages, erasures), since, strict=True):
-        # Adding zero keeps the planner from scanning the whole index of channels.
-        query = select(table.c.channel_id + 0).where(table.c.sequence > after).distinct()
-        changed.update(session.sql.scalars(query))
-    return changed, cursor(session)
+def covered(session: Session, selection: Selection, reach: Age, most: int) -> Sequence[int]:
+    """The ids in a selection, from some age on."""
+    query = select(messages.c.id).where(selections.condition(selection), reach <= _AGE)
+    return session.sql.scalars(query.limit(most)).all()
 
 
-def _batches(
-    session: Session, query: Select[*tuple[Any, ...]], **values: int
-) -> Iterator[list[Heard]]:
+def has_changed(session: Session, channel_ids: Collection[int], since: Cursor) -> bool:
+    values = {"channels": list(channel_ids), "added": since.added, "removed": since.removed}
+    return bool(session.sql.scalar(_CHANGED, values))
+
+
+def _opened(session: Session, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Heard]:
     unseal = session.cipher.open
-    with session.sql.execute(query, values, execution_options={"yield_per": 1000}) as result:
-        for rows in result.partitions():
-            yield [Heard(unseal(row[0]), *row[1:]) for row in rows]
+    return [Heard(unseal(sealed), *rest) for sealed, *rest in rows]

@@ -5,31 +5,40 @@ What it stores does not depend on the order of events, or on how often each is r
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields
 from enum import StrEnum
 from functools import partial
 from operator import attrgetter
+from typing import Any
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import Row, bindparam, insert, select, update
 
 from shaney.clock import FOREVER, first_id_at
-from shaney.store import erasing
-from shaney.store.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Member, Message
+from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Member, Message
+from shaney.store import removals, texts
+from shaney.store.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.schema import channels, disabled_stretches, members, messages, tombstones
+from shaney.store.schema import texts as text_rows
+from shaney.store.selections import WITH_TEXT
 from shaney.store.store import Session
 
 LARGEST_BATCH = 2000
 
+_COLUMNS = [field.name for field in fields(Message) if field.name != "text"]
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
 _MEMBERS = select(members).where(members.c.id.in_(bindparam("authors")))
-_STORED = select(messages).where(messages.c.id.in_(bindparam("ids")))
+_STORED = (
+    select(messages, text_rows.c.sealed)
+    .select_from(WITH_TEXT)
+    .where(messages.c.id.in_(bindparam("ids")))
+)
 _DISABLED = select(disabled_stretches).where(
     disabled_stretches.c.channel_id.in_(bindparam("channels"))
 )
-_IN_DELETED_THREAD = (tombstones.c.message_id == erasing.EVERY_MESSAGE) & (
+_IN_DELETED_THREAD = (tombstones.c.message_id == EVERY_MESSAGE) & (
     tombstones.c.place_id.in_(bindparam("threads"))
 )
-_BURIED = (
+_TOMBSTONES = (
     select(tombstones)
     .where(tombstones.c.message_id.in_(bindparam("ids")) | _IN_DELETED_THREAD)
     .order_by(tombstones.c.version)
@@ -42,7 +51,7 @@ class Verdict(StrEnum):
     KNOWN = "already known"
     EMPTY = "with no text to learn"
     OPTED_OUT = "from members who opted out"
-    ERASED = "deleted or forgotten earlier"
+    ERASED = "deleted, edited or forgotten earlier"
     UNINVITED = "written while the channel was disabled"
     EXPIRED = "past the channel's retention"
 
@@ -51,24 +60,25 @@ def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) ->
     """Store what may be stored. Only what an admin `asked` for may predate an enable or reset."""
     gate = _Gate(session, batch, asked)
     verdicts: Counter[Verdict] = Counter()
-    admitted: dict[tuple[int, int], Message] = {}
-    outdated: list[int] = []
+    judged, new = set(), []
     for message in sorted(batch, key=attrgetter("version"), reverse=True):
         key = message.channel_id, message.id
-        verdict = Verdict.KNOWN if key in admitted else gate.judge(message)
+        verdict = Verdict.KNOWN if key in judged else gate.judge(message)
         verdicts[verdict] += 1
+        if verdict == Verdict.LEARNED:
+            new.append(message)
+        if message.version and not message.imported and key not in judged:
+            gate.outdate(message, verdict)
         if verdict == Verdict.EDITED:
-            row = gate.stored[key]
-            outdated.append(row.sequence)
-            admitted[key] = replace(message, imported=row.imported)
-        elif verdict == Verdict.LEARNED or (verdict == Verdict.EMPTY and message.version):
-            admitted[key] = message
-    if outdated:
-        erasing.remove(session, messages.c.sequence.in_(outdated))
-    # An edit that left nothing to learn must still keep the earlier versions out.
-    emptied = [message for message in admitted.values() if not message.text]
-    erasing.bury(session, [(m.guild_id, m.channel_id, m.id, m.version) for m in emptied])
-    _insert(session, [message for message in admitted.values() if message.text])
+            gate.edit(message)
+        judged.add(key)
+    if new:
+        text_ids, columns = texts.add(session, [m.text for m in new]), attrgetter(*_COLUMNS)
+        rows = [
+            dict(zip(_COLUMNS, columns(message), strict=True), sequence=text_id, text_id=text_id)
+            for message, text_id in zip(new, text_ids, strict=True)
+        ]
+        session.sql.execute(insert(messages), rows)
     return verdicts
 
 
@@ -85,10 +95,12 @@ class _Gate:
             "threads": list({message.thread_id for message in batch}),
         }
         run = partial(session.sql.execute, parameters=wanted)
-        self._channels = {row.id: Channel(*row) for row in run(_CHANNELS)}
+        self._channels = {row.id: row for row in run(_CHANNELS)}
         self._members = {row.id: Member(*row) for row in run(_MEMBERS)}
-        self.stored = {(row.channel_id, row.id): row for row in run(_STORED)}
-        self._buried = {(row.place_id, row.message_id): row.version for row in run(_BURIED)}
+        self._erased_to = {(row.place_id, row.message_id): row.version for row in run(_TOMBSTONES)}
+        self._stored = defaultdict(list)
+        for row in run(_STORED):
+            self._stored[row.id].append(row)
         self._disabled = defaultdict(list)
         for row in run(_DISABLED):
             self._disabled[row.channel_id].append(range(row.start_id, row.end_id))
@@ -96,39 +108,80 @@ class _Gate:
     def judge(self, message: Message) -> Verdict:
         channel = self._channels.get(message.channel_id)
         member = self._members.get(message.author_id)
-        if channel is None:
-            return Verdict.UNINVITED
         position = _position(message)
         if member and (member.opted_out or (position is not None and position < member.learn_from)):
             return Verdict.OPTED_OUT
-        if self._is_buried(message):
+        if self._is_erased(message):
             return Verdict.ERASED
-        if (message.channel_id, message.id) in self.stored:
-            return Verdict.EDITED if self._is_newer(message) else Verdict.KNOWN
-        if position is not None and not self._was_invited(channel, position):
+        if message.id in self._stored and (verdict := self._compare(message)):
+            return verdict
+        if channel is None or (position is not None and not self._was_invited(channel, position)):
             return Verdict.UNINVITED
         age = self._session.now - message.time
         if channel.retention and age > channel.retention and not message.imported:
             return Verdict.EXPIRED
         return Verdict.LEARNED if message.text else Verdict.EMPTY
 
-    def _is_buried(self, message: Message) -> bool:
-        return bool(self._buried) and any(
-            self._buried.get((place_id, message_id), -1) >= message.version
-            for place_id in (message.channel_id, message.thread_id)
-            for message_id in (message.id, erasing.EVERY_MESSAGE)
+    def edit(self, message: Message) -> None:
+        """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
+        (row,) = filter(partial(_is_same_row, message), self._stored[message.id])
+        this = messages.c.sequence == row.sequence
+        if message.text:
+            removals.retire_texts(self._session, [row])
+            (text_id,) = texts.add(self._session, [message.text])
+            edited = update(messages).where(this).values(text_id=text_id, version=message.version)
+            self._session.sql.execute(edited)
+        else:
+            removals.remove(self._session, this)
+            self._keep_out(message, message.guild_id)
+
+    def outdate(self, edited: Message, verdict: Verdict) -> None:
+        """Erase its imported copies. They do not get the new text, which is not for their rooms."""
+        for row in self._stored.get(edited.id, ()):
+            is_copy = row.guild_id == edited.guild_id and not _is_same_row(edited, row)
+            if is_copy and self._text(row) != edited.text:
+                removals.remove(self._session, messages.c.sequence == row.sequence)
+                self._keep_out(edited, row.channel_id)
+        if verdict == Verdict.EMPTY:
+            self._keep_out(edited, edited.guild_id)
+
+    def _keep_out(self, message: Message, place_id: int) -> None:
+        tombstone = Tombstone(message.guild_id, place_id, message.id, message.version)
+        removals.add_tombstones(self._session, [tombstone])
+
+    def _is_erased(self, message: Message) -> bool:
+        return bool(self._erased_to) and any(
+            self._erased_to.get((place_id, message_id), -1) >= message.version
+            for place_id in (message.guild_id, message.channel_id, message.thread_id)
+            for message_id in (message.id, EVERY_MESSAGE)
         )
 
-    def _is_newer(self, message: Message) -> bool:
-        row = self.stored[message.channel_id, message.id]
-        if message.version != row.version or message.imported or row.imported:
-            return bool(message.version > row.version)
-        return message.text != self._session.cipher.open(row.text)
+    def _compare(self, message: Message) -> Verdict | None:
+        """With the stored rows of the same id. None if it is new to its channel all the same."""
+        rows = self._stored[message.id]
+        for row in filter(partial(_is_same_row, message), rows):
+            is_newer = message.version > row.version
+            if message.version == row.version and not (message.imported or row.imported):
+                is_newer = message.text != self._text(row)
+            return Verdict.EDITED if is_newer else Verdict.KNOWN
+        for row in rows:
+            is_edited_since = row.guild_id == message.guild_id and row.version > message.version
+            if is_edited_since and message.text != self._text(row):
+                return Verdict.ERASED
+        return None
 
-    def _was_invited(self, channel: Channel, position: int) -> bool:
+    def _text(self, row: Row[Any]) -> str:
+        return self._session.cipher.open(row.sealed)
+
+    def _was_invited(self, channel: Row[Any], position: int) -> bool:
         return (self._asked or position >= channel.learn_from) and not any(
             position in stretch for stretch in self._disabled[channel.id]
         )
+
+
+def _is_same_row(message: Message, row: Row[Any]) -> bool:
+    """An edit in a thread whose channel is not known gives the thread as its channel."""
+    return message.channel_id in (row.channel_id, row.thread_id)
 
 
 def _position(message: Message) -> int | None:
@@ -136,24 +189,3 @@ def _position(message: Message) -> int | None:
     if message.imported and message.time != UNKNOWN_TIME:
         return min(max(first_id_at(message.time), 0), FOREVER - 1)
     return None if message.imported and message.id >= FIRST_MADE_UP_ID else message.id
-
-
-def _insert(session: Session, new: Sequence[Message]) -> None:
-    sealed = session.cipher.seal([message.text for message in new])
-    rows = [
-        {
-            "id": message.id,
-            "guild_id": message.guild_id,
-            "channel_id": message.channel_id,
-            "thread_id": message.thread_id,
-            "author_id": message.author_id,
-            "time": message.time,
-            "version": message.version,
-            "imported": message.imported,
-            "reply_to": message.reply_to,
-            "text": text,
-        }
-        for message, text in zip(new, sealed, strict=True)
-    ]
-    if rows:
-        session.sql.execute(insert(messages), rows)

@@ -2,12 +2,12 @@
 
 from dataclasses import asdict
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import select, update
 
 from shaney.clock import FOREVER
+from shaney.models import Member
 from shaney.store.database import insert_new
-from shaney.store.models import Member
-from shaney.store.schema import members, messages
+from shaney.store.schema import members
 from shaney.store.store import Session
 
 
@@ -20,22 +20,14 @@ def opt_out(session: Session, user_id: int) -> None:
     _change(session, user_id, learn_from=FOREVER, imitation=False)
 
 
-def opt_in(session: Session, user_id: int, at: int) -> bool:
-    """Learn from them again, but nothing from before. False if they had not opted out."""
-    if was_out := find(session, user_id).opted_out:
+def opt_in(session: Session, user_id: int, at: int) -> None:
+    """Learn from them again, but nothing from before."""
+    if find(session, user_id).opted_out:
         _change(session, user_id, learn_from=at)
-    return was_out
 
 
 def allow_imitation(session: Session, user_id: int, allowed: bool) -> None:
     _change(session, user_id, imitation=allowed)
-
-
-def half_erased(session: Session) -> list[int]:
-    """Those whose opt-out was interrupted before all their messages were gone."""
-    has_rows = exists().where(messages.c.author_id == members.c.id)
-    query = select(members.c.id).where(members.c.learn_from == FOREVER, has_rows)
-    return list(session.sql.scalars(query))
 
 
 def _change(session: Session, user_id: int, **values: int) -> None:

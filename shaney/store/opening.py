@@ -6,17 +6,21 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import Connection, column, insert, inspect, select, table
+from sqlalchemy import Connection, column, insert, inspect, select, table, update
 
-from shaney.clock import Clock, now
+from shaney.clock import Clock, first_id_at, now
 from shaney.config import Settings
-from shaney.errors import ShaneyError, UnavailableError
+from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
 from shaney.store.cipher import BadKeyError, Cipher, new_key
 from shaney.store.database import Database, locate
-from shaney.store.schema import FORMAT, key_check
+from shaney.store.schema import FORMAT, key_check, state
 from shaney.store.store import Store
 
 KEY_FILE = "shaney.key"
+
+
+class DamagedStoreError(ShaneyError):
+    """The file is there, but cannot be read as a database."""
 
 
 @contextmanager
@@ -33,10 +37,11 @@ def open_store(
                 f"Cannot use {error.filename or database.name}: {error.strerror}. Let this user "
                 "write there, or set SHANEY_DATA_DIR to a folder where it can."
             ) from None
-        except UnavailableError as error:
+        except StorageError as error:
             # A server may come back, but a file that is no database will stay that way.
-            kind = ShaneyError if database.file and "locked" not in str(error) else UnavailableError
-            raise kind(
+            may_pass = not database.file or error.fault in (StorageFault.LOCKED, StorageFault.FULL)
+            kind = UnavailableError if may_pass else ShaneyError
+            raise (DamagedStoreError if error.fault == StorageFault.DAMAGED else kind)(
                 f"Cannot open {database.name}. {error}. Check SHANEY_DATA_DIR and "
                 "SHANEY_DATABASE_URL, or restore a backup."
             ) from None
@@ -47,7 +52,7 @@ def open_store(
 def _no_store(database: Database) -> ShaneyError:
     return ShaneyError(
         f"There is no store at {database.name}. Run this from the folder where the bot runs, "
-        "or set SHANEY_DATA_DIR. Only `shaney run` and `shaney import` create a store."
+        "or set SHANEY_DATA_DIR. `shaney run` or `shaney import` creates one."
     )
 
 
@@ -71,6 +76,7 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
         cipher = _cipher(connection, database, settings)
         migrate(connection)
         if connection.scalar(select(key_check)) is None:
+            connection.execute(update(state).values(aware_from=first_id_at(now())))
             connection.execute(insert(key_check).values(sealed=cipher.seal(["shaney"])[0]))
         return cipher
 

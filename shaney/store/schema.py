@@ -1,6 +1,7 @@
 """The tables. Times are microseconds; other bounds are Discord ids, which sort by time."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -9,6 +10,7 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    String,
     Table,
     UniqueConstraint,
     text,
@@ -21,6 +23,16 @@ _Sequence = BigInteger().with_variant(Integer, "sqlite")
 
 # A known text, sealed, which tells a wrong key from the right one.
 key_check = Table("key_check", metadata, Column("sealed", LargeBinary, nullable=False))
+
+# One row.
+state = Table(
+    "state",
+    metadata,
+    Column("last_text", BigInteger, nullable=False),  # The id of the latest text ever stored.
+    Column("dead_bytes", BigInteger, nullable=False),  # Of erased texts, since the last compaction.
+    Column("aware_from", BigInteger, nullable=False),  # It has every choice made since then.
+    Column("unaware_from", BigInteger),  # Set in a backup, which has none made since then.
+)
 
 guilds = Table(
     "guilds",
@@ -37,8 +49,10 @@ channels = Table(
     Column("id", BigInteger, primary_key=True, autoincrement=False),
     Column("guild_id", BigInteger, nullable=False),
     Column("enabled", Boolean, nullable=False),
-    Column("learn_from", BigInteger, nullable=False),
-    Column("read_to", BigInteger, nullable=False),
+    Column("learn_from", BigInteger, nullable=False),  # Older messages come only when asked for.
+    Column("reset_at", BigInteger, nullable=False, server_default="0"),
+    Column("read_to", BigInteger, nullable=False),  # The mark: nothing up to it was missed.
+    Column("rechecked_to", BigInteger, nullable=False, server_default="0"),
     Column("timer", BigInteger, nullable=False),
     Column("chance", Double, nullable=False),
     Column("retention", BigInteger, nullable=False),
@@ -46,12 +60,14 @@ channels = Table(
     Index("channels_by_guild", "guild_id"),
 )
 
+# What was written in these is never learned.
 disabled_stretches = Table(
     "disabled_stretches",
     metadata,
     Column("channel_id", BigInteger, primary_key=True),
     Column("start_id", BigInteger, primary_key=True),
     Column("end_id", BigInteger, nullable=False),
+    Column("cause", Integer, primary_key=True),
 )
 
 members = Table(
@@ -65,7 +81,7 @@ members = Table(
 messages = Table(
     "messages",
     metadata,
-    Column("sequence", _Sequence, primary_key=True),
+    Column("sequence", _Sequence, primary_key=True, autoincrement=False),  # Its first text.
     Column("id", BigInteger, nullable=False),
     Column("guild_id", BigInteger, nullable=False),
     Column("channel_id", BigInteger, nullable=False),
@@ -74,11 +90,11 @@ messages = Table(
     Column("time", BigInteger, nullable=False),
     Column("version", BigInteger, nullable=False),
     Column("imported", Boolean, nullable=False),
-    Column("text", LargeBinary, nullable=False),
+    Column("text_id", BigInteger, nullable=False),
     Column("reply_to", BigInteger),
     UniqueConstraint("id", "channel_id", name="messages_by_id"),
-    Index("messages_by_arrival", "channel_id", "sequence"),
-    Index("messages_by_time", "channel_id", "time"),
+    Index("messages_by_arrival", "channel_id", "text_id"),
+    Index("messages_by_time", "channel_id", "time", "text_id"),
     Index("messages_by_author", "author_id", "channel_id"),
     Index(
         "messages_by_thread",
@@ -87,10 +103,17 @@ messages = Table(
         sqlite_where=text("thread_id IS NOT NULL"),
         postgresql_where=text("thread_id IS NOT NULL"),
     ),
-    sqlite_autoincrement=True,
 )
 
-# What may never come back: each message up to a version, in a channel or a thread.
+# Rows are only ever added at the end, so that none is moved and leaves a copy behind.
+texts = Table(
+    "texts",
+    metadata,
+    Column("id", _Sequence, primary_key=True, autoincrement=False),
+    Column("sealed", LargeBinary, nullable=False),
+)
+
+# What may never come back: each message up to a version, in a server, a channel or a thread.
 tombstones = Table(
     "tombstones",
     metadata,
@@ -100,15 +123,27 @@ tombstones = Table(
     Column("guild_id", BigInteger, nullable=False),
 )
 
-# A day's log of erased rows, from which the chains in every process learn what to forget.
-erasures = Table(
-    "erasures",
+# A day's log of the texts that have gone, from which every process learns what to forget.
+removals = Table(
+    "removals",
     metadata,
     Column("sequence", _Sequence, primary_key=True),
     Column("channel_id", BigInteger, nullable=False),
     Column("message_id", BigInteger, nullable=False),
+    Column("text_id", BigInteger, nullable=False),
     Column("time", BigInteger, nullable=False),
-    Index("erasures_by_channel", "channel_id", "sequence"),
+    Index("removals_by_channel", "channel_id", "sequence"),
+    sqlite_autoincrement=True,
+)
+
+# Those that have begun and not yet ended.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("sequence", _Sequence, primary_key=True),
+    Column("reason", String, nullable=False),
+    Column("guild_id", BigInteger),
+    Column("selection", JSON, nullable=False),
     sqlite_autoincrement=True,
 )
 

@@ -48,15 +48,16 @@ class VoiceBuilder:
         if keys:
             self._drop(np.isin(self._rows()["key"], list(keys)))
 
-    def trim(self, most_words: int) -> bool:
-        """Forget the oldest messages until `most_words` are left. Say whether any had to go."""
+    def trim(self, most_words: int) -> tuple[int, int] | None:
+        """Forget the oldest until `most_words` are left. Returns the time and key of the cut."""
         if self.word_count <= most_words:
-            return False
+            return None
         newest_first = np.lexsort([self._rows()["key"], self._rows()["time"]])[::-1]
         too_old = np.zeros(self.message_count, bool)
         too_old[newest_first] = self._rows()["words"][newest_first].cumsum() > most_words
+        last = self._rows()[newest_first[too_old[newest_first].argmax()]]
         self._drop(too_old)
-        return True
+        return int(last["time"]), int(last["key"]) + 1
 
     def snapshot(self) -> Voice:
         return Voice(self._sentences.snapshot(), self._rows())

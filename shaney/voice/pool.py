@@ -28,9 +28,10 @@ class Pool:
         self._sorted: Ints = chain.sorted
         self._counts: Ints = chain.counts
         self._first_of: Ints = chain.first_of
-        if only is not None:
+        ids = voice.conversation.ids
+        if only is not None or len(erased) > len(ids) / 2:
             # One member may be a thousandth of a channel, so their words get an index of their own.
-            is_chosen = np.isin(voice.conversation.ids, list(only))
+            is_chosen = ~np.isin(ids, self._erased) if only is None else np.isin(ids, list(only))
             self._chosen = np.flatnonzero(is_chosen[sentences.message])
             positions = ranges(sentences.starts[self._chosen], sentences.lengths[self._chosen])
             self._sorted = positions[chain.text[positions].argsort(kind="stable")]

@@ -96,7 +96,7 @@ def _reply_length(pool: Pool, prompt: Prompt) -> float:
     others = voice.sentences.message[pool.random_sentences(5)]
     lengths = voice.conversation.lengths[np.append(answers.messages[:10], others)]
     habit = np.log(pool.rng.choice(lengths, 3)).mean() if len(lengths) else 0
-    return float(np.exp(habit) * min(prompt.length / 5, 1.5) ** 0.5)
+    return float(np.exp(habit) * min(prompt.length / 5, 1.35) ** 0.7)
 
 
 def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft) -> bool:

@@ -1,15 +1,14 @@
 import asyncio
 import logging
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from random import Random
 
 import pytest
 
-from shaney.bot.client import Bot
+from shaney.bot.bot import Bot
 from shaney.bot.serving import run_bot
 from shaney.config import Settings
-from shaney.engine import janitor
-from shaney.engine.engine import Engine
+from shaney.engine import Engine, recheck
 from shaney.store.opening import open_store
 from tests import helpers
 from tests.loopback.gateway import TOKEN
@@ -32,10 +31,18 @@ class Host:
         self.engine = Engine(self.store, settings, Random(1))
         self.bot = Bot(self.engine)
         self._session = asyncio.create_task(run_bot(self.bot, TOKEN, say=lambda _: None))
-        await until(
-            lambda: self.bot.is_ready() or (self._session.done() and self._session.result())
-        )
+        await until(lambda: self._is_ready() or (self._session.done() and self._session.result()))
         return self
+
+    def _is_ready(self):
+        clients = self.bot.clients.values()
+        return len(clients) == self.bot.shard_count and all(c.is_ready() for c in clients)
+
+    def event(self, name):
+        return self.bot.clients[0].wait_for(name, timeout=20)
+
+    def snapshot(self, channel):
+        return self.engine._chains.peek(frozenset([channel.id]))
 
     async def stop(self):
         if session := self._session:
@@ -57,20 +64,25 @@ class Host:
         """Wait until every event so far has been handled and written."""
         await self.discord.gateway.ping()
         await asyncio.sleep(0)
-        await self.engine.eraser.wait()
-        await self.engine.intake.drain()
+        await self.engine._erasures.wait()
+        await self.engine._runtime.intake.drain()
 
     async def caught_up(self, channel):
-        await until(lambda: self.engine.intake.is_caught_up(channel.id))
+        await until(lambda: self.engine.is_caught_up(channel.id))
         await self.heard_everything()
 
     async def stored(self, channel):
         await self.heard_everything()
         return helpers.stored(self.store, channel.id)
 
+    async def comes_to_store(self, channel, texts):
+        with suppress(AssertionError):
+            await until(lambda: helpers.stored(self.store, channel.id) == texts, pause=0.05)
+        assert await self.stored(channel) == texts
+
     async def sweep(self):
         await self.heard_everything()
-        await janitor.sweep(self.engine, self.bot.id)
+        await self.engine._janitor.sweep()
 
     async def confirm(self, channel, name, **options):
         """Run a command, press its red button, and return the final answer."""
@@ -79,6 +91,12 @@ class Host:
     async def says(self, channel, topic, times=6):
         """All that it says when asked about a topic a few times."""
         return " ".join([await self.discord.ask(channel, topic) for _ in range(times)]).lower()
+
+
+@pytest.fixture(autouse=True)
+def brisk_recheck(monkeypatch):
+    monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
+    monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)
 
 
 @pytest.fixture

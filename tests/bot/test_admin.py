@@ -26,7 +26,9 @@ async def test_rights_are_declared_and_checked_when_a_command_runs(discord, room
         (FOR_MODERATORS, Permissions.none(), "Manage Messages"),
     ]:
         for name, options in names.items():
-            answer = await discord.command(room, f"shaney {name}", rights=rights, **options)
+            answer = await discord.command(
+                room, f"shaney {name}", rights=rights, overridden=True, **options
+            )
             assert answer.is_private and f"need the {needed}" in answer.text
 
 
@@ -72,7 +74,7 @@ async def test_a_press_counts_even_before_the_bot_hears_that_its_question_was_se
 ):
     await host.enable(room)
     release = asyncio.Event()
-    discord.before["execute_webhook"] = release.wait
+    discord.before["update_original_webhook_message"] = release.wait
     assert "Erased" in (await host.confirm(room, "shaney reset")).text
     release.set()
 

@@ -5,7 +5,10 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import event
 
+from shaney.bot import client
+from shaney.bot.commands import answers
 from shaney.engine import intake
+from tests.loopback.world import MEMBER, OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
 
@@ -31,17 +34,20 @@ def full(host):
     pages = 2**30
 
 
+@pytest.mark.parametrize("failed_connects", [0, 2])
 @pytest.mark.parametrize("resumable", [True, False])
-async def test_a_dropped_gateway_loses_and_doubles_nothing(discord, room, host, resumable):
+async def test_a_dropped_gateway_loses_and_doubles_nothing(
+    discord, room, host, resumable, failed_connects
+):
+    discord.gateway.connects_to_refuse = failed_connects
     deleted, *_ = await host.enable(room, CHAT[:40])
     await host.heard_everything()
     await discord.gateway.drop(resumable)
     discord.delete(deleted)
     for line in CHAT[40:]:
         discord.say(room, line)
-    await host.bot.wait_for("shard_resumed" if resumable else "shard_ready")
-    await host.caught_up(room)
-    assert await host.stored(room) == CHAT[1:]
+    await host.event("resumed" if resumable else "ready")
+    await host.comes_to_store(room, CHAT[1:])
     assert len(discord.gateway.identifies) == 2 - resumable
 
 
@@ -83,21 +89,110 @@ async def test_failing_storage_sheds_messages_but_no_erasure_and_recovers(
         discord.delete(*secrets)
         assert "zanzibar" not in await host.says(room, "zanzibar")
         assert fault.__name__ in (await discord.command(room, "shaney status")).text
-        assert "try again" in (await discord.command(room, "shaney pause", minutes=5)).text
-        assert host.engine.intake.is_behind(room.id)
+        assert not host.engine.is_caught_up(room.id)
     await host.caught_up(room)
     assert await host.stored(room) == CHAT + later
     assert caplog.text.count("Storage is failing") == 1 and "Recovered" in caplog.text
 
 
-async def test_an_erasure_is_confirmed_only_once_it_is_durable(discord, room, host):
+async def test_an_erasure_holds_at_once_and_is_confirmed_once_it_is_durable(discord, room, host):
     await host.enable(room)
     question = await discord.command(room, "shaney reset")
     with locked(host):
-        press = question.click()
-        await until(lambda: press.callback and host.engine.health.fault("storage"))
-        reply = asyncio.create_task(discord.ask(room))
-        await asyncio.sleep(0.2)
-        assert not press.answers and not reply.done()
-    assert "Erased" in (await press.answered()).text
-    assert "0 messages" in await reply
+        press = await question.press()
+        assert "not yet saved" in press.text
+        assert "0 messages" in await discord.ask(room)
+    await press.says(f"Erased {len(CHAT)}")
+
+
+async def test_choices_hold_while_storage_is_locked_and_are_saved_later(discord, room, host):
+    paused, disabled = (discord.add_channel(room.guild_id) for _ in range(2))
+    elsewhere = discord.add_channel(discord.add_guild())
+    for channel in (room, paused, disabled, elsewhere):
+        await host.enable(channel)
+    for line in SECRETS:
+        discord.say(elsewhere, line, OTHER_MEMBER)
+    await discord.command(room, "privacy imitation", by=MEMBER, allow=True)
+    with locked(host):
+        results = await asyncio.gather(
+            discord.command(paused, "shaney pause", minutes=5),
+            discord.command(disabled, "shaney disable"),
+            discord.command(room, "shaney block", word="piano"),
+            discord.command(room, "privacy imitation", by=MEMBER, allow=False),
+            host.confirm(room, "privacy optout", by=OTHER_MEMBER),
+        )
+        assert all("not yet saved" in answer.text for answer in results)
+        assert "paused" in (await discord.command(paused, "babble")).text
+        assert "not switched on" in await discord.ask(disabled)
+        assert "piano" not in await host.says(room, "piano")
+        assert "imitate only" in (await discord.command(room, "babble", like=MEMBER)).text
+        assert "zanzibar" not in await host.says(elsewhere, "zanzibar")
+    await results[-1].says("Erased 6")
+    await host.restart()
+    assert host.engine.is_paused(host.engine.enabled(paused.id))
+    assert not host.engine.enabled(disabled.id)
+    assert host.engine.server(room.guild_id).blocked == {"piano"}
+
+
+@pytest.mark.parametrize("change", ["pause", "opt-out", "block"])
+async def test_a_post_that_waits_behind_a_rate_limit_is_checked_again(discord, room, host, change):
+    await host.enable(room)
+    for line in SECRETS:
+        discord.say(room, line, OTHER_MEMBER)
+    discord.retry_after = 1
+    discord.fail("create_message", *[429] * 99)
+    for _ in range(8):
+        discord.say(room, f"<@{discord.bot_id}> zanzibar")
+    await until(lambda: discord.requests["create_message"])
+    if change == "opt-out":
+        await host.confirm(room, "privacy optout", by=OTHER_MEMBER)
+    elif change == "block":
+        await discord.command(room, "shaney block", word="zanzibar")
+    else:
+        await discord.command(room, "shaney pause", minutes=5)
+    discord.fail("create_message")
+    if change == "pause":
+        await asyncio.sleep(1.5)
+        assert len(discord.posts) == 1
+    else:
+        await until(lambda: len(discord.posts) == 1 + 8)
+        assert "zanzibar" not in " ".join(discord.posts_in(room))
+
+
+async def test_a_first_connect_that_fails_is_tried_again(discord, room, idle_host, monkeypatch):
+    monkeypatch.setattr(client, "_SECONDS_BETWEEN_FIRST_CONNECTS", 0)
+    discord.gateway.connects_to_refuse = 1
+    await idle_host.start()
+    assert "/shaney enable" in await discord.ask(room)
+
+
+async def test_one_process_serves_all_the_shards_that_discord_recommends(discord, idle_host):
+    discord.recommended_shards = 2
+    rooms = [discord.add_channel(discord.add_guild(shard, of=2)) for shard in range(2)]
+    host = await idle_host.start()
+    for room in rooms:
+        await host.enable(room)
+        assert "piano" in await discord.ask(room, "piano")
+    assert [identify["shard"] for identify in discord.gateway.identifies] == [[0, 2], [1, 2]]
+
+
+@pytest.mark.parametrize("is_deferred", [True, False])
+async def test_a_refused_answer_is_reported(discord, room, host, monkeypatch, is_deferred):
+    await host.enable(room)
+    if is_deferred:
+        monkeypatch.setattr(answers, "_SECONDS_BEFORE_DEFERRING", 0)
+    discord.fail(
+        "update_original_webhook_message" if is_deferred else "create_interaction_response", 400
+    )
+    answer = await discord.command(room, "babble")
+    assert answer.is_private and "couldn't post" in answer.text and not answer.is_thinking
+    assert "400" in (await discord.command(room, "shaney status")).text
+    assert not (await discord.command(room, "babble")).is_private
+    assert "400" not in (await discord.command(room, "shaney status")).text
+
+
+async def test_without_send_messages_babble_gives_a_private_note(discord, room, host):
+    await host.enable(room)
+    discord.deny(room, send_messages=True)
+    answer = await discord.command(room, "babble")
+    assert answer.is_private and "Send Messages" in answer.text and len(discord.posts) == 1

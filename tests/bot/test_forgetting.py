@@ -1,12 +1,16 @@
 import asyncio
 import threading
+from dataclasses import replace
 
 import pytest
+from sqlalchemy import select
 
 from shaney.clock import DAY
-from shaney.engine import room as room_module
-from shaney.store import channels, guilds
-from shaney.store.schema import messages
+from shaney.engine import chain
+from shaney.models import Selection
+from shaney.store import channels, gate, selections, servers
+from shaney.store.schema import messages, texts
+from shaney.store.selections import WITH_TEXT
 from tests.loopback.world import PUBLIC_THREAD
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -16,16 +20,15 @@ from tests.waiting import until
 async def secrets(request, discord, room, idle_host, monkeypatch):
     """Messages in a thread that are in the channel's snapshot. A large one takes no new one."""
     if request.param == "large":
-        monkeypatch.setattr(room_module, "SMALL_MESSAGES", 0)
-        monkeypatch.setattr(room_module, "_SMALL_WORDS", 0)
+        monkeypatch.setattr(chain, "SMALL_WORDS", 0)
     host = await idle_host.start(snapshot_seconds=3600)
     await host.enable(room)
     thread = discord.add_thread(room)
     said = [discord.say(thread, line) for line in SECRETS]
     assert "zanzibar" in await host.says(room, "zanzibar", 2)
-    snapshot = host.engine.rooms.peek(room.id)
+    snapshot = host.snapshot(room)
     yield thread, said
-    assert (host.engine.rooms.peek(room.id) is snapshot) == (request.param == "large")
+    assert (host.snapshot(room) is snapshot) == (request.param == "large")
 
 
 @pytest.mark.parametrize("how", ["delete", "bulk", "edit", "edit to a link", "thread", "archived"])
@@ -71,7 +74,7 @@ async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, mon
     loading, may_finish, lexicon = (
         threading.Event(),
         threading.Event(),
-        room_module.VoiceBuilder.snapshot,
+        chain.VoiceBuilder.snapshot,
     )
 
     def slow_lexicon(builder):
@@ -79,7 +82,7 @@ async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, mon
         may_finish.wait(20)
         return lexicon(builder)
 
-    monkeypatch.setattr(room_module.VoiceBuilder, "snapshot", slow_lexicon)
+    monkeypatch.setattr(chain.VoiceBuilder, "snapshot", slow_lexicon)
     reply = asyncio.create_task(discord.ask(room, "zanzibar"))
     await until(lambda: loading.is_set() and discord.requests["typing"])
     discord.delete(*said)
@@ -88,11 +91,36 @@ async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, mon
     assert "zanzibar" not in await reply
 
 
-async def test_deleting_one_copy_leaves_the_others(discord, room, host):
-    await host.enable(room, CHAT + SECRETS)
+async def test_deleting_the_first_copies_leaves_the_others_in_use(discord, room, host, monkeypatch):
+    monkeypatch.setattr(chain, "SMALL_WORDS", 0)
+    said = await host.enable(room, SECRETS + CHAT + SECRETS)
     await discord.ask(room)
-    discord.delete(*[discord.say(room, line) for line in SECRETS])
-    assert "zanzibar" in await host.says(room, "zanzibar")
+    snapshot = host.snapshot(room)
+    discord.delete(*said[: len(SECRETS)])
+    assert "zanzibar" in await host.says(room, "zanzibar") and host.snapshot(room) is snapshot
+
+
+@pytest.mark.parametrize("how", ["delete", "edit"])
+@pytest.mark.parametrize("is_down", [False, True])
+async def test_a_delete_or_edit_reaches_every_copy_in_the_server(discord, room, host, how, is_down):
+    next_door = discord.add_channel(room.guild_id)
+    said = (await host.enable(room, CHAT + SECRETS))[len(CHAT) :]
+    await host.enable(next_door, [])
+    await host.heard_everything()
+    exported = host.store.read(lambda s: [*selections.oldest_first(s, Selection([room.id]))])
+    copies = [replace(kept, channel_id=next_door.id, imported=True) for kept in exported]
+    host.store.write(gate.admit, copies, asked=True)
+    assert "zanzibar" in await host.says(next_door, "zanzibar", 2)
+    if is_down:
+        await host.stop()
+    for message in said:
+        discord.delete(message) if how == "delete" else discord.edit(message, "never mind")
+    if is_down:
+        await host.start()
+    assert "zanzibar" not in await host.says(next_door, "zanzibar")
+    await host.comes_to_store(next_door, CHAT)
+    host.store.write(gate.admit, copies, asked=True)
+    assert await host.stored(next_door) == CHAT
 
 
 async def test_edits_and_deletes_apply_while_disabled_and_nothing_else_does(discord, room, host):
@@ -124,16 +152,15 @@ async def test_what_was_deleted_during_downtime_is_erased_too(discord, room, hos
     await host.stop()
     discord.delete_channel(place)
     await host.start()
-    await until(lambda: discord.refused)
-    await until(lambda: not host.store.read(lambda s: s.sql.execute(messages.select()).all()))
-    discord.refused.clear()
+    await host.comes_to_store(room, [])
 
 
 async def test_erased_rows_leave_the_file_and_its_log(discord, room, host):
     said = await host.enable(room, CHAT * 30)
     await host.heard_everything()
-    rows = host.store.read(lambda session: session.sql.execute(messages.select()).all())
-    sealed = {str(row.id): row.text for row in rows}
+    sealed_by_id = select(messages.c.id, texts.c.sealed).select_from(WITH_TEXT)
+    rows = host.store.read(lambda session: session.sql.execute(sealed_by_id).all())
+    sealed = {str(key): text for key, text in rows}
     doomed = [message for number, message in enumerate(said) if number % 7]
     for start in range(50):
         discord.delete(*doomed[start::50])
@@ -166,6 +193,7 @@ async def test_retention_erases_what_is_too_old_after_asking(discord, room, host
         "removed while off",
         "removed between logins",
         "invited back",
+        "invited back in an outage",
         "outage",
         "other bot",
     ],
@@ -181,8 +209,11 @@ async def test_only_a_removal_of_seven_days_erases_a_server(discord, room, host,
     discord.remove_bot(room.guild_id, outage=story == "outage")
     if story == "invited back":
         discord.invite_bot(room.guild_id)
+    elif story == "invited back in an outage":
+        discord.invite_bot(room.guild_id, outage=True)
+        discord.invite_bot(room.guild_id)
     elif story == "removed between logins":
-        await host.bot.wait_for("shard_ready")
+        await host.event("ready")
     elif story != "removed":
         await host.restart()
     await host.heard_everything()
@@ -193,4 +224,4 @@ async def test_only_a_removal_of_seven_days_erases_a_server(discord, room, host,
     await host.sweep()
     is_erased = story.startswith("removed")
     assert await host.stored(room) == ([] if is_erased else CHAT)
-    assert host.store.read(guilds.blocked, room.guild_id) == (() if is_erased else ("piano",))
+    assert [s.blocked for s in host.store.read(servers.every)] == ([] if is_erased else [{"piano"}])

@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from shaney.bot.commands import history as history_command
-from shaney.errors import UnavailableError
-from shaney.store import channels, gate
-from shaney.store.models import Message
+from shaney.bot.commands import backfill
+from shaney.errors import StorageError, StorageFault
+from shaney.models import Message
+from shaney.store import gate, progress
 from tests.loopback.world import FORUM, PRIVATE_THREAD
 from tests.shared import CHAT
 from tests.waiting import until
@@ -38,7 +38,7 @@ async def test_the_first_enable_reads_the_latest_messages(discord, room, idle_ho
     old = fill(discord, room, 1100)
     host = await idle_host.start()
     await discord.command(room, "shaney enable", **options)
-    await until(lambda: not host.bot.backfills.runs)
+    await until(lambda: not host.engine.running_backfill(room.id))
     assert await host.stored(room) == texts(old[1100 - kept :])
     await discord.command(room, "shaney disable")
     await discord.command(room, "shaney enable")
@@ -77,7 +77,7 @@ async def test_a_backfill_takes_in_edits_and_deletes_that_were_missed(discord, r
     discord.edit(old[1], "edited long after")
     await host.start()
     await (await discord.command(room, "shaney backfill")).says("finished")
-    assert await host.stored(room) == ["edited long after", *texts(old[2:120] + old[121:])]
+    await host.comes_to_store(room, ["edited long after", *texts(old[2:120] + old[121:])])
 
 
 async def test_a_backfill_resumes_after_a_restart_and_reports_in_the_channel(discord, room, host):
@@ -95,7 +95,7 @@ async def test_a_backfill_resumes_after_a_restart_and_reports_in_the_channel(dis
 
 
 async def test_a_backfill_outlives_its_token(discord, room, host, monkeypatch):
-    monkeypatch.setattr(history_command, "WATCH_SECONDS", 0)
+    monkeypatch.setattr(backfill, "WATCH_SECONDS", 0)
     fill(discord, room, 150)
     await host.enable(room, [])
     release, held = hold_page(discord, 2)
@@ -106,25 +106,27 @@ async def test_a_backfill_outlives_its_token(discord, room, host, monkeypatch):
     await until(lambda: "150 newly learned" in discord.posts[-1]["content"])
 
 
-@pytest.mark.parametrize("interruption", ["stop", "reset", "delete"])
+@pytest.mark.parametrize("interruption", ["stop", "reset", "delete", "edit"])
 async def test_a_page_in_flight_cannot_undo_what_happened_meanwhile(
     discord, room, host, interruption
 ):
     old = fill(discord, room, 150)
     await host.enable(room, [])
-    release, held = hold_page(discord, 2)
+    release, held = hold_page(discord, 3)  # The second, which is short, is asked for twice.
     answer = await discord.command(room, "shaney backfill")
     await held
     if interruption == "stop":
         await discord.command(room, "shaney backfill", stop=True)
     elif interruption == "reset":
         await host.confirm(room, "shaney reset")
+    elif interruption == "edit":
+        old[0] = discord.edit(old[0], "edited meanwhile")
     else:
         discord.delete(*old[:10])
-        await host.heard_everything()
+    await host.heard_everything()
     release.set()
     await answer.says("The backfill is")
-    expected = {"stop": old[51:], "reset": [], "delete": old[10:]}[interruption]
+    expected = {"stop": old[51:], "reset": [], "delete": old[10:], "edit": old}[interruption]
     assert await host.stored(room) == texts(expected)
 
 
@@ -149,26 +151,19 @@ async def test_after_downtime_it_learns_what_it_missed_and_rechecks(discord, roo
     missed = fill(discord, room, 330, "missed")
     missed += fill(discord, discord.add_thread(room, archived=True), 3, "in a thread")
     await host.start()
-    await host.caught_up(room)
-    assert await host.stored(room) == [
-        "from a file",
-        "edited while off",
-        *CHAT[2:-1],
-        *texts(missed),
-    ]
+    await host.comes_to_store(
+        room, ["from a file", "edited while off", *CHAT[2:-1], *texts(missed)]
+    )
 
 
-@pytest.mark.parametrize("obstacle", ["denied", "silently denied", "failing", "hidden"])
+@pytest.mark.parametrize("obstacle", ["denied", "silently denied", "failing"])
 async def test_history_that_cannot_be_read_erases_nothing_and_moves_no_mark(
     discord, room, host, obstacle
 ):
     await host.enable(room)
     await host.heard_everything()
-    mark = host.store.read(channels.find, room.id).read_to
-    if obstacle == "hidden":
-        discord.deny(room, view_channel=True)
-    else:
-        await host.stop()
+    mark = host.store.read(progress.mark, room.id)
+    await host.stop()
     missed = fill(discord, room, 250, "missed")
     if obstacle == "denied":
         discord.deny(room, read_message_history=True)
@@ -176,12 +171,11 @@ async def test_history_that_cannot_be_read_erases_nothing_and_moves_no_mark(
         discord.fail("list_messages", *[403] * 99)
     elif obstacle == "silently denied":
         discord._list_messages = lambda *args, **kwargs: []
-    if obstacle != "hidden":
-        await host.start()
-        missed += fill(discord, room, 1, "live")
+    await host.start()
+    missed += fill(discord, room, 1, "live")
     await asyncio.sleep(0.2)
     assert (await host.stored(room))[: len(CHAT)] == CHAT
-    assert host.store.read(channels.find, room.id).read_to == mark
+    assert host.store.read(progress.mark, room.id) == mark
     discord.fail("list_messages")
     vars(discord).pop("_list_messages", None)
     discord.deny(room)
@@ -192,13 +186,12 @@ async def test_history_that_cannot_be_read_erases_nothing_and_moves_no_mark(
 async def test_a_held_up_backfill_names_none_of_the_hosts_machines(
     discord, room, host, monkeypatch
 ):
-    def unreachable(session):
-        raise UnavailableError("Storage is failing: no route to db.internal")
+    async def unreachable(*_):
+        raise StorageError(StorageFault.UNREACHABLE, "no route to db.internal")
 
     await host.enable(room)
-    monkeypatch.setattr("shaney.store.feed.cursor", unreachable)
+    monkeypatch.setattr("shaney.engine.walker.Walker.take_page", unreachable)
     await discord.command(room, "shaney backfill")
-    await until(lambda: host.bot.backfills.runs[room.id].trouble)
-    monkeypatch.undo()
+    await until(lambda: host.engine.running_backfill(room.id).trouble)
     status = (await discord.command(room, "shaney status")).text
     assert "Held up: storage is failing" in status and "db.internal" not in status

@@ -4,8 +4,8 @@ import pytest
 from discord import Intents
 
 from shaney.bot.limits import Limit
-from shaney.store import selection
-from shaney.store.selection import Selection
+from shaney.models import Selection
+from shaney.store import selections
 from tests.loopback.world import (
     FORUM,
     MEMBER,
@@ -217,5 +217,5 @@ async def test_reply_links_are_stored(discord, room, host):
     (question,) = await host.enable(room, ["anyone there?"])
     discord.reply(question, "only me", OTHER_MEMBER)
     await host.heard_everything()
-    kept = host.store.read(lambda s: [*selection.oldest_first(s, Selection([room.id]))])
+    kept = host.store.read(lambda s: [*selections.oldest_first(s, Selection([room.id]))])
     assert [message.reply_to for message in kept] == [None, int(question["id"])]

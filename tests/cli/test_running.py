@@ -14,7 +14,7 @@ from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
 from shaney.text.cleaning import clean
 from tests.helpers import stored
-from tests.killing import kill_under_load
+from tests.killing import kill_during_erasures, kill_under_load
 from tests.loopback.gateway import TOKEN
 from tests.loopback.process import SHANEY, environment
 from tests.loopback.world import OTHER_MEMBER
@@ -131,6 +131,12 @@ async def test_import_forget_and_backup_work_while_the_bot_runs(discord, room, s
 
 async def test_kill_9_under_load_loses_nothing(discord, room, tmp_path):
     await kill_under_load(discord, room, tmp_path, kills=2, rng=Random(1))
+
+
+async def test_an_erasure_finishes_after_kill_9(discord, tmp_path):
+    kinds = ["reset", "forget phrase"]  # The soak has every kind.
+    left_behind = await kill_during_erasures(discord, tmp_path, kinds, 4000, Random(1))
+    assert any(left_behind), "no kill came in time to test anything"
 
 
 async def test_two_shards_survive_a_kill_and_a_database_restart(discord, spawn, postgres):

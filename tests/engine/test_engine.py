@@ -4,18 +4,31 @@ from random import Random
 import pytest
 
 from shaney.clock import DAY
-from shaney.engine import janitor
-from shaney.engine import room as room_module
-from shaney.engine.engine import Engine
-from shaney.engine.room import Room
+from shaney.engine import Engine, chain, chains, erased
+from shaney.engine.chain import Chain
 from shaney.engine.speaker import Request
-from shaney.store import channels, erasing, gate, members
-from shaney.store.models import Deletion, Place
-from shaney.store.selection import Selection
+from shaney.models import Deletion, Erasure, Reason, Selection
+from shaney.store import erasures, gate, removals
 from shaney.voice import Heard, VoiceBuilder
-from tests.helpers import CHANNEL, GUILD, at, message, stored
+from tests.helpers import CHANNEL, GUILD, at, enable, erase, message, stored
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
+
+HERE = frozenset([CHANNEL])
+
+
+class Unreadable:
+    def obstacle(self, channel):
+        return "there is no Discord"
+
+
+async def say(engine, about="", channel_id=CHANNEL):
+    speech = await engine.speak(engine.enabled(channel_id), frozenset([channel_id]), Request(about))
+    return speech.utterance and speech.utterance.text
+
+
+def snapshot(engine, channel_id=CHANNEL):
+    return engine._chains.peek(frozenset([channel_id]))
 
 
 @pytest.fixture
@@ -27,9 +40,10 @@ async def start(store, settings):
             assert await running.pop().stop(20)
         running.append(Engine(store, settings.model_copy(update=changes), Random(1)))
         running[0].start()
+        running[0].serve(7, Unreadable())
         return running[0]
 
-    store.write(channels.enable, GUILD, CHANNEL, at(0), 0)
+    enable(store)
     yield start
     await running[0].stop(20)
 
@@ -58,92 +72,107 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
         author, earlier = rng.randrange(1, 5), rng.choice(sent or [None])
         if action == "create":
             sent.append(message(second, rng.choice(CHAT), author=author))
-            engine.intake.hear(sent[-1])
+            engine.hear(sent[-1])
             if author not in opted_out:
                 surviving[sent[-1].id] = sent[-1]
         elif action == "edit":
             sent.append(replace(earlier, text=rng.choice(CHAT), version=second))
-            engine.intake.hear(sent[-1], is_edit=True)
+            engine.hear_edit(sent[-1])
             if earlier.id in surviving:
                 surviving[earlier.id] = sent[-1]
         elif action == "repeat":
-            engine.intake.hear(earlier)
+            engine.hear(earlier)
         elif action == "delete":
-            engine.intake.delete(Deletion(Place(GUILD, CHANNEL, CHANNEL), [earlier.id]))
+            engine.delete(Deletion(GUILD, CHANNEL, [earlier.id]))
             surviving.pop(earlier.id, None)
         elif action == "opt out":
-            await engine.eraser.opt_out(author)
+            engine.erase(Erasure.of_member(author))
             opted_out.add(author)
             surviving = {key: kept for key, kept in surviving.items() if kept.author_id != author}
         elif action == "opt in":
-            await engine.write(members.opt_in, author, at(second))
+            engine.opt_in(author, at(second))
             opted_out.discard(author)
         elif action == "reset":
-            await engine.eraser.reset(GUILD, CHANNEL, at(second))
+            engine.erase(Erasure(Reason.RESET, Selection([CHANNEL]), GUILD, at(second)))
             surviving.clear()
         elif action == "restart":
             engine = await start()
         if action == "speak" or second == 249:
-            await engine.intake.drain()
-            await engine.speak(engine.channels[CHANNEL], Request())
+            await until(
+                lambda e=engine: not (e._erasures.unsaved or store.read(erasures.under_way))
+            )
+            assert await engine.is_saved()
+            await say(engine)
             texts = [kept.text for kept in surviving.values()]
             assert stored(store) == texts
-            assert counts(engine.rooms.peek(CHANNEL).voice) == counts_of(texts)
+            assert counts(snapshot(engine).voice) == counts_of(texts)
 
 
 async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch):
-    monkeypatch.setattr(room_module, "SMALL_MESSAGES", 0)
-    monkeypatch.setattr(room_module, "_SMALL_WORDS", 0)
+    monkeypatch.setattr(chain, "SMALL_WORDS", 0)
     store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
     engine = await start(snapshot_seconds=0.05)
-    channel, about = engine.channels[CHANNEL], Request("zanzibar")
-    await engine.speak(channel, about)
+    await say(engine)
     store.write(gate.admit, [message(100 + n, line, author=5) for n, line in enumerate(SECRETS)])
-    await until(lambda: engine.rooms.peek(CHANNEL).voice.chain.following(["zanzibar"]))
-    assert "zanzibar" in (await engine.speak(channel, about)).text
-    engine.cancel_background_work()
-    store.write(erasing.erase_step, Selection(author_id=5), for_good=True)
-    assert "zanzibar" not in (await engine.speak(channel, about)).text
+    await until(lambda: snapshot(engine).voice.chain.following(["zanzibar"]))
+    assert "zanzibar" in await say(engine, "zanzibar")
+    engine.cancel_tasks()
+    store.write(erasures.begin, Erasure.of_member(5))  # And there that process was killed.
+    assert "zanzibar" not in await say(engine, "zanzibar")
+    await start()
+    await until(lambda: stored(store) == CHAT)
 
 
 async def test_the_least_recently_used_channels_make_way(store, start):
-    ids = range(20, 60)
+    ids = range(20, 50)
     for channel_id in ids:
-        store.write(channels.enable, GUILD, channel_id, at(0), 0)
-    engine = await start(memory_mb=1)
+        enable(store, channel_id)
+        store.write(gate.admit, [message(n, line, channel_id) for n, line in enumerate(CHAT, 1)])
+    engine = await start(memory_mb=4)
     for channel_id in ids:
-        for second, line in enumerate(CHAT, 1):
-            engine.intake.hear(message(second, line, channel_id))
-    await engine.intake.drain()
-    await engine.rooms.refresh_changed()
-    assert engine.rooms.size == 0
-    for channel_id in ids:
-        assert (await engine.speak(engine.channels[channel_id], Request())).text
-        await engine.speak(engine.channels[20], Request())
-    assert 0 < engine.rooms.size <= 10**6
-    assert 20 in engine.rooms and 59 in engine.rooms and 21 not in engine.rooms
+        assert await say(engine, channel_id=channel_id)
+        await say(engine, channel_id=20)
+    assert 0 < engine._chains.size <= 4 * 10**6
+    assert snapshot(engine, 20) and snapshot(engine, 49) and not snapshot(engine, 21)
 
 
-async def test_a_large_erasure_goes_through_to_its_end(store, start):
+@pytest.mark.parametrize("memory_mb", [512, 3])
+async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allows(
+    store, start, memory_mb, monkeypatch
+):
+    monkeypatch.setattr(chains, "_SECONDS_TO_WAIT_FOR_GROWTH", 0)
+    store.write(gate.admit, [message(n, CHAT[n % len(CHAT)]) for n in range(1, 8001)])
+    engine = await start(memory_mb=memory_mb)
+    first = (await engine.speak(engine.enabled(CHANNEL), HERE, Request())).snapshot
+    assert first.voice.conversation.ids.min() > at(6000)
+    await until(lambda: not snapshot(engine).is_growing)
+    ids = sorted(snapshot(engine).voice.conversation.ids)
+    assert ids == [at(n) for n in range(8001 - len(ids), 8001)]
+    assert (len(ids) == 8000) == (memory_mb == 512) == (not snapshot(engine).is_windowed)
+
+
+async def test_a_large_erasure_holds_from_its_start_and_goes_through_to_its_end(
+    store, start, monkeypatch
+):
+    monkeypatch.setattr(erased, "MOST_ERASED", 1100)
+    theirs = [message(n, SECRETS[n % 6], author=5) for n in range(1, 1502)]
+    store.write(gate.admit, theirs + [message(n, line) for n, line in enumerate(CHAT, 2000)])
     engine = await start()
-    for second in range(1, 2 * erasing.ROWS_PER_STEP + 2):
-        engine.intake.hear(message(second))
-    assert await engine.eraser.reset(GUILD, None, at(9999)) == 2 * erasing.ROWS_PER_STEP + 1
-    assert stored(store) == []
+    assert "zanzibar" in await say(engine, "zanzibar")
+    erasing = engine.erase(Erasure.of_member(5))
+    while not erasing.done():
+        assert "zanzibar" not in await say(engine, "zanzibar")
+    assert erasing.result() == len(theirs) and stored(store) == CHAT
 
 
-async def test_a_snapshot_older_than_the_log_of_erasures_is_not_trusted(store, start, clock):
-    store.write(
-        gate.admit, [message(second, line) for second, line in enumerate(SECRETS + CHAT, 1)]
-    )
+async def test_a_snapshot_older_than_the_log_of_removals_is_not_trusted(store, start, clock):
+    store.write(gate.admit, [message(n, line) for n, line in enumerate(SECRETS + CHAT, 1)])
     engine = await start()
-    await engine.speak(engine.channels[CHANNEL], Request())
-    store.write(erasing.erase_step, Selection(ids=[at(n) for n in range(7)]), for_good=True)
+    await say(engine)
+    erase(store, ids=[at(n) for n in range(7)])
     clock.ahead = 2 * DAY
-    await janitor.sweep(engine, bot_id=7)
-    assert (
-        "zanzibar" not in (await engine.speak(engine.channels[CHANNEL], Request("zanzibar"))).text
-    )
+    assert store.write(removals.prune_log)
+    assert "zanzibar" not in await say(engine, "zanzibar")
 
 
 def test_the_window_holds_the_newest_words_however_they_arrive(store):
@@ -151,15 +180,17 @@ def test_the_window_holds_the_newest_words_however_they_arrive(store):
         store.write(gate.admit, [message(n, f"said at {n}") for n in seconds], asked=True)
 
     def assert_window(seconds):
-        assert counts(room.refresh(store).voice) == counts_of(f"said at {n}" for n in seconds)
+        while store.read(followed.read_step) or followed.take_snapshot().is_growing:
+            pass
+        assert counts(followed.snapshot.voice) == counts_of(f"said at {n}" for n in seconds)
 
-    store.write(channels.enable, GUILD, CHANNEL, at(0), 0)
-    room = Room(CHANNEL, window_words=30)
+    enable(store)
+    followed = Chain(HERE, window_words=30, allowance=10**9)
     learn_seconds(range(100, 105))
     assert_window(range(100, 105))
     learn_seconds(range(99, 50, -1))  # A backfill.
     assert_window(range(95, 105))
     learn_seconds(range(105, 108))
     assert_window(range(98, 108))
-    store.write(erasing.erase_step, Selection(ids=[at(n) for n in range(100, 108)]), for_good=True)
+    erase(store, ids=[at(n) for n in range(100, 108)])
     assert_window(range(90, 100))

@@ -46,6 +46,7 @@ class Gateway:
         self.sessions = {}  # By shard.
         self.has_intent = True
         self.identifies = []
+        self.connects_to_refuse = 0
         self._pong = asyncio.Event()
 
     def dispatch(self, event, payload, guild_id):
@@ -70,6 +71,9 @@ class Gateway:
             await self._pong.wait()
 
     async def handle(self, request):
+        if self.connects_to_refuse:
+            self.connects_to_refuse -= 1
+            return web.Response(status=503)
         socket, pump = web.WebSocketResponse(autoping=False), None
         await socket.prepare(request)
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41250}})

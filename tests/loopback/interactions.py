@@ -12,6 +12,10 @@ _REPLY, _THINK, _UPDATE_LATER, _UPDATE = 4, 5, 6, 7
 _EPHEMERAL, _USER_OPTION, _CHANNEL_OPTION = 64, 6, 7
 
 
+def rights_of(user_id):
+    return Permissions(manage_guild=user_id == ADMIN, manage_messages=user_id == ADMIN)
+
+
 class Interaction:
     """One command or press, and all that the bot has answered to it."""
 
@@ -20,12 +24,12 @@ class Interaction:
         self.id = world.new_id()
         self.created = time.monotonic()
         self.callback = None
+        self.is_thinking = False
         self.original = pressed
         self.answers = []  # Each message, and each later version of one.
         self.files = []
         world.interactions[f"token{self.id}"] = self
-        if rights is None:
-            rights = Permissions(manage_guild=user_id == ADMIN, manage_messages=user_id == ADMIN)
+        rights = rights_of(user_id) if rights is None else rights
         payload = {
             "id": str(self.id),
             "application_id": str(world.bot_id),
@@ -60,8 +64,8 @@ class Interaction:
         rows = self.answers[-1].get("components") or []
         return {button["label"]: button for row in rows for button in row["components"]}
 
-    async def answered(self):
-        await until(lambda: self.answers)
+    async def answered(self, seconds=20):
+        await until(lambda: self.answers, seconds)
         return self
 
     async def says(self, words):
@@ -82,7 +86,7 @@ class Interaction:
             raise RefusedError(400, 40060, "Interaction has already been acknowledged")
         if time.monotonic() - self.created > 3:
             raise RefusedError(404, 10062, "Unknown interaction")
-        self.callback = body
+        self.callback, self.is_thinking = body, body["type"] == _THINK
         if body["type"] == _REPLY:
             self.original = self._answer(body["data"], files)
         elif body["type"] == _UPDATE:
@@ -91,21 +95,26 @@ class Interaction:
 
     def take_followup(self, body, files):
         self._check_token()
-        if self.callback["type"] == _THINK and not self.original:
-            # Deferring has already fixed who can see the answer.
-            flags = body.get("flags", 0) & ~_EPHEMERAL | self.callback.get("data", {}).get(
-                "flags", 0
-            )
-            self.original = self._answer(body | {"flags": flags}, files)
-            return self.original
+        if self.is_thinking:
+            raise RefusedError(400, 50035, "A deferred answer must be edited, not followed up")
         return self._answer(body, files)
 
-    def take_edit(self, body):
+    def take_edit(self, body, files=()):
         self._check_token()
+        if self.is_thinking:  # Deferring has already fixed who can see the answer.
+            flags = self.callback.get("data", {}).get("flags", 0)
+            self.original = self._answer(body | {"flags": flags, "is_edit": True}, files)
+            self.is_thinking = False
+            return self.original
         check_message(body)
         self.original = self.original | body
         self.answers.append(self.original)
         return self.original
+
+    def take_deletion(self):
+        self._check_token()
+        self.is_thinking, self.original = False, None
+        return {}
 
     def _check_token(self):
         if not self.callback or time.monotonic() - self.created > 15 * 60:

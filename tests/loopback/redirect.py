@@ -19,4 +19,5 @@ def _init_with_short_wait(self, *, _init=discord.Client.__init__, **options):
 
 
 discord.Client.before_identify_hook = _identify_at_once
+discord.backoff.ExponentialBackoff.delay = lambda self: 0.05
 discord.Client.__init__ = _init_with_short_wait

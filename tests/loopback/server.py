@@ -7,10 +7,11 @@ from collections import Counter
 from contextlib import asynccontextmanager
 
 from aiohttp import web
+from discord import Permissions
 
 from tests.loopback import refusals
 from tests.loopback.gateway import TOKEN
-from tests.loopback.interactions import Interaction, command_data
+from tests.loopback.interactions import Interaction, command_data, rights_of
 from tests.loopback.redirect import redirect
 from tests.loopback.refusals import RefusedError
 from tests.loopback.world import ADMIN, MEMBER, PUBLIC_THREAD, World, user
@@ -27,6 +28,9 @@ class Discord(World):
         self.requests = Counter()  # By operation.
         self.refused = []
         self.before = {}  # Operation -> what to await between its work and its answer.
+        self.mangle_page = list  # What becomes of a history page's ids, newest first.
+        self.retry_after = 0.05
+        self.recommended_shards = 1
         self._failures = {}
         self._checks_spec = checks_spec
 
@@ -47,8 +51,15 @@ class Discord(World):
 
     # What people do
 
-    def invoke(self, channel, name, /, by=ADMIN, rights=None, **options):
+    def invoke(self, channel, name, /, by=ADMIN, rights=None, overridden=False, **options):
+        """A command is offered only to those with its declared rights, unless `overridden`."""
+        assert overridden or self.offers(name, rights_of(by) if rights is None else rights)
         return Interaction(self, channel, by, rights, 2, command_data(self, name, options))
+
+    def offers(self, name, rights):
+        declared = next(command for command in self.commands if command["name"] == name.split()[0])
+        needed = Permissions(int(declared.get("default_member_permissions") or 0))
+        return rights.administrator or rights >= needed
 
     async def command(self, channel, name, /, **options):
         return await self.invoke(channel, name, **options).answered()
@@ -81,7 +92,9 @@ class Discord(World):
         self.requests[operation] += 1
         if self._failures.get(operation):
             status = self._failures[operation].pop(0)
-            return _respond({"message": "Failing", "code": 0, "retry_after": 0.05}, status)
+            return _respond(
+                {"message": "Failing", "code": 0, "retry_after": self.retry_after}, status
+            )
         has_own_token = "token" in line
         if not has_own_token and request.headers.get("Authorization") != f"Bot {TOKEN}":
             return _respond({"message": "401: Unauthorized", "code": 0}, 401)
@@ -93,7 +106,11 @@ class Discord(World):
                 *match.groups(), body=body or request.query, files=files
             )
         except RefusedError as refusal:
-            self.refused.append((operation, refusal.code, str(refusal)))
+            # Asking whether something is still there is no mistake.
+            if not (
+                request.method == "GET" and (refusal.status == 404 or operation == "get_channel")
+            ):
+                self.refused.append((operation, refusal.code, str(refusal)))
             return _respond({"message": str(refusal), "code": refusal.code}, refusal.status)
         if operation in self.before:
             await self.before[operation]()
@@ -125,7 +142,7 @@ class Discord(World):
     def _get_gateway(self, **_):
         limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
         url = f"{self.url.replace('http', 'ws')}/gateway"
-        return {"url": url, "shards": 1, "session_start_limit": limit}
+        return {"url": url, "shards": self.recommended_shards, "session_start_limit": limit}
 
     def _bulk_set_application_commands(self, body, **_):
         refusals.check_commands(body)
@@ -142,7 +159,15 @@ class Discord(World):
         if not channel.allows("read_message_history"):
             return []
         ids = heapq.nlargest(int(body["limit"]), (key for key in channel.messages if key < before))
-        return [channel.messages[key] for key in ids]
+        return [channel.messages[key] for key in self.mangle_page(ids)]
+
+    def _get_message(self, channel_id, message_id, **_):
+        channel = self._channel(channel_id)
+        if not channel.allows("read_message_history"):
+            raise RefusedError(403, 50001, "Missing Access")
+        if int(message_id) not in channel.messages:
+            raise RefusedError(404, 10008, "Unknown Message")
+        return channel.messages[int(message_id)]
 
     def _list_archived(self, channel_id, body, **_):
         parent = self._channel(channel_id)
@@ -175,19 +200,24 @@ class Discord(World):
     def _execute_webhook(self, token, body, files):
         return self.interactions[token].take_followup(body, files)
 
-    def _update_original_webhook_message(self, token, body, **_):
-        return self.interactions[token].take_edit(body)
+    def _update_original_webhook_message(self, token, body, files):
+        return self.interactions[token].take_edit(body, files)
+
+    def _delete_original_webhook_message(self, token, **_):
+        return self.interactions[token].take_deletion()
 
 
 _ROUTES = {
     "create_message": r"POST channels/(\d+)/messages",
     "list_messages": r"GET channels/(\d+)/messages",
+    "get_message": r"GET channels/(\d+)/messages/(\d+)",
     "list_archived": r"GET channels/(\d+)/threads/archived/public",
     "get_channel": r"GET channels/(\d+)",
     "typing": r"POST channels/(\d+)/typing",
     "create_interaction_response": r"POST interactions/\d+/(\w+)/callback",
     "execute_webhook": r"POST webhooks/\d+/(\w+)",
     "update_original_webhook_message": r"PATCH webhooks/\d+/(\w+)/messages/@original",
+    "delete_original_webhook_message": r"DELETE webhooks/\d+/(\w+)/messages/@original",
     "get_my_user": r"GET users/@me",
     "get_application": r"GET oauth2/applications/@me",
     "get_gateway": r"GET gateway/bot",

@@ -56,6 +56,7 @@ class World:
         self.bot_id = 100_000_000_000_000_000
         self.gateway = Gateway(self)
         self.guilds = {}  # Id -> whether it is available.
+        self.joined_at = {}
         self.channels = {}
         self._last_id = 0
 
@@ -98,11 +99,16 @@ class World:
             "GUILD_DELETE", {"id": str(guild_id), "unavailable": outage}, guild_id
         )
 
-    def invite_bot(self, guild_id):
+    def invite_bot(self, guild_id, outage=False):
+        is_joining = guild_id not in self.guilds
+        if is_joining:
+            self.joined_at[guild_id] = iso_now()
         payload = self.guild_payload(guild_id)
-        if guild_id not in self.guilds:
+        if is_joining:
             del payload["unavailable"]
-        self.guilds[guild_id] = True
+        if outage:
+            payload = {"id": str(guild_id), "unavailable": True}
+        self.guilds[guild_id] = not outage
         self.gateway.dispatch("GUILD_CREATE", payload, guild_id)
 
     def say(self, channel, content, author=MEMBER, seconds_ago=0, is_bot=False, **more):
@@ -186,6 +192,9 @@ class World:
                 "allow": "0",
                 "deny": str(channel.denied.value),
             }
+            if not channel.allows("view_channel"):  # Discord hides even its real overwrites.
+                denial |= {"id": str(channel.guild_id), "type": 0, "deny": str(1 << 10)}
+                payload |= {"name": "___hidden___", "flags": 1 << 17, "last_message_id": None}
             return payload | {
                 "position": 0,
                 "permission_overwrites": [denial],
@@ -207,6 +216,7 @@ class World:
     def guild_payload(self, guild_id):
         listed = [c for c in self.channels.values() if c.guild_id == guild_id and not c.archived_at]
         own_role = {"id": str(guild_id + 1), "name": "Shaney", "tags": {"bot_id": str(self.bot_id)}}
+        me = member(self.bot_id, user=user(self.bot_id, True), roles=[own_role["id"]])
         return {
             "id": str(guild_id),
             "unavailable": False,
@@ -217,5 +227,5 @@ class World:
             ],
             "channels": [self.channel_payload(c) for c in listed if not c.parent],
             "threads": [self.channel_payload(c) for c in listed if c.parent],
-            "members": [member(self.bot_id, user=user(self.bot_id, True), roles=[own_role["id"]])],
+            "members": [me | {"joined_at": self.joined_at[guild_id]}],
         }

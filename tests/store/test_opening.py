@@ -10,15 +10,15 @@ from sqlalchemy import text
 
 from shaney.config import Settings, Shards
 from shaney.errors import ShaneyError
-from shaney.store import channels, copying, gate, guilds, history, members
+from shaney.models import Backfill, Channel, Member, Message, Server
+from shaney.store import channels, copying, gate, members, progress, servers
 from shaney.store.cipher import new_key
 from shaney.store.claims import Claim
 from shaney.store.database import locate
 from shaney.store.gate import Verdict
-from shaney.store.models import Backfill, Channel, Member, Message
 from shaney.store.opening import open_store
 from shaney.store.schema import FORMAT, metadata
-from tests.helpers import CHANNEL, GUILD, at, message, stored
+from tests.helpers import enable, message, stored
 
 FORMATS = Path(__file__).with_name("formats")
 FORMATS_KEY = "A" * 43 + "="
@@ -31,11 +31,12 @@ def contents(folder):
 def assert_whole(store):
     """What each file in `formats` holds."""
     assert stored(store, 10) == ["from a file", "plain words", "猫 in a thread, edited"]
-    assert store.read(channels.every) == [Channel(10, 1, True, 100, 400, 60_000_000, 0.1, 0, 5)]
+    assert store.read(channels.every) == [Channel(10, 1, True, True, 60_000_000, 0.1, 0, 5)]
+    assert store.read(progress.mark, 10) == 400
     assert store.read(members.find, 21).opted_out
     assert store.read(members.find, 20) == Member(20, imitation=True)
-    assert store.read(guilds.blocked, 1) == ("a blocked phrase",)
-    assert store.read(history.every_backfill) == [Backfill(10, 500, 10, None, 10, 110, 3, 2)]
+    assert store.read(servers.every) == [Server(1, frozenset(["a blocked phrase"]))]
+    assert store.read(progress.every_backfill) == [Backfill(10, 500, 10, None, 10, 110, 3, 2)]
     for key, verdict in [(130, Verdict.ERASED), (250, Verdict.UNINVITED), (600, Verdict.LEARNED)]:
         late = Message(key, 1, 10, None, 20, 9, "late")
         assert store.write(gate.admit, [late], asked=True) == {verdict: 1}
@@ -109,7 +110,7 @@ def test_without_its_key_a_store_is_left_untouched(tmp_path, key):
 
 def test_the_data_folder_is_private(tmp_path):
     with open_store(Settings(data_dir=tmp_path / "data"), create=True) as store:
-        store.write(channels.enable, GUILD, CHANNEL, at(0), 0)
+        enable(store)
         assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
 
 
@@ -122,7 +123,7 @@ def test_a_store_is_created_only_on_request(settings):
 def test_many_may_create_a_store_at_once(settings):
     def start(second):
         with open_store(settings, create=True) as store:
-            store.write(channels.enable, GUILD, CHANNEL, at(0), 0)
+            enable(store)
             store.write(gate.admit, [message(second)])
 
     with ThreadPoolExecutor(4) as pool:

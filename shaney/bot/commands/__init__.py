@@ -4,16 +4,16 @@ from typing import Any
 
 from discord import Permissions, app_commands
 
-from shaney.bot import outbox
-from shaney.bot.client import Bot
-from shaney.bot.commands import admin, babble, confirm, history, moderation, privacy, status
-from shaney.bot.commands.common import Interaction, explain
+from shaney.bot.client import Client
+from shaney.bot.commands import admin, babble, backfill, confirm, moderation, privacy, status
+from shaney.bot.commands.answers import explain, respond
+from shaney.bot.commands.rights import Interaction
 
 _SHANEY_COMMANDS: list[app_commands.Command[Any, ..., None]] = [
     admin.enable,
     admin.disable,
     admin.settings,
-    history.backfill,
+    backfill.backfill,
     admin.reset,
     status.status,
     moderation.pause,
@@ -23,15 +23,14 @@ _SHANEY_COMMANDS: list[app_commands.Command[Any, ..., None]] = [
 ]
 
 
-def add_to(tree: app_commands.CommandTree[Bot]) -> None:
-    installs = app_commands.AppInstallationType(guild=True)
+def add_to(tree: app_commands.CommandTree[Client]) -> None:
     shaney = app_commands.Group(
         name="shaney",
         description="Manage Shaney",
         default_permissions=Permissions(manage_messages=True),
         guild_only=True,
         allowed_contexts=app_commands.AppCommandContext(guild=True),
-        allowed_installs=installs,
+        allowed_installs=app_commands.AppInstallationType(guild=True),
     )
     for command in _SHANEY_COMMANDS:
         shaney.add_command(command)
@@ -44,4 +43,4 @@ def add_to(tree: app_commands.CommandTree[Bot]) -> None:
 
 async def _on_error(interaction: Interaction, error: app_commands.AppCommandError) -> None:
     cause = error.original if isinstance(error, app_commands.CommandInvokeError) else error
-    await outbox.respond(interaction, explain(cause))
+    await respond(interaction, explain(cause))

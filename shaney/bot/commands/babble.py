@@ -1,21 +1,17 @@
 """/babble"""
 
-import asyncio
-
 import discord
 from discord import app_commands
 
 from shaney.bot import outbox
-from shaney.bot.commands.common import Interaction, enabled_channel, require
-from shaney.engine.speaker import Request
-from shaney.errors import ShaneyError, UnavailableError
-from shaney.store import guilds, members
-from shaney.store.store import Session
+from shaney.bot.commands.answers import deferring_if_slow, respond
+from shaney.bot.commands.options import enabled_channel
+from shaney.bot.commands.rights import Interaction, require
+from shaney.bot.outbox import Delivery, Guard
+from shaney.bot.places import GuildPlace
+from shaney.engine.speaker import Request, Speech
+from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
-from shaney.text.phrases import Phrases
-from shaney.wording import still_listening
-
-_SECONDS_TO_CHECK_CONSENT = 2
 
 
 @app_commands.command(description="Say something in this channel's voice")
@@ -32,35 +28,37 @@ async def babble(
     sentences: app_commands.Range[int, 1, 5] = 1,
     like: discord.User | None = None,
 ) -> None:
-    bot, spot = interaction.client, require(interaction)
-    channel = enabled_channel(interaction, spot)
-    label = await _imitation_label(interaction, channel.guild_id, like) if like else ""
-    if refusal := bot.talker.take_turn(channel, interaction.user.id):
-        raise ShaneyError(refusal)
-    await interaction.response.defer(thinking=True)
+    place = require(interaction)
     request = Request(clean(about), sentences, like=like.id if like else None)
-    speech = await bot.engine.speak(channel, request)
-    bot.talker.timers.shaney_spoke(spot)
-    text = label + outbox.escape(speech.text) if speech.text else still_listening(speech.messages)
-    await outbox.respond(interaction, text, private=False)
-    if speech.text and about and not (request.about and speech.is_on_topic):
-        await outbox.respond(interaction, "I have nothing on that here, so I changed the subject.")
+    async with deferring_if_slow(interaction, private=False):
+        label = await _imitation_label(interaction, place, like) if like else ""
+        said = (await _speak(interaction, place, request, label)).utterance
+    if said and about and not (request.about and said.is_on_topic):
+        await respond(interaction, "I have nothing on that here, so I changed the subject.")
 
 
-async def _imitation_label(interaction: Interaction, guild_id: int, user: discord.User) -> str:
-    """Checked before deferring, so that a refusal can be private."""
+async def _speak(
+    interaction: Interaction, place: GuildPlace, request: Request, label: str
+) -> Speech:
+    bot, channel = interaction.client.bot, enabled_channel(interaction, place)
+    refusal = bot.posting.obstacle(place) or bot.turns.take_to_answer(channel, interaction.user.id)
+    if refusal:
+        raise ShaneyError(refusal)
 
-    def look(session: Session) -> tuple[bool, Phrases]:
-        return members.find(session, user.id).imitation, Phrases(guilds.blocked(session, guild_id))
+    async def send(text: str, guard: Guard) -> Delivery:
+        return await respond(interaction, label + text, guard, private=False)
 
-    try:
-        async with asyncio.timeout(_SECONDS_TO_CHECK_CONSENT):
-            allows, blocked = await interaction.client.engine.read(look)
-    except TimeoutError:
-        raise UnavailableError("Storage is slow") from None
-    if not allows and user.id != interaction.user.id:
+    bot.timers.shaney_spoke(place)
+    if speech := await bot.posting.speak(place, request, send):
+        return speech
+    raise ShaneyError(bot.posting.obstacle(place) or "I couldn't post that. Please try again.")
+
+
+async def _imitation_label(interaction: Interaction, place: GuildPlace, user: discord.User) -> str:
+    engine = interaction.client.engine
+    if user.id != interaction.user.id and not await engine.allows_imitation(user.id):
         raise ShaneyError("I imitate only you, or members who turned `/privacy imitation` on.")
     name = clean(user.display_name)
-    if not name or blocked.found_in(name):
+    if not name or engine.blocked(place.guild.id).found_in(name):
         name = "a member"
     return f"[Imitation of {outbox.literal(name)}]\n"

@@ -12,12 +12,16 @@ from typing import Any, NamedTuple
 import discord
 
 from shaney.bot import outbox
-from shaney.bot.commands.common import Interaction, explain, require
+from shaney.bot.commands.answers import NOT_SAVED, explain, respond, revise
+from shaney.bot.commands.rights import Interaction, require
 from shaney.errors import ShaneyError
+from shaney.models import Erasure
+from shaney.wording import counted
 
 Action = Callable[[Interaction], Coroutine[Any, Any, str]]
 
 _SECONDS_TO_DECIDE = 300
+_SECONDS_BEFORE_ACKNOWLEDGING = 1.5
 
 
 class _Question(NamedTuple):
@@ -43,7 +47,17 @@ async def confirm(
     ]:
         view.add_item(discord.ui.Button(label=label, style=style, custom_id=f"{label}:{key}"))
     view.stop()
-    await outbox.respond(interaction, question, view=view)
+    await respond(interaction, question, view=view)
+
+
+async def erase(press: Interaction, erasure: Erasure) -> str:
+    """For an action. The press is acknowledged once the erasure is stored, and sure to finish."""
+    erasing = press.client.engine.erase(erasure)
+    is_saved = await press.client.engine.is_saved()
+    await _acknowledge(press)
+    if not is_saved:
+        await revise(press, f"I no longer use those messages.{NOT_SAVED}")
+    return f"Erased {counted(await asyncio.shield(erasing))}."
 
 
 async def on_interaction(press: Interaction) -> None:
@@ -52,13 +66,21 @@ async def on_interaction(press: Interaction) -> None:
     label, _, key = str(press.data.get("custom_id")).partition(":")
     try:
         question = _claim(press, key)
-        # The erasure starts now, and goes through even if Discord stops answering.
-        outcome = asyncio.create_task(question.action(press)) if label == "Erase" else None
-        with suppress(*outbox.NETWORK_ERRORS):
-            await press.response.defer()
-        await outbox.revise(press, await outcome if outcome else "Cancelled. Nothing was erased.")
+        # It starts now, and goes through even if Discord stops answering.
+        outcome = asyncio.create_task(question.action(press)) if label != "Cancel" else None
+        if outcome:
+            await asyncio.wait([outcome], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
+        await _acknowledge(press)
+        await revise(press, await outcome if outcome else "Cancelled. Nothing was erased.")
     except Exception as error:
-        await outbox.respond(press, explain(error))
+        await respond(press, explain(error))
+
+
+async def _acknowledge(press: Interaction) -> None:
+    async with press.extras.setdefault("acknowledging", asyncio.Lock()):
+        if not press.response.is_done():
+            with suppress(*outbox.NETWORK_ERRORS):
+                await press.response.defer()
 
 
 def _claim(press: Interaction, key: str) -> _Question:

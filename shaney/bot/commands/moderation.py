@@ -6,21 +6,16 @@ import discord
 from discord import app_commands
 
 from shaney.bot import outbox, places
-from shaney.bot.commands.common import (
-    MODERATOR,
-    Interaction,
-    defer,
-    enabled_channel,
-    messages,
-    require,
-)
-from shaney.bot.commands.confirm import confirm
+from shaney.bot.commands.answers import defer, respond, respond_once_saved
+from shaney.bot.commands.confirm import confirm, erase
+from shaney.bot.commands.options import enabled_channel
+from shaney.bot.commands.rights import MODERATOR, Interaction, require
 from shaney.clock import MINUTE, SECOND
-from shaney.engine.eraser import matching_ids
+from shaney.engine.erasures import Search
 from shaney.errors import ShaneyError
-from shaney.store import channels, guilds
-from shaney.store.selection import Selection
+from shaney.models import Erasure, Reason, Selection
 from shaney.text.phrases import normalise
+from shaney.wording import counted
 
 
 @app_commands.command(description="Keep quiet here for a while, but go on learning")
@@ -28,11 +23,10 @@ from shaney.text.phrases import normalise
 async def pause(interaction: Interaction, minutes: app_commands.Range[int, 0, 525_600]) -> None:
     engine = interaction.client.engine
     channel = enabled_channel(interaction, require(interaction, MODERATOR))
-    await defer(interaction)
-    until = minutes and engine.store.clock() + minutes * MINUTE
-    await engine.configure(channels.change, channel.id, paused_until=until)
+    until = minutes and engine.now() + minutes * MINUTE
+    engine.configure(channel.id, paused_until=until)
     paused = f"Paused until <t:{until // SECOND}:f>. I go on learning."
-    await outbox.respond(interaction, paused if minutes else "Resumed.")
+    await respond_once_saved(interaction, paused if minutes else "Resumed.")
 
 
 @app_commands.command(description="Erase the messages in this channel that match all you give")
@@ -47,22 +41,27 @@ async def forget(
     phrase: app_commands.Range[str, 1, 2000] | None = None,
     minutes: app_commands.Range[int, 1, 5_256_000] | None = None,
 ) -> None:
-    engine, spot = interaction.client.engine, require(interaction, MODERATOR)
+    engine, place = interaction.client.engine, require(interaction, MODERATOR)
     if member is None and phrase is None and minutes is None:
         raise ShaneyError("Give a member, a phrase or minutes. `/shaney reset` erases everything.")
     await defer(interaction)
-    since = minutes and engine.store.clock() - minutes * MINUTE
-    among = Selection([places.home_id(spot)], author_id=member.id if member else None, since=since)
+    since = minutes and engine.now() - minutes * MINUTE
+    among = Selection(
+        [places.channel_id(place)], author_id=member.id if member else None, since=since
+    )
+    search = Search(among, phrase) if phrase else None
 
-    async def erase(_: Interaction) -> str:
-        return f"Erased {messages(await engine.eraser.forget(spot.guild.id, among, phrase))}."
+    async def matching() -> Selection:
+        return await engine.search(search) if search else among
 
-    await engine.intake.settle(1)
-    if count := len(await engine.read(matching_ids, among, phrase)):
-        question = f"Erase {messages(count)} for good? No backfill will bring them back."
-        await confirm(interaction, question, MODERATOR, erase)
+    async def erase_matching(press: Interaction) -> str:
+        return await erase(press, Erasure(Reason.FORGET, await matching(), place.guild.id))
+
+    if count := await engine.count(await matching()):
+        question = f"Erase {counted(count)} for good? No backfill will bring them back."
+        await confirm(interaction, question, MODERATOR, erase_matching)
     else:
-        await outbox.respond(interaction, "Nothing that I have learned here matches: 0 messages.")
+        await respond(interaction, "Nothing that I have learned here matches: 0 messages.")
 
 
 @app_commands.command(
@@ -72,24 +71,24 @@ async def forget(
 async def block(
     interaction: Interaction, word: app_commands.Range[str, 1, 100] | None = None
 ) -> None:
-    engine, spot = interaction.client.engine, require(interaction, MODERATOR)
-    await defer(interaction)
+    engine, place = interaction.client.engine, require(interaction, MODERATOR)
+    blocked = engine.server(place.guild.id).blocked
     if word is None:
-        await _list(interaction, await engine.read(guilds.blocked, spot.guild.id))
+        await _list(interaction, sorted(blocked))
         return
-    await engine.write(guilds.arrive, spot.guild.id, interaction.client.id)
-    await engine.write(guilds.set_blocked, spot.guild.id, _phrase(word), True)
-    await outbox.respond(interaction, "Blocked. I won't say that anywhere in this server.")
+    engine.configure_server(place.guild.id, blocked=blocked | {_phrase(word)})
+    await respond_once_saved(interaction, "Blocked. I won't say that anywhere in this server.")
 
 
 @app_commands.command(description="Allow a blocked word or phrase again")
 @app_commands.describe(word="The word or phrase")
 async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 2000]) -> None:
-    engine, spot = interaction.client.engine, require(interaction, MODERATOR)
-    await defer(interaction)
-    was_blocked = await engine.write(guilds.set_blocked, spot.guild.id, _phrase(word), False)
-    unknown = "That isn't blocked. `/shaney block` lists what is."
-    await outbox.respond(interaction, "Unblocked." if was_blocked else unknown)
+    engine, place = interaction.client.engine, require(interaction, MODERATOR)
+    blocked = engine.server(place.guild.id).blocked
+    if _phrase(word) not in blocked:
+        raise ShaneyError("That isn't blocked. `/shaney block` lists what is.")
+    engine.configure_server(place.guild.id, blocked=blocked - {_phrase(word)})
+    await respond_once_saved(interaction, "Unblocked.")
 
 
 def _phrase(word: str) -> str:
@@ -98,10 +97,10 @@ def _phrase(word: str) -> str:
     raise ShaneyError("Give a word or phrase with something visible in it.")
 
 
-async def _list(interaction: Interaction, phrases: tuple[str, ...]) -> None:
+async def _list(interaction: Interaction, phrases: list[str]) -> None:
     listing = "\n".join(["Blocked in this server:", *map(outbox.literal, phrases)])
     if len(listing) <= outbox.LONGEST:
-        await outbox.respond(interaction, listing if phrases else "Nothing is blocked.")
+        await respond(interaction, listing if phrases else "Nothing is blocked.")
     else:
         file = discord.File(io.BytesIO("\n".join(phrases).encode()), "blocked.txt")
-        await outbox.respond(interaction, f"{len(phrases):,} phrases are blocked.", file=file)
+        await respond(interaction, f"{len(phrases):,} phrases are blocked.", file=file)

@@ -1,4 +1,4 @@
-"""Reply links."""
+"""Texts get a table of their own, and erasures become stored jobs."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -6,6 +6,105 @@ from alembic import op
 revision = "2"
 down_revision = "1"
 
+_KEPT = "sequence, id, guild_id, channel_id, thread_id, author_id, time, version, imported"
+_SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+
+def _numbers(*names: str, nullable: bool = False) -> list[sa.Column[int]]:
+    return [sa.Column(name, sa.BigInteger, nullable=nullable) for name in names]
+
+
+def _where(condition: str) -> dict[str, sa.TextClause]:
+    return {"sqlite_where": sa.text(condition), "postgresql_where": sa.text(condition)}
+
 
 def upgrade() -> None:
-    op.add_column("messages", sa.Column("reply_to", sa.BigInteger))
+    _add_state()
+    _split_messages()
+    _replace_erasures()
+    _extend_channels()
+
+
+def _add_state() -> None:
+    op.create_table(
+        "state",
+        *_numbers("last_text", "dead_bytes", "aware_from"),
+        *_numbers("unaware_from", nullable=True),
+    )
+    op.execute(
+        "INSERT INTO state (last_text, dead_bytes, aware_from) "
+        "SELECT coalesce(max(sequence), 0), coalesce(sum(length(text)), 0) * 9, 0 FROM messages"
+    )  # The old table counts as dead, so that the file is compacted once.
+
+
+def _split_messages() -> None:
+    op.create_table(
+        "texts",
+        sa.Column("id", _SERIAL, primary_key=True, autoincrement=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.execute("INSERT INTO texts SELECT sequence, text FROM messages ORDER BY sequence")
+    op.execute(f"CREATE TABLE old_messages AS SELECT {_KEPT} FROM messages")
+    op.drop_table("messages")
+    op.create_table(
+        "messages",
+        sa.Column("sequence", _SERIAL, primary_key=True, autoincrement=False),
+        *_numbers("id", "guild_id", "channel_id", "time", "version", "text_id"),
+        *_numbers("thread_id", "author_id", "reply_to", nullable=True),
+        sa.Column("imported", sa.Boolean, nullable=False),
+        sa.UniqueConstraint("id", "channel_id", name="messages_by_id"),
+    )
+    op.execute(
+        f"INSERT INTO messages ({_KEPT}, text_id) SELECT {_KEPT}, sequence FROM old_messages"
+    )
+    op.drop_table("old_messages")
+    op.create_index("messages_by_arrival", "messages", ["channel_id", "text_id"])
+    op.create_index("messages_by_time", "messages", ["channel_id", "time", "text_id"])
+    op.create_index("messages_by_author", "messages", ["author_id", "channel_id"])
+    in_threads = _where("thread_id IS NOT NULL")
+    op.create_index("messages_by_thread", "messages", ["thread_id", "time"], **in_threads)  # type: ignore[arg-type]
+
+
+def _replace_erasures() -> None:
+    op.drop_table("erasures")  # A log that only running processes read.
+    op.create_table(
+        "removals",
+        sa.Column("sequence", _SERIAL, primary_key=True),
+        *_numbers("channel_id", "message_id", "text_id", "time"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("removals_by_channel", "removals", ["channel_id", "sequence"])
+    erasures = op.create_table(
+        "erasures",
+        sa.Column("sequence", _SERIAL, primary_key=True),
+        sa.Column("reason", sa.String, nullable=False),
+        sa.Column("guild_id", sa.BigInteger),
+        sa.Column("selection", sa.JSON, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    half_erased = sa.text(
+        f"SELECT id FROM members WHERE learn_from = {2**63 - 1} "
+        "AND EXISTS (SELECT 1 FROM messages WHERE author_id = members.id)"
+    )
+    for user_id in op.get_bind().scalars(half_erased).all():
+        job = {"reason": "opt-out", "selection": {"author_id": user_id}}
+        op.get_bind().execute(erasures.insert(), job)
+
+
+def _extend_channels() -> None:
+    for name in ("reset_at", "rechecked_to"):
+        op.add_column(
+            "channels", sa.Column(name, sa.BigInteger, nullable=False, server_default="0")
+        )
+    op.execute("CREATE TABLE old_stretches AS SELECT * FROM disabled_stretches")
+    op.drop_table("disabled_stretches")
+    op.create_table(
+        "disabled_stretches",
+        *_numbers("channel_id", "start_id", "end_id"),
+        sa.Column("cause", sa.Integer, nullable=False),
+        sa.PrimaryKeyConstraint("channel_id", "start_id", "cause"),
+    )
+    op.execute(
+        "INSERT INTO disabled_stretches SELECT channel_id, start_id, end_id, 0 FROM old_stretches"
+    )
+    op.drop_table("old_stretches")

@@ -1,0 +1,77 @@
+"""What all shards share, and when Shaney speaks up: on a mention, by chance, or on the timer."""
+
+import asyncio
+
+import discord
+
+from shaney.bot import outbox, places, reading
+from shaney.bot.exchanges import Exchanges
+from shaney.bot.places import GuildPlace
+from shaney.bot.posting import POINTER, Posting
+from shaney.bot.timers import Timers
+from shaney.bot.turns import Turns
+from shaney.engine import Engine
+from shaney.engine.backfills import Run
+from shaney.engine.speaker import Request
+from shaney.text.cleaning import clean
+from shaney.wording import backfill_progress
+
+
+class Bot:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.id = 0
+        self.shard_count = 1
+        self.clients: dict[int, discord.Client] = {}  # By shard.
+        self.connected: set[int] = set()
+        self.posting = Posting(engine, lambda guild_id: self._shard_of(guild_id) in self.connected)
+        self.turns = Turns(engine.settings.cooldown_seconds)
+        self.timers = Timers(engine, self._speak_on_timer)
+        self._exchanges = Exchanges()
+
+    def client_for(self, guild_id: int) -> discord.Client:
+        return self.clients[self._shard_of(guild_id)]
+
+    async def respond_to(self, message: discord.Message, place: GuildPlace) -> None:
+        """React to a person's message, if there is cause to."""
+        channel = self.engine.enabled(places.channel_id(place))
+        is_addressed = reading.is_addressed_to(self.id, message)
+        if channel is None:
+            can_point = is_addressed and not places.missing_to_post(place)
+            if can_point and self.turns.take_to_point(place.id):
+                await self.posting.post(place, POINTER, message)
+            return
+        self.timers.person_spoke(place, message.id)
+        author_id = message.author.id
+        if is_addressed:
+            if not (self.posting.obstacle(place) or self.turns.take_to_answer(channel, author_id)):
+                await self._speak(place, Request(exchange=self._exchanges.up_to(message)), message)
+        elif (
+            self.engine.rng.random() * 100 < channel.chance
+            and (topic := clean(message.content))
+            and self.turns.take_to_chime_in(channel, author_id)
+        ):
+            await self._speak(place, Request(exchange=(topic,), asked=False))
+
+    async def report_when_done(self, run: Run) -> None:
+        """For a backfill whose command's answer can no longer be edited."""
+        await asyncio.wait([run.task])
+        channel, place_id = self.engine.enabled(run.backfill.channel_id), run.backfill.report_to
+        if run.is_complete and channel and place_id:
+            place = self.client_for(channel.guild_id).get_partial_messageable(place_id)
+            await outbox.post(
+                place, f"The backfill is finished: {backfill_progress(run.backfill)}."
+            )
+
+    async def _speak_on_timer(self, place: GuildPlace) -> None:
+        if self.turns.take_on_timer(places.channel_id(place)):
+            await self._speak(place, Request(about=None, asked=False))
+
+    async def _speak(
+        self, place: GuildPlace, request: Request, reply_to: discord.Message | None = None
+    ) -> None:
+        self.timers.shaney_spoke(place)
+        await self.posting.speak_in(place, request, reply_to)
+
+    def _shard_of(self, guild_id: int) -> int:
+        return (guild_id >> 22) % self.shard_count

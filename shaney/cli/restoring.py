@@ -1,0 +1,90 @@
+"""`shaney restore`"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+
+from shaney.cli.terminal import progress, say
+from shaney.clock import time_of, to_datetime
+from shaney.config import Settings, Shards, load_settings
+from shaney.errors import ShaneyError, StorageError, StorageFault
+from shaney.store import restoring, texts
+from shaney.store.claims import Claim
+from shaney.store.database import locate
+from shaney.store.opening import DamagedStoreError, open_store
+from shaney.store.store import Store
+
+
+def restore(path: Path, is_confirmed: bool) -> None:
+    settings = load_settings()
+    with _open_a_copy(path, settings) as backup, ExitStack() as stack:
+        taken = f"{to_datetime(time_of(backup.read(restoring.taken_at))):%Y-%m-%d %H:%M} UTC"
+        _confirm(
+            f"Replace the stored messages with those of the backup from {taken}?", is_confirmed
+        )
+        present = _open_present(settings, stack)
+        stack.enter_context(closing(Claim(present.database, Shards())))
+        with backup.reading() as earlier, progress("Restoring", None) as advance:
+            is_aware = present.read(restoring.knows_since, earlier)
+            present.write(restoring.restore, earlier, advance)
+        texts.scrub(present)
+        print(f"Restored {present.database.name} from the backup of {taken}.")
+    if is_aware:
+        say("Later opt-outs, erasures and settings are kept. The bot catches up on the rest.")
+    else:
+        say(
+            f"No store had the opt-outs, erasures, blocks or settings since {taken}, so Shaney "
+            "cannot know of them, and will learn nothing that was written between then and its "
+            "next start. Ask members and admins to make those choices again."
+        )
+
+
+def _confirm(question: str, is_confirmed: bool) -> None:
+    if not is_confirmed and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+        advice = "" if sys.stdin.isatty() else f" {question} Add --yes to do so."
+        raise ShaneyError(f"Nothing was changed.{advice}")
+
+
+@contextmanager
+def _open_a_copy(path: Path, settings: Settings) -> Iterator[Store]:
+    """Opening a store may migrate it, and the backup itself must stay as it is."""
+    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=settings.data_dir, prefix=".restoring-") as folder:
+        copy = Path(folder, "backup.db")
+        try:
+            shutil.copyfile(path, copy)
+        except OSError as error:
+            raise ShaneyError(f"Cannot read {path}: {error.strerror}.") from None
+        with ExitStack() as stack:
+            try:
+                of_copy = settings.model_copy(update={"database_url": f"sqlite:///{copy}"})
+                backup = stack.enter_context(open_store(of_copy))
+                backup.database.verify()
+            except (DamagedStoreError, StorageError):
+                raise ShaneyError(
+                    f"{path} is damaged, or no backup. Nothing was changed."
+                ) from None
+            except ShaneyError as error:
+                raise ShaneyError(str(error).replace(str(copy.resolve()), str(path))) from None
+            yield backup
+
+
+def _open_present(settings: Settings, stack: ExitStack) -> Store:
+    """A damaged file is put aside, and a new store takes its place."""
+    try:
+        with open_store(settings, create=True) as present:
+            present.database.verify()
+    except (DamagedStoreError, StorageError) as error:
+        if isinstance(error, StorageError) and error.fault != StorageFault.DAMAGED:
+            raise
+        file = Path(locate(settings.database_url, settings.data_dir).database or "")
+        for part in (file, Path(f"{file}-wal"), Path(f"{file}-shm")):
+            if part.exists():
+                part.replace(f"{part}.damaged")
+        say(f"{file} is damaged. It is now {file}.damaged; delete that once the bot runs again.")
+    return stack.enter_context(open_store(settings, create=True))

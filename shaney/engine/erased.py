@@ -1,0 +1,37 @@
+"""Which of a snapshot's messages must no longer be spoken from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from shaney.engine.chain import MOST_ERASED, Snapshot
+from shaney.models import Erasure
+from shaney.store import erasures, feed
+from shaney.store.store import Session
+
+
+def since(
+    session: Session,
+    snapshot: Snapshot,
+    guild_id: int,
+    unsaved: Sequence[Erasure],
+    among: Sequence[int] | None = None,
+) -> set[int] | None:
+    """Those removed, and those that an erasure has yet to reach. None if they are too many."""
+    removed = feed.removed(session, snapshot.sources, snapshot.cursor.removed, MOST_ERASED)
+    if len(removed) == MOST_ERASED:
+        return None
+    erased = {row.message_id for row in removed}
+    for erasure in [*unsaved, *erasures.under_way(session, guild_id).values()]:
+        selection = erasure.selection
+        named = snapshot.sources if selection.channel_ids is None else selection.channel_ids
+        if not (channel_ids := [*snapshot.sources.intersection(named)]):
+            continue
+        if selection.ids is not None:
+            erased.update(selection.ids)
+            continue
+        selection = replace(selection, channel_ids=channel_ids, ids=among)
+        covered = feed.covered(session, selection, snapshot.reach, MOST_ERASED)
+        if len(covered) == MOST_ERASED:
+            return None
+        erased.update(covered)
+    return erased

@@ -1,0 +1,111 @@
+"""Running erasures. Each is stored before its first step, so it ends even after a kill."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from shaney.engine.choices import Choices
+from shaney.engine.runtime import Runtime
+from shaney.models import Erasure, Reason, Selection
+from shaney.store import channels, erasures, feed, selections
+from shaney.store.removals import ROWS_PER_STEP
+from shaney.store.store import Session
+from shaney.text.phrases import Phrases
+
+_SECONDS_BETWEEN_STEPS = 0.01  # In which another process can take its turn to write.
+_SEARCHED_PER_STEP = 1000
+
+
+@dataclass
+class Search:
+    """A look for a phrase, which can go on later from where it ended."""
+
+    among: Selection
+    phrase: str
+    found: set[int] = field(default_factory=set)
+    reached: int = 0
+
+
+class Erasures:
+    def __init__(self, runtime: Runtime, choices: Choices) -> None:
+        self._runtime = runtime
+        self._choices = choices
+        self._running: dict[asyncio.Task[int], Erasure] = {}
+        self.unsaved: list[Erasure] = []
+
+    def erase(self, erasure: Erasure) -> asyncio.Task[int]:
+        """Nothing that it covers is said from now on. The task tells how many messages went."""
+        if erasure.reason == Reason.CHANNEL_GONE:
+            self._choices.drop(erasure.selection.channel_ids or ())
+        self.unsaved.append(erasure)
+        stored = self._runtime.write(erasures.begin, erasure)
+
+        async def run() -> int:
+            try:
+                number, begun = await stored
+            finally:
+                self.unsaved.remove(erasure)
+            return await self._finish(number, begun)
+
+        return self._track(self._runtime.spawn(run()), erasure)
+
+    async def resume(self) -> None:
+        """Take up what was left half done, by this process or by another."""
+        if not self._running:
+            for number, erasure in (await self._runtime.read(erasures.under_way)).items():
+                self._track(self._runtime.spawn(self._finish(number, erasure)), erasure)
+
+    async def wait(self, channel_id: int | None = None) -> None:
+        """Until those that name a channel have ended, or else all."""
+        while running := [
+            task
+            for task, erasure in self._running.items()
+            if channel_id is None or channel_id in (erasure.selection.channel_ids or ())
+        ]:
+            await asyncio.wait(running)
+
+    async def count(self, selection: Selection) -> int:
+        return (await self.count_by_channel(selection)).total()
+
+    async def count_by_channel(self, selection: Selection) -> Counter[int]:
+        await self._runtime.settle()
+        return await self._runtime.read(selections.count_by_channel, selection)
+
+    async def search(self, search: Search) -> Selection:
+        await self._runtime.settle()
+        while await self._runtime.compute_step(self._runtime.store.read, _search_on, search):
+            pass
+        return Selection(search.among.channel_ids, ids=sorted(search.found))
+
+    async def channel_ids(self, guild_id: int) -> list[int]:
+        """Those of a server that may hold messages, by an import too."""
+        await self._runtime.settle()
+        return await self._runtime.read(channels.ids_in, guild_id)
+
+    def _track(self, task: asyncio.Task[int], erasure: Erasure) -> asyncio.Task[int]:
+        self._running[task] = erasure
+        task.add_done_callback(self._running.pop)
+        return task
+
+    async def _finish(self, number: int, erasure: Erasure) -> int:
+        total = 0
+        for part in selections.parts(erasure.selection):
+            erased = ROWS_PER_STEP
+            while erased == ROWS_PER_STEP:
+                erased = await self._runtime.write(erasures.step, replace(erasure, selection=part))
+                total += erased
+                await asyncio.sleep(_SECONDS_BETWEEN_STEPS * erased / ROWS_PER_STEP)
+        await self._runtime.write(erasures.end, number)
+        return total
+
+
+def _search_on(session: Session, search: Search) -> bool:
+    """One step. Says whether there is more to look through."""
+    among, wanted = search.among, Phrases([search.phrase])
+    batch = feed.added(session, among.channel_ids or (), search.reached, _SEARCHED_PER_STEP)
+    for heard in batch:
+        is_recent = among.since is None or heard.time >= among.since
+        if is_recent and among.author_id in (None, heard.author) and wanted.found_in(heard.text):
+            search.found.add(heard.id)
+        search.reached = heard.key
+    return len(batch) == _SEARCHED_PER_STEP

@@ -1,0 +1,91 @@
+"""What every part of the engine works with: the store, the threads and background tasks."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from shaney.config import Settings
+from shaney.engine.health import Health
+from shaney.engine.intake import Intake
+from shaney.errors import StorageError
+from shaney.store.store import P, Query, Store, T
+
+log = logging.getLogger(__name__)
+
+_SECONDS_TO_SETTLE = 1
+_SECONDS_TO_SAVE = 10
+
+
+class Runtime:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store = store
+        self.settings = settings
+        self.health = Health()
+        self.intake = Intake(store, self.health)
+        self.write = self.intake.submit
+        # Threads that compute at once slow each other far more than by half. So, one.
+        self._worker = ThreadPoolExecutor(1, "voice")
+        self._one_step_at_a_time = asyncio.Lock()
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(lambda: self.store.read(query, *args, **kwargs))
+
+    async def settle(self) -> None:
+        """Give what was just heard a moment to reach the store."""
+        if not self.health.storage_fault:
+            await self.intake.settle(_SECONDS_TO_SETTLE)
+
+    async def is_saved(self) -> bool:
+        """Wait for all changes so far. If storage is failing they stay queued, and are not."""
+        return await self.intake.settle(_SECONDS_TO_SAVE)
+
+    async def compute(self, work: Callable[..., T], *args: object) -> T:
+        return await asyncio.wrap_future(self._worker.submit(work, *args))
+
+    async def compute_step(self, work: Callable[..., T], *args: object) -> T:
+        """A short step of some long work. An utterance waits for one such step at most."""
+        async with self._one_step_at_a_time:
+            return await self.compute(work, *args)
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Start background work, which ends with the engine."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    def repeat(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+        """Do a chore every so often, whatever happens to it."""
+
+        async def for_good() -> None:
+            while True:
+                await asyncio.sleep(seconds)
+                await self.attempt(chore())
+
+        self.spawn(for_good())
+
+    async def attempt(self, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except Exception as error:
+            self.report(error)
+
+    def report(self, error: BaseException) -> None:
+        """Note a failure that must harm nothing else."""
+        if not isinstance(error, StorageError):
+            log.error("Background work failed.", exc_info=error)
+        elif not self.health.storage_fault:
+            self.health.storage_failing(error)
+            self.intake.drain()  # Retried until storage is back, which ends the fault.
+
+    def cancel_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _reap(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            self.report(error)

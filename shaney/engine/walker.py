@@ -1,0 +1,146 @@
+"""The one reader of Discord's history, for catching up, backfills and rechecks.
+
+Absence is weak evidence. Only Discord's own word erases: a message that a page lacks is a suspect.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from shaney.engine.channel_state import ChannelState
+from shaney.engine.choices import Choices
+from shaney.engine.erasures import Erasures
+from shaney.engine.history import PAGE_SIZE, History, HistoryError, Page, PlaceGoneError
+from shaney.engine.runtime import Runtime
+from shaney.errors import StorageError
+from shaney.models import Channel, Deletion, Erasure, Message, Original, Place
+from shaney.store import gate, progress
+from shaney.store.store import Session
+
+T = TypeVar("T")
+Take = Callable[[Session, Page], T]
+
+_PAGES_AT_ONCE = 4
+_LONGEST_RETRY_SECONDS = 600
+
+
+def admit(session: Session, page: Page) -> None:
+    gate.admit(session, page.messages)
+
+
+class Walker:
+    history: History
+
+    def __init__(self, runtime: Runtime, choices: Choices, erasures: Erasures) -> None:
+        self._runtime = runtime
+        self._choices = choices
+        self._erasures = erasures
+        self._turns = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._access_changed: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
+        self._edits_by_request: dict[object, dict[int, Message]] = {}
+        self.states: dict[int, ChannelState] = defaultdict(ChannelState)
+
+    def note_edit(self, message: Message) -> None:
+        """A page that is on its way may still have the old text."""
+        for edits in self._edits_by_request.values():
+            edits[message.id] = max(message, edits.get(message.id, message), key=_version)
+
+    def retry_now(self, channel_id: int) -> None:
+        if waiting := self._access_changed.pop(channel_id, None):
+            waiting.set()
+
+    async def persist(
+        self,
+        channel_id: int,
+        work: Callable[[Channel], Awaitable[None]],
+        on_trouble: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """Try until some reading of a channel succeeds, or the channel is no longer enabled."""
+        wait, health, part = 1, self._runtime.health, f"history of {channel_id}"
+        while channel := self._choices.enabled(channel_id):
+            access_changed = self._access_changed[channel_id]
+            try:
+                if not (trouble := self.history.obstacle(channel)):
+                    await work(channel)
+                    return health.working(part)
+            except PlaceGoneError:
+                self._erasures.erase(Erasure.of_place(channel.place))
+                return None
+            except HistoryError as error:
+                trouble = str(error)
+                health.failing(part, f"Could not read the {part}: {trouble}")
+            except StorageError as error:
+                trouble = "storage is failing"  # Its own words can name the host's machines.
+                self._runtime.report(error)
+            on_trouble(trouble)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(access_changed.wait(), wait)
+            wait = min(2 * wait, _LONGEST_RETRY_SECONDS)
+        return None
+
+    async def take_page(
+        self, place: Place, before_id: int | None, take: Take[T], size: int = PAGE_SIZE
+    ) -> tuple[Page, T]:
+        """Fetch a page, and have `take` store it. An empty one is the end, for all we know."""
+        state = self.states[place.channel_id]
+        with self._noting_edits() as edits:
+            page = await self._fetch(place, before_id, size)
+        page = page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in page.messages])
+        span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
+
+        def store(session: Session) -> tuple[T, set[int]]:
+            stored = progress.originals_within(session, place, span) if span else []
+            return take(session, page), {original.id for original in stored} - {*page.ids}
+
+        taken, missing = await self._runtime.write(store)
+        if span:
+            state.paged(place.id, span, page.ids, missing)
+        return page, taken
+
+    async def ask_for(self, original: Original) -> None:
+        """Ask Discord for one stored message, and take in its edit or its deletion."""
+        place, state = original.place, self.states[original.place.channel_id]
+        try:
+            message = await self.history.message(place, original.id)
+        except PlaceGoneError:
+            self._erasures.erase(Erasure.of_place(place))
+            state.suspects.discard(original.id)
+            return
+        if message is None:
+            self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [original.id]))
+        elif message.version > original.version:
+            self._runtime.intake.add(message)
+        state.confirmed(original.id)
+
+    async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
+        try:
+            async with self._turns:
+                page = await self.history.page(place, before_id, size)
+                if len(page.ids) == size:
+                    return page
+                again = await self.history.page(place, before_id, size)  # It may have had holes.
+        except PlaceGoneError:
+            self._erasures.erase(Erasure.of_place(place))
+            return Page((), ())
+        messages = {message.id: message for message in [*page.messages, *again.messages]}
+        return Page({*page.ids, *again.ids}, list(messages.values()))
+
+    @contextmanager
+    def _noting_edits(self) -> Iterator[dict[int, Message]]:
+        self._edits_by_request[request := object()] = {}
+        try:
+            yield self._edits_by_request[request]
+        finally:
+            del self._edits_by_request[request]
+
+
+def _version(message: Message) -> int:
+    return message.version
+
+
+def _as_edited(message: Message, edit: Message) -> Message:
+    is_newer = edit.version > message.version
+    return replace(message, text=edit.text, version=edit.version) if is_newer else message

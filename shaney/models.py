@@ -1,0 +1,147 @@
+"""The plain values that pass between the bot, the engine and the store.
+
+Times are microseconds. A bound named `at`, `from` or `to` is a Discord id, which sorts by time.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+from shaney.clock import FOREVER
+
+UNKNOWN_TIME = 0
+FIRST_MADE_UP_ID = 2**62  # For files without ids. Discord's own stay below it until 2049.
+
+
+@dataclass(slots=True)
+class Message:
+    id: int
+    guild_id: int
+    channel_id: int
+    thread_id: int | None
+    author_id: int | None
+    time: int
+    text: str  # Cleaned. Empty if nothing in it may be learned.
+    version: int = 0  # When it was last edited.
+    imported: bool = False
+    reply_to: int | None = None
+
+
+class Place(NamedTuple):
+    """Where messages are written: a channel itself, or one of its threads."""
+
+    guild_id: int
+    channel_id: int
+    id: int
+
+
+class Original(NamedTuple):
+    """A stored message that came from Discord, and so can be asked for there."""
+
+    id: int
+    version: int
+    place: Place
+
+
+@dataclass(frozen=True)
+class Deletion:
+    guild_id: int
+    channel_id: int | None  # None if Discord did not say whose thread they were in.
+    message_ids: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Channel:
+    """What admins have chosen for a channel."""
+
+    id: int
+    guild_id: int
+    enabled: bool = False
+    was_ever_enabled: bool = False
+    timer: int = 0
+    chance: float = 0  # Percent.
+    retention: int = 0
+    paused_until: int = 0
+
+    @property
+    def place(self) -> Place:
+        return Place(self.guild_id, self.id, self.id)
+
+
+@dataclass(frozen=True)
+class Server:
+    """What admins have chosen for a whole server."""
+
+    id: int
+    blocked: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Member:
+    id: int
+    learn_from: int = 0
+    imitation: bool = False
+
+    @property
+    def opted_out(self) -> bool:
+        return self.learn_from == FOREVER
+
+
+@dataclass(frozen=True)
+class Backfill:
+    """A walk back through a channel and then its threads, and how far it has come."""
+
+    channel_id: int
+    request_id: int
+    report_to: int | None
+    most: int | None
+    place_id: int
+    before_id: int | None = None
+    read: int = 0
+    learned: int = 0
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The stored messages that meet every condition given."""
+
+    channel_ids: Sequence[int] | None = None
+    thread_id: int | None = None
+    author_id: int | None = None
+    ids: Sequence[int] | None = None
+    since: int | None = None
+    expired_at: int | None = None  # Older than this, and not imported.
+    stored_by: int | None = None  # First stored no later than this point of the store's cursor.
+
+
+class Reason(StrEnum):
+    RESET = "reset"
+    OPT_OUT = "opt-out"
+    FORGET = "forget"
+    EXPIRY = "expiry"
+    THREAD_GONE = "thread gone"
+    CHANNEL_GONE = "channel gone"
+
+
+@dataclass(frozen=True)
+class Erasure:
+    reason: Reason
+    selection: Selection
+    guild_id: int | None = None  # None if it reaches every server.
+    at: int = 0  # For a reset, where learning starts again.
+
+    @classmethod
+    def of_place(cls, gone: Place) -> Self:
+        if gone.id == gone.channel_id:
+            return cls(Reason.CHANNEL_GONE, Selection([gone.id]), gone.guild_id)
+        return cls(Reason.THREAD_GONE, Selection(thread_id=gone.id), gone.guild_id)
+
+    @classmethod
+    def of_member(cls, user_id: int) -> Self:
+        return cls(Reason.OPT_OUT, Selection(author_id=user_id))
+
+    @property
+    def is_for_good(self) -> bool:
+        """Whether not even a backfill or an import may bring its messages back."""
+        return self.reason in (Reason.OPT_OUT, Reason.FORGET, Reason.THREAD_GONE)

@@ -1,0 +1,89 @@
+"""How far each channel's history has been read: its mark, its recheck and its backfill."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Select, bindparam, delete, func, insert, select, update
+
+from shaney.clock import time_of
+from shaney.models import Backfill, Original, Place
+from shaney.store.schema import backfills, channels, messages
+from shaney.store.store import Session
+
+_MOVE_MARK = (
+    update(channels)
+    .where(channels.c.id == bindparam("channel"), channels.c.read_to < bindparam("newest"))
+    .values(read_to=bindparam("newest"))
+)
+_PLACE_ID = func.coalesce(messages.c.thread_id, messages.c.channel_id).label("place_id")
+_FROM_DISCORD = select(
+    messages.c.id, messages.c.version, messages.c.guild_id, messages.c.channel_id, _PLACE_ID
+).where(~messages.c.imported)
+
+
+def mark(session: Session, channel_id: int) -> int:
+    """An id up to which nothing that may be learned unasked has been missed."""
+    row = session.sql.execute(select(channels).where(channels.c.id == channel_id)).first()
+    return max(row.read_to, row.learn_from) if row else 0
+
+
+def move_marks(session: Session, newest_ids: Mapping[int, int]) -> None:
+    if marks := [{"channel": key, "newest": newest} for key, newest in newest_ids.items()]:
+        session.sql.execute(_MOVE_MARK, marks)
+
+
+def rechecked_to(session: Session, channel_id: int) -> int:
+    return session.sql.scalar(select(channels.c.rechecked_to).filter_by(id=channel_id)) or 0
+
+
+def save_recheck(session: Session, channel_id: int, reached: int) -> None:
+    session.sql.execute(update(channels).filter_by(id=channel_id).values(rechecked_to=reached))
+
+
+def originals(session: Session, guild_id: int, ids: Sequence[int]) -> list[Original]:
+    these = messages.c.id.in_(ids) & (messages.c.guild_id == guild_id)
+    return _originals(session, _FROM_DISCORD.where(these))
+
+
+def originals_before(
+    session: Session, channel_id: int, before_id: int, most: int
+) -> list[Original]:
+    """Newest first."""
+    row = messages.c
+    earlier = (row.time <= time_of(before_id)) & (row.id + 0 < before_id)
+    query = _FROM_DISCORD.where(row.channel_id == channel_id, earlier)
+    return _originals(session, query.order_by(row.time.desc(), row.id.desc()).limit(most))
+
+
+def originals_within(session: Session, place: Place, ids: range) -> list[Original]:
+    row = messages.c
+    here = row.thread_id == place.id
+    if place.id == place.channel_id:
+        here = (row.channel_id == place.id) & row.thread_id.is_(None)
+    during = row.time.between(time_of(ids.start), time_of(ids.stop))
+    return [o for o in _originals(session, _FROM_DISCORD.where(here, during)) if o.id in ids]
+
+
+def _originals(session: Session, query: Select[*tuple[Any, ...]]) -> list[Original]:
+    rows = session.sql.execute(query)
+    return [Original(key, version, Place(*place)) for key, version, *place in rows]
+
+
+def every_backfill(session: Session) -> list[Backfill]:
+    return [Backfill(*row) for row in session.sql.execute(select(backfills))]
+
+
+def find_backfill(session: Session, channel_id: int) -> Backfill | None:
+    row = session.sql.execute(select(backfills).where(backfills.c.channel_id == channel_id)).first()
+    return Backfill(*row) if row else None
+
+
+def save_backfill(session: Session, backfill: Backfill) -> None:
+    end_backfill(session, backfill.channel_id)
+    session.sql.execute(insert(backfills).values(asdict(backfill)))
+
+
+def end_backfill(session: Session, channel_id: int, request_id: int | None = None) -> None:
+    this = delete(backfills).where(backfills.c.channel_id == channel_id)
+    session.sql.execute(this.where(backfills.c.request_id == request_id) if request_id else this)

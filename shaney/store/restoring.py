@@ -1,0 +1,120 @@
+"""Putting a backup in place, without undoing what members and admins have chosen since."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Row, delete, select, update
+
+from shaney.clock import FOREVER, first_id_at
+from shaney.models import Erasure, Selection
+from shaney.store import channels, erasures, gate, removals, schema, selections
+from shaney.store.channels import Cause
+from shaney.store.database import insert_new
+from shaney.store.schema import state, tombstones
+from shaney.store.store import Session
+
+_CHOICES = (schema.guilds, schema.members, schema.tombstones)
+_CHOICES_BY_CHANNEL = (schema.disabled_stretches,)
+
+
+def taken_at(backup: Session) -> int:
+    """A file that is not marked as a backup is as old as the last thing that it read."""
+    marked: int | None = backup.sql.scalar(select(state.c.unaware_from))
+    return marked or max((row.read_to + 1 for row in _channels(backup).values()), default=0)
+
+
+def knows_since(present: Session, backup: Session) -> bool:
+    """Whether a store has seen every choice made since a backup was taken."""
+    now, marks = present.sql.execute(select(state)).one(), _channels(present)
+    is_behind = any(
+        key in marks and marks[key].read_to < row.read_to for key, row in _channels(backup).items()
+    )
+    return not (now.unaware_from or is_behind) and now.aware_from <= taken_at(backup)
+
+
+def restore(present: Session, backup: Session, advance: Callable[[int], None]) -> None:
+    """The backup's messages, less those erased since, under the present's choices."""
+    if not knows_since(present, backup):
+        present.sql.execute(update(state).values(unaware_from=taken_at(backup)))
+    _finish_erasures(present)
+    later, earlier = _channels(present), _channels(backup)
+    dropped = {place_id for place_id, _ in _dropped(present) - _dropped(backup)}
+    for table in _CHOICES:
+        for rows in backup.sql.execute(select(table)).mappings().partitions(5000):
+            insert_new(present.sql, table, list(map(dict, rows)))
+    for channel_id in later.keys() - earlier.keys():
+        _remove_all_but(present, backup, channel_id)
+        _read_again_from(present, channel_id, later[channel_id].learn_from)
+    for channel_id, row in earlier.items():
+        was_emptied = channel_id in dropped or _was_reset(row, later.get(channel_id, row))
+        if channel_id not in dropped:
+            insert_new(present.sql, schema.channels, [row._asdict()])
+            for table in _CHOICES_BY_CHANNEL:
+                rows = (
+                    backup.sql.execute(select(table).filter_by(channel_id=channel_id))
+                    .mappings()
+                    .all()
+                )
+                insert_new(present.sql, table, list(map(dict, rows)))
+        _remove_all_but(present, backup, channel_id)
+        _read_again_from(present, channel_id, row.read_to)
+        kept = iter(()) if was_emptied else selections.oldest_first(backup, Selection([channel_id]))
+        while batch := list(islice(kept, gate.LARGEST_BATCH)):
+            gate.admit(present, batch, asked=True)
+            advance(len(batch))
+    for user_id in present.sql.scalars(
+        select(schema.members.c.id).filter_by(learn_from=FOREVER)
+    ).all():
+        erasures.begin(present, Erasure.of_member(user_id))
+    _finish_erasures(present)
+
+
+def shut_out_unknown_time(session: Session) -> int | None:
+    """If this store comes from a backup, learn nothing from the time since. Returns its start."""
+    since: int | None = session.sql.scalar(select(state.c.unaware_from))
+    if since is not None:
+        now = first_id_at(session.now)
+        for channel in channels.every(session):
+            channels.stop_learning(session, channel.id, Cause.RESTORED, since, now)
+        session.sql.execute(update(state).values(unaware_from=None, aware_from=now))
+    return since
+
+
+def _channels(session: Session) -> dict[int, Row[Any]]:
+    return {row.id: row for row in session.sql.execute(select(schema.channels))}
+
+
+def _dropped(session: Session) -> set[tuple[int, int]]:
+    query = select(tombstones.c.place_id, tombstones.c.version)
+    return {
+        (*row,) for row in session.sql.execute(query.filter_by(message_id=removals.WHOLE_CHANNEL))
+    }
+
+
+def _was_reset(earlier: Row[Any], later: Row[Any]) -> bool:
+    # Format 1 kept no time of a reset, but moved the point that learning starts from.
+    return bool(later.reset_at > earlier.reset_at or later.learn_from > earlier.learn_from)
+
+
+def _read_again_from(present: Session, channel_id: int, mark: int) -> None:
+    ahead = (schema.channels.c.id == channel_id) & (schema.channels.c.read_to > mark)
+    present.sql.execute(update(schema.channels).where(ahead).values(read_to=mark))
+    present.sql.execute(delete(schema.backfills).filter_by(channel_id=channel_id))
+
+
+def _remove_all_but(present: Session, backup: Session, channel_id: int) -> None:
+    """Those in both stay as they are at present, edits and all."""
+    whole = Selection([channel_id])
+    extra = {*selections.ids(present, whole)} - {*selections.ids(backup, whole)}
+    for part in selections.parts(replace(whole, ids=sorted(extra))):
+        removals.remove(present, selections.condition(part))
+
+
+def _finish_erasures(session: Session) -> None:
+    for number, erasure in erasures.under_way(session).items():
+        for part in selections.parts(erasure.selection):
+            while erasures.step(session, replace(erasure, selection=part)):
+                pass
+        erasures.end(session, number)

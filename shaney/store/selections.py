@@ -1,0 +1,82 @@
+"""Counting and reading some of the stored messages."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+
+from sqlalchemy import ColumnElement, and_, case, func, select
+
+from shaney.models import Message, Selection
+from shaney.store.schema import messages, texts
+from shaney.store.store import Session
+
+_IDS_AT_ONCE = 500
+
+WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
+_MESSAGES = select(
+    *(texts.c.sealed if f.name == "text" else messages.c[f.name] for f in fields(Message))
+).select_from(WITH_TEXT)
+
+
+def condition(selection: Selection) -> ColumnElement[bool]:
+    row = messages.c
+    conditions: list[ColumnElement[bool]] = []
+    if selection.channel_ids is not None:
+        # Adding zero steers the planner to a narrower index.
+        is_narrower = selection.author_id or selection.thread_id or selection.ids
+        channel_id = row.channel_id + 0 if is_narrower else row.channel_id
+        conditions.append(channel_id.in_(selection.channel_ids))
+    if selection.thread_id is not None:
+        conditions.append(row.thread_id == selection.thread_id)
+    if selection.author_id is not None:
+        conditions.append(row.author_id == selection.author_id)
+    if selection.ids is not None:
+        conditions.append(row.id.in_(selection.ids))
+    if selection.since is not None:
+        conditions.append(row.time >= selection.since)
+    if selection.expired_at is not None:
+        conditions += [row.time < selection.expired_at, ~row.imported]
+    if not conditions:
+        raise ValueError("a selection needs a condition")
+    if selection.stored_by is not None:
+        conditions.append(row.sequence + 0 <= selection.stored_by)
+    return and_(*conditions)
+
+
+def parts(selection: Selection) -> list[Selection]:
+    """The same messages, with no more ids in one selection than a statement can hold."""
+    if selection.ids is None:
+        return [selection]
+    starts = range(0, len(selection.ids), _IDS_AT_ONCE)
+    return [replace(selection, ids=selection.ids[at : at + _IDS_AT_ONCE]) for at in starts]
+
+
+def count_by_channel(session: Session, selection: Selection) -> Counter[int]:
+    query = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
+    counts: Counter[int] = Counter()
+    for part in parts(selection):
+        counts.update(dict(session.sql.execute(query.where(condition(part))).all()))
+    return counts
+
+
+def ids(session: Session, selection: Selection, most: int | None = None) -> Sequence[int]:
+    """With `most`, the newest."""
+    query = select(messages.c.id).where(condition(selection))
+    if most:
+        query = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc()).limit(most)
+    return session.sql.scalars(query).all()
+
+
+def exists(session: Session, selection: Selection) -> bool:
+    return (
+        session.sql.scalar(select(messages.c.id).where(condition(selection)).limit(1)) is not None
+    )
+
+
+def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
+    file_order_or_id = case((messages.c.imported, messages.c.sequence), else_=messages.c.id)
+    query = _MESSAGES.where(condition(selection)).order_by(messages.c.time, file_order_or_id)
+    for row in session.sql.execute(query.execution_options(yield_per=2000)):
+        message = Message(*row)
+        message.text = session.cipher.open(row.sealed)
+        yield message
