@@ -1,10 +1,16 @@
 """Phrases that both the bot and the terminal use."""
 
+from shaney.clock import time_of, to_datetime
 from shaney.models import Backfill
 
 
 def counted(count: int, noun: str = "message") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def moment(at: int) -> str:
+    """When a Discord id was made."""
+    return f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC" if at >> 22 else "an unknown time"
 
 
 def backfill_progress(backfill: Backfill) -> str:

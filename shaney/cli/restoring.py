@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 import typer
 
 from shaney.cli.terminal import progress, say
-from shaney.clock import time_of, to_datetime
 from shaney.config import Settings, Shards, load_settings
 from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store import restoring, texts
@@ -18,12 +17,13 @@ from shaney.store.claims import Claim
 from shaney.store.database import locate
 from shaney.store.opening import DamagedStoreError, open_store
 from shaney.store.store import Store
+from shaney.wording import moment
 
 
 def restore(path: Path, is_confirmed: bool) -> None:
     settings = load_settings()
     with _open_a_copy(path, settings) as backup, ExitStack() as stack:
-        taken = f"{to_datetime(time_of(backup.read(restoring.taken_at))):%Y-%m-%d %H:%M} UTC"
+        taken = moment(backup.read(restoring.taken_at))
         _confirm(
             f"Replace the stored messages with those of the backup from {taken}?", is_confirmed
         )

@@ -1,6 +1,7 @@
 """The builder and the latest snapshot for one set of source channels. It follows the store."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from shaney.store import feed, removals
 from shaney.store.feed import NEWEST, OLDEST, Age, Cursor
@@ -14,21 +15,25 @@ MOST_ERASED = 50_000  # Past this, starting afresh is cheaper than leaving them 
 SMALL_WORDS = 40_000
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """All that its sources held from `reach` on, when the store was at `cursor`."""
+class Extent(NamedTuple):
+    """All that some channels held from `reach` on, when the store was at `cursor`."""
 
-    voice: Voice
     sources: Sources
     cursor: Cursor
     reach: Age
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    voice: Voice
+    extent: Extent
     taken_at: int
     most_words: int
     is_growing: bool
 
     @property
     def is_windowed(self) -> bool:
-        return self.reach != OLDEST and not self.is_growing
+        return self.extent.reach != OLDEST and not self.is_growing
 
     def is_stale(self, now: int) -> bool:
         """Whether the log of removals might no longer reach back to it."""
@@ -73,7 +78,7 @@ class Chain:
     @property
     def peak(self) -> int:
         """Bytes while a snapshot is taken, and the last one is still in use."""
-        return int(2.2 * self.size)
+        return int(1.7 * self.size + min(2 * self.size, 22_000_000))
 
     def read_step(self, session: Session) -> bool:
         """Take in some changes or, with none left, some older messages. False once it is done."""
@@ -101,10 +106,8 @@ class Chain:
         is_growing = self._has_more or self._has_room(0.9 if has_lost_some else 1)
         most_words = self._most_words()
         self._reach = self._builder.trim(most_words) or self._reach
-        voice = self._builder.snapshot()
-        self.snapshot = Snapshot(
-            voice, self.sources, self._cursor, self._reach, self._read_at, most_words, is_growing
-        )
+        voice, extent = self._builder.snapshot(), Extent(self.sources, self._cursor, self._reach)
+        self.snapshot = Snapshot(voice, extent, self._read_at, most_words, is_growing)
         return self.snapshot
 
     def _note_removals(self, session: Session, since: Cursor) -> bool:

@@ -21,6 +21,7 @@ _GROWTH_PER_STAGE = 6
 _SECONDS_TO_WAIT_FOR_GROWTH = 0.3
 _REST_PER_SECOND_OF_WORK = 10
 _SECONDS_IN_USE = 600
+_BYTES_FOR_THE_VOICE = 12_000_000  # Its tables and patterns, loaded for the first utterance.
 _SMALLEST_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
 
 
@@ -37,7 +38,8 @@ class _Entry:
 class Chains:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._budget = runtime.settings.memory_mb * 1_000_000
+        budget = runtime.settings.memory_mb * 1_000_000
+        self._budget = max(budget - _BYTES_FOR_THE_VOICE, budget // 2)
         self._entries: OrderedDict[Sources, _Entry] = OrderedDict()  # The longest unused first.
         # Memory peaks during a snapshot, so large chains take turns.
         self._large_turn = asyncio.Lock()
@@ -157,6 +159,6 @@ def _changed(session: Session, entries: list[_Entry]) -> list[_Entry]:
     return [
         entry
         for entry in entries
-        if (last := entry.chain.snapshot) and last.cursor != now
-        if feed.has_changed(session, last.sources, last.cursor)
+        if (last := entry.chain.snapshot) and last.extent.cursor != now
+        if feed.has_changed(session, last.extent.sources, last.extent.cursor)
     ]

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from random import Random
 
-from shaney.clock import time_of, to_datetime
 from shaney.config import Settings
 from shaney.engine.access import Access
 from shaney.engine.backfills import Backfills, Run
@@ -25,6 +24,7 @@ from shaney.engine.walker import Walker
 from shaney.models import Channel, Deletion, Erasure, Message, Reason, Selection
 from shaney.store import restoring
 from shaney.store.store import Store
+from shaney.wording import moment
 
 log = logging.getLogger(__name__)
 
@@ -149,16 +149,17 @@ class Engine:
         if not channel.enabled:
             return Knowledge(count)
         trial = await self._speaker.draft(channel, sources, Request())
-        window_words = trial.snapshot.most_words if trial.snapshot.is_windowed else None
+        snapshot = self._chains.peek(sources)
+        window_words = snapshot.most_words if snapshot and snapshot.is_windowed else None
         return Knowledge(count, bool(trial.utterance), window_words)
 
     def _miss_everything(self) -> None:
         self._sync.missed(channel.id for channel in self.channels())
 
     async def _warn_if_restored(self, shutting_out: asyncio.Future[int | None]) -> None:
-        if since := await shutting_out:
+        if (since := await shutting_out) is not None:
             log.warning(
                 "This store is a backup from %s. It cannot know of opt-outs, erasures or settings "
                 "made since, so it learns nothing that was written between then and now.",
-                f"{to_datetime(time_of(since)):%Y-%m-%d %H:%M} UTC",
+                moment(since),
             )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from shaney.engine.chain import MOST_ERASED, Snapshot
+from shaney.engine.chain import MOST_ERASED, Extent
 from shaney.models import Erasure
 from shaney.store import erasures, feed
 from shaney.store.store import Session
@@ -11,26 +11,26 @@ from shaney.store.store import Session
 
 def since(
     session: Session,
-    snapshot: Snapshot,
+    extent: Extent,
     guild_id: int,
     unsaved: Sequence[Erasure],
     among: Sequence[int] | None = None,
 ) -> set[int] | None:
     """Those removed, and those that an erasure has yet to reach. None if they are too many."""
-    removed = feed.removed(session, snapshot.sources, snapshot.cursor.removed, MOST_ERASED)
+    removed = feed.removed(session, extent.sources, extent.cursor.removed, MOST_ERASED)
     if len(removed) == MOST_ERASED:
         return None
     erased = {row.message_id for row in removed}
     for erasure in [*unsaved, *erasures.under_way(session, guild_id).values()]:
         selection = erasure.selection
-        named = snapshot.sources if selection.channel_ids is None else selection.channel_ids
-        if not (channel_ids := [*snapshot.sources.intersection(named)]):
+        named = extent.sources if selection.channel_ids is None else selection.channel_ids
+        if not (channel_ids := [*extent.sources.intersection(named)]):
             continue
         if selection.ids is not None:
             erased.update(selection.ids)
             continue
         selection = replace(selection, channel_ids=channel_ids, ids=among)
-        covered = feed.covered(session, selection, snapshot.reach, MOST_ERASED)
+        covered = feed.covered(session, selection, extent.reach, MOST_ERASED)
         if len(covered) == MOST_ERASED:
             return None
         erased.update(covered)

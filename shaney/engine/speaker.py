@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from shaney.engine import erased
-from shaney.engine.chain import Snapshot, Sources
+from shaney.engine.chain import Extent, Snapshot, Sources
 from shaney.engine.chains import Chains
 from shaney.engine.choices import Choices
 from shaney.engine.erasures import Erasures
@@ -42,7 +42,7 @@ class Request:
 @dataclass(frozen=True)
 class Speech:
     channel: Channel
-    snapshot: Snapshot = field(repr=False)
+    extent: Extent  # Not the snapshot, which a waiting post would keep in memory.
     utterance: Utterance | None = None
     message_count: int = 0  # Without an utterance: how many it had to work with.
     is_catching_up: bool = False  # Without one: whether it had more, but could not confirm them.
@@ -74,7 +74,7 @@ class Speaker:
                 return speech
             if not is_confirmed or attempt == _MOST_ATTEMPTS - 2:
                 requests_left, only_seen = 0, True
-        return Speech(channel, speech.snapshot, is_catching_up=True)
+        return Speech(channel, speech.extent, is_catching_up=True)
 
     async def may_post(self, speech: Speech) -> bool:
         """Whether all is still as it was, for a post that is about to leave."""
@@ -85,7 +85,7 @@ class Speaker:
     ) -> Speech:
         """An utterance whose sources have not been confirmed."""
         snapshot = await self.chains.snapshot(sources)
-        while (gone := await self._erased(channel, snapshot)) is None:
+        while (gone := await self._erased(channel, snapshot.extent)) is None:
             self.chains.unload(sources)
             snapshot = await self.chains.snapshot(sources)
         recent = await self.runtime.read(feed.newest, channel.id, _RECENT_MESSAGES)
@@ -97,7 +97,9 @@ class Speaker:
             [heard.text for heard in recent if heard.id not in gone],
             request.asked,
         )
-        return await self.runtime.compute(_compose, channel, snapshot, request, rules, self.rng)
+        # Many cold channels asked at once must not line up ahead of a warm one.
+        compute = self.runtime.compute_step if snapshot.is_growing else self.runtime.compute
+        return await compute(_compose, channel, snapshot, request, rules, self.rng)
 
     async def _chosen(
         self, channel: Channel, snapshot: Snapshot, request: Request, only_seen: bool
@@ -105,7 +107,7 @@ class Speaker:
         """The messages to speak from, if not all."""
         ids = None
         if request.like:
-            theirs = Selection([*snapshot.sources], author_id=request.like)
+            theirs = Selection([*snapshot.extent.sources], author_id=request.like)
             ids = set(await self.runtime.read(selections.ids, theirs, _CHOSEN_MESSAGES))
         if only_seen:
             if ids is None:
@@ -127,16 +129,16 @@ class Speaker:
     async def _is_current(self, speech: Speech) -> bool:
         if (said := speech.utterance) is None:
             return True
-        gone = await self._erased(speech.channel, speech.snapshot, said.sources)
+        gone = await self._erased(speech.channel, speech.extent, said.sources)
         is_blocked = self.choices.blocked(speech.channel.guild_id).found_in(said.text)
         return gone is not None and gone.isdisjoint(said.sources) and not is_blocked
 
     async def _erased(
-        self, channel: Channel, snapshot: Snapshot, among: Sequence[int] | None = None
+        self, channel: Channel, extent: Extent, among: Sequence[int] | None = None
     ) -> set[int] | None:
         # Looked at before the read, so that every erasure is in the one or the other.
         queued, unsaved = set(self.runtime.intake.erasing), list(self.erasures.unsaved)
-        gone = await self.runtime.read(erased.since, snapshot, channel.guild_id, unsaved, among)
+        gone = await self.runtime.read(erased.since, extent, channel.guild_id, unsaved, among)
         return None if gone is None else gone | queued | self.runtime.intake.erasing.keys()
 
     def _remember(self, channel_id: int, text: str) -> None:
@@ -156,7 +158,7 @@ def _compose(
         about = "\n".join(rules.talk) if request.about is None else request.about
         said = remark(voice, rng, about, rules, request.sentences)
     if said:
-        return Speech(channel, snapshot, said)
+        return Speech(channel, snapshot.extent, said)
     usable = voice.conversation.ids if rules.only is None else list(rules.only)
     count = np.isin(usable, list(rules.erased), invert=True).sum()
-    return Speech(channel, snapshot, message_count=int(count))
+    return Speech(channel, snapshot.extent, message_count=int(count))

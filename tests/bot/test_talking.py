@@ -1,4 +1,5 @@
 import asyncio
+import weakref
 
 import pytest
 from discord import Intents
@@ -59,6 +60,15 @@ async def test_what_was_just_said_counts_at_once(discord, room, host, kind):
         discord.say(channel, line)
     reply = await discord.ask(channel, "what about the PIANO?")
     assert is_from(reply, CHAT) and "piano" in reply
+
+
+async def test_a_post_keeps_no_old_snapshot_in_memory(discord, room, host):
+    await host.enable(room)
+    await discord.ask(room)
+    first = weakref.ref(host.snapshot(room).voice)
+    discord.say(room, "something new")
+    await discord.ask(room)
+    assert first() is None
 
 
 async def test_with_one_message_it_is_still_listening(discord, room, host):

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from shaney.clock import DAY
+from shaney.clock import DAY, time_of
 from shaney.engine import Engine, chain, chains, erased
 from shaney.engine.chain import Chain
 from shaney.engine.speaker import Request
@@ -128,23 +128,23 @@ async def test_the_least_recently_used_channels_make_way(store, start):
     for channel_id in ids:
         enable(store, channel_id)
         store.write(gate.admit, [message(n, line, channel_id) for n, line in enumerate(CHAT, 1)])
-    engine = await start(memory_mb=4)
+    engine = await start(memory_mb=8)
     for channel_id in ids:
         assert await say(engine, channel_id=channel_id)
         await say(engine, channel_id=20)
-    assert 0 < engine._chains.size <= 4 * 10**6
+    assert 0 < engine._chains.size <= 8 * 10**6
     assert snapshot(engine, 20) and snapshot(engine, 49) and not snapshot(engine, 21)
 
 
-@pytest.mark.parametrize("memory_mb", [512, 3])
+@pytest.mark.parametrize("memory_mb", [512, 10])
 async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allows(
     store, start, memory_mb, monkeypatch
 ):
     monkeypatch.setattr(chains, "_SECONDS_TO_WAIT_FOR_GROWTH", 0)
     store.write(gate.admit, [message(n, CHAT[n % len(CHAT)]) for n in range(1, 8001)])
     engine = await start(memory_mb=memory_mb)
-    first = (await engine.speak(engine.enabled(CHANNEL), HERE, Request())).snapshot
-    assert first.voice.conversation.ids.min() > at(6000)
+    first = await engine.speak(engine.enabled(CHANNEL), HERE, Request())
+    assert first.utterance and first.extent.reach[0] > time_of(at(6000))
     await until(lambda: not snapshot(engine).is_growing)
     ids = sorted(snapshot(engine).voice.conversation.ids)
     assert ids == [at(n) for n in range(8001 - len(ids), 8001)]

@@ -17,6 +17,8 @@ from shaney.models import Erasure, Reason, Selection
 from shaney.text.phrases import normalise
 from shaney.wording import counted
 
+MOST_BLOCKED = 2000
+
 
 @app_commands.command(description="Keep quiet here for a while, but go on learning")
 @app_commands.describe(minutes="For how long; 0 resumes")
@@ -76,6 +78,8 @@ async def block(
     if word is None:
         await _list(interaction, sorted(blocked))
         return
+    if len(blocked) >= MOST_BLOCKED:
+        raise ShaneyError(f"A server can block {MOST_BLOCKED:,} phrases. Unblock some first.")
     engine.configure_server(place.guild.id, blocked=blocked | {_phrase(word)})
     await respond_once_saved(interaction, "Blocked. I won't say that anywhere in this server.")
 
