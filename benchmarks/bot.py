@@ -1,6 +1,7 @@
 """`shaney run` as a process, with the real store, against the loopback Discord."""
 
 import asyncio
+import gc
 import random
 import re
 import sqlite3
@@ -223,6 +224,7 @@ async def main():
     options = arguments.parse_args()
     texts = [message["text"] for message in read_chat(*options.corpora)]
     chat = endless_chat(list(filter(None, map(clean, texts))), random.Random(1))
+    gc.disable()  # The loopback's own pauses would count against the bot.
     rows = []
     for name in options.only or scenarios:
         async with Discord(checks_spec=False).running() as discord:

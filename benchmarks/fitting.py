@@ -23,8 +23,8 @@ import numpy as np
 from benchmarks.chats import builder_of, exchanges, read_corpus, tuning_lines
 from benchmarks.common import print_table
 from benchmarks.sheets import MARKS, read_marks, write_sheet
+from shaney.text.blocklist import Blocklist
 from shaney.text.cleaning import clean
-from shaney.text.phrases import Phrases
 from shaney.text.words import join_words
 from shaney.voice import features
 from shaney.voice.arrays import best
@@ -92,7 +92,7 @@ def measured(corpora):
         chat, pool = pool_of(corpora, *learned)
         voice = pool.voice
         for line, alike in groupby(rows, lambda row: row.prompt):
-            prompt = Prompt(pool, [clean(chat[line]["text"])], Phrases())
+            prompt = Prompt(pool, [clean(chat[line]["text"])], Blocklist())
             for row in alike:
                 seam = [position(voice, *row[4:6]), position(voice, *row[6:8])]
                 if None not in seam and voice.chain.text[seam[0]] == voice.chain.text[seam[1]] > 0:
@@ -133,7 +133,7 @@ def fit(options):
 
 def liked(pool, text, rng):
     """Two splices that today's weights would choose, for tastes drawn at random."""
-    prompt = Prompt(pool, [text], Phrases())
+    prompt = Prompt(pool, [text], Blocklist())
     splices = gather(pool, prompt, 900)
     chances = judge(splices, prompt)
     for _ in range(2):

@@ -3,14 +3,16 @@
 Times are microseconds. A bound named `at`, `from` or `to` is a Discord id, which sorts by time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from shaney.clock import FOREVER
+from shaney.clock import DAY, FOREVER
+from shaney.text.blocklist import Filter
 
 UNKNOWN_TIME = 0
+LONGEST_TENURE_KEPT = 7 * DAY
 FIRST_MADE_UP_ID = 2**62  # For files without ids. Discord's own stay below it until 2049.
 
 
@@ -26,6 +28,8 @@ class Message:
     version: int = 0  # When it was last edited.
     imported: bool = False
     reply_to: int | None = None
+    tenure: int | None = None  # How long its author had been in the server, if under a week.
+    is_ignored: bool = False  # Whether the server ignores its author. It is not stored.
 
 
 class Place(NamedTuple):
@@ -63,6 +67,7 @@ class Channel:
     chance: float = 0  # Percent.
     retention: int = 0
     paused_until: int = 0
+    pauses_learning: bool = False
 
     @property
     def place(self) -> Place:
@@ -75,6 +80,23 @@ class Server:
 
     id: int
     blocked: frozenset[str] = frozenset()
+    filter: Filter = "slurs"
+    newcomers: int | None = None  # A time. Unless it is set, it goes by the server's size.
+    ignored_members: frozenset[int] = frozenset()
+    ignored_roles: frozenset[int] = frozenset()
+
+    def ignores(self, user_id: int, role_ids: Iterable[int]) -> bool:
+        return user_id in self.ignored_members or not self.ignored_roles.isdisjoint(role_ids)
+
+
+class LogEntry(NamedTuple):
+    id: int
+    guild_id: int
+    channel_id: int  # The server's own id, if it concerns all of it.
+    user_id: int
+    time: int
+    command: str
+    detail: str
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import asyncio
 
 import discord
 
-from shaney.bot import outbox, places, reading
+from shaney.bot import authors, outbox, places, reading
 from shaney.bot.exchanges import Exchanges
 from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER, Posting
@@ -34,6 +34,8 @@ class Bot:
 
     async def respond_to(self, message: discord.Message, place: GuildPlace) -> None:
         """React to a person's message, if there is cause to."""
+        if authors.is_ignored(self.engine, place.guild.id, message.author):
+            return
         channel = self.engine.enabled(places.channel_id(place))
         is_addressed = reading.is_addressed_to(self.id, message)
         if channel is None:
@@ -42,16 +44,27 @@ class Bot:
                 await self.posting.post(place, POINTER, message)
             return
         self.timers.person_spoke(place, message.id)
-        author_id = message.author.id
         if is_addressed:
-            if not (self.posting.obstacle(place) or self.turns.take_to_answer(channel, author_id)):
+            if not self.take_turn(place, message.author):
                 await self._speak(place, Request(exchange=self._exchanges.up_to(message)), message)
         elif (
             self.engine.rng.random() * 100 < channel.chance
             and (topic := clean(message.content))
-            and self.turns.take_to_chime_in(channel, author_id)
+            and not authors.is_newcomer(self.engine, channel.guild_id, message.author)
+            and self.turns.take_to_chime_in(channel, message.author.id)
         ):
             await self._speak(place, Request(exchange=(topic,), asked=False))
+
+    def take_turn(self, place: GuildPlace, author: authors.Author) -> str | None:
+        """Count an answer to a member against the limits, or say why there can be none."""
+        engine, guild_id = self.engine, place.guild.id
+        if authors.is_ignored(engine, guild_id, author):
+            return "This server's moderators have asked me not to answer you."
+        channel = engine.channel(guild_id, places.channel_id(place))
+        is_newcomer = authors.is_newcomer(engine, guild_id, author)
+        return self.posting.obstacle(place) or self.turns.take_to_answer(
+            channel, author.id, is_newcomer
+        )
 
     async def report_when_done(self, run: Run) -> None:
         """For a backfill whose command's answer can no longer be edited."""

@@ -12,13 +12,13 @@ from contextlib import suppress
 import discord
 from discord import app_commands
 
-from shaney.bot import outbox, places, reading
+from shaney.bot import authors, outbox, places, reading
 from shaney.bot.bot import Bot
 from shaney.bot.places import GuildPlace
 from shaney.clock import to_time
 from shaney.config import Shards
 from shaney.errors import StorageError
-from shaney.models import Deletion, Erasure, Place
+from shaney.models import Deletion, Erasure, Message, Place
 
 _SECONDS_BETWEEN_FIRST_CONNECTS = 5
 
@@ -64,7 +64,7 @@ class Client(discord.Client):
                 self.bot.timers.shaney_spoke(message.channel, message.id)
         elif reading.is_by_a_person(message) and (place := await self._place_of(message)):
             if self.engine.enabled(places.channel_id(place)) and places.feeds_its_channel(place):
-                self.engine.hear(reading.to_message(message, places.locate(place), self.bot.id))
+                self.engine.hear(self._read(message, places.locate(place)))
             try:
                 await self.bot.respond_to(message, place)
             except StorageError as error:
@@ -77,15 +77,20 @@ class Client(discord.Client):
         if not isinstance(message.channel, GuildPlace):
             # A stored text must go at once, before the look for its thread's channel.
             thread = Place(event.guild_id, event.channel_id, event.channel_id)
-            self.engine.hear_edit(reading.to_message(message, thread, self.bot.id))
+            self.engine.hear_edit(self._read(message, thread))
         if (place := await self._place_of(message)) and places.feeds_its_channel(place):
-            self.engine.hear_edit(reading.to_message(message, places.locate(place), self.bot.id))
+            self.engine.hear_edit(self._read(message, places.locate(place)))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._delete(event.guild_id, event.channel_id, {event.message_id})
 
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         self._delete(event.guild_id, event.channel_id, event.message_ids)
+
+    def _read(self, message: discord.Message, place: Place) -> Message:
+        read = reading.to_message(message, place, self.bot.id)
+        read.is_ignored = authors.is_ignored(self.engine, place.guild_id, message.author)
+        return read
 
     def _delete(self, guild_id: int | None, place_id: int, message_ids: set[int]) -> None:
         if guild_id:
@@ -137,6 +142,7 @@ class Client(discord.Client):
     async def on_guild_available(self, guild: discord.Guild) -> None:
         joined_at = to_time(guild.me.joined_at) if guild.me and guild.me.joined_at else 0
         listed = {channel.id for channel in guild.channels}
+        self.engine.member_counts[guild.id] = guild.member_count or 0
         self.engine.arrived(guild.id, joined_at, listed, places.visible_ids(guild))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:

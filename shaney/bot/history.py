@@ -53,6 +53,16 @@ class DiscordHistory:
         by_people = filter(reading.is_by_a_person, found)
         return Page({m.id for m in found}, [self._read(m, place) for m in by_people])
 
+    async def roles(self, guild_id: int, user_id: int) -> list[int]:
+        async def fetch() -> list[int]:
+            try:
+                member = await self.client_for(guild_id).http.get_member(guild_id, user_id)
+            except discord.NotFound:
+                return []
+            return list(map(int, member["roles"]))
+
+        return await _ask(fetch())
+
     async def message(self, place: Place, message_id: int) -> Message | None:
         async def fetch() -> Message | None:
             try:

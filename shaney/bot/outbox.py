@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import aiohttp
 import discord
 
-from shaney.text.cleaning import CUSTOM_EMOJI
+from shaney.text.patterns import CUSTOM_EMOJI
 
 T = TypeVar("T")
 Guard = Callable[[], Awaitable[bool]]

@@ -22,6 +22,10 @@ def locate(place: GuildPlace) -> Place:
     return Place(place.guild.id, channel_id(place), place.id)
 
 
+def link(place: Place, message_id: int) -> str:
+    return f"<https://discord.com/channels/{place.guild_id}/{place.id}/{message_id}>"
+
+
 def feeds_its_channel(place: GuildPlace) -> bool:
     return not (isinstance(place, discord.Thread) and place.is_private())
 

@@ -6,6 +6,7 @@ from shaney.bot.limits import Limit
 from shaney.models import Channel
 
 _POSTS_PER_MINUTE = 20
+_POSTS_PER_MINUTE_FOR_NEWCOMERS = 5  # For all of them together, so a raid leaves members the rest.
 _SECONDS_BETWEEN_POINTERS = 300
 
 
@@ -14,15 +15,31 @@ class Turns:
         self._answers = Limit(1, cooldown)
         self._chimes = Limit(1, cooldown)
         self._posts = Limit(_POSTS_PER_MINUTE, 60 if cooldown else 0)
+        self._posts_for_newcomers = Limit(_POSTS_PER_MINUTE_FOR_NEWCOMERS, 60 if cooldown else 0)
         self._pointers = Limit(1, _SECONDS_BETWEEN_POINTERS)
 
-    def take_to_answer(self, channel: Channel, user_id: int) -> str | None:
-        """Count an answer to a member against the limits, or say why there can be none."""
-        member = channel.guild_id, user_id
-        if wait := max(self._answers.wait(member), self._posts.wait(channel.id)):
-            return f"Not so fast. Ask me again in {math.ceil(wait)} s."
-        self._answers.use(member)
-        self._posts.use(channel.id)
+    def take_to_answer(self, channel: Channel, user_id: int, is_newcomer: bool) -> str | None:
+        """Count an answer to a member against the limits, or say which one allows none."""
+        limits = [
+            (
+                self._posts,
+                channel.id,
+                f"This channel has had its {_POSTS_PER_MINUTE} posts a minute.",
+            ),
+            (
+                self._answers,
+                (channel.guild_id, user_id),
+                "Not so fast: you have just had an answer.",
+            ),
+        ]
+        if is_newcomer:
+            why = "New members share a few answers a minute in this channel, and those are used up."
+            limits.insert(1, (self._posts_for_newcomers, channel.id, why))
+        for limit, key, why in limits:
+            if wait := limit.wait(key):
+                return f"{why} Ask me again in {math.ceil(wait)} s."
+        for limit, key, _ in limits:
+            limit.use(key)
         return None
 
     def take_to_chime_in(self, channel: Channel, user_id: int) -> bool:

@@ -40,6 +40,7 @@ class Access:
     def arrived(self, guild_id: int, joined_at: int, visible: Collection[int]) -> None:
         """A server has become available: after a login, an outage or an invitation."""
         known = self._choices.channels(guild_id)
+        self._walker.ignoring.forget_roles(guild_id)
         self._runtime.write(servers.note_presence, self._choices.bot_id, [guild_id])
         if known:
             self._runtime.write(_shut_out_time_before, known, first_id_at(joined_at))

@@ -63,6 +63,7 @@ class Backfills:
 
     async def _walk(self, run: Run, channel: Channel) -> None:
         await self._erasures.wait(channel.id)  # What a reset has yet to reach would seem known.
+        self._walker.ignoring.forget_roles(channel.guild_id)
         reached = run.backfill.place_id
         for place in await self._walker.history.places(channel, 0):
             is_left = reached == channel.id or (place.id != channel.id and place.id <= reached)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from shaney.store import feed, removals
 from shaney.store.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
-from shaney.voice import Voice, VoiceBuilder
+from shaney.text.cleaning import recleaned
+from shaney.voice import Heard, Voice, VoiceBuilder
 
 Sources = frozenset[int]
 
@@ -94,7 +95,7 @@ class Chain:
             new += older
         self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
-        self._builder.learn(new)
+        self._builder.learn(Heard(recleaned(heard.text), *heard[1:]) for heard in new)
         is_overfull = self._builder.word_count > 1.05 * self._most_words()
         return (self._has_more and not is_overfull) or self._has_room(1)
 

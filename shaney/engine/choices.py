@@ -5,22 +5,23 @@ Only this process changes its own servers' settings, so what it holds in memory 
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
-from shaney.clock import SECOND, first_id_at
+from shaney.clock import MINUTE, SECOND
 from shaney.engine.runtime import Runtime
 from shaney.models import Channel, Server
 from shaney.store import channels, servers
-from shaney.text.phrases import Phrases
+from shaney.text import blocklist
 
-_phrases = lru_cache(maxsize=256)(Phrases)
+_LARGE_SERVER = 50  # Members.
+_NEWCOMER_TIME = 60 * MINUTE
 
 
 class Choices:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.bot_id = 0
+        self.member_counts: dict[int, int] = {}
         self._channels: dict[int, Channel] = {}
         self._channel_ids: dict[int, set[int]] = {}  # By server.
         self._servers = {server.id: server for server in runtime.store.read(servers.every)}
@@ -49,8 +50,15 @@ class Choices:
     def server(self, guild_id: int) -> Server:
         return self._servers.get(guild_id) or Server(guild_id)
 
-    def blocked(self, guild_id: int) -> Phrases:
-        return _phrases(self.server(guild_id).blocked)
+    def blocked(self, guild_id: int) -> blocklist.Blocklist:
+        server = self.server(guild_id)
+        return blocklist.for_server(server.blocked, server.filter)
+
+    def newcomer_time(self, guild_id: int) -> int:
+        """For how long after joining a member is new, and for how long what they write is held."""
+        if (chosen := self.server(guild_id).newcomers) is not None:
+            return chosen
+        return 0 if 0 < self.member_counts.get(guild_id, 0) <= _LARGE_SERVER else _NEWCOMER_TIME
 
     def enable(self, guild_id: int, channel_id: int, at: int) -> Channel:
         channel = self.channel(guild_id, channel_id)
@@ -62,8 +70,7 @@ class Choices:
     def disable(self, channel_id: int, at: int) -> None:
         self._save(replace(self._channels[channel_id], enabled=False), at)
 
-    def configure(self, channel_id: int, **changes: Any) -> Channel:
-        at = first_id_at(self._runtime.store.clock())
+    def configure(self, channel_id: int, at: int, **changes: Any) -> Channel:
         return self._save(replace(self._channels[channel_id], **changes), at)
 
     def configure_server(self, guild_id: int, **changes: Any) -> Server:

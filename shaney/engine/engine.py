@@ -8,6 +8,7 @@ from random import Random
 
 from shaney.config import Settings
 from shaney.engine.access import Access
+from shaney.engine.audit import Audit
 from shaney.engine.backfills import Backfills, Run
 from shaney.engine.chain import Sources
 from shaney.engine.chains import Chains
@@ -53,7 +54,7 @@ class Engine:
         self._backfills = backfills = Backfills(runtime, walker, erasures)
         self._speaker = speaker = Speaker(runtime, choices, erasures, chains, walker, recheck, rng)
         self._janitor = janitor = Janitor(runtime, choices, erasures)
-        members = Members(runtime)
+        members, audit = Members(runtime), Audit(runtime)
 
         self.settings, self.rng, self.now, self.health = settings, rng, store.clock, runtime.health
         self.spawn, self.repeat, self.report = runtime.spawn, runtime.repeat, runtime.report
@@ -66,6 +67,8 @@ class Engine:
         self.enabled, self.is_paused = choices.enabled, choices.is_paused
         self.server, self.blocked = choices.server, choices.blocked
         self.configure, self.configure_server = choices.configure, choices.configure_server
+        self.newcomer_time, self.member_counts = choices.newcomer_time, choices.member_counts
+        self.record, self.log_entries = audit.record, audit.entries
         self.is_caught_up = sync.is_caught_up
         self.backfill, self.stop_backfill = backfills.start, backfills.stop
         self.running_backfill = backfills.running
@@ -75,6 +78,7 @@ class Engine:
         # Erasing
         self.count, self.count_by_channel = erasures.count, erasures.count_by_channel
         self.search, self.channel_ids = erasures.search, erasures.channel_ids
+        self.examples = erasures.examples
         self.expiry, self.scrub = janitor.expiry, janitor.scrub
         # Members
         self.member, self.opt_in, self.export = members.member, members.opt_in, members.export

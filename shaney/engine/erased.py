@@ -14,13 +14,16 @@ def since(
     extent: Extent,
     guild_id: int,
     unsaved: Sequence[Erasure],
+    newcomer_time: int,
     among: Sequence[int] | None = None,
 ) -> set[int] | None:
-    """Those removed, and those that an erasure has yet to reach. None if they are too many."""
+    """Those removed, held back, or yet to be reached by an erasure. None if they are too many."""
     removed = feed.removed(session, extent.sources, extent.cursor.removed, MOST_ERASED)
     if len(removed) == MOST_ERASED:
         return None
     erased = {row.message_id for row in removed}
+    if newcomer_time:
+        erased.update(feed.held_back(session, extent.sources, newcomer_time))
     for erasure in [*unsaved, *erasures.under_way(session, guild_id).values()]:
         selection = erasure.selection
         named = extent.sources if selection.channel_ids is None else selection.channel_ids

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field, replace
 
 from shaney.engine.choices import Choices
 from shaney.engine.runtime import Runtime
-from shaney.models import Erasure, Reason, Selection
-from shaney.store import channels, erasures, feed, selections
+from shaney.models import Erasure, Original, Reason, Selection
+from shaney.store import channels, erasures, feed, progress, selections
 from shaney.store.removals import ROWS_PER_STEP
 from shaney.store.store import Session
 from shaney.text.phrases import Phrases
 
 _SECONDS_BETWEEN_STEPS = 0.01  # In which another process can take its turn to write.
-_SEARCHED_PER_STEP = 1000
+_SEARCHED_PER_STEP = 500
+_EXAMPLES = 3
 
 
 @dataclass
@@ -70,6 +71,10 @@ class Erasures:
     async def count_by_channel(self, selection: Selection) -> Counter[int]:
         await self._runtime.settle()
         return await self._runtime.read(selections.count_by_channel, selection)
+
+    async def examples(self, selection: Selection) -> list[Original]:
+        """A few of a selection's messages that can be linked to."""
+        return await self._runtime.read(progress.examples, selection, _EXAMPLES)
 
     async def search(self, search: Search) -> Selection:
         await self._runtime.settle()

@@ -36,5 +36,8 @@ class History(Protocol):
 
     async def page(self, place: Place, before_id: int | None, size: int) -> Page: ...
 
+    async def roles(self, guild_id: int, user_id: int) -> Collection[int]:
+        """Empty for one who has left."""
+
     async def message(self, place: Place, message_id: int) -> Message | None:
         """None if Discord says that there is no such message."""

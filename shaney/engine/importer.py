@@ -10,7 +10,7 @@ from shaney.corpus.files import CorpusFile
 from shaney.corpus.record import Record
 from shaney.errors import ShaneyError
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Message
-from shaney.store import channels, gate
+from shaney.store import channels, gate, servers
 from shaney.store.store import Session, Store
 from shaney.text.cleaning import clean
 
@@ -38,6 +38,7 @@ class Importer:
         self._channel_id = channel_id
         self.outcomes: Counter[str] = Counter()
         store.write(self._add_channel)
+        self._server = next(server for server in store.read(servers.every) if server.id == guild_id)
 
     def take(self, file: CorpusFile, advance: Callable[[int], None]) -> None:
         """Write a checked file in short transactions. Doing it again adds nothing."""
@@ -68,7 +69,14 @@ class Importer:
                 key = FIRST_MADE_UP_ID + (key + repeats.next(key, moment)) % FIRST_MADE_UP_ID
             place = self._guild_id, self._channel_id, None
             yield Message(
-                key, *place, author, moment, text, imported=True, reply_to=record.checked_reply_to()
+                key,
+                *place,
+                author,
+                moment,
+                text,
+                imported=True,
+                reply_to=record.checked_reply_to(),
+                is_ignored=author in self._server.ignored_members,
             )
 
 

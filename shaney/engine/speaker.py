@@ -90,8 +90,8 @@ class Speaker:
             snapshot = await self.chains.snapshot(sources)
         recent = await self.runtime.read(feed.newest, channel.id, _RECENT_MESSAGES)
         rules = Rules(
-            gone,
-            await self._chosen(channel, snapshot, request, only_seen),
+            gone | await self._unseen(channel, snapshot) if only_seen else gone,
+            await self._written_by(request.like, sources) if request.like else None,
             self.choices.blocked(channel.guild_id),
             list(self._posts.get(channel.id, ())),
             [heard.text for heard in recent if heard.id not in gone],
@@ -101,19 +101,15 @@ class Speaker:
         compute = self.runtime.compute_step if snapshot.is_growing else self.runtime.compute
         return await compute(_compose, channel, snapshot, request, rules, self.rng)
 
-    async def _chosen(
-        self, channel: Channel, snapshot: Snapshot, request: Request, only_seen: bool
-    ) -> Collection[int] | None:
-        """The messages to speak from, if not all."""
-        ids = None
-        if request.like:
-            theirs = Selection([*snapshot.extent.sources], author_id=request.like)
-            ids = set(await self.runtime.read(selections.ids, theirs, _CHOSEN_MESSAGES))
-        if only_seen:
-            if ids is None:
-                ids = set(np.sort(snapshot.voice.conversation.ids)[-_CHOSEN_MESSAGES:].tolist())
-            ids -= {original.id for original in await self.recheck.unseen(channel.guild_id, ids)}
-        return ids
+    async def _written_by(self, user_id: int, sources: Sources) -> Collection[int]:
+        theirs = Selection([*sources], author_id=user_id)
+        return await self.runtime.read(selections.ids, theirs, _CHOSEN_MESSAGES)
+
+    async def _unseen(self, channel: Channel, snapshot: Snapshot) -> set[int]:
+        """Only the newest are looked up. All the others count as unseen."""
+        ids = np.sort(snapshot.voice.conversation.ids).tolist()
+        unseen = await self.recheck.unseen(channel.guild_id, ids[-_CHOSEN_MESSAGES:])
+        return {*ids[:-_CHOSEN_MESSAGES], *(original.id for original in unseen)}
 
     async def _ask_for(self, originals: list[Original]) -> bool:
         """False if Discord is slow or failing."""
@@ -138,7 +134,10 @@ class Speaker:
     ) -> set[int] | None:
         # Looked at before the read, so that every erasure is in the one or the other.
         queued, unsaved = set(self.runtime.intake.erasing), list(self.erasures.unsaved)
-        gone = await self.runtime.read(erased.since, extent, channel.guild_id, unsaved, among)
+        guild_id, newcomer_time = channel.guild_id, self.choices.newcomer_time(channel.guild_id)
+        gone = await self.runtime.read(
+            erased.since, extent, guild_id, unsaved, newcomer_time, among
+        )
         return None if gone is None else gone | queued | self.runtime.intake.erasing.keys()
 
     def _remember(self, channel_id: int, text: str) -> None:

@@ -9,7 +9,7 @@ from shaney.engine.history import HistoryError
 from shaney.engine.recheck import Recheck
 from shaney.engine.runtime import Runtime
 from shaney.engine.walker import Walker, admit
-from shaney.models import Channel, Message, Place
+from shaney.models import Channel, Deletion, Message, Place
 from shaney.store import progress
 
 
@@ -25,7 +25,9 @@ class Sync:
 
     def hear(self, message: Message) -> None:
         state = self._walker.states[message.channel_id]
-        if not self._runtime.intake.is_full:
+        if message.is_ignored:  # As good as deleted, so that no later backfill learns it.
+            self._runtime.intake.add(Deletion(message.guild_id, message.channel_id, [message.id]))
+        elif not self._runtime.intake.is_full:
             state.heard(message.id)
             self._runtime.intake.add(message, moves_mark=state.is_caught_up)
         elif not state.is_shedding:  # History will have it. Edits and deletes are never shed.

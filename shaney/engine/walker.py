@@ -14,6 +14,7 @@ from shaney.engine.channel_state import ChannelState
 from shaney.engine.choices import Choices
 from shaney.engine.erasures import Erasures
 from shaney.engine.history import PAGE_SIZE, History, HistoryError, Page, PlaceGoneError
+from shaney.engine.ignoring import Ignoring
 from shaney.engine.runtime import Runtime
 from shaney.errors import StorageError
 from shaney.models import Channel, Deletion, Erasure, Message, Original, Place
@@ -38,6 +39,7 @@ class Walker:
         self._runtime = runtime
         self._choices = choices
         self._erasures = erasures
+        self.ignoring = Ignoring(choices)
         self._turns = asyncio.Semaphore(_PAGES_AT_ONCE)
         self._access_changed: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
         self._edits_by_request: dict[object, dict[int, Message]] = {}
@@ -88,7 +90,8 @@ class Walker:
         state = self.states[place.channel_id]
         with self._noting_edits() as edits:
             page = await self._fetch(place, before_id, size)
-        page = page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in page.messages])
+            messages = await self.ignoring.marked(self.history, page.messages)
+        page = page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in messages])
         span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
 
         def store(session: Session) -> tuple[T, set[int]]:
@@ -112,7 +115,7 @@ class Walker:
         if message is None:
             self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [original.id]))
         elif message.version > original.version:
-            self._runtime.intake.add(message)
+            self._runtime.intake.add(*await self.ignoring.marked(self.history, [message]))
         state.confirmed(original.id)
 
     async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:

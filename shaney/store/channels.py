@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from sqlalchemy import delete, select, update
 
-from shaney.clock import FOREVER
+from shaney.clock import FOREVER, first_id_at
 from shaney.models import Channel
 from shaney.store import progress, removals
 from shaney.store.database import insert_new
@@ -26,6 +26,7 @@ class Cause(IntEnum):
     DISABLED = 0
     HIDDEN = 1
     RESTORED = 2
+    PAUSED = 3
 
 
 def every(session: Session) -> list[Channel]:
@@ -64,6 +65,13 @@ def save(session: Session, channel: Channel, at: int) -> None:
     elif before.enabled:
         stop_learning(session, channel.id, Cause.DISABLED, at)
         progress.end_backfill(session, channel.id)
+    if (channel.paused_until, channel.pauses_learning) != (
+        before.paused_until,
+        before.pauses_learning,
+    ):
+        resume_learning(session, channel.id, Cause.PAUSED, at)
+        if channel.pauses_learning:
+            _add_stretch(session, channel.id, Cause.PAUSED, at, first_id_at(channel.paused_until))
 
 
 def stop_learning(
@@ -76,8 +84,7 @@ def stop_learning(
         return
     start = progress.mark(session, channel_id) + 1 if start is None else start
     if start < end:
-        row = {"channel_id": channel_id, "start_id": start, "end_id": FOREVER, "cause": cause}
-        insert_new(session.sql, disabled_stretches, [row])
+        _add_stretch(session, channel_id, cause, start, FOREVER)
         resume_learning(session, channel_id, cause, end)
 
 
@@ -109,6 +116,11 @@ def drop(session: Session, channel_ids: Collection[int]) -> None:
     removals.add_tombstones(session, gone)
     for table in (disabled_stretches, backfills):
         session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
+
+
+def _add_stretch(session: Session, channel_id: int, cause: Cause, start: int, end: int) -> None:
+    row = {"channel_id": channel_id, "start_id": start, "end_id": end, "cause": cause}
+    insert_new(session.sql, disabled_stretches, [row] if start < end else [])
 
 
 def _settings(channel: Channel) -> dict[str, object]:

@@ -118,6 +118,13 @@ def covered(session: Session, selection: Selection, reach: Age, most: int) -> Se
     return session.sql.scalars(query.limit(most)).all()
 
 
+def held_back(session: Session, channel_ids: Collection[int], newcomer_time: int) -> Sequence[int]:
+    """The ids of what newcomers have written lately."""
+    is_held = (messages.c.tenure < newcomer_time) & (messages.c.time > session.now - newcomer_time)
+    here = messages.c.channel_id.in_(channel_ids)
+    return session.sql.scalars(select(messages.c.id).where(here, is_held)).all()
+
+
 def has_changed(session: Session, channel_ids: Collection[int], since: Cursor) -> bool:
     values = {"channels": list(channel_ids), "added": since.added, "removed": since.removed}
     return bool(session.sql.scalar(_CHANGED, values))

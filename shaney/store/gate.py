@@ -24,7 +24,7 @@ from shaney.store.store import Session
 
 LARGEST_BATCH = 2000
 
-_COLUMNS = [field.name for field in fields(Message) if field.name != "text"]
+_COLUMNS = [field.name for field in fields(Message) if field.name in messages.c]
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
 _MEMBERS = select(members).where(members.c.id.in_(bindparam("authors")))
 _STORED = (
@@ -51,6 +51,7 @@ class Verdict(StrEnum):
     KNOWN = "already known"
     EMPTY = "with no text to learn"
     OPTED_OUT = "from members who opted out"
+    IGNORED = "from members that the server ignores"
     ERASED = "deleted, edited or forgotten earlier"
     UNINVITED = "written while the channel was disabled"
     EXPIRED = "past the channel's retention"
@@ -117,6 +118,8 @@ class _Gate:
             return verdict
         if channel is None or (position is not None and not self._was_invited(channel, position)):
             return Verdict.UNINVITED
+        if message.is_ignored:
+            return Verdict.IGNORED
         age = self._session.now - message.time
         if channel.retention and age > channel.retention and not message.imported:
             return Verdict.EXPIRED
@@ -126,7 +129,7 @@ class _Gate:
         """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
         (row,) = filter(partial(_is_same_row, message), self._stored[message.id])
         this = messages.c.sequence == row.sequence
-        if message.text:
+        if message.text and not message.is_ignored:
             removals.retire_texts(self._session, [row])
             (text_id,) = texts.add(self._session, [message.text])
             edited = update(messages).where(this).values(text_id=text_id, version=message.version)
@@ -161,7 +164,8 @@ class _Gate:
         rows = self._stored[message.id]
         for row in filter(partial(_is_same_row, message), rows):
             is_newer = message.version > row.version
-            if message.version == row.version and not (message.imported or row.imported):
+            is_comparable = not (message.imported or row.imported or message.is_ignored)
+            if message.version == row.version and is_comparable:
                 is_newer = message.text != self._text(row)
             return Verdict.EDITED if is_newer else Verdict.KNOWN
         for row in rows:

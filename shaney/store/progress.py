@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
 from shaney.clock import time_of
-from shaney.models import Backfill, Original, Place
+from shaney.models import Backfill, Original, Place, Selection
+from shaney.store import selections
 from shaney.store.schema import backfills, channels, messages
 from shaney.store.store import Session
 
@@ -63,6 +64,11 @@ def originals_within(session: Session, place: Place, ids: range) -> list[Origina
         here = (row.channel_id == place.id) & row.thread_id.is_(None)
     during = row.time.between(time_of(ids.start), time_of(ids.stop))
     return [o for o in _originals(session, _FROM_DISCORD.where(here, during)) if o.id in ids]
+
+
+def examples(session: Session, selection: Selection, most: int) -> list[Original]:
+    query = _FROM_DISCORD.where(selections.condition(selections.parts(selection)[-1]))
+    return _originals(session, query.limit(most))
 
 
 def _originals(session: Session, query: Select[*tuple[Any, ...]]) -> list[Original]:

@@ -15,7 +15,7 @@ from shaney.store.database import insert_new
 from shaney.store.schema import state, tombstones
 from shaney.store.store import Session
 
-_CHOICES = (schema.guilds, schema.members, schema.tombstones)
+_CHOICES = (schema.guilds, schema.members, schema.tombstones, schema.audit)
 _CHOICES_BY_CHANNEL = (schema.disabled_stretches,)
 
 

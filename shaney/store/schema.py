@@ -13,6 +13,7 @@ from sqlalchemy import (
     String,
     Table,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -20,6 +21,12 @@ FORMAT = "2"  # The newest migration.
 
 metadata = MetaData()
 _Sequence = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _index_where_set(column: str, name: str, *columns: str) -> Index:
+    is_set = text(f"{column} IS NOT NULL")
+    return Index(name, *columns, sqlite_where=is_set, postgresql_where=is_set)
+
 
 # A known text, sealed, which tells a wrong key from the right one.
 key_check = Table("key_check", metadata, Column("sealed", LargeBinary, nullable=False))
@@ -41,6 +48,10 @@ guilds = Table(
     Column("bot_id", BigInteger),  # The bot last seen there: only its removal starts the clock.
     Column("left_at", BigInteger),
     Column("blocked", LargeBinary),
+    Column("filter", String, nullable=False, server_default="slurs"),
+    Column("newcomers", BigInteger),
+    Column("ignored_members", JSON),
+    Column("ignored_roles", JSON),
 )
 
 channels = Table(
@@ -57,6 +68,7 @@ channels = Table(
     Column("chance", Double, nullable=False),
     Column("retention", BigInteger, nullable=False),
     Column("paused_until", BigInteger, nullable=False),
+    Column("pauses_learning", Boolean, nullable=False, server_default=false()),
     Index("channels_by_guild", "guild_id"),
 )
 
@@ -92,17 +104,13 @@ messages = Table(
     Column("imported", Boolean, nullable=False),
     Column("text_id", BigInteger, nullable=False),
     Column("reply_to", BigInteger),
+    Column("tenure", BigInteger),
     UniqueConstraint("id", "channel_id", name="messages_by_id"),
     Index("messages_by_arrival", "channel_id", "text_id"),
     Index("messages_by_time", "channel_id", "time", "text_id"),
     Index("messages_by_author", "author_id", "channel_id"),
-    Index(
-        "messages_by_thread",
-        "thread_id",
-        "time",
-        sqlite_where=text("thread_id IS NOT NULL"),
-        postgresql_where=text("thread_id IS NOT NULL"),
-    ),
+    _index_where_set("thread_id", "messages_by_thread", "thread_id", "time"),
+    _index_where_set("tenure", "messages_by_newcomers", "channel_id", "time", "tenure"),
 )
 
 # Rows are only ever added at the end, so that none is moved and leaves a copy behind.
@@ -145,6 +153,18 @@ erasures = Table(
     Column("guild_id", BigInteger),
     Column("selection", JSON, nullable=False),
     sqlite_autoincrement=True,
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("guild_id", BigInteger, primary_key=True),
+    Column("id", BigInteger, primary_key=True),
+    Column("channel_id", BigInteger, primary_key=True),
+    Column("command", String, primary_key=True),
+    Column("user_id", BigInteger, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("detail", LargeBinary, nullable=False),
 )
 
 backfills = Table(

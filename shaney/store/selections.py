@@ -14,7 +14,11 @@ _IDS_AT_ONCE = 500
 
 WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
 _MESSAGES = select(
-    *(texts.c.sealed if f.name == "text" else messages.c[f.name] for f in fields(Message))
+    *(
+        texts.c.sealed if f.name == "text" else messages.c[f.name]
+        for f in fields(Message)
+        if f.name != "is_ignored"
+    )
 ).select_from(WITH_TEXT)
 
 

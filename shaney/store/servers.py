@@ -8,7 +8,7 @@ from shaney.clock import DAY
 from shaney.models import Server
 from shaney.store.database import insert_new
 from shaney.store.removals import WHOLE_CHANNEL
-from shaney.store.schema import guilds, tombstones
+from shaney.store.schema import audit, guilds, tombstones
 from shaney.store.store import Session
 
 GRACE = 7 * DAY
@@ -17,16 +17,31 @@ GRACE = 7 * DAY
 def every(session: Session) -> list[Server]:
     return [
         Server(
-            row.id, frozenset(session.cipher.open(row.blocked).splitlines() if row.blocked else ())
+            row.id,
+            frozenset(session.cipher.open(row.blocked).splitlines() if row.blocked else ()),
+            row.filter,
+            row.newcomers,
+            frozenset(row.ignored_members or ()),
+            frozenset(row.ignored_roles or ()),
         )
         for row in session.sql.execute(select(guilds))
     ]
 
 
 def save(session: Session, server: Server) -> None:
-    (blocked,) = session.cipher.seal(["\n".join(sorted(server.blocked))])
     insert_new(session.sql, guilds, [{"id": server.id}])
-    session.sql.execute(update(guilds).where(guilds.c.id == server.id).values(blocked=blocked))
+    saving = (
+        update(guilds)
+        .where(guilds.c.id == server.id)
+        .values(
+            blocked=session.cipher.seal(["\n".join(sorted(server.blocked))])[0],
+            filter=server.filter,
+            newcomers=server.newcomers,
+            ignored_members=sorted(server.ignored_members),
+            ignored_roles=sorted(server.ignored_roles),
+        )
+    )
+    session.sql.execute(saving)
 
 
 def note_presence(session: Session, bot_id: int, guild_ids: Collection[int]) -> None:
@@ -59,4 +74,5 @@ def long_gone(session: Session, bot_id: int) -> list[int]:
 def drop(session: Session, guild_id: int) -> None:
     of_messages = (tombstones.c.guild_id == guild_id) & (tombstones.c.message_id != WHOLE_CHANNEL)
     session.sql.execute(delete(tombstones).where(of_messages))
+    session.sql.execute(delete(audit).where(audit.c.guild_id == guild_id))
     session.sql.execute(delete(guilds).where(guilds.c.id == guild_id))

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
+from shaney.text.commands import is_command
 from shaney.text.leaks import drop_leaks, may_leak
-from shaney.text.patterns import Pattern
-
-CUSTOM_EMOJI = r"<a?:\w{1,32}:\d{1,20}>"
+from shaney.text.patterns import CUSTOM_EMOJI, Pattern
+from shaney.text.secrets import drop_secrets, may_hold_a_secret
 
 # Most chat is short words and simple punctuation, which need no cleaning at all.
 _PLAIN = re.compile(
@@ -17,7 +17,6 @@ _PLAIN = re.compile(
     re.VERBOSE,
 )
 _OPENING_MENTIONS = re.compile(r"(?:<@!?\d++>[,:]? ++)*+")
-_COMMAND = re.compile(r"!{1,2}\w|(?:[?.$%;+=~&>/-]|[a-z]{1,2}!)[^\W\d_]{2}[\w-]*(?!\S)")
 _INVISIBLE = Pattern(
     r"\x1b\[[\d;]{0,20}[A-Za-z]"  # terminal colours
     r"|(?V1)[[\p{Cc}\p{Cs}\p{Cf}]--[\t\n\r\u200c\u200d\U000e0020-\U000e007f]]"
@@ -51,14 +50,23 @@ def clean(message: str) -> str:
         message = _OPENING_MENTIONS.sub("", message, 1)
     message = message.rstrip().replace("  ", " ")
     for _ in range(6):
-        if _COMMAND.match(message):
+        if is_command(message):
             break
-        if _PLAIN.fullmatch(message) and "localhost" not in message:
+        if (
+            _PLAIN.fullmatch(message)
+            and "localhost" not in message
+            and not may_hold_a_secret(message)
+        ):
             return message
         before, message = message, _clean_once(message)
         if message == before:
             return message
     return ""
+
+
+def recleaned(stored: str) -> str:
+    """Text that an earlier version may have stored, under today's rules."""
+    return clean(stored) if is_command(stored) or may_hold_a_secret(stored) else stored
 
 
 def _clean_once(text: str) -> str:
@@ -86,6 +94,8 @@ def _clean_line(line: str) -> str:
     if may_leak(line):
         line = " ".join([word if len(word) < 15 and word.isalnum() else _without_leaks(word)
                          for word in line.split()])  # fmt: skip
+    if may_hold_a_secret(line):
+        line = drop_secrets(line)
     if "  " in line or not line.isprintable():
         line = " ".join(line.split())
     line = line.strip()

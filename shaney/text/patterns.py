@@ -1,8 +1,10 @@
-"""Patterns that need Unicode properties, which the standard `re` lacks."""
+"""Shared patterns, and those that need Unicode properties, which the standard `re` lacks."""
 
 from functools import partial
 
 import regex
+
+CUSTOM_EMOJI = r"<a?:\w{1,32}:\d{1,20}>"
 
 Match = regex.Match[str]
 

@@ -11,8 +11,7 @@ from functools import lru_cache
 import regex
 from icu4py.breakers import WordBreaker
 
-from shaney.text.cleaning import CUSTOM_EMOJI
-from shaney.text.patterns import Pattern
+from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 from shaney.text.scripts import UNSPACED, UNSPACED_RUN
 
 _LONGEST_WORD = 64
@@ -115,6 +114,10 @@ def fold(word: str) -> str:
         word = unicodedata.normalize("NFKC", word).replace("’", "'")
     word = word.casefold()
     return word.rstrip(_CLOSERS + "')]-—").lstrip("'([¿¡.-—") or word.rstrip(".,!?") or word
+
+
+def is_emoticon(word: str) -> bool:
+    return bool(_EMOTICON.fullmatch(word))
 
 
 def is_punctuation(word: str) -> bool:

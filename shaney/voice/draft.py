@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shaney.text.commands import is_command
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, join_sentences, join_words
+from shaney.voice import vouching
 from shaney.voice.pool import Pool
 from shaney.voice.rules import Echoes, Rules, is_fit_to_post, parrots
 
@@ -25,6 +27,7 @@ class Utterance:
 
 class Draft:
     def __init__(self, pool: Pool, rules: Rules, prompts: Sequence[str] = ()) -> None:
+        self._pool = pool
         self._voice = pool.voice
         self._rules = rules
         self._talk = Echoes([*prompts, *rules.talk])
@@ -32,14 +35,15 @@ class Draft:
         openers = Counter(fold(words[0]) for post in rules.posts for words in sentences(post)[:1])
         self._worn_openers = {w for w, n in openers.items() if n >= _MOST_POSTS_WITH_ONE_OPENER}
         self.said: list[list[str]] = []
-        self._positions: list[int] = []  # Of all that it draws on.
+        self._positions: list[int] = []
+        self._witnesses: list[int] = []  # Positions that only show that others said it too.
 
     @property
     def states(self) -> list[int]:
         return [state for state in self._voice.chain.text[self._positions].tolist() if state]
 
     def clear(self) -> None:
-        self.said, self._positions = [], []
+        self.said, self._positions, self._witnesses = [], [], []
 
     def add_first_fit(self, walks: Iterable[Sequence[int]], *, may_repeat: bool = False) -> bool:
         """Add the first of some walks, each its words' positions, that may be said."""
@@ -47,9 +51,13 @@ class Draft:
             words = self._spell(positions)
             if parrots(words, self._voice.chain) or words in self._talk:
                 continue
-            if (may_repeat or self._is_fresh(words)) and self._is_fit([*self.said, words], words):
+            if not (may_repeat or self._is_fresh(words)):
+                continue
+            witnesses = vouching.witnesses(self._pool, positions)
+            if witnesses is not None and self._is_fit([*self.said, words], words):
                 self.said.append(words)
                 self._positions += positions
+                self._witnesses += witnesses
                 return True
         return False
 
@@ -59,7 +67,8 @@ class Draft:
         if fold(words[0]) in self._worn_openers or not self._is_fit([words, *self.said], words):
             return False
         self.said.insert(0, words)
-        self._positions += [*positions, *witnesses]
+        self._positions += positions
+        self._witnesses += witnesses
         return True
 
     def finish(self, separator: str | None = None) -> Utterance | None:
@@ -67,9 +76,8 @@ class Draft:
         if not self.said:
             return None
         said, sentences = list(map(join_words, self.said)), self._voice.sentences
-        ids = self._voice.conversation.ids[
-            sentences.message[sentences.at(np.array(self._positions))]
-        ]
+        drawn_on = np.array([*self._positions, *self._witnesses])
+        ids = self._voice.conversation.ids[sentences.message[sentences.at(drawn_on)]]
         text = separator.join(said) if separator else join_sentences(said)
         return Utterance(text, tuple(dict.fromkeys(ids.tolist())))
 
@@ -83,10 +91,10 @@ class Draft:
         return not is_worn and words not in self._posts
 
     def _is_fit(self, whole: Sequence[Sequence[str]], new: Sequence[str]) -> bool:
-        """A blocked phrase could also form across two sentences."""
-        blocked = self._rules.blocked
+        """A blocked phrase or a command could also form across two sentences."""
+        blocked, text = self._rules.blocked, " ".join(map(join_words, whole))
         return (
             is_fit_to_post(new, blocked)
             and new not in Echoes([join_words(words) for words in self.said])
-            and not blocked.found_in(" ".join(map(join_words, whole)))
+            and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))
         )

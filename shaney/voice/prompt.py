@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shaney.markov import UNKNOWN
-from shaney.text.phrases import Phrases
+from shaney.text.blocklist import Blocklist
 from shaney.text.sentences import sentences
 from shaney.text.words import has_question_mark
 from shaney.voice.answers import Answers
@@ -23,7 +23,7 @@ _FADING = 0.4  # How much each turn of an exchange counts, beside the one after 
 class Prompt:
     """`exchange` is cleaned messages, oldest first. The last is the one to answer."""
 
-    def __init__(self, pool: Pool, exchange: Sequence[str], blocked: Phrases) -> None:
+    def __init__(self, pool: Pool, exchange: Sequence[str], blocked: Blocklist) -> None:
         chain, traits = pool.voice.chain, pool.voice.traits
         turns = [sentences(text) for text in exchange] or [[]]
         self.length = sum(map(len, turns[-1]))

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from shaney.markov import MarkovChain
+from shaney.text.blocklist import Blocklist, built_in
 from shaney.text.cleaning import clean
-from shaney.text.phrases import Phrases
 from shaney.text.sentences import sentences, split_sentences
 from shaney.text.words import fold, is_punctuation, join_words
 
@@ -25,7 +25,7 @@ class Rules:
 
     erased: Collection[int] = ()  # Ids of messages that the voice still holds, but must not use.
     only: Collection[int] | None = None  # Ids of the messages to speak from, if not all.
-    blocked: Phrases = field(default_factory=Phrases)
+    blocked: Blocklist = field(default_factory=built_in)
     posts: Sequence[str] = ()  # What it said last, oldest first.
     talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
     may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
@@ -44,7 +44,7 @@ def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
     return word_count < 3 or any(map(chain.occurrences, runs))
 
 
-def is_fit_to_post(words: Sequence[str], blocked: Phrases) -> bool:
+def is_fit_to_post(words: Sequence[str], blocked: Blocklist) -> bool:
     """Whether some words make one sentence that is allowed, and that means no more than it says."""
     text = join_words(words)
     return (

@@ -6,9 +6,19 @@ from discord import Permissions
 from tests.loopback.world import MEMBER, OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 
-FOR_ADMINS = {"enable": {}, "disable": {}, "settings": {}, "backfill": {}, "reset": {}}
+FOR_ADMINS = {
+    "enable": {},
+    "disable": {},
+    "settings": {},
+    "backfill": {},
+    "reset": {},
+    "server": {},
+}
 FOR_MODERATORS = {
     "status": {},
+    "log": {},
+    "ignore": {},
+    "unignore": {"who": MEMBER},
     "pause": {"minutes": 1},
     "forget": {"minutes": 1},
     "block": {},
@@ -16,9 +26,8 @@ FOR_MODERATORS = {
 }
 
 
-async def test_rights_are_declared_and_checked_when_a_command_runs(discord, room, host):
+async def test_rights_are_checked_when_a_command_runs(discord, room, host):
     (declared,) = (command for command in discord.commands if command["name"] == "shaney")
-    assert int(declared["default_member_permissions"]) == Permissions(manage_messages=True).value
     assert {option["name"] for option in declared["options"]} == {*FOR_ADMINS, *FOR_MODERATORS}
     await host.enable(room)
     for names, rights, needed in [
@@ -26,10 +35,14 @@ async def test_rights_are_declared_and_checked_when_a_command_runs(discord, room
         (FOR_MODERATORS, Permissions.none(), "Manage Messages"),
     ]:
         for name, options in names.items():
-            answer = await discord.command(
-                room, f"shaney {name}", rights=rights, overridden=True, **options
-            )
+            answer = await discord.command(room, f"shaney {name}", rights=rights, **options)
             assert answer.is_private and f"need the {needed}" in answer.text
+
+
+async def test_manage_server_alone_is_enough_to_set_it_up(discord, room, host):
+    rights = Permissions(manage_guild=True)
+    assert "listening" in (await discord.command(room, "shaney enable", rights=rights)).text
+    assert "Enabled" in (await discord.command(room, "shaney status", rights=rights)).text
 
 
 @pytest.mark.parametrize("scope", ["channel", "server"])

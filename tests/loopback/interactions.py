@@ -9,7 +9,7 @@ from tests.loopback.world import ADMIN, GRANTED, member, user
 from tests.waiting import until
 
 _REPLY, _THINK, _UPDATE_LATER, _UPDATE = 4, 5, 6, 7
-_EPHEMERAL, _USER_OPTION, _CHANNEL_OPTION = 64, 6, 7
+_EPHEMERAL, _USER_OPTION, _CHANNEL_OPTION, _MENTIONABLE_OPTION = 64, 6, 7, 9
 
 
 def rights_of(user_id):
@@ -44,7 +44,9 @@ class Interaction:
             payload |= {
                 "guild_id": str(channel.guild_id),
                 "channel": world.channel_payload(channel),
-                "member": member(user_id, permissions=str(rights.value)),
+                "member": member(
+                    user_id, permissions=str(rights.value), **world.membership(user_id)
+                ),
                 "app_permissions": str(GRANTED.value),
             }
         else:
@@ -145,9 +147,13 @@ def command_data(world, name, options):
     if sub:
         declared = next(option for option in declared["options"] if option["name"] == sub[0])
     kinds = {option["name"]: option["type"] for option in declared.get("options", [])}
-    given, resolved = [], {"users": {}, "channels": {}}
+    given, resolved = [], {"users": {}, "channels": {}, "roles": {}}
     for key, value in options.items():
-        if kinds[key] == _USER_OPTION:
+        if kinds[key] == _MENTIONABLE_OPTION and any(
+            value in roles for roles in world.roles.values()
+        ):
+            resolved["roles"][str(value)], value = {"id": str(value), "name": "role"}, str(value)
+        elif kinds[key] in (_USER_OPTION, _MENTIONABLE_OPTION):
             resolved["users"][str(value)], value = user(value), str(value)
         elif kinds[key] == _CHANNEL_OPTION:
             resolved["channels"][str(value.id)] = world.channel_payload(value) | {

@@ -51,9 +51,9 @@ class Discord(World):
 
     # What people do
 
-    def invoke(self, channel, name, /, by=ADMIN, rights=None, overridden=False, **options):
-        """A command is offered only to those with its declared rights, unless `overridden`."""
-        assert overridden or self.offers(name, rights_of(by) if rights is None else rights)
+    def invoke(self, channel, name, /, by=ADMIN, rights=None, **options):
+        """A command is offered only to those with its declared rights."""
+        assert self.offers(name, rights_of(by) if rights is None else rights)
         return Interaction(self, channel, by, rights, 2, command_data(self, name, options))
 
     def offers(self, name, rights):
@@ -159,7 +159,7 @@ class Discord(World):
         if not channel.allows("read_message_history"):
             return []
         ids = heapq.nlargest(int(body["limit"]), (key for key in channel.messages if key < before))
-        return [channel.messages[key] for key in self.mangle_page(ids)]
+        return [_as_history(channel.messages[key]) for key in self.mangle_page(ids)]
 
     def _get_message(self, channel_id, message_id, **_):
         channel = self._channel(channel_id)
@@ -167,7 +167,10 @@ class Discord(World):
             raise RefusedError(403, 50001, "Missing Access")
         if int(message_id) not in channel.messages:
             raise RefusedError(404, 10008, "Unknown Message")
-        return channel.messages[int(message_id)]
+        return _as_history(channel.messages[int(message_id)])
+
+    def _get_member(self, guild_id, user_id, **_):
+        return {"user": user(int(user_id))} | self.membership(int(user_id))
 
     def _list_archived(self, channel_id, body, **_):
         parent = self._channel(channel_id)
@@ -212,6 +215,7 @@ _ROUTES = {
     "list_messages": r"GET channels/(\d+)/messages",
     "get_message": r"GET channels/(\d+)/messages/(\d+)",
     "list_archived": r"GET channels/(\d+)/threads/archived/public",
+    "get_member": r"GET guilds/(\d+)/members/(\d+)",
     "get_channel": r"GET channels/(\d+)",
     "typing": r"POST channels/(\d+)/typing",
     "create_interaction_response": r"POST interactions/\d+/(\w+)/callback",
@@ -223,6 +227,10 @@ _ROUTES = {
     "get_gateway": r"GET gateway/bot",
     "bulk_set_application_commands": r"PUT applications/\d+/commands",
 }
+
+
+def _as_history(message):
+    return {key: value for key, value in message.items() if key not in ("member", "guild_id")}
 
 
 async def _read_body(request):

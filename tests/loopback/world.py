@@ -1,10 +1,11 @@
 """Servers, channels and messages, and the things that people do with them."""
 
 import time
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from discord import Permissions
+from discord import PermissionOverwrite, Permissions
 
 from tests.loopback.gateway import Gateway
 
@@ -44,6 +45,7 @@ class Channel:
     parent: "Channel | None" = None
     archived_at: str | None = None
     denied: Permissions = field(default_factory=Permissions.none)
+    overwrites: dict = field(default_factory=dict)  # Role or member -> allowed and denied.
     messages: dict = field(default_factory=dict, repr=False)
 
     def allows(self, permission):
@@ -56,7 +58,10 @@ class World:
         self.bot_id = 100_000_000_000_000_000
         self.gateway = Gateway(self)
         self.guilds = {}  # Id -> whether it is available.
-        self.joined_at = {}
+        self.joined_at = {}  # The bot by server, and newcomers by their own id.
+        self.member_count = 5
+        self.roles = defaultdict(dict)  # Server -> role -> rights.
+        self.roles_of = defaultdict(list)  # By member.
         self.channels = {}
         self._last_id = 0
 
@@ -91,6 +96,30 @@ class World:
         if announce:
             self.gateway.dispatch("CHANNEL_UPDATE", self.channel_payload(channel), channel.guild_id)
 
+    def add_role(self, guild_id, *members, **rights):
+        role_id = self.new_id()
+        self.roles[guild_id][role_id] = Permissions(**rights)
+        for user_id in members:
+            self.roles_of[user_id].append(role_id)
+        role = {"id": str(role_id), "name": "role", "permissions": str(Permissions(**rights).value)}
+        self.gateway.dispatch(
+            "GUILD_ROLE_CREATE", {"guild_id": str(guild_id), "role": role}, guild_id
+        )
+        return role_id
+
+    def overwrite(self, channel, target_id, **rights):
+        """True allows a right, and False denies it. The server's own id stands for everyone."""
+        channel.overwrites[target_id] = PermissionOverwrite(**rights).pair()
+        self.gateway.dispatch("CHANNEL_UPDATE", self.channel_payload(channel), channel.guild_id)
+
+    def membership(self, user_id):
+        joined_at = self.joined_at.get(user_id, "2020-01-01T00:00:00+00:00")
+        return {
+            "roles": list(map(str, self.roles_of.get(user_id, []))),
+            "flags": 0,
+            "joined_at": joined_at,
+        }
+
     def remove_bot(self, guild_id, outage=False):
         self.guilds[guild_id] = False
         if not outage:
@@ -113,7 +142,7 @@ class World:
 
     def say(self, channel, content, author=MEMBER, seconds_ago=0, is_bot=False, **more):
         message_id = self.new_id(seconds_ago)
-        roles = [str(channel.guild_id + 1)] * (author == self.bot_id)
+        roles = {"roles": [str(channel.guild_id + 1)]} if author == self.bot_id else {}
         channel.messages[message_id] = message = {
             "id": str(message_id),
             "channel_id": str(channel.id),
@@ -121,7 +150,7 @@ class World:
             "type": 0,
             "content": content,
             "author": user(author, bot=is_bot or author == self.bot_id),
-            "member": {"roles": roles, "flags": 0, "joined_at": "2020-01-01T00:00:00+00:00"},
+            "member": self.membership(author) | roles,
             "timestamp": iso_now(),
             "edited_timestamp": None,
             "attachments": [],
@@ -186,18 +215,24 @@ class World:
             "last_message_id": str(max(channel.messages)) if channel.messages else None,
         }
         if not channel.parent:
-            denial = {
-                "id": str(self.bot_id),
-                "type": 1,
-                "allow": "0",
-                "deny": str(channel.denied.value),
-            }
+            roles = {channel.guild_id, channel.guild_id + 1, *self.roles[channel.guild_id]}
+            bots_own = Permissions(GRANTED.value & ~channel.denied.value), channel.denied
+            overwrites = channel.overwrites | {self.bot_id: bots_own}
             if not channel.allows("view_channel"):  # Discord hides even its real overwrites.
-                denial |= {"id": str(channel.guild_id), "type": 0, "deny": str(1 << 10)}
+                overwrites = {channel.guild_id: PermissionOverwrite(view_channel=False).pair()}
                 payload |= {"name": "___hidden___", "flags": 1 << 17, "last_message_id": None}
+            listed = [
+                {
+                    "id": str(key),
+                    "type": int(key not in roles),
+                    "allow": str(allow.value),
+                    "deny": str(deny.value),
+                }
+                for key, (allow, deny) in overwrites.items()
+            ]
             return payload | {
                 "position": 0,
-                "permission_overwrites": [denial],
+                "permission_overwrites": listed,
                 "bitrate": 8000,
                 "user_limit": 0,
             }
@@ -221,8 +256,13 @@ class World:
             "id": str(guild_id),
             "unavailable": False,
             "owner_id": str(ADMIN),
+            "member_count": self.member_count,
             "roles": [
-                {"id": str(guild_id), "name": "@everyone", "permissions": "0"},
+                {"id": str(guild_id), "name": "@everyone", "permissions": str(GRANTED.value)},
+                *(
+                    {"id": str(role_id), "name": "role", "permissions": str(rights.value)}
+                    for role_id, rights in self.roles[guild_id].items()
+                ),
                 own_role | {"permissions": str(GRANTED.value), "managed": True},
             ],
             "channels": [self.channel_payload(c) for c in listed if not c.parent],

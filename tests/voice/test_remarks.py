@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text.phrases import Phrases
+from shaney.text.blocklist import Blocklist
 from shaney.voice import Rules, ramble, remark
 from tests.shared import CHAT, SECRETS, needs_shared, real_chat
 from tests.voice.speaking import assert_original, assert_walk, remarks, voice_of, words
@@ -66,7 +66,7 @@ def test_odd_words_work_as_topics(word):
 
 
 def test_an_unknown_or_blocked_topic_still_gets_an_answer_without_it():
-    for reply in remarks(CHAT, "zyzzyva piano", blocked=Phrases(["piano"])):
+    for reply in remarks(CHAT, "zyzzyva piano", blocked=Blocklist(["piano"])):
         assert not re.search("zyzzyva|piano", reply)
 
 
@@ -144,7 +144,7 @@ def test_a_topic_deep_in_a_long_sentence_is_reached():
         ("the piano", {}, True),
         ("zyzzyva piano", {}, True),
         ("the zyzzyva", {}, False),
-        ("piano", {"blocked": Phrases(["piano"])}, False),
+        ("piano", {"blocked": Blocklist(["piano"])}, False),
         ("zanzibar", {"erased": range(6)}, False),
     ],
 )

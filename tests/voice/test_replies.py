@@ -5,8 +5,8 @@ from statistics import mean
 
 import pytest
 
+from shaney.text.blocklist import Blocklist
 from shaney.text.cleaning import clean
-from shaney.text.phrases import Phrases
 from shaney.text.words import join_sentences
 from shaney.voice import Heard, Rules, VoiceBuilder, remark, reply
 from shaney.voice.rules import REMEMBERED_POSTS
@@ -29,7 +29,7 @@ def test_what_three_members_have_each_said_may_be_a_reaction():
 
 @pytest.mark.parametrize(
     ("members", "rules"),
-    [(2, {}), (3, {"erased": [1, 7]}), (3, {"blocked": Phrases(["morning"])})],
+    [(2, {}), (3, {"erased": [1, 7]}), (3, {"blocked": Blocklist(["morning"])})],
 )
 def test_fewer_members_or_a_block_make_no_reaction(members, rules):
     for text in replies(greetings(members) + CHAT, "good morning", **rules):

@@ -2,10 +2,23 @@
 
 from typing import Any
 
-from discord import Permissions, app_commands
+from discord import app_commands
 
 from shaney.bot.client import Client
-from shaney.bot.commands import admin, babble, backfill, confirm, moderation, privacy, status
+from shaney.bot.commands import (
+    admin,
+    babble,
+    backfill,
+    blocking,
+    confirm,
+    forget,
+    ignoring,
+    log,
+    pause,
+    privacy,
+    server,
+    status,
+)
 from shaney.bot.commands.answers import explain, respond
 from shaney.bot.commands.rights import Interaction
 
@@ -13,21 +26,25 @@ _SHANEY_COMMANDS: list[app_commands.Command[Any, ..., None]] = [
     admin.enable,
     admin.disable,
     admin.settings,
+    server.server,
     backfill.backfill,
     admin.reset,
     status.status,
-    moderation.pause,
-    moderation.forget,
-    moderation.block,
-    moderation.unblock,
+    pause.pause,
+    forget.forget,
+    blocking.block,
+    blocking.unblock,
+    ignoring.ignore,
+    ignoring.unignore,
+    log.log,
 ]
 
 
 def add_to(tree: app_commands.CommandTree[Client]) -> None:
+    # It declares no rights: Discord would demand all of them, and either of two must do.
     shaney = app_commands.Group(
         name="shaney",
         description="Manage Shaney",
-        default_permissions=Permissions(manage_messages=True),
         guild_only=True,
         allowed_contexts=app_commands.AppCommandContext(guild=True),
         allowed_installs=app_commands.AppInstallationType(guild=True),

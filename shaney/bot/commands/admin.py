@@ -1,7 +1,6 @@
 """/shaney enable, disable, settings and reset: for those with Manage Server."""
 
 import asyncio
-from typing import Literal
 
 import discord
 from discord import app_commands
@@ -9,7 +8,8 @@ from discord import app_commands
 from shaney.bot import places
 from shaney.bot.commands.answers import NOT_SAVED, defer, respond, respond_once_saved
 from shaney.bot.commands.confirm import confirm, erase
-from shaney.bot.commands.options import ChannelOption
+from shaney.bot.commands.log import record
+from shaney.bot.commands.options import ChannelOption, Scope
 from shaney.bot.commands.rights import ADMIN, Interaction, require
 from shaney.bot.commands.status import describe_settings
 from shaney.bot.places import GuildChannel
@@ -71,6 +71,7 @@ async def _switch_on(interaction: Interaction, channel: GuildChannel, history: i
     engine = interaction.client.engine
     is_first = not engine.channel(channel.guild.id, channel.id).was_ever_enabled
     engine.enable(channel.guild.id, channel.id, interaction.id)
+    record(interaction, "enable", channel_id=channel.id)
     most = (1000 if is_first else 0) if history is None else history
     if not most:
         return "I'm not reading any earlier messages. "
@@ -90,6 +91,7 @@ async def disable(interaction: Interaction, channel: ChannelOption | None = None
     if not bot.engine.enabled(channel_id):
         raise ShaneyError("I'm already off there.")
     bot.engine.disable(channel_id, interaction.id)
+    record(interaction, "disable", channel_id=channel_id)
     bot.timers.forget(channel_id)
     await respond_once_saved(
         interaction, f"I'm off in <#{channel_id}>. What I learned is kept until `/shaney reset`."
@@ -124,14 +126,15 @@ async def settings(
     }
     changes = {name: value for name, value in asked.items() if value is not None}
 
-    def apply() -> str:
-        changed = engine.configure(channel.id, **changes)
+    def apply(by: Interaction) -> str:
+        changed = engine.configure(channel.id, by.id, **changes)
+        record(by, "settings", describe_settings(changed), channel.id)
         if timer is not None:
             bot.timers.restart(channel.id)
         return describe_settings(changed)
 
     async def apply_and_erase(press: Interaction) -> str:
-        described = apply()
+        described = apply(press)
         return f"{await erase(press, too_old)} {described}"
 
     too_old = engine.expiry(channel, (retention or 0) * DAY)
@@ -139,14 +142,14 @@ async def settings(
         question = f"That erases {counted(count)} older than {counted(retention, 'day')}, for good."
         await confirm(interaction, question, ADMIN, apply_and_erase)
     elif changes:
-        await respond_once_saved(interaction, apply())
+        await respond_once_saved(interaction, apply(interaction))
     else:
         await respond(interaction, describe_settings(channel))
 
 
 @app_commands.command(description="Erase all that this channel or the whole server has learned")
 @app_commands.describe(scope="This channel, if left out")
-async def reset(interaction: Interaction, scope: Literal["channel", "server"] = "channel") -> None:
+async def reset(interaction: Interaction, scope: Scope = "channel") -> None:
     engine, place = interaction.client.engine, require(interaction, ADMIN)
     await defer(interaction)
     is_wide = scope == "server"
@@ -155,6 +158,7 @@ async def reset(interaction: Interaction, scope: Literal["channel", "server"] = 
     )
 
     async def start_afresh(press: Interaction) -> str:
+        record(press, "reset", counted(count), None if is_wide else places.channel_id(place))
         erased = await erase(press, Erasure(Reason.RESET, doomed, place.guild.id, press.id))
         return f"{erased} This {scope} starts afresh."
 

@@ -1,12 +1,14 @@
 """Answering a command or a button: in time, privately unless meant for all, and never in vain."""
 
 import asyncio
+import io
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
+import discord
 from discord import app_commands
 
 from shaney.bot import outbox, places
@@ -67,6 +69,22 @@ async def respond(
 
 async def respond_once_saved(interaction: Interaction, text: str) -> None:
     await respond(interaction, text + await saving_note(interaction))
+
+
+async def respond_with_list(
+    interaction: Interaction, heading: str, lines: list[str], *, are_literal: bool = False
+) -> None:
+    """As many lines as fit, and all of them in a file if that is not all."""
+    text, shown = heading, 0
+    for line in map(outbox.literal, lines) if are_literal else lines:
+        if len(text) + len(line) + 60 > outbox.LONGEST:
+            break
+        text, shown = f"{text}\n{line}", shown + 1
+    if shown == len(lines):
+        await respond(interaction, text)
+    else:
+        file = discord.File(io.BytesIO("\n".join(lines).encode()), "list.txt")
+        await respond(interaction, f"{text}\nThe file has all {len(lines):,}.", file=file)
 
 
 async def saving_note(interaction: Interaction) -> str:

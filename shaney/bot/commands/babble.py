@@ -5,7 +5,6 @@ from discord import app_commands
 
 from shaney.bot import outbox
 from shaney.bot.commands.answers import deferring_if_slow, respond
-from shaney.bot.commands.options import enabled_channel
 from shaney.bot.commands.rights import Interaction, require
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.places import GuildPlace
@@ -40,9 +39,8 @@ async def babble(
 async def _speak(
     interaction: Interaction, place: GuildPlace, request: Request, label: str
 ) -> Speech:
-    bot, channel = interaction.client.bot, enabled_channel(interaction, place)
-    refusal = bot.posting.obstacle(place) or bot.turns.take_to_answer(channel, interaction.user.id)
-    if refusal:
+    bot = interaction.client.bot
+    if refusal := bot.take_turn(place, interaction.user):
         raise ShaneyError(refusal)
 
     async def send(text: str, guard: Guard) -> Delivery:

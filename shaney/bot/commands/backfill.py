@@ -7,6 +7,7 @@ from discord import app_commands
 
 from shaney.bot import places
 from shaney.bot.commands.answers import defer, respond, revise
+from shaney.bot.commands.log import record
 from shaney.bot.commands.options import enabled_channel
 from shaney.bot.commands.rights import ADMIN, Interaction, require
 from shaney.engine.backfills import Run
@@ -39,6 +40,7 @@ async def backfill(
     if missing := places.missing_to_read_history(place):
         raise ShaneyError(f"I can't read this channel's history without {missing}.")
     wanted = Backfill(channel.id, interaction.id, place.id, limit or None, channel.id)
+    record(interaction, "backfill", channel_id=channel.id)
     await _watch(interaction, engine.backfill(wanted))
 
 

@@ -1,15 +1,19 @@
 """What several commands take or look up."""
 
+from typing import Literal
+
 import discord
 from discord import app_commands
 
 from shaney.bot import places
 from shaney.bot.client import Client
-from shaney.bot.commands.rights import Interaction
+from shaney.bot.commands.rights import Interaction, channels_allowed, require
 from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.bot.posting import POINTER
 from shaney.errors import ShaneyError
 from shaney.models import Channel
+
+Scope = Literal["channel", "server"]
 
 
 class _ChannelOption(app_commands.Transformer[Client]):
@@ -32,6 +36,15 @@ class _ChannelOption(app_commands.Transformer[Client]):
 
 
 ChannelOption = app_commands.Transform[GuildChannel, _ChannelOption]
+
+
+async def channels_in_scope(interaction: Interaction, scope: Scope, permission: str) -> list[int]:
+    """Of those that may hold messages, the ones where the caller has a right."""
+    place = require(interaction, permission)
+    if scope == "channel":
+        return [places.channel_id(place)]
+    known = await interaction.client.engine.channel_ids(place.guild.id)
+    return sorted(channels_allowed(interaction, permission).intersection(known))
 
 
 def enabled_channel(interaction: Interaction, place: GuildPlace) -> Channel:

@@ -14,8 +14,9 @@ from shaney.wording import counted
 
 _POLICY = (
     "**Privacy policy.** In channels where an admin enabled me, I keep each message's text, "
-    "encrypted, with its author, place and time. Links, mentions, code, quotes and spoilers are "
-    "dropped first. The text is used only to make new sentences in the same channel. It stays "
+    "encrypted, with its author, place and time. Links, mentions, code, quotes, spoilers, "
+    "phone numbers and the like are dropped first."
+    " The text is used only to make new sentences in the same channel. It stays "
     "until you edit or delete it, a moderator erases it, or the channel's retention ends it.\n"
     "`/privacy export` gives you a copy, and `/privacy optout` erases it all. To report a "
     "problem, tell this server's admins or whoever hosts me."

@@ -6,9 +6,9 @@ from discord import app_commands
 
 from shaney.bot import places
 from shaney.bot.bot import Bot
-from shaney.bot.commands import backfill
+from shaney.bot.commands import backfill, server
 from shaney.bot.commands.answers import defer, respond
-from shaney.bot.commands.rights import MODERATOR, Interaction, require
+from shaney.bot.commands.rights import ADMIN, MODERATOR, Interaction, require
 from shaney.bot.places import GuildPlace
 from shaney.clock import DAY, MINUTE, SECOND
 from shaney.errors import StorageError
@@ -18,7 +18,7 @@ from shaney.wording import counted
 
 @app_commands.command(description="What I know here, my settings, and why I am silent if I am")
 async def status(interaction: Interaction) -> None:
-    bot, place = interaction.client.bot, require(interaction, MODERATOR)
+    bot, place = interaction.client.bot, require(interaction, MODERATOR, ADMIN)
     await defer(interaction)
     channel = bot.engine.channel(place.guild.id, places.channel_id(place))
     try:
@@ -27,6 +27,7 @@ async def status(interaction: Interaction) -> None:
         bot.engine.report(error)
         knowledge = []
     lines = [*_silence(bot, channel, place), *knowledge, describe_settings(channel)]
+    lines.append(server.describe(bot.engine, channel.guild_id))
     await respond(interaction, "\n".join([*lines, *_troubles(bot, channel, place)]))
 
 
@@ -53,7 +54,8 @@ def _silence(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
         return
     yield "Enabled here."
     if bot.engine.is_paused(channel):
-        yield f"Silent: paused until <t:{channel.paused_until // SECOND}:f>."
+        learning = ", and not learning" if channel.pauses_learning else ""
+        yield f"Silent: paused until <t:{channel.paused_until // SECOND}:f>{learning}."
     if missing := places.missing_to_post(place):
         yield f"Silent: I'm missing {missing}."
     elif fault := bot.posting.fault(channel.id):

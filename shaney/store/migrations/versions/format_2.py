@@ -1,4 +1,4 @@
-"""Texts get a table of their own, and erasures become stored jobs."""
+"""Texts get a table of their own, erasures become stored jobs, and servers get settings."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,8 +14,13 @@ def _numbers(*names: str, nullable: bool = False) -> list[sa.Column[int]]:
     return [sa.Column(name, sa.BigInteger, nullable=nullable) for name in names]
 
 
-def _where(condition: str) -> dict[str, sa.TextClause]:
-    return {"sqlite_where": sa.text(condition), "postgresql_where": sa.text(condition)}
+def _index_where_set(column: str, name: str, *columns: str) -> None:
+    is_set = sa.text(f"{column} IS NOT NULL")
+    op.create_index(name, "messages", columns, sqlite_where=is_set, postgresql_where=is_set)
+
+
+def _flag(name: str) -> sa.Column[bool]:
+    return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
 
 
 def upgrade() -> None:
@@ -23,6 +28,7 @@ def upgrade() -> None:
     _split_messages()
     _replace_erasures()
     _extend_channels()
+    _extend_servers()
 
 
 def _add_state() -> None:
@@ -50,7 +56,7 @@ def _split_messages() -> None:
         "messages",
         sa.Column("sequence", _SERIAL, primary_key=True, autoincrement=False),
         *_numbers("id", "guild_id", "channel_id", "time", "version", "text_id"),
-        *_numbers("thread_id", "author_id", "reply_to", nullable=True),
+        *_numbers("thread_id", "author_id", "reply_to", "tenure", nullable=True),
         sa.Column("imported", sa.Boolean, nullable=False),
         sa.UniqueConstraint("id", "channel_id", name="messages_by_id"),
     )
@@ -61,8 +67,8 @@ def _split_messages() -> None:
     op.create_index("messages_by_arrival", "messages", ["channel_id", "text_id"])
     op.create_index("messages_by_time", "messages", ["channel_id", "time", "text_id"])
     op.create_index("messages_by_author", "messages", ["author_id", "channel_id"])
-    in_threads = _where("thread_id IS NOT NULL")
-    op.create_index("messages_by_thread", "messages", ["thread_id", "time"], **in_threads)  # type: ignore[arg-type]
+    _index_where_set("thread_id", "messages_by_thread", "thread_id", "time")
+    _index_where_set("tenure", "messages_by_newcomers", "channel_id", "time", "tenure")
 
 
 def _replace_erasures() -> None:
@@ -96,6 +102,7 @@ def _extend_channels() -> None:
         op.add_column(
             "channels", sa.Column(name, sa.BigInteger, nullable=False, server_default="0")
         )
+    op.add_column("channels", _flag("pauses_learning"))
     op.execute("CREATE TABLE old_stretches AS SELECT * FROM disabled_stretches")
     op.drop_table("disabled_stretches")
     op.create_table(
@@ -108,3 +115,17 @@ def _extend_channels() -> None:
         "INSERT INTO disabled_stretches SELECT channel_id, start_id, end_id, 0 FROM old_stretches"
     )
     op.drop_table("old_stretches")
+
+
+def _extend_servers() -> None:
+    op.add_column("guilds", sa.Column("filter", sa.String, nullable=False, server_default="slurs"))
+    op.add_column("guilds", sa.Column("newcomers", sa.BigInteger))
+    for name in ("ignored_members", "ignored_roles"):
+        op.add_column("guilds", sa.Column(name, sa.JSON))
+    op.create_table(
+        "audit",
+        *_numbers("guild_id", "id", "channel_id", "user_id", "time"),
+        sa.Column("command", sa.String, nullable=False),
+        sa.Column("detail", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("guild_id", "id", "channel_id", "command"),
+    )

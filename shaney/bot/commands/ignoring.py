@@ -1,0 +1,64 @@
+"""/shaney ignore and unignore"""
+
+import discord
+from discord import app_commands
+
+from shaney.bot.commands.answers import (
+    respond,
+    respond_once_saved,
+    respond_with_list,
+    saving_note,
+)
+from shaney.bot.commands.forget import offer_to_forget
+from shaney.bot.commands.log import record
+from shaney.bot.commands.options import channels_in_scope
+from shaney.bot.commands.rights import MODERATOR, Interaction, require
+from shaney.errors import ShaneyError
+from shaney.models import Selection
+
+Who = discord.Member | discord.User | discord.Role
+
+
+@app_commands.command(description="Neither learn from nor answer a member or role, or list them")
+@app_commands.describe(who="Leave it out for the list")
+async def ignore(interaction: Interaction, who: Who | None = None) -> None:
+    place = require(interaction, MODERATOR)
+    if who is None:
+        server = interaction.client.engine.server(place.guild.id)
+        names = [f"<@{user_id}>" for user_id in sorted(server.ignored_members)]
+        names += [f"<@&{role_id}>" for role_id in sorted(server.ignored_roles)]
+        await respond_with_list(interaction, "I ignore:" if names else "I ignore nobody.", names)
+        return
+    if who.id == place.guild.id:
+        raise ShaneyError("That is everyone. `/shaney pause` or `/shaney disable` does that.")
+    _set_ignored(interaction, who, True)
+    record(interaction, "ignore", who.mention)
+    done = f"I won't learn from or answer {who.mention} in this server."
+    done += await saving_note(interaction)
+    kept = f"{done} What I have already learned from them stays in use."
+    if isinstance(who, discord.Role):
+        await respond(interaction, f"{kept} `/shaney forget` erases it, by member or by time.")
+        return
+    theirs = Selection(await channels_in_scope(interaction, "server", MODERATOR), author_id=who.id)
+    if not await offer_to_forget(interaction, theirs, lead=f"{kept} I can `forget` it now.\n"):
+        await respond(interaction, f"{done} I keep nothing of theirs in your channels.")
+
+
+@app_commands.command(description="Learn from and answer a member or role again")
+@app_commands.describe(who="One that is ignored")
+async def unignore(interaction: Interaction, who: Who) -> None:
+    require(interaction, MODERATOR)
+    if not _set_ignored(interaction, who, False):
+        raise ShaneyError("I wasn't ignoring them. `/shaney ignore` lists those I do.")
+    record(interaction, "unignore", who.mention)
+    await respond_once_saved(interaction, f"I learn from {who.mention} again, from now on.")
+
+
+def _set_ignored(interaction: Interaction, who: Who, is_ignored: bool) -> bool:
+    """Says whether that changed anything."""
+    engine, guild_id = interaction.client.engine, interaction.guild_id or 0
+    setting = "ignored_roles" if isinstance(who, discord.Role) else "ignored_members"
+    before: frozenset[int] = getattr(engine.server(guild_id), setting)
+    after = before | {who.id} if is_ignored else before - {who.id}
+    engine.configure_server(guild_id, **{setting: after})
+    return after != before

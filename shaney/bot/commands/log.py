@@ -1,0 +1,35 @@
+"""/shaney log, and how commands get into it."""
+
+from discord import app_commands
+
+from shaney.bot.commands.answers import defer, respond_with_list
+from shaney.bot.commands.rights import MODERATOR, Interaction, channels_allowed, require
+from shaney.clock import SECOND
+from shaney.models import LogEntry
+
+
+def record(
+    interaction: Interaction, command: str, detail: str = "", channel_id: int | None = None
+) -> None:
+    """With no channel, it concerns the whole server. `detail` is shown as it is."""
+    engine, guild_id = interaction.client.engine, interaction.guild_id or 0
+    where = guild_id, channel_id or guild_id
+    engine.record(
+        LogEntry(interaction.id, *where, interaction.user.id, engine.now(), command, detail)
+    )
+
+
+@app_commands.command(description="Who changed or erased what here, and when")
+async def log(interaction: Interaction) -> None:
+    place = require(interaction, MODERATOR)
+    await defer(interaction)
+    allowed = channels_allowed(interaction, MODERATOR)
+    entries = await interaction.client.engine.log_entries(place.guild.id, allowed)
+    heading = "The latest changes, newest first:" if entries else "Nothing has been changed lately."
+    await respond_with_list(interaction, heading, list(map(_line, entries)))
+
+
+def _line(entry: LogEntry) -> str:
+    where = "" if entry.channel_id == entry.guild_id else f" in <#{entry.channel_id}>"
+    detail = f": {entry.detail}" if entry.detail else ""
+    return f"<t:{entry.time // SECOND}:f> <@{entry.user_id}> `{entry.command}`{where}{detail}"

@@ -1,0 +1,136 @@
+"""Words that must not be said, however they are dressed up.
+
+Blocking too much costs one candidate sentence among hundreds, so doubts go that way.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import groupby
+from typing import Literal
+
+from shaney.text.lookalikes import plain
+from shaney.text.patterns import Pattern
+from shaney.text.phrases import Phrases, normalise
+
+Filter = Literal["off", "slurs", "strict"]
+
+_STAND_INS = {
+    "a": "4@*", "b": "8", "e": "3€*", "g": "69", "i": "1l!|*", "l": "1!|",
+    "o": "0*", "s": "5$", "t": "7", "u": "v*",
+}  # fmt: skip
+_AS_LETTERS = str.maketrans("8697", "bggt")
+# An outline keeps only the letters that no symbol can stand in for.
+_NOT_IN_AN_OUTLINE = re.compile(r"[\W\d_aeilosuvy]+")
+_MARKS_INSIDE = r"(?:(?!['’](?:ll|re|ve)\b)[^\w\s]|_){0,3}"  # "he'll" is no "hell".
+_SECONDS_TO_RULE_OUT = 0.05
+_WORD = re.compile(r"[^\W_]+")
+_EMOJI_NAME = re.compile(r"<a?:(\w+):\d+>")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+class Blocklist:
+    """`car` is found in `Cárs`, `c.a.r`, `caaar` and `c4r`, and only `car*` in `carpet`."""
+
+    def __init__(self, phrases: Iterable[str] = (), beneath: "Blocklist | None" = None) -> None:
+        phrases = list(phrases)
+        self._beneath = beneath
+        self._exact = Phrases(phrases)
+        worded = [plain(phrase) for phrase in phrases if any(map(str.isalpha, phrase))]
+        self._outlines = [(_outline(phrase), phrase) for phrase in worded]
+
+    def found_in(self, text: str) -> bool:
+        return self._finds(text, plain(_EMOJI_NAME.sub(_spelled_out, text)))
+
+    def _finds(self, text: str, plain_text: str) -> bool:
+        outline = _outline(plain_text)
+        suspects = (phrase for its_outline, phrase in self._outlines if its_outline in outline)
+        return (
+            self._exact.found_in(text)
+            or any(_is_disguised_in(plain_text, phrase) for phrase in suspects)
+            or bool(self._beneath and self._beneath._finds(text, plain_text))
+        )
+
+
+@lru_cache(maxsize=256)
+def for_server(blocked: frozenset[str], level: Filter) -> Blocklist:
+    return Blocklist([*blocked, *_emoji_named(blocked)], built_in(level))
+
+
+@cache
+def built_in(level: Filter = "slurs") -> Blocklist:
+    if level == "off":
+        return Blocklist()
+    name = "slurs.txt" if level == "slurs" else "swearing.txt"
+    phrases = files("shaney.text").joinpath("lists", name).read_text("utf-8").splitlines()
+    return Blocklist(phrases, built_in("slurs") if level == "strict" else None)
+
+
+def parse(typed: str) -> list[str]:
+    """The entries of a list with commas, as they are stored."""
+    entries = (normalise(entry) for entry in re.split(r"[,，、\n]", typed))
+    return list(dict.fromkeys(filter(None, entries)))
+
+
+def is_prefix(phrase: str) -> bool:
+    return phrase.endswith("*") and any(map(str.isalpha, phrase))
+
+
+def _emoji_named(phrases: frozenset[str]) -> list[str]:
+    if not phrases:
+        return []
+    from emoji import emojize  # Slow to import.
+
+    names = [f":{phrase.strip(':').replace(' ', '_')}:" for phrase in phrases]
+    return [emoji for name in names if (emoji := emojize(name, language="alias")) != name]
+
+
+def _spelled_out(emoji: re.Match[str]) -> str:
+    return f" {emoji[1]} {_HUMP.sub(' ', emoji[1])} "
+
+
+def _outline(plain_text: str) -> str:
+    """A quick look: a phrase can be in a text only if its outline is in the text's."""
+    kept = _NOT_IN_AN_OUTLINE.sub("", plain_text.translate(_AS_LETTERS))
+    return "".join(letter for letter, _ in groupby(kept))
+
+
+def _is_disguised_in(plain_text: str, phrase: str) -> bool:
+    try:
+        return bool(_pattern(phrase).search(plain_text, timeout=_SECONDS_TO_RULE_OUT))
+    except TimeoutError:  # There are too many ways to read "lllll" as "lili".
+        return True
+
+
+@lru_cache(maxsize=4096)
+def _pattern(phrase: str) -> Pattern:
+    words, is_open_ended = _WORD.findall(phrase), is_prefix(phrase)
+    last, endings = words[-1], ["", "[sz5$]+"]
+    if last.endswith(("s", "x", "z", "ch", "sh", "o")):
+        endings.append("[e3][s5$]+")
+    forms = [r"[\W_]{0,4}".join(map(_disguises, words)) + f"(?:{'|'.join(endings)})"]
+    forms.append(" ".join(map(_letter, "".join(words))))  # s p e l l e d
+    if last.endswith("y") and len(last) > 2:
+        forms.append(r"[\W_]{0,4}".join(map(_disguises, [*words[:-1], f"{last[:-1]}ies"])))
+    ending = "" if is_open_ended else r"(?![^\W\d_])"
+    # A number is no disguise, so the first few characters must have a real letter among them.
+    has_a_letter = rf"(?=\S{{0,{len(phrase)}}}?[^\W\d_])"
+    return Pattern(rf"(?<![^\W\d_]){has_a_letter}(?:{'|'.join(forms)}){ending}")
+
+
+def _disguises(word: str) -> str:
+    runs = []
+    for at, character in enumerate(word):
+        letter = _letter(character)
+        if character == word[at + 1 : at + 2]:
+            runs.append(letter)
+        elif character in "eo" and 0 < at < len(word) - 1 and word[at - 1] != character:
+            runs.append(f"{letter}(?:{letter}{{2,64}})?")  # "good" is no stretched "god".
+        else:
+            runs.append(f"{letter}{{1,64}}")
+    return _MARKS_INSIDE.join(runs)
+
+
+def _letter(character: str) -> str:
+    return f"[{re.escape(character + _STAND_INS.get(character, ''))}]"

@@ -1,0 +1,76 @@
+from importlib.resources import files
+
+import pytest
+
+from shaney.text.blocklist import Blocklist, built_in, for_server, parse
+from tests.shared import CHAT
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        *"túrnip TÜRNIP t̶u̶r̶n̶i̶p̶ turn\u200bip ｔｕｒｎｉｐ 𝐭𝐮𝐫𝐧𝐢𝐩 ᴛᴜʀɴɪᴘ 🇹🇺🇷🇳🇮🇵".split(),
+        *["turnір", "ΤURΝΙΡ", "t*rnip", "tur_nip"],
+        *"7urn1p turn!p turnlp tuuuurnip turnippp tuurniip t.u.r.n.i.p tur-nip".split(),
+        *["t u r n i p", "turnips", "turnip's", "TÚRN1PS", "turnip123"],
+        *["<:turnip:1>", "<a:big_turnip:1>", "<:BigTurnip2:1>", ":turnips:"],
+    ],
+)
+def test_a_block_holds_through_a_disguise(disguise):
+    assert Blocklist(["turnip"]).found_in(f"what a {disguise}, eh")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "found"),
+    [
+        ("car", "carpet scar cares <:carpet:1>", False),
+        ("car*", "a carpet", True),
+        ("car*", "a scar", False),
+        ("box", "boxes", True),
+        ("pony", "ponies", True),
+        ("god", "good", False),
+        ("hell", "he'll", False),
+        ("ass", "as 455", False),
+        ("ass", "a$$", True),
+        ("big cat", "BigCats", True),
+        ("eggplant", "look🍆", True),
+        ("кот", "КОТ", True),
+        ("猫", "吾輩は猫である", True),
+        ("*", "anything", False),
+        # As an earlier version stored them:
+        ("shit, idiot", "shit idiot", True),
+        ("f*ck", "f ck", True),
+        (":)", "hi :)", True),
+    ],
+)
+def test_what_a_block_covers(phrase, text, found):
+    assert for_server(frozenset([phrase]), "off").found_in(text) == found
+
+
+def test_a_phrase_that_is_slow_to_rule_out_counts_as_found():
+    assert Blocklist(["li" * 30]).found_in("l" * 200 + "x")
+
+
+def test_a_typed_list_is_understood():
+    assert parse(" Shit, idiot ,, big  CAT,instal*, idiot") == [
+        "shit",
+        "idiot",
+        "big cat",
+        "instal*",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"), [("slurs", {"slurs", "strict"}), ("swearing", {"strict"})]
+)
+def test_each_level_finds_its_lists(name, levels):
+    words = files("shaney.text").joinpath("lists", f"{name}.txt").read_text().splitlines()
+    for level in levels:
+        assert all(built_in(level).found_in(f"you {word.upper()}!") for word in words)
+    assert not any(map(built_in("off").found_in, words))
+
+
+def test_harmless_words_pass_the_built_in_lists():
+    assert not built_in("slurs").found_in("shit, damn it")
+    for text in [*CHAT, "Niger, Japan, Pakistan, spices, a raccoon, Scunthorpe and an assassin"]:
+        assert not built_in("strict").found_in(text)
