@@ -3,12 +3,18 @@
 import argparse
 import json
 import time
+from collections import Counter
 from itertools import product
 from pathlib import Path
 
-from benchmarks.common import print_table
-from shaney.text.cleaning import clean
+import numpy as np
+
+from benchmarks.common import print_table, read_chat
+from shaney.text.cleaning import clean, tidy
 from shaney.text.sentences import sentences, split_sentences
+from shaney.voice.pool import Pool
+from shaney.voice.vouching import witnesses
+from tests.voice.speaking import voice_of
 
 PIECES = [
     *"a1 .@:/-_*~|`<>[]()\\'\"\n#!,猫\u0301\u200d",
@@ -31,10 +37,34 @@ def milliseconds(message):
     return min(times) * 1000
 
 
+def losses(messages):
+    """The last figure is for the 3,000 first messages of the three most talkative, on their own."""
+    messages = [message for message in messages if tidy(message["text"])]
+    shaped = sum(clean(message["text"]) != tidy(message["text"]) for message in messages)
+    three = dict(Counter(message["author"] for message in messages).most_common(3))
+    few = [message for message in messages if message["author"] in three][:3000]
+    return [f"{share:.2%}" for share in (shaped / len(messages), withheld(messages), withheld(few))]
+
+
+def withheld(messages):
+    voice = voice_of([(int(message["author"]), message["text"]) for message in messages])
+    pool, learned = Pool(voice, np.random.default_rng(1)), voice.sentences
+    losing = {
+        message
+        for start, length, message in zip(
+            learned.starts, learned.lengths, learned.message, strict=True
+        )
+        if witnesses(pool, range(start, start + length)) is None
+    }
+    return len(losing) / len(messages)
+
+
 def main():
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("cases", type=Path, help="holds golden-rules-en and twitter-text-urls")
-    folder = arguments.parse_args().cases
+    arguments.add_argument("corpora", type=Path, nargs="*", help="chat as gzipped JSON Lines")
+    options = arguments.parse_args()
+    folder = options.cases
     rules = json.loads((folder / "golden-rules-en.json").read_bytes())
     links = json.loads((folder / "twitter-text-urls.json").read_bytes())
     split_right = sum(
@@ -65,6 +95,15 @@ def main():
             [f"slowest of {len(units):,} repetitive 4,000-character messages", f"{short:.0f} ms"],
             ["the same at four times the length", f"{long:.0f} ms"],
         ],
+    )
+    print_table(
+        [
+            "messages that lose a word",
+            "to a shape",
+            "to the two-member rule",
+            "among three members",
+        ],
+        [[path.name.partition(".")[0], *losses(read_chat(path))] for path in options.corpora],
     )
 
 

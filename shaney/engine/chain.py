@@ -11,7 +11,7 @@ from shaney.voice import Heard, Voice, VoiceBuilder
 
 Sources = frozenset[int]
 
-MESSAGES_PER_STEP = 500
+MESSAGES_PER_STEP = 250
 MOST_ERASED = 50_000  # Past this, starting afresh is cheaper than leaving them out.
 SMALL_WORDS = 40_000
 

@@ -43,6 +43,7 @@ class Chains:
         self._entries: OrderedDict[Sources, _Entry] = OrderedDict()  # The longest unused first.
         # Memory peaks during a snapshot, so large chains take turns.
         self._large_turn = asyncio.Lock()
+        self._small_growth_turn = asyncio.Lock()
         self._large_worker = ThreadPoolExecutor(1, "snapshots")
 
     @property
@@ -60,7 +61,8 @@ class Chains:
         entry = self._use(sources)
         chain = entry.chain
         if chain.snapshot is None or (chain.is_small and not chain.snapshot.is_growing):
-            await self._runtime.settle()  # What was just typed should count.
+            if self._runtime.intake.holds_text_for(sources):
+                await self._runtime.settle()  # What was just typed should count.
             await self._refresh(entry, only_if_small=True)
             if entry.growth:
                 await asyncio.wait([entry.growth], timeout=_SECONDS_TO_WAIT_FOR_GROWTH)
@@ -115,7 +117,9 @@ class Chains:
         try:
             while self._is_loaded(entry) and (last := entry.chain.snapshot) and last.is_growing:
                 del last  # It must not outlive the next one.
-                await self._refresh(entry)
+                # One at a time, so that a chain that is still cold waits for few of their steps.
+                async with self._small_growth_turn if entry.chain.is_small else nullcontext():
+                    await self._refresh(entry)
         finally:
             entry.growth = None
 

@@ -13,7 +13,7 @@ from shaney.store.store import Session
 from shaney.text.phrases import Phrases
 
 _SECONDS_BETWEEN_STEPS = 0.01  # In which another process can take its turn to write.
-_SEARCHED_PER_STEP = 500
+_SEARCHED_PER_STEP = 250
 _EXAMPLES = 3
 
 

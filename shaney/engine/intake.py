@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -52,14 +52,20 @@ class Intake:
         self._progress = asyncio.Condition()
         self._written = 0
         self._failures = 0
+        self._latest_text: dict[int, int] = {}  # By channel: its place among all that was queued.
         self.erasing: Counter[int] = Counter()  # Ids whose edit or delete is still in the queue.
 
     @property
     def is_full(self) -> bool:
         return len(self._queue) >= CAPACITY
 
+    def holds_text_for(self, channel_ids: Iterable[int]) -> bool:
+        return any(self._latest_text.get(key, 0) > self._written for key in channel_ids)
+
     def add(self, change: Message | Deletion, *, moves_mark: bool = False) -> None:
         self._append(event := _Event(change, moves_mark))
+        if isinstance(change, Message) and change.text:
+            self._latest_text[change.channel_id] = self._written + len(self._queue)
         if erased := event.erases:
             self.erasing.update(erased)
 

@@ -6,7 +6,7 @@ import unicodedata
 from shaney.text.commands import is_command
 from shaney.text.leaks import drop_leaks, may_leak
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
-from shaney.text.secrets import drop_secrets, may_hold_a_secret
+from shaney.text.secrets import drop_secrets
 
 # Most chat is short words and simple punctuation, which need no cleaning at all.
 _PLAIN = re.compile(
@@ -46,27 +46,32 @@ def clean(message: str) -> str:
     The result is a fixed point, so removing one thing never uncovers another, and exported
     text imports unchanged.
     """
+    return recleaned(tidy(message))
+
+
+def recleaned(tidied: str) -> str:
+    """Also for text that an earlier version stored, which must obey today's rules."""
+    for _ in range(4):
+        if (text := drop_secrets(tidied)) == tidied:
+            return "" if is_command(text) else text
+        tidied = tidy(text)
+    return ""
+
+
+def tidy(message: str) -> str:
+    """Without markup, links and commands. Imported messages are recognised by this form."""
     if message.startswith("<@"):
         message = _OPENING_MENTIONS.sub("", message, 1)
     message = message.rstrip().replace("  ", " ")
     for _ in range(6):
         if is_command(message):
             break
-        if (
-            _PLAIN.fullmatch(message)
-            and "localhost" not in message
-            and not may_hold_a_secret(message)
-        ):
+        if _PLAIN.fullmatch(message) and "localhost" not in message:
             return message
         before, message = message, _clean_once(message)
         if message == before:
             return message
     return ""
-
-
-def recleaned(stored: str) -> str:
-    """Text that an earlier version may have stored, under today's rules."""
-    return clean(stored) if is_command(stored) or may_hold_a_secret(stored) else stored
 
 
 def _clean_once(text: str) -> str:
@@ -94,8 +99,6 @@ def _clean_line(line: str) -> str:
     if may_leak(line):
         line = " ".join([word if len(word) < 15 and word.isalnum() else _without_leaks(word)
                          for word in line.split()])  # fmt: skip
-    if may_hold_a_secret(line):
-        line = drop_secrets(line)
     if "  " in line or not line.isprintable():
         line = " ".join(line.split())
     line = line.strip()

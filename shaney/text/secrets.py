@@ -12,7 +12,8 @@ from shaney.text.patterns import CUSTOM_EMOJI
 _STREETS = "street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|crescent|terrace|parkway|highway"
 _VAGUER_STREETS = "way|drive|dr|court|ct|place|pl|close|square|gardens|grove|circle|row|walk"
 _NO_STREET_NAME = (
-    "the|a|an|of|on|in|to|or|and|is|more|way|other|hard|flash|thumb|different|minutes?|miles?"
+    "the|a|an|of|on|in|to|or|and|is|with|more|way|other|different|hard|flash|thumb|minutes?|"
+    "miles?|hours?"
 )
 _NO_PASSWORD = (
     "a|an|the|my|your|not|wrong|right|correct|incorrect|invalid|required|needed|set|stored|"
@@ -64,12 +65,10 @@ _LOCAL_PHONE = re.compile(r"[+＋].*|\d{3,4}[-‐‑–－](?!\d000)\d{4}")
 _DIGITS_IN_A_LONG_NUMBER = 9
 
 
-def may_hold_a_secret(text: str) -> bool:
-    return bool(_HINT.search(text)) and drop_secrets(text) != text
-
-
-def drop_secrets(line: str) -> str:
-    return _SECRET.sub(lambda found: " " if _is_secret(found) else found[0], line)
+def drop_secrets(text: str) -> str:
+    if not _HINT.search(text):
+        return text
+    return _SECRET.sub(lambda found: " " if _is_secret(found) else found[0], text)
 
 
 def _is_secret(found: re.Match[str]) -> bool:
