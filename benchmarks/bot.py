@@ -160,6 +160,23 @@ async def neighbours(discord, folder, chat, texts):
         yield await meanwhile("an opt-out of 100,000", erase("privacy optout", by=1000))
 
 
+async def shared(discord, folder, chat, texts):
+    """Fifty shared channels, beside one channel with as many messages."""
+    for count in (1, 50):
+        guild_id, there = discord.add_guild(), folder / str(count)
+        rooms = [discord.add_channel(guild_id) for _ in range(count)]
+        fill(there, discord, [(room, 200_000 // count) for room in rooms], chat, shared=True)
+        async with running(discord, there) as bot:
+            before, first = megabytes(bot, "VmRSS"), await timed(discord.ask(rooms[0]))
+            await asyncio.sleep(30)
+            replies = [await timed(discord.ask(rooms[n % count], next(chat))) for n in range(300)]
+            yield (
+                f"200,000 messages in {count} channel(s): first and median reply, added peak",
+                f"{first:.2f} s, {percentile(replies, 50) * 1000:.1f} ms, "
+                f"{megabytes(bot) - before:.0f} MB",
+            )
+
+
 async def budget(discord, folder, chat, texts):
     """What loads and snapshots add to the process, as the system counts it."""
     room = discord.add_channel(discord.add_guild())
@@ -217,7 +234,8 @@ async def idle(discord, folder, chat, texts):
 
 async def main():
     scenarios = {
-        scenario.__name__: scenario for scenario in (intake, large, neighbours, budget, many, idle)
+        scenario.__name__: scenario
+        for scenario in (intake, large, neighbours, shared, budget, many, idle)
     }
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=scenarios, action="append")

@@ -17,12 +17,14 @@ def endless_chat(texts, rng):
         yield " ".join([*first[: len(first) // 2], *novel, *second[len(second) // 2 :]])
 
 
-def fill(folder, discord, sizes, chat, authors=997):
+def fill(folder, discord, sizes, chat, authors=997, **settings):
     """Enable some of a loopback Discord's channels, each with so many stored messages."""
     with open_store(Settings(data_dir=folder / "data"), create=True) as store:
         for channel, size in sizes:
             store.write(
-                channels.save, Channel(channel.id, channel.guild_id, True), discord.new_id()
+                channels.save,
+                Channel(channel.id, channel.guild_id, True, **settings),
+                discord.new_id(),
             )
             first = discord.new_id(seconds_ago=10**7)
             rows = (

@@ -6,10 +6,12 @@ Times are microseconds. A bound named `at`, `from` or `to` is a Discord id, whic
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from shaney.clock import DAY, FOREVER
 from shaney.text.blocklist import Filter
+
+Mode = Literal["both", "listen", "talk"]
 
 UNKNOWN_TIME = 0
 LONGEST_TENURE_KEPT = 7 * DAY
@@ -31,6 +33,10 @@ class Message:
     tenure: int | None = None  # How long its author had been in the server, if under a week.
     is_ignored: bool = False  # Whether the server ignores its author. It is not stored.
 
+    @property
+    def place(self) -> "Place":
+        return Place(self.guild_id, self.channel_id, self.thread_id or self.channel_id)
+
 
 class Place(NamedTuple):
     """Where messages are written: a channel itself, or one of its threads."""
@@ -46,6 +52,12 @@ class Original(NamedTuple):
     id: int
     version: int
     place: Place
+
+
+class Post(NamedTuple):
+    id: int
+    place: Place
+    reactions: int
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,13 @@ class Channel:
     retention: int = 0
     paused_until: int = 0
     pauses_learning: bool = False
+    shared: bool = False
+    mode: Mode = "both"
+    is_excluded: bool = False  # Disabled by name, so enabling the whole server leaves it out.
+
+    @property
+    def learns(self) -> bool:
+        return self.mode != "talk"
 
     @property
     def place(self) -> Place:

@@ -25,7 +25,9 @@ def test_every_slash_command_is_in_the_manual_with_its_options():
     commands.add_to(tree)
     for command in tree.walk_commands():
         if isinstance(command, discord.app_commands.Command):
-            options = [p.name if p.required else f"[{p.name}]" for p in command.parameters]
+            options = [
+                p.display_name if p.required else f"[{p.display_name}]" for p in command.parameters
+            ]
             assert f"`/{' '.join([command.qualified_name, *options])}`" in read("docs/commands.md")
 
 

@@ -8,11 +8,12 @@ from shaney.bot import authors, outbox, places, reading
 from shaney.bot.exchanges import Exchanges
 from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER, Posting
+from shaney.bot.sharing import Sharing
 from shaney.bot.timers import Timers
 from shaney.bot.turns import Turns
 from shaney.engine import Engine
 from shaney.engine.backfills import Run
-from shaney.engine.speaker import Request
+from shaney.engine.request import Request
 from shaney.text.cleaning import clean
 from shaney.wording import backfill_progress
 
@@ -24,7 +25,10 @@ class Bot:
         self.shard_count = 1
         self.clients: dict[int, discord.Client] = {}  # By shard.
         self.connected: set[int] = set()
-        self.posting = Posting(engine, lambda guild_id: self._shard_of(guild_id) in self.connected)
+        self.sharing = Sharing(engine)
+        self.posting = Posting(
+            engine, self.sharing, lambda guild_id: self._shard_of(guild_id) in self.connected
+        )
         self.turns = Turns(engine.settings.cooldown_seconds)
         self.timers = Timers(engine, self._speak_on_timer)
         self._exchanges = Exchanges()
@@ -45,8 +49,7 @@ class Bot:
             return
         self.timers.person_spoke(place, message.id)
         if is_addressed:
-            if not self.take_turn(place, message.author):
-                await self._speak(place, Request(exchange=self._exchanges.up_to(message)), message)
+            await self._answer(message, place)
         elif (
             self.engine.rng.random() * 100 < channel.chance
             and (topic := clean(message.content))
@@ -70,11 +73,19 @@ class Bot:
         """For a backfill whose command's answer can no longer be edited."""
         await asyncio.wait([run.task])
         channel, place_id = self.engine.enabled(run.backfill.channel_id), run.backfill.report_to
-        if run.is_complete and channel and place_id:
+        if run.is_complete and channel and place_id and self.engine.may_speak(channel.id):
             place = self.client_for(channel.guild_id).get_partial_messageable(place_id)
             await outbox.post(
                 place, f"The backfill is finished: {backfill_progress(run.backfill)}."
             )
+
+    async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
+        if self.take_turn(place, message.author):
+            return
+        if reading.prompt(message).lower().rstrip("?!.") == "help":
+            await self.posting.post(place, "`/help` shows what you can do with me.", message)
+        else:
+            await self._speak(place, Request(exchange=self._exchanges.up_to(message)), message)
 
     async def _speak_on_timer(self, place: GuildPlace) -> None:
         if self.turns.take_on_timer(places.channel_id(place)):

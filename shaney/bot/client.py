@@ -36,7 +36,9 @@ logging.getLogger("discord.client").addFilter(_without_traceback)
 class Client(discord.Client):
     def __init__(self, bot: Bot, shard_id: int) -> None:
         super().__init__(
-            intents=discord.Intents(guilds=True, guild_messages=True, message_content=True),
+            intents=discord.Intents(
+                guilds=True, guild_messages=True, guild_reactions=True, message_content=True
+            ),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_id=shard_id,
@@ -46,6 +48,7 @@ class Client(discord.Client):
         self.bot, self.engine = bot, bot.engine
         self.tree = app_commands.CommandTree(self)
         self._shard_id = shard_id
+        bot.sharing.watch_flags(self)
 
     async def stay_connected(self) -> None:
         while True:
@@ -63,7 +66,8 @@ class Client(discord.Client):
             if isinstance(message.channel, GuildPlace) and not message.flags.ephemeral:
                 self.bot.timers.shaney_spoke(message.channel, message.id)
         elif reading.is_by_a_person(message) and (place := await self._place_of(message)):
-            if self.engine.enabled(places.channel_id(place)) and places.feeds_its_channel(place):
+            channel = self.engine.enabled(places.channel_id(place))
+            if channel and channel.learns and places.feeds_its_channel(place):
                 self.engine.hear(self._read(message, places.locate(place)))
             try:
                 await self.bot.respond_to(message, place)
@@ -108,6 +112,27 @@ class Client(discord.Client):
                 fetched = await self.fetch_channel(message.channel.id)
                 return fetched if isinstance(fetched, GuildPlace) else None
         return None
+
+    # Reactions. Only some of the events say whose message it is.
+
+    async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
+        if event.message_author_id in (None, self.bot.id):
+            self.engine.add_reactions(event.message_id, 1)
+
+    async def on_raw_reaction_remove(self, event: discord.RawReactionActionEvent) -> None:
+        self.engine.add_reactions(event.message_id, -1)
+
+    async def on_raw_reaction_clear(self, event: discord.RawReactionClearEvent) -> None:
+        self.engine.set_reactions(event.message_id, 0)
+
+    async def recount_reactions(self, place_id: int, post_id: int) -> None:
+        with suppress(*outbox.NETWORK_ERRORS):
+            try:
+                post = await self.get_partial_messageable(place_id).fetch_message(post_id)
+                count = sum(reaction.count for reaction in post.reactions)
+            except discord.NotFound:
+                count = 0
+            self.engine.set_reactions(post_id, count)
 
     # Channels and rights
 

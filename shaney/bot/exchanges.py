@@ -4,6 +4,7 @@ from collections import OrderedDict
 
 import discord
 
+from shaney.bot import reading
 from shaney.text.cleaning import clean
 
 _TURNS = 5
@@ -20,7 +21,7 @@ class Exchanges:
         if message.reference and isinstance(post := message.reference.resolved, discord.Message):
             answered = post.reference.message_id if post.reference else None
             earlier = (*self._by_message.get(answered or 0, ()), clean(post.content))
-        self._by_message[message.id] = exchange = (*earlier, clean(message.content))[-_TURNS:]
+        self._by_message[message.id] = exchange = (*earlier, reading.prompt(message))[-_TURNS:]
         if len(self._by_message) > _REMEMBERED:
             self._by_message.popitem(last=False)
         return exchange

@@ -28,6 +28,7 @@ _guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
 class Delivery(NamedTuple):
     failure: str | None = None
     is_withdrawn: bool = False  # By its guard.
+    post_id: int | None = None
 
 
 class _WithdrawnError(Exception):
@@ -61,14 +62,15 @@ async def deliver(
 ) -> Delivery:
     earlier = _guard.set(guard)
     try:
-        await send(content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none())
+        sent = await send(content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none())
     except _WithdrawnError:
         return Delivery(is_withdrawn=True)
     except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
         return Delivery(describe(error))
     finally:
         _guard.reset(earlier)
-    return Delivery()
+    is_response = isinstance(sent, discord.InteractionCallbackResponse)
+    return Delivery(post_id=sent.message_id if is_response else sent.id)
 
 
 async def uninterrupted(request: Coroutine[Any, Any, T]) -> T:

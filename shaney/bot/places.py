@@ -2,6 +2,7 @@
 
 import discord
 
+from shaney.errors import ShaneyError
 from shaney.models import Place
 
 GuildChannel = (
@@ -16,6 +17,12 @@ PERMISSIONS = discord.Permissions(
 
 def channel_id(place: GuildPlace) -> int:
     return place.parent_id if isinstance(place, discord.Thread) else place.id
+
+
+def channel_of(place: GuildPlace) -> GuildChannel:
+    if not isinstance(channel := place.guild.get_channel(channel_id(place)), GuildChannel):
+        raise ShaneyError("I need the View Channel permission here first.")
+    return channel
 
 
 def locate(place: GuildPlace) -> Place:

@@ -10,13 +10,19 @@ import discord
 from shaney.bot import outbox, places
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.places import GuildPlace
+from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
-from shaney.engine.speaker import Request, Speech
+from shaney.engine.request import Request
+from shaney.engine.speaker import Speech
+from shaney.models import Place
 from shaney.wording import still_listening
 
-Send = Callable[[str, Guard], Awaitable[Delivery]]
+Send = Callable[[Speech, Guard], Awaitable[Delivery]]
 
-POINTER = "I'm not switched on here. Someone with Manage Server can run `/shaney enable`."
+POINTER = (
+    "I'm not switched on here. Someone with Manage Server can run `/shaney enable`, for this "
+    "channel or with `scope:server`."
+)
 PAUSED = "A moderator has paused me here for a while."
 _CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
 _SECONDS_BEFORE_TYPING = 0.3
@@ -24,8 +30,11 @@ _ATTEMPTS = 2
 
 
 class Posting:
-    def __init__(self, engine: Engine, is_connected: Callable[[int], bool]) -> None:
+    def __init__(
+        self, engine: Engine, sharing: Sharing, is_connected: Callable[[int], bool]
+    ) -> None:
         self._engine = engine
+        self._sharing = sharing
         self._is_connected = is_connected
 
     def obstacle(self, place: GuildPlace) -> str | None:
@@ -34,6 +43,8 @@ class Posting:
             return POINTER
         if self._engine.is_paused(channel):
             return PAUSED
+        if channel.mode == "listen":
+            return "I only listen in this channel."
         missing = places.missing_to_post(place)
         return missing and f"I need {missing} to speak here."
 
@@ -43,12 +54,14 @@ class Posting:
             if self.obstacle(place):
                 break
             channel = self._engine.channel(place.guild.id, places.channel_id(place))
-            speech = await self._engine.speak(channel, frozenset([channel.id]), request)
+            speech = await self._engine.speak(channel, self._sharing.sources(place), request)
             if not (speech.utterance or request.asked):
                 break
-            delivery = await send(_words(speech), partial(self._may_post, speech))
+            delivery = await send(speech, partial(self._may_post, place, speech))
             if not delivery.is_withdrawn:
                 self.note(channel.id, delivery.failure)
+                if speech.utterance and delivery.post_id:
+                    self._engine.posted(delivery.post_id, _for_ranking(place), speech.utterance)
                 return None if delivery.failure else speech
         return None
 
@@ -57,10 +70,10 @@ class Posting:
     ) -> None:
         typing = self._engine.spawn(_show_typing(place)) if request.asked else None
 
-        async def send(text: str, guard: Guard) -> Delivery:
+        async def send(speech: Speech, guard: Guard) -> Delivery:
             if typing:
                 typing.cancel()
-            return await _post(place, text, reply_to, guard)
+            return await _post(place, plain_words(speech), reply_to, guard)
 
         try:
             await self.speak(place, request, send)
@@ -86,12 +99,21 @@ class Posting:
     def fault(self, channel_id: int) -> str | None:
         return self._engine.health.fault(f"posting in {channel_id}")
 
-    async def _may_post(self, speech: Speech) -> bool:
-        # While the gateway is down, a delete would go unheard.
-        return await self._engine.may_post(speech) and self._is_connected(speech.channel.guild_id)
+    async def _may_post(self, place: GuildPlace, speech: Speech) -> bool:
+        return (
+            await self._engine.may_post(speech)
+            and speech.extent.sources <= self._sharing.sources(place)
+            and self._is_connected(place.guild.id)  # Or else a delete would go unheard.
+        )
 
 
-def _words(speech: Speech) -> str:
+def _for_ranking(place: GuildPlace) -> Place:
+    """What is posted in a private thread is not among its channel's best."""
+    located = places.locate(place)
+    return located if places.feeds_its_channel(place) else located._replace(channel_id=place.id)
+
+
+def plain_words(speech: Speech) -> str:
     if speech.utterance:
         return outbox.escape(speech.utterance.text)
     return _CATCHING_UP if speech.is_catching_up else still_listening(speech.message_count)

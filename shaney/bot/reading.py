@@ -1,5 +1,7 @@
 """From a Discord message to what may be learned of it."""
 
+import re
+
 import discord
 
 from shaney.bot import authors
@@ -16,12 +18,33 @@ def is_by_a_person(message: discord.Message) -> bool:
 
 
 def is_addressed_to(bot_id: int, message: discord.Message) -> bool:
-    """Whether it names the bot or the bot's own role, or replies to it with the ping on."""
+    """Whether it calls the bot by name, mentions it or its role, or replies with the ping on."""
+    if _without_name(message):
+        return True
     if not (message.mentions or message.role_mentions):
         return False
     return any(user.id == bot_id for user in message.mentions) or any(
         role.tags and role.tags.bot_id == bot_id for role in message.role_mentions
     )
+
+
+def prompt(message: discord.Message) -> str:
+    """What it asks, cleaned, and without the bot's name."""
+    return clean(_without_name(message) or message.content)
+
+
+def _without_name(message: discord.Message) -> str | None:
+    """None unless it opens or ends with the bot's username, or its nickname there."""
+    me, text = message.guild and message.guild.me, message.content
+    lowered = text.lower()
+    for name in (me.name, me.nick) if me else ():
+        if name and name.lower() in lowered:
+            called = f"@?{re.escape(name)}"
+            opens, ends = rf"\A{called}(?![\w'’-])[,:!]?", rf",?\s{called}(?=\W{{0,9}}\Z)"
+            rest, count = re.subn(f"(?i){opens}|{ends}", "", text)
+            if count:
+                return f" {rest}"
+    return None
 
 
 def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:

@@ -2,17 +2,20 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from shaney.clock import FOREVER
 from shaney.engine.erasures import Erasures
-from shaney.engine.history import PAGE_SIZE, Page
+from shaney.engine.history import PAGE_SIZE, HistoryError, Page, PlaceGoneError
 from shaney.engine.runtime import Runtime
 from shaney.engine.walker import Walker
 from shaney.models import Backfill, Channel, Place
 from shaney.store import gate, progress
 from shaney.store.store import Session
+
+_SECONDS_TO_PEEK = 2
 
 
 @dataclass
@@ -50,6 +53,18 @@ class Backfills:
             run.task.cancel()
             self._runtime.write(progress.end_backfill, channel_id)
         return run
+
+    async def has_unread_history(self, channel: Channel) -> bool:
+        """Going by the page before the oldest message stored. False if Discord does not say."""
+        if self.running(channel.id) or not channel.learns or self._walker.history.obstacle(channel):
+            return False
+        before_id = await self._runtime.read(progress.oldest_id, channel.id)
+        with suppress(HistoryError, PlaceGoneError, TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_PEEK):
+                page = await self._walker.request_page(channel.place, before_id, PAGE_SIZE)
+                messages = await self._walker.ignoring.marked(self._walker.history, page.messages)
+            return await self._runtime.read(gate.would_learn, messages)
+        return False
 
     def _launch(self, backfill: Backfill) -> Run:
         if earlier := self.running(backfill.channel_id):

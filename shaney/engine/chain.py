@@ -58,6 +58,7 @@ class Chain:
         self._reach = NEWEST
         self._removed: list[int] = []  # Keys, which are forgotten together at the next snapshot.
         self._has_more = False
+        self._stride = max(MESSAGES_PER_STEP // len(self.sources), 1)
 
     @property
     def message_count(self) -> int:
@@ -91,8 +92,7 @@ class Chain:
         self._has_more = len(added) == MESSAGES_PER_STEP
         new = [heard for heard in added if (heard.time, heard.key) >= self._reach]
         if not self._has_more and self._has_room(1):
-            older, self._reach = feed.older(session, self.sources, self._reach, MESSAGES_PER_STEP)
-            new += older
+            new += self._read_older(session)
         self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
         self._builder.learn(Heard(recleaned(heard.text), *heard[1:]) for heard in new)
@@ -110,6 +110,13 @@ class Chain:
         voice, extent = self._builder.snapshot(), Extent(self.sources, self._cursor, self._reach)
         self.snapshot = Snapshot(voice, extent, self._read_at, most_words, is_growing)
         return self.snapshot
+
+    def _read_older(self, session: Session) -> list[Heard]:
+        older, self._reach = feed.older(session, self.sources, self._reach, self._stride)
+        # One channel may have had all the talk at that time, or each its share.
+        aimed = self._stride * MESSAGES_PER_STEP // max(len(older), 1)
+        self._stride = min(max(aimed, 1), 2 * self._stride, MESSAGES_PER_STEP)
+        return older
 
     def _note_removals(self, session: Session, since: Cursor) -> bool:
         """False if there are too many, or the log may have lost some."""

@@ -41,6 +41,7 @@ class Chains:
         budget = runtime.settings.memory_mb * 1_000_000
         self._budget = max(budget - _BYTES_FOR_THE_VOICE, budget // 2)
         self._entries: OrderedDict[Sources, _Entry] = OrderedDict()  # The longest unused first.
+        self._sources_of: dict[int, Sources] = {}
         # Memory peaks during a snapshot, so large chains take turns.
         self._large_turn = asyncio.Lock()
         self._small_growth_turn = asyncio.Lock()
@@ -68,6 +69,12 @@ class Chains:
                 await asyncio.wait([entry.growth], timeout=_SECONDS_TO_WAIT_FOR_GROWTH)
         assert chain.snapshot is not None
         return chain.snapshot
+
+    def note_sources(self, channel_id: int, sources: Sources) -> None:
+        """A chain that no channel speaks from any longer makes way at once."""
+        earlier, self._sources_of[channel_id] = self._sources_of.get(channel_id, sources), sources
+        if earlier != sources and earlier not in self._sources_of.values():
+            self.unload(earlier)
 
     def unload(self, sources: Sources) -> None:
         self._entries.pop(sources, None)

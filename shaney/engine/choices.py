@@ -45,7 +45,7 @@ class Choices:
 
     def may_speak(self, channel_id: int) -> bool:
         channel = self.enabled(channel_id)
-        return channel is not None and not self.is_paused(channel)
+        return channel is not None and channel.mode != "listen" and not self.is_paused(channel)
 
     def server(self, guild_id: int) -> Server:
         return self._servers.get(guild_id) or Server(guild_id)
@@ -65,10 +65,11 @@ class Choices:
         if not channel.was_ever_enabled:
             timer = int(self._runtime.settings.timer_seconds * SECOND)
             channel = replace(channel, was_ever_enabled=True, timer=timer)
-        return self._save(replace(channel, guild_id=guild_id, enabled=True), at)
+        return self._save(replace(channel, guild_id=guild_id, enabled=True, is_excluded=False), at)
 
-    def disable(self, channel_id: int, at: int) -> None:
-        self._save(replace(self._channels[channel_id], enabled=False), at)
+    def disable(self, guild_id: int, channel_id: int, at: int, is_excluded: bool) -> None:
+        channel = self.channel(guild_id, channel_id)
+        self._save(replace(channel, enabled=False, is_excluded=is_excluded), at)
 
     def configure(self, channel_id: int, at: int, **changes: Any) -> Channel:
         return self._save(replace(self._channels[channel_id], **changes), at)

@@ -17,9 +17,11 @@ from shaney.engine.erasures import Erasures
 from shaney.engine.history import History
 from shaney.engine.janitor import ROUND_SECONDS, Janitor
 from shaney.engine.members import Members
+from shaney.engine.posts import Posts
 from shaney.engine.recheck import Recheck
+from shaney.engine.request import Request
 from shaney.engine.runtime import Runtime
-from shaney.engine.speaker import Request, Speaker
+from shaney.engine.speaker import Speaker
 from shaney.engine.sync import Sync
 from shaney.engine.walker import Walker
 from shaney.models import Channel, Deletion, Erasure, Message, Reason, Selection
@@ -35,6 +37,7 @@ _SHORTEST_REST_SECONDS = 0.05
 @dataclass(frozen=True)
 class Knowledge:
     message_count: int
+    shared_count: int  # In its other sources.
     can_speak: bool = True
     window_words: int | None = None  # If it speaks from the newest words alone.
 
@@ -54,7 +57,7 @@ class Engine:
         self._backfills = backfills = Backfills(runtime, walker, erasures)
         self._speaker = speaker = Speaker(runtime, choices, erasures, chains, walker, recheck, rng)
         self._janitor = janitor = Janitor(runtime, choices, erasures)
-        members, audit = Members(runtime), Audit(runtime)
+        members, audit, posts = Members(runtime), Audit(runtime), Posts(runtime, erasures)
 
         self.settings, self.rng, self.now, self.health = settings, rng, store.clock, runtime.health
         self.spawn, self.repeat, self.report = runtime.spawn, runtime.repeat, runtime.report
@@ -72,13 +75,16 @@ class Engine:
         self.is_caught_up = sync.is_caught_up
         self.backfill, self.stop_backfill = backfills.start, backfills.stop
         self.running_backfill = backfills.running
+        self.has_unread_history = backfills.has_unread_history
         # Speaking
         self.may_speak = choices.may_speak
         self.speak, self.may_post = speaker.speak, speaker.may_post
+        self.posted, self.sources_of, self.best_posts = posts.posted, posts.sources_of, posts.best
+        self.add_reactions, self.set_reactions = posts.add_reactions, posts.set_reactions
         # Erasing
         self.count, self.count_by_channel = erasures.count, erasures.count_by_channel
         self.search, self.channel_ids = erasures.search, erasures.channel_ids
-        self.examples = erasures.examples
+        self.examples, self.with_copies = erasures.examples, posts.with_copies
         self.expiry, self.scrub = janitor.expiry, janitor.scrub
         # Members
         self.member, self.opt_in, self.export = members.member, members.opt_in, members.export
@@ -134,8 +140,8 @@ class Engine:
         self._sync.missed([channel_id], is_new=is_new)
         return channel
 
-    def disable(self, channel_id: int, at: int) -> None:
-        self._choices.disable(channel_id, at)
+    def disable(self, guild_id: int, channel_id: int, at: int, *, is_excluded: bool) -> None:
+        self._choices.disable(guild_id, channel_id, at, is_excluded)
         self.stop_backfill(channel_id)
         self.cut_off([channel_id])
         self._chains.unload_all_with(channel_id)
@@ -149,13 +155,14 @@ class Engine:
         return self._erasures.erase(erasure)
 
     async def knowledge(self, channel: Channel, sources: Sources) -> Knowledge:
-        count = await self.count(Selection([channel.id]))
+        by_channel = await self.count_by_channel(Selection([*sources]))
+        counts = by_channel[channel.id], by_channel.total() - by_channel[channel.id]
         if not channel.enabled:
-            return Knowledge(count)
+            return Knowledge(*counts)
         trial = await self._speaker.draft(channel, sources, Request())
         snapshot = self._chains.peek(sources)
         window_words = snapshot.most_words if snapshot and snapshot.is_windowed else None
-        return Knowledge(count, bool(trial.utterance), window_words)
+        return Knowledge(*counts, bool(trial.utterance), window_words)
 
     def _miss_everything(self) -> None:
         self._sync.missed(channel.id for channel in self.channels())

@@ -6,7 +6,7 @@ from shaney.engine.choices import Choices
 from shaney.engine.erasures import Erasures
 from shaney.engine.runtime import Runtime
 from shaney.models import Channel, Erasure, Reason, Selection
-from shaney.store import audit, removals, selections, servers, texts
+from shaney.store import audit, posts, removals, selections, servers, texts
 
 ROUND_SECONDS = 60
 
@@ -36,6 +36,7 @@ class Janitor:
         while await self._runtime.write(removals.prune_log):
             pass
         await self._runtime.write(audit.prune)
+        await self._runtime.write(posts.prune)
         await self.scrub()
 
     async def scrub(self) -> None:

@@ -15,11 +15,12 @@ from shaney.engine.choices import Choices
 from shaney.engine.erasures import Erasures
 from shaney.engine.history import HistoryError
 from shaney.engine.recheck import Recheck
+from shaney.engine.request import Request, compose
 from shaney.engine.runtime import Runtime
 from shaney.engine.walker import Walker
 from shaney.models import Channel, Original, Selection
 from shaney.store import feed, selections
-from shaney.voice import Rules, Utterance, remark, reply
+from shaney.voice import Rules, Utterance
 from shaney.voice.rules import REMEMBERED_POSTS
 
 MOST_REQUESTS = 20  # To Discord, for one post.
@@ -28,15 +29,6 @@ _MOST_ATTEMPTS = 8
 _RECENT_MESSAGES = 4
 _CHOSEN_MESSAGES = 10_000  # Of one member, or of those seen.
 _CHANNELS_WITH_POSTS = 2000
-
-
-@dataclass(frozen=True)
-class Request:
-    about: str | None = ""  # Cleaned text. None means whatever was said last.
-    sentences: int = 1
-    exchange: tuple[str, ...] = ()  # Cleaned messages to reply to, in place of a topic.
-    like: int | None = None  # A member to imitate.
-    asked: bool = True  # Unasked, silence is better than repeating itself.
 
 
 @dataclass(frozen=True)
@@ -84,22 +76,23 @@ class Speaker:
         self, channel: Channel, sources: Sources, request: Request, *, only_seen: bool = False
     ) -> Speech:
         """An utterance whose sources have not been confirmed."""
+        self.chains.note_sources(channel.id, sources)
         snapshot = await self.chains.snapshot(sources)
         while (gone := await self._erased(channel, snapshot.extent)) is None:
             self.chains.unload(sources)
             snapshot = await self.chains.snapshot(sources)
         recent = await self.runtime.read(feed.newest, channel.id, _RECENT_MESSAGES)
         rules = Rules(
-            gone | await self._unseen(channel, snapshot) if only_seen else gone,
-            await self._written_by(request.like, sources) if request.like else None,
-            self.choices.blocked(channel.guild_id),
-            list(self._posts.get(channel.id, ())),
-            [heard.text for heard in recent if heard.id not in gone],
-            request.asked,
+            erased=gone | await self._unseen(channel, snapshot) if only_seen else gone,
+            blocked=self.choices.blocked(channel.guild_id),
+            posts=list(self._posts.get(channel.id, ())),
+            talk=[heard.text for heard in recent if heard.id not in gone],
+            may_repeat=request.asked,
         )
+        cast = [await self._written_by(user_id, sources) for user_id in request.like]
         # Many cold channels asked at once must not line up ahead of a warm one.
         compute = self.runtime.compute_step if snapshot.is_growing else self.runtime.compute
-        return await compute(_compose, channel, snapshot, request, rules, self.rng)
+        return await compute(_compose, channel, snapshot, request, rules, cast, self.rng)
 
     async def _written_by(self, user_id: int, sources: Sources) -> Collection[int]:
         theirs = Selection([*sources], author_id=user_id)
@@ -148,16 +141,16 @@ class Speaker:
 
 
 def _compose(
-    channel: Channel, snapshot: Snapshot, request: Request, rules: Rules, rng: Random
+    channel: Channel,
+    snapshot: Snapshot,
+    request: Request,
+    rules: Rules,
+    cast: list[Collection[int]],
+    rng: Random,
 ) -> Speech:
     voice = snapshot.voice
-    if request.exchange:
-        said = reply(voice, rng, request.exchange, rules, may_react=request.asked)
-    else:
-        about = "\n".join(rules.talk) if request.about is None else request.about
-        said = remark(voice, rng, about, rules, request.sentences)
-    if said:
+    if said := compose(voice, rng, request, rules, cast):
         return Speech(channel, snapshot.extent, said)
-    usable = voice.conversation.ids if rules.only is None else list(rules.only)
+    usable = list(cast[0]) if cast else voice.conversation.ids
     count = np.isin(usable, list(rules.erased), invert=True).sum()
     return Speech(channel, snapshot.extent, message_count=int(count))

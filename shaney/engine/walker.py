@@ -25,6 +25,7 @@ T = TypeVar("T")
 Take = Callable[[Session, Page], T]
 
 _PAGES_AT_ONCE = 4
+SHORTEST_TURN_SECONDS = 0.2
 _LONGEST_RETRY_SECONDS = 600
 
 
@@ -118,13 +119,21 @@ class Walker:
             self._runtime.intake.add(*await self.ignoring.marked(self.history, [message]))
         state.confirmed(original.id)
 
+    async def request_page(self, place: Place, before_id: int | None, size: int) -> Page:
+        """All pages together stay well under Discord's limit, which leaves room to post."""
+        await self._turns.acquire()
+        rest = asyncio.ensure_future(asyncio.sleep(SHORTEST_TURN_SECONDS))
+        try:
+            return await self.history.page(place, before_id, size)
+        finally:
+            rest.add_done_callback(lambda _: self._turns.release())
+
     async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
         try:
-            async with self._turns:
-                page = await self.history.page(place, before_id, size)
-                if len(page.ids) == size:
-                    return page
-                again = await self.history.page(place, before_id, size)  # It may have had holes.
+            page = await self.request_page(place, before_id, size)
+            if len(page.ids) == size:
+                return page
+            again = await self.request_page(place, before_id, size)  # It may have had holes.
         except PlaceGoneError:
             self._erasures.erase(Erasure.of_place(place))
             return Page((), ())

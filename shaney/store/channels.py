@@ -10,7 +10,7 @@ from shaney.clock import FOREVER, first_id_at
 from shaney.models import Channel
 from shaney.store import progress, removals
 from shaney.store.database import insert_new
-from shaney.store.schema import backfills, channels, disabled_stretches, guilds, messages
+from shaney.store.schema import backfills, channels, disabled_stretches, guilds, messages, posts
 from shaney.store.store import Session
 
 _SETTINGS = [field.name for field in fields(Channel) if field.name in channels.c]
@@ -27,6 +27,7 @@ class Cause(IntEnum):
     HIDDEN = 1
     RESTORED = 2
     PAUSED = 3
+    ONLY_TALKING = 4
 
 
 def every(session: Session) -> list[Channel]:
@@ -65,6 +66,11 @@ def save(session: Session, channel: Channel, at: int) -> None:
     elif before.enabled:
         stop_learning(session, channel.id, Cause.DISABLED, at)
         progress.end_backfill(session, channel.id)
+    if before.learns and not channel.learns:
+        stop_learning(session, channel.id, Cause.ONLY_TALKING, at)
+        progress.end_backfill(session, channel.id)
+    elif channel.learns and not before.learns:
+        resume_learning(session, channel.id, Cause.ONLY_TALKING, at)
     if (channel.paused_until, channel.pauses_learning) != (
         before.paused_until,
         before.pauses_learning,
@@ -114,7 +120,7 @@ def drop(session: Session, channel_ids: Collection[int]) -> None:
         for row in session.sql.execute(dropping).all()
     ]
     removals.add_tombstones(session, gone)
-    for table in (disabled_stretches, backfills):
+    for table in (disabled_stretches, backfills, posts):
         session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
 
 

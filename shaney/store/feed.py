@@ -79,14 +79,13 @@ def cursor(session: Session) -> Cursor:
 
 
 def older(
-    session: Session, channel_ids: Collection[int], than: Age, about: int
+    session: Session, channel_ids: Collection[int], than: Age, each: int
 ) -> tuple[list[Heard], Age]:
-    """The next so many messages back, and the age from which there are now none left out."""
+    """Up to so many more messages from each channel, and the age back to which none is missing."""
     bound = {"time": than[0], "text_id": than[1]}
-    skipped = max(about // len(channel_ids), 20) - 1
     reach = OLDEST
     for channel_id in channel_ids:
-        values = bound | {"channel": channel_id, "skipped": skipped}
+        values = bound | {"channel": channel_id, "skipped": each - 1}
         if nth := session.sql.execute(_NTH_OLDER, values).first():
             reach = max(reach, (nth.time, nth.text_id))
     between = bound | {"channels": list(channel_ids), "since": reach[0], "since_id": reach[1]}

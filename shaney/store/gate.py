@@ -83,6 +83,11 @@ def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) ->
     return verdicts
 
 
+def would_learn(session: Session, batch: Sequence[Message]) -> bool:
+    """Whether a backfill would store any of these."""
+    return Verdict.LEARNED in map(_Gate(session, batch, asked=True).judge, batch)
+
+
 class _Gate:
     """All that bears on one batch, read in a few queries."""
 
@@ -164,7 +169,10 @@ class _Gate:
         rows = self._stored[message.id]
         for row in filter(partial(_is_same_row, message), rows):
             is_newer = message.version > row.version
-            is_comparable = not (message.imported or row.imported or message.is_ignored)
+            # A message that now reads as a mention, after a change of nickname, is no edit.
+            is_comparable = message.text and not (
+                message.imported or row.imported or message.is_ignored
+            )
             if message.version == row.version and is_comparable:
                 is_newer = message.text != self._text(row)
             return Verdict.EDITED if is_newer else Verdict.KNOWN

@@ -66,6 +66,14 @@ def originals_within(session: Session, place: Place, ids: range) -> list[Origina
     return [o for o in _originals(session, _FROM_DISCORD.where(here, during)) if o.id in ids]
 
 
+def oldest_id(session: Session, channel_id: int) -> int | None:
+    """Of the messages from the channel itself."""
+    row = messages.c
+    own = (row.channel_id == channel_id) & row.thread_id.is_(None) & ~row.imported & (row.time > 0)
+    oldest: int | None = session.sql.scalar(select(row.id).where(own).order_by(row.time).limit(1))
+    return oldest
+
+
 def examples(session: Session, selection: Selection, most: int) -> list[Original]:
     query = _FROM_DISCORD.where(selections.condition(selections.parts(selection)[-1]))
     return _originals(session, query.limit(most))

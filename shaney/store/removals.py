@@ -9,7 +9,7 @@ from shaney.clock import DAY, FOREVER
 from shaney.models import Deletion
 from shaney.store import texts
 from shaney.store.database import insert_new
-from shaney.store.schema import channels, messages, removals, tombstones
+from shaney.store.schema import channels, messages, posts, removals, tombstones
 from shaney.store.store import Session
 
 # In place of a message's id in a tombstone:
@@ -30,6 +30,7 @@ def take_deletion(session: Session, deletion: Deletion) -> None:
     """Remove every copy in the server, even of messages that have not arrived yet."""
     guild_id, ids = deletion.guild_id, deletion.message_ids
     gone = remove(session, messages.c.id.in_(ids) & (messages.c.guild_id == guild_id))
+    session.sql.execute(delete(posts).where(posts.c.id.in_(ids)))
     # Nothing is kept about channels that Shaney was never given, not even ids.
     known = channels.c.guild_id == guild_id
     if deletion.channel_id:

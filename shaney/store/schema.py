@@ -69,6 +69,9 @@ channels = Table(
     Column("retention", BigInteger, nullable=False),
     Column("paused_until", BigInteger, nullable=False),
     Column("pauses_learning", Boolean, nullable=False, server_default=false()),
+    Column("shared", Boolean, nullable=False, server_default=false()),
+    Column("mode", String, nullable=False, server_default="both"),
+    Column("is_excluded", Boolean, nullable=False, server_default=false()),
     Index("channels_by_guild", "guild_id"),
 )
 
@@ -153,6 +156,20 @@ erasures = Table(
     Column("guild_id", BigInteger),
     Column("selection", JSON, nullable=False),
     sqlite_autoincrement=True,
+)
+
+posts = Table(
+    "posts",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("guild_id", BigInteger, nullable=False),
+    Column("channel_id", BigInteger, nullable=False),  # A private thread counts as a channel.
+    Column("place_id", BigInteger, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("parts", JSON(none_as_null=True)),
+    Column("reactions", BigInteger, nullable=False),
+    Index("posts_by_channel", "channel_id", "time"),
+    Index("posts_by_time", "time"),
 )
 
 audit = Table(

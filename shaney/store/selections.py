@@ -1,8 +1,9 @@
 """Counting and reading some of the stored messages."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 from sqlalchemy import ColumnElement, and_, case, func, select
 
@@ -11,6 +12,7 @@ from shaney.store.schema import messages, texts
 from shaney.store.store import Session
 
 _IDS_AT_ONCE = 500
+_TEXT = [field.name for field in fields(Message)].index("text")
 
 WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
 _MESSAGES = select(
@@ -77,10 +79,30 @@ def exists(session: Session, selection: Selection) -> bool:
     )
 
 
+def with_texts(session: Session, channel_ids: Sequence[int], wanted: Collection[str]) -> list[int]:
+    """Sealing keeps a text's length, so few need to be opened."""
+    lengths = list(map(len, session.cipher.seal(list(wanted))))
+    query = _MESSAGES.where(
+        condition(Selection(channel_ids)), func.length(texts.c.sealed).in_(lengths)
+    )
+    return [
+        row.id for row in session.sql.execute(query) if session.cipher.open(row.sealed) in wanted
+    ]
+
+
+def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
+    query = _MESSAGES.add_columns(messages.c.text_id).where(condition(selection))
+    return {row[-1]: _opened(session, row[:-1]) for row in session.sql.execute(query)}
+
+
 def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
     file_order_or_id = case((messages.c.imported, messages.c.sequence), else_=messages.c.id)
     query = _MESSAGES.where(condition(selection)).order_by(messages.c.time, file_order_or_id)
     for row in session.sql.execute(query.execution_options(yield_per=2000)):
-        message = Message(*row)
-        message.text = session.cipher.open(row.sealed)
-        yield message
+        yield _opened(session, row)
+
+
+def _opened(session: Session, row: Sequence[Any]) -> Message:
+    message = Message(*row)
+    message.text = session.cipher.open(row[_TEXT])
+    return message

@@ -8,7 +8,7 @@ from shaney.clock import DAY
 from shaney.models import Server
 from shaney.store.database import insert_new
 from shaney.store.removals import WHOLE_CHANNEL
-from shaney.store.schema import audit, guilds, tombstones
+from shaney.store.schema import audit, guilds, posts, tombstones
 from shaney.store.store import Session
 
 GRACE = 7 * DAY
@@ -74,5 +74,6 @@ def long_gone(session: Session, bot_id: int) -> list[int]:
 def drop(session: Session, guild_id: int) -> None:
     of_messages = (tombstones.c.guild_id == guild_id) & (tombstones.c.message_id != WHOLE_CHANNEL)
     session.sql.execute(delete(tombstones).where(of_messages))
-    session.sql.execute(delete(audit).where(audit.c.guild_id == guild_id))
+    for table in (audit, posts):
+        session.sql.execute(delete(table).where(table.c.guild_id == guild_id))
     session.sql.execute(delete(guilds).where(guilds.c.id == guild_id))

@@ -4,24 +4,37 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from shaney.text.cleaning import clean
 from shaney.text.commands import is_command
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, join_sentences, join_words
 from shaney.voice import vouching
 from shaney.voice.pool import Pool
-from shaney.voice.rules import Echoes, Rules, is_fit_to_post, parrots
+from shaney.voice.rules import Echoes, Rules, escaped_length, is_fit_to_post, parrots
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
+_LONGEST = 1450  # Which leaves room in a post for a label and an opening.
 _MOST_POSTS_WITH_ONE_OPENER = 4  # Among the last twenty.
+
+
+class Part(NamedTuple):
+    """A run of one message's words."""
+
+    message_id: int
+    key: int
+    start: int
+    length: int
 
 
 @dataclass(frozen=True)
 class Utterance:
     text: str
     sources: tuple[int, ...]  # Ids of messages. Every word is in one of them.
+    parts: tuple[Part, ...]
     is_on_topic: bool = True  # False if it had nothing on what it was asked about.
 
 
@@ -45,11 +58,18 @@ class Draft:
     def clear(self) -> None:
         self.said, self._positions, self._witnesses = [], [], []
 
-    def add_first_fit(self, walks: Iterable[Sequence[int]], *, may_repeat: bool = False) -> bool:
-        """Add the first of some walks, each its words' positions, that may be said."""
+    def add_first_fit(
+        self, walks: Iterable[Sequence[int]], *, may_repeat: bool = False, after: Sequence[str] = ()
+    ) -> bool:
+        """Add the first of some walks, each its words' positions, that may be said.
+
+        If it is to come `after` someone's opening, the two together must pass as well.
+        """
         for positions in walks:
             words = self._spell(positions)
             if parrots(words, self._voice.chain) or words in self._talk:
+                continue
+            if after and not self._is_fit_with_opening([*after, *words]):
                 continue
             if not (may_repeat or self._is_fresh(words)):
                 continue
@@ -67,7 +87,7 @@ class Draft:
         if fold(words[0]) in self._worn_openers or not self._is_fit([words, *self.said], words):
             return False
         self.said.insert(0, words)
-        self._positions += positions
+        self._positions[:0] = positions
         self._witnesses += witnesses
         return True
 
@@ -79,7 +99,29 @@ class Draft:
         drawn_on = np.array([*self._positions, *self._witnesses])
         ids = self._voice.conversation.ids[sentences.message[sentences.at(drawn_on)]]
         text = separator.join(said) if separator else join_sentences(said)
-        return Utterance(text, tuple(dict.fromkeys(ids.tolist())))
+        return Utterance(text, tuple(dict.fromkeys(ids.tolist())), tuple(self._parts()))
+
+    def _parts(self) -> list[Part]:
+        sentences, positions = self._voice.sentences, np.array(self._positions)
+        around = sentences.at(positions)
+        messages = sentences.message[around]
+        first = sentences.first_in[messages]
+        numbers = positions - sentences.starts[first] - (around - first)  # Less the boundaries.
+        ids, keys = self._voice.conversation.ids[messages], self._voice.chain.keys[around]
+        parts: list[Part] = []
+        for message_id, key, number in zip(
+            ids.tolist(), keys.tolist(), numbers.tolist(), strict=True
+        ):
+            if parts and parts[-1].key == key and parts[-1].start + parts[-1].length == number:
+                parts[-1] = parts[-1]._replace(length=parts[-1].length + 1)
+            else:
+                parts.append(Part(message_id, key, number, 1))
+        return parts
+
+    def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
+        text = join_words(whole)
+        is_plain = clean(text) == text and not self._rules.blocked.found_in(text)
+        return is_plain and not parrots(whole, self._voice.chain)
 
     def _spell(self, positions: Sequence[int]) -> list[str]:
         words = self._voice.chain.spell(positions)
@@ -94,7 +136,8 @@ class Draft:
         """A blocked phrase or a command could also form across two sentences."""
         blocked, text = self._rules.blocked, " ".join(map(join_words, whole))
         return (
-            is_fit_to_post(new, blocked)
+            escaped_length(text) <= _LONGEST
+            and is_fit_to_post(new, blocked)
             and new not in Echoes([join_words(words) for words in self.said])
             and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))
         )

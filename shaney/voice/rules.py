@@ -15,7 +15,6 @@ from shaney.text.words import fold, is_punctuation, join_words
 
 LONGEST_RUN = 12
 REMEMBERED_POSTS = 20
-# Five sentences of this length still fit in one Discord message, escaped and with a label.
 _LONGEST_SENTENCE = 380
 
 
@@ -44,11 +43,15 @@ def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
     return word_count < 3 or any(map(chain.occurrences, runs))
 
 
+def escaped_length(text: str) -> int:
+    return len(text) + len(re.findall(r"[\\*_~|]", text))
+
+
 def is_fit_to_post(words: Sequence[str], blocked: Blocklist) -> bool:
     """Whether some words make one sentence that is allowed, and that means no more than it says."""
     text = join_words(words)
     return (
-        len(text) + len(re.findall(r"[\\*_~|]", text)) <= _LONGEST_SENTENCE
+        escaped_length(text) <= _LONGEST_SENTENCE
         and not _loops([fold(word) for word in words])
         # Recombined words could spell a heading, a list, a link or another bot's command.
         and clean(text) == text

@@ -1,13 +1,16 @@
-"""The three ways of speaking: a reply, a remark, and the ramble of 1984."""
+"""The ways of speaking: a reply, a remark, the end of an opening, and the ramble of 1984."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from random import Random
 
 import numpy as np
 
+from shaney.text.sentences import sentences
 from shaney.voice.choice import Choice
 from shaney.voice.draft import Draft, Utterance
+from shaney.voice.endings import endings
 from shaney.voice.judge import Taste
 from shaney.voice.pool import Pool
 from shaney.voice.prompt import Prompt
@@ -72,18 +75,64 @@ def remark(
     for _ in range(count):
         if not _add_remark(pool, prompt, draft, rules):
             break
-    if utterance := draft.finish("\n"):
-        is_on_topic = not prompt.length or prompt.subject in draft.states
-        return replace(utterance, is_on_topic=is_on_topic)
-    return None
+    return _noting_topic(draft.finish("\n"), prompt, draft)
 
 
-def ramble(voice: Voice, rng: Random, order: int, rules: Rules = _NO_RULES) -> Utterance | None:
-    """The first original sentence among plain walks of a fixed order."""
+def finish(
+    voice: Voice,
+    rng: Random,
+    opening: str,
+    about: str = "",
+    rules: Rules = _NO_RULES,
+    count: int = 1,
+) -> Utterance | None:
+    """The words that follow a cleaned opening, and then remarks, for `count` sentences in all."""
     pool = _pool(voice, rng, rules)
-    draft = Draft(pool, rules)
-    draft.add_first_fit(plain_walks(pool, order, tries=1500), may_repeat=True)
-    return draft.finish()
+    prompt, draft = Prompt(pool, [opening, about], rules.blocked), Draft(pool, rules, [about])
+    if not _add_ending(pool, prompt, draft, opening):
+        return None
+    for _ in range(count - 1):
+        _add_remark(pool, prompt, draft, rules)
+    return draft.finish("\n")
+
+
+def ramble(
+    voice: Voice,
+    rng: Random,
+    order: int,
+    rules: Rules = _NO_RULES,
+    length: int = 1,
+    about: str = "",
+    opening: str = "",
+) -> Utterance | None:
+    """Original sentences among plain walks of a fixed order, for about `length` words.
+
+    The first one may be on a topic, or finish an opening.
+    """
+    pool = _pool(voice, rng, rules)
+    prompt, draft = Prompt(pool, [opening, about], rules.blocked), Draft(pool, rules)
+    if opening and not _add_ending(pool, prompt, draft, opening):
+        return None
+    if about:
+        _add_remark(pool, prompt, draft, rules)
+    walks = plain_walks(pool, order, tries=1500)
+    if length > 1:  # A small channel has too few forks to fill a paragraph at a higher order.
+        walks = chain(plain_walks(pool, order, tries=150), plain_walks(pool, 1, tries=60))
+    while (left := length - len(draft.states)) > length // 10:
+        fitting = (walk for walk in walks if length == 1 or len(walk) <= left + length // 5)
+        if not draft.add_first_fit(fitting, may_repeat=True):
+            break
+    return _noting_topic(draft.finish(), prompt, draft) if about else draft.finish()
+
+
+def _noting_topic(said: Utterance | None, prompt: Prompt, draft: Draft) -> Utterance | None:
+    return said and replace(said, is_on_topic=not prompt.length or prompt.subject in draft.states)
+
+
+def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
+    words = [word for sentence in sentences(opening)[-1:] for word in sentence]
+    found = endings(pool, prompt, pool.voice.chain.states(words))
+    return draft.add_first_fit(found, may_repeat=True, after=words)
 
 
 def _pool(voice: Voice, rng: Random, rules: Rules) -> Pool:

@@ -20,21 +20,27 @@ _LONGEST_END = 7
 
 def plain_walks(pool: Pool, order: int, tries: int) -> Iterator[list[int]]:
     """Each word depends on the `order` words before it and on nothing else, as in 1984."""
-    chain, sentences = pool.voice.chain, pool.voice.sentences
     for _ in range(tries):
-        walk = sentences.starts[pool.varied_sentences(1)].tolist()
-        context = [BOUNDARY]
-        while 0 < len(walk) <= _MOST_WORDS:
-            context = [*context, int(chain.text[walk[-1]])][-order:]
-            picks = pool.places_of(context, _PICKS_A_STEP)
-            if len(picks := picks[chain.spelled[picks] == chain.spelled[walk[-1]]]) > 1:
-                # A sentence sent two hundred times counts about as much as one sent once.
-                draws = pool.rng.random(len(picks)) * sentences.copies[sentences.at(picks)]
-                walk[-1] = int(picks[draws.argmin()])
-            if chain.text[walk[-1] + 1] == BOUNDARY:
+        for start in pool.voice.sentences.starts[pool.varied_sentences(1)].tolist():
+            if walk := walk_on(pool, start, order):
                 yield walk
-                break
-            walk.append(walk[-1] + 1)
+
+
+def walk_on(pool: Pool, start: int, order: int) -> list[int] | None:
+    """From a position to the end of a sentence. None if it goes on for too long."""
+    chain, sentences = pool.voice.chain, pool.voice.sentences
+    walk, context = [start], [int(chain.text[start - 1])]
+    while len(walk) <= _MOST_WORDS:
+        context = [*context, int(chain.text[walk[-1]])][-order:]
+        picks = pool.places_of(context, _PICKS_A_STEP)
+        if len(picks := picks[chain.spelled[picks] == chain.spelled[walk[-1]]]) > 1:
+            # A sentence sent two hundred times counts about as much as one sent once.
+            draws = pool.rng.random(len(picks)) * sentences.copies[sentences.at(picks)]
+            walk[-1] = int(picks[draws.argmin()])
+        if chain.text[walk[-1] + 1] == BOUNDARY:
+            return walk
+        walk.append(walk[-1] + 1)
+    return None
 
 
 def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[int]]:

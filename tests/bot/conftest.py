@@ -8,7 +8,7 @@ import pytest
 from shaney.bot.bot import Bot
 from shaney.bot.serving import run_bot
 from shaney.config import Settings
-from shaney.engine import Engine, recheck
+from shaney.engine import Engine, recheck, walker
 from shaney.store.opening import open_store
 from tests import helpers
 from tests.loopback.gateway import TOKEN
@@ -94,7 +94,8 @@ class Host:
 
 
 @pytest.fixture(autouse=True)
-def brisk_recheck(monkeypatch):
+def brisk_history(monkeypatch):
+    monkeypatch.setattr(walker, "SHORTEST_TURN_SECONDS", 0)
     monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
     monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)
 

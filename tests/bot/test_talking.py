@@ -28,7 +28,7 @@ def is_from(text, chat):
 
 
 async def test_it_asks_for_the_fewest_intents(discord, host):
-    wanted = Intents(guilds=True, guild_messages=True, message_content=True)
+    wanted = Intents(guilds=True, guild_messages=True, guild_reactions=True, message_content=True)
     assert discord.gateway.identifies[0]["intents"] == wanted.value
 
 

@@ -6,7 +6,7 @@ import pytest
 from shaney.clock import DAY, time_of
 from shaney.engine import Engine, chain, chains, erased
 from shaney.engine.chain import Chain
-from shaney.engine.speaker import Request
+from shaney.engine.request import Request
 from shaney.models import Deletion, Erasure, Reason, Selection
 from shaney.store import erasures, gate, removals
 from shaney.voice import Heard, VoiceBuilder

@@ -29,7 +29,7 @@ class Interaction:
         self.answers = []  # Each message, and each later version of one.
         self.files = []
         world.interactions[f"token{self.id}"] = self
-        rights = rights_of(user_id) if rights is None else rights
+        self.rights = rights = rights_of(user_id) if rights is None else rights
         payload = {
             "id": str(self.id),
             "application_id": str(world.bot_id),
@@ -64,7 +64,7 @@ class Interaction:
     @property
     def buttons(self):
         rows = self.answers[-1].get("components") or []
-        return {button["label"]: button for row in rows for button in row["components"]}
+        return {button.get("label", "menu"): button for row in rows for button in row["components"]}
 
     async def answered(self, seconds=20):
         await until(lambda: self.answers, seconds)
@@ -74,10 +74,21 @@ class Interaction:
         await until(lambda: self.answers and words in self.text)
         return self
 
-    def click(self, label="Erase", by=None, rights=None):
-        data = {"custom_id": self.buttons[label]["custom_id"], "component_type": 2}
+    def click(self, label="Erase", by=None, rights=None, values=None):
+        button = self.buttons[label]
+        data = {
+            "custom_id": button["custom_id"],
+            "component_type": button["type"],
+            "values": values,
+        }
         return Interaction(
-            self.world, self.channel, by or self.user_id, rights, 3, data, self.answers[-1]
+            self.world,
+            self.channel,
+            by or self.user_id,
+            self.rights if rights is None and not by else rights,
+            3,
+            data,
+            self.answers[-1],
         )
 
     async def press(self, *args, **kwargs):
@@ -93,7 +104,8 @@ class Interaction:
             self.original = self._answer(body["data"], files)
         elif body["type"] == _UPDATE:
             self.take_edit(body["data"])
-        return {"interaction": {"id": str(self.id)}}
+        made = {"response_message_id": self.original["id"]} if body["type"] == _REPLY else {}
+        return {"interaction": {"id": str(self.id), **made}}
 
     def take_followup(self, body, files):
         self._check_token()

@@ -28,6 +28,8 @@ def check_commands(commands):
     if len(commands) > 25:
         raise RefusedError(400, 50035, "Too many options")
     for command in commands:
+        if command.get("type") == 3 and "description" not in command:
+            continue  # A message menu's name is free text.
         if not re.fullmatch(r"[-_a-z0-9]{1,32}", command["name"]):
             raise RefusedError(400, 50035, f"Bad name {command['name']}")
         if not 1 <= len(command["description"]) <= 100:

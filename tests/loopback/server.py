@@ -64,6 +64,15 @@ class Discord(World):
     async def command(self, channel, name, /, **options):
         return await self.invoke(channel, name, **options).answered()
 
+    async def use_menu(self, name, message, by=ADMIN, rights=None):
+        assert any(c["name"] == name and c["type"] == 3 for c in self.commands)
+        target = {"target_id": message["id"], "resolved": {"messages": {message["id"]: message}}}
+        channel, data = (
+            self.channels[int(message["channel_id"])],
+            {"id": "1", "name": name, "type": 3},
+        )
+        return await Interaction(self, channel, by, rights, 2, data | target).answered()
+
     async def ask(self, channel, text="", author=MEMBER):
         """Mention the bot, and return its reply."""
         seen = len(self.posts)
@@ -147,7 +156,10 @@ class Discord(World):
     def _bulk_set_application_commands(self, body, **_):
         refusals.check_commands(body)
         self.commands = body
-        return [command | {"id": "1", "application_id": str(self.bot_id)} for command in body]
+        return [
+            {"description": ""} | command | {"id": "1", "application_id": str(self.bot_id)}
+            for command in body
+        ]
 
     def _get_channel(self, channel_id, **_):
         return self.channel_payload(self._channel(channel_id))
@@ -168,6 +180,13 @@ class Discord(World):
         if int(message_id) not in channel.messages:
             raise RefusedError(404, 10008, "Unknown Message")
         return _as_history(channel.messages[int(message_id)])
+
+    def _delete_message(self, channel_id, message_id, **_):
+        message = self._channel(channel_id).messages[int(message_id)]
+        if int(message["author"]["id"]) != self.bot_id:
+            raise RefusedError(403, 50013, "Missing Permissions")
+        self.delete(message)
+        return {}
 
     def _get_member(self, guild_id, user_id, **_):
         return {"user": user(int(user_id))} | self.membership(int(user_id))
@@ -215,6 +234,7 @@ _ROUTES = {
     "list_messages": r"GET channels/(\d+)/messages",
     "get_message": r"GET channels/(\d+)/messages/(\d+)",
     "list_archived": r"GET channels/(\d+)/threads/archived/public",
+    "delete_message": r"DELETE channels/(\d+)/messages/(\d+)",
     "get_member": r"GET guilds/(\d+)/members/(\d+)",
     "get_channel": r"GET channels/(\d+)",
     "typing": r"POST channels/(\d+)/typing",

@@ -9,7 +9,8 @@ from discord import PermissionOverwrite, Permissions
 
 from tests.loopback.gateway import Gateway
 
-TEXT, VOICE, NEWS, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 2, 5, 11, 12, 15
+TEXT, VOICE, CATEGORY, NEWS, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 2, 4, 5, 11, 12, 15
+BOT = 100_000_000_000_000_000
 MEMBER, OTHER_MEMBER, ADMIN = (200_000_000_000_000_000 + n for n in range(3))
 GRANTED = Permissions(
     view_channel=True,
@@ -25,7 +26,7 @@ def iso_now():
 
 
 def user(user_id, bot=False):
-    name = f"user{user_id % 1000}"
+    name = "Shaney" if user_id == BOT else f"user{user_id % 1000}"
     return {"id": str(user_id), "username": name, "discriminator": "0", "avatar": None, "bot": bot}
 
 
@@ -46,6 +47,9 @@ class Channel:
     archived_at: str | None = None
     denied: Permissions = field(default_factory=Permissions.none)
     overwrites: dict = field(default_factory=dict)  # Role or member -> allowed and denied.
+    more: dict = field(
+        default_factory=dict
+    )  # Such as `nsfw`, `flags` and a category's `parent_id`.
     messages: dict = field(default_factory=dict, repr=False)
 
     def allows(self, permission):
@@ -55,11 +59,12 @@ class Channel:
 
 class World:
     def __init__(self):
-        self.bot_id = 100_000_000_000_000_000
+        self.bot_id = BOT
         self.gateway = Gateway(self)
         self.guilds = {}  # Id -> whether it is available.
         self.joined_at = {}  # The bot by server, and newcomers by their own id.
         self.member_count = 5
+        self.nickname = None
         self.roles = defaultdict(dict)  # Server -> role -> rights.
         self.roles_of = defaultdict(list)  # By member.
         self.channels = {}
@@ -75,8 +80,10 @@ class World:
         self.invite_bot(guild_id)
         return guild_id
 
-    def add_channel(self, guild_id, kind=TEXT, parent=None, archived=False):
-        channel = Channel(self.new_id(), guild_id, kind, parent, iso_now() if archived else None)
+    def add_channel(self, guild_id, kind=TEXT, parent=None, archived=False, **more):
+        channel = Channel(
+            self.new_id(), guild_id, kind, parent, iso_now() if archived else None, more=more
+        )
         self.channels[channel.id] = channel
         if not archived:
             event = "THREAD_CREATE" if parent else "CHANNEL_CREATE"
@@ -112,6 +119,22 @@ class World:
         channel.overwrites[target_id] = PermissionOverwrite(**rights).pair()
         self.gateway.dispatch("CHANNEL_UPDATE", self.channel_payload(channel), channel.guild_id)
 
+    def change(self, channel, **more):
+        channel.more |= more
+        self.gateway.dispatch("CHANNEL_UPDATE", self.channel_payload(channel), channel.guild_id)
+
+    def react(self, message, change=1):
+        stored = self.channels[int(message["channel_id"])].messages[int(message["id"])]
+        emoji = {"id": None, "name": "😂"}
+        count = sum(each["count"] for each in stored.get("reactions", [])) + change
+        stored["reactions"] = [{"emoji": emoji, "count": count, "me": False}]
+        event = {key: message[key] for key in ("channel_id", "guild_id")}
+        event |= {"message_id": message["id"], "user_id": str(MEMBER), "emoji": emoji, "type": 0}
+        for _ in range(abs(change)):
+            self.announce(
+                "MESSAGE_REACTION_ADD" if change > 0 else "MESSAGE_REACTION_REMOVE", event
+            )
+
     def membership(self, user_id):
         joined_at = self.joined_at.get(user_id, "2020-01-01T00:00:00+00:00")
         return {
@@ -142,7 +165,7 @@ class World:
 
     def say(self, channel, content, author=MEMBER, seconds_ago=0, is_bot=False, **more):
         message_id = self.new_id(seconds_ago)
-        roles = {"roles": [str(channel.guild_id + 1)]} if author == self.bot_id else {}
+        own = {"roles": [str(channel.guild_id + 1)], "nick": self.nickname}
         channel.messages[message_id] = message = {
             "id": str(message_id),
             "channel_id": str(channel.id),
@@ -150,7 +173,7 @@ class World:
             "type": 0,
             "content": content,
             "author": user(author, bot=is_bot or author == self.bot_id),
-            "member": self.membership(author) | roles,
+            "member": self.membership(author) | (own if author == self.bot_id else {}),
             "timestamp": iso_now(),
             "edited_timestamp": None,
             "attachments": [],
@@ -213,6 +236,7 @@ class World:
             "type": channel.type,
             "name": "room",
             "last_message_id": str(max(channel.messages)) if channel.messages else None,
+            **channel.more,
         }
         if not channel.parent:
             roles = {channel.guild_id, channel.guild_id + 1, *self.roles[channel.guild_id]}
@@ -251,7 +275,9 @@ class World:
     def guild_payload(self, guild_id):
         listed = [c for c in self.channels.values() if c.guild_id == guild_id and not c.archived_at]
         own_role = {"id": str(guild_id + 1), "name": "Shaney", "tags": {"bot_id": str(self.bot_id)}}
-        me = member(self.bot_id, user=user(self.bot_id, True), roles=[own_role["id"]])
+        me = member(
+            self.bot_id, user=user(self.bot_id, True), nick=self.nickname, roles=[own_role["id"]]
+        )
         return {
             "id": str(guild_id),
             "unavailable": False,

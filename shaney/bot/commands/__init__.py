@@ -6,29 +6,35 @@ from discord import app_commands
 
 from shaney.bot.client import Client
 from shaney.bot.commands import (
-    admin,
     babble,
     backfill,
+    best,
     blocking,
     confirm,
+    enabling,
     forget,
     ignoring,
     log,
     pause,
     privacy,
+    reset,
+    scene,
     server,
+    settings,
+    sources,
     status,
 )
 from shaney.bot.commands.answers import explain, respond
+from shaney.bot.commands.help import help_command
 from shaney.bot.commands.rights import Interaction
 
 _SHANEY_COMMANDS: list[app_commands.Command[Any, ..., None]] = [
-    admin.enable,
-    admin.disable,
-    admin.settings,
+    enabling.enable,
+    enabling.disable,
+    settings.settings,
     server.server,
     backfill.backfill,
-    admin.reset,
+    reset.reset,
     status.status,
     pause.pause,
     forget.forget,
@@ -53,6 +59,10 @@ def add_to(tree: app_commands.CommandTree[Client]) -> None:
         shaney.add_command(command)
     tree.add_command(shaney)
     tree.add_command(babble.babble)
+    tree.add_command(scene.scene)
+    tree.add_command(best.best)
+    tree.add_command(help_command)
+    tree.add_command(sources.sources)
     tree.add_command(privacy.group)
     tree.error(_on_error)
     tree.client.event(confirm.on_interaction)

@@ -34,6 +34,14 @@ async def defer(interaction: Interaction, *, private: bool = True) -> None:
             interaction.extras[_PLACEHOLDER] = private
 
 
+async def acknowledge(press: Interaction) -> None:
+    """The same for a button, whose answer will replace its question."""
+    async with _turn(press):
+        if not press.response.is_done():
+            with suppress(*outbox.NETWORK_ERRORS):
+                await press.response.defer()
+
+
 @asynccontextmanager
 async def deferring_if_slow(interaction: Interaction, *, private: bool) -> AsyncIterator[None]:
     """Deferring fixes who sees the answer, so for a public one it is put off."""
@@ -61,8 +69,11 @@ async def respond(
     async with _turn(interaction):
         send = await _sender(interaction, private, options)
         delivery = await outbox.deliver(send, text, guard)
-        if delivery == Delivery():
+        if not (delivery.failure or delivery.is_withdrawn):
             interaction.extras.pop(_PLACEHOLDER, None)
+    if not private and delivery == Delivery():
+        with suppress(*outbox.NETWORK_ERRORS):  # Discord need not say which message it made.
+            delivery = Delivery(post_id=(await interaction.original_response()).id)
     _note(interaction, delivery)
     return delivery
 
@@ -72,7 +83,12 @@ async def respond_once_saved(interaction: Interaction, text: str) -> None:
 
 
 async def respond_with_list(
-    interaction: Interaction, heading: str, lines: list[str], *, are_literal: bool = False
+    interaction: Interaction,
+    heading: str,
+    lines: list[str],
+    *,
+    are_literal: bool = False,
+    **options: Any,
 ) -> None:
     """As many lines as fit, and all of them in a file if that is not all."""
     text, shown = heading, 0
@@ -81,20 +97,22 @@ async def respond_with_list(
             break
         text, shown = f"{text}\n{line}", shown + 1
     if shown == len(lines):
-        await respond(interaction, text)
+        await respond(interaction, text, **options)
     else:
         file = discord.File(io.BytesIO("\n".join(lines).encode()), "list.txt")
-        await respond(interaction, f"{text}\nThe file has all {len(lines):,}.", file=file)
+        await respond(
+            interaction, f"{text}\nThe file has all {len(lines):,}.", file=file, **options
+        )
 
 
 async def saving_note(interaction: Interaction) -> str:
-    await defer(interaction)
+    await (acknowledge if interaction.message else defer)(interaction)
     return "" if await interaction.client.engine.is_saved() else NOT_SAVED
 
 
-async def revise(interaction: Interaction, text: str) -> None:
-    """Rewrite an answer, and take away its buttons."""
-    edit = partial(interaction.edit_original_response, view=None)
+async def revise(interaction: Interaction, text: str, view: discord.ui.View | None = None) -> None:
+    """Rewrite an answer, and replace its buttons."""
+    edit = partial(interaction.edit_original_response, view=view)
     _note(interaction, await outbox.deliver(edit, text))
 
 

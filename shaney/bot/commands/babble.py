@@ -1,16 +1,20 @@
 """/babble"""
 
+from typing import Literal
+
 import discord
 from discord import app_commands
 
 from shaney.bot import outbox
-from shaney.bot.commands.answers import deferring_if_slow, respond
+from shaney.bot.commands import speaking
+from shaney.bot.commands.answers import deferring_if_slow
 from shaney.bot.commands.rights import Interaction, require
-from shaney.bot.outbox import Delivery, Guard
-from shaney.bot.places import GuildPlace
-from shaney.engine.speaker import Request, Speech
+from shaney.engine.request import Request
 from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
+
+_ORDERS = {"classic": 2, "wild": 1}
+_NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
 
 
 @app_commands.command(description="Say something in this channel's voice")
@@ -18,6 +22,8 @@ from shaney.text.cleaning import clean
     about="What to talk about",
     sentences="How many sentences",
     like="Imitate yourself, or a member who allows it",
+    start="An opening for me to finish",
+    style="classic: a rambling paragraph, as in 1984. wild: the same, with less sense",
 )
 @app_commands.guild_only()
 @app_commands.guild_install()
@@ -26,37 +32,36 @@ async def babble(
     about: app_commands.Range[str, 1, 2000] = "",
     sentences: app_commands.Range[int, 1, 5] = 1,
     like: discord.User | None = None,
+    start: app_commands.Range[str, 1, 200] = "",
+    style: Literal["classic", "wild"] | None = None,
 ) -> None:
-    place = require(interaction)
-    request = Request(clean(about), sentences, like=like.id if like else None)
+    if start and like:
+        raise ShaneyError("`start` and `like` together would put your words in someone's mouth.")
+    opening, imitated = _opening(interaction, start) if start else "", [like] if like else []
+    request = Request(
+        clean(about),
+        sentences,
+        opening=opening,
+        order=_ORDERS.get(style or ""),
+        like=tuple(person.id for person in imitated),
+    )
+    label = f"[Imitation of {speaking.name(interaction, like)}]\n" if like else ""
+    if opening:
+        caller = speaking.name(interaction, interaction.user)
+        label = f"[Opening by {caller}]\n**{outbox.escape(opening)}** "
     async with deferring_if_slow(interaction, private=False):
-        label = await _imitation_label(interaction, place, like) if like else ""
-        said = (await _speak(interaction, place, request, label)).utterance
-    if said and about and not (request.about and said.is_on_topic):
-        await respond(interaction, "I have nothing on that here, so I changed the subject.")
+        said = await speaking.speak(
+            interaction,
+            request,
+            lambda words: label + words,
+            imitated=imitated,
+            if_silent=opening and _NO_ENDING,
+        )
+    await speaking.note_if_off_topic(interaction, about, said)
 
 
-async def _speak(
-    interaction: Interaction, place: GuildPlace, request: Request, label: str
-) -> Speech:
-    bot = interaction.client.bot
-    if refusal := bot.take_turn(place, interaction.user):
-        raise ShaneyError(refusal)
-
-    async def send(text: str, guard: Guard) -> Delivery:
-        return await respond(interaction, label + text, guard, private=False)
-
-    bot.timers.shaney_spoke(place)
-    if speech := await bot.posting.speak(place, request, send):
-        return speech
-    raise ShaneyError(bot.posting.obstacle(place) or "I couldn't post that. Please try again.")
-
-
-async def _imitation_label(interaction: Interaction, place: GuildPlace, user: discord.User) -> str:
-    engine = interaction.client.engine
-    if user.id != interaction.user.id and not await engine.allows_imitation(user.id):
-        raise ShaneyError("I imitate only you, or members who turned `/privacy imitation` on.")
-    name = clean(user.display_name)
-    if not name or engine.blocked(place.guild.id).found_in(name):
-        name = "a member"
-    return f"[Imitation of {outbox.literal(name)}]\n"
+def _opening(interaction: Interaction, typed: str) -> str:
+    opening, guild_id = clean(" ".join(typed.split())), require(interaction).guild.id
+    if not opening or interaction.client.engine.blocked(guild_id).found_in(opening):
+        raise ShaneyError("I can't say that opening here. Try one in plain, allowed words.")
+    return opening

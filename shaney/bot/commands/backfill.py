@@ -37,6 +37,8 @@ async def backfill(
         return
     if (run := engine.running_backfill(channel.id)) and run.backfill.report_to:
         raise ShaneyError(f"A backfill is already running here: {describe(run)}")
+    if not channel.learns:
+        raise ShaneyError("I only talk here. `/shaney settings mode:both` lets me learn.")
     if missing := places.missing_to_read_history(place):
         raise ShaneyError(f"I can't read this channel's history without {missing}.")
     wanted = Backfill(channel.id, interaction.id, place.id, limit or None, channel.id)

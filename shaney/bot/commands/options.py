@@ -17,7 +17,7 @@ Scope = Literal["channel", "server"]
 
 
 class _ChannelOption(app_commands.Transformer[Client]):
-    """Any channel with a chain. Not media channels, which Discord's API description omits."""
+    """A category or a channel. Not media channels, which Discord's API description omits."""
 
     @property
     def type(self) -> discord.AppCommandOptionType:
@@ -25,17 +25,20 @@ class _ChannelOption(app_commands.Transformer[Client]):
 
     @property
     def channel_types(self) -> list[discord.ChannelType]:
-        return [discord.ChannelType[k] for k in ("text", "news", "voice", "stage_voice", "forum")]
+        return [
+            discord.ChannelType[k]
+            for k in ("text", "news", "voice", "stage_voice", "forum", "category")
+        ]
 
     async def transform(
         self, _: Interaction, value: app_commands.AppCommandChannel, /
-    ) -> GuildChannel:
-        if isinstance(channel := value.resolve(), GuildChannel):
+    ) -> GuildChannel | discord.CategoryChannel:
+        if isinstance(channel := value.resolve(), GuildChannel | discord.CategoryChannel):
             return channel
         raise app_commands.TransformerError(value, self.type, self)
 
 
-ChannelOption = app_commands.Transform[GuildChannel, _ChannelOption]
+ChannelOption = app_commands.Transform[GuildChannel | discord.CategoryChannel, _ChannelOption]
 
 
 async def channels_in_scope(interaction: Interaction, scope: Scope, permission: str) -> list[int]:

@@ -14,10 +14,10 @@ from shaney.wording import counted
 
 _POLICY = (
     "**Privacy policy.** In channels where an admin enabled me, I keep each message's text, "
-    "encrypted, with its author, place and time. Links, mentions, code, quotes, spoilers, "
-    "phone numbers and the like are dropped first."
-    " The text is used only to make new sentences in the same channel. It stays "
-    "until you edit or delete it, a moderator erases it, or the channel's retention ends it.\n"
+    "encrypted, with its author, place and time. Links, mentions, code, quotes, spoilers, phone "
+    "numbers and the like are dropped first. The text is used only to make new sentences in the "
+    "same channel or, if an admin has shared it, in others whose readers can all read it. It "
+    "stays until you edit or delete it, a moderator erases it, or the channel's retention ends.\n"
     "`/privacy export` gives you a copy, and `/privacy optout` erases it all. To report a "
     "problem, tell this server's admins or whoever hosts me."
 )
@@ -75,11 +75,11 @@ async def export(interaction: Interaction) -> None:
 
 
 @group.command(description="Choose whether others may have Shaney imitate you")
-@app_commands.describe(allow="True lets others use /babble like: on you")
+@app_commands.describe(allow="True lets others use /babble like: and /scene on you")
 async def imitation(interaction: Interaction, allow: bool) -> None:
     interaction.client.engine.allow_imitation(interaction.user.id, allow)
     who = "Imitation is on: anyone" if allow else "Imitation is off: only you"
-    await respond_once_saved(interaction, f"{who} can use `/babble like:` on you.")
+    await respond_once_saved(interaction, f"{who} can use `/babble like:` or `/scene` on you.")
 
 
 async def _describe_kept(interaction: Interaction) -> str:

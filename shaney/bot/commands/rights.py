@@ -1,6 +1,7 @@
 """Who may run what. Servers can override what a command declares, so it is checked as it runs."""
 
 import discord
+from discord.channel import VocalGuildChannel
 
 from shaney.bot import places
 from shaney.bot.client import Client
@@ -37,6 +38,7 @@ def channels_allowed(interaction: Interaction, permission: str) -> set[int]:
         for channel in place.guild.channels
         if (granted := channel.permissions_for(caller)).view_channel
         and getattr(granted, permission)
+        and (granted.connect or not isinstance(channel, VocalGuildChannel) or permission == ADMIN)
     }
     here = {places.channel_id(place)}
     return allowed | here if has(interaction, permission) else allowed - here

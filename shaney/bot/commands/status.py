@@ -1,16 +1,18 @@
 """/shaney status"""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
+import discord
 from discord import app_commands
 
 from shaney.bot import places
 from shaney.bot.bot import Bot
-from shaney.bot.commands import backfill, server
+from shaney.bot.commands import backfill, notices, server, settings
 from shaney.bot.commands.answers import defer, respond
-from shaney.bot.commands.rights import ADMIN, MODERATOR, Interaction, require
+from shaney.bot.commands.rights import ADMIN, MODERATOR, Interaction, channels_allowed, require
 from shaney.bot.places import GuildPlace
-from shaney.clock import DAY, MINUTE, SECOND
+from shaney.clock import SECOND
 from shaney.errors import StorageError
 from shaney.models import Channel
 from shaney.wording import counted
@@ -22,30 +24,47 @@ async def status(interaction: Interaction) -> None:
     await defer(interaction)
     channel = bot.engine.channel(place.guild.id, places.channel_id(place))
     try:
-        knowledge = await _knowledge(bot, channel)
+        knowledge = await _knowledge(bot, channel, place)
     except StorageError as error:
         bot.engine.report(error)
         knowledge = []
-    lines = [*_silence(bot, channel, place), *knowledge, describe_settings(channel)]
+    lines = [
+        *_silence(bot, channel, place),
+        *knowledge,
+        *_sources(interaction, channel, place),
+        settings.describe(channel),
+    ]
     lines.append(server.describe(bot.engine, channel.guild_id))
     await respond(interaction, "\n".join([*lines, *_troubles(bot, channel, place)]))
 
 
-def describe_settings(channel: Channel) -> str:
-    timer = f"every {channel.timer / MINUTE:g} min" if channel.timer else "off"
-    chance = f"{channel.chance:g}%" if channel.chance else "off"
-    retention = counted(channel.retention // DAY, "day") if channel.retention else "off"
-    return f"Timer: {timer}. Chance: {chance}. Retention: {retention}."
-
-
-async def _knowledge(bot: Bot, channel: Channel) -> list[str]:
-    known = await bot.engine.knowledge(channel, frozenset([channel.id]))
-    lines = [f"I know {counted(known.message_count)} here."]
+async def _knowledge(bot: Bot, channel: Channel, place: GuildPlace) -> list[str]:
+    known = await bot.engine.knowledge(channel, bot.sharing.sources(place))
+    others = f", and {known.shared_count:,} from other channels" if known.shared_count else ""
+    lines = [f"I know {counted(known.message_count)} here{others}."]
     if not known.can_speak:
         lines.append("Silent: too little text to recombine. I'm still listening.")
     if words := known.window_words:
         lines.append(f"I speak from a window of the newest {words:,} words; the rest is kept.")
+    is_forum = isinstance(places.channel_of(place), discord.ForumChannel)
+    if channel.enabled and not is_forum and await bot.engine.has_unread_history(channel):
+        lines.append("There is earlier history that I haven't read. `/shaney backfill` reads it.")
     return lines
+
+
+def _sources(interaction: Interaction, channel: Channel, place: GuildPlace) -> Iterator[str]:
+    """Channels that the caller cannot view are not named."""
+    if channel.enabled and not channel.shared:
+        yield "I draw on this channel alone. `/shaney enable scope:server` shares one voice."
+        return
+    viewable, by_obstacle = channels_allowed(interaction, "view_channel"), defaultdict(list)
+    for channel_id, obstacle in sorted(interaction.client.bot.sharing.others(place).items()):
+        if channel_id in viewable:
+            by_obstacle[obstacle].append(channel_id)
+    if channel.enabled:
+        yield f"I draw on {notices.mentions([channel.id, *by_obstacle.pop(None, [])], 500)}."
+    for obstacle, ids in by_obstacle.items():
+        yield f"Not on {notices.mentions(ids, 120)}, as {obstacle}."
 
 
 def _silence(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
@@ -56,6 +75,8 @@ def _silence(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
     if bot.engine.is_paused(channel):
         learning = ", and not learning" if channel.pauses_learning else ""
         yield f"Silent: paused until <t:{channel.paused_until // SECOND}:f>{learning}."
+    if channel.mode == "listen":
+        yield "Silent: I only listen here."
     if missing := places.missing_to_post(place):
         yield f"Silent: I'm missing {missing}."
     elif fault := bot.posting.fault(channel.id):

@@ -29,6 +29,7 @@ def upgrade() -> None:
     _replace_erasures()
     _extend_channels()
     _extend_servers()
+    _add_posts()
 
 
 def _add_state() -> None:
@@ -102,7 +103,10 @@ def _extend_channels() -> None:
         op.add_column(
             "channels", sa.Column(name, sa.BigInteger, nullable=False, server_default="0")
         )
-    op.add_column("channels", _flag("pauses_learning"))
+    for name in ("pauses_learning", "shared", "is_excluded"):
+        op.add_column("channels", _flag(name))
+    op.add_column("channels", sa.Column("mode", sa.String, nullable=False, server_default="both"))
+    op.execute(f"UPDATE channels SET is_excluded = NOT enabled WHERE learn_from < {2**63 - 1}")
     op.execute("CREATE TABLE old_stretches AS SELECT * FROM disabled_stretches")
     op.drop_table("disabled_stretches")
     op.create_table(
@@ -129,3 +133,14 @@ def _extend_servers() -> None:
         sa.Column("detail", sa.LargeBinary, nullable=False),
         sa.PrimaryKeyConstraint("guild_id", "id", "channel_id", "command"),
     )
+
+
+def _add_posts() -> None:
+    op.create_table(
+        "posts",
+        sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+        *_numbers("guild_id", "channel_id", "place_id", "time", "reactions"),
+        sa.Column("parts", sa.JSON),
+    )
+    op.create_index("posts_by_channel", "posts", ["channel_id", "time"])
+    op.create_index("posts_by_time", "posts", ["time"])

@@ -1,0 +1,41 @@
+"""Telling a channel's members that Shaney listens, and where their words may be heard."""
+
+from collections.abc import Collection
+
+import discord
+
+from shaney.bot import outbox
+from shaney.bot.bot import Bot
+from shaney.bot.places import GuildPlace
+
+_HERE_ONLY = "here only"
+_SHARED = "there, and in this server's other shared channels whose readers can all read it"
+_CHOICES = (
+    "\nEditing or deleting a message changes my copy too. `/privacy optout` erases all of yours "
+    "and stops me learning from you; `/privacy status` tells you more."
+)
+NOW_SHARED = (
+    "**This channel now shares its voice.** What is said here, earlier messages included, may be "
+    f"remixed in this server's other shared channels whose readers can all read this one.{_CHOICES}"
+)
+
+
+def listening(where: str, is_shared: bool, history: str) -> str:
+    return (
+        f"**Shaney is listening {where}.** I keep the text of each message, in public threads too, "
+        "encrypted, with its author and time, and remix it into new sentences "
+        f"{_SHARED if is_shared else _HERE_ONLY}. {history}Mention me, or try `/help`.{_CHOICES}"
+    )
+
+
+def mentions(channel_ids: Collection[int], room: int = 1100) -> str:
+    """As many as there is room for."""
+    shown = [f"<#{channel_id}>" for channel_id in channel_ids][: room // 24]
+    more = len(channel_ids) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+async def post(bot: Bot, place: GuildPlace, notice: str) -> bool:
+    """A forum has nowhere to post one."""
+    assert len(notice) <= outbox.LONGEST
+    return not isinstance(place, discord.ForumChannel) and await bot.posting.post(place, notice)
