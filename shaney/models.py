@@ -31,6 +31,7 @@ class Message:
     imported: bool = False
     reply_to: int | None = None
     tenure: int | None = None  # How long its author had been in the server, if under a week.
+    uploaded: bool = False  # Imported from a file that anyone could have forged.
     is_ignored: bool = False  # Whether the server ignores its author. It is not stored.
 
     @property

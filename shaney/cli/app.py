@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from shaney.corpus.formats import Format
+from shaney.corpus.formats import DateOrder, Format, Overrides
 
 app = typer.Typer(
     help="A Discord bot that learns how each channel talks, and answers in that voice.",
@@ -23,9 +23,14 @@ def _discord_id(what: str) -> Any:
 
 Files = Annotated[
     list[Path] | None,
-    Argument(metavar="[FILE]...", help="Files or folders to learn. With none, a small sample."),
+    Argument(
+        metavar="[FILE]...", help="Files, folders or zips to learn. With none, a small sample."
+    ),
 ]
-ChosenFormat = Annotated[Format | None, Option("--format", help="Read every file as this.")]
+ChosenFormat = Annotated[
+    Format | None,
+    Option("--format", metavar="FORMAT", help=f"Read every file as one of: {', '.join(Format)}."),
+]
 Encoding = Annotated[str | None, Option(help="The files' encoding, if it is guessed wrong.")]
 Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 Seed = Annotated[int | None, Option(help="Say the same things on every run.")]
@@ -56,7 +61,9 @@ def babble(
 
     if about and order:
         raise typer.BadParameter("the classic walk takes no topic: use --about or --order.")
-    talking.babble(talking.learn_files(files or [], chosen, encoding), count, about, order, seed)
+    talking.babble(
+        talking.learn_files(files or [], Overrides(chosen, encoding)), count, about, order, seed
+    )
 
 
 @app.command()
@@ -70,21 +77,28 @@ def chat(
     """Learn some files, and answer each line that you type."""
     from shaney.cli import talking
 
-    talking.chat(talking.learn_files(files or [], chosen, encoding), learn, seed)
+    talking.chat(talking.learn_files(files or [], Overrides(chosen, encoding)), learn, seed)
 
 
 @app.command("import")
 def import_files(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files, folders or zips.")],
     guild: Annotated[int, _discord_id("server")],
     channel: Annotated[int, _discord_id("channel")],
+    chats: Annotated[
+        list[str] | None,
+        Option("--chat", metavar="NAME", help="A conversation to take from an archive of several."),
+    ] = None,
+    takes_all: Annotated[bool, Option("--all-chats", help="Take every conversation.")] = False,
+    dates: Annotated[DateOrder | None, Option(help="How to read 01/02, if nothing says.")] = None,
     chosen: ChosenFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Add files to a channel. Safe to repeat, and while the bot runs."""
-    from shaney.cli import data
+    from shaney.cli import importing
 
-    data.import_files(files, guild, channel, chosen, encoding)
+    overrides = Overrides(chosen, encoding, dates)
+    importing.import_files(files, guild, channel, overrides, chats or [], takes_all)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""The commands that work on the store: import, export, forget, backup and move."""
+"""The commands that work on the store: export, forget, backup and move."""
 
 import asyncio
 import sys
@@ -6,44 +6,16 @@ from contextlib import closing
 from pathlib import Path
 from random import Random
 
-from shaney.cli.files import open_files
 from shaney.cli.terminal import progress, say
 from shaney.config import Shards, load_settings
-from shaney.corpus.formats import Format
-from shaney.corpus.json_format import json_line
-from shaney.engine import Engine, importer
+from shaney.corpus.readers.json_messages import json_line
+from shaney.engine import Engine
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.models import Erasure, Selection
 from shaney.store import channels, copying, selections
 from shaney.store.claims import Claim
 from shaney.store.database import locate
-from shaney.store.gate import Verdict
 from shaney.store.opening import open_store
-
-
-def import_files(
-    paths: list[Path], guild_id: int, channel_id: int, chosen: Format | None, encoding: str | None
-) -> None:
-    settings, files = load_settings(), open_files(paths, chosen, encoding)
-    size = sum(file.size for file in files)
-    with progress("Checking", size) as advance:
-        authorless = {file.path: importer.check(file, advance) for file in files}
-    for path, count in authorless.items():
-        if count:
-            say(f"{path}: no author ids on {count:,} message(s), so opt-outs can't apply to them.")
-    with open_store(settings, create=True) as store:
-        say(f"Store: {store.database.name}")
-        run = importer.Importer(store, guild_id, channel_id)
-        with progress("Importing", size) as advance:
-            for file in files:
-                run.take(file, advance)
-        channel = store.read(channels.find, channel_id)
-    learned = run.outcomes.pop(Verdict.LEARNED, 0)
-    print(f"Learned {learned:,} message(s), and skipped {run.outcomes.total():,}.")
-    for reason, count in run.outcomes.most_common():
-        print(f"  {count:,} {reason}")
-    if not (channel and channel.enabled):
-        say("Shaney is not enabled in that channel yet. Run /shaney enable there.")
 
 
 def export(channel_id: int) -> None:

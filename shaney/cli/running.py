@@ -12,6 +12,7 @@ from random import Random
 
 from shaney.cli.terminal import say
 from shaney.config import ENV_FILE, Settings, load_settings, read_text
+from shaney.corpus.formats import Overrides
 from shaney.errors import ShaneyError, UnavailableError
 
 STEPS = """\
@@ -33,7 +34,7 @@ def run() -> None:
         else:
             from shaney.cli import talking
 
-            talking.chat(talking.learn_files([], None, None), learns=True, seed=None)
+            talking.chat(talking.learn_files([], Overrides()), learns=True, seed=None)
 
 
 def _serve(settings: Settings, token: str) -> None:

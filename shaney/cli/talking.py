@@ -8,12 +8,12 @@ from pathlib import Path
 from random import Random
 from zlib import crc32
 
-from shaney.cli.files import open_files
+from shaney.cli.files import open_paths
 from shaney.cli.terminal import progress, say
 from shaney.config import load_settings
-from shaney.corpus.files import SAMPLE
-from shaney.corpus.formats import Format
-from shaney.corpus.record import Record
+from shaney.corpus.corpus import SAMPLE
+from shaney.corpus.formats import Format, Overrides
+from shaney.corpus.record import BadLineError, Record
 from shaney.markov import UNKNOWN
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences
@@ -27,20 +27,18 @@ _WORDS_PER_LINE_OF_LAG = 100_000
 _FIRST_TYPED_KEY = 2**40  # After those of any file.
 
 
-def learn_files(paths: list[Path], chosen: Format | None, encoding: str | None) -> VoiceBuilder:
+def learn_files(paths: list[Path], overrides: Overrides) -> VoiceBuilder:
     window = load_settings().window_words
-    files = (
-        open_files(paths, chosen, encoding)
-        if paths
-        else open_files([SAMPLE], Format.LINES, "utf-8")
+    corpora = open_paths(
+        paths or [SAMPLE], overrides if paths else Overrides(Format.LINES, "utf-8")
     )
     builder, is_windowed, key = VoiceBuilder(), False, 0
-    with progress("Learning", sum(file.size for file in files)) as advance:
-        for file in files:
+    with progress("Learning", sum(corpus.size for corpus in corpora)) as advance:
+        for file in (file for corpus in corpora for file in corpus.files):
             for record in file.records(advance):
                 if not record.skipped_as and (text := clean(record.text)):
                     key += 1
-                    builder.learn([_heard(record, text, key, str(file.path))])
+                    builder.learn([_heard(record, text, key, file.entry.label)])
                     if builder.word_count > 2 * window:
                         is_windowed = bool(builder.trim(window))
     if builder.trim(window) or is_windowed:
@@ -88,14 +86,23 @@ def chat(builder: VoiceBuilder, learns: bool, seed: int | None) -> None:
 
 def _heard(record: Record, text: str, key: int, file_name: str) -> Heard:
     """Ids only have to match within one run, so whatever the file has is simply hashed."""
+    scope = str(record.chat)
     return Heard(
         text,
         key,
-        id=hash(str(record.id)) if record.id else key,
+        id=hash(f"{scope}{record.id}") if record.id else key,
         author=hash(str(record.author)) if record.author else 0,
-        place=crc32(f"{file_name}/{record.conversation}".encode(errors="replace")),
-        reply_to=hash(str(record.reply_to)) if record.reply_to else 0,
+        place=crc32(f"{record.chat or file_name}/{record.thread}".encode(errors="replace")),
+        time=_time(record) if record.is_foreign else 0,
+        reply_to=hash(f"{scope}{record.reply_to}") if record.reply_to else 0,
     )
+
+
+def _time(record: Record) -> int:
+    """Some services list the newest first."""
+    with suppress(BadLineError):
+        return record.checked_time() or 0
+    return 0
 
 
 def _new_words(voice: Voice, text: str) -> set[str]:

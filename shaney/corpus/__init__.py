@@ -1,1 +1,5 @@
-"""Files in and out: one reader per format, each yielding the same message record."""
+"""Files in and out.
+
+An *entry* is a file's bytes, on disk or in a zip. A *corpus* is the entries behind one path that
+are worth reading. Each format has one reader, and every reader yields the same *record*.
+"""

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from shaney.corpus.record import LONGEST_RECORD, BadLineError
 
 BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?://|#|```)[^\n]*+)*+")
+_DEEPEST_LISTS = 3
 _TRAILING_COMMA = re.compile(r",\s*[}\]]")
 # Fractions stay as written, so that an id which was rounded can be told from a whole one.
 _DECODER = json.JSONDecoder(parse_float=str, strict=False)
@@ -67,6 +68,31 @@ class JsonStream:
                 raise BadLineError(self.line, "the file is cut off in the middle of its JSON")
             yield
         self.skip(brackets[1])
+
+    def fields(self) -> Iterator[str]:
+        """Step through an object. Each key's value must be read or discarded before the next."""
+        for _ in self.within("{}"):
+            key = self.value()
+            self.skip(":")
+            self.peek()
+            yield str(key)
+
+    def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """An array's objects, each with its line."""
+        for _ in self.within("[]"):
+            line, value = self.line, self.value()
+            if not isinstance(value, dict):
+                raise BadLineError(line, "expected a message")
+            yield line, value
+
+    def discard(self, depth: int = 0) -> None:
+        """Pass over a value. It is taken apart, as it may be longer than any one message."""
+        opening = self.peek()
+        if depth >= _DEEPEST_LISTS or opening not in ("[", "{"):
+            self.value()
+            return
+        for _ in self.within("[]") if opening == "[" else self.fields():
+            self.discard(depth + (1 if opening == "{" else _DEEPEST_LISTS))
 
     def skip(self, character: str) -> None:
         if self.peek() != character:

@@ -23,6 +23,7 @@ from shaney.engine.request import Request
 from shaney.engine.runtime import Runtime
 from shaney.engine.speaker import Speaker
 from shaney.engine.sync import Sync
+from shaney.engine.uploads import Uploads
 from shaney.engine.walker import Walker
 from shaney.models import Channel, Deletion, Erasure, Message, Reason, Selection
 from shaney.store import restoring
@@ -76,6 +77,8 @@ class Engine:
         self.backfill, self.stop_backfill = backfills.start, backfills.stop
         self.running_backfill = backfills.running
         self.has_unread_history = backfills.has_unread_history
+        uploads = Uploads(runtime, choices)
+        self.examine_upload, self.take_upload = uploads.examine, uploads.take
         # Speaking
         self.may_speak = choices.may_speak
         self.speak, self.may_post = speaker.speak, speaker.may_post

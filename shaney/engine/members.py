@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from shaney.corpus.json_format import json_line
+from shaney.corpus.readers.json_messages import json_line
 from shaney.engine.runtime import Runtime
 from shaney.models import Member, Selection
 from shaney.store import members, selections

@@ -96,7 +96,7 @@ class Speaker:
 
     async def _written_by(self, user_id: int, sources: Sources) -> Collection[int]:
         theirs = Selection([*sources], author_id=user_id)
-        return await self.runtime.read(selections.ids, theirs, _CHOSEN_MESSAGES)
+        return await self.runtime.read(selections.imitable, theirs, _CHOSEN_MESSAGES)
 
     async def _unseen(self, channel: Channel, snapshot: Snapshot) -> set[int]:
         """Only the newest are looked up. All the others count as unseen."""

@@ -108,6 +108,7 @@ messages = Table(
     Column("text_id", BigInteger, nullable=False),
     Column("reply_to", BigInteger),
     Column("tenure", BigInteger),
+    Column("uploaded", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("id", "channel_id", name="messages_by_id"),
     Index("messages_by_arrival", "channel_id", "text_id"),
     Index("messages_by_time", "channel_id", "time", "text_id"),

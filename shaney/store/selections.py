@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, and_, case, func, select
 
 from shaney.models import Message, Selection
-from shaney.store.schema import messages, texts
+from shaney.store.schema import channels, messages, texts
 from shaney.store.store import Session
 
 _IDS_AT_ONCE = 500
@@ -65,12 +65,28 @@ def count_by_channel(session: Session, selection: Selection) -> Counter[int]:
     return counts
 
 
-def ids(session: Session, selection: Selection, most: int | None = None) -> Sequence[int]:
-    """With `most`, the newest."""
-    query = select(messages.c.id).where(condition(selection))
-    if most:
-        query = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc()).limit(most)
-    return session.sql.scalars(query).all()
+def ids(session: Session, selection: Selection) -> Sequence[int]:
+    return session.sql.scalars(select(messages.c.id).where(condition(selection))).all()
+
+
+def imitable(session: Session, selection: Selection, most: int) -> Sequence[int]:
+    """The newest ids that no uploaded file has claimed, since a forger could choose any."""
+    other = messages.alias()
+    claims = select(other.c.id).where(other.c.id == messages.c.id, other.c.uploaded)
+    same_server = claims.where(other.c.guild_id == messages.c.guild_id)
+    query = select(messages.c.id).where(condition(selection), ~same_server.exists())
+    newest_first = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc())
+    return session.sql.scalars(newest_first.limit(most)).all()
+
+
+def uploaded(session: Session, guild_id: int) -> tuple[int, int]:
+    """How many messages a server has uploaded, and how many bytes of text."""
+    here = messages.c.channel_id.in_(select(channels.c.id).where(channels.c.guild_id == guild_id))
+    totals = select(func.count(), func.coalesce(func.sum(func.length(texts.c.sealed)), 0))
+    count, size = session.sql.execute(
+        totals.select_from(WITH_TEXT).where(here, messages.c.uploaded)
+    ).one()
+    return count, size - count * len(session.cipher.seal([""])[0])
 
 
 def exists(session: Session, selection: Selection) -> bool:

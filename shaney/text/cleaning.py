@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from shaney.text.commands import is_command
+from shaney.text.commands import is_command, is_usual_command
 from shaney.text.leaks import drop_leaks, may_leak
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 from shaney.text.secrets import drop_secrets
@@ -64,7 +64,7 @@ def tidy(message: str) -> str:
         message = _OPENING_MENTIONS.sub("", message, 1)
     message = message.rstrip().replace("  ", " ")
     for _ in range(6):
-        if is_command(message):
+        if is_usual_command(message):
             break
         if _PLAIN.fullmatch(message) and "localhost" not in message:
             return message

@@ -2,6 +2,7 @@
 
 import re
 
+_USUAL = re.compile(r"!{1,2}\w|(?:[?.$%;+=~&>/-]|[a-z]{1,2}!)[^\W\d_]{2}[\w-]*(?!\S)")
 _COMMAND = re.compile(
     r"""
       !{1,2} \w                                          # !play
@@ -12,6 +13,11 @@ _COMMAND = re.compile(
     """,
     re.VERBOSE,
 )
+
+
+def is_usual_command(text: str) -> bool:
+    """The commonest kinds. Imports are recognised by what this lets through, so it must stay."""
+    return bool(_USUAL.match(text))
 
 
 def is_command(text: str) -> bool:

@@ -13,6 +13,7 @@ FOR_ADMINS = {
     "backfill": {},
     "reset": {},
     "server": {},
+    "import": {"file": ("a.txt", b"a")},
 }
 FOR_MODERATORS = {
     "status": {},

@@ -2,9 +2,6 @@ import json
 
 import pytest
 
-from shaney.corpus.files import CorpusFile
-from shaney.engine.importer import Importer
-from tests.helpers import CHANNEL, GUILD, stored
 from tests.shared import SHARED, needs_shared
 
 INTO = ["--guild", 1, "--channel", 10]
@@ -47,16 +44,6 @@ def test_export_and_import_keep_every_message_whole(shaney, tmp_path, chat):
     (tmp_path / "out.jsonl").write_text("\n".join(map(json.dumps, first)))
     shaney("import", "out.jsonl", "--guild", 1, "--channel", 11)
     assert exported(shaney, 11) == first
-
-
-def test_an_interrupted_import_finishes_without_doubling(store, tmp_path):
-    lines = [f"message {number % 7}" for number in range(50)]
-    for count in (20, 50, 50):
-        (tmp_path / "a.txt").write_text("\n".join(lines[:count]))
-        Importer(store, GUILD, CHANNEL).take(
-            CorpusFile(tmp_path / "a.txt", None, None), lambda _: None
-        )
-    assert stored(store) == lines
 
 
 def test_one_bad_file_adds_nothing(shaney, tmp_path, chat):

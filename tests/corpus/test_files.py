@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from shaney.corpus.files import CorpusFile, find_files
-from shaney.corpus.formats import Format
+from shaney.corpus.corpus import open_path
+from shaney.corpus.formats import Format, Overrides
 from shaney.errors import ShaneyError
-from shaney.text.cleaning import clean
+from tests.corpus.reading import read, saved
 from tests.shared import SHARED, needs_shared
 
 LINES = [
@@ -21,21 +21,12 @@ CSV = "AuthorID,Author,Date,Content\n" + "".join(
 FILES = {"chat.txt": "\n".join(LINES), "chat.jsonl": JSON_LINES, "chat.csv": CSV}
 
 
-def read(path, chosen=None, encoding=None):
-    records = CorpusFile(path, chosen, encoding).records(lambda _: None)
-    return [text for record in records if not record.skipped_as and (text := clean(record.text))]
-
-
-def saved(folder, name, data):
-    (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-    return folder / name
-
-
 @needs_shared
 def test_every_shape_of_export_yields_the_same_messages():
     folder = SHARED / "cases" / "exports"
     expected = (folder / "expected.txt").read_text("utf-8").splitlines()
-    assert len(files := find_files([folder])) >= 8
+    files = [file.entry.path for file in open_path(folder, Overrides()).files]
+    assert len(files) >= 8
     assert {path.name: read(path) for path in files} == {path.name: expected for path in files}
 
 
@@ -79,9 +70,11 @@ def test_an_export_loses_its_mentions_bots_and_system_lines(tmp_path):
     assert read(saved(tmp_path, "a.json", json.dumps({"messages": rows}))) == ["good idea"]
 
 
-def test_an_accent_far_into_a_file_is_still_read_right(tmp_path):
-    text = "plain words and more of them\n" * 40_000 + "\n".join(LINES)
-    assert read(saved(tmp_path, "a.txt", text))[-3:] == LINES
+@pytest.mark.parametrize("first_accent_at", [2**17 - 1, 2**17, 2**20 - 1])
+def test_an_accent_far_into_a_file_is_still_read_right(tmp_path, first_accent_at):
+    filler = ("word " * 200 + "\n") * 1100
+    text = filler[: first_accent_at - len("\nthe caf")] + "\n" + LINES[0]
+    assert read(saved(tmp_path, "a.txt", text))[-1] == LINES[0]
 
 
 def test_a_book_is_read_by_the_paragraph_without_its_licence(tmp_path):
@@ -94,7 +87,7 @@ def test_a_book_is_read_by_the_paragraph_without_its_licence(tmp_path):
         "*** END OF THE PROJECT GUTENBERG EBOOK A TALE ***\n\nThe full licence follows.\n",
     )
     assert read(book) == ["It was a dark night, and the lamps were all out."]
-    assert "CHAPTER I" in read(book, Format.LINES)
+    assert "CHAPTER I" in read(book, format=Format.LINES)
 
 
 def test_a_japanese_book_loses_its_readings_and_notes(tmp_path):
@@ -123,6 +116,12 @@ def test_a_japanese_book_loses_its_readings_and_notes(tmp_path):
         ("a.csv", CSV[:-9], "line 4: the file is cut off"),
         ("a.csv", "one,two\n1,2\n", "no header"),
         ("a.txt.gz", gzip.compress(JSON_LINES.encode())[:-20], "cut off"),
+        ("a.txt", "14.03. 09:05 | orla | hi\n" * 3, "“00.00. 00:00 \\| xxxx.*--format lines"),
+        ("a.log", "Mar 14 09:05:01 host cron: started\n" * 3, "--format lines"),
+        ("a.txt", "2024-03-14 09:05:00 - INFO: started\n" * 3, "--format lines"),
+        ("a.json", '{"state_size": 2, "chain": "[]"}', "markovify.*original text"),
+        ("a.brain", b"SQLite format 3\0" + bytes(range(256)) * 9, "cobe.*original text"),
+        ("a.zip", b"PK\x03\x04 and no more", "cut off or broken"),
         ("a.html", "<!DOCTYPE html><p>hi", "unknown format"),
     ],
     ids=lambda value: str(value)[:20],
@@ -132,6 +131,6 @@ def test_a_bad_file_is_named_with_the_place_and_the_cause(tmp_path, name, data, 
         read(saved(tmp_path, name, data))
 
 
-def test_an_unknown_encoding_is_refused(tmp_path):
-    with pytest.raises(ShaneyError, match="not the name of a text encoding"):
-        read(saved(tmp_path, "a.txt", "words"), encoding="klingon")
+def test_an_unknown_encoding_is_refused(shaney, tmp_path):
+    result = shaney("babble", saved(tmp_path, "a.txt", "words"), "--encoding", "klingon")
+    assert result.returncode == 2 and "not the name of a text encoding" in result.stderr

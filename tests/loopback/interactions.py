@@ -9,7 +9,8 @@ from tests.loopback.world import ADMIN, GRANTED, member, user
 from tests.waiting import until
 
 _REPLY, _THINK, _UPDATE_LATER, _UPDATE = 4, 5, 6, 7
-_EPHEMERAL, _USER_OPTION, _CHANNEL_OPTION, _MENTIONABLE_OPTION = 64, 6, 7, 9
+_EPHEMERAL = 64
+_USER_OPTION, _CHANNEL_OPTION, _MENTIONABLE_OPTION, _ATTACHMENT_OPTION = 6, 7, 9, 11
 
 
 def rights_of(user_id):
@@ -159,7 +160,7 @@ def command_data(world, name, options):
     if sub:
         declared = next(option for option in declared["options"] if option["name"] == sub[0])
     kinds = {option["name"]: option["type"] for option in declared.get("options", [])}
-    given, resolved = [], {"users": {}, "channels": {}, "roles": {}}
+    given, resolved = [], {"users": {}, "channels": {}, "roles": {}, "attachments": {}}
     for key, value in options.items():
         if kinds[key] == _MENTIONABLE_OPTION and any(
             value in roles for roles in world.roles.values()
@@ -167,6 +168,11 @@ def command_data(world, name, options):
             resolved["roles"][str(value)], value = {"id": str(value), "name": "role"}, str(value)
         elif kinds[key] in (_USER_OPTION, _MENTIONABLE_OPTION):
             resolved["users"][str(value)], value = user(value), str(value)
+        elif kinds[key] == _ATTACHMENT_OPTION:
+            (filename, content), value = value, str(world.new_id())
+            world.attachments[value], url = content, f"{world.url}/attachments/{value}"
+            about = {"filename": filename, "size": len(content), "url": url, "proxy_url": url}
+            resolved["attachments"][value] = {"id": value, **about}
         elif kinds[key] == _CHANNEL_OPTION:
             resolved["channels"][str(value.id)] = world.channel_payload(value) | {
                 "permissions": "0"

@@ -23,6 +23,7 @@ class Discord(World):
         super().__init__()
         self.url = None
         self.commands = []
+        self.attachments = {}
         self.interactions = {}
         self.posts = []  # All that the bot has said in public.
         self.requests = Counter()  # By operation.
@@ -38,6 +39,7 @@ class Discord(World):
     async def running(self):
         app = web.Application(client_max_size=10 * 2**20)
         app.router.add_get("/gateway{tail:/?}", self.gateway.handle)
+        app.router.add_get("/attachments/{id}", self._download)
         app.router.add_route("*", "/api/{path:.*}", self._handle)
         runner = web.AppRunner(app, shutdown_timeout=0.1, access_log=None)
         await runner.setup()
@@ -92,6 +94,9 @@ class Discord(World):
         return message
 
     # What the bot does
+
+    async def _download(self, request):
+        return web.Response(body=self.attachments[request.match_info["id"]])
 
     async def _handle(self, request):
         line = f"{request.method} {request.match_info['path']}"

@@ -23,6 +23,7 @@ from shaney.bot.commands import (
     settings,
     sources,
     status,
+    uploading,
 )
 from shaney.bot.commands.answers import explain, respond
 from shaney.bot.commands.help import help_command
@@ -34,6 +35,7 @@ _SHANEY_COMMANDS: list[app_commands.Command[Any, ..., None]] = [
     settings.settings,
     server.server,
     backfill.backfill,
+    uploading.import_file,
     reset.reset,
     status.status,
     pause.pause,

@@ -17,7 +17,7 @@ _BY_RIGHT = {
 · `ignore` or `unignore` someone · read the `log`""",
     ADMIN: """\
 **As an admin:** `/shaney enable scope:server` sets up everything · `disable` · `status` · \
-`settings` for this channel · `server` for the filter · `backfill` history · `reset`""",
+`settings` for this channel · `server` for the filter · `backfill` or `import` history · `reset`""",
 }
 
 

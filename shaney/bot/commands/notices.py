@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 import discord
 
-from shaney.bot import outbox
+from shaney.bot import outbox, places
 from shaney.bot.bot import Bot
 from shaney.bot.places import GuildPlace
+from shaney.errors import ShaneyError
 
 _HERE_ONLY = "here only"
 _SHARED = "there, and in this server's other shared channels whose readers can all read it"
@@ -33,6 +34,15 @@ def mentions(channel_ids: Collection[int], room: int = 1100) -> str:
     shown = [f"<#{channel_id}>" for channel_id in channel_ids][: room // 24]
     more = len(channel_ids) - len(shown)
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+def board(place: GuildPlace) -> GuildPlace:
+    """Where a channel's readers all see a notice: the channel, or in a forum the present post."""
+    channel = places.channel_of(place)
+    found = place if isinstance(channel, discord.ForumChannel) else channel
+    if missing := places.missing_to_post(found):
+        raise ShaneyError(f"I need {missing} here, to tell the members.")
+    return found
 
 
 async def post(bot: Bot, place: GuildPlace, notice: str) -> bool:

@@ -13,15 +13,14 @@ from shaney.bot.commands.confirm import confirm
 from shaney.bot.commands.log import record
 from shaney.bot.commands.rights import ADMIN, Interaction, channels_allowed, require
 from shaney.bot.commands.switching import FIRST_HISTORY, SECONDS_FOR_FIRST_HISTORY, switch_on
-from shaney.bot.places import GuildChannel, GuildPlace
-from shaney.errors import ShaneyError
+from shaney.bot.places import GuildChannel
 from shaney.wording import counted
 
 
 async def offer(
     interaction: Interaction, among: Sequence[discord.abc.GuildChannel], history: int | None
 ) -> None:
-    board = _notice_board(interaction)
+    board = notices.board(require(interaction))
     taken, left_out = _sort(interaction, among)
     lines = [f"Left out, as {why}: {notices.mentions(ids, 200)}" for why, ids in left_out.items()]
     if not taken:
@@ -46,7 +45,7 @@ async def offer(
 
 
 async def _enable(press: Interaction, taken: list[GuildChannel], history: int | None) -> str:
-    bot, engine, board = press.client.bot, press.client.engine, _notice_board(press)
+    bot, engine, board = press.client.bot, press.client.engine, notices.board(require(press))
     told = [channel for channel in taken if _was_told_here_only(press, channel.id)]
     runs = []
     for channel in sorted(taken, key=lambda each: each.id != places.channel_id(board)):
@@ -69,16 +68,6 @@ async def _enable(press: Interaction, taken: list[GuildChannel], history: int | 
         done += f"\nI couldn't post in {notices.mentions(unposted)}. Please tell them:\n\n"
         done += notices.NOW_SHARED
     return done + await saving_note(press)
-
-
-def _notice_board(interaction: Interaction) -> GuildPlace:
-    """Where the notice goes: the channel itself, or in a forum the present post."""
-    place = require(interaction)
-    channel = places.channel_of(place)
-    board = place if isinstance(channel, discord.ForumChannel) else channel
-    if missing := places.missing_to_post(board):
-        raise ShaneyError(f"I need {missing} here, to tell the members.")
-    return board
 
 
 def _sort(

@@ -59,6 +59,7 @@ def _split_messages() -> None:
         *_numbers("id", "guild_id", "channel_id", "time", "version", "text_id"),
         *_numbers("thread_id", "author_id", "reply_to", "tenure", nullable=True),
         sa.Column("imported", sa.Boolean, nullable=False),
+        _flag("uploaded"),
         sa.UniqueConstraint("id", "channel_id", name="messages_by_id"),
     )
     op.execute(

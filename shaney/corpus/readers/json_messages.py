@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any
 
 from shaney.clock import to_datetime
+from shaney.corpus import exporter_text
 from shaney.corpus.json_stream import BETWEEN_VALUES, JsonStream
-from shaney.corpus.record import BadLineError, Record
+from shaney.corpus.record import BOTS, SYSTEM, BadLineError, Record
+from shaney.corpus.text_file import TextFile
 from shaney.text.phrases import normalise
 
 _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
@@ -16,20 +18,21 @@ _TEXT_KEYS = ("text", "content", "message", "Contents")
 _CHAT_TYPES = ("default", "reply", "0", "19")
 
 
-def looks_like_json(head: str) -> bool:
-    return bool(_OPENING.match(head))
+def recognises(file: TextFile) -> bool:
+    return file.entry.suffix in (".json", ".jsonl", ".ndjson") or bool(_OPENING.match(file.head))
 
 
-def read_json(file: TextIO, head: str) -> Iterator[Record]:
-    stream = JsonStream(file)
-    is_chat_export = bool(_MESSAGE_LIST.search(head))
-    while character := stream.peek():
-        if character == "[":
-            yield from _array(stream)
-        elif is_chat_export:
-            yield from _chat_export(stream)
-        else:
-            yield _record(stream.line, stream.value())
+def read(file: TextFile) -> Iterator[Record]:
+    is_chat_export = bool(_MESSAGE_LIST.search(file.head))
+    with file.open() as text:
+        stream = JsonStream(text)
+        while character := stream.peek():
+            if character == "[":
+                yield from _array(stream)
+            elif is_chat_export:
+                yield from _chat_export(stream)
+            else:
+                yield _record(stream.line, stream.value())
 
 
 def json_line(key: int, author: int | None, time: int, text: str, **more_ids: int | None) -> str:
@@ -46,13 +49,11 @@ def _array(stream: JsonStream) -> Iterator[Record]:
 
 
 def _chat_export(stream: JsonStream) -> Iterator[Record]:
-    for _ in stream.within("{}"):
-        key = stream.value()
-        stream.skip(":")
+    for key in stream.fields():
         if stream.peek() == "[" and key == "messages":
             yield from _array(stream)
         else:
-            stream.value()
+            stream.discard()
 
 
 def _record(line: int, fields: Any) -> Record:
@@ -74,11 +75,12 @@ def _record(line: int, fields: Any) -> Record:
     )
     if isinstance(author := record.author, dict):
         record.author = author.get("id")
-        record.text = _without_mentions(record.text, fields.get("mentions"))
+        record.as_written = _without_mentions(record.text, fields.get("mentions"))
+        record.text = exporter_text.as_live(record.as_written, _emoji(fields.get("inlineEmojis")))
         if author.get("isBot") or author.get("bot"):
-            record.skipped_as = "from bots"
+            record.skipped_as = BOTS
         elif normalise(str(fields.get("type", 0))).rstrip(".") not in _CHAT_TYPES:
-            record.skipped_as = "system messages"
+            record.skipped_as = SYSTEM
     return record
 
 
@@ -87,6 +89,16 @@ def _replied_to(fields: dict[str, Any]) -> object:
         return reference.get("messageId")
     ids = fields.get("reply_to")
     return next(iter(ids), None) if isinstance(ids, list) else ids
+
+
+def _emoji(listed: Any) -> dict[str, str]:
+    return {
+        str(
+            each.get("name")
+        ): f"<{'a' * bool(each.get('isAnimated'))}:{each.get('name')}:{each['id']}>"
+        for each in (listed if isinstance(listed, list) else ())
+        if isinstance(each, dict) and each.get("id")
+    }
 
 
 def _without_mentions(text: str, mentions: Any) -> str:

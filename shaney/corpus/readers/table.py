@@ -4,11 +4,13 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
-from typing import TextIO
 
-from shaney.corpus.lines_format import bounded_lines
-from shaney.corpus.record import LONGEST_RECORD, BadLineError, Record
+from shaney.corpus import dates, exporter_text
+from shaney.corpus.formats import DateOrder
+from shaney.corpus.record import LONGEST_RECORD, SYSTEM, BadLineError, Record
+from shaney.corpus.text_file import TextFile
 
 _COLUMN_NAMES = {
     "text": ("content", "contents", "text", "message"),
@@ -17,12 +19,6 @@ _COLUMN_NAMES = {
     "time": ("date", "timestamp", "time"),
 }
 _LINES_ABOVE_HEADER = 30
-# The format does not mark system messages, but the exporter always words them like this.
-_SYSTEM_MESSAGE = re.compile(
-    r"Pinned a message\.|Joined the server\.|Started a thread\.|Left the group\."
-    r"|Started a call that lasted .*|Changed the channel (?:name[.:].*|icon\.)"
-    r"|Added .* to the group\.|Removed .* from the group\."
-)
 
 
 @dataclass(frozen=True)
@@ -50,12 +46,33 @@ def find_header(head: str) -> Header | None:
     return None
 
 
-def read_csv(file: TextIO, head: str) -> Iterator[Record]:
-    header = find_header(head)
-    if header is None:
+def recognises(file: TextFile) -> bool:
+    header = find_header(file.head)
+    return file.entry.suffix in (".csv", ".tsv") or bool(header and len(header.columns) > 2)
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    if (header := find_header(file.head)) is None:
         raise BadLineError(1, "found no header row with a Content column")
+    is_exporters = (
+        "authorid" in re.sub(r"[\W_]", "", file.head.split("\n")[header.line - 1]).lower()
+    )
+
+    @cache
+    def date_order() -> DateOrder | None:
+        return file.overrides.dates or dates.order_of(str(r.time) for r in _records(file, header))
+
+    for record in _records(file, header):
+        if dates.has_the_year_last(written := str(record.time)):
+            record.time = dates.Dated(written, date_order())
+        if is_exporters:
+            record.as_written, record.text = record.text, exporter_text.as_live(record.text)
+        yield record
+
+
+def _records(file: TextFile, header: Header) -> Iterator[Record]:
     csv.field_size_limit(LONGEST_RECORD)
-    lines = islice(bounded_lines(file), header.line, None)
+    lines = (line for _, line in islice(file.lines(), header.line, None))
     rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     line = header.line + 1
     try:
@@ -64,8 +81,10 @@ def read_csv(file: TextIO, head: str) -> Iterator[Record]:
                 yield record
             line = header.line + rows.line_num + 1
     except csv.Error as error:
-        cut_off = "unexpected end" in str(error)
-        cause = "the file is cut off inside quotes" if cut_off else f"the CSV is broken: {error}"
+        is_at_the_end = next(lines, None) is None
+        cause = (
+            "the file is cut off inside quotes" if is_at_the_end else f"the CSV is broken: {error}"
+        )
         raise BadLineError(line, cause) from None
 
 
@@ -78,6 +97,6 @@ def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None
     if cells["text"].lower() in _COLUMN_NAMES["text"] and not re.search(r"\d", "".join(row)):
         return None  # The header again, where files were joined.
     record = Record(line, cells["text"], cells.get("id"), cells.get("author"), cells.get("time"))
-    if _SYSTEM_MESSAGE.fullmatch(record.text):
-        record.skipped_as = "system messages"
+    if exporter_text.SYSTEM_MESSAGE.fullmatch(record.text):
+        record.skipped_as = SYSTEM
     return record

@@ -5,13 +5,12 @@ import statistics
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TextIO
 
-from shaney.corpus.lines_format import bounded_lines
 from shaney.corpus.record import Record
+from shaney.corpus.text_file import TextFile
 from shaney.text.words import join_words
 
-_BOOK_START = re.compile(r"^\W*START OF TH(?:E|IS) PROJECT GUTENBERG", re.MULTILINE)
+_BOOK_START = re.compile(r"^[^\w\n]{0,40}START OF TH(?:E|IS) PROJECT GUTENBERG", re.MULTILINE)
 _BOOK_END = re.compile(
     r"\W*(?:END OF (?:THE |THIS )?PROJECT GUTENBERG|CONTENT NOTE \(added|底本：)", re.IGNORECASE
 )
@@ -27,8 +26,9 @@ _TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragra
 _LONGEST_PARAGRAPH_LINES = 500
 
 
-def looks_like_prose(head: str) -> bool:
+def recognises(file: TextFile) -> bool:
     """Prose is wrapped to a margin, or is verse, or has a whole paragraph on each line."""
+    head = file.head
     if _BOOK_START.search(head) or _TYPESETTING_NOTE in head:
         return True
     lines = _plain_lines(head)
@@ -47,12 +47,13 @@ def looks_like_prose(head: str) -> bool:
     return statistics.mean(wrapped) > 0.6 or statistics.mean(verse) > 0.25
 
 
-def read_prose(file: TextIO, head: str) -> Iterator[Record]:
+def read(file: TextFile) -> Iterator[Record]:
+    head = file.head
     one_per_line = _has_long_lines([line for line in _plain_lines(head) if line])
     one_per_line |= _TYPESETTING_NOTE in head
     paragraph: list[str] = []
     number = 0
-    for number, line in _body(file, head):
+    for number, line in _body(file):
         speaker = _SPEAKER.match(line)
         if one_per_line or speaker or not line or len(paragraph) >= _LONGEST_PARAGRAPH_LINES:
             yield from _paragraph(number, paragraph)
@@ -64,9 +65,9 @@ def read_prose(file: TextIO, head: str) -> Iterator[Record]:
     yield from _paragraph(number, paragraph)
 
 
-def _body(file: TextIO, head: str) -> Iterator[tuple[int, str]]:
-    in_book = not _BOOK_START.search(head)
-    for number, written in enumerate(bounded_lines(file), 1):
+def _body(file: TextFile) -> Iterator[tuple[int, str]]:
+    in_book = not _BOOK_START.search(file.head)
+    for number, written in file.lines():
         line = written.rstrip().replace("\xa0", " ")
         if _BOOK_START.match(line):
             in_book = True

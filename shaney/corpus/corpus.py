@@ -1,0 +1,143 @@
+"""The files behind one path that are worth reading, and what goes wrong with them, by name."""
+
+import gzip
+import re
+import struct
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+from shaney.corpus import entries, registry
+from shaney.corpus.entries import Entry
+from shaney.corpus.formats import Format, Overrides
+from shaney.corpus.record import BadFileError, BadLineError, Record
+from shaney.corpus.text_file import TextFile
+from shaney.errors import ShaneyError
+
+SAMPLE = Path(__file__).with_name("sample.txt")
+
+_SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+# In a folder, these count only if a reader knows them.
+_SUFFIXES_OF_CHATS = (".html", ".htm", ".log", ".weechatlog", ".srt", ".vtt", ".ass", ".ssa")
+# Where DiscordChatExporter puts attachments, and how it names them in any other folder.
+_MEDIA_FOLDER = re.compile(r"\.(?:json|csv|txt|html)_Files$", re.IGNORECASE)
+_MEDIA_FILE = re.compile(r"-(?:(?=\d*[A-F])[\dA-F]{5}|[\da-f]{16})$")
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, struct.error, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class CorpusFile:
+    """A file whose format is known. It can be read any number of times."""
+
+    entry: Entry
+    format: Format
+    overrides: Overrides
+
+    def records(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[Record]:
+        """Every record, while telling `advance` how many more bytes have been read."""
+        file, reported = TextFile(self.entry, self.overrides), 0
+        with naming_faults(self.entry.label):
+            for count, record in enumerate(registry.READERS[self.format].read(file)):
+                if count % 1000 == 999 and (read := file.bytes_read) > reported:
+                    advance(read - reported)
+                    reported = read
+                yield record
+        advance(self.entry.size - reported)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    label: str
+    files: list[CorpusFile]
+    is_one_file: bool
+    passed_over: int = 0  # Files of text that are no part of a chat.
+
+    @property
+    def size(self) -> int:
+        return sum(file.entry.size for file in self.files)
+
+
+def open_path(path: Path, overrides: Overrides) -> Corpus:
+    with naming_faults(str(path)):
+        if path.is_dir():
+            inside = entries.in_folder(path)
+            # Beside other files, a zip is likelier an attachment than an export.
+            if not any(entry.suffix in (*_SUFFIXES, *_SUFFIXES_OF_CHATS) for entry in inside):
+                inside = [each for entry in inside for each in _unzipped(entry)]
+            return _gather(str(path), inside, overrides)
+        if not path.is_file():
+            raise BadFileError("not a plain file" if path.exists() else "no such file")
+        return open_entry(entries.on_disk(path), overrides)
+
+
+def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
+    with naming_faults(entry.label):
+        if entry.suffix != ".zip":
+            return Corpus(entry.label, [_recognised(entry, overrides)], is_one_file=True)
+        corpus = _gather(entry.label, entries.in_zip(entry), overrides)
+        entries.check_size(corpus.size, entry.limits)
+        return corpus
+
+
+@contextmanager
+def naming_faults(label: str) -> Iterator[None]:
+    try:
+        yield
+    except BadLineError as error:
+        raise ShaneyError(f"{label}, {error}") from None
+    except BadFileError as error:
+        raise ShaneyError(f"{label}: {error}.") from None
+    except UnicodeError as error:
+        raise ShaneyError(
+            f"{label}: not text in one encoding throughout ({error}). "
+            "Save it as UTF-8, or name its encoding with --encoding."
+        ) from None
+    except _DAMAGE as error:
+        raise ShaneyError(f"{label}: the packed file is cut off or broken: {error}") from None
+    except OSError as error:
+        raise ShaneyError(f"{label}: {error.strerror}") from None
+
+
+def _unzipped(entry: Entry) -> list[Entry]:
+    if entry.suffix != ".zip":
+        return [entry]
+    with naming_faults(entry.label):
+        return entries.in_zip(entry)
+
+
+def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
+    with naming_faults(entry.label):
+        file = TextFile(entry, overrides)
+        return CorpusFile(entry, overrides.format or registry.recognise(file), overrides)
+
+
+def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
+    candidates = [entry for entry in inside if entry.suffix in (*_SUFFIXES, *_SUFFIXES_OF_CHATS)]
+    files, faults = [], []
+    for entry in candidates:
+        try:
+            file = None if _is_attachment(entry) else _recognised(entry, overrides)
+        except ShaneyError as error:
+            faults += [error] if entry.suffix in _SUFFIXES else []
+            continue
+        if file and (entry.suffix in _SUFFIXES or file.format not in registry.PLAIN_TEXT):
+            files.append(file)
+    if any(file.format in registry.SERVICES for file in files):
+        general = (*registry.PLAIN_TEXT, Format.JSON, Format.CSV)
+        files = [file for file in files if file.format not in general]
+    elif faults:
+        raise faults[0]
+    if any(file.format not in registry.PLAIN_TEXT for file in files):
+        files = [file for file in files if not _MEDIA_FILE.search(file.entry.path.stem)]
+    if not files:
+        raise BadFileError(
+            f"it holds no chat that Shaney knows, and no {', '.join(_SUFFIXES)} files"
+        )
+    return Corpus(label, files, is_one_file=False, passed_over=len(candidates) - len(files))
+
+
+def _is_attachment(entry: Entry) -> bool:
+    return bool(_MEDIA_FOLDER.search(entry.path.parent.name))

@@ -1,0 +1,151 @@
+"""Files' bytes, wherever they lie. A zip is read in place, and never unpacked to disk."""
+
+import gzip
+import io
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path, PurePath, PurePosixPath
+from typing import IO, Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from shaney.corpus.record import BadFileError
+
+_HIGHEST_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
+_HARMLESS_BYTES = 20_000_000  # Up to this, any ratio will do.
+_LONGEST_LISTING_A_FILE = 400  # Bytes, on average.
+
+
+# Finds a file by a folder above it, and a name such as `*/user.json`.
+Finder = Callable[[PurePath, str], "Entry | None"]
+
+
+class Limits(NamedTuple):
+    entries: int = 250_000
+    unpacked_bytes: int = 50_000_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    label: str  # For people.
+    path: PurePath
+    size: int  # As it is stored, or in a zip as it unpacks.
+    open_raw: Callable[[], IO[bytes]]
+    find: Finder = lambda folder, name: None
+    limits: Limits = field(default_factory=Limits)
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.path.name.lower().removesuffix(".gz")).suffix
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        """Its content, and the raw file, which tells how far the reading has come."""
+        with self.open_raw() as raw:
+            if self.path.suffix.lower() == ".gz":
+                yield io.BufferedReader(_Gunzipped(raw, self)), raw
+            else:
+                yield raw, raw
+
+
+def on_disk(path: Path, find: Finder | None = None) -> Entry:
+    find = find or cache(_find_on_disk)
+    return Entry(str(path), path.absolute(), path.stat().st_size, lambda: path.open("rb"), find)
+
+
+def in_memory(name: str, content: bytes, limits: Limits) -> Entry:
+    return Entry(
+        name, PurePosixPath(name), len(content), partial(io.BytesIO, content), limits=limits
+    )
+
+
+def in_folder(folder: Path) -> list[Entry]:
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    find = cache(_find_on_disk)
+    return [on_disk(path, find) for path in files if not _is_hidden(path.relative_to(folder))]
+
+
+def in_zip(archive: Entry) -> list[Entry]:
+    guarded: Any = _Listing(archive)
+    zipped = ZipFile(guarded)
+    guarded.is_listed = True
+    by_name: dict[str, list[Entry]] = defaultdict(list)
+
+    def find(folder: PurePath, name: str) -> Entry | None:
+        named = by_name.get(PurePath(name).name, ())
+        return next((e for e in named if e.path.parents[name.count("/") :][:1] == (folder,)), None)
+
+    entries = []
+    for info in zipped.infolist():
+        path = PurePosixPath(archive.path.stem, info.filename.replace("\\", "/").lstrip("/"))
+        if not (info.is_dir() or _is_hidden(PurePosixPath(*path.parts[1:]))):
+            label, opener = f"{archive.label}/{info.filename}", partial(_open_member, zipped, info)
+            entries.append(Entry(label, path, info.file_size, opener, find, archive.limits))
+            by_name[path.name].append(entries[-1])
+    _check_ratio(sum(entry.size for entry in entries), archive.size)
+    return sorted(entries, key=lambda entry: entry.path)
+
+
+def check_size(unpacked: int, limits: Limits) -> None:
+    if unpacked > limits.unpacked_bytes:
+        raise BadFileError(f"it unpacks to over {limits.unpacked_bytes // 10**6:,} MB, the limit")
+
+
+def _check_ratio(unpacked: int, packed: int) -> None:
+    if unpacked > max(_HIGHEST_RATIO * packed, _HARMLESS_BYTES):
+        raise BadFileError(f"it unpacks to over {_HIGHEST_RATIO} times its size, the limit")
+
+
+def _is_hidden(path: PurePath) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
+
+
+def _find_on_disk(folder: PurePath, name: str) -> Entry | None:
+    return next((on_disk(path) for path in Path(folder).glob(name) if path.is_file()), None)
+
+
+def _open_member(zipped: ZipFile, info: ZipInfo) -> IO[bytes]:
+    if info.header_offset < 0:
+        raise BadZipFile("a part is missing")
+    if info.flag_bits & 1:
+        raise BadFileError("the zip has a password. Unpack it, and give the folder")
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # The others unpack without bound.
+        raise BadFileError("the zip is packed in an unusual way. Unpack it, and give the folder")
+    return zipped.open(info)
+
+
+class _Listing(io.BufferedReader):
+    """Refuses a zip's list of files before `zipfile` has made an object of every line."""
+
+    is_listed = False
+
+    def __init__(self, archive: Entry) -> None:
+        super().__init__(archive.open_raw())  # type: ignore[arg-type]
+        self._most = archive.limits.entries
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.is_listed:
+            return super().read(size)
+        is_too_long = (size or 0) > self._most * _LONGEST_LISTING_A_FILE
+        if is_too_long or (data := super().read(size)).count(b"PK\x01\x02") > self._most:
+            raise BadFileError(f"the zip holds over {self._most:,} files, the limit")
+        return data
+
+
+class _Gunzipped(io.RawIOBase):
+    """A gzip file does not say how large it is, so its limits are checked as it unpacks."""
+
+    def __init__(self, raw: IO[bytes], entry: Entry) -> None:
+        self._file, self._entry, self._unpacked = gzip.GzipFile(fileobj=raw), entry, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._file.readinto(buffer)
+        self._unpacked += count
+        check_size(self._unpacked, self._entry.limits)
+        _check_ratio(self._unpacked, self._entry.size)
+        return count

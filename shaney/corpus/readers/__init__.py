@@ -1,0 +1,1 @@
+"""One module for each format, with `recognises(file)` and `read(file)`."""

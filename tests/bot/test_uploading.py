@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from shaney.engine import uploads
+from tests.corpus.reading import zipped
+from tests.corpus.samples import ANSWERED, ASKED, TELEGRAM_ACCOUNT
+from tests.loopback.world import OTHER_MEMBER
+from tests.shared import CHAT, SECRETS
+
+
+async def test_an_upload_takes_a_choice_and_a_button_and_posts_a_notice(
+    discord, room, host, tmp_path
+):
+    await host.enable(room, [])
+    file = ("account.zip", zipped({"result.json": TELEGRAM_ACCOUNT}))
+    listing = await discord.command(room, "shaney import", file=file)
+    assert listing.is_private and "Lunch" in listing.text and not listing.buttons
+    question = await discord.command(room, "shaney import", file=file, chat="Lunch")
+    assert "never saw" in question.text and "Lunch" in question.text and not await host.stored(room)
+    assert "Learned 2 messages" in (await question.press("Import")).text
+    assert await host.stored(room) == [ASKED, ANSWERED]
+    assert "imported 2 messages" in discord.posts_in(room)[1]
+    again = await discord.command(room, "shaney import", file=file, chat="Lunch")
+    assert "Learned 0" in (await again.press("Import")).text and len(discord.posts) == 2
+    assert all(path.name.startswith("shaney.") for path in host.folder.iterdir())
+
+
+async def test_an_uploads_authors_serve_for_opt_outs_and_never_for_imitation(discord, room, host):
+    next_door = discord.add_channel(room.guild_id)
+    await (await discord.command(room, "shaney enable", scope="server")).press("Enable")
+    real = [discord.say(next_door, line, OTHER_MEMBER) for line in CHAT]
+    ids = [message["id"] for message in real[:6]] + [None] * 6
+    forged = [
+        {"id": key, "author": OTHER_MEMBER, "text": t}
+        for key, t in zip(ids, SECRETS * 2, strict=True)
+    ]
+    file = ("forged.json", json.dumps(forged).encode())
+    await (await discord.command(room, "shaney import", file=file)).press("Import")
+    assert "zanzibar" in await host.says(room, "zanzibar", 2)
+    for _ in range(3):
+        await discord.command(room, "babble", by=OTHER_MEMBER, like=OTHER_MEMBER, about="zanzibar")
+        assert "zanzibar" not in discord.posts[-1]["content"]
+    await host.confirm(room, "privacy optout", by=OTHER_MEMBER)
+    assert await host.stored(room) == []
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "why"),
+    [
+        ("QUOTA_MESSAGES", 100, "quota"),
+        ("QUOTA_BYTES", 6000, "quota"),
+        ("LARGEST_FILE", 5000, "up to"),
+    ],
+)
+async def test_a_server_has_a_quota(discord, room, host, monkeypatch, limit, value, why):
+    monkeypatch.setattr(uploads, limit, value)
+    next_door = discord.add_channel(room.guild_id)
+    for channel in (room, next_door):
+        await host.enable(channel, [])
+    first, second = (("a.txt", "\n".join(lines).encode()) for lines in (CHAT[:60], CHAT * 2))
+    await (await discord.command(room, "shaney import", file=first)).press("Import")
+    refusal = await discord.command(next_door, "shaney import", file=second)
+    assert why in refusal.text and not refusal.buttons
+
+
+async def test_a_bad_upload_is_named_as_text(discord, room, host):
+    await host.enable(room, [])
+    refusal = await discord.command(room, "shaney import", file=("**x**.json", b'{"text": "cut'))
+    assert refusal.is_private and r"\*\*x\*\*" in refusal.text and "cut off" in refusal.text

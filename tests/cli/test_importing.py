@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from shaney.cli.app import app
+from shaney.config import Settings
+from shaney.errors import ShaneyError
+from shaney.models import FIRST_MADE_UP_ID, Selection
+from shaney.store import selections
+from shaney.store.opening import open_store
+from tests import helpers
+from tests.corpus.reading import saved, zipped
+from tests.corpus.samples import ANSWERED, ASKED, EXPORTS, OWNER, PACKAGE, ROOM, TELEGRAM_ACCOUNT
+
+KEY = "A" * 43 + "="
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SHANEY_KEY", KEY)
+    with open_store(Settings(data_dir=tmp_path / "data", key=KEY), create=True) as store:
+        yield store
+
+
+def run(path, *options, channel=10):
+    arguments = ["import", path, "--guild", 1, "--channel", channel, *options]
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def kept(store, channel=10):
+    return store.read(lambda session: [*selections.oldest_first(session, Selection([channel]))])
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_a_second_import_doubles_nothing_revives_nothing_and_stores_no_name(store, tmp_path, name):
+    path = saved(tmp_path, "export.zip", zipped(EXPORTS[name]))
+    run(path, "--all-chats")
+    first, *rest = kept(store)
+    assert first.text == ASKED and "Ann" not in str(kept(store))
+    assert (first.author_id != rest[0].author_id) == (name not in ("subtitles", "discord-package"))
+    helpers.erase(store, ids=[first.id])
+    assert "Learned 0" in run(path.rename("renamed.zip"), "--all-chats").stdout
+    assert kept(store) == rest
+
+
+def test_an_interrupted_import_finishes_without_doubling(store, tmp_path):
+    lines = [f"message {number % 7}" for number in range(50)]
+    for count in (20, 50, 50):
+        run(saved(tmp_path, "a.txt", "\n".join(lines[:count])))
+    assert helpers.stored(store) == lines
+
+
+def test_messages_keep_the_ids_that_the_first_release_gave_them(store, tmp_path):
+    """Though their dates, mentions and secrets are now read otherwise."""
+    rows = ['"5","a","06/03/2024 09:05","@Bo Lee **ring** 415-555-0134 in #garden"'] * 2
+    rows.append('"5","a","13/03/2024 09:06","ok"')
+    run(saved(tmp_path, "a.csv", "\n".join(["AuthorID,Author,Date,Content", *rows])))
+    assert [(message.id, message.text) for message in kept(store)] == [
+        (8074083811325800518, "ring in"),
+        (8074083811325800519, "ring in"),
+        (5328222967282817652, "ok"),
+    ]
+
+
+def test_an_account_takes_a_choice(store, tmp_path, shaney):
+    path = saved(tmp_path, "result.json", TELEGRAM_ACCOUNT)
+    refusal = shaney("import", path, "--guild", 1, "--channel", 10, SHANEY_KEY=KEY)
+    assert refusal.returncode == 2 and not refusal.stdout and not kept(store)
+    assert all(part in refusal.stderr for part in ("Lunch [1]: ", "Ann", "--chat", "--all-chats"))
+    with pytest.raises(ShaneyError, match="no conversation called “Dinner”"):
+        run(path, "--chat", "Lunch", "--chat", "Dinner")
+    run(path, "--chat", "lunch")
+    question, answer = kept(store)
+    assert (question.text, answer.text, answer.reply_to) == (ASKED, ANSWERED, question.id)
+    assert question.id >= FIRST_MADE_UP_ID
+    run(path, "--all-chats")
+    assert "a private word" in helpers.stored(store)
+
+
+def test_a_discord_package_gives_only_this_channel_and_names_its_owner(store, tmp_path):
+    path = saved(tmp_path, "package.zip", zipped(PACKAGE))
+    with pytest.raises(ShaneyError, match=f"lunch in Office .{ROOM}"):
+        run(path)
+    run(path, channel=ROOM)
+    found = kept(store, int(ROOM))
+    assert [(m.text, m.author_id) for m in found] == [(ASKED, OWNER), (ANSWERED, OWNER)]
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [("", "it is empty"), (json.dumps([{"text": "https://example.com"}]), "1 with no text")],
+)
+def test_an_import_that_finds_no_message_says_why(store, tmp_path, content, why):
+    with pytest.raises(ShaneyError, match=why):
+        run(saved(tmp_path, "a.json", content))
