@@ -1,4 +1,4 @@
-"""Each reader's time and memory at one size and at ten times that, and how fast a bomb is refused."""
+"""Each reader's time and memory at one size and at ten times that, and how bombs are refused."""
 
 import html
 import json

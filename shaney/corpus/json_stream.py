@@ -18,6 +18,11 @@ _TRAILING_COMMA = re.compile(r",\s*[}\]]")
 _DECODER = json.JSONDecoder(parse_float=str, strict=False)
 
 
+def opening(head: str) -> str:
+    """A file from its first value on."""
+    return BETWEEN_VALUES.sub("", head, 1)
+
+
 class JsonStream:
     def __init__(self, file: TextIO) -> None:
         self._file = file

@@ -39,6 +39,13 @@ def test_only_what_people_typed_is_read_with_who_spoke(tmp_path, name, form):
     assert len({record.author for record in records(path)} - {None}) == speakers
 
 
+@pytest.mark.parametrize("name", ["telegram", "messenger", "slack"])
+def test_json_is_known_in_any_order_and_under_a_comment(tmp_path, name):
+    data = json.loads(next(data for data in EXPORTS[name].values() if "nine" in data))
+    path = saved(tmp_path, "a.json", f"// from my phone\n{json.dumps(data, sort_keys=True)}")
+    assert lines(read(path)) == lines([ASKED, ANSWERED])
+
+
 @needs_shared
 def test_every_real_case_yields_what_is_expected():
     expectations = sorted(CASES.glob("*.expected.txt"))

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from shaney.corpus.entries import Entry
 from shaney.corpus.formats import Overrides
-from shaney.corpus.json_stream import JsonStream
+from shaney.corpus.json_stream import JsonStream, opening
 from shaney.corpus.readers import json_messages, table
 from shaney.corpus.record import Chat, Record
 from shaney.corpus.text_file import TextFile
@@ -21,7 +21,7 @@ _read_already: WeakKeyDictionary[Entry, dict[str, Any]] = WeakKeyDictionary()
 
 
 def recognises(file: TextFile) -> bool:
-    return bool(_FOLDER.fullmatch(file.path.parent.name) and _OPENING.match(file.head))
+    return bool(_FOLDER.fullmatch(file.path.parent.name) and _OPENING.match(opening(file.head)))
 
 
 def read(file: TextFile) -> Iterator[Record]:
@@ -29,7 +29,7 @@ def read(file: TextFile) -> Iterator[Record]:
     owner = _fields(file.entry.find(above.parent, "*/user.json")).get("id")
     name = _fields(file.entry.find(above, "index.json")).get(channel_id)
     chat = Chat(str(name or channel_id), channel_id, is_on_discord=True)
-    for record in (json_messages if file.head.lstrip().startswith("[") else table).read(file):
+    for record in (json_messages if opening(file.head).startswith("[") else table).read(file):
         record.author, record.chat = owner, chat
         yield record
 

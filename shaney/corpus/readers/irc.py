@@ -9,16 +9,16 @@ from shaney.corpus.record import SYSTEM, Chat, Record
 from shaney.corpus.text_file import TextFile
 
 _DAY = r"(?P<day>\d{4}-\d\d-\d\d|[A-Z][a-z]{2} \d\d)"
-_STAMP = rf"(?:\[?{_DAY}?[ T]?(?P<clock>\d\d?:\d\d(?::\d\d)?)[\d.Z+:-]{{0,14}}\]?\s+)"
+_STAMP = rf"(?:\[?{_DAY}?[\sT]?(?P<clock>\d\d?:\d\d(?::\d\d)?)[\d.Z+:-]{{0,14}}\]?\s+)"
 _NICK = r"[~&@%+ ]?(?P<nick>[^\W\d][^\s<>]{0,40}|[\[\]\\`^{|}][^\s<>]{0,40})"
 _MESSAGES = [
     re.compile(rf"{_STAMP}?<{_NICK}>(?:\s(?P<text>.*)|$)"),  # 09:05 <@orla> hello
-    re.compile(rf"(?=\d{{4}}-\S+ \S+\t){_STAMP}{_NICK}\t(?P<text>.*)"),  # weechat, with tabs
+    re.compile(rf"(?=\d{{4}}-\S+\s\S+\t){_STAMP}{_NICK}\t(?P<text>.*)"),  # weechat, with tabs
 ]
 _EVENT = re.compile(rf"--- (?:Log|Day) |=== |{_STAMP}(?:-!-|\*|<?-->?\s|=!=|===|-\S+- )")
 _NEW_DAY = re.compile(r"--- (?:Log opened|Day changed) \w+ (\w+ \d\d) (?:[\d:]+ )?(\d{4})")
 _DAY_IN_A_PATH = re.compile(r"[-_.]?((?:19|20)\d\d)[-/]?([01]\d)[-/]?([0-3]\d)")
-_COLOURS = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
+_COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _ADDRESSEE = re.compile(r"(\S{1,40})[:,] ")
 _NICKS_REMEMBERED = 2000
 

@@ -1,16 +1,19 @@
 """Messenger's and Instagram's JSON, from "Download your information" or an encrypted chat."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from shaney.corpus.json_stream import JsonStream
+from shaney.corpus.json_stream import JsonStream, opening
 from shaney.corpus.record import SYSTEM, Chat, Record
 from shaney.corpus.text_file import TextFile
 
-_OPENING = re.compile(r'\s*\{\s*"(?:participants|threadName|messages)"\s*:')
-_SENDER = re.compile(r'"(?:sender_name|senderName)"\s*:|"thread_path"')
+_KEYS = (
+    re.compile(r'"messages"\s*:\s*\['),
+    re.compile(r'"(?:sender_name|senderName|thread_path)"\s*:'),
+)
 _NOT_TYPED = ("call_duration", "missed", "is_unsent", "isUnsent", "users")
 # Meta writes these as ordinary messages.
 _DEEDS = (
@@ -29,7 +32,7 @@ _EVENT = re.compile(
 
 
 def recognises(file: TextFile) -> bool:
-    return bool(_OPENING.match(file.head) and _SENDER.search(file.head))
+    return opening(file.head).startswith("{") and all(key.search(file.head) for key in _KEYS)
 
 
 def read(file: TextFile) -> Iterator[Record]:
@@ -79,5 +82,5 @@ def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
 def _mended(text: str) -> str:
     """Meta escapes each byte of UTF-8 as a character, so that "café" reads "cafÃ©"."""
     with suppress(UnicodeError):
-        return text.encode("latin-1").decode()
+        return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from shaney.corpus.json_stream import JsonStream
+from shaney.corpus.json_stream import JsonStream, opening
 from shaney.corpus.record import BOTS, SYSTEM, Chat, Record
 from shaney.corpus.text_file import TextFile
 
-_MESSAGE = re.compile(r'"type"\s*:\s*"message"')
+_MESSAGE = re.compile(r'"(?:user|subtype|bot_id)"\s*:')
 _TIME = re.compile(r'"ts"\s*:\s*"\d+\.\d+"')
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TYPED = (None, "thread_broadcast", "file_share")
@@ -18,7 +18,7 @@ _EMOJI = re.compile(r"(?<!\d):(?!\d\d:)[a-z\d_+'-]{1,60}:")
 
 
 def recognises(file: TextFile) -> bool:
-    return file.head.lstrip().startswith("[") and all(
+    return opening(file.head).startswith("[") and all(
         p.search(file.head) for p in (_MESSAGE, _TIME)
     )
 

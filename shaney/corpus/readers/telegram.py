@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from shaney.corpus.json_stream import JsonStream
+from shaney.corpus.json_stream import JsonStream, opening
 from shaney.corpus.record import BOTS, FORWARDED, SYSTEM, Chat, Record
 from shaney.corpus.text_file import TextFile
 
 _ACCOUNT = re.compile(r'\s*\{\s*"(?:about|personal_information|chats)"\s*:')
-_CHAT = re.compile(r'"type"\s*:\s*"(?:\w+_(?:chat|(?:super)?group|channel)|saved_messages)"')
+_MESSAGES = re.compile(r'"messages"\s*:\s*\[')
+_CHAT = re.compile(
+    r'"(?:date_unixtime|from_id|text_entities)"|"type"\s*:\s*"(?:personal_chat|private_)'
+)
 _CONTAINERS = ("chats", "left_chats")
 _NOT_WORDS = {
     "mention",
@@ -25,11 +28,11 @@ _NOT_WORDS = {
 
 
 def recognises(file: TextFile) -> bool:
-    is_account = _ACCOUNT.match(file.head) and (
-        file.path.name == "result.json" or '"list"' in file.head
+    head = opening(file.head)
+    is_account = _ACCOUNT.match(head) and (file.path.name == "result.json" or '"list"' in head)
+    return bool(
+        is_account or (head.startswith("{") and _MESSAGES.search(head) and _CHAT.search(head))
     )
-    before, found, _ = file.head.partition('"messages"')
-    return bool(is_account or (found and before.lstrip().startswith("{") and _CHAT.search(before)))
 
 
 def read(file: TextFile) -> Iterator[Record]:
@@ -41,7 +44,9 @@ def _chat_or_account(stream: JsonStream, depth: int) -> Iterator[Record]:
     about: dict[str, Any] = {}
     for key in stream.fields():
         if key == "messages":
-            chat = Chat(str(about.get("name") or about.get("type")), str(about.get("id", "")))
+            chat = Chat(
+                str(about.get("name") or about.get("type") or "chat"), str(about.get("id", ""))
+            )
             for line, fields in stream.objects():
                 yield _record(line, fields, chat)
         elif key in _CONTAINERS and depth == 0:
@@ -67,7 +72,7 @@ def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
         chat=chat,
         is_foreign=True,
     )
-    if fields.get("type") != "message":
+    if fields.get("type") == "service":
         record.skipped_as = SYSTEM
     elif "forwarded_from" in fields:
         record.skipped_as = FORWARDED
