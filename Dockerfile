@@ -13,5 +13,6 @@ ENV PATH=/opt/shaney/bin:$PATH SHANEY_DATA_DIR=/data
 USER 10001
 WORKDIR /data
 VOLUME /data
+HEALTHCHECK --interval=2m --timeout=1m --start-period=1m CMD ["shaney", "status"]
 ENTRYPOINT ["shaney"]
 CMD ["run"]

@@ -1,13 +1,15 @@
 services:
   shaney:
     build: .
-    env_file: .env
+    env_file:
+      - path: .env
+        format: raw # Or else Compose would take a $ in a password for a variable.
     environment:
       SHANEY_DATA_DIR: /data
     volumes:
       - data:/data
-    # Never without a limit: Discord resets a token after 1,000 logins in a day.
-    restart: on-failure:5
+    # Shaney itself holds back after many logins, so Discord never resets its token.
+    restart: always
     stop_grace_period: 40s
 
 volumes:

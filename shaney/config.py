@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import chardet
 from dotenv import dotenv_values
@@ -18,6 +18,7 @@ from shaney.errors import ShaneyError
 
 ENV_FILE = Path(".env")
 TOML_FILE = Path("config/shaney.toml")
+_QUOTED = re.compile(r"""\A\s*(["'])(.*)\1\s*\Z""")
 
 Seconds = Annotated[float, Field(ge=0, le=366 * 24 * 3600)]
 
@@ -43,6 +44,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
     cooldown_seconds: Seconds = 3
     window_words: int = Field(5_000_000, gt=0, le=1_000_000_000)
     memory_mb: int = Field(512, gt=0)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     shard_count: int | None = Field(None, gt=0, le=100_000)
     shard_ids: tuple[Annotated[int, Field(ge=0)], ...] | None = None
 
@@ -59,6 +61,11 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
     @classmethod
     def _allow_thousands(cls, value: Any) -> Any:
         return re.sub(r",(?=\d{3}\b)", "", value) if isinstance(value, str) else value
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _ignore_case(cls, value: Any) -> Any:
+        return str(value).lower()
 
     @field_validator("shard_ids", mode="before")
     @classmethod
@@ -134,7 +141,12 @@ def _from_variables(variables: Mapping[str, str | None], source: str) -> dict[st
     for name in variables.keys() - known.keys():
         if name.upper().startswith("SHANEY_") or get_close_matches(name.upper(), known, 1, 0.92):
             raise _unknown(name, source, list(known))
-    return {known[name]: value or "" for name, value in variables.items() if name in known}
+    # Docker hands a value of .env over as it was written, quotes and all.
+    return {
+        known[name]: _QUOTED.sub(r"\2", value or "")
+        for name, value in variables.items()
+        if name in known
+    }
 
 
 def _unknown(name: str, source: str, known: list[str]) -> ShaneyError:

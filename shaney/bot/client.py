@@ -20,6 +20,8 @@ from shaney.config import Shards
 from shaney.errors import StorageError
 from shaney.models import Deletion, Erasure, Message, Place
 
+log = logging.getLogger(__name__)
+
 _SECONDS_BETWEEN_FIRST_CONNECTS = 5
 
 
@@ -171,23 +173,30 @@ class Client(discord.Client):
         self.engine.arrived(guild.id, joined_at, listed, places.visible_ids(guild))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
+        log.info("Joined server %d.", guild.id)
         await self.on_guild_available(guild)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        log.info("Server %d is unavailable for now.", guild.id)
         self.engine.cut_off(channel.id for channel in self.engine.channels(guild.id))
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
+        log.info("Removed from server %d. Its data goes in seven days.", guild.id)
         self.engine.left(guild.id)
 
     # Sessions
 
     async def on_connect(self) -> None:
         self.bot.connected.add(self._shard_id)
+        log.info("Shard %d logged in.", self._shard_id)
         shard = Shards(self.bot.shard_count, (self._shard_id,))
         self.engine.logged_in({guild.id for guild in self.guilds}, shard.owns)
 
     async def on_resumed(self) -> None:
+        log.info("Shard %d resumed.", self._shard_id)
         self.bot.connected.add(self._shard_id)
 
     async def on_disconnect(self) -> None:
+        if self._shard_id in self.bot.connected and not self.is_closed():
+            log.info("Shard %d disconnected.", self._shard_id)
         self.bot.connected.discard(self._shard_id)

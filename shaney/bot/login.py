@@ -18,6 +18,8 @@ NO_INTENT = (
     f"The Message Content intent is switched off. Open your application at {_PORTAL}, switch "
     "on Message Content Intent on its Bot page, and save."
 )
+_FREE_STARTS = 50
+_STARTS_IN_RESERVE = 20  # For fresh logins while it runs.
 _BAD_SHARDS = "Discord refused the shards. Raise SHANEY_SHARD_COUNT, or leave it unset."
 _CLOSE_CODES = {4004: BAD_TOKEN, 4010: _BAD_SHARDS, 4011: _BAD_SHARDS, 4014: NO_INTENT}
 
@@ -25,10 +27,28 @@ _CLOSE_CODES = {4004: BAD_TOKEN, 4010: _BAD_SHARDS, 4011: _BAD_SHARDS, 4014: NO_
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
+class Logins(NamedTuple):
+    """Discord's count for the day. If it runs out, Discord resets the token."""
+
+    total: int
+    remaining: int
+    reset_after: int  # Milliseconds.
+
+    def seconds_to_hold_back(self, shard_count: int) -> float:
+        """After many logins, those that remain are spread over the rest of the day."""
+        starts_made = (self.total - self.remaining) / shard_count
+        starts_left = self.remaining / shard_count - _STARTS_IN_RESERVE
+        if starts_left <= 1:
+            return self.reset_after / 1000
+        caution = min(max(starts_made / _FREE_STARTS - 1, 0), 1)
+        return caution * self.reset_after / 1000 / starts_left
+
+
 class Account(NamedTuple):
     application: discord.AppInfo
     bot_id: int
     shard_count: int  # As Discord recommends.
+    logins: Logins
 
 
 @contextmanager
@@ -59,6 +79,22 @@ def invite_link(application: discord.AppInfo) -> str:
     return discord.utils.oauth_url(application.id, permissions=places.PERMISSIONS)
 
 
+def misconfigurations(application: discord.AppInfo) -> list[str]:
+    """Settings under which the bot cannot work."""
+    faults = []
+    if application.bot_require_code_grant:
+        faults.append(
+            "Requires OAuth2 Code Grant is on, so the invite link cannot work. Switch it off on "
+            "the Bot page."
+        )
+    if application.interactions_endpoint_url:
+        faults.append(
+            "An Interactions Endpoint URL is set, which diverts every command from Shaney. Clear "
+            "it on the General Information page."
+        )
+    return faults
+
+
 def has_intent(application: discord.AppInfo) -> bool:
     flags = application.flags
     return flags.gateway_message_content or flags.gateway_message_content_limited
@@ -70,5 +106,6 @@ async def look_up(token: str) -> Account:
         async with discord.Client(intents=discord.Intents(guilds=True)) as client:
             await log_in(client, token)
             assert client.application and client.user
-            shard_count, _, _ = await client.http.get_bot_gateway()
-            return Account(client.application, client.user.id, shard_count)
+            shard_count, _, limit = await client.http.get_bot_gateway()
+            logins = Logins(limit["total"], limit["remaining"], limit["reset_after"])
+            return Account(client.application, client.user.id, shard_count, logins)

@@ -52,6 +52,13 @@ async def _log_in(
     shards, found = bot.engine.settings.shards, await login.look_up(token)
     say(f"Invite the bot with: {login.invite_link(found.application)}")
     bot.id, bot.shard_count = found.bot_id, shards.count or found.shard_count
+    if seconds := found.logins.seconds_to_hold_back(bot.shard_count):
+        log.warning(
+            "Discord allows only %d more logins today, so this one waits %.0f s.",
+            found.logins.remaining,
+            seconds,
+        )
+        await asyncio.sleep(seconds)
     clients = []
     for shard_id in shards.ids or range(bot.shard_count):
         bot.clients[shard_id] = client = await closing.enter_async_context(Client(bot, shard_id))

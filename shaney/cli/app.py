@@ -36,6 +36,23 @@ Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 Seed = Annotated[int | None, Option(help="Say the same things on every run.")]
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"Shaney {version('shaney')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def run() -> None:
     """Run the bot."""
@@ -118,11 +135,13 @@ def forget(user: Annotated[int, _discord_id("user")]) -> None:
 
 
 @app.command()
-def backup(path: Annotated[Path, Argument(help="The new file.")]) -> None:
+def backup(
+    path: Annotated[str, Argument(help="A new file, a folder, or - for standard output.")],
+) -> None:
     """Make a consistent copy of the store, even while the bot runs."""
-    from shaney.cli import data
+    from shaney.cli import backups
 
-    data.backup(path)
+    backups.backup(path)
 
 
 @app.command()
@@ -144,8 +163,27 @@ def move(url: Annotated[str, Argument(help="An empty database: postgresql://..."
 
 
 @app.command()
+def rekey(
+    key_file: Annotated[Path | None, Option(help="Where to write the new key first.")] = None,
+    yes: Yes = False,
+) -> None:
+    """Change the key that encrypts the store. Stop the bot first."""
+    from shaney.cli import rekeying
+
+    rekeying.rekey(key_file, yes)
+
+
+@app.command("status")
+def show_status() -> None:
+    """Show what is stored, and whether a bot is running. Exits 1 if none is."""
+    from shaney.cli import status
+
+    status.status()
+
+
+@app.command()
 def doctor() -> None:
-    """Check the token, the intent, the storage and the key."""
+    """Check the token, the application's settings, the storage and the key."""
     from shaney.cli import checkup
 
     checkup.doctor()

@@ -9,10 +9,11 @@ from shaney.cli.running import STEPS
 from shaney.config import Settings, load_settings
 from shaney.errors import ShaneyError
 from shaney.store.cipher import BadKeyError
+from shaney.store.claims import is_claimed
 from shaney.store.opening import open_store
 
 Finding = tuple[str, str, str]  # A mark, what was checked, and what was found.
-_OK, _FAILED, _SKIPPED = "ok", "FAILED", "skipped"
+_OK, _NOTE, _FAILED, _SKIPPED = "ok", "note", "FAILED", "skipped"
 
 
 def doctor() -> None:
@@ -42,12 +43,18 @@ def _check_discord(settings: Settings) -> Iterator[Finding]:
         yield _OK, "intent", "Message Content is on."
     else:
         yield _FAILED, "intent", login.NO_INTENT
+    for fault in login.misconfigurations(application):
+        yield _FAILED, "app", fault
+    if application.bot_public:
+        advice = "Unless you mean that, switch it off on the Bot page."
+        yield _NOTE, "app", f"Public Bot is on, so anyone can invite it to their server. {advice}"
 
 
 def _check_store(settings: Settings) -> Iterator[Finding]:
     try:
         with open_store(settings) as store:
             store.database.verify()
+            is_running = is_claimed(store.database)
     except BadKeyError as error:
         yield _OK, "storage", "The store is there."
         yield _FAILED, "key", str(error)
@@ -57,3 +64,4 @@ def _check_store(settings: Settings) -> Iterator[Finding]:
     else:
         yield _OK, "storage", f"{store.database.name} is whole and writable."
         yield _OK, "key", f"{store.cipher.source} opens it."
+        yield (_OK, "bot", "It is running.") if is_running else (_NOTE, "bot", "It is not running.")

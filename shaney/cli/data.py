@@ -1,9 +1,7 @@
-"""The commands that work on the store: export, forget, backup and move."""
+"""The commands that work on the store: export, forget and move."""
 
 import asyncio
 import sys
-from contextlib import closing
-from pathlib import Path
 from random import Random
 
 from shaney.cli.terminal import progress, say
@@ -13,7 +11,7 @@ from shaney.engine import Engine
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.models import Erasure, Selection
 from shaney.store import channels, copying, selections
-from shaney.store.claims import Claim
+from shaney.store.claims import claim
 from shaney.store.database import locate
 from shaney.store.opening import open_store
 
@@ -50,22 +48,12 @@ def forget(user_id: int) -> None:
     print(f"Erased {erased:,} message(s). User {user_id} is opted out until they opt in.")
 
 
-def backup(path: Path) -> None:
-    with open_store(load_settings()) as store, progress("Copying", None) as advance:
-        try:
-            copying.back_up(store, path, advance)
-        except OSError as error:
-            raise ShaneyError(f"Cannot write {path}: {error.strerror}.") from None
-    print(f"Backed up to {path.resolve()}")
-    say(f"Keep the key too, somewhere else. The backup is useless without {store.cipher.source}")
-
-
 def move(url: str) -> None:
     settings = load_settings()
     target = locate(url, settings.data_dir)
     with (
         open_store(settings) as store,
-        closing(Claim(store.database, Shards())),  # A running bot would write past the copy.
+        claim(store.database, Shards()),  # A running bot would write past the copy.
         progress("Copying", None) as advance,
     ):
         copying.copy(store, target, advance)

@@ -1,19 +1,16 @@
 """`shaney restore`"""
 
 import shutil
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import typer
-
-from shaney.cli.terminal import progress, say
+from shaney.cli.terminal import confirm, progress, say
 from shaney.config import Settings, Shards, load_settings
 from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store import restoring, texts
-from shaney.store.claims import Claim
+from shaney.store.claims import claim
 from shaney.store.database import locate
 from shaney.store.opening import DamagedStoreError, open_store
 from shaney.store.store import Store
@@ -24,11 +21,9 @@ def restore(path: Path, is_confirmed: bool) -> None:
     settings = load_settings()
     with _open_a_copy(path, settings) as backup, ExitStack() as stack:
         taken = moment(backup.read(restoring.taken_at))
-        _confirm(
-            f"Replace the stored messages with those of the backup from {taken}?", is_confirmed
-        )
+        confirm(f"Replace the stored messages with those of the backup from {taken}?", is_confirmed)
         present = _open_present(settings, stack)
-        stack.enter_context(closing(Claim(present.database, Shards())))
+        stack.enter_context(claim(present.database, Shards()))
         with backup.reading() as earlier, progress("Restoring", None) as advance:
             is_aware = present.read(restoring.knows_since, earlier)
             present.write(restoring.restore, earlier, advance)
@@ -42,12 +37,6 @@ def restore(path: Path, is_confirmed: bool) -> None:
             "cannot know of them, and will learn nothing that was written between then and its "
             "next start. Ask members and admins to make those choices again."
         )
-
-
-def _confirm(question: str, is_confirmed: bool) -> None:
-    if not is_confirmed and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
-        advice = "" if sys.stdin.isatty() else f" {question} Add --yes to do so."
-        raise ShaneyError(f"Nothing was changed.{advice}")
 
 
 @contextmanager

@@ -6,8 +6,8 @@ import logging
 import re
 import signal
 import sys
-from contextlib import closing, suppress
-from functools import partial
+import threading
+from contextlib import suppress
 from random import Random
 
 from shaney.cli.terminal import say
@@ -15,13 +15,14 @@ from shaney.config import ENV_FILE, Settings, load_settings, read_text
 from shaney.corpus.formats import Overrides
 from shaney.errors import ShaneyError, UnavailableError
 
+log = logging.getLogger(__name__)
+
 STEPS = """\
 Shaney needs a bot token from Discord:
   1. Open https://discord.com/developers/applications and press New Application.
   2. On its Bot page, switch on Message Content Intent, and save.
   3. On the same page, press Reset Token, and copy the token."""
 
-_SECONDS_BETWEEN_CLAIMS = 30
 _TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MULTILINE)
 
 
@@ -39,31 +40,45 @@ def run() -> None:
 
 def _serve(settings: Settings, token: str) -> None:
     import asyncio
+    from importlib.metadata import version
 
     from shaney.bot.serving import serve
     from shaney.engine import Engine, memory
-    from shaney.store.claims import Claim
+    from shaney.store.claims import claim
     from shaney.store.opening import open_store
 
-    async def run_engine() -> None:
-        engine = Engine(store, settings, Random())
-        engine.repeat(_SECONDS_BETWEEN_CLAIMS, partial(asyncio.to_thread, claim.renew))
-        await serve(engine, token, say)
+    def give_way() -> None:
+        is_displaced.set()
+        signal.raise_signal(signal.SIGTERM)
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("shaney").setLevel(logging.INFO)
+    is_displaced = threading.Event()
+    _set_up_logging(settings.log_level.upper())
+    log.info("Starting Shaney %s.", version("shaney"))
     memory.set_up()
     # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
     sys.setswitchinterval(0.0005)
     with (
         open_store(settings, create=True, patience=2) as store,
-        closing(Claim(store.database, settings.shards)) as claim,
+        claim(store.database, settings.shards, give_way),
     ):
         say(f"Store: {store.database.name}")
+        engine = Engine(store, settings, Random())
         # Left as it is, the collector takes a third of the time under a flood of messages.
         gc.freeze()
         gc.set_threshold(50_000)
-        asyncio.run(run_engine())
+        asyncio.run(serve(engine, token, say))
+    if is_displaced.is_set():
+        raise UnavailableError("Another Shaney took over while the database was out of reach.")
+    log.info("Stopped.")
+
+
+def _set_up_logging(level: str) -> None:
+    # Libraries stay at warnings, since below that discord.py would log people's messages.
+    logging.basicConfig(
+        format="%(asctime)s %(levelname)s %(message)s",
+        level=level if level == "ERROR" else "WARNING",
+    )
+    logging.getLogger("shaney").setLevel(level)
 
 
 def _ask_for_token() -> str | None:

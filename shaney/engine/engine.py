@@ -61,7 +61,7 @@ class Engine:
         members, audit, posts = Members(runtime), Audit(runtime), Posts(runtime, erasures)
 
         self.settings, self.rng, self.now, self.health = settings, rng, store.clock, runtime.health
-        self.spawn, self.repeat, self.report = runtime.spawn, runtime.repeat, runtime.report
+        self.spawn, self.report = runtime.spawn, runtime.report
         self.is_saved, self.cancel_tasks = runtime.is_saved, runtime.cancel_tasks
         # Events
         self.hear_edit, self.cut_off = sync.hear_edit, sync.cut_off
@@ -103,12 +103,12 @@ class Engine:
         self.spawn(self._warn_if_restored(self._runtime.write(restoring.shut_out_unknown_time)))
         self.spawn(self._erasures.resume())
         rest = max(self.settings.snapshot_seconds, _SHORTEST_REST_SECONDS)
-        self.repeat(rest, self._chains.refresh_changed)
+        self._runtime.repeat(rest, self._chains.refresh_changed)
 
     async def ready(self) -> list[Run]:
         """Once Discord has said which servers the bot is in. Returns the backfills that resume."""
         self.spawn(self._janitor.sweep())
-        self.repeat(ROUND_SECONDS, self._janitor.sweep)
+        self._runtime.repeat(ROUND_SECONDS, self._janitor.sweep)
         return await self._backfills.resume(self.enabled)
 
     async def stop(self, seconds: float) -> bool:

@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -22,13 +23,18 @@ def new_key() -> str:
     return base64.urlsafe_b64encode(os.urandom(32)).decode()
 
 
+@lru_cache(maxsize=4)
+def _decoded(key: str) -> bytes:
+    return base64.urlsafe_b64decode(key.rstrip("=") + "=")
+
+
 class Cipher:
     def __init__(self, key: str, source: str) -> None:
         if not re.fullmatch(r"[\w+/-]{43}=?", key, re.ASCII):
             raise BadKeyError(f"{source} is not a key: it must be 32 bytes in URL-safe base64.")
         self.source = source
-        self._key = base64.urlsafe_b64decode(key.rstrip("=") + "=")
-        self._aes = AESGCM(self._key)
+        self.id_key = key  # The store's first key, if it has had another since.
+        self._aes = AESGCM(_decoded(key))
 
     def seal(self, texts: Sequence[str]) -> list[bytes]:
         # One request for randomness, since each gives other threads a turn.
@@ -50,5 +56,5 @@ class Cipher:
 
     def fingerprint(self, text: str) -> int:
         """Sixty-two bits that identify a text, and say nothing of it without the key."""
-        digest = hashlib.blake2b(text.encode(), digest_size=8, key=self._key).digest()
+        digest = hashlib.blake2b(text.encode(), digest_size=8, key=_decoded(self.id_key)).digest()
         return int.from_bytes(digest) >> 2

@@ -13,6 +13,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 from shaney.errors import ShaneyError, StorageError, StorageFault
 
 _WRITE_LOCK = 0x5348414E4559  # "SHANEY"
+_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
+# A writer whose machine has lost power must not keep the others waiting for hours.
+_GIVE_UP_ON_THE_DEAD = "SET LOCAL idle_in_transaction_session_timeout = '90s'"
 _FAULTS: dict[int | str | None, StorageFault] = {
     sqlite3.SQLITE_BUSY: StorageFault.LOCKED,
     sqlite3.SQLITE_LOCKED: StorageFault.LOCKED,
@@ -30,6 +33,11 @@ class Database:
     def __init__(self, url: URL, patience: float) -> None:
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
         self.name = str(self.file or url.set(query={}))
+        if self.file and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise ShaneyError(
+                f"Shaney needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this "
+                f"Python has {sqlite3.sqlite_version}. Use a newer system, or PostgreSQL."
+            )
         self._turn = threading.Lock()
         self._lock_timeout = f"SET LOCAL lock_timeout = {int(patience * 1000)}"
         try:
@@ -74,7 +82,7 @@ class Database:
         with self._turn, self.connect() as connection:
             if not self.file:
                 lock = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-                statements = [self._lock_timeout, lock]
+                statements = [self._lock_timeout, _GIVE_UP_ON_THE_DEAD, lock]
             elif connection.info.get("set_up"):
                 statements = ["BEGIN IMMEDIATE"]
             else:
@@ -100,6 +108,17 @@ class Database:
             with self.reading() as connection:
                 if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
                     raise StorageError(StorageFault.DAMAGED, "the file is damaged")
+
+    def size(self) -> int:
+        if self.file:
+            return sum(
+                part.stat().st_size
+                for part in (self.file, Path(f"{self.file}-wal"))
+                if part.exists()
+            )
+        with self.reading() as connection:
+            query = "SELECT pg_database_size(current_database())"
+            return int(connection.exec_driver_sql(query).scalar_one())
 
     def close(self) -> None:
         self._engine.dispose()

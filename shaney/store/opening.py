@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
-from pathlib import Path
 
 from filelock import FileLock
 from sqlalchemy import Connection, column, insert, inspect, select, table, update
@@ -11,12 +10,11 @@ from sqlalchemy import Connection, column, insert, inspect, select, table, updat
 from shaney.clock import Clock, first_id_at, now
 from shaney.config import Settings
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
-from shaney.store.cipher import BadKeyError, Cipher, new_key
+from shaney.store import file_claims, keys
+from shaney.store.cipher import Cipher
 from shaney.store.database import Database, locate
 from shaney.store.schema import FORMAT, key_check, state
 from shaney.store.store import Store
-
-KEY_FILE = "shaney.key"
 
 
 class DamagedStoreError(ShaneyError):
@@ -73,7 +71,9 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
     # SQLite makes no one wait while a new file changes to its write-ahead log.
     turn = FileLock(f"{file}.lock", mode=0o600) if file else nullcontext()
     with turn, database.writing() as connection:
-        cipher = _cipher(connection, database, settings)
+        cipher = keys.find(connection, database, settings)
+        if file and file_claims.held(file) and _format(connection, database) != FORMAT:
+            raise ShaneyError(f"An older Shaney is running on {file}. Stop it first.")
         migrate(connection)
         if connection.scalar(select(key_check)) is None:
             connection.execute(update(state).values(aware_from=first_id_at(now())))
@@ -94,38 +94,10 @@ def _format(connection: Connection, database: Database) -> str | None:
 
 
 def _cipher(connection: Connection, database: Database, settings: Settings) -> Cipher:
-    has_data = inspect(connection).has_table(key_check.name)
-    key_file = settings.data_dir.resolve() / KEY_FILE
-    if settings.key:
-        cipher = Cipher(settings.key, "SHANEY_KEY")
-    elif not database.file:
-        raise BadKeyError(
-            "PostgreSQL needs SHANEY_KEY, the same in every process. Use the key of your existing "
-            "data, or make a new one with: openssl rand -base64 32 | tr +/ -_"
-        )
-    elif key_file.exists():
-        cipher = Cipher(key_file.read_text("utf-8-sig", "replace").strip(), str(key_file))
-    elif has_data:
-        raise BadKeyError(
-            f"{database.name} is encrypted, and its key is missing. Nothing was changed. "
-            f"Put the key back at {key_file}, or set SHANEY_KEY."
-        )
-    else:
-        cipher = Cipher(_make_key_file(key_file), str(key_file))
-    if has_data:
-        cipher.open(connection.execute(select(key_check)).scalar_one())
+    cipher = keys.find(connection, database, settings)
+    if id_key := connection.scalar(select(state.c.id_key)):
+        cipher.id_key = cipher.open(id_key)
     return cipher
-
-
-def _make_key_file(path: Path) -> str:
-    key, draft = new_key(), path.with_suffix(".new")
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft.touch(mode=0o600)
-    with draft.open("w") as file:
-        print(key, file=file, flush=True)
-        os.fsync(file.fileno())  # The key must reach the disk before anything sealed with it.
-    draft.replace(path)
-    return key
 
 
 def migrate(connection: Connection) -> None:

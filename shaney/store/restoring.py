@@ -38,6 +38,8 @@ def restore(present: Session, backup: Session, advance: Callable[[int], None]) -
     """The backup's messages, less those erased since, under the present's choices."""
     if not knows_since(present, backup):
         present.sql.execute(update(state).values(unaware_from=taken_at(backup)))
+    if id_key := backup.sql.scalar(select(state.c.id_key)):
+        present.sql.execute(update(state).values(id_key=id_key))
     _finish_erasures(present)
     later, earlier = _channels(present), _channels(backup)
     dropped = {place_id for place_id, _ in _dropped(present) - _dropped(backup)}

@@ -39,6 +39,7 @@ state = Table(
     Column("dead_bytes", BigInteger, nullable=False),  # Of erased texts, since the last compaction.
     Column("aware_from", BigInteger, nullable=False),  # It has every choice made since then.
     Column("unaware_from", BigInteger),  # Set in a backup, which has none made since then.
+    Column("id_key", LargeBinary),  # After a rekey: the key that made-up ids come from, sealed.
 )
 
 guilds = Table(

@@ -65,6 +65,11 @@ def count_by_channel(session: Session, selection: Selection) -> Counter[int]:
     return counts
 
 
+def count_all(session: Session) -> Counter[int]:
+    query = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
+    return Counter(dict(session.sql.execute(query).all()))
+
+
 def ids(session: Session, selection: Selection) -> Sequence[int]:
     return session.sql.scalars(select(messages.c.id).where(condition(selection))).all()
 

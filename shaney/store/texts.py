@@ -9,15 +9,18 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, func, insert, select, update
 
-from shaney.store.schema import messages, state, texts
+from shaney.store.schema import key_check, messages, state, texts
 from shaney.store.store import Session, Store
 
 _DEAD_BYTES_A_ROW = 150  # Beside its text: its row in `messages`, and its index entries.
 _FEWEST_BYTES_COMPACTED = 8_000_000
+_KEY_CHECK = select(key_check)
 
 
 def add(session: Session, new: Sequence[str]) -> range:
     """Returns their ids, which rise in the order of commits and are never used again."""
+    # A rekey may have come since this process opened the store.
+    session.cipher.open(session.sql.execute(_KEY_CHECK).scalar_one())
     counting = update(state).values(last_text=state.c.last_text + len(new))
     last = session.sql.execute(counting.returning(state.c.last_text)).scalar_one()
     ids = range(last - len(new) + 1, last + 1)

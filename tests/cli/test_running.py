@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 
+from shaney.bot.login import Logins
 from shaney.config import Settings
 from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
@@ -68,9 +69,28 @@ async def test_doctor_checks_each_part(discord, spawn, tmp_path):
 
     assert await verdicts(DISCORD_TOKEN="wrong") == (2, ["FAILED", "skipped", "FAILED", "skipped"])
     with open_store(Settings(data_dir=tmp_path / "data"), create=True):
-        assert await verdicts() == (0, ["ok"] * 4)
+        assert await verdicts() == (0, [*["ok"] * 4, "note"])
     discord.gateway.has_intent = False
-    assert await verdicts(SHANEY_KEY=new_key()) == (2, ["ok", "FAILED", "ok", "FAILED"])
+    discord.application = dict.fromkeys(["bot_public", "bot_require_code_grant"], True)
+    discord.application["interactions_endpoint_url"] = "https://example.com"
+    marks = ["ok", "FAILED", "FAILED", "FAILED", "note", "ok", "FAILED"]
+    assert await verdicts(SHANEY_KEY=new_key()) == (2, marks)
+
+
+async def test_with_few_logins_left_it_holds_back(discord, spawn):
+    discord.logins["remaining"] = 10
+    bot = await spawn()
+    await until(lambda: "this one waits 86400 s" in bot.output)
+    assert await bot.stop() == 0 and not discord.gateway.identifies
+
+
+@pytest.mark.parametrize("shard_count", [1, 16])
+def test_a_day_of_restarts_never_uses_up_the_logins(shard_count):
+    left, seconds, waits = 1000, 86_400, []
+    while seconds > 0:
+        waits.append(Logins(1000, left, seconds * 1000).seconds_to_hold_back(shard_count))
+        seconds, left = seconds - waits[-1] - 1, left - shard_count
+    assert left > 0 and not any(waits[:40])
 
 
 @pytest.mark.parametrize("pastes_token", [True, False])

@@ -23,6 +23,8 @@ class Discord(World):
         super().__init__()
         self.url = None
         self.commands = []
+        self.application = {}  # Its settings, where they are not the usual.
+        self.logins = {"total": 1000, "remaining": 1000, "reset_after": 86_400_000}
         self.attachments = {}
         self.interactions = {}
         self.posts = []  # All that the bot has said in public.
@@ -151,10 +153,11 @@ class Discord(World):
             "owner": user(ADMIN),
             "verify_key": "",
             "flags": self.gateway.has_intent << 19,
+            **self.application,
         }
 
     def _get_gateway(self, **_):
-        limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
+        limit = self.logins | {"max_concurrency": 1}
         url = f"{self.url.replace('http', 'ws')}/gateway"
         return {"url": url, "shards": self.recommended_shards, "session_start_limit": limit}
 

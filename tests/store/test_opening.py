@@ -1,8 +1,10 @@
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -10,10 +12,20 @@ from sqlalchemy import text
 
 from shaney.config import Settings, Shards
 from shaney.errors import ShaneyError
-from shaney.models import Backfill, Channel, Member, Message, Server
-from shaney.store import channels, copying, gate, members, progress, servers
-from shaney.store.cipher import new_key
-from shaney.store.claims import Claim
+from shaney.models import Backfill, Channel, LogEntry, Member, Message, Server
+from shaney.store import (
+    audit,
+    channels,
+    copying,
+    gate,
+    members,
+    progress,
+    rekeying,
+    server_claims,
+    servers,
+)
+from shaney.store.cipher import Cipher, new_key
+from shaney.store.claims import claim, is_claimed
 from shaney.store.database import locate
 from shaney.store.gate import Verdict
 from shaney.store.opening import open_store
@@ -22,6 +34,11 @@ from tests.helpers import enable, message, stored
 
 FORMATS = Path(__file__).with_name("formats")
 FORMATS_KEY = "A" * 43 + "="
+
+
+@pytest.fixture(autouse=True)
+def quick_heartbeat(monkeypatch):
+    monkeypatch.setattr(server_claims, "HEARTBEAT_SECONDS", 0.05)
 
 
 def contents(folder):
@@ -142,10 +159,51 @@ def test_many_may_create_a_store_at_once(settings):
     ],
 )
 def test_two_bots_may_share_a_store_but_no_shard(store, other, overlaps):
-    with closing(Claim(store.database, Shards(4, (0, 1)))):
-        if overlaps:
-            with pytest.raises(ShaneyError, match="already running"):
-                Claim(store.database, other)
-        else:
-            Claim(store.database, other).close()
-    Claim(store.database, other).close()
+    with claim(store.database, Shards(4, (0, 1))):
+        refusal = pytest.raises(ShaneyError, match="already running") if overlaps else nullcontext()
+        with refusal, claim(store.database, other):
+            pass
+    with claim(store.database, other):
+        assert is_claimed(store.database)
+
+
+def test_a_silent_holder_is_taken_over_and_other_programs_locks_are_no_claims(
+    postgres, monkeypatch
+):
+    monkeypatch.setattr(server_claims, "SILENT_SECONDS", 0.5)
+    url, is_lost = postgres.new_database(), threading.Event()
+    with (
+        open_store(Settings(database_url=url, key=new_key()), create=True) as store,
+        psycopg.connect(url) as other_program,
+    ):
+        other_program.execute("SELECT pg_advisory_lock(1, 0), pg_advisory_lock(7)")
+        beat, frozen = server_claims._beat, []
+
+        def beat_unless_first(connection):
+            frozen[:] = frozen or [connection]
+            return (connection is frozen[0] and not has_woken.is_set()) or beat(connection)
+
+        has_woken = threading.Event()
+        monkeypatch.setattr(server_claims, "_beat", beat_unless_first)
+        with claim(store.database, Shards(), is_lost.set), claim(store.database, Shards()):
+            has_woken.set()
+            assert is_lost.wait(20)
+
+
+def test_a_sqlite_that_is_too_old_is_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(ShaneyError, match=r"SQLite 3\.35"), open_store(Settings(data_dir=tmp_path)):
+        pass
+
+
+def test_a_rekey_carries_everything_and_stops_a_writer_with_the_old_key(released, tmp_path):
+    entry = LogEntry(1, 1, 1, 20, released.clock(), "block", "a word")
+    released.write(audit.add, entry)
+    key = new_key()
+    released.write(rekeying.reseal, Cipher(key, "new"), lambda _: None)
+    with pytest.raises(ShaneyError, match="not the key"):
+        released.write(gate.admit, [Message(700, 1, 10, None, 20, 9, "late")])
+    with open_store(Settings(data_dir=tmp_path / "old", key=key)) as store:
+        assert_whole(store)
+        assert store.read(audit.newest, 1, [], 9) == [entry]
+        assert store.cipher.fingerprint("x") == released.cipher.fingerprint("x")

@@ -37,6 +37,7 @@ def _add_state() -> None:
         "state",
         *_numbers("last_text", "dead_bytes", "aware_from"),
         *_numbers("unaware_from", nullable=True),
+        sa.Column("id_key", sa.LargeBinary),
     )
     op.execute(
         "INSERT INTO state (last_text, dead_bytes, aware_from) "

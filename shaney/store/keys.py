@@ -1,0 +1,72 @@
+"""Where a store's key comes from, and writing a new one so that no kill can lose it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, select
+
+from shaney.config import Settings
+from shaney.store.cipher import BadKeyError, Cipher, new_key
+from shaney.store.database import Database
+from shaney.store.schema import key_check
+
+
+def key_file(settings: Settings) -> Path:
+    return settings.data_dir.resolve() / "shaney.key"
+
+
+def next_key_file(settings: Settings) -> Path:
+    """Where a new key waits while the store is changed over to it."""
+    return key_file(settings).with_suffix(".key.next")
+
+
+def find(connection: Connection, database: Database, settings: Settings) -> Cipher:
+    """The store's cipher. A new store gets a new key."""
+    has_data, file = inspect(connection).has_table(key_check.name), key_file(settings)
+    check = connection.execute(select(key_check)).scalar_one() if has_data else None
+    if settings.key:
+        cipher = Cipher(settings.key, "SHANEY_KEY")
+    elif not database.file:
+        raise BadKeyError(
+            "PostgreSQL needs SHANEY_KEY, the same in every process. Use the key of your existing "
+            "data, or make a new one with: openssl rand -base64 32 | tr +/ -_"
+        )
+    elif file.exists():
+        cipher = _read(file)
+        if check and next_key_file(settings).exists():  # A rekey was cut short.
+            with suppress(BadKeyError):
+                _read(next_key_file(settings)).open(check)
+                next_key_file(settings).replace(file)
+                cipher = _read(file)
+    elif has_data:
+        raise BadKeyError(
+            f"{database.name} is encrypted, and its key is missing. Nothing was changed. "
+            f"Put the key back at {file}, or set SHANEY_KEY."
+        )
+    else:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write(file, new_key())
+        cipher = _read(file)
+    if check:
+        cipher.open(check)
+    return cipher
+
+
+def write(path: Path, key: str) -> None:
+    """A key must reach the disk before anything that is sealed with it."""
+    draft = path.with_name(f".{path.name}.new")
+    draft.unlink(missing_ok=True)
+    draft.touch(mode=0o600)
+    with draft.open("w") as file:
+        print(key, file=file, flush=True)
+        os.fsync(file.fileno())
+    draft.replace(path)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+
+
+def _read(path: Path) -> Cipher:
+    return Cipher(path.read_text("utf-8-sig", "replace").strip(), str(path))
