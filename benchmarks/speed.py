@@ -18,13 +18,23 @@ from benchmarks.common import (
     read_chat,
     whole_process,
 )
-from shaney.text.cleaning import clean
+from shaney.text.cleaning import clean, clean_all
 from shaney.voice import Heard, remark, reply
 
 MARKOVIFY_PROCESS = """
 import gzip, json, sys, markovify
 lines = (json.loads(line)["text"] for path in sys.argv[1:] for line in gzip.open(path))
 print(markovify.NewlineText("\\n".join(lines), well_formed=False).make_sentence(tries=100))
+"""
+# Shaney with no cleaning and no care in splitting: the least that any rules for text could cost.
+FLOOR_PROCESS = """
+from shaney.cli import main, talking
+from shaney.voice import builder
+def split_at_spaces(texts):
+    found = list(map(str.split, texts))
+    return list(filter(None, found)), [at for at, words in enumerate(found) if words]
+talking.clean_all, builder.sentences_of_all = list, split_at_spaces
+main()
 """
 
 
@@ -65,9 +75,10 @@ def main():
     commands = (
         [sys.executable, "-m", "shaney", "babble", *options.corpora],
         [sys.executable, "-c", MARKOVIFY_PROCESS, *options.corpora],
+        [sys.executable, "-c", FLOOR_PROCESS, "babble", *options.corpora],
     )
     runs = [[whole_process(command) for command in commands] for _ in range(options.runs)]
-    (our_cpu, our_peak), (their_cpu, their_peak) = map(min, zip(*runs, strict=True))
+    (our_cpu, our_peak), (their_cpu, their_peak), (floor, _) = map(min, zip(*runs, strict=True))
 
     chat, rng = read_chat(*options.corpora), random.Random(1)
     texts = [message["text"] for message in chat]
@@ -77,7 +88,10 @@ def main():
     small, small_voice = build(chat[:LEARNED])
 
     def learning(into):
-        return seconds_each(lambda text: into.learn([Heard(clean(text), 0, 0)]), more)
+        def learn(batch):
+            into.learn(Heard(text, 0, 0) for text in clean_all(batch))
+
+        return seconds_each(learn, [more[at : at + 250] for at in range(0, len(more), 250)]) / 250
 
     sentence = [
         seconds_each(lambda _: remark(voice, rng), range(300)),
@@ -98,10 +112,11 @@ def main():
         [f"{len(texts):,} messages", "Shaney", "markovify", "times better"],
         [
             row("whole process, file to first sentence, CPU time", our_cpu, their_cpu, "s"),
-            row("the same, peak memory", our_peak, their_peak, "MiB"),
+            row("the same, with no cleaning and a split at spaces", floor, their_cpu, "s"),
+            row("the first, peak memory", our_peak, their_peak, "MiB"),
             row("memory held by builder and chain", our_size, their_size, "MB"),
             row("one original sentence, no topic", *sentence, "ms", 1e3),
-            row("learning one more message", *one_more, "µs", 1e6),
+            row("learning one more message, 250 at a time", *one_more, "µs", 1e6),
             row("one plain walk of order 2 (markovify's compiled)", *walk, "µs", 1e6),
         ],
     )

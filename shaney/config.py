@@ -43,7 +43,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
     timer_seconds: Seconds = 0
     cooldown_seconds: Seconds = 3
     window_words: int = Field(5_000_000, gt=0, le=1_000_000_000)
-    memory_mb: int = Field(512, gt=0)
+    memory_mb: int = Field(256, gt=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     shard_count: int | None = Field(None, gt=0, le=100_000)
     shard_ids: tuple[Annotated[int, Field(ge=0)], ...] | None = None

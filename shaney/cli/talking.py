@@ -1,9 +1,12 @@
 """`shaney babble` and `shaney chat`, which store nothing."""
 
+import gc
 import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from random import Random
 from zlib import crc32
@@ -15,13 +18,14 @@ from shaney.corpus.corpus import SAMPLE
 from shaney.corpus.formats import Format, Overrides
 from shaney.corpus.record import BadLineError, Record
 from shaney.markov import UNKNOWN
-from shaney.text.cleaning import clean
+from shaney.text.cleaning import clean, clean_all
 from shaney.text.sentences import sentences
 from shaney.text.words import fold
 from shaney.voice import Heard, Rules, Voice, VoiceBuilder, ramble, remark, reply
 from shaney.voice.rules import REMEMBERED_POSTS
 from shaney.wording import still_listening
 
+_BATCH = 2000
 _LONGEST_LINE = 4000  # As on Discord.
 _WORDS_PER_LINE_OF_LAG = 100_000
 _FIRST_TYPED_KEY = 2**40  # After those of any file.
@@ -32,15 +36,17 @@ def learn_files(paths: list[Path], overrides: Overrides) -> VoiceBuilder:
     corpora = open_paths(
         paths or [SAMPLE], overrides if paths else Overrides(Format.LINES, "utf-8")
     )
-    builder, is_windowed, key = VoiceBuilder(), False, 0
+    builder, is_windowed, keys = VoiceBuilder(), False, iter(range(1, _FIRST_TYPED_KEY))
+    gc.disable()  # Learning makes millions of objects, and no cycles.
     with progress("Learning", sum(corpus.size for corpus in corpora)) as advance:
         for file in (file for corpus in corpora for file in corpus.files):
-            for record in file.records(advance):
-                if not record.skipped_as and (text := clean(record.text)):
-                    key += 1
-                    builder.learn([_heard(record, text, key, file.entry.label)])
-                    if builder.word_count > 2 * window:
-                        is_windowed = bool(builder.trim(window))
+            records = file.records(advance)
+            while batch := list(islice(records, _BATCH)):
+                builder.learn(_heard(batch, keys, file.entry.label))
+                if builder.word_count > 2 * window:
+                    is_windowed = bool(builder.trim(window))
+    gc.freeze()
+    gc.enable()
     if builder.trim(window) or is_windowed:
         say(f"Speaking from the last {window:,} words. SHANEY_WINDOW_WORDS changes that.")
     return builder
@@ -84,18 +90,28 @@ def chat(builder: VoiceBuilder, learns: bool, seed: int | None) -> None:
             unheard.append(text)
 
 
-def _heard(record: Record, text: str, key: int, file_name: str) -> Heard:
+def _heard(records: list[Record], keys: Iterator[int], file_name: str) -> list[Heard]:
     """Ids only have to match within one run, so whatever the file has is simply hashed."""
-    scope = str(record.chat)
-    return Heard(
-        text,
-        key,
-        id=hash(f"{scope}{record.id}") if record.id else key,
-        author=hash(str(record.author)) if record.author else 0,
-        place=crc32(f"{record.chat or file_name}/{record.thread}".encode(errors="replace")),
-        time=_time(record) if record.is_foreign else 0,
-        reply_to=hash(f"{scope}{record.reply_to}") if record.reply_to else 0,
-    )
+    texts = clean_all([record.text for record in records])
+    return [
+        Heard(
+            text,
+            key,
+            hash((record.chat, str(record.id))) if record.id else key,
+            hash(str(record.author)) if record.author else 0,
+            _place(record.chat or file_name, str(record.thread)),
+            _time(record) if record.is_foreign else 0,
+            hash((record.chat, str(record.reply_to))) if record.reply_to else 0,
+        )
+        for record, text, key in zip(records, texts, keys, strict=False)
+        if text and not record.skipped_as
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _place(*names: object) -> int:
+    """The same in every run, since it decides an order."""
+    return crc32(ascii(names).encode())
 
 
 def _time(record: Record) -> int:

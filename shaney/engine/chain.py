@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shaney.store import feed, removals
 from shaney.store.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
-from shaney.text.cleaning import recleaned
+from shaney.text.cleaning import recleaned_all
 from shaney.voice import Heard, Voice, VoiceBuilder
 
 Sources = frozenset[int]
@@ -75,12 +75,12 @@ class Chain:
         builder = self._builder
         studied = min(builder.word_count, 600_000)
         grown = 18 * builder.word_count + 130 * builder.message_count
-        return 150_000 + 45 * studied + grown + 400 * builder.spelling_count
+        return 150_000 + 30 * studied + grown + 300 * builder.spelling_count
 
     @property
     def peak(self) -> int:
         """Bytes while a snapshot is taken, and the last one is still in use."""
-        return int(1.7 * self.size + min(2 * self.size, 22_000_000))
+        return int(1.65 * self.size + min(3 * self.size, 22_000_000))
 
     def read_step(self, session: Session) -> bool:
         """Take in some changes or, with none left, some older messages. False once it is done."""
@@ -95,7 +95,8 @@ class Chain:
             new += self._read_older(session)
         self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
-        self._builder.learn(Heard(recleaned(heard.text), *heard[1:]) for heard in new)
+        texts = recleaned_all([heard.text for heard in new])
+        self._builder.learn(Heard(text, *heard[1:]) for text, heard in zip(texts, new, strict=True))
         is_overfull = self._builder.word_count > 1.05 * self._most_words()
         return (self._has_more and not is_overfull) or self._has_room(1)
 

@@ -18,7 +18,7 @@ from shaney.store.store import Session
 
 _FIRST_MESSAGES = 1000
 _GROWTH_PER_STAGE = 6
-_SECONDS_TO_WAIT_FOR_GROWTH = 0.3
+_SECONDS_TO_WAIT_FOR_GROWTH = 0.6  # From the request on.
 _REST_PER_SECOND_OF_WORK = 10
 _SECONDS_IN_USE = 600
 _BYTES_FOR_THE_VOICE = 12_000_000  # Its tables and patterns, loaded for the first utterance.
@@ -60,13 +60,13 @@ class Chains:
         if known and known.is_stale(self._runtime.store.clock()):
             self.unload(sources)
         entry = self._use(sources)
-        chain = entry.chain
+        chain, deadline = entry.chain, time.monotonic() + _SECONDS_TO_WAIT_FOR_GROWTH
         if chain.snapshot is None or (chain.is_small and not chain.snapshot.is_growing):
             if self._runtime.intake.holds_text_for(sources):
                 await self._runtime.settle()  # What was just typed should count.
             await self._refresh(entry, only_if_small=True)
             if entry.growth:
-                await asyncio.wait([entry.growth], timeout=_SECONDS_TO_WAIT_FOR_GROWTH)
+                await asyncio.wait([entry.growth], timeout=max(deadline - time.monotonic(), 0))
         assert chain.snapshot is not None
         return chain.snapshot
 

@@ -1,8 +1,8 @@
 """The mutable side of a chain: sentences go in and out, and snapshots are taken."""
 
 from array import array
-from collections.abc import Callable, Iterable
-from itertools import compress
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,15 @@ class MarkovBuilder:
         if ids := list(map(self._vocabulary.__getitem__, words)):
             self._new_keys.append(_NO_KEY if key is None else key)
             self._new_text.fromlist([*ids, BOUNDARY])
+
+    def add_all(self, sentences: Sequence[Sequence[str]], keys: Sequence[int]) -> None:
+        """The same as `add` for each, none of which may be empty, and much faster."""
+        ends = np.fromiter(map(len, sentences), np.intp, len(sentences)).cumsum()
+        ids = np.fromiter(
+            map(self._vocabulary.__getitem__, chain.from_iterable(sentences)), np.int32
+        )
+        self._new_text.frombytes(np.insert(ids, ends, BOUNDARY).tobytes())
+        self._new_keys.extend(keys)
 
     def remove(self, key: int) -> None:
         """Forget every sentence added so far with this key, if there is any."""

@@ -1,43 +1,41 @@
 """From a raw Discord message to the text that may be stored."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
+from string import printable
 
 from shaney.text.commands import is_command, is_usual_command
-from shaney.text.leaks import drop_leaks, may_leak
-from shaney.text.patterns import CUSTOM_EMOJI, Pattern
+from shaney.text.leaks import LONG_RUN, without_leaks
+from shaney.text.markup import without_markup
+from shaney.text.screening import ANY, DIGITS, EDGE, LETTERS, Screen, other_than
 from shaney.text.secrets import drop_secrets
 
-# Most chat is short words and simple punctuation, which need no cleaning at all.
-_PLAIN = re.compile(
-    r"""(?=[a-zA-Z]) (?:
-      (?: [a-zA-Z0-9'"(),?!;/+=%$&#^-]{1,14}+ [.:]*+ | :-?[()DPp] )
-      (?: [ ] (?! [.,!?] | \([ )] | \Z ) | \Z )
-    )++""",
-    re.VERBOSE,
-)
+_MOST_PASSES = 6
+# <@1>: hello
 _OPENING_MENTIONS = re.compile(r"(?:<@!?\d++>[,:]? ++)*+")
-_INVISIBLE = Pattern(
-    r"\x1b\[[\d;]{0,20}[A-Za-z]"  # terminal colours
-    r"|(?V1)[[\p{Cc}\p{Cs}\p{Cf}]--[\t\n\r\u200c\u200d\U000e0020-\U000e007f]]"
-    r"|(?<=[ -~])[\u200c\u200d\U000e0020-\U000e007f]+"  # Only emoji and some scripts need these.
-)
-_HIDDEN = re.compile(r"\n?```.*?(?:```\n?|\Z)|``.+?``|`[^`]+`|\|\|.+?\|\|\|?", re.DOTALL)
-_QUOTED = re.compile(r"^ *>>>\s(?s:.*)|^ *>(?: .*|$)", re.MULTILINE)
+# "## ", "- " or "1. ", and marks that were left at the start when something was dropped
 _OPENING_MARKS = re.compile(r"(?:(?:#{1,6}|-#|[-*+•]|\d{1,3}\.) |(?:[,:;.]++|\( ?\))(?: |$))++")
-_MASKED_LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\( ?<?\w++:(?:[^\s()]|\([^\s()]*+\))*+[^()\n]*+\)")
-_ESCAPE = re.compile(r"(?<![¯\\])\\([*_~>#\[\]().-])")
-_EMPHASIS = re.compile(
-    r"(\*{1,3}+)(?![\s\ufe0f\u20e3])((?=[^*\n]*?[^\W_])[^*\n]++)(?<!\s)(?<!\*.\*)\1(?![\ufe0f\d])"
-    r"|(?<![^\s(\"])(_{1,3}+)(?!\s)([^_\n]++)(?<!\s)\3(?![^\W_])"
-    r"|(~~)([^~\n]++)~~"
-)
-_DISCORD_TAG = re.compile(
-    r"<(?:@[!&]?\d+|#\d+|t:-?\d+(?::\w)?|id:[\w:-]{1,50}|/[^<>:\n]{1,100}:\d+)>(?:['’]s\b)?"
-)
-_EVERYONE = re.compile(r"@(?:everyone|here|/all)")
-_CUSTOM_EMOJI = re.compile(f"({CUSTOM_EMOJI})")
+# The space in "like this !", and brackets with nothing left in them
 _ORPHANED_MARK = re.compile(r" (?:(?=[.,!?]++(?: |$))|\( ?\))")
+
+_MAY_BE_UNTIDY = Screen(
+    (ANY, other_than(printable[:-5] + EDGE) + "`|>@]\\*_~"),  # Markup, and what is invisible.
+    (".:", other_than(" .:" + EDGE)),  # example.com
+    (" ", " .,!?" + EDGE),
+    ("(", " )"),
+    (EDGE, other_than(LETTERS + EDGE)),
+    ("!", LETTERS),  # m!play
+    words=["localhost"],
+    run=LONG_RUN - 1,
+)
+_MAY_BE_SECRET_OR_A_COMMAND = Screen(
+    (DIGITS, ANY),
+    ("-", LETTERS.upper()),  # ABCD-EFGH-IJKL
+    (":", ":"),
+    (EDGE, other_than(LETTERS + EDGE)),
+    ("!;$>?.", LETTERS),  # pk;edit
+    words=["pass", "pw"],
+)
 
 
 def clean(message: str) -> str:
@@ -49,70 +47,67 @@ def clean(message: str) -> str:
     return recleaned(tidy(message))
 
 
+def clean_all(messages: Sequence[str]) -> list[str]:
+    """The same as `clean` for each, and several times faster."""
+    texts = list(map(_trimmed, messages))
+    changing = list(range(len(texts)))
+    for _ in range(_MOST_PASSES):
+        caught = [changing[at] for at in _MAY_BE_UNTIDY.caught([texts[at] for at in changing])]
+        changing = []
+        for at in caught:
+            if (tidier := _tidied_once(texts[at])) != texts[at]:
+                texts[at] = tidier
+                changing.append(at)
+    for at in changing:
+        texts[at] = ""
+    return recleaned_all(texts)
+
+
 def recleaned(tidied: str) -> str:
     """Also for text that an earlier version stored, which must obey today's rules."""
-    for _ in range(4):
+    for _ in range(_MOST_PASSES):
         if (text := drop_secrets(tidied)) == tidied:
             return "" if is_command(text) else text
         tidied = tidy(text)
     return ""
 
 
+def recleaned_all(tidied: Sequence[str]) -> list[str]:
+    texts = list(tidied)
+    for at in _MAY_BE_SECRET_OR_A_COMMAND.caught(texts):
+        texts[at] = recleaned(texts[at])
+    return texts
+
+
 def tidy(message: str) -> str:
-    """Without markup, links and commands. Imported messages are recognised by this form."""
-    if message.startswith("<@"):
-        message = _OPENING_MENTIONS.sub("", message, 1)
-    message = message.rstrip().replace("  ", " ")
-    for _ in range(6):
-        if is_usual_command(message):
-            break
-        if _PLAIN.fullmatch(message) and "localhost" not in message:
-            return message
-        before, message = message, _clean_once(message)
-        if message == before:
-            return message
+    """Without markup, links and the usual commands. Imports are recognised by this form."""
+    text = _trimmed(message)
+    for _ in range(_MOST_PASSES):
+        if (tidier := _tidied_once(text)) == text:
+            return text
+        text = tidier
     return ""
 
 
-def _clean_once(text: str) -> str:
-    # Looking for one character costs a fiftieth of running a pattern, hence the guards.
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", "\n".join(text.splitlines())))
-    if "`" in text or "|" in text:
-        text = _HIDDEN.sub(" ", text)
-    if ">" in text:
-        text = _DISCORD_TAG.sub(" ", _QUOTED.sub("", text))
-    if "@" in text:
-        text = _EVERYONE.sub(" ", text)
-    if "]" in text:
-        text = _MASKED_LINK.sub(lambda link: "" if link[0][0] == "!" else link[1], text)
-    if "\\" in text:
-        text = _ESCAPE.sub(r"\1", text)
-    if "*" in text or "_" in text or "~" in text:
-        text = _EMPHASIS.sub(lambda marked: marked[2] or marked[4] or marked[6], text)
-    if "\n" in text:
-        return "\n".join(filter(None, map(_clean_line, text.split("\n"))))
-    return _clean_line(text)
+def _trimmed(message: str) -> str:
+    if message.startswith("<@"):
+        message = _OPENING_MENTIONS.sub("", message, 1)
+    return message.rstrip().replace("  ", " ")
 
 
-def _clean_line(line: str) -> str:
-    if may_leak(line):
-        line = " ".join([word if len(word) < 15 and word.isalnum() else _without_leaks(word)
-                         for word in line.split()])  # fmt: skip
+def _tidied_once(text: str) -> str:
+    if is_usual_command(text):
+        return ""
+    if "\n" in (text := without_markup(text)):
+        return "\n".join(filter(None, map(_tidy_line, text.split("\n"))))
+    return _tidy_line(text)
+
+
+def _tidy_line(line: str) -> str:
+    line = without_leaks(line)
     if "  " in line or not line.isprintable():
         line = " ".join(line.split())
     line = line.strip()
     if not line[:1].isalpha() and (marks := _OPENING_MARKS.match(line)):
         line = line[marks.end() :]
     return _ORPHANED_MARK.sub("", line)
-
-
-def _without_leaks(word: str) -> str:
-    """Drop leaks, but spare custom emoji, whose ids look like keys."""
-    if not may_leak(word):
-        return word
-    if "://" in word:
-        return drop_leaks(word)
-    pieces = _CUSTOM_EMOJI.split(word)
-    pieces[::2] = map(drop_leaks, pieces[::2])
-    return "".join(pieces)

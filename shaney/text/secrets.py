@@ -51,7 +51,18 @@ _SECRET = re.compile(
     + "|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items())
     + ")"
 )
-_HINT = re.compile(r"\d|(?i:pass|pw)|-[A-Z]{4}|::")
+# Something that every shape has. It opens with one of a few characters, which is quick to find.
+_HINT = re.compile(
+    rf"""[\d:\-pPCARV] (?:
+      (?<=\d) (?: (?: \D{{0,3}} \d ){{3}} | [A-Z]? [ ] \d [A-Z]{{2}}        # digits, a postcode
+        | \w? ,? [ ] (?: \S++ [ ] ){{0,3}}?
+          (?i: {_STREETS} | {_VAGUER_STREETS} | rue | chemin | impasse ) \b )
+    | (?<= (?i: ße | se | r\. | at | an ) [ ] \d )                           # Hauptstraße 1
+    | (?<=[CARV]) (?: alle | venida | ua | ia ) [ ]
+    | (?<=[:-]) (?: [\da-fA-F]{{0,4}} [:-] | [A-Z\d]{{4}} )                   # in groups
+    | (?<=[pP]) (?i: ass | w | in\b ) )""",
+    re.VERBOSE,
+)
 _ORDINARY_NUMBER = re.compile(
     r"""\(? (?:
       (?: \d{4} [./-] \d\d? [./-] \d\d? | \d\d? [./-] \d\d? [./-] \d{4} ) (?: [ ] \d\d? )?  # a date

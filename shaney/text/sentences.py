@@ -1,28 +1,32 @@
 """Splitting cleaned text into sentences, each a list of words."""
 
 import re
+from collections.abc import Sequence
+from itertools import compress
 
 import sentencex
 
-from shaney.text.words import split_words
+from shaney.text.screening import ANY, EDGE, Screen, other_than
+from shaney.text.words import NEEDS_SPLITTING, split_words
 
-_ONE_PLAIN_SENTENCE = re.compile(
-    r"(?:[a-zA-Z0-9]{1,24}+(?:'[a-z]{1,2})?+[,:]?+(?: |[.?!]{0,9}\Z))++"
-)
+# The end of one. And another
 _POSSIBLE_BREAK = re.compile(r"[.!?][^ .!?]*+ ")
 # The splitter does not look inside quotations and brackets, so it is not shown them.
 _ENCLOSING = re.compile(r"[\"“”„«»「」『』]|\((?<![^ ].)(?=\w\S*+ )|\)(?<=[.!?].)")
 # The splitter's time grows with the square of its input, so a long line is cut at a likely break.
+_LONGEST_STRETCH = 2000
 _SHORT_STRETCH = re.compile(
     r".{1,2000}+(?!.)|.{1,2000}(?:\w{4}[.!?] |[。！？])|.{1,2000} |.{1,2000}"
 )
+# wat wat wat, or the same few words three times over
 _STUTTER = re.compile(r"(?<!\S)(\S++(?: \S++){0,3}?)(?: \1(?!\S)){2,}")
+_MAY_HAVE_PIECES = Screen((".!?", other_than(".!?" + EDGE)), (ANY, '"()'))
 
 
 def split_sentences(text: str) -> list[str]:
     """Each line is at least one sentence, full stop or not."""
     found: list[str] = []
-    for line in text.split("\n") if len(text) <= 2000 else _SHORT_STRETCH.findall(text):
+    for line in text.split("\n") if len(text) <= _LONGEST_STRETCH else _SHORT_STRETCH.findall(text):
         if line.isascii() and not _POSSIBLE_BREAK.search(line):
             found.append(line)
             continue
@@ -35,10 +39,27 @@ def split_sentences(text: str) -> list[str]:
 
 def sentences(text: str) -> list[list[str]]:
     """What a chain learns from one cleaned message."""
-    if _ONE_PLAIN_SENTENCE.fullmatch(text):  # Most chat, at a third of the cost.
-        return [_without_stutter(text.split())]
-    pieces = split_sentences(_ENCLOSING.sub(" ", text))
-    return [_without_stutter(words) for words in map(split_words, pieces) if words]
+    return [_without_stutter(words) for words in map(split_words, _pieces(text)) if words]
+
+
+def sentences_of_all(texts: Sequence[str]) -> tuple[list[list[str]], list[int]]:
+    """The same as `sentences` for each, end to end, and the index of each one's text."""
+    by_text = [[text] for text in texts]
+    long = [at for at, text in enumerate(texts) if len(text) > _LONGEST_STRETCH]
+    for at in [*_MAY_HAVE_PIECES.caught(texts), *long]:
+        by_text[at] = _pieces(texts[at])
+    pieces = [piece for each in by_text for piece in each]
+    origins = [at for at, each in enumerate(by_text) for _ in each]
+    found = list(map(str.split, pieces))
+    for at in NEEDS_SPLITTING.caught(pieces):
+        found[at] = split_words(pieces[at])
+    return list(map(_without_stutter, filter(None, found))), list(compress(origins, found))
+
+
+def _pieces(text: str) -> list[str]:
+    if not text.isascii() or '"' in text or "(" in text or ")" in text:
+        text = _ENCLOSING.sub(" ", text)
+    return split_sentences(text)
 
 
 def _without_stutter(words: list[str]) -> list[str]:

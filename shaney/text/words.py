@@ -12,14 +12,14 @@ import regex
 from icu4py.breakers import WordBreaker
 
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
+from shaney.text.screening import ANY, DIGITS, EDGE, LETTERS, Screen, other_than
 from shaney.text.scripts import UNSPACED, UNSPACED_RUN
 
 _LONGEST_WORD = 64
-_LETTERS = "[a-zA-Z0-9À-ɏΆ-ԯ]{1,24}+"  # Latin, Greek and Cyrillic.
-_PLAIN_RUN_AND_NEXT_CHUNK = re.compile(
-    rf"(?!\Z)\s*+((?:{_LETTERS}(?:['’./-]{_LETTERS})?+[.,?!:;]{{0,9}}+(?: ++|\Z))*+)(\S*+)"
-)
-_ANY_MARK = re.compile(r"[^a-zA-Z0-9./,?!:;=+#$%&-]")
+_AFTER_CYRILLIC = "\u0530"  # Up to here, letters and digits alone always make one word.
+_HARMLESS_MARKS = "./,?!:;=+#$%&-"
+_ANY_MARK = re.compile(f"[^a-zA-Z0-9{_HARMLESS_MARKS}]")
+# :-) xD (: <3 \o/ -> >.< ^_^ ¯\_(ツ)_/¯ (╯°□°)
 _EMOTICON = Pattern(
     r"""(?:
       [>}\]O]? [:;=] ['"]? [-o^]? (?: [()\[\]{}<>]{1,3} | [|*\\] ) | [xX] -? [()] | [8B] - [()]
@@ -29,27 +29,43 @@ _EMOTICON = Pattern(
     ) [.,!?]*""",
     regex.VERBOSE,
 )
+# <:pog:1>! and *️⃣
 _KEPT_WHOLE = Pattern(rf"({CUSTOM_EMOJI}[.,!?]*|\*\ufe0f?\u20e3)")
+# thanks:)
 _GLUED_EMOTICON = Pattern(r"(?<=[\w.!?])[:;]-?[()]$")
+# print(x), friend(s)
 _SELF_CONTAINED = Pattern(r"[\w.'-]*(?:\([\w.'-]*\)|\[[\w.'-]*\])(?<!^..)[.,!?:;]*")
+# Each would be left without its partner: “ ( 「 ~~
 _PAIRED_MARKS = Pattern(r"[\"“”„«»‹›「」『』【】〈〉《》〔〕（）()\[\]{}]|\|+|~~+|__+")
+# *sigh, <this>, done.'
 _EDGE_MARKS = Pattern(r"^[*_<>'‘’‚`\\]+|[*_<>`\\]+(?=[.,!?:;]*$)|(?<=[.,!?;:-])['’]+")
+# 'tis, 'em, '90s
 _ELISION = Pattern(r"(?i)['’](?:t|tis|twas|twere|twill|em|til|cause|bout|n['’]?|\d\d?s?)\b")
+# 'quite
 _OPENING_QUOTE = Pattern(r"\W*?['‘‚]\w")
 _UNSPACED_EDGE = Pattern(rf"[{UNSPACED}、。！？，：；]")
 _PUNCTUATION = Pattern(r"\p{P}+")
 _NO_FULL_STOPS = Pattern(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _ENDS_IN_A_WORD = Pattern(r"[\w'’]\w$|\s\w$")
 _CLOSERS = ".,!?;:…。、，！？；：؟،।"
+# What a split at its spaces alone would get wrong.
+NEEDS_SPLITTING = Screen(
+    (ANY, other_than(f"{LETTERS}{DIGITS}{_HARMLESS_MARKS}' {EDGE}")),
+    (f" {EDGE}", ".,!?;:"),
+    (other_than(LETTERS), "'"),
+    ("'", other_than(LETTERS)),
+    run=_LONGEST_WORD,
+)
 
 
 def split_words(sentence: str) -> list[str]:
     """The words of a sentence, less the marks that would be left unpaired by recombining."""
     words: list[str] = []
     in_single_quotes = False
-    for plain, chunk in _PLAIN_RUN_AND_NEXT_CHUNK.findall(sentence):
-        words += plain.split()
-        if not chunk:
+    for chunk in sentence.split():
+        is_simple = chunk.isascii() or max(chunk) < _AFTER_CYRILLIC
+        if is_simple and chunk.isalnum() and len(chunk) <= _LONGEST_WORD:
+            words.append(chunk)
             continue
         # Only its opening tells a closing single quote from the apostrophe of `th'`.
         if not chunk[0].isalnum() and _OPENING_QUOTE.match(chunk) and not _ELISION.match(chunk):

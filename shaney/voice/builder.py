@@ -2,16 +2,19 @@
 
 from array import array
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shaney.markov import MarkovBuilder
-from shaney.text.sentences import sentences
+from shaney.text.sentences import sentences_of_all
 from shaney.text.words import fold
 from shaney.voice.conversation import MESSAGE
 from shaney.voice.voice import Voice
+
+_BATCH = 2000
 
 
 class Heard(NamedTuple):
@@ -35,14 +38,19 @@ class VoiceBuilder:
 
     def learn(self, messages: Iterable[Heard]) -> None:
         """Messages may come in any order."""
-        for text, key, message_id, author, *rest in messages:
-            word_count = 0
-            for words in sentences(text):
-                self._sentences.add(words, key)
-                word_count += len(words)
+        left = iter(messages)
+        while batch := list(islice(left, _BATCH)):
+            texts, *columns = zip(*batch, strict=True)
+            rows = np.zeros(len(batch), MESSAGE)
+            for name, column in zip(Heard._fields[1:], columns, strict=True):
+                rows[name] = column
             # Where no author is known, as in a book, each message counts as another member's.
-            self._new_messages.extend((key, message_id, author or -1 - key, *rest, word_count))
-            self.word_count += word_count
+            rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
+            found, origins = sentences_of_all(texts)
+            self._sentences.add_all(found, rows["key"][origins].tolist())
+            np.add.at(rows["words"], origins, list(map(len, found)))
+            self._new_messages.frombytes(rows.tobytes())
+            self.word_count += int(rows["words"].sum())
 
     def forget(self, keys: Collection[int]) -> None:
         if keys:

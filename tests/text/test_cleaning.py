@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text import cleaning
-from shaney.text.cleaning import clean
+from shaney.text.cleaning import clean, clean_all
 from shaney.text.phrases import Phrases
-from shaney.text.sentences import sentences
-from tests.shared import SHARED, needs_shared
+from shaney.text.sentences import sentences, sentences_of_all
+from tests.shared import SHARED, needs_shared, real_chat
 
 DROPPED = [
     *"<@1> <@!1> <@&1> <#1> <t:1700000000:R> <id:browse> @everyone @here @someone".split(),
@@ -70,9 +69,27 @@ def test_cleaned_text_is_clean(message):
     sentences(clean(message))
 
 
-@given(st.from_regex(r"[a-c]([ab1(),?!;/+#'-]{1,9}[.:]? ?| :\)){0,6}", fullmatch=True))
-def test_the_quick_path_agrees_with_the_careful_one(message):
-    assert not cleaning._PLAIN.fullmatch(message) or cleaning._clean_once(message) == message
+nearly_plain = st.from_regex(
+    r"([abP1(),?!;:/+#'. -]|pass|pw |localhost|a{14}|a{60}){0,9}", fullmatch=True
+)
+
+
+@given(st.lists(nearly_plain | st.lists(pieces, max_size=4).map("".join), min_size=16, max_size=30))
+def test_a_batch_gives_what_each_message_does(messages):
+    assert_batches_agree(messages)
+
+
+@needs_shared
+@pytest.mark.parametrize("corpus", ["gitter", "ubuntu-irc", "ja-small-talk"])
+def test_a_batch_of_real_chat_does_too(corpus):
+    assert_batches_agree(real_chat(5000, corpus))
+
+
+def assert_batches_agree(messages):
+    texts = list(map(clean, messages))
+    assert clean_all(messages) == texts
+    each = [(words, at) for at, text in enumerate(texts) for words in sentences(text)]
+    assert list(zip(*sentences_of_all(texts), strict=True)) == each
 
 
 @needs_shared
