@@ -57,7 +57,7 @@ async def timed(awaitable):
 
 async def intake(discord, folder, chat, texts):
     """Messages a second, beside discord.py doing nothing with them."""
-    room, count = discord.add_channel(discord.add_guild()), 600_000
+    room, count = discord.add_channel(discord.add_guild()), 200_000
     learnable = [text for text in texts if clean(text)]
 
     def flood():
@@ -90,6 +90,12 @@ async def large(discord, folder, chat, texts):
     """Three million messages in one channel, which keeps talking, beside a small one."""
     big, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
     fill(folder, discord, [(big, 3_000_000), (small, 3000)], chat)
+    for settings in ({}, {"SHANEY_MEMORY_MB": 128}):
+        async for what, measured in _talk_beside(discord, folder, chat, big, small, settings):
+            yield f"{what} {settings or ''}", measured
+
+
+async def _talk_beside(discord, folder, chat, big, small, settings):
     stalls, replies, elsewhere, rng = [], [], [], random.Random(1)
 
     async def talk():
@@ -104,20 +110,21 @@ async def large(discord, folder, chat, texts):
                     discord.delete(message) if draw < 0.02 else discord.edit(message, next(chat))
             await asyncio.sleep(0.05)
 
-    async with running(discord, folder) as bot:
+    async with running(discord, folder, **settings) as bot:
         talking = asyncio.create_task(talk())
         first = await timed(discord.ask(big, next(chat)))
-        deadline = time.monotonic() + 130
+        deadline = time.monotonic() + 100
         while time.monotonic() < deadline:
             replies.append(await timed(discord.ask(big, next(chat))))
             if len(replies) % 10 == 0:
                 elsewhere.append(await timed(discord.ask(small, next(chat))))
             await asyncio.sleep(0.1)
-        assert "window" in (await discord.command(big, "shaney status")).text
+        status = (await discord.command(big, "shaney status")).text
+        yield "window", re.search(r"newest ([\d,]+ words)", status)[1]
         talking.cancel()
         yield "3,000,000 stored: start-up, first mention", f"{bot.start_up:.1f} s, {first:.2f} s"
         yield (
-            f"{len(replies):,} mentions in 130 s: median, 99th percentile",
+            f"{len(replies):,} mentions in 100 s: median, 99th percentile",
             f"{percentile(replies, 50) * 1000:.0f} ms, {percentile(replies, 99) * 1000:.0f} ms",
         )
         yield "slowest answer in another channel meanwhile", f"{max(elsewhere) * 1000:.0f} ms"
@@ -181,7 +188,7 @@ async def budget(discord, folder, chat, texts):
     """What loads and snapshots add to the process, as the system counts it."""
     room = discord.add_channel(discord.add_guild())
     fill(folder, discord, [(room, 350_000)], chat)
-    for allowed in (32, 64, 128):
+    for allowed in (32, 64):
         async with running(
             discord, folder, SHANEY_MEMORY_MB=allowed, SHANEY_SNAPSHOT_SECONDS=1
         ) as bot:
@@ -243,12 +250,12 @@ async def main():
     texts = [message["text"] for message in read_chat(*options.corpora)]
     chat = endless_chat(list(filter(None, map(clean, texts))), random.Random(1))
     gc.disable()  # The loopback's own pauses would count against the bot.
-    rows = []
     for name in options.only or scenarios:
         async with Discord(checks_spec=False).running() as discord:
             with TemporaryDirectory() as folder:
-                rows += [row async for row in scenarios[name](discord, Path(folder), chat, texts)]
-    print_table(["", "measured"], rows)
+                rows = [row async for row in scenarios[name](discord, Path(folder), chat, texts)]
+        print_table([name, "measured"], rows)
+        gc.collect()
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ MINUTE = 60 * SECOND
 DAY = 24 * 60 * MINUTE
 FOREVER = 2**63 - 1
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 _DISCORD_EPOCH = 1_420_070_400 * SECOND
 
 Clock = Callable[[], int]
@@ -21,7 +22,7 @@ def now() -> int:
 def to_time(moment: datetime) -> int:
     """A moment with no time zone is read as UTC, so that a file means the same everywhere."""
     aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return (aware - _UNIX_EPOCH) // timedelta(microseconds=1)
+    return (aware - _UNIX_EPOCH) // _MICROSECOND
 
 
 def to_datetime(moment: int) -> datetime:

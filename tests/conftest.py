@@ -1,5 +1,4 @@
 import signal
-import subprocess
 
 import pytest
 from hypothesis import HealthCheck
@@ -8,8 +7,9 @@ from hypothesis import settings as hypothesis_settings
 from shaney.config import Settings
 from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
+from tests.forking import run_shaney
 from tests.helpers import MovableClock
-from tests.loopback.process import SHANEY, Process, environment
+from tests.loopback.process import Process, environment
 from tests.loopback.server import Discord
 from tests.postgres import Postgres, find_programs
 
@@ -33,6 +33,13 @@ def settings(request, tmp_path):
         return Settings(data_dir=tmp_path / "data")
     url = request.getfixturevalue("postgres").new_database()
     return Settings(data_dir=tmp_path / "data", database_url=url, key=new_key())
+
+
+@pytest.fixture(scope="session")
+def new_data_folder(tmp_path_factory):
+    """To be copied, which is quicker than running the migrations again."""
+    with open_store(Settings(data_dir=(folder := tmp_path_factory.mktemp("data"))), create=True):
+        return folder
 
 
 @pytest.fixture
@@ -84,14 +91,8 @@ def shaney(tmp_path):
 
     def shaney(command, *arguments, stdin="", **variables):
         assert command not in ("run", "doctor")
-        result = subprocess.run(
-            [SHANEY, command, *map(str, arguments)],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            cwd=tmp_path,
-            env=environment(**variables),
-            timeout=120,
+        result = run_shaney(
+            [command, *map(str, arguments)], stdin, tmp_path, environment(**variables)
         )
         assert "Traceback" not in result.stderr
         return result

@@ -10,8 +10,9 @@ Author = discord.Member | discord.User
 
 def is_ignored(engine: Engine, guild_id: int, author: Author) -> bool:
     server = engine.server(guild_id)
-    roles = author.roles if server.ignored_roles and isinstance(author, discord.Member) else []
-    return server.ignores(author.id, [role.id for role in roles])
+    if server.ignored_roles and isinstance(author, discord.Member):
+        return server.ignores(author.id, [role.id for role in author.roles])
+    return author.id in server.ignored_members
 
 
 def is_newcomer(engine: Engine, guild_id: int, author: Author) -> bool:

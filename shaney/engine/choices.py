@@ -48,7 +48,9 @@ class Choices:
         return channel is not None and channel.mode != "listen" and not self.is_paused(channel)
 
     def server(self, guild_id: int) -> Server:
-        return self._servers.get(guild_id) or Server(guild_id)
+        if guild_id not in self._servers:
+            self._servers[guild_id] = Server(guild_id)
+        return self._servers[guild_id]
 
     def blocked(self, guild_id: int) -> blocklist.Blocklist:
         server = self.server(guild_id)

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from shaney.errors import ShaneyError, StorageError, StorageFault
 
 _WRITE_LOCK = 0x5348414E4559  # "SHANEY"
+_ROWS_IN_A_STATEMENT = 1000
 _OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 # A writer whose machine has lost power must not keep the others waiting for hours.
 _GIVE_UP_ON_THE_DEAD = "SET LOCAL idle_in_transaction_session_timeout = '90s'"
@@ -143,6 +145,20 @@ def locate(url: str | None, data_dir: Path) -> URL:
     if found.drivername == "sqlite" and found.database not in (None, "", ":memory:"):
         return found.set(database=str(Path(found.database).resolve()))
     raise ShaneyError("A database URL must look like postgresql://user:password@host/name.")
+
+
+def insert_rows(
+    connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Sequence[Any]]
+) -> None:
+    """Plain values, straight to the driver. SQLAlchemy's care for each outweighs the write."""
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    one_row = f"({', '.join([mark] * len(columns))})"
+    for start in range(0, len(rows), _ROWS_IN_A_STATEMENT):
+        some = rows[start : start + _ROWS_IN_A_STATEMENT]
+        into = f"INSERT INTO {table.name} ({', '.join(columns)})"
+        connection.exec_driver_sql(
+            f"{into} VALUES {', '.join([one_row] * len(some))}", tuple(chain(*some))
+        )
 
 
 def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:

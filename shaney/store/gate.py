@@ -11,11 +11,12 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Row, bindparam, insert, select, update
+from sqlalchemy import Row, bindparam, select, update
 
 from shaney.clock import FOREVER, first_id_at
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Member, Message
 from shaney.store import removals, texts
+from shaney.store.database import insert_rows
 from shaney.store.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.schema import channels, disabled_stretches, members, messages, tombstones
 from shaney.store.schema import texts as text_rows
@@ -75,11 +76,8 @@ def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) ->
         judged.add(key)
     if new:
         text_ids, columns = texts.add(session, [m.text for m in new]), attrgetter(*_COLUMNS)
-        rows = [
-            dict(zip(_COLUMNS, columns(message), strict=True), sequence=text_id, text_id=text_id)
-            for message, text_id in zip(new, text_ids, strict=True)
-        ]
-        session.sql.execute(insert(messages), rows)
+        rows = [(key, key, *columns(message)) for key, message in zip(text_ids, new, strict=True)]
+        insert_rows(session.sql, messages, ["sequence", "text_id", *_COLUMNS], rows)
     return verdicts
 
 
@@ -186,9 +184,9 @@ class _Gate:
         return self._session.cipher.open(row.sealed)
 
     def _was_invited(self, channel: Row[Any], position: int) -> bool:
-        return (self._asked or position >= channel.learn_from) and not any(
-            position in stretch for stretch in self._disabled[channel.id]
-        )
+        stretches = self._disabled.get(channel.id)
+        is_shut_out = stretches and any(position in stretch for stretch in stretches)
+        return (self._asked or position >= channel.learn_from) and not is_shut_out
 
 
 def _is_same_row(message: Message, row: Row[Any]) -> bool:

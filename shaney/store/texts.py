@@ -7,8 +7,9 @@ behind. So there an erased text is overwritten with zeros where it lies, and not
 import shutil
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import delete, func, select, update
 
+from shaney.store.database import insert_rows
 from shaney.store.schema import key_check, messages, state, texts
 from shaney.store.store import Session, Store
 
@@ -24,8 +25,9 @@ def add(session: Session, new: Sequence[str]) -> range:
     counting = update(state).values(last_text=state.c.last_text + len(new))
     last = session.sql.execute(counting.returning(state.c.last_text)).scalar_one()
     ids = range(last - len(new) + 1, last + 1)
-    sealed = zip(ids, session.cipher.seal(new), strict=True)
-    session.sql.execute(insert(texts), [{"id": key, "sealed": text} for key, text in sealed])
+    insert_rows(
+        session.sql, texts, ["id", "sealed"], [*zip(ids, session.cipher.seal(new), strict=True)]
+    )
     return ids
 
 

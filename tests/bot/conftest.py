@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import shutil
 from contextlib import ExitStack, suppress
 from random import Random
 
@@ -101,9 +102,9 @@ def brisk_history(monkeypatch):
 
 
 @pytest.fixture
-async def idle_host(discord, room, tmp_path, clock, caplog):
+async def idle_host(discord, room, tmp_path, clock, caplog, new_data_folder):
     caplog.set_level(logging.INFO, "shaney")
-    host = Host(discord, tmp_path / "data", clock)
+    host = Host(discord, shutil.copytree(new_data_folder, tmp_path / "data"), clock)
     yield host
     await host.stop()
     assert [r.getMessage() for r in caplog.get_records("call") if r.levelno >= logging.ERROR] == []

@@ -33,19 +33,19 @@ def variables(settings):
     return {"SHANEY_DATABASE_URL": settings.database_url or "", "SHANEY_KEY": settings.key or ""}
 
 
-async def test_status_and_the_log_tell_what_is_going_on(discord, room, spawn, settings):
-    async def status():
-        process = await spawn("status", **variables(settings))
-        return await process.exit_code(), process.output
+async def test_status_and_the_log_tell_what_is_going_on(discord, room, spawn, shaney, settings):
+    def status():
+        result = shaney("status", **variables(settings))
+        return result.returncode, result.stdout
 
-    assert (await status())[0] == 1
+    assert status()[0] == 1
     bot = await (await spawn(SHANEY_LOG_LEVEL="debug", **variables(settings))).ready()
     await discord.command(room, "shaney enable")
     discord.say(room, "some private words")
     await discord.gateway.drop(resumable=True)
     discord.remove_bot(other := discord.add_guild())
     await until(lambda: f"Removed from server {other}" in bot.output)
-    code, output = await status()
+    code, output = status()
     assert code == 0 and f"channel {room.id}: 1 message, enabled" in output
     assert version("shaney") in output and "MB" in output
     await bot.stop()
@@ -57,7 +57,7 @@ async def test_status_and_the_log_tell_what_is_going_on(discord, room, spawn, se
         "Stopped",
     ):
         assert event in bot.output
-    assert "private words" not in bot.output and (await status())[0] == 1
+    assert "private words" not in bot.output and status()[0] == 1
 
 
 def test_the_version(shaney):

@@ -12,11 +12,9 @@ from tests.loopback.world import OTHER_MEMBER
 from tests.waiting import until
 
 
-async def finish(process):
-    return await (await process).exit_code()
-
-
-async def test_a_restore_keeps_every_later_choice_and_erasure(discord, room, spawn, settings):
+async def test_a_restore_keeps_every_later_choice_and_erasure(
+    discord, room, spawn, shaney, settings
+):
     where = {"SHANEY_DATABASE_URL": settings.database_url or "", "SHANEY_KEY": settings.key or ""}
     disabled, reset = (discord.add_channel(room.guild_id) for _ in range(2))
     bot = await (await spawn(**where)).ready()
@@ -26,7 +24,7 @@ async def test_a_restore_keeps_every_later_choice_and_erasure(discord, room, spa
     discord.say(room, "theirs", OTHER_MEMBER)
     discord.say(reset, "before the reset")
     await discord.command(room, "shaney status")
-    assert await finish(spawn("backup", "old.db", **where)) == 0
+    assert shaney("backup", "old.db", **where).returncode == 0
 
     discord.delete(deleted)
     discord.edit(edited, "no typo")
@@ -38,13 +36,13 @@ async def test_a_restore_keeps_every_later_choice_and_erasure(discord, room, spa
     discord.say(disabled, "while disabled")
     discord.say(room, "after the opt-out", OTHER_MEMBER)
     discord.say(room, "after the backup")
-    refused = await spawn("restore", "old.db", "--yes", **where)
-    assert await refused.exit_code() == 2 and "already running" in refused.output
+    refused = shaney("restore", "old.db", "--yes", **where)
+    assert refused.returncode == 2 and "already running" in refused.stderr
     await bot.stop()
 
-    unconfirmed = await spawn("restore", "old.db", **where)
-    assert await unconfirmed.exit_code() == 2 and "--yes" in unconfirmed.output
-    assert await finish(spawn("restore", "old.db", "--yes", **where)) == 0
+    unconfirmed = shaney("restore", "old.db", **where)
+    assert unconfirmed.returncode == 2 and "--yes" in unconfirmed.stderr
+    assert shaney("restore", "old.db", "--yes", **where).returncode == 0
     with open_store(settings) as store:
         assert stored(store, room.id) == ["kept", "no typo"]
         assert store.read(members.find, OTHER_MEMBER).opted_out
@@ -57,19 +55,19 @@ async def test_a_restore_keeps_every_later_choice_and_erasure(discord, room, spa
 
 @pytest.mark.parametrize("present", ["damaged", "replaced by hand"])
 async def test_with_no_store_to_ask_it_learns_nothing_since_the_backup(
-    discord, room, spawn, tmp_path, present
+    discord, room, spawn, shaney, tmp_path, present
 ):
     bot = await (await spawn()).ready()
     await discord.command(room, "shaney enable")
     discord.say(room, "before the backup")
     await discord.command(room, "shaney status")
-    await finish(spawn("backup", "old.db"))
+    shaney("backup", "old.db")
     discord.say(room, "perhaps opted out since")
     await bot.stop()
     if present == "damaged":
         (tmp_path / "data/shaney.db").write_bytes(b"not a database" * 1000)
-        restore = await spawn("restore", "old.db", "--yes")
-        assert await restore.exit_code() == 0 and "cannot know" in restore.output
+        restore = shaney("restore", "old.db", "--yes")
+        assert restore.returncode == 0 and "cannot know" in restore.stderr
     else:
         shutil.copy(tmp_path / "old.db", tmp_path / "data/shaney.db")
     bot = await (await spawn()).ready()

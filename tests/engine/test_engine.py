@@ -136,7 +136,7 @@ async def test_the_least_recently_used_channels_make_way(store, start):
     assert snapshot(engine, 20) and snapshot(engine, 49) and not snapshot(engine, 21)
 
 
-@pytest.mark.parametrize("memory_mb", [512, 10])
+@pytest.mark.parametrize("memory_mb", [256, 10])
 async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allows(
     store, start, memory_mb, monkeypatch
 ):
@@ -148,7 +148,7 @@ async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allow
     await until(lambda: not snapshot(engine).is_growing)
     ids = sorted(snapshot(engine).voice.conversation.ids)
     assert ids == [at(n) for n in range(8001 - len(ids), 8001)]
-    assert (len(ids) == 8000) == (memory_mb == 512) == (not snapshot(engine).is_windowed)
+    assert (len(ids) == 8000) == (memory_mb == 256) == (not snapshot(engine).is_windowed)
 
 
 async def test_a_large_erasure_holds_from_its_start_and_goes_through_to_its_end(
