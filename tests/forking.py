@@ -4,8 +4,10 @@ import multiprocessing
 import os
 import sys
 from pathlib import Path
-from subprocess import CompletedProcess
+from subprocess import CompletedProcess, run
 from tempfile import TemporaryDirectory
+
+from tests.loopback.process import SHANEY
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
@@ -22,6 +24,9 @@ _STREAMS = {"stdin": "r", "stdout": "w", "stderr": "w"}
 
 
 def run_shaney(arguments, stdin, folder, environment):
+    if "PYTHONHASHSEED" in environment:  # Only a new interpreter heeds it.
+        options = {"cwd": folder, "env": environment, "encoding": "utf-8", "timeout": 120}
+        return run([SHANEY, *arguments], input=stdin, capture_output=True, **options)
     with TemporaryDirectory() as name:
         streams = Path(name)
         (streams / "stdin").write_text(stdin, "utf-8")

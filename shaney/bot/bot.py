@@ -26,9 +26,7 @@ class Bot:
         self.clients: dict[int, discord.Client] = {}  # By shard.
         self.connected: set[int] = set()
         self.sharing = Sharing(engine)
-        self.posting = Posting(
-            engine, self.sharing, lambda guild_id: self._shard_of(guild_id) in self.connected
-        )
+        self.posting = Posting(engine, self.sharing, self._is_in_touch)
         self.turns = Turns(engine.settings.cooldown_seconds)
         self.timers = Timers(engine, self._speak_on_timer)
         self._exchanges = Exchanges()
@@ -96,6 +94,11 @@ class Bot:
     ) -> None:
         self.timers.shaney_spoke(place)
         await self.posting.speak_in(place, request, reply_to)
+
+    def _is_in_touch(self, guild: discord.Guild) -> bool:
+        """Or else a delete, or a change of rights, could have gone unheard."""
+        is_current = self.client_for(guild.id).get_guild(guild.id) is guild  # A login replaces it.
+        return self._shard_of(guild.id) in self.connected and is_current and not guild.unavailable
 
     def _shard_of(self, guild_id: int) -> int:
         return (guild_id >> 22) % self.shard_count

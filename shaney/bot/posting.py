@@ -31,11 +31,11 @@ _ATTEMPTS = 2
 
 class Posting:
     def __init__(
-        self, engine: Engine, sharing: Sharing, is_connected: Callable[[int], bool]
+        self, engine: Engine, sharing: Sharing, is_in_touch: Callable[[discord.Guild], bool]
     ) -> None:
         self._engine = engine
         self._sharing = sharing
-        self._is_connected = is_connected
+        self._is_in_touch = is_in_touch
 
     def obstacle(self, place: GuildPlace) -> str | None:
         """Why it cannot speak somewhere just now."""
@@ -103,7 +103,7 @@ class Posting:
         return (
             await self._engine.may_post(speech)
             and speech.extent.sources <= self._sharing.sources(place)
-            and self._is_connected(place.guild.id)  # Or else a delete would go unheard.
+            and self._is_in_touch(place.guild)
         )
 
 

@@ -83,12 +83,13 @@ def save(session: Session, channel: Channel, at: int) -> None:
 def stop_learning(
     session: Session, channel_id: int, cause: Cause, start: int | None, end: int = FOREVER
 ) -> None:
-    """With no `start`, from just after the channel's mark."""
+    """With no `start`, from just after the last message that is known to have been in view."""
     stretch = disabled_stretches.c
     is_open = (stretch.channel_id == channel_id) & (stretch.cause == cause)
     if session.sql.scalar(select(stretch.end_id).where(is_open, stretch.end_id == FOREVER)):
         return
-    start = progress.mark(session, channel_id) + 1 if start is None else start
+    if start is None:
+        start = max(progress.mark(session, channel_id), progress.newest_id(session, channel_id)) + 1
     if start < end:
         _add_stretch(session, channel_id, cause, start, FOREVER)
         resume_learning(session, channel_id, cause, end)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
-from shaney.clock import time_of
+from shaney.clock import FOREVER, time_of
 from shaney.models import Backfill, Original, Place, Selection
 from shaney.store import selections
 from shaney.store.schema import backfills, channels, messages
@@ -72,6 +72,10 @@ def oldest_id(session: Session, channel_id: int) -> int | None:
     own = (row.channel_id == channel_id) & row.thread_id.is_(None) & ~row.imported & (row.time > 0)
     oldest: int | None = session.sql.scalar(select(row.id).where(own).order_by(row.time).limit(1))
     return oldest
+
+
+def newest_id(session: Session, channel_id: int) -> int:
+    return max((each.id for each in originals_before(session, channel_id, FOREVER, 1)), default=0)
 
 
 def examples(session: Session, selection: Selection, most: int) -> list[Original]:

@@ -115,6 +115,23 @@ async def test_a_source_drops_out_from_the_next_post(discord, room, host, change
     assert "zanzibar" not in await host.says(room, "zanzibar", 4)
 
 
+async def test_a_timer_from_before_a_fresh_login_does_not_go_by_the_old_rights(
+    discord, room, idle_host
+):
+    source = discord.add_channel(room.guild_id)
+    host = await idle_host.start(timer_seconds=3600)
+    await enable_server(discord, room)
+    for line in CHAT + SECRETS:
+        discord.say(source, line)
+    discord.say(room, "zanzibar")
+    await host.heard_everything()
+    await discord.gateway.drop(resumable=False)
+    discord.overwrite(source, room.guild_id, view_channel=False)
+    await host.event("ready")
+    await host.bot.timers._run(room.id, seconds=0)
+    assert len(discord.posts) == 1
+
+
 @pytest.mark.parametrize("by", ["settings", "enable"])
 async def test_a_channel_that_was_told_here_only_takes_a_confirmation_and_a_notice(
     discord, room, host, by
