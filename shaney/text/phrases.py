@@ -21,18 +21,21 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[str] = ()) -> None:
         normalised = [phrase for phrase in map(normalise, phrases) if phrase]
-        self._worded = [_units(phrase) for phrase in normalised if _UNIT.search(phrase)]
+        self._worded: dict[str, list[str]] = {}  # By first unit.
+        for units in filter(None, map(_UNIT.findall, normalised)):
+            self._worded.setdefault(units[0], []).append(_spaced(units))
         self._punctuation = [phrase for phrase in normalised if not _UNIT.search(phrase)]
 
     def found_in(self, text: str) -> bool:
         if not self._worded and not self._punctuation:
             return False
         text = normalise(text)
-        units = _units(text)
-        return any(phrase in units for phrase in self._worded) or any(
+        spaced = _spaced(units := _UNIT.findall(text))
+        suspects = (phrase for unit in self._worded.keys() & units for phrase in self._worded[unit])
+        return any(phrase in spaced for phrase in suspects) or any(
             phrase in text for phrase in self._punctuation
         )
 
 
-def _units(text: str) -> str:
-    return f" {' '.join(_UNIT.findall(text))} "
+def _spaced(units: list[str]) -> str:
+    return f" {' '.join(units)} "

@@ -15,6 +15,7 @@ from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 from shaney.text.screening import ANY, DIGITS, EDGE, LETTERS, Screen, other_than
 from shaney.text.scripts import UNSPACED, UNSPACED_RUN
 
+QUESTION_MARKS = "?？؟"
 _LONGEST_WORD = 64
 _AFTER_CYRILLIC = "\u0530"  # Up to here, letters and digits alone always make one word.
 _HARMLESS_MARKS = "./,?!:;=+#$%&-"
@@ -141,7 +142,7 @@ def is_punctuation(word: str) -> bool:
 
 
 def has_question_mark(word: str) -> bool:
-    return "?" in word or "？" in word or "؟" in word
+    return any(mark in word for mark in QUESTION_MARKS)
 
 
 def join_sentences(sentences: Sequence[str]) -> str:

@@ -1,9 +1,11 @@
 """Who said each message, and which message answered it."""
 
+from collections.abc import Collection
+
 import numpy as np
 from numpy.typing import NDArray
 
-from shaney.voice.arrays import NOWHERE, Flags, Ints, find
+from shaney.voice.arrays import NOWHERE, Flags, Ints, find, ranges
 
 MESSAGE = np.dtype(
     [(name, np.int64) for name in ("key", "id", "author", "place", "time", "reply_to", "words")]
@@ -16,6 +18,8 @@ class Conversation:
 
     def __init__(self, rows: NDArray[np.void]) -> None:
         self.ids: Ints = rows["id"]
+        self._by_id = self.ids.argsort(kind="stable").astype(np.int32)
+        self._sorted_ids = self.ids[self._by_id]
         self.authors: Ints = rows["author"]
         self.lengths: Ints = rows["words"]
         self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)
@@ -41,3 +45,10 @@ class Conversation:
         self.is_linked[targets[linked]] = True
         self.answered: Ints = np.full(len(rows), NOWHERE, np.int32)  # The other way round.
         self.answered[self.answer[self.answer != NOWHERE]] = np.flatnonzero(self.answer != NOWHERE)
+
+    def among(self, ids: Collection[int]) -> Flags:
+        """For each message, whether it has one of these ids. Copies share an id."""
+        wanted, is_among = np.fromiter(ids, np.int64), np.zeros(len(self.ids), bool)
+        firsts, ends = (self._sorted_ids.searchsorted(wanted, side) for side in ("left", "right"))
+        is_among[self._by_id[ranges(firsts, ends - firsts)]] = True
+        return is_among

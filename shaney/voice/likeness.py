@@ -6,7 +6,7 @@ Rare words have too few neighbours to go by, and lean on others with the same la
 
 import numpy as np
 
-from shaney.markov import BOUNDARY, MarkovChain
+from shaney.markov import BOUNDARY
 from shaney.voice.arrays import Floats, Ints, best
 
 _LANDMARKS = 64  # The commonest words, by which all others are described.
@@ -20,10 +20,10 @@ KINDS = _CLUSTERS + _UNIQUE
 
 
 class Likeness:
-    def __init__(self, chain: MarkovChain, text: Ints, counts: Ints) -> None:
+    def __init__(self, text: Ints, counts: Ints, last_letters: Ints) -> None:
         rank = _ranks(counts)
         described = min(_DESCRIBED, int(np.count_nonzero(counts)))
-        ending = _endings(chain, np.where(counts < _RARE, counts, 0))
+        ending = _endings(last_letters, np.where(counts < _RARE, counts, 0))
         self._row: Ints = np.where(rank < described, rank, described + ending).astype(np.int16)
         ending_of_row = np.append(ending[best(-rank, described)], np.arange(ending.max() + 1))
         landmark = np.minimum(rank, _LANDMARKS)
@@ -33,17 +33,18 @@ class Likeness:
             own = _cross(self._row[words], landmark[beside], len(ending_of_row))
             rare = counts[words] < _RARE
             alike = _cross(ending[words[rare]], landmark[beside[rare]], ending.max() + 1)
-            own += 2 * _shares(alike)[ending_of_row]
+            own += (2 * _shares(alike))[ending_of_row]
             return _shares(own)
 
-        before, after = neighbours(text[1:], text[:-1]), neighbours(text[:-1], text[1:])
+        sides = np.hstack([neighbours(text[1:], text[:-1]), neighbours(text[:-1], text[1:])])
+        before, after = np.hsplit(sides, 2)
         # How often it opens a sentence, closes one, follows a rare word, and leads to one.
         edges = [side[:, landmark[BOUNDARY]] for side in (before, after)]
         self._habits = np.column_stack([*np.log(np.add(edges, 0.004)), before[:, -1], after[:, -1]])
 
         weights = np.sqrt(np.minimum(np.bincount(self._row, counts, len(before)), 50))[:, None]
         weights = weights.astype(np.float32)
-        self._vectors = _condense(np.sqrt(np.hstack([before, after])), weights)
+        self._vectors = _condense(np.sqrt(sides, out=sides), weights)
         self._vectors[self._row[BOUNDARY]] = 0
         self._kind = _cluster(self._vectors, weights).astype(np.uint8)
         self._kind[: min(_UNIQUE, described)] = _CLUSTERS + np.arange(min(_UNIQUE, described))
@@ -77,19 +78,18 @@ def _ranks(counts: Ints | Floats) -> Ints:
     return ranks
 
 
-def _endings(chain: MarkovChain, counts: Ints) -> Ints:
+def _endings(last_letters: Ints, counts: Ints) -> Ints:
     """A number for each word's last two letters. The least common endings share one."""
-    numbers: dict[str, int] = {}
-    words = chain.vocabulary.words[: chain.state_count]
-    ending = np.array([numbers.setdefault(word[-2:], len(numbers)) for word in words])
+    _, firsts, which = np.unique(last_letters, return_index=True, return_inverse=True)
+    ending = _ranks(-firsts)[which]
     ranks: Ints = _ranks(np.bincount(ending, counts))[ending]
     return ranks.clip(max=_ENDINGS)
 
 
 def _cross(rows: Ints, landmarks: Ints, row_count: int) -> Floats:
-    cells = rows.astype(np.int32) * (_LANDMARKS + 1) + landmarks
-    counts = np.bincount(cells, minlength=int(row_count) * (_LANDMARKS + 1))
-    return counts.reshape(row_count, -1).astype(np.float32)
+    counts = np.zeros((row_count, _LANDMARKS + 1), np.float32)
+    np.add.at(counts.ravel(), rows.astype(np.int32) * (_LANDMARKS + 1) + landmarks, np.float32(1))
+    return counts
 
 
 def _shares(counts: Floats) -> Floats:
@@ -103,8 +103,8 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _condense(rows: Floats, weights: Floats) -> Floats:
-    """The principal components."""
-    rows = rows - (rows * weights).sum(axis=0) / weights.sum()
+    """The principal components. To save memory, it centres `rows` in place."""
+    rows -= (rows * weights).sum(axis=0) / weights.sum()
     weighted = rows * weights
     _, axes = np.linalg.eigh(weighted.T @ weighted)
     return _unit(rows @ axes[:, -_DIMENSIONS:])

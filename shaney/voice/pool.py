@@ -22,16 +22,15 @@ class Pool:
     ) -> None:
         self.voice = voice
         self.rng = rng
-        self._erased = np.sort(np.fromiter(erased, np.int64))
+        self._survivors = ~voice.conversation.among(erased)
         chain, sentences = voice.chain, voice.sentences
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted
         self._counts: Ints = chain.counts
         self._first_of: Ints = chain.first_of
-        ids = voice.conversation.ids
-        if only is not None or len(erased) > len(ids) / 2:
+        if only is not None or len(erased) > len(self._survivors) / 2:
             # One member may be a thousandth of a channel, so their words get an index of their own.
-            is_chosen = ~np.isin(ids, self._erased) if only is None else np.isin(ids, list(only))
+            is_chosen = self._survivors if only is None else voice.conversation.among(only)
             self._chosen = np.flatnonzero(is_chosen[sentences.message])
             positions = ranges(sentences.starts[self._chosen], sentences.lengths[self._chosen])
             self._sorted = positions[chain.text[positions].argsort(kind="stable")]
@@ -39,10 +38,7 @@ class Pool:
             self._first_of = np.append(0, self._counts.cumsum())
 
     def survives(self, sentences: Ints) -> Flags:
-        if not len(self._erased):
-            return np.ones(len(sentences), bool)
-        ids = self.voice.conversation.ids[self.voice.sentences.message[sentences]]
-        return np.not_equal(self._erased.take(self._erased.searchsorted(ids), mode="clip"), ids)
+        return self._survivors.take(self.voice.sentences.message.take(sentences))
 
     def holds(self, sentences: Ints) -> Flags:
         survives = self.survives(sentences)
@@ -73,7 +69,7 @@ class Pool:
         if len(found) > most:
             found = found[self.rng.integers(len(found), size=most)]
         found = found + len(run) - 1
-        return found[self.survives(self.voice.sentences.at(found))] if len(self._erased) else found
+        return found[self.survives(self.voice.sentences.at(found))]
 
     def partners(self, positions: Ints, each: int) -> tuple[Ints, Ints]:
         """Pairs of one of these positions and another with the same word, which may be erased."""

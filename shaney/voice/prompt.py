@@ -49,14 +49,19 @@ class Prompt:
                 places = pool.places_of([word], _PLACES_OF_A_WORD)
                 self.places |= {word: places} if len(places) else {}
         telling = telling[known.searchsorted(list(self.places))]
-        self._weights = telling / max(telling.sum(), 1e-9)
+        shares = telling / max(telling.sum(), 1e-9)
+        # Each of the topic's words has a bit, and each set of bits the sum of their shares.
+        bits = 1 << np.arange(len(self.places))
+        self._bits = np.zeros(chain.state_count, np.uint8)
+        self._bits[list(self.places)] = bits
+        self._worth: Floats = (np.arange(2 ** len(bits))[:, None] & bits > 0) @ shares
         self.strength = float(np.log1p(telling.max(initial=0)))
 
         self.subject = next(iter(self.places), None)
         is_rare = self.subject and 2 * traits.rarity[self.subject] > traits.rarest
         is_vivid = self.subject and (traits.vividness[self.subject] > 0 or len(self.places) == 1)
         # Whether it is about one thing above all, as "what about the piano?" is.
-        self.is_pointed = bool(is_rare and self._weights[0] > _MOST_OF_THE_TOPIC and is_vivid)
+        self.is_pointed = bool(is_rare and shares[0] > _MOST_OF_THE_TOPIC and is_vivid)
         if not is_rare and not set(states) <= self.places.keys():
             self.subject = None  # "the" is no subject in "the zyzzyva", though it is on its own.
 
@@ -65,7 +70,5 @@ class Prompt:
 
     def coverage(self, rows_of_words: Ints) -> Floats:
         """How much of the topic each row touches on, from 0 to 1."""
-        touched = np.zeros(len(rows_of_words))
-        for word, weight in zip(self.places, self._weights, strict=True):
-            touched += weight * (rows_of_words == word).any(axis=1)
-        return touched
+        touched: Ints = np.bitwise_or.reduce(self._bits.take(rows_of_words.T))
+        return self._worth.take(touched)

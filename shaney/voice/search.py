@@ -26,7 +26,7 @@ def gather(pool: Pool, prompt: Prompt, most: int) -> Splices:
     tails = _endings(pool, np.concatenate([on_topic, answers[:_ANSWERS_AS_TAILS]]))
     each = 1 + most * _TRIED_FOR_EACH_KEPT // (len(heads) + len(tails) + 1)
     text = pool.voice.chain.text
-    head, tail = np.nonzero(text[heads][:, None] == text[tails])
+    head, tail = np.divmod(np.flatnonzero(text[heads][:, None] == text[tails]), max(len(tails), 1))
     pairs = pool.partners(heads, each), pool.partners(tails, each)[::-1], (heads[head], tails[tail])
     splices = Splices.at_shared_words(pool.voice, *np.hstack(pairs))
     splices = splices[

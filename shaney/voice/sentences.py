@@ -3,12 +3,13 @@
 import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
-from shaney.text.words import has_question_mark
+from shaney.text.words import QUESTION_MARKS
 from shaney.voice.arrays import NOWHERE, Flags, Ints, find, mix
+from shaney.voice.letters import Letters
 
 _SENTENCES_AT_ONCE = 20_000
-_PAUSES = tuple(",;:-—、，")
-_STOPS = tuple(".!?…。！？؟")
+_PAUSES = ",;:-—、，"
+_STOPS = ".!?…。！？؟"
 
 
 class Sentences:
@@ -38,11 +39,9 @@ class Sentences:
         self.original: Ints = originals.astype(np.int32)[kind]  # The first with the same words.
         self.copies: Ints = np.bincount(kind).astype(np.int32)[kind]
 
-        spellings = chain.vocabulary.spellings
-        self._pauses = np.array([word.endswith(_PAUSES) for word in spellings])
-        self._stops = np.array([word.endswith(_STOPS) for word in spellings])
-        self._capitals = np.array([word[:1].isupper() for word in spellings])
-        question = np.array(list(map(has_question_mark, spellings)))
+        letters = Letters(chain.vocabulary.spellings)
+        self._pauses, self._stops = letters.end_in(_PAUSES), letters.end_in(_STOPS)
+        self._capitals, question = letters.open_with_a_capital(), letters.hold(QUESTION_MARKS)
         ends = chain.boundaries[1:]
         # An emoticon or a "lol" often follows the question mark.
         self.asks: Flags = question[chain.spelled[ends - 1]] | question[chain.spelled[ends - 2]]

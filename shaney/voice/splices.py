@@ -57,10 +57,10 @@ class Splices:
         return len(self.leaves)
 
     def __getitem__(self, chosen: Ints | Flags) -> "Splices":
-        some = copy(self)
+        some, indexes = copy(self), np.arange(len(self))[chosen]
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
-                setattr(some, name, value[chosen])
+                setattr(some, name, value.T.take(indexes, axis=-1).T)
         return some
 
     def distinct(self) -> "Splices":
@@ -73,12 +73,11 @@ class Splices:
     @cached_property
     def words(self) -> Ints:
         """A row for each new sentence: its states, and then boundaries."""
-        offsets, seam = np.arange(LONGEST), (self.leaves - self.start)[:, None]
-        places = (
-            np.where(offsets < seam, self.start[:, None], self.enters[:, None] - seam) + offsets
-        )
+        # Built a column at a time, since NumPy is slow along short rows.
+        offsets, seam = np.arange(LONGEST)[:, None], self.leaves - self.start
+        places = np.where(offsets < seam, self.start, self.enters - seam) + offsets
         found = self.voice.chain.text.take(places, mode="clip")
-        return np.where(offsets < self.length[:, None], found, BOUNDARY)
+        return np.where(offsets < self.length, found, BOUNDARY).T
 
     def positions(self, index: int) -> list[int]:
         """Where each word of one new sentence comes from."""

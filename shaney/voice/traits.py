@@ -5,6 +5,7 @@ import numpy as np
 from shaney.markov import BOUNDARY, MarkovChain
 from shaney.voice.arrays import NOWHERE, Floats, Ints, ranges
 from shaney.voice.conversation import Conversation
+from shaney.voice.letters import Letters
 from shaney.voice.likeness import KINDS, Likeness
 from shaney.voice.sentences import Sentences
 from shaney.voice.tally import Tally
@@ -32,10 +33,10 @@ class Traits:
         self.rarity: Floats = np.log1p(len(studied) / (self.counts + 2), dtype=np.float32)
         self.rarest = float(self.rarity.max())
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
-        self.likeness = Likeness(chain, text, self.counts)
+        letters = Letters(chain.vocabulary.words[: chain.state_count])
+        self.letters: Ints = letters.byte_counts().clip(max=12).astype(np.uint8)
+        self.likeness = Likeness(text, self.counts, letters.last_two())
         self.runs_of_words = {length: Tally(text, length) for length in (2, 3)}
-        words = chain.vocabulary.words[: chain.state_count]
-        self.letters: Ints = np.array([min(len(word.encode()), 12) for word in words], np.uint8)
 
         self.in_answers, self.after_questions = _as_openers(chain, sentences, conversation)
 
