@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 CAPACITY = 30_000
 _RETRY_SECONDS = 0.5
+_SECONDS_TO_GATHER = 0.25  # A commit costs about the same for one event as for fifty.
 
 
 @dataclass(slots=True)
@@ -49,6 +50,7 @@ class Intake:
         self._health = health
         self._queue: deque[_Event | _Job] = deque()
         self._has_work = asyncio.Event()
+        self._is_urgent = asyncio.Event()  # For all but a few new messages.
         self._progress = asyncio.Condition()
         self._written = 0
         self._failures = 0
@@ -82,6 +84,8 @@ class Intake:
     async def settle(self, seconds: float) -> bool:
         """Whether all that is queued now gets written, before a failure or the time is up."""
         target, failures = self._written + len(self._queue), self._failures
+        if self._queue:
+            self._is_urgent.set()
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds), self._progress:
                 await self._progress.wait_for(
@@ -94,6 +98,9 @@ class Intake:
         with ThreadPoolExecutor(1, "intake") as writer:
             while True:
                 await self._has_work.wait()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_SECONDS_TO_GATHER):
+                        await self._is_urgent.wait()
                 try:
                     await self._write_next(writer, on_loss)
                     self._health.storage_working()
@@ -108,6 +115,8 @@ class Intake:
     def _append(self, item: _Event | _Job) -> None:
         self._queue.append(item)
         self._has_work.set()
+        if isinstance(item, _Job) or item.erases or len(self._queue) >= gate.LARGEST_BATCH:
+            self._is_urgent.set()
 
     async def _write_next(self, writer: ThreadPoolExecutor, on_loss: Callable[[], None]) -> None:
         """One job, or else a run of events."""
@@ -134,6 +143,7 @@ class Intake:
             self._written += 1
         if not self._queue:
             self._has_work.clear()
+            self._is_urgent.clear()
 
 
 def _take_in(session: Session, events: list[_Event]) -> None:

@@ -1,10 +1,12 @@
+import asyncio
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
 
 from shaney.clock import DAY, time_of
-from shaney.engine import Engine, chain, chains, erased
+from shaney.engine import Engine, chain, chains, erased, intake
 from shaney.engine.chain import Chain
 from shaney.engine.request import Request
 from shaney.models import Deletion, Erasure, Reason, Selection
@@ -194,3 +196,25 @@ def test_the_window_holds_the_newest_words_however_they_arrive(store):
     assert_window(range(98, 108))
     erase(store, ids=[at(n) for n in range(100, 108)])
     assert_window(range(90, 100))
+
+
+@pytest.mark.parametrize("hurry", ["a delete", "a command"])
+async def test_new_messages_share_a_commit_but_hold_nothing_up(store, start, monkeypatch, hurry):
+    monkeypatch.setattr(intake, "_SECONDS_TO_GATHER", 3600)
+    engine, commits = await start(), []
+    await engine._runtime.intake.drain()
+    monkeypatch.setattr(gate, "admit", partial(_noting_size, gate.admit, commits))
+    for second, line in enumerate(CHAT, 1):
+        engine.hear(message(second, line))
+        await asyncio.sleep(0.001)
+    if hurry == "a delete":
+        engine.delete(Deletion(GUILD, CHANNEL, [1]))
+    else:
+        assert await engine.is_saved()
+    await until(lambda: stored(store) == CHAT)
+    assert commits == [len(CHAT)]
+
+
+def _noting_size(admit, sizes, session, batch):
+    sizes.append(len(batch))
+    return admit(session, batch)
