@@ -3,6 +3,8 @@
 import io
 import sys
 
+from threadpoolctl import threadpool_limits
+
 from shaney.cli.app import app
 from shaney.cli.terminal import say
 from shaney.errors import ShaneyError, UnavailableError
@@ -13,6 +15,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
             stream.reconfigure(encoding=encoding, errors="replace")
+    threadpool_limits(1)  # NumPy's helper threads would double a reply's CPU time, for no gain.
     try:
         app(prog_name="shaney")
     except ShaneyError as error:

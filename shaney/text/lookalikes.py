@@ -1,14 +1,18 @@
 """Seeing through the letters that people swap in to get past a filter."""
 
+import json
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
+from string import ascii_letters
 
 from shaney.text.patterns import Pattern
 from shaney.text.phrases import normalise
 
 # Accents and strokes. Other scripts' own marks, such as Hindi's vowels, are part of the word.
 _DECORATION = Pattern(r"(?V1)[[\p{M}&&\p{Script=Inherited}\u0483-\u0489]--[\u3099\u309a]]")
+_LATIN_LETTERS = set(ascii_letters)
 _NAMED_LETTER = re.compile(
     r"(?:LATIN|REGIONAL INDICATOR).* LETTER (?:[A-Z]+ )*?([A-Z])(?: WITH.*)?$"
 )
@@ -31,10 +35,17 @@ def _as_latin(character: str) -> str:
         return named[1]
     if not name.startswith(("CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "LISU", "LATIN")):
         return character
-    from confusable_homoglyphs.confusables import confusables_data  # Slow to import.
+    forms = (character, character.lower(), character.upper())
+    return next(filter(None, map(_latin_lookalikes().get, forms)), character)
 
-    for form in (character, character.lower(), character.upper()):
-        for alike in (entry["c"] for entry in confusables_data.get(form, ())):
-            if len(alike) == 1 and alike.isascii() and alike.isalpha():
-                return "i" if form.isupper() and alike == "l" else str(alike)
-    return character
+
+@cache
+def _latin_lookalikes() -> dict[str, str]:
+    """From Unicode's table, which the package's own import would keep whole, at 8 MB."""
+    table = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
+    alikes = json.loads(table, object_hook=lambda entry: entry["c"] if len(entry) == 2 else entry)
+    return {
+        character: "i" if character.isupper() and letter == "l" else letter
+        for character, others in alikes.items()
+        for letter in [other for other in others if other in _LATIN_LETTERS][:1]
+    }

@@ -101,3 +101,15 @@ def test_a_killed_rekey_leaves_a_store_that_opens(shaney, tmp_path, when):
     assert subprocess.run(command, cwd=tmp_path, env=environment()).returncode == -signal.SIGKILL
     assert "some words" in shaney("export", "--channel", 10).stdout
     assert ((tmp_path / "data/shaney.key").read_text() == old_key) == (when == "before")
+
+
+def test_numpy_is_kept_to_one_thread():
+    program = """
+import atexit, threadpoolctl
+from shaney.cli import main
+atexit.register(lambda: print({pool["num_threads"] for pool in threadpoolctl.threadpool_info()}))
+main()
+"""
+    command = [sys.executable, "-c", program, "--version"]
+    output = subprocess.check_output(command, env=environment(OPENBLAS_NUM_THREADS=2), text=True)
+    assert output.splitlines()[-1] in ("{1}", "set()")  # A Mac's NumPy has no such pool.
