@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 STEPS = """\
 Shaney needs a bot token from Discord:
   1. Open https://discord.com/developers/applications and press New Application.
-  2. On its Bot page, switch on Message Content Intent, and save.
+  2. On its Bot page, switch on Message Content Intent, switch off Public Bot, and save.
   3. On the same page, press Reset Token, and copy the token."""
 
 _TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MULTILINE)
