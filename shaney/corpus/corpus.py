@@ -6,14 +6,15 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from zipfile import BadZipFile
 
-from shaney.corpus import entries, registry
+from shaney.corpus import entries, exporter_chat, registry
 from shaney.corpus.entries import Entry
 from shaney.corpus.formats import Format, Overrides
-from shaney.corpus.record import BadFileError, BadLineError, Record
+from shaney.corpus.readers import messenger
+from shaney.corpus.record import BadFileError, BadLineError, Chat, Record
 from shaney.corpus.text_file import TextFile
 from shaney.errors import ShaneyError
 
@@ -35,6 +36,7 @@ class CorpusFile:
     entry: Entry
     format: Format
     overrides: Overrides
+    chat: Chat | None = None  # Where it is one of DiscordChatExporter's in a folder or zip.
 
     def records(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[Record]:
         """Every record, while telling `advance` how many more bytes have been read."""
@@ -44,6 +46,7 @@ class CorpusFile:
                 if count % 1000 == 999 and (read := file.bytes_read) > reported:
                     advance(read - reported)
                     reported = read
+                record.chat = record.chat or self.chat
                 yield record
         advance(self.entry.size - reported)
 
@@ -111,7 +114,9 @@ def _unzipped(entry: Entry) -> list[Entry]:
 def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
     with naming_faults(entry.label):
         file = TextFile(entry, overrides)
-        return CorpusFile(entry, overrides.format or registry.recognise(file), overrides)
+        kind = overrides.format or registry.recognise(file)
+        chat = exporter_chat.chat_of(file, kind) if entry.within.parts else None
+        return CorpusFile(entry, kind, overrides, chat)
 
 
 def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
@@ -119,14 +124,14 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
     files, faults = [], []
     for entry in candidates:
         try:
-            file = None if _is_attachment(entry) else _recognised(entry, overrides)
+            file = None if _is_no_chat(entry) else _recognised(entry, overrides)
         except ShaneyError as error:
-            faults += [error] if entry.suffix in _SUFFIXES else []
+            faults += [error] if entry.suffix in _SUFFIXES or messenger.is_html(entry) else []
             continue
         if file and (entry.suffix in _SUFFIXES or file.format not in registry.PLAIN_TEXT):
             files.append(file)
     if any(file.format in registry.SERVICES for file in files):
-        general = (*registry.PLAIN_TEXT, Format.JSON, Format.CSV)
+        general = (*registry.PLAIN_TEXT, Format.JSON, Format.CSV, Format.SUBTITLES)
         files = [file for file in files if file.format not in general]
     elif faults:
         raise faults[0]
@@ -136,8 +141,19 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
         raise BadFileError(
             f"it holds no chat that Shaney knows, and no {', '.join(_SUFFIXES)} files"
         )
-    return Corpus(label, files, is_one_file=False, passed_over=len(candidates) - len(files))
+    passed_over = len(candidates) - len(files)
+    return Corpus(label, _with_parts_united(files), is_one_file=False, passed_over=passed_over)
 
 
-def _is_attachment(entry: Entry) -> bool:
-    return bool(_MEDIA_FOLDER.search(entry.path.parent.name))
+def _with_parts_united(files: list[CorpusFile]) -> list[CorpusFile]:
+    """A channel's files may name it differently: it was renamed, or they are in two formats."""
+    by_id = {file.chat.id: file.chat for file in files if file.chat and file.chat.id}
+    return [
+        replace(file, chat=by_id[file.chat.id]) if file.chat and file.chat.id else file
+        for file in files
+    ]
+
+
+def _is_no_chat(entry: Entry) -> bool:
+    is_attachment = bool(_MEDIA_FOLDER.search(entry.path.parent.name))
+    return is_attachment or entry.path.name == messenger.EMPTY_SECTION

@@ -36,6 +36,7 @@ _HALF_DAYS = {"上午": "AM", "下午": "PM", "午前": "AM", "午後": "PM", "�
 _HALF_DAY = re.compile(rf"({'|'.join(_HALF_DAYS)}) ?([\d:]+)")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{2,4})")
 _YEARS_AHEAD_IN_THAILAND = 543
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\ufeff]")
 
 
 class Moment(NamedTuple):
@@ -50,6 +51,11 @@ class Dated(NamedTuple):
 
     written: str
     order: DateOrder | None
+
+
+def without_direction_marks(text: str) -> str:
+    """Right-to-left locales put these invisible marks between the parts of a date."""
+    return _DIRECTION_MARKS.sub("", text)
 
 
 def opens_with_a_stamp(line: str) -> bool:

@@ -5,7 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -35,6 +35,15 @@ class Entry:
     open_raw: Callable[[], IO[bytes]]
     find: Finder = lambda folder, name: None
     limits: Limits = field(default_factory=Limits)
+    within: PurePath = field(default_factory=PurePath)  # Its path in a folder or zip, if in one.
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.path.stem).stem if self.is_gzipped else self.path.stem
+
+    @property
+    def is_gzipped(self) -> bool:
+        return self.path.suffix.lower() == ".gz"
 
     @property
     def suffix(self) -> str:
@@ -44,7 +53,7 @@ class Entry:
     def opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """Its content, and the raw file, which tells how far the reading has come."""
         with self.open_raw() as raw:
-            if self.path.suffix.lower() == ".gz":
+            if self.is_gzipped:
                 yield io.BufferedReader(_Gunzipped(raw, self)), raw
             else:
                 yield raw, raw
@@ -62,9 +71,11 @@ def in_memory(name: str, content: bytes, limits: Limits) -> Entry:
 
 
 def in_folder(folder: Path) -> list[Entry]:
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     find = cache(_find_on_disk)
-    return [on_disk(path, find) for path in files if not _is_hidden(path.relative_to(folder))]
+    return [
+        replace(on_disk(folder / path, find), within=path) for path in paths if not _is_hidden(path)
+    ]
 
 
 def in_zip(archive: Entry) -> list[Entry]:
@@ -79,10 +90,11 @@ def in_zip(archive: Entry) -> list[Entry]:
 
     entries = []
     for info in zipped.infolist():
-        path = PurePosixPath(archive.path.stem, info.filename.replace("\\", "/").lstrip("/"))
-        if not (info.is_dir() or _is_hidden(PurePosixPath(*path.parts[1:]))):
+        member = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
+        if not (info.is_dir() or _is_hidden(member)):
             label, opener = f"{archive.label}/{info.filename}", partial(_open_member, zipped, info)
-            entries.append(Entry(label, path, info.file_size, opener, find, archive.limits))
+            path, within = PurePosixPath(archive.path.stem, member), archive.within / member
+            entries.append(Entry(label, path, info.file_size, opener, find, archive.limits, within))
             by_name[path.name].append(entries[-1])
     _check_ratio(sum(entry.size for entry in entries), archive.size)
     return sorted(entries, key=lambda entry: entry.path)

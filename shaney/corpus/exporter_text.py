@@ -3,18 +3,17 @@
 import re
 from collections.abc import Mapping
 
+from shaney.corpus.names import FULL_NAME
+
 # Its CSV and TXT do not mark system messages, but it always words them like this.
 SYSTEM_MESSAGE = re.compile(
     r"Pinned a message\.|Joined the server\.|Started a thread\.|Left the group\."
-    r"|Started a call that lasted .*|Changed the channel (?:name[.:].*|icon\.)"
-    r"|Added .* to the group\.|Removed .* from the group\."
+    r"|Started a call(?:\.| that lasted .*)|Changed the channel (?:name[.:].*|icon\.)"
+    r"|Added .* to the group\.|Removed .* from the group\.|(?:Added|Removed) a recipient\."
 )
 _END = r"\S*?(?=[.,!?:;)]*+(?!\S))"
 _CHANNEL = re.compile(rf"(?<![^\s(])#(?:[^#\n]{{1,100}}? \[voice\]|[^\s#\d]{_END})")
-# A name that is not listed anywhere is taken to run on for as long as its words have capitals.
-_MENTION = re.compile(
-    rf"(?<![^\s(])@(?:[A-ZÀ-Þ]\S*+(?:(?<!\W) [A-ZÀ-Þ][^\W\d]++){{1,2}}|\S{_END})[,:]?"
-)
+_MENTION = re.compile(rf"(?<![^\s(])@(?:{FULL_NAME}|\S{_END})[,:]?")  # @Bo Lee, @bo
 _EMOJI = re.compile(r"(?<![<\d])(?<!<a):((?!\d+:)\w{2,32}):(?!\d+>)")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import PurePath
 from typing import NamedTuple
 
 from shaney.corpus import dates
@@ -30,6 +31,11 @@ class Chat(NamedTuple):
     name: str
     id: str = ""
     is_on_discord: bool = False
+
+    @classmethod
+    def in_folder(cls, folder: PurePath, name: str) -> "Chat":
+        """Where a file gives no id, its folder tells libera/#garden from oftc/#garden."""
+        return cls(name, f"{folder.as_posix()}/{name}" if folder.parts else "")
 
     def __str__(self) -> str:
         return f"{self.name} [{self.id}]" if self.id and self.id != self.name else self.name

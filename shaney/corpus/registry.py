@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Protocol
 
-from shaney.corpus import dates
+from shaney.corpus import unknown_logs
 from shaney.corpus.formats import Format
 from shaney.corpus.readers import (
     discord_html,
@@ -59,7 +59,7 @@ SERVICES = (
     Format.WHATSAPP,
 )
 
-_DOCUMENT = re.compile(r"\s*(?:<!doctype|<html|<\?xml|\{\\rtf|%PDF)", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\s*(?:<!doctype|<html|<\?xml|<sami>|<tt\s|\{\\rtf|%PDF)", re.IGNORECASE)
 _MARKOVIFY = re.compile(r'\s*(?:\{\s*"state_size"|\[\[\[\s*"___BEGIN__)')
 
 
@@ -73,13 +73,13 @@ def recognise(file: TextFile) -> Format:
 
 
 def _refuse_what_is_not_plain(file: TextFile) -> None:
+    if messenger.is_html(file.entry):
+        raise BadFileError("this is Meta's HTML. Download your information again, as JSON")
     if _DOCUMENT.match(file.head):
         raise BadFileError("unknown format. Export it as JSON or plain text, if you can")
-    first = file.first_lines()
-    stamped = list(filter(dates.opens_with_a_stamp, first))
-    if len(stamped) > max(len(first) / 2, 1):
-        shape = re.sub(r"\d", "0", re.sub(r"[^\W\d]", "x", stamped[0][:60]))
+    if line := unknown_logs.telling_line(file.first_lines()):
+        shape = re.sub(r"\d", "0", re.sub(r"[^\W\d]", "x", " ".join(line[:60].split())))
         raise BadFileError(
-            f"its lines open with a date or a time, like “{shape}”, but it is no chat format that "
+            f"its lines carry dates or times, like “{shape}”, but it is no chat format that "
             "Shaney knows. To learn each whole line all the same, use --format lines"
         )

@@ -82,21 +82,35 @@ def choose(
         why = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common())
         labels = ", ".join(survey.corpus.label for survey in surveys[:3])
         raise ShaneyError(
-            f"Found no message in {labels}: {f'only {why}' if why else 'it is empty'}."
+            f"Found no message in {labels}: {f'only {why}' if why else _why_no_record(surveys)}."
         )
 
 
+def _why_no_record(surveys: Sequence[Survey]) -> str:
+    files = [file for survey in surveys for file in survey.corpus.files]
+    formats = sorted({file.format for file in files if file.entry.size})
+    return f"read as {' and '.join(formats)}, it gives none" if formats else "it is empty"
+
+
 def _named(name: str, chats: Counter[Chat]) -> Chat:
-    wanted = normalise(name).lstrip("#")
-    matches = [chat for chat in chats if wanted in (normalise(chat.id), normalise(str(chat)))] or [
-        chat for chat in chats if wanted == normalise(chat.name).lstrip("#")
-    ]
+    """By its id, or else its name, or else the last part of a name such as "Garden - general"."""
+    wanted = _plainly(name)
+    endings = (f" - {wanted}", f" / {wanted}")
+    matches = (
+        [chat for chat in chats if normalise(name) in (normalise(chat.id), normalise(str(chat)))]
+        or [chat for chat in chats if wanted == _plainly(chat.name)]
+        or [chat for chat in chats if _plainly(chat.name).endswith(endings)]
+    )
     if len(matches) == 1:
         return matches[0]
     if matches:
         problem = f"Several conversations are called “{name}”. Give the id in brackets."
         raise ChoiceNeededError(problem, Counter({chat: chats[chat] for chat in matches}))
     raise ChoiceNeededError(f"There is no conversation called “{name}”.", chats)
+
+
+def _plainly(name: str) -> str:
+    return normalise(name).lstrip("#")
 
 
 def _taken_unasked(survey: Survey, channel_id: int) -> set[Chat]:

@@ -11,7 +11,17 @@ from shaney.store import selections
 from shaney.store.opening import open_store
 from tests import helpers
 from tests.corpus.reading import saved, zipped
-from tests.corpus.samples import ANSWERED, ASKED, EXPORTS, OWNER, PACKAGE, ROOM, TELEGRAM_ACCOUNT
+from tests.corpus.samples import (
+    ANSWERED,
+    ASKED,
+    DIRECT,
+    EXPORTS,
+    OWNER,
+    PACKAGE,
+    ROOM,
+    TELEGRAM_ACCOUNT,
+    exported,
+)
 
 KEY = "A" * 43 + "="
 
@@ -64,6 +74,30 @@ def test_messages_keep_the_ids_that_the_first_release_gave_them(store, tmp_path)
     ]
 
 
+def test_the_exporters_oldest_csv_loses_its_tags_and_keeps_its_ids(store, tmp_path):
+    row = '"ann#1234";"14-Mar-18 09:05 PM";"ask @Bo Lee in #lunch :blob:";"";'
+    run(saved(tmp_path, "a.csv", f"Author;Date;Content;Attachments;\n{row}\n"))
+    assert [(m.id, m.text) for m in kept(store)] == [(5316698696565678337, "ask in")]
+
+
+@pytest.mark.parametrize("kind", ["json", "csv", "html", "txt"])
+def test_an_exporters_file_is_the_same_alone_and_chosen_from_a_folder(store, tmp_path, kind):
+    saved(tmp_path, f"all/ann [{DIRECT}].{kind}", exported(kind, "ann", DIRECT, "a private word"))
+    path = saved(tmp_path, f"all/lunch [{ROOM}].{kind}", exported(kind, "lunch", ROOM, "soup"))
+    with pytest.raises(ShaneyError, match=r"(?s)2 conversations.*--all-chats"):
+        run(path.parent)
+    assert not kept(store)
+    run(path)
+    assert "Learned 0" in run(path.parent, "--chat", "lunch").stdout
+    assert [(message.text, message.thread_id) for message in kept(store)] == [("soup", None)]
+
+
+def test_an_irc_log_is_the_same_under_any_path(store, tmp_path):
+    for name in ("garden.log", "logs-2024-06-01/garden.log", "2024/06/01/a.log", "a-20240601.log"):
+        run(saved(tmp_path, name, "[09:05] <ann> soup\n[09:05] <ann> soup\n"))
+    assert helpers.stored(store) == ["soup", "soup"]
+
+
 def test_an_account_takes_a_choice(store, tmp_path, shaney):
     path = saved(tmp_path, "result.json", TELEGRAM_ACCOUNT)
     refusal = shaney("import", path, "--guild", 1, "--channel", 10, SHANEY_KEY=KEY)
@@ -90,7 +124,11 @@ def test_a_discord_package_gives_only_this_channel_and_names_its_owner(store, tm
 
 @pytest.mark.parametrize(
     ("content", "why"),
-    [("", "it is empty"), (json.dumps([{"text": "https://example.com"}]), "1 with no text")],
+    [
+        ("", "it is empty"),
+        ("[]", "read as json, it gives none"),
+        (json.dumps([{"text": "https://example.com"}]), "1 with no text"),
+    ],
 )
 def test_an_import_that_finds_no_message_says_why(store, tmp_path, content, why):
     with pytest.raises(ShaneyError, match=why):

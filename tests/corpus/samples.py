@@ -149,3 +149,19 @@ EXPORTS = {
         )
     },
 }
+
+
+def exported(kind, channel, channel_id, text):
+    """One message, in each of DiscordChatExporter's formats."""
+    page = {
+        "guild": {"name": "Office"},
+        "channel": {"id": channel_id, "name": channel},
+        "messages": [{"author": {"id": "5"}, "content": text}],
+    }
+    entries = "".join(f"<div class=preamble__entry>{name}</div>" for name in ("Office", channel))
+    return {
+        "json": json.dumps(page),
+        "csv": f'AuthorID,Author,Date,Content\n5,ann,2024-03-14T09:05:00Z,"{text}"\n',
+        "html": f"<html>{entries}{_exporter_html(1, _author(5), text)}</html>",
+        "txt": f"{'=' * 62}\nGuild: Office\nChannel: {channel}\n\n[14.03.2024 09:05] ann\n{text}\n",
+    }[kind]

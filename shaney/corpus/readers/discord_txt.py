@@ -45,5 +45,5 @@ def _parts(file: TextFile) -> Iterator[Record | str]:
 
 
 def _header(line: str) -> re.Match[str] | None:
-    found = _HEADER.fullmatch(line.strip())
+    found = _HEADER.fullmatch(dates.without_direction_marks(line).strip())
     return found if found and dates.split_stamp(found[1]) else None

@@ -24,7 +24,11 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
-    chat = Chat(file.path.parent.name if _DAY.match(file.path.stem) else file.path.stem)
+    folder = file.entry.within.parent
+    if _DAY.match(file.path.stem):
+        chat = Chat.in_folder(folder.parent, file.path.parent.name)
+    else:
+        chat = Chat.in_folder(folder, file.path.stem)
     with file.open() as text:
         for line, fields in JsonStream(text).objects():
             yield _record(line, fields, chat)

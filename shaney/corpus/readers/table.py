@@ -51,12 +51,18 @@ def recognises(file: TextFile) -> bool:
     return file.entry.suffix in (".csv", ".tsv") or bool(header and len(header.columns) > 2)
 
 
+def is_from_the_exporter(file: TextFile) -> bool:
+    """Whether DiscordChatExporter wrote it. Its first versions gave no AuthorID."""
+    if (header := find_header(file.head)) is None:
+        return False
+    names = re.sub(r"[\W_]", "", file.head.split("\n")[header.line - 1]).lower()
+    return "authorid" in names or names.startswith("authordatecontent")
+
+
 def read(file: TextFile) -> Iterator[Record]:
     if (header := find_header(file.head)) is None:
         raise BadLineError(1, "found no header row with a Content column")
-    is_exporters = (
-        "authorid" in re.sub(r"[\W_]", "", file.head.split("\n")[header.line - 1]).lower()
-    )
+    is_exporters = is_from_the_exporter(file)
 
     @cache
     def date_order() -> DateOrder | None:
@@ -96,7 +102,8 @@ def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None
     cells = {field: row[index].strip() for field, index in columns.items() if index < len(row)}
     if cells["text"].lower() in _COLUMN_NAMES["text"] and not re.search(r"\d", "".join(row)):
         return None  # The header again, where files were joined.
-    record = Record(line, cells["text"], cells.get("id"), cells.get("author"), cells.get("time"))
+    time = dates.without_direction_marks(cells.get("time", ""))
+    record = Record(line, cells["text"], cells.get("id"), cells.get("author"), time)
     if exporter_text.SYSTEM_MESSAGE.fullmatch(record.text):
         record.skipped_as = SYSTEM
     return record

@@ -7,8 +7,10 @@ from xml.etree.ElementTree import Element
 from shaney.corpus import dates
 from shaney.corpus.formats import DateOrder
 from shaney.corpus.html_stream import elements, first, has_class, text_of
-from shaney.corpus.record import FORWARDED, SYSTEM, Chat, Record
+from shaney.corpus.record import BOTS, FORWARDED, SYSTEM, Chat, Record
 from shaney.corpus.text_file import TextFile
+
+_VIA_A_BOT = re.compile(r"\svia @\w+$")  # Ann via @gif
 
 
 def recognises(file: TextFile) -> bool:
@@ -42,13 +44,21 @@ def _record(line: int, message: Element, sender: str, chat: Chat) -> Record:
         links[0].rpartition("go_to_")[2] if links else None,
         chat=chat,
         is_foreign=True,
-        skipped_as=None if first(message, "forwarded") is None else FORWARDED,
+        skipped_as=_other_kind(message, sender),
     )
+
+
+def _other_kind(message: Element, sender: str) -> str | None:
+    if first(message, "forwarded") is not None:
+        return FORWARDED
+    has_buttons = first(message, "bot_buttons_table") is not None
+    return BOTS if has_buttons or _VIA_A_BOT.search(sender) else None
 
 
 def _stand_in(element: Element) -> str | None:
-    is_mention = "ShowMentionName" in element.get("onclick", "") or (element.text or "").startswith(
-        "@"
-    )
+    action, text = element.get("onclick", ""), element.text or ""
+    if "ShowBotCommand" in action:
+        return text.partition("@")[0]  # Without the bot's name, cleaning knows it for a command.
+    is_mention = "ShowMentionName" in action or text.startswith("@")
     is_hidden = element.tag in ("code", "pre", "blockquote") or has_class(element, "spoiler")
     return " " if is_hidden or (element.tag == "a" and is_mention) else None
