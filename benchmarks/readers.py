@@ -44,7 +44,7 @@ SHAPES = {
     "slack": (
         "a.json",
         "[",
-        '{{"type": "message", "ts": "1710406920.{n}", "text": {json}}},\n',
+        '{{"type": "message", "user": "U{m}", "ts": "1710406920.{n}", "text": {json}}},\n',
         "]",
     ),
     "irc": ("2024-03-14.log", "", "[09:{m:02}] <member{m}> {line}\n", ""),
