@@ -34,6 +34,9 @@ class Bot:
     def client_for(self, guild_id: int) -> discord.Client:
         return self.clients[self._shard_of(guild_id)]
 
+    def is_connected(self, guild_id: int) -> bool:
+        return self._shard_of(guild_id) in self.connected
+
     async def respond_to(self, message: discord.Message, place: GuildPlace) -> None:
         """React to a person's message, if there is cause to."""
         if authors.is_ignored(self.engine, place.guild.id, message.author):
@@ -98,7 +101,7 @@ class Bot:
     def _is_in_touch(self, guild: discord.Guild) -> bool:
         """Or else a delete, or a change of rights, could have gone unheard."""
         is_current = self.client_for(guild.id).get_guild(guild.id) is guild  # A login replaces it.
-        return self._shard_of(guild.id) in self.connected and is_current and not guild.unavailable
+        return self.is_connected(guild.id) and is_current and not guild.unavailable
 
     def _shard_of(self, guild_id: int) -> int:
         return (guild_id >> 22) % self.shard_count

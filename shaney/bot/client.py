@@ -8,6 +8,7 @@ could be resumed as soon as one reconnect fails.
 import asyncio
 import logging
 from contextlib import suppress
+from typing import Any
 
 import discord
 from discord import app_commands
@@ -23,6 +24,13 @@ from shaney.models import Deletion, Erasure, Message, Place
 log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_FIRST_CONNECTS = 5
+_CHANGES_OF_RIGHTS = {
+    "guild_channel_create",
+    "guild_channel_update",
+    "guild_role_update",
+    "guild_role_delete",
+    "member_update",
+}
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
@@ -145,24 +153,11 @@ class Client(discord.Client):
         # Even one that was never enabled: an import may have added to it.
         self.engine.erase(Erasure.of_place(Place(channel.guild.id, channel.id, channel.id)))
 
-    async def on_guild_channel_create(self, channel: discord.abc.GuildChannel) -> None:
-        self._note_rights(channel.guild)
-
-    async def on_guild_channel_update(self, _: object, after: discord.abc.GuildChannel) -> None:
-        self._note_rights(after.guild)
-
-    async def on_guild_role_update(self, _: object, after: discord.Role) -> None:
-        self._note_rights(after.guild)
-
-    async def on_guild_role_delete(self, role: discord.Role) -> None:
-        self._note_rights(role.guild)
-
-    async def on_member_update(self, _: object, after: discord.Member) -> None:
-        self._note_rights(after.guild)
-
-    def _note_rights(self, guild: discord.Guild) -> None:
-        if not guild.unavailable:
-            self.engine.sees(guild.id, places.visible_ids(guild))
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        # A listener would run too late to see a change that the next event undoes, as on a resume.
+        if event in _CHANGES_OF_RIGHTS and not (guild := args[-1].guild).unavailable:
+            self.loop.call_soon(self.engine.sees, guild.id, places.visible_ids(guild))
+        super().dispatch(event, *args, **kwargs)
 
     # Servers
 

@@ -88,7 +88,7 @@ async def _start_when_ready(bot: Bot, clients: list[Client]) -> None:
         await client.wait_until_ready()
     servers = sum(len(client.guilds) for client in clients)
     log.info("Ready as %s, in %d server(s).", clients[0].user, servers)
-    for run in await bot.engine.ready():
+    for run in await bot.engine.ready(bot.is_connected):
         bot.engine.spawn(bot.report_when_done(run))
 
 

@@ -1,6 +1,7 @@
 """The `shaney` command. It wires the other packages together."""
 
 import io
+import signal
 import sys
 
 from threadpoolctl import threadpool_limits
@@ -15,6 +16,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
             stream.reconfigure(encoding=encoding, errors="replace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as on Ctrl-C.
     threadpool_limits(1)  # NumPy's helper threads would double a reply's CPU time, for no gain.
     try:
         app(prog_name="shaney")

@@ -6,12 +6,12 @@ import sys
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 
 from shaney.cli.terminal import progress, say
 from shaney.config import load_settings
 from shaney.errors import ShaneyError
-from shaney.store import copying
+from shaney.store import copying, scratch
 from shaney.store.opening import open_store
 from shaney.store.store import Store
 
@@ -49,9 +49,6 @@ def _to_standard_output(store: Store) -> None:
         raise ShaneyError(
             "That would print a binary file. Redirect it, as in: shaney backup - > FILE"
         )
-    beside = store.database.file and store.database.file.parent
-    with (
-        TemporaryDirectory(dir=beside, prefix=".shaney-") as folder,
-        _write(store, folder).open("rb") as file,
-    ):
+    beside = store.database.file.parent if store.database.file else Path(gettempdir())
+    with scratch.folder(beside) as folder, _write(store, str(folder)).open("rb") as file:
         shutil.copyfileobj(file, sys.stdout.buffer)

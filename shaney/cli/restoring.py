@@ -4,15 +4,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from shaney.cli.terminal import confirm, progress, say
 from shaney.config import Settings, Shards, load_settings
 from shaney.errors import ShaneyError, StorageError, StorageFault
-from shaney.store import restoring, texts
+from shaney.store import restoring, scratch, texts
+from shaney.store.cipher import BadKeyError
 from shaney.store.claims import claim
 from shaney.store.database import locate
-from shaney.store.opening import DamagedStoreError, open_store
+from shaney.store.opening import DamagedStoreError, NoStoreError, open_store
 from shaney.store.store import Store
 from shaney.wording import moment
 
@@ -24,6 +24,7 @@ def restore(path: Path, is_confirmed: bool) -> None:
         confirm(f"Replace the stored messages with those of the backup from {taken}?", is_confirmed)
         present = _open_present(settings, stack)
         stack.enter_context(claim(present.database, Shards()))
+        backup.write(restoring.finish_erasures)
         with backup.reading() as earlier, progress("Restoring", None) as advance:
             is_aware = present.read(restoring.knows_since, earlier)
             present.write(restoring.restore, earlier, advance)
@@ -43,8 +44,8 @@ def restore(path: Path, is_confirmed: bool) -> None:
 def _open_a_copy(path: Path, settings: Settings) -> Iterator[Store]:
     """Opening a store may migrate it, and the backup itself must stay as it is."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=settings.data_dir, prefix=".restoring-") as folder:
-        copy = Path(folder, "backup.db")
+    with scratch.folder(settings.data_dir) as folder:
+        copy = folder / "backup.db"
         try:
             shutil.copyfile(path, copy)
         except OSError as error:
@@ -54,9 +55,14 @@ def _open_a_copy(path: Path, settings: Settings) -> Iterator[Store]:
                 of_copy = settings.model_copy(update={"database_url": f"sqlite:///{copy}"})
                 backup = stack.enter_context(open_store(of_copy))
                 backup.database.verify()
-            except (DamagedStoreError, StorageError):
+            except (DamagedStoreError, NoStoreError, StorageError):
                 raise ShaneyError(
                     f"{path} is damaged, or no backup. Nothing was changed."
+                ) from None
+            except BadKeyError as error:
+                raise ShaneyError(
+                    f"The key does not open {path}. One from before `shaney rekey` cannot be "
+                    f"restored. If this one is newer: {error}"
                 ) from None
             except ShaneyError as error:
                 raise ShaneyError(str(error).replace(str(copy.resolve()), str(path))) from None

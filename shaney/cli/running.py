@@ -27,7 +27,6 @@ _TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MU
 
 
 def run() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         settings = load_settings()
         if token := settings.discord_token or _ask_for_token():

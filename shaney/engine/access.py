@@ -35,7 +35,9 @@ class Access:
         mine = [channel for channel in self._choices.channels() if owns(channel.guild_id)]
         self._sync.cut_off(channel.id for channel in mine)
         self._runtime.write(servers.take_roll, self._choices.bot_id, present, owns)
-        self._hide([channel for channel in mine if channel.guild_id not in present], None)
+        for channel in mine:
+            if channel.guild_id not in present:
+                self._runtime.write(channels.stop_learning, channel.id, Cause.REMOVED, None)
 
     def arrived(self, guild_id: int, joined_at: int, visible: Collection[int]) -> None:
         """A server has become available: after a login, an outage or an invitation."""
@@ -43,21 +45,22 @@ class Access:
         self._walker.ignoring.forget_roles(guild_id)
         self._runtime.write(servers.note_presence, self._choices.bot_id, [guild_id])
         if known:
-            self._runtime.write(_shut_out_time_before, known, first_id_at(joined_at))
-            self._hide([channel for channel in known if channel.id not in visible], None)
+            self._runtime.write(_note_joining, known, joined_at)
+            self._hide([channel for channel in known if channel.id not in visible])
             self._reveal([channel for channel in known if channel.id in visible])
             self._sync.missed(channel.id for channel in known)
 
     def left(self, guild_id: int) -> None:
         self._runtime.write(servers.note_absence, self._choices.bot_id, [guild_id])
-        self.sees(guild_id, ())
+        for channel in self._choices.channels(guild_id):
+            self._shut_out(channel, Cause.REMOVED)
 
     def sees(self, guild_id: int, visible: Collection[int]) -> None:
         """Rights in a server have just changed."""
         for channel in self._choices.channels(guild_id):
             if channel.id not in visible and channel.id not in self._hidden:
-                self._hide([channel], None if self._sync.is_caught_up(channel.id) else self._now())
-                self._sync.cut_off([channel.id])
+                self._hidden.add(channel.id)
+                self._shut_out(channel, Cause.HIDDEN)
             elif channel.id in visible and channel.id in self._hidden:
                 self._reveal([channel])
                 self._sync.missed([channel.id])
@@ -81,10 +84,16 @@ class Access:
                 await asyncio.sleep(seconds)
         return None
 
-    def _hide(self, hidden: list[Channel], since: int | None) -> None:
+    def _shut_out(self, channel: Channel, cause: Cause) -> None:
+        since = None if self._sync.is_caught_up(channel.id) else self._now()
+        self._runtime.write(channels.stop_learning, channel.id, cause, since)
+        self._sync.cut_off([channel.id])
+
+    def _hide(self, hidden: list[Channel]) -> None:
+        """At some time during a gap."""
         for channel in hidden:
             self._hidden.add(channel.id)
-            self._runtime.write(channels.stop_learning, channel.id, Cause.HIDDEN, since)
+            self._runtime.write(channels.stop_learning, channel.id, Cause.HIDDEN, None)
 
     def _reveal(self, visible: list[Channel]) -> None:
         ids, now = [channel.id for channel in visible], self._now()
@@ -102,7 +111,9 @@ def _resume(session: Session, channel_ids: list[int], at: int) -> None:
         channels.resume_learning(session, channel_id, Cause.HIDDEN, at)
 
 
-def _shut_out_time_before(session: Session, known: list[Channel], joined_at: int) -> None:
-    """If it joined after a channel's mark, it was removed and invited back while it was down."""
+def _note_joining(session: Session, known: list[Channel], joined_at: int) -> None:
     for channel in known:
-        channels.stop_learning(session, channel.id, Cause.HIDDEN, None, joined_at)
+        if joined_at:
+            channels.note_joining(session, channel.id, first_id_at(joined_at))
+        else:  # Discord did not say.
+            channels.resume_learning(session, channel.id, Cause.REMOVED, first_id_at(session.now))

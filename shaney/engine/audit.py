@@ -9,7 +9,7 @@ from shaney.store import audit
 
 log = logging.getLogger(__name__)
 
-_ENTRIES_SHOWN = 200
+_COMMANDS_SHOWN = 200
 
 
 class Audit:
@@ -23,6 +23,6 @@ class Audit:
         )
         self._runtime.write(audit.add, entry)
 
-    async def entries(self, guild_id: int, channel_ids: Collection[int]) -> list[LogEntry]:
+    async def entries(self, guild_id: int, channel_ids: Collection[int] | None) -> list[LogEntry]:
         await self._runtime.settle()
-        return await self._runtime.read(audit.newest, guild_id, channel_ids, _ENTRIES_SHOWN)
+        return await self._runtime.read(audit.newest, guild_id, channel_ids, _COMMANDS_SHOWN)

@@ -90,14 +90,16 @@ class Backfills:
     async def _walk_place(self, run: Run, place: Place) -> bool:
         """False if the backfill has been ended in the store."""
         before_id = run.backfill.before_id if place.id == run.backfill.place_id else None
+        was_full = True
         while (left := (run.backfill.most or FOREVER) - run.backfill.read) > 0:
             take = partial(_advance, backfill=run.backfill, place=place)
             page, advanced = await self._walker.take_page(
-                place, before_id, take, min(left, PAGE_SIZE)
+                place, before_id, take, min(left, PAGE_SIZE), expects_some=was_full
             )
             if advanced is None:
                 return False
             run.backfill, run.trouble, before_id = advanced, None, advanced.before_id
+            was_full = len(page.ids) == PAGE_SIZE
             if not page.ids:
                 break
         return True

@@ -36,6 +36,9 @@ class Choices:
         ids = self._channels if guild_id is None else self._channel_ids.get(guild_id, ())
         return [self._channels[channel_id] for channel_id in ids]
 
+    def find(self, channel_id: int) -> Channel | None:
+        return self._channels.get(channel_id)
+
     def enabled(self, channel_id: int) -> Channel | None:
         channel = self._channels.get(channel_id)
         return channel if channel and channel.enabled else None

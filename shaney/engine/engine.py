@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from random import Random
 
@@ -105,8 +105,9 @@ class Engine:
         rest = max(self.settings.snapshot_seconds, _SHORTEST_REST_SECONDS)
         self._runtime.repeat(rest, self._chains.refresh_changed)
 
-    async def ready(self) -> list[Run]:
+    async def ready(self, is_connected: Callable[[int], bool]) -> list[Run]:
         """Once Discord has said which servers the bot is in. Returns the backfills that resume."""
+        self._janitor.is_connected = is_connected
         self.spawn(self._janitor.sweep())
         self._runtime.repeat(ROUND_SECONDS, self._janitor.sweep)
         return await self._backfills.resume(self.enabled)

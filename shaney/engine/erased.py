@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from shaney.engine.chain import MOST_ERASED, Extent
 from shaney.models import Erasure
-from shaney.store import erasures, feed
+from shaney.store import erasures, feed, selections
 from shaney.store.store import Session
 
 
@@ -26,6 +26,9 @@ def since(
         erased.update(feed.held_back(session, extent.sources, newcomer_time))
     for erasure in [*unsaved, *erasures.under_way(session, guild_id).values()]:
         selection = erasure.selection
+        if selection.thread_id:  # Whatever its channel, since imported copies share their ids.
+            erased.update(selections.ids(session, replace(selection, ids=among)))
+            continue
         named = extent.sources if selection.channel_ids is None else selection.channel_ids
         if not (channel_ids := [*extent.sources.intersection(named)]):
             continue

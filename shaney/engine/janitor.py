@@ -1,6 +1,7 @@
 """Erasing what has outlived its welcome, and scrubbing what was erased from the disk."""
 
 import asyncio
+from collections.abc import Callable
 
 from shaney.engine.choices import Choices
 from shaney.engine.erasures import Erasures
@@ -16,6 +17,8 @@ class Janitor:
         self._runtime = runtime
         self._choices = choices
         self._erasures = erasures
+        # By server. While it is not, an invitation back would go unheard.
+        self.is_connected: Callable[[int], bool] = lambda _: False
 
     def expiry(self, channel: Channel, retention: int) -> Erasure:
         too_old = Selection([channel.id], expired_at=self._runtime.store.clock() - retention)
@@ -29,7 +32,7 @@ class Janitor:
             if channel.retention and await self._runtime.read(selections.exists, expiry.selection):
                 await self._erasures.erase(expiry)
         for guild_id in await self._runtime.write(servers.long_gone, self._choices.bot_id):
-            if self._runtime.settings.shards.owns(guild_id):
+            if self._runtime.settings.shards.owns(guild_id) and self.is_connected(guild_id):
                 everything = Selection(await self._erasures.channel_ids(guild_id))
                 await self._erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
                 self._choices.drop_server(guild_id)

@@ -70,7 +70,10 @@ class Speaker:
 
     async def may_post(self, speech: Speech) -> bool:
         """Whether all is still as it was, for a post that is about to leave."""
-        return await self._is_current(speech) and self.choices.may_speak(speech.channel.id)
+        channel, said = speech.channel, speech.utterance
+        if said and await self.recheck.unseen(channel.guild_id, said.sources):
+            return False  # There has been a gap.
+        return await self._is_current(speech) and self.choices.may_speak(channel.id)
 
     async def draft(
         self, channel: Channel, sources: Sources, request: Request, *, only_seen: bool = False

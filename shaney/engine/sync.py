@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Iterable
 
+from shaney.clock import FOREVER
 from shaney.engine.channel_state import ChannelState
 from shaney.engine.choices import Choices
-from shaney.engine.history import HistoryError
+from shaney.engine.history import PAGE_SIZE, HistoryError
 from shaney.engine.recheck import Recheck
 from shaney.engine.runtime import Runtime
 from shaney.engine.walker import Walker, admit
-from shaney.models import Channel, Deletion, Message, Place
+from shaney.models import Channel, Message, Place
 from shaney.store import progress
 
 
@@ -25,9 +26,7 @@ class Sync:
 
     def hear(self, message: Message) -> None:
         state = self._walker.states[message.channel_id]
-        if message.is_ignored:  # As good as deleted, so that no later backfill learns it.
-            self._runtime.intake.add(Deletion(message.guild_id, message.channel_id, [message.id]))
-        elif not self._runtime.intake.is_full:
+        if not self._runtime.intake.is_full:
             state.heard(message.id)
             self._runtime.intake.add(message, moves_mark=state.is_caught_up)
         elif not state.is_shedding:  # History will have it. Edits and deletes are never shed.
@@ -51,7 +50,7 @@ class Sync:
         """A gap has ended. A new channel has nothing to catch up on."""
         for channel_id in channel_ids:
             self.cut_off([channel_id])
-            if self._choices.enabled(channel_id):
+            if (channel := self._choices.find(channel_id)) and channel.was_ever_enabled:
                 state = self._walker.states[channel_id]
                 state.is_caught_up = is_new
                 self._followers[channel_id] = self._runtime.spawn(self._follow(channel_id, state))
@@ -61,7 +60,8 @@ class Sync:
 
     async def _follow(self, channel_id: int, state: ChannelState) -> None:
         if not state.is_caught_up:
-            await self._walker.persist(channel_id, self._catch_up)
+            if self._choices.enabled(channel_id):
+                await self._walker.persist(channel_id, self._catch_up)
             await self._walker.persist(channel_id, self._recheck.run)
         while self._choices.enabled(channel_id):
             await state.news.wait()
@@ -76,19 +76,25 @@ class Sync:
         for place in await self._walker.history.places(channel, mark):
             found = await self._read_back_to(place, mark)
             if place.id == channel.id:
-                # No page at all is also how Discord denies history, so it proves nothing.
-                if found is None:
-                    raise HistoryError("Discord shows no messages there")
-                newest_id = found
+                newest_id = found or mark
         state.is_caught_up = True
         self._runtime.write(progress.move_marks, {channel.id: max(newest_id, state.newest_heard)})
 
     async def _read_back_to(self, place: Place, mark: int) -> int | None:
         """Returns the newest id there, if there is any."""
         newest_id = before_id = None
+        was_full = True
         while before_id is None or before_id > mark:
-            page, _ = await self._walker.take_page(place, before_id, admit)
+            page, _ = await self._walker.take_page(place, before_id, admit, expects_some=was_full)
             if not page.ids:
+                await self._test_the_end(place, before_id or FOREVER)
                 break
             newest_id, before_id = newest_id or max(page.ids), min(page.ids)
+            was_full = len(page.ids) == PAGE_SIZE
         return newest_id
+
+    async def _test_the_end(self, place: Place, before_id: int) -> None:
+        """An empty page is also how Discord denies history. An older message would show it up."""
+        older = await self._runtime.write(progress.newest_in, place, before_id)
+        if older and await self._walker.ask_for(older):
+            raise HistoryError("Discord leaves out messages that are there")

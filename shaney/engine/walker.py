@@ -26,6 +26,7 @@ Take = Callable[[Session, Page], T]
 
 _PAGES_AT_ONCE = 4
 SHORTEST_TURN_SECONDS = 0.2
+SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
 _LONGEST_RETRY_SECONDS = 600
 
 
@@ -61,9 +62,9 @@ class Walker:
         work: Callable[[Channel], Awaitable[None]],
         on_trouble: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """Try until some reading of a channel succeeds, or the channel is no longer enabled."""
+        """Try until some reading of a channel succeeds, or the channel is gone."""
         wait, health, part = 1, self._runtime.health, f"history of {channel_id}"
-        while channel := self._choices.enabled(channel_id):
+        while channel := self._choices.find(channel_id):
             access_changed = self._access_changed[channel_id]
             try:
                 if not (trouble := self.history.obstacle(channel)):
@@ -85,12 +86,22 @@ class Walker:
         return None
 
     async def take_page(
-        self, place: Place, before_id: int | None, take: Take[T], size: int = PAGE_SIZE
+        self,
+        place: Place,
+        before_id: int | None,
+        take: Take[T],
+        size: int = PAGE_SIZE,
+        *,
+        expects_some: bool = False,
     ) -> tuple[Page, T]:
         """Fetch a page, and have `take` store it. An empty one is the end, for all we know."""
         state = self.states[place.channel_id]
         with self._noting_edits() as edits:
             page = await self._fetch(place, before_id, size)
+            for seconds in SECONDS_BEFORE_ASKING_AGAIN if expects_some else ():
+                if not page.ids:
+                    await asyncio.sleep(seconds)
+                    page = await self._fetch(place, before_id, size)
             messages = await self.ignoring.marked(self.history, page.messages)
         page = page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in messages])
         span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
@@ -104,20 +115,21 @@ class Walker:
             state.paged(place.id, span, page.ids, missing)
         return page, taken
 
-    async def ask_for(self, original: Original) -> None:
-        """Ask Discord for one stored message, and take in its edit or its deletion."""
+    async def ask_for(self, original: Original) -> bool:
+        """Ask Discord whether a stored message is there, and take in its edit or its deletion."""
         place, state = original.place, self.states[original.place.channel_id]
         try:
             message = await self.history.message(place, original.id)
         except PlaceGoneError:
             self._erasures.erase(Erasure.of_place(place))
             state.suspects.discard(original.id)
-            return
+            return False
         if message is None:
             self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [original.id]))
         elif message.version > original.version:
             self._runtime.intake.add(*await self.ignoring.marked(self.history, [message]))
         state.confirmed(original.id)
+        return message is not None
 
     async def request_page(self, place: Place, before_id: int | None, size: int) -> Page:
         """All pages together stay well under Discord's limit, which leaves room to post."""

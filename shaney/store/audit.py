@@ -19,12 +19,15 @@ def add(session: Session, entry: LogEntry) -> None:
 
 
 def newest(
-    session: Session, guild_id: int, channel_ids: Collection[int], most: int
+    session: Session, guild_id: int, channel_ids: Collection[int] | None, most: int
 ) -> list[LogEntry]:
-    """Those about some channels, and those about the whole server."""
-    these = (audit.c.guild_id == guild_id) & audit.c.channel_id.in_([guild_id, *channel_ids])
-    query = select(audit).where(these, audit.c.time > session.now - LIFETIME)
-    rows = session.sql.execute(query.order_by(audit.c.id.desc()).limit(most))
+    """Of so many commands: those about some channels, or all, and about the whole server."""
+    these = (audit.c.guild_id == guild_id) & (audit.c.time > session.now - LIFETIME)
+    if channel_ids is not None:
+        these &= audit.c.channel_id.in_([guild_id, *channel_ids])
+    latest = select(audit.c.id).where(these).distinct().order_by(audit.c.id.desc()).limit(most)
+    query = select(audit).where(these, audit.c.id.in_(latest.correlate(None)))
+    rows = session.sql.execute(query.order_by(audit.c.id.desc(), audit.c.channel_id))
     return [
         LogEntry(**row._asdict())._replace(detail=session.cipher.open(row.detail)) for row in rows
     ]

@@ -28,6 +28,7 @@ class Cause(IntEnum):
     RESTORED = 2
     PAUSED = 3
     ONLY_TALKING = 4
+    REMOVED = 5
 
 
 def every(session: Session) -> list[Channel]:
@@ -103,6 +104,22 @@ def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) ->
         if progress.mark(session, channel_id) + 1 >= start:
             # There is nothing in the stretch to catch up on.
             progress.move_marks(session, {channel_id: at - 1})
+
+
+def note_joining(session: Session, channel_id: int, joined_at: int) -> None:
+    """If the bot joined after a channel's mark, it was out of the server until then."""
+    resume_learning(session, channel_id, Cause.REMOVED, joined_at)
+    noted = select(disabled_stretches).filter_by(
+        channel_id=channel_id, cause=Cause.REMOVED, end_id=joined_at
+    )
+    if not session.sql.execute(noted).first():
+        stop_learning(session, channel_id, Cause.REMOVED, None, joined_at)
+
+
+def note_expiry(session: Session, channel_ids: Collection[int], time: int) -> None:
+    """What is older stays out unless it is asked for, even if retention is later lengthened."""
+    behind = channels.c.id.in_(channel_ids) & (channels.c.expired_to < time)
+    session.sql.execute(update(channels).where(behind).values(expired_to=time))
 
 
 def start_afresh(session: Session, channel_ids: Collection[int], at: int) -> None:

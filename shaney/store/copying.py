@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL, delete, func, insert, select, update
 
 from shaney.clock import first_id_at
 from shaney.errors import ShaneyError
+from shaney.store import scratch
 from shaney.store.database import Database
 from shaney.store.opening import migrate
 from shaney.store.schema import channels, members, messages, metadata, removals, state, texts
@@ -20,8 +20,8 @@ def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
     if path.exists():
         raise ShaneyError(f"{path} already exists. Choose a new name, or remove it first.")
     taken_at = first_id_at(store.clock())
-    with TemporaryDirectory(dir=path.parent, prefix=".shaney-") as folder:
-        draft = Path(folder, "backup.db")
+    with scratch.folder(path.parent) as folder:
+        draft = folder / "backup.db"
         draft.touch(mode=0o600)
         url = URL.create("sqlite", database=str(draft))
         if store.database.file:

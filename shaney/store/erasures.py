@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import delete, insert, select
 
-from shaney.models import Erasure, Reason, Selection
+from shaney.models import Deletion, Erasure, Reason, Selection
 from shaney.store import channels, feed, members, removals, selections
 from shaney.store.removals import EVERY_MESSAGE, ROWS_PER_STEP, Tombstone
 from shaney.store.schema import erasures, messages
@@ -22,6 +22,8 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
             removals.add_tombstones(session, [gone])
     elif erasure.reason == Reason.RESET:
         channels.start_afresh(session, selection.channel_ids or (), erasure.at)
+    elif erasure.reason == Reason.EXPIRY:
+        channels.note_expiry(session, selection.channel_ids or (), selection.expired_at or 0)
     elif erasure.reason == Reason.CHANNEL_GONE:
         channels.drop(session, selection.channel_ids or ())
     selection = replace(selection, stored_by=feed.cursor(session).added)
@@ -34,7 +36,9 @@ def step(session: Session, erasure: Erasure) -> int:
     """Erase some of what it covers, and say how much."""
     some = select(messages.c.sequence).where(selections.condition(erasure.selection))
     rows = removals.remove(session, messages.c.sequence.in_(some.limit(ROWS_PER_STEP)))
-    if erasure.is_for_good:
+    if erasure.reason == Reason.THREAD_GONE and rows:  # Their imported copies go too.
+        removals.take_deletion(session, Deletion(rows[0].guild_id, None, [r.id for r in rows]))
+    elif erasure.is_for_good:
         removals.add_tombstones(session, [Tombstone(r.guild_id, r.channel_id, r.id) for r in rows])
     return len(rows)
 

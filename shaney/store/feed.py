@@ -118,8 +118,11 @@ def covered(session: Session, selection: Selection, reach: Age, most: int) -> Se
 
 
 def held_back(session: Session, channel_ids: Collection[int], newcomer_time: int) -> Sequence[int]:
-    """The ids of what newcomers have written lately."""
-    is_held = (messages.c.tenure < newcomer_time) & (messages.c.time > session.now - newcomer_time)
+    """The ids of what newcomers have written or edited lately."""
+    row, lately = messages.c, session.now - newcomer_time
+    is_edit = (row.version > lately) & (row.tenure + row.version - row.time < newcomer_time)
+    could_be = (row.tenure < newcomer_time) & (row.time > lately - newcomer_time)
+    is_held = could_be & ((row.time > lately) | is_edit)
     here = messages.c.channel_id.in_(channel_ids)
     return session.sql.scalars(select(messages.c.id).where(here, is_held)).all()
 

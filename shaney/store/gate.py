@@ -62,18 +62,21 @@ def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) ->
     """Store what may be stored. Only what an admin `asked` for may predate an enable or reset."""
     gate = _Gate(session, batch, asked)
     verdicts: Counter[Verdict] = Counter()
-    judged, new = set(), []
+    judged, new, ignored = set(), [], []
     for message in sorted(batch, key=attrgetter("version"), reverse=True):
         key = message.channel_id, message.id
         verdict = Verdict.KNOWN if key in judged else gate.judge(message)
         verdicts[verdict] += 1
         if verdict == Verdict.LEARNED:
             new.append(message)
+        if verdict == Verdict.IGNORED and not asked:  # So that no later backfill learns it.
+            ignored.append(Tombstone(message.guild_id, message.guild_id, message.id))
         if message.version and not message.imported and key not in judged:
             gate.outdate(message, verdict)
         if verdict == Verdict.EDITED:
             gate.edit(message)
         judged.add(key)
+    removals.add_tombstones(session, ignored)
     if new:
         text_ids, columns = texts.add(session, [m.text for m in new]), attrgetter(*_COLUMNS)
         rows = [(key, key, *columns(message)) for key, message in zip(text_ids, new, strict=True)]
@@ -123,8 +126,7 @@ class _Gate:
             return Verdict.UNINVITED
         if message.is_ignored:
             return Verdict.IGNORED
-        age = self._session.now - message.time
-        if channel.retention and age > channel.retention and not message.imported:
+        if not message.imported and self._has_expired(channel, message.time):
             return Verdict.EXPIRED
         return Verdict.LEARNED if message.text else Verdict.EMPTY
 
@@ -182,6 +184,10 @@ class _Gate:
 
     def _text(self, row: Row[Any]) -> str:
         return self._session.cipher.open(row.sealed)
+
+    def _has_expired(self, channel: Row[Any], time: int) -> bool:
+        is_too_old = channel.retention and self._session.now - time > channel.retention
+        return bool(is_too_old or (time < channel.expired_to and not self._asked))
 
     def _was_invited(self, channel: Row[Any], position: int) -> bool:
         stretches = self._disabled.get(channel.id)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, column, insert, inspect, select, table, updat
 from shaney.clock import Clock, first_id_at, now
 from shaney.config import Settings
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
-from shaney.store import file_claims, keys
+from shaney.store import file_claims, keys, scratch
 from shaney.store.cipher import Cipher
 from shaney.store.database import Database, locate
 from shaney.store.schema import FORMAT, key_check, state
@@ -21,6 +21,10 @@ class DamagedStoreError(ShaneyError):
     """The file is there, but cannot be read as a database."""
 
 
+class NoStoreError(ShaneyError):
+    """There is no file, or nothing in it."""
+
+
 @contextmanager
 def open_store(
     settings: Settings, *, create: bool = False, patience: float = 60, clock: Clock = now
@@ -28,6 +32,7 @@ def open_store(
     """`patience` is how many seconds a write waits for its turn."""
     url = locate(settings.database_url, settings.data_dir)
     with closing(Database(url, patience=120)) as database:
+        scratch.clear_abandoned(database.file.parent if database.file else settings.data_dir)
         try:
             cipher = _prepare(database, settings, create)
         except OSError as error:
@@ -47,8 +52,8 @@ def open_store(
         yield Store(database, cipher, clock)
 
 
-def _no_store(database: Database) -> ShaneyError:
-    return ShaneyError(
+def _no_store(database: Database) -> NoStoreError:
+    return NoStoreError(
         f"There is no store at {database.name}. Run this from the folder where the bot runs, "
         "or set SHANEY_DATA_DIR. `shaney run` or `shaney import` creates one."
     )

@@ -58,12 +58,15 @@ def originals_before(
 
 
 def originals_within(session: Session, place: Place, ids: range) -> list[Original]:
+    during = messages.c.time.between(time_of(ids.start), time_of(ids.stop))
+    return [o for o in _originals(session, _from_place(place).where(during)) if o.id in ids]
+
+
+def newest_in(session: Session, place: Place, before_id: int) -> Original | None:
     row = messages.c
-    here = row.thread_id == place.id
-    if place.id == place.channel_id:
-        here = (row.channel_id == place.id) & row.thread_id.is_(None)
-    during = row.time.between(time_of(ids.start), time_of(ids.stop))
-    return [o for o in _originals(session, _FROM_DISCORD.where(here, during)) if o.id in ids]
+    earlier = (row.time <= time_of(before_id)) & (row.id + 0 < before_id)
+    query = _from_place(place).where(earlier).order_by(row.time.desc()).limit(1)
+    return next(iter(_originals(session, query)), None)
 
 
 def oldest_id(session: Session, channel_id: int) -> int | None:
@@ -81,6 +84,14 @@ def newest_id(session: Session, channel_id: int) -> int:
 def examples(session: Session, selection: Selection, most: int) -> list[Original]:
     query = _FROM_DISCORD.where(selections.condition(selections.parts(selection)[-1]))
     return _originals(session, query.limit(most))
+
+
+def _from_place(place: Place) -> Select[*tuple[Any, ...]]:
+    if place.id == place.channel_id:
+        return _FROM_DISCORD.where(
+            messages.c.channel_id == place.id, messages.c.thread_id.is_(None)
+        )
+    return _FROM_DISCORD.where(messages.c.thread_id == place.id)
 
 
 def _originals(session: Session, query: Select[*tuple[Any, ...]]) -> list[Original]:

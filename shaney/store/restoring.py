@@ -1,6 +1,6 @@
 """Putting a backup in place, without undoing what members and admins have chosen since."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -8,15 +8,11 @@ from typing import Any
 from sqlalchemy import Row, delete, select, update
 
 from shaney.clock import FOREVER, first_id_at
-from shaney.models import Erasure, Selection
-from shaney.store import channels, erasures, gate, removals, schema, selections
+from shaney.models import Erasure, Message, Selection
+from shaney.store import channels, erasures, gate, merging, removals, schema, selections
 from shaney.store.channels import Cause
-from shaney.store.database import insert_new
 from shaney.store.schema import state, tombstones
 from shaney.store.store import Session
-
-_CHOICES = (schema.guilds, schema.members, schema.tombstones, schema.audit)
-_CHOICES_BY_CHANNEL = (schema.disabled_stretches,)
 
 
 def taken_at(backup: Session) -> int:
@@ -27,8 +23,10 @@ def taken_at(backup: Session) -> int:
 
 def knows_since(present: Session, backup: Session) -> bool:
     """Whether a store has seen every choice made since a backup was taken."""
-    now, marks = present.sql.execute(select(state)).one(), _channels(present)
-    is_behind = any(
+    now, then = (each.sql.execute(select(state)).one() for each in (present, backup))
+    marks = _channels(present)
+    # It may be an older copy. An earlier restore also turns marks back, but never the texts' ids.
+    is_behind = now.last_text < then.last_text and any(
         key in marks and marks[key].read_to < row.read_to for key, row in _channels(backup).items()
     )
     return not (now.unaware_from or is_behind) and now.aware_from <= taken_at(backup)
@@ -36,41 +34,40 @@ def knows_since(present: Session, backup: Session) -> bool:
 
 def restore(present: Session, backup: Session, advance: Callable[[int], None]) -> None:
     """The backup's messages, less those erased since, under the present's choices."""
-    if not knows_since(present, backup):
-        present.sql.execute(update(state).values(unaware_from=taken_at(backup)))
+    is_aware = knows_since(present, backup)
     if id_key := backup.sql.scalar(select(state.c.id_key)):
         present.sql.execute(update(state).values(id_key=id_key))
-    _finish_erasures(present)
+    finish_erasures(present)
     later, earlier = _channels(present), _channels(backup)
     dropped = {place_id for place_id, _ in _dropped(present) - _dropped(backup)}
-    for table in _CHOICES:
-        for rows in backup.sql.execute(select(table)).mappings().partitions(5000):
-            insert_new(present.sql, table, list(map(dict, rows)))
+    if not is_aware:
+        present.sql.execute(update(state).values(unaware_from=taken_at(backup)))
+        merging.take_stricter_choices(present, backup, taken_at(backup))
+    merging.take_missing_choices(present, backup, dropped)
     for channel_id in later.keys() - earlier.keys():
         _remove_all_but(present, backup, channel_id)
         _read_again_from(present, channel_id, later[channel_id].learn_from)
-    for channel_id, row in earlier.items():
-        was_emptied = channel_id in dropped or _was_reset(row, later.get(channel_id, row))
-        if channel_id not in dropped:
-            insert_new(present.sql, schema.channels, [row._asdict()])
-            for table in _CHOICES_BY_CHANNEL:
-                rows = (
-                    backup.sql.execute(select(table).filter_by(channel_id=channel_id))
-                    .mappings()
-                    .all()
-                )
-                insert_new(present.sql, table, list(map(dict, rows)))
+    for channel_id, then in earlier.items():
         _remove_all_but(present, backup, channel_id)
-        _read_again_from(present, channel_id, row.read_to)
-        kept = iter(()) if was_emptied else selections.oldest_first(backup, Selection([channel_id]))
-        while batch := list(islice(kept, gate.LARGEST_BATCH)):
-            gate.admit(present, batch, asked=True)
-            advance(len(batch))
-    for user_id in present.sql.scalars(
-        select(schema.members.c.id).filter_by(learn_from=FOREVER)
-    ).all():
+        _read_again_from(present, channel_id, then.read_to)
+        now = later.get(channel_id, then)
+        if channel_id not in dropped and not _was_reset(then, now, is_aware):
+            kept = _unexpired(backup, then, now)
+            while batch := list(islice(kept, gate.LARGEST_BATCH)):
+                gate.admit(present, batch, asked=True)
+                advance(len(batch))
+    opted_out = select(schema.members.c.id).filter_by(learn_from=FOREVER)
+    for user_id in present.sql.scalars(opted_out).all():
         erasures.begin(present, Erasure.of_member(user_id))
-    _finish_erasures(present)
+    finish_erasures(present)
+
+
+def finish_erasures(session: Session) -> None:
+    for number, erasure in erasures.under_way(session).items():
+        for part in selections.parts(erasure.selection):
+            while erasures.step(session, replace(erasure, selection=part)):
+                pass
+        erasures.end(session, number)
 
 
 def shut_out_unknown_time(session: Session) -> int | None:
@@ -95,9 +92,16 @@ def _dropped(session: Session) -> set[tuple[int, int]]:
     }
 
 
-def _was_reset(earlier: Row[Any], later: Row[Any]) -> bool:
+def _was_reset(then: Row[Any], now: Row[Any], is_aware: bool) -> bool:
     # Format 1 kept no time of a reset, but moved the point that learning starts from.
-    return bool(later.reset_at > earlier.reset_at or later.learn_from > earlier.learn_from)
+    return bool(now.reset_at > then.reset_at or (is_aware and now.learn_from > then.learn_from))
+
+
+def _unexpired(backup: Session, then: Row[Any], now: Row[Any]) -> Iterator[Message]:
+    for message in selections.oldest_first(backup, Selection([then.id])):
+        has_expired = then.expired_to < now.expired_to and message.time < now.expired_to
+        if message.imported or not has_expired:
+            yield message
 
 
 def _read_again_from(present: Session, channel_id: int, mark: int) -> None:
@@ -112,11 +116,3 @@ def _remove_all_but(present: Session, backup: Session, channel_id: int) -> None:
     extra = {*selections.ids(present, whole)} - {*selections.ids(backup, whole)}
     for part in selections.parts(replace(whole, ids=sorted(extra))):
         removals.remove(present, selections.condition(part))
-
-
-def _finish_erasures(session: Session) -> None:
-    for number, erasure in erasures.under_way(session).items():
-        for part in selections.parts(erasure.selection):
-            while erasures.step(session, replace(erasure, selection=part)):
-                pass
-        erasures.end(session, number)

@@ -63,6 +63,7 @@ channels = Table(
     Column("enabled", Boolean, nullable=False),
     Column("learn_from", BigInteger, nullable=False),  # Older messages come only when asked for.
     Column("reset_at", BigInteger, nullable=False, server_default="0"),
+    Column("expired_to", BigInteger, nullable=False, server_default="0"),  # A time.
     Column("read_to", BigInteger, nullable=False),  # The mark: nothing up to it was missed.
     Column("rechecked_to", BigInteger, nullable=False, server_default="0"),
     Column("timer", BigInteger, nullable=False),

@@ -97,6 +97,7 @@ class Host:
 @pytest.fixture(autouse=True)
 def brisk_history(monkeypatch):
     monkeypatch.setattr(walker, "SHORTEST_TURN_SECONDS", 0)
+    monkeypatch.setattr(walker, "SECONDS_BEFORE_ASKING_AGAIN", (0, 0))
     monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
     monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)
 

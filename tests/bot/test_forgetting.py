@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from shaney.clock import DAY
 from shaney.engine import chain
-from shaney.models import Selection
+from shaney.models import Message, Selection
 from shaney.store import channels, gate, selections, servers
 from shaney.store.schema import messages, texts
 from shaney.store.selections import WITH_TEXT
@@ -225,3 +225,34 @@ async def test_only_a_removal_of_seven_days_erases_a_server(discord, room, host,
     is_erased = story.startswith("removed")
     assert await host.stored(room) == ([] if is_erased else CHAT)
     assert [s.blocked for s in host.store.read(servers.every)] == ([] if is_erased else [{"piano"}])
+
+
+async def test_what_has_expired_comes_back_only_when_asked_for(discord, room, host, clock):
+    await host.enable(room, ["old"])
+    await discord.command(room, "shaney settings", retention=1)
+    clock.ahead = 2 * DAY
+    await host.sweep()
+    await discord.command(room, "shaney settings", retention=30)
+    await host.restart()
+    await host.caught_up(room)
+    assert await host.stored(room) == []
+    await (await discord.command(room, "shaney backfill")).says("finished")
+    assert await host.stored(room) == ["old"]
+
+
+async def test_a_deleted_thread_takes_its_imported_copies_along(discord, room, host):
+    other = discord.add_channel(room.guild_id)
+    await host.enable(room, [])
+    await host.enable(other)
+    thread = discord.add_thread(room)
+    copies = [
+        Message(int(said["id"]), room.guild_id, other.id, None, None, 0, line, imported=True)
+        for line in SECRETS
+        if (said := discord.say(thread, line))
+    ]
+    host.store.write(gate.admit, copies, asked=True)
+    assert "zanzibar" in await host.says(other, "zanzibar", 2)
+    discord.delete_channel(thread)
+    assert "zanzibar" not in await host.says(other, "zanzibar")
+    host.store.write(gate.admit, copies, asked=True)
+    assert await host.stored(other) == CHAT

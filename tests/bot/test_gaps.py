@@ -4,8 +4,10 @@ import asyncio
 
 import pytest
 
+from shaney.clock import DAY
 from shaney.engine import recheck, speaker
 from shaney.store import channels
+from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
 
@@ -52,6 +54,35 @@ async def test_one_short_page_costs_a_catch_up_nothing(discord, room, host):
     assert await host.stored(room) == FILLER
 
 
+@pytest.mark.parametrize("where", ["channel", "thread"])
+@pytest.mark.parametrize(("stored_before", "empty_pages"), [([], 4), (["before"], 8)])
+async def test_a_run_of_empty_pages_does_not_end_a_catch_up(
+    discord, room, host, where, stored_before, empty_pages
+):
+    await host.enable(room, [])
+    place = discord.add_thread(room) if where == "thread" else room
+    for line in stored_before:
+        discord.say(place, line)
+    await host.heard_everything()
+    await host.stop()
+    ids = {int(discord.say(place, line)["id"]) for line in FILLER}
+    faults = iter([list, *[lambda ids: []] * empty_pages])
+    discord.mangle_page = lambda page: next(faults, list)(page) if ids & {*page} else page
+    await host.start()
+    await host.caught_up(room)
+    assert await host.stored(room) == stored_before + FILLER
+
+
+async def test_a_run_of_empty_pages_does_not_end_a_backfill(discord, room, host):
+    for line in FILLER:
+        discord.say(room, line)
+    await host.enable(room, [])
+    faults = iter([list, *[lambda ids: []] * 4])
+    discord.mangle_page = lambda ids: next(faults, list)(ids)
+    await (await discord.command(room, "shaney backfill")).says("finished")
+    assert await host.stored(room) == FILLER
+
+
 @pytest.mark.parametrize("gap", ["restart", "fresh login"])
 @pytest.mark.parametrize("how", ["delete", "edit", "thread"])
 async def test_what_changed_far_back_during_a_gap_is_never_said(
@@ -89,9 +120,9 @@ async def test_the_recheck_clears_the_rest_from_storage(discord, room, host, kep
     await host.heard_everything()
     await host.stop()
     room.messages = {int(message["id"]): message for message in said[kept]}
+    discord.say(discord.add_thread(room), "in a thread")
     await host.start()
-    discord.say(room, "back again")
-    await host.comes_to_store(room, [*FILLER[:230][kept], "back again"])
+    await host.comes_to_store(room, [*FILLER[:230][kept], "in a thread"])
 
 
 async def test_the_recheck_goes_on_where_a_restart_cut_it_off(discord, room, host, monkeypatch):
@@ -180,3 +211,83 @@ async def test_time_that_it_was_shut_out_counts_as_disabled(discord, room, host,
     assert await host.stored(room) == ["said before", "said after"]
     await host.comes_to_store(doomed, [])
     assert [channel.id for channel in host.store.read(channels.every)] == [room.id]
+
+
+async def test_talk_after_an_invitation_that_it_was_down_for_is_learned(discord, room, host):
+    await host.enable(room, ["said before"])
+    discord.remove_bot(room.guild_id)
+    await host.heard_everything()
+    await host.stop()
+    discord.say(room, "said in private")
+    await asyncio.sleep(0.01)
+    discord.invite_bot(room.guild_id)
+    discord.say(room, "said after")
+    await host.start()
+    await host.comes_to_store(room, ["said before", "said after"])
+
+
+async def test_no_server_is_wiped_while_an_invitation_would_go_unheard(discord, room, host, clock):
+    await host.enable(room, ["said before"])
+    discord.remove_bot(room.guild_id)
+    await host.heard_everything()
+    discord.gateway.connects_to_refuse = 10**6
+    await discord.gateway.drop(resumable=False)
+    await until(lambda: not host.bot.connected)
+    discord.invite_bot(room.guild_id)
+    clock.ahead = 8 * DAY
+    await host.engine._janitor.sweep()
+    discord.gateway.connects_to_refuse = 0
+    await host.event("ready")
+    await host.sweep()
+    assert await host.stored(room) == ["said before"]
+
+
+async def test_a_disabled_channel_is_rechecked_but_not_caught_up(discord, room, host):
+    deleted, _ = await host.enable(room, ["deleted", "kept"])
+    await discord.command(room, "shaney disable")
+    await host.stop()
+    discord.delete(deleted)
+    discord.say(room, "while disabled")
+    await host.start()
+    await host.comes_to_store(room, ["kept"])
+
+
+async def test_what_the_ignored_wrote_during_a_gap_stays_out(discord, room, host):
+    await host.enable(room, [])
+    await discord.command(room, "shaney ignore", who=OTHER_MEMBER)
+    await host.stop()
+    discord.say(room, "while ignored", OTHER_MEMBER)
+    await host.start()
+    await host.caught_up(room)
+    await discord.command(room, "shaney unignore", who=OTHER_MEMBER)
+    await (await discord.command(room, "shaney backfill")).says("finished")
+    assert await host.stored(room) == []
+
+
+async def test_forget_says_when_it_has_not_yet_read_everything(discord, room, host):
+    await host.enable(room)
+    await host.stop()
+    release = asyncio.Event()
+    discord.before["list_messages"] = release.wait
+    await host.start()
+    assert "still reading" in (await discord.command(room, "shaney forget", phrase="raid")).text
+    release.set()
+    await host.caught_up(room)
+    assert "still reading" not in (await discord.command(room, "shaney forget", phrase="raid")).text
+
+
+async def test_a_post_that_waits_through_an_outage_is_checked_again(
+    discord, room, host, no_recheck
+):
+    said = (await host.enable(room, SECRETS + FILLER))[: len(SECRETS)]
+    assert "zanzibar" in await host.says(room, "zanzibar", 2)
+    discord.retry_after, posts = 1, len(discord.posts)
+    discord.fail("create_message", 429)
+    sent = discord.requests["create_message"]
+    discord.say(room, f"<@{discord.bot_id}> zanzibar")
+    await until(lambda: discord.requests["create_message"] > sent)
+    discord.deny(room, view_channel=True)
+    discord.delete(*said)
+    discord.deny(room)
+    await until(lambda: len(discord.posts) > posts)
+    assert "zanzibar" not in discord.posts[-1]["content"].lower()

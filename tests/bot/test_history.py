@@ -186,7 +186,7 @@ async def test_history_that_cannot_be_read_erases_nothing_and_moves_no_mark(
 async def test_a_held_up_backfill_names_none_of_the_hosts_machines(
     discord, room, host, monkeypatch
 ):
-    async def unreachable(*_):
+    async def unreachable(*_, **__):
         raise StorageError(StorageFault.UNREACHABLE, "no route to db.internal")
 
     await host.enable(room)

@@ -101,7 +101,7 @@ def _replace_erasures() -> None:
 
 
 def _extend_channels() -> None:
-    for name in ("reset_at", "rechecked_to"):
+    for name in ("reset_at", "rechecked_to", "expired_to"):
         op.add_column(
             "channels", sa.Column(name, sa.BigInteger, nullable=False, server_default="0")
         )
