@@ -25,6 +25,10 @@ POINTER = (
 )
 PAUSED = "A moderator has paused me here for a while."
 _CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
+_NOTHING_TO_GO_ON = (
+    "I only talk here, and have too little to go on. An admin can share this channel with others, "
+    "with `/shaney settings shared:True`."
+)
 _SECONDS_BEFORE_TYPING = 0.3
 _ATTEMPTS = 2
 
@@ -116,7 +120,9 @@ def _for_ranking(place: GuildPlace) -> Place:
 def plain_words(speech: Speech) -> str:
     if speech.utterance:
         return outbox.escape(speech.utterance.text)
-    return _CATCHING_UP if speech.is_catching_up else still_listening(speech.message_count)
+    if speech.is_catching_up:
+        return _CATCHING_UP
+    return still_listening(speech.message_count) if speech.channel.learns else _NOTHING_TO_GO_ON
 
 
 async def _post(

@@ -8,8 +8,14 @@ from shaney.bot import authors
 from shaney.clock import time_of, to_time
 from shaney.models import LONGEST_TENURE_KEPT, Message, Place
 from shaney.text.cleaning import clean
+from shaney.text.commands import is_command
+from shaney.text.patterns import CUSTOM_EMOJI
 
 _CHAT = (discord.MessageType.default, discord.MessageType.reply)
+# "shaney, hello", but not "shaney's" or "shaney.py"
+_AFTER_AN_OPENING = r"(?![\w'’-]|\.\w)[,:!]?"
+# "thanks shaney!", or with an emoticon or an emoji after it
+_AT_THE_END = rf"(?=(?:{CUSTOM_EMOJI}|<3|[:;=]-?[dpo3]\b|\bxd\b|\W){{0,9}}+\Z)"
 
 
 def is_by_a_person(message: discord.Message) -> bool:
@@ -39,10 +45,10 @@ def _without_name(message: discord.Message) -> str | None:
     lowered = text.lower()
     for name in (me.name, me.nick) if me else ():
         if name and name.lower() in lowered:
-            called = f"@?{re.escape(name)}"
-            opens, ends = rf"\A{called}(?![\w'’-])[,:!]?", rf",?\s{called}(?=\W{{0,9}}\Z)"
+            called = rf"\*{{0,3}}@?{re.escape(name)}\*{{0,3}}+"
+            opens, ends = rf"\A{called}{_AFTER_AN_OPENING}", rf"(?:,?\s|,){called}{_AT_THE_END}"
             rest, count = re.subn(f"(?i){opens}|{ends}", "", text)
-            if count:
+            if count and not is_command(text):
                 return f" {rest}"
     return None
 

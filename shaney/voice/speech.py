@@ -131,7 +131,10 @@ def _noting_topic(said: Utterance | None, prompt: Prompt, draft: Draft) -> Utter
 
 def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
     words = [word for sentence in sentences(opening)[-1:] for word in sentence]
-    found = endings(pool, prompt, pool.voice.chain.states(words))
+    if opening.endswith(tuple("?!.？！。")) and not opening.endswith(".."):
+        found = Choice(pool, prompt, _JUDGED_ON_TOPIC).ranked(_REMARK, length=6)
+    else:
+        found = endings(pool, prompt, pool.voice.chain.states(words))
     return draft.add_first_fit(found, may_repeat=True, after=words)
 
 

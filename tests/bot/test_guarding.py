@@ -188,3 +188,52 @@ async def test_the_log_says_who_did_what_and_keeps_no_secrets(discord, room, hos
     await host.sweep()
     clock.ahead = 0
     assert "Nothing" in (await discord.command(room, "shaney log")).text
+
+
+async def test_the_log_keeps_a_deleted_channel_and_gives_one_command_one_line(discord, room, host):
+    doomed = discord.add_channel(room.guild_id)
+    await host.confirm(room, "shaney reset")
+    await (await discord.command(room, "shaney enable", scope="server")).press("Enable")
+    await host.confirm(doomed, "shaney reset")
+    discord.delete_channel(doomed)
+    log = await discord.command(room, "shaney log", rights=Permissions.all())
+    _, reset, enable, _ = log.text.split("\n")
+    assert f"`reset` in <#{doomed.id}>" in reset and f"<#{room.id}>, <#{doomed.id}>" in enable
+
+
+async def test_a_pause_of_the_server_loosens_no_channel_s_own(discord, room, host, clock):
+    next_door = discord.add_channel(room.guild_id)
+    for channel in (room, next_door):
+        await host.enable(channel, [])
+    await discord.command(room, "shaney pause", minutes=600, learn=False)
+    answer = await discord.command(next_door, "shaney pause", minutes=1, scope="server")
+    discord.say(room, "a raid")
+    clock.ahead = 2 * MINUTE
+    assert "stays in 1 channel" in answer.text and await host.stored(room) == []
+    assert [host.engine.may_speak(each.id) for each in (room, next_door)] == [False, True]
+
+
+async def test_a_newcomer_gets_round_the_hold_by_neither_an_edit_nor_an_opening(
+    discord, room, idle_host, clock
+):
+    discord.member_count = 500
+    host = await idle_host.start()
+    await host.enable(room)
+    discord.joined_at[OTHER_MEMBER] = iso_now()
+    assert (await discord.command(room, "babble", by=OTHER_MEMBER, start="join the")).is_private
+    now, here = clock(), (room.guild_id, room.id, None, OTHER_MEMBER)
+    edits = [
+        Message(discord.new_id(), *here, now, line, now + 59 * MINUTE, imported=True, tenure=0)
+        for line in SECRETS
+    ]
+    host.store.write(gate.admit, edits, asked=True)
+    clock.ahead = 61 * MINUTE
+    assert "zanzibar" not in await host.says(room, "zanzibar", 3)
+    clock.ahead = 120 * MINUTE
+    assert "zanzibar" in await host.says(room, "zanzibar", 3)
+
+
+async def test_unignore_says_when_a_role_still_counts(discord, room, host):
+    for who in (discord.add_role(room.guild_id, OTHER_MEMBER), OTHER_MEMBER):
+        await discord.command(room, "shaney ignore", who=who)
+    assert "still ignore" in (await discord.command(room, "shaney unignore", who=OTHER_MEMBER)).text

@@ -102,12 +102,16 @@ async def test_babble_finishes_an_opening(discord, room, host):
     label, line = answer.text.split("\n")
     assert label == "[Opening by user0]" and line.startswith("**Behold the** ")
     assert_original(line.removeprefix("**Behold the** "), CHAT)
+    whole = await discord.command(room, "babble", start="Where is the cat?")
+    first_word = whole.text.partition("**Where is the cat?** ")[2].split()[0]
+    assert first_word in {line.split()[0] for line in CHAT}
     await discord.command(room, "shaney block", word="turnip")
     for options, why in [
         ({"start": "a zyzzyva"}, "can follow"),
         ({"start": "túrnips and the"}, "can't say"),
         ({"start": "!ban the"}, "can't say"),
         ({"start": "the", "like": ADMIN}, "someone's mouth"),
+        ({"like": ADMIN}, "too little"),
     ]:
         refusal = await discord.command(room, "babble", **options)
         assert refusal.is_private and why in refusal.text
@@ -144,12 +148,20 @@ async def test_its_name_at_either_end_is_a_mention(discord, room, idle_host):
     discord.nickname = "Mark V."
     host = await idle_host.start()
     await host.enable(room)
-    chat = ["I think shaney is odd", "shaney's odd", "shaneyville is far", "see o'shaney"]
-    calls = ["shaney, piano", "the piano, SHANEY?", "mark v. piano", "Shaney"]
-    for text in chat + calls:
+    chat = [
+        "I think shaney is odd",
+        "shaney's odd",
+        "shaneyville is far",
+        "see o'shaney",
+        "shaney.py is odd",
+    ]
+    calls = ["shaney, piano", "the piano, SHANEY?", "mark v. piano", "Shaney", "**shaney** hi"]
+    calls += ["hi,shaney", "thanks shaney <3", "thanks shaney :D", "hi shaney <:wave:12>"]
+    for text in ["!ban shaney", *chat, *calls]:
         discord.say(room, text)
     await until(lambda: len(discord.posts) == 1 + len(calls))
     assert await host.stored(room) == CHAT + chat
+    assert len(discord.posts) == 1 + len(calls)
     assert sum("piano" in post for post in discord.posts_in(room)) >= 3
 
 

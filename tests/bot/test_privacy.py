@@ -53,4 +53,4 @@ async def test_imitation_needs_consent_is_labelled_and_stays_in_its_room(discord
     for answer in (own, allowed):
         label, sentence = answer.answers[0]["content"].split("\n")
         assert label == "[Imitation of user1]" and sentence.isupper()
-    assert "0 messages" in (await discord.command(next_door, "babble", like=OTHER_MEMBER)).text
+    assert "too little" in (await discord.command(next_door, "babble", like=OTHER_MEMBER)).text

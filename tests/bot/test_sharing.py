@@ -175,3 +175,19 @@ async def test_status_suggests_a_backfill_only_while_there_is_unread_history(dis
     assert "/shaney backfill" in (await discord.command(room, "shaney status")).text
     await (await discord.command(room, "shaney backfill")).says("finished")
     assert "backfill" not in (await discord.command(room, "shaney status")).text
+
+
+async def test_an_erasure_in_a_shared_channel_points_to_the_others(discord, room, host):
+    discord.add_channel(room.guild_id)
+    await enable_server(discord, room)
+    assert "scope:server" in (await discord.command(room, "shaney forget", phrase="raid")).text
+    assert "scope:server" in (await host.confirm(room, "shaney reset")).text
+    assert "scope:server" not in (await host.confirm(room, "shaney reset", scope="server")).text
+
+
+@pytest.mark.parametrize(("mode", "untrue"), [("talk", "I keep the"), ("listen", "Mention me")])
+async def test_a_notice_fits_the_channel_s_mode(discord, room, host, mode, untrue):
+    assert untrue in (await discord.command(room, "shaney enable")).text
+    await discord.command(room, "shaney settings", mode=mode)
+    await discord.command(room, "shaney disable")
+    assert untrue not in (await discord.command(room, "shaney enable")).text

@@ -160,13 +160,15 @@ def command_data(world, name, options):
     if sub:
         declared = next(option for option in declared["options"] if option["name"] == sub[0])
     kinds = {option["name"]: option["type"] for option in declared.get("options", [])}
-    given, resolved = [], {"users": {}, "channels": {}, "roles": {}, "attachments": {}}
+    given = []
+    resolved = {kind: {} for kind in ("users", "members", "channels", "roles", "attachments")}
     for key, value in options.items():
         if kinds[key] == _MENTIONABLE_OPTION and any(
             value in roles for roles in world.roles.values()
         ):
             resolved["roles"][str(value)], value = {"id": str(value), "name": "role"}, str(value)
         elif kinds[key] in (_USER_OPTION, _MENTIONABLE_OPTION):
+            resolved["members"][str(value)] = world.membership(value) | {"permissions": "0"}
             resolved["users"][str(value)], value = user(value), str(value)
         elif kinds[key] == _ATTACHMENT_OPTION:
             (filename, content), value = value, str(world.new_id())

@@ -5,7 +5,7 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from shaney.bot import outbox
+from shaney.bot import authors, outbox
 from shaney.bot.commands import speaking
 from shaney.bot.commands.answers import deferring_if_slow
 from shaney.bot.commands.rights import Interaction, require
@@ -15,6 +15,7 @@ from shaney.text.cleaning import clean
 
 _ORDERS = {"classic": 2, "wild": 1}
 _NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
+_TOO_LITTLE = "They have said too little here for me to imitate. Try again after more chat."
 
 
 @app_commands.command(description="Say something in this channel's voice")
@@ -55,13 +56,15 @@ async def babble(
             request,
             lambda words: label + words,
             imitated=imitated,
-            if_silent=opening and _NO_ENDING,
+            if_silent=_TOO_LITTLE if like else opening and _NO_ENDING,
         )
     await speaking.note_if_off_topic(interaction, about, said)
 
 
 def _opening(interaction: Interaction, typed: str) -> str:
     opening, guild_id = clean(" ".join(typed.split())), require(interaction).guild.id
+    if authors.is_newcomer(interaction.client.engine, guild_id, interaction.user):
+        raise ShaneyError("I take openings once you have been in this server a little longer.")
     if not opening or interaction.client.engine.blocked(guild_id).found_in(opening):
         raise ShaneyError("I can't say that opening here. Try one in plain, allowed words.")
     return opening

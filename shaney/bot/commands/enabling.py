@@ -62,9 +62,8 @@ async def _enable_one(interaction: Interaction, channel: GuildChannel, history: 
         earlier = f"I can't read earlier messages without {missing}. "
     else:
         earlier = "I'm not reading any earlier messages. "
-    notice = notices.listening(
-        "here", bot.engine.channel(channel.guild.id, channel.id).shared, earlier
-    )
+    chosen = bot.engine.channel(channel.guild.id, channel.id)
+    notice = notices.listening("here", chosen.shared, earlier, chosen.mode)
     is_saved = await bot.engine.is_saved()
     if is_here:
         await respond(interaction, notice, private=False)

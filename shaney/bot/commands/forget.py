@@ -7,7 +7,7 @@ from shaney.bot import places
 from shaney.bot.commands.answers import defer, respond
 from shaney.bot.commands.confirm import confirm, erase
 from shaney.bot.commands.log import record
-from shaney.bot.commands.options import Scope, channels_in_scope
+from shaney.bot.commands.options import Scope, channels_in_scope, sharing_note
 from shaney.bot.commands.rights import MODERATOR, Interaction, require
 from shaney.clock import MINUTE
 from shaney.engine.erasures import Search
@@ -39,12 +39,18 @@ async def forget(
         author_id=member.id if member else None,
         since=minutes and interaction.client.engine.now() - minutes * MINUTE,
     )
-    if not await offer_to_forget(interaction, among, phrase):
-        await respond(interaction, "Nothing that I have learned here matches: 0 messages.")
+    note = sharing_note(interaction, scope)
+    if not await offer_to_forget(interaction, among, phrase, note=note):
+        note += _catching_up_note(interaction, among)
+        await respond(interaction, f"Nothing that I have learned here matches: 0 messages.{note}")
 
 
 async def offer_to_forget(
-    interaction: Interaction, among: Selection, phrase: str | None = None, lead: str = ""
+    interaction: Interaction,
+    among: Selection,
+    phrase: str | None = None,
+    lead: str = "",
+    note: str = "",
 ) -> bool:
     """False if nothing matches."""
     engine, search = interaction.client.engine, Search(among, phrase) if phrase else None
@@ -54,7 +60,7 @@ async def offer_to_forget(
         return await engine.search(search) if search else among
 
     async def erase_matching(press: Interaction) -> str:
-        doomed = await matching()
+        notes, doomed = note + _catching_up_note(press, among), await matching()
         for channel_id, count in counts.items():
             record(
                 press,
@@ -62,7 +68,7 @@ async def offer_to_forget(
                 f"{counted(count)}{whose}{' with a phrase' * bool(phrase)}",
                 channel_id,
             )
-        return await erase(press, Erasure(Reason.FORGET, doomed, press.guild_id))
+        return await erase(press, Erasure(Reason.FORGET, doomed, press.guild_id)) + notes
 
     found = await matching()
     if not (counts := await engine.count_by_channel(found)):
@@ -75,3 +81,15 @@ async def offer_to_forget(
         question += f"\nAmong them: {' '.join(links)}"
     await confirm(interaction, question, MODERATOR, erase_matching)
     return True
+
+
+def _catching_up_note(interaction: Interaction, among: Selection) -> str:
+    engine = interaction.client.engine
+    is_reading = any(
+        engine.running_backfill(key) or (engine.enabled(key) and not engine.is_caught_up(key))
+        for key in among.channel_ids or ()
+    )
+    return (
+        " I'm still reading history, so run this again when `/shaney status` shows I'm done."
+        * is_reading
+    )

@@ -6,7 +6,7 @@ from shaney.bot.commands.answers import respond
 from shaney.bot.commands.rights import ADMIN, MODERATOR, Interaction, has
 
 _FOR_ANYONE = """\
-**I remix what is said here into new sentences.** Mention me, say my name, or reply to me.
+**I remix what is said here into new sentences.** Mention me, open with my name, or reply to me.
 `/babble` a sentence: `about` a topic, `like` a member, from your `start`, or in a `style`
 `/scene` two or three members in dialogue · `/best` my most loved posts
 Right-click a post, then **Apps › Sources**, to see where its words came from

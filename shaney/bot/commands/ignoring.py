@@ -3,6 +3,7 @@
 import discord
 from discord import app_commands
 
+from shaney.bot import authors
 from shaney.bot.commands.answers import (
     respond,
     respond_once_saved,
@@ -51,7 +52,13 @@ async def unignore(interaction: Interaction, who: Who) -> None:
     if not _set_ignored(interaction, who, False):
         raise ShaneyError("I wasn't ignoring them. `/shaney ignore` lists those I do.")
     record(interaction, "unignore", who.mention)
-    await respond_once_saved(interaction, f"I learn from {who.mention} again, from now on.")
+    outcome = f"I learn from {who.mention} again, from now on."
+    engine, guild_id = interaction.client.engine, interaction.guild_id or 0
+    if not isinstance(who, discord.Role) and authors.is_ignored(engine, guild_id, who):
+        outcome = (
+            f"I still ignore {who.mention}, for a role of theirs. `/shaney ignore` lists those."
+        )
+    await respond_once_saved(interaction, outcome)
 
 
 def _set_ignored(interaction: Interaction, who: Who, is_ignored: bool) -> bool:

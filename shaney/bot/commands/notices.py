@@ -8,9 +8,11 @@ from shaney.bot import outbox, places
 from shaney.bot.bot import Bot
 from shaney.bot.places import GuildPlace
 from shaney.errors import ShaneyError
+from shaney.models import Mode
 
 _HERE_ONLY = "here only"
 _SHARED = "there, and in this server's other shared channels whose readers can all read it"
+_INVITATION = "Mention me, or try `/help`."
 _CHOICES = (
     "\nEditing or deleting a message changes my copy too. `/privacy optout` erases all of yours "
     "and stops me learning from you; `/privacy status` tells you more."
@@ -21,11 +23,14 @@ NOW_SHARED = (
 )
 
 
-def listening(where: str, is_shared: bool, history: str) -> str:
+def listening(where: str, is_shared: bool, history: str, mode: Mode = "both") -> str:
+    if mode == "talk":
+        return f"**Shaney is on {where}.** I only talk, and keep nothing new. {_INVITATION}"
+    invitation = "I post nothing here." if mode == "listen" else _INVITATION
     return (
         f"**Shaney is listening {where}.** I keep the text of each message, in public threads too, "
         "encrypted, with its author and time, and remix it into new sentences "
-        f"{_SHARED if is_shared else _HERE_ONLY}. {history}Mention me, or try `/help`.{_CHOICES}"
+        f"{_SHARED if is_shared else _HERE_ONLY}. {history}{invitation}{_CHOICES}"
     )
 
 

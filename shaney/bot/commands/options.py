@@ -12,6 +12,7 @@ from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.bot.posting import POINTER
 from shaney.errors import ShaneyError
 from shaney.models import Channel
+from shaney.wording import counted
 
 Scope = Literal["channel", "server"]
 
@@ -48,6 +49,15 @@ async def channels_in_scope(interaction: Interaction, scope: Scope, permission: 
         return [places.channel_id(place)]
     known = await interaction.client.engine.channel_ids(place.guild.id)
     return sorted(channels_allowed(interaction, permission).intersection(known))
+
+
+def sharing_note(interaction: Interaction, scope: Scope) -> str:
+    """For an erasure, after which the same words could still be said here."""
+    others = len(interaction.client.bot.sharing.sources(require(interaction))) - 1
+    note = (
+        f" I also speak here from {counted(others, 'other channel')}, which `scope:server` covers."
+    )
+    return note if scope == "channel" and others > 0 else ""
 
 
 def enabled_channel(interaction: Interaction, place: GuildPlace) -> Channel:

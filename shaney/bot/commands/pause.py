@@ -32,9 +32,21 @@ async def pause(
     if not ids:
         raise ShaneyError("I'm not on in any channel that you moderate.")
     until = minutes and engine.now() + minutes * MINUTE
-    for channel_id in ids:
-        engine.configure(channel_id, interaction.id, paused_until=until, pauses_learning=not learn)
-    learning = "I go on learning." if learn else "I learn nothing that is written until then."
+    stricter = 0
+    for channel in filter(None, map(engine.enabled, ids)):
+        ends, stops_learning = until, not learn
+        if scope == "server" and minutes and engine.is_paused(channel):
+            ends = max(ends, channel.paused_until)
+            stops_learning |= channel.pauses_learning
+            stricter += (ends, stops_learning) != (until, not learn)
+        engine.configure(
+            channel.id, interaction.id, paused_until=ends, pauses_learning=stops_learning
+        )
+    learning = (
+        "Learning goes on as before." if learn else "I learn nothing that is written until then."
+    )
+    if stricter:
+        learning += f" A longer or stricter pause stays in {counted(stricter, 'channel')}."
     outcome = (
         f"Paused{where} until <t:{until // SECOND}:f>. {learning}"
         if minutes

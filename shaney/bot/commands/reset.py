@@ -6,7 +6,7 @@ from shaney.bot import places
 from shaney.bot.commands.answers import defer
 from shaney.bot.commands.confirm import confirm, erase
 from shaney.bot.commands.log import record
-from shaney.bot.commands.options import Scope
+from shaney.bot.commands.options import Scope, sharing_note
 from shaney.bot.commands.rights import ADMIN, Interaction, require
 from shaney.models import Erasure, Reason, Selection
 from shaney.wording import counted
@@ -23,7 +23,7 @@ async def reset(interaction: Interaction, scope: Scope = "channel") -> None:
     async def start_afresh(press: Interaction) -> str:
         record(press, "reset", counted(count) if only else "the whole server", only)
         erased = await erase(press, Erasure(Reason.RESET, doomed, place.guild.id, press.id))
-        return f"{erased} This {scope} starts afresh."
+        return f"{erased} This {scope} starts afresh.{sharing_note(press, scope)}"
 
     count = await engine.count(doomed)
     question = f"Erase the {counted(count)} learned in this {scope}? Settings and opt-outs stay."

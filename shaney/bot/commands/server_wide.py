@@ -16,6 +16,8 @@ from shaney.bot.commands.switching import FIRST_HISTORY, SECONDS_FOR_FIRST_HISTO
 from shaney.bot.places import GuildChannel
 from shaney.wording import counted
 
+_DISABLED = "an admin disabled it"
+
 
 async def offer(
     interaction: Interaction, among: Sequence[discord.abc.GuildChannel], history: int | None
@@ -23,6 +25,8 @@ async def offer(
     board = notices.board(require(interaction))
     taken, left_out = _sort(interaction, among)
     lines = [f"Left out, as {why}: {notices.mentions(ids, 200)}" for why, ids in left_out.items()]
+    if _DISABLED in left_out:
+        lines.append("To bring back one that was disabled, run `/shaney enable` in it first.")
     if not taken:
         await respond(interaction, "\n".join(["There is no channel to add from here.", *lines]))
         return
@@ -82,7 +86,7 @@ def _sort(
             chosen = bot.engine.channel(channel.guild.id, channel.id)
             why = None if channel.id == present.id else audiences.difference(channel, present)
             if chosen.is_excluded:
-                why = "an admin disabled it"
+                why = _DISABLED
             elif chosen.enabled and chosen.shared:
                 why = "it is on and shared already"
             if why:

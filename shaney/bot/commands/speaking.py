@@ -64,6 +64,8 @@ def name(interaction: Interaction, person: Person, otherwise: str = "a member") 
 
 async def _lack_of_consent(interaction: Interaction, imitated: Sequence[Person]) -> str | None:
     for person in imitated:
+        if person.bot:
+            return "I imitate members, and learn nothing from bots."
         if (
             person.id != interaction.user.id
             and not await interaction.client.engine.allows_imitation(person.id)
