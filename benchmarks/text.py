@@ -25,10 +25,16 @@ PIECES = [
     "<:",
     "||",
     "a b ",
+    "pw ",
+    "pw is ",
+    "set ",
+    "1111, ",
+    "A1B2C ",
 ]
 
 
 def milliseconds(message):
+    message += " 1234 pw"  # So that no quick look spares it the patterns for secrets.
     times = []
     for _ in range(2):
         started = time.process_time()

@@ -10,24 +10,36 @@ from importlib.resources import files
 from itertools import groupby
 from typing import Literal
 
-from shaney.text.lookalikes import plain
+from shaney.text.lookalikes import plain, readings
 from shaney.text.patterns import Pattern
 from shaney.text.phrases import Phrases, normalise
 
 Filter = Literal["off", "slurs", "strict"]
 
 _STAND_INS = {
-    "a": "4@*", "b": "8", "e": "3€*", "g": "69", "i": "1l!|*", "l": "1!|",
-    "o": "0*", "s": "5$", "t": "7", "u": "v*",
+    "a": "4@*", "b": "8", "e": "3€£*", "g": "69", "i": "1l!¡|*", "l": "1!¡|£",
+    "o": "0°*", "s": "5$§", "t": "7", "u": "v*",
 }  # fmt: skip
 _AS_LETTERS = str.maketrans("8697", "bggt")
 # An outline keeps only the letters that no symbol can stand in for.
 _NOT_IN_AN_OUTLINE = re.compile(r"[\W\d_aeilosuvy]+")
 _MARKS_INSIDE = r"(?:(?!['’](?:ll|re|ve)\b)[^\w\s]|_){0,3}"  # "he'll" is no "hell".
+_BETWEEN_WORDS = r"[\W_]{0,4}"
+_WORD_START, _WORD_END = r"(?<![^\W\d_])", r"(?![^\W\d_])"
 _SECONDS_TO_RULE_OUT = 0.05
 _WORD = re.compile(r"[^\W_]+")
 _EMOJI_NAME = re.compile(r"<a?:(\w+):\d+>")
+_BETWEEN_COLONS = re.compile(r":(\w++)(?=:)")  # :name: and <:name:1>
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+_LONGEST_SHORT_WORD = 3  # Letters. So few often make another word: "good", "carpet".
+# ponies, wolves, knives and firemen: the ending of a word, and what the plural has instead
+_CHANGING_ENDINGS = [
+    (re.compile(r"(?<=..)y$"), "ies"),
+    (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
+    (re.compile(r"man$"), "men"),
+]
+_FINAL_F = re.compile(r"fe?\W*$")  # It is not in the outline of "wolves".
 
 
 class Blocklist:
@@ -38,18 +50,21 @@ class Blocklist:
         self._beneath = beneath
         self._exact = Phrases(phrases)
         worded = [plain(phrase) for phrase in phrases if any(map(str.isalpha, phrase))]
-        self._outlines = [(_outline(phrase), phrase) for phrase in worded]
+        self._outlines = [(_outline(_FINAL_F.sub("", phrase)), phrase) for phrase in worded]
 
     def found_in(self, text: str) -> bool:
-        return self._finds(text, plain(_EMOJI_NAME.sub(_spelled_out, text)))
+        names = plain(" ".join(_BETWEEN_COLONS.findall(text)))
+        spelled_out = _EMOJI_NAME.sub(_spelled_out, text)
+        return any(self._finds(text, reading, names) for reading in readings(spelled_out))
 
-    def _finds(self, text: str, plain_text: str) -> bool:
+    def _finds(self, text: str, plain_text: str, emoji_names: str) -> bool:
         outline = _outline(plain_text)
-        suspects = (phrase for its_outline, phrase in self._outlines if its_outline in outline)
+        suspects = [phrase for its_outline, phrase in self._outlines if its_outline in outline]
         return (
             self._exact.found_in(text)
-            or any(_is_disguised_in(plain_text, phrase) for phrase in suspects)
-            or bool(self._beneath and self._beneath._finds(text, plain_text))
+            or any(_matches(_as_a_word(phrase), plain_text) for phrase in suspects)
+            or bool(emoji_names and any(_matches(_in_a_name(p), emoji_names) for p in suspects))
+            or bool(self._beneath and self._beneath._finds(text, plain_text, emoji_names))
         )
 
 
@@ -96,36 +111,48 @@ def _outline(plain_text: str) -> str:
     return "".join(letter for letter, _ in groupby(kept))
 
 
-def _is_disguised_in(plain_text: str, phrase: str) -> bool:
+def _matches(pattern: Pattern, plain_text: str) -> bool:
     try:
-        return bool(_pattern(phrase).search(plain_text, timeout=_SECONDS_TO_RULE_OUT))
+        return bool(pattern.search(plain_text, timeout=_SECONDS_TO_RULE_OUT))
     except TimeoutError:  # There are too many ways to read "lllll" as "lili".
         return True
 
 
 @lru_cache(maxsize=4096)
-def _pattern(phrase: str) -> Pattern:
-    words, is_open_ended = _WORD.findall(phrase), is_prefix(phrase)
-    last, endings = words[-1], ["", "[sz5$]+"]
+def _as_a_word(phrase: str) -> Pattern:
+    ending = "" if is_prefix(phrase) else _WORD_END
+    return Pattern(f"{_WORD_START}{_forms(phrase)}{ending}")
+
+
+@lru_cache(maxsize=4096)
+def _in_a_name(phrase: str) -> Pattern:
+    """An emoji's name runs its words together. A short word counts only at the end of one."""
+    is_short = len(phrase) <= _LONGEST_SHORT_WORD and not is_prefix(phrase)
+    return Pattern(_forms(phrase) + (_WORD_END if is_short else ""))
+
+
+def _forms(phrase: str) -> str:
+    words = _WORD.findall(phrase)
+    last, endings = words[-1], ["", "[sz5$§]+"]
     if last.endswith(("s", "x", "z", "ch", "sh", "o")):
-        endings.append("[e3][s5$]+")
-    forms = [r"[\W_]{0,4}".join(map(_disguises, words)) + f"(?:{'|'.join(endings)})"]
+        endings.append("[e3][s5$§]+")
+    forms = [_BETWEEN_WORDS.join(map(_disguises, words)) + f"(?:{'|'.join(endings)})"]
     forms.append(" ".join(map(_letter, "".join(words))))  # s p e l l e d
-    if last.endswith("y") and len(last) > 2:
-        forms.append(r"[\W_]{0,4}".join(map(_disguises, [*words[:-1], f"{last[:-1]}ies"])))
-    ending = "" if is_open_ended else r"(?![^\W\d_])"
+    for ending, in_the_plural in _CHANGING_ENDINGS:
+        if (plural := ending.sub(in_the_plural, last)) != last:
+            forms.append(_BETWEEN_WORDS.join(map(_disguises, [*words[:-1], plural])))
     # A number is no disguise, so the first few characters must have a real letter among them.
     has_a_letter = rf"(?=\S{{0,{len(phrase)}}}?[^\W\d_])"
-    return Pattern(rf"(?<![^\W\d_]){has_a_letter}(?:{'|'.join(forms)}){ending}")
+    return f"{has_a_letter}(?:{'|'.join(forms)})"
 
 
 def _disguises(word: str) -> str:
-    runs = []
+    runs, is_short = [], len(word) <= _LONGEST_SHORT_WORD
     for at, character in enumerate(word):
         letter = _letter(character)
         if character == word[at + 1 : at + 2]:
             runs.append(letter)
-        elif character in "eo" and 0 < at < len(word) - 1 and word[at - 1] != character:
+        elif character in "eo" and is_short and 0 < at < len(word) - 1 and word[0] != character:
             runs.append(f"{letter}(?:{letter}{{2,64}})?")  # "good" is no stretched "god".
         else:
             runs.append(f"{letter}{{1,64}}")

@@ -34,7 +34,9 @@ _MAY_BE_SECRET_OR_A_COMMAND = Screen(
     (":", ":"),
     (EDGE, other_than(LETTERS + EDGE)),
     ("!;$>?.", LETTERS),  # pk;edit
-    words=["pass", "pw"],
+    (";", " "),  # pk; edit
+    ("kK", "!"),  # pk! edit
+    words=["pass", "pw", " key"],
 )
 
 

@@ -17,6 +17,19 @@ _NAMED_LETTER = re.compile(
     r"(?:LATIN|REGIONAL INDICATOR).* LETTER (?:[A-Z]+ )*?([A-Z])(?: WITH.*)?$"
 )
 
+# Signs that would become letters and cling to the word before them: ™, ª, № and ㎏
+_SIGN = r"\p{Decomposition_Type=Super}\p{Decomposition_Type=Square}[\p{So}&&[℀-⅏]]"
+_SYMBOLS_AS_LETTERS = dict(zip("¢©®†+×¥", "ccrttxy", strict=True))
+_READ_TWO_WAYS = Pattern(rf"(?V1)[{_SIGN}{''.join(_SYMBOLS_AS_LETTERS)}]")
+
+
+def readings(text: str) -> set[str]:
+    """The plain forms of a text. A symbol can be a letter, as in `¢at`, or not, as in `cat™`."""
+    if text.isascii() and "+" not in text:
+        return {plain(text)}
+    other = _READ_TWO_WAYS.sub(lambda symbol: _SYMBOLS_AS_LETTERS.get(symbol[0], " "), text)
+    return set(map(plain, {text, other}))
+
 
 def plain(text: str) -> str:
     """Lower case, with no accents, and with Latin letters for all that look like them."""

@@ -14,6 +14,8 @@ from tests.shared import CHAT
         *"7urn1p turn!p turnlp tuuuurnip turnippp tuurniip t.u.r.n.i.p tur-nip".split(),
         *["t u r n i p", "turnips", "turnip's", "TÚRN1PS", "turnip123"],
         *["<:turnip:1>", "<a:big_turnip:1>", "<:BigTurnip2:1>", ":turnips:"],
+        *["<:bigturnip:1>", "<:turnipface:1>", ":bigturnips:", "<:myturn1pcat:1>"],
+        *"turn¡p turnip™ turnipª turnip№ †urnip +urnip tu®nip turn1p® ¡turn1p!".split(),
     ],
 )
 def test_a_block_holds_through_a_disguise(disguise):
@@ -28,7 +30,19 @@ def test_a_block_holds_through_a_disguise(disguise):
         ("car*", "a scar", False),
         ("box", "boxes", True),
         ("pony", "ponies", True),
+        ("wolf", "wolves", True),
+        ("big knife", "big kn1ves", True),
+        ("fireman", "firemen", True),
+        ("safe", "saves", False),
         ("god", "good", False),
+        ("god", "goood", True),
+        ("eel", "eeel", True),
+        ("idiot", "idioot", True),
+        ("nerd", "neerd", True),
+        ("shit", "§hit", True),
+        ("cat", "¢at", True),
+        ("cat", "<:bigcat:1>", True),
+        ("idiot", "idiotic <:cat:1>", False),
         ("hell", "he'll", False),
         ("ass", "as 455", False),
         ("ass", "a$$", True),
@@ -68,6 +82,12 @@ def test_each_level_finds_its_lists(name, levels):
     for level in levels:
         assert all(built_in(level).found_in(f"you {word.upper()}!") for word in words)
     assert not any(map(built_in("off").found_in, words))
+
+
+def test_no_longer_slur_passes_with_a_vowel_doubled():
+    words = files("shaney.text").joinpath("lists", "slurs.txt").read_text().split("\n")
+    doubled = [w.replace(v, v * 2, 1) for w in words for v in "eo" if w.isalpha() and len(w) > 3]
+    assert [word for word in doubled if not built_in().found_in(word)] == []
 
 
 def test_harmless_words_pass_the_built_in_lists():

@@ -1,6 +1,7 @@
 """/shaney block and unblock"""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from discord import app_commands
 
@@ -15,7 +16,8 @@ from shaney.wording import counted
 
 MOST_BLOCKED = 2000
 _LONGEST_PHRASE = 100
-_LONGEST_ECHO = 1500
+_LONGEST_ECHO = 1000  # Leaves room in one message for the advice after it.
+_BETWEEN_WORDS = re.compile(r"[^ ;/|][ ;/|]+[^ ;/|]")  # big cat, stupid/dumb
 
 
 @app_commands.command(description="Never say some words or phrases in this server, or list them")
@@ -38,7 +40,7 @@ async def block(
         raise ShaneyError(f"A server can block {MOST_BLOCKED:,} phrases. Unblock some first.")
     engine.configure_server(place.guild.id, blocked=blocked.union(new))
     record(interaction, "block", _echo(new))
-    await respond_once_saved(interaction, f"Blocked anywhere in this server: {_echo(new)}.")
+    await respond_once_saved(interaction, confirmation(new))
 
 
 @app_commands.command(description="Allow blocked words or phrases again")
@@ -54,6 +56,23 @@ async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 600
     await respond_once_saved(interaction, f"Unblocked: {_echo(sorted(freed))}.")
 
 
+def confirmation(entries: Sequence[str]) -> str:
+    """What was understood, and advice on the entries that may miss what was meant."""
+    lines = [f"Blocked anywhere in this server: {_echo(entries)}."]
+    if phrase := next(filter(_BETWEEN_WORDS.search, entries), None):
+        lines.append(
+            f"{_quoted(phrase)} is one phrase, so each of its words can still be said alone. "
+            "To block each word, put commas between them."
+        )
+    if starred := next(filter(_has_a_stray_star, entries), None):
+        lines.append(
+            f"The `*` in {_quoted(starred)} does not stand for other letters: it does that only "
+            "at the end, as in `instal*`. Block each word spelled out in full, which also "
+            "covers disguises such as `t*rnip`."
+        )
+    return "\n".join(lines)
+
+
 def _entries(typed: str) -> list[str]:
     if entries := blocklist.parse(typed):
         return entries
@@ -61,12 +80,21 @@ def _entries(typed: str) -> list[str]:
 
 
 def _echo(entries: Iterable[str]) -> str:
-    """What was understood."""
-    shown = [
-        f"words that start with “{outbox.literal(entry[:-1])}”"
-        if blocklist.is_prefix(entry)
-        else f"“{outbox.literal(entry)}”"
-        for entry in entries
-    ]
+    shown = list(map(_as_understood, entries))
     listing = ", ".join(shown)
     return listing if len(listing) <= _LONGEST_ECHO else counted(len(shown), "phrase")
+
+
+def _as_understood(entry: str) -> str:
+    is_phrase = _BETWEEN_WORDS.search(entry)
+    if blocklist.is_prefix(entry):
+        return f"{'phrases' if is_phrase else 'words'} that start with {_quoted(entry.strip('*'))}"
+    return f"the whole phrase {_quoted(entry)}" if is_phrase else _quoted(entry)
+
+
+def _has_a_stray_star(entry: str) -> bool:
+    return "*" in (entry[:-1] if blocklist.is_prefix(entry) else entry)
+
+
+def _quoted(entry: str) -> str:
+    return f"“{outbox.literal(entry)}”"
