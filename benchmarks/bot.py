@@ -90,13 +90,13 @@ async def large(discord, folder, chat, texts):
     """Three million messages in one channel, which keeps talking, beside a small one."""
     big, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
     fill(folder, discord, [(big, 3_000_000), (small, 3000)], chat)
-    for settings in ({}, {"SHANEY_MEMORY_MB": 128}):
+    for settings in ({}, {"SHANEY_MEMORY_MB": 112}):
         async for what, measured in _talk_beside(discord, folder, chat, big, small, settings):
             yield f"{what} {settings or ''}", measured
 
 
 async def _talk_beside(discord, folder, chat, big, small, settings):
-    stalls, replies, elsewhere, rng = [], [], [], random.Random(1)
+    stalls, elsewhere, rng = [], [], random.Random(1)
 
     async def talk():
         """Sixty messages a second. One in twenty is then edited, and one in fifty deleted."""
@@ -110,23 +110,29 @@ async def _talk_beside(discord, folder, chat, big, small, settings):
                     discord.delete(message) if draw < 0.02 else discord.edit(message, next(chat))
             await asyncio.sleep(0.05)
 
-    async with running(discord, folder, **settings) as bot:
-        talking = asyncio.create_task(talk())
-        first = await timed(discord.ask(big, next(chat)))
-        deadline = time.monotonic() + 100
+    async def mentions(seconds):
+        replies, deadline = [], time.monotonic() + seconds
         while time.monotonic() < deadline:
             replies.append(await timed(discord.ask(big, next(chat))))
             if len(replies) % 10 == 0:
                 elsewhere.append(await timed(discord.ask(small, next(chat))))
             await asyncio.sleep(0.1)
+        return replies
+
+    async with running(discord, folder, **settings) as bot:
+        talking = asyncio.create_task(talk())
+        first = await timed(discord.ask(big, next(chat)))
+        await discord.ask(small)  # Its own load is no fault of its neighbour's.
+        growing, grown = await mentions(seconds=40), await mentions(seconds=100)
         status = (await discord.command(big, "shaney status")).text
         yield "window", re.search(r"newest ([\d,]+ words)", status)[1]
         talking.cancel()
         yield "3,000,000 stored: start-up, first mention", f"{bot.start_up:.1f} s, {first:.2f} s"
-        yield (
-            f"{len(replies):,} mentions in 100 s: median, 99th percentile",
-            f"{percentile(replies, 50) * 1000:.0f} ms, {percentile(replies, 99) * 1000:.0f} ms",
-        )
+        for when, replies in {"the first 40 s": growing, "the next 100 s": grown}.items():
+            yield (
+                f"{len(replies):,} mentions in {when}: median, 99th percentile",
+                ", ".join(f"{percentile(replies, share) * 1000:.0f} ms" for share in (50, 99)),
+            )
         yield "slowest answer in another channel meanwhile", f"{max(elsewhere) * 1000:.0f} ms"
         yield "longest stall of the event loop", f"{max(stalls) * 1000:.0f} ms"
         yield "peak memory", f"{megabytes(bot):.0f} MB"
@@ -225,6 +231,20 @@ async def many(discord, folder, chat, texts):
         )
 
 
+async def downtime(discord, folder, chat, texts):
+    """Thousands of channels to catch up on and recheck, which all wait their turn."""
+    guilds = [discord.add_guild() for _ in range(400)]
+    rooms = [discord.add_channel(guild) for guild in guilds for _ in range(5)]
+    fill(folder, discord, [(room, 0) for room in rooms], chat)
+    for room in rooms:
+        for _ in range(90):
+            discord.say(room, next(chat))
+    async with running(discord, folder) as bot:
+        before = megabytes(bot)
+        await asyncio.sleep(300)
+        yield "2,000 channels with 90 missed each: added peak", f"{megabytes(bot) - before:.0f} MB"
+
+
 async def idle(discord, folder, chat, texts):
     """A small channel, loaded, and nobody talking."""
     room = discord.add_channel(discord.add_guild())
@@ -242,7 +262,7 @@ async def idle(discord, folder, chat, texts):
 async def main():
     scenarios = {
         scenario.__name__: scenario
-        for scenario in (intake, large, neighbours, shared, budget, many, idle)
+        for scenario in (intake, large, neighbours, shared, budget, many, downtime, idle)
     }
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=scenarios, action="append")

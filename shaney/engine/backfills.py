@@ -93,14 +93,14 @@ class Backfills:
         was_full = True
         while (left := (run.backfill.most or FOREVER) - run.backfill.read) > 0:
             take = partial(_advance, backfill=run.backfill, place=place)
-            page, advanced = await self._walker.take_page(
+            ids, advanced = await self._walker.take_page(
                 place, before_id, take, min(left, PAGE_SIZE), expects_some=was_full
             )
             if advanced is None:
                 return False
             run.backfill, run.trouble, before_id = advanced, None, advanced.before_id
-            was_full = len(page.ids) == PAGE_SIZE
-            if not page.ids:
+            was_full = len(ids) == PAGE_SIZE
+            if not ids:
                 break
         return True
 

@@ -70,6 +70,11 @@ class Chain:
         return self._builder.word_count <= SMALL_WORDS
 
     @property
+    def is_large(self) -> bool:
+        """With a margin, so that whoever asked a small one never waits behind the large ones."""
+        return self._builder.word_count > 1.25 * SMALL_WORDS
+
+    @property
     def size(self) -> int:
         """Bytes held, with the allocator's slack, as fitted to the benchmark."""
         builder = self._builder

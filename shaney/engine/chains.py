@@ -112,8 +112,7 @@ class Chains:
                 changed = await self._runtime.read(_changed, [entry]) if is_cheap else []
                 if not changed:
                     return
-            is_large = chain.snapshot and not chain.is_small
-            async with self._large_turn if is_large else nullcontext():
+            async with self._large_turn if chain.snapshot and chain.is_large else nullcontext():
                 if chain.snapshot and not self._is_loaded(entry):
                     return
                 snapshot = await self._run_stage(entry)
@@ -138,7 +137,7 @@ class Chains:
         while has_more and chain.message_count < goal:
             has_more = await runtime.compute_step(runtime.store.read, chain.read_step)
             self._make_room(entry)
-        if chain.is_small or chain.snapshot is None:
+        if not chain.is_large or chain.snapshot is None:
             snapshot = await runtime.compute_step(chain.take_snapshot)
         else:
             await asyncio.wrap_future(self._large_worker.submit(memory.give_back))

@@ -13,6 +13,7 @@ from shaney.store import progress, selections
 
 SECONDS_PER_PAGE = 1.0  # For all channels together.
 SECONDS_PER_MESSAGE = 0.2
+_BATCHES_IN_MEMORY = 64  # Thousands of channels may be waiting for a turn.
 _NEWEST_FIRST = 2000  # Checked after every gap, before the last recheck is taken up again.
 
 
@@ -22,6 +23,7 @@ class Recheck:
         self._choices = choices
         self._walker = walker
         self._pace = asyncio.Lock()
+        self._room = asyncio.Semaphore(_BATCHES_IN_MEMORY)
 
     async def unseen(self, guild_id: int, message_ids: Collection[int]) -> list[Original]:
         """Those that could have changed unnoticed, and that Discord can be asked about."""
@@ -53,24 +55,30 @@ class Recheck:
             state.suspects.difference_update(some)  # Any that are left are no longer stored.
 
     async def _go_back(self, channel: Channel, before_id: int, most: int | None = None) -> None:
-        runtime, state = self._runtime, self._walker.states[channel.id]
         for _ in range(0, most or FOREVER, PAGE_SIZE):
-            batch = await runtime.read(progress.originals_before, channel.id, before_id, PAGE_SIZE)
-            has_asked = False
-            for original in batch:
-                is_due = not (original.id in state.suspects or self._has_seen(original))
-                if is_due and await self._turn(original, SECONDS_PER_PAGE):
-                    has_asked = True
-                    page, _ = await self._walker.take_page(original.place, original.id + 1, admit)
-                    if not page.ids:
-                        here = {other.id for other in batch if other.place == original.place}
-                        state.suspect({key for key in here if key <= original.id})
-            await self.clear_suspects(channel)
-            before_id = batch[-1].id if batch else 0
-            if most is None and (has_asked or not batch):
-                runtime.write(progress.save_recheck, channel.id, before_id)
-            if not batch:
+            async with self._room:
+                before_id, has_asked = await self._check_batch(channel, before_id)
+                await self.clear_suspects(channel)
+            if most is None and (has_asked or not before_id):
+                self._runtime.write(progress.save_recheck, channel.id, before_id)
+            if not before_id:
                 return
+
+    async def _check_batch(self, channel: Channel, before_id: int) -> tuple[int, bool]:
+        """The oldest id in it, or 0 if there are none left, and whether Discord was asked."""
+        state, has_asked = self._walker.states[channel.id], False
+        batch = await self._runtime.read(
+            progress.originals_before, channel.id, before_id, PAGE_SIZE
+        )
+        for original in batch:
+            is_due = not (original.id in state.suspects or self._has_seen(original))
+            if is_due and await self._turn(original, SECONDS_PER_PAGE):
+                has_asked = True
+                ids, _ = await self._walker.take_page(original.place, original.id + 1, admit)
+                if not ids:
+                    here = {other.id for other in batch if other.place == original.place}
+                    state.suspect({key for key in here if key <= original.id})
+        return batch[-1].id if batch else 0, has_asked
 
     async def _turn(self, original: Original, seconds: float) -> bool:
         """Wait for a turn to ask about a message. False if it has been erased meanwhile."""

@@ -85,12 +85,12 @@ class Sync:
         newest_id = before_id = None
         was_full = True
         while before_id is None or before_id > mark:
-            page, _ = await self._walker.take_page(place, before_id, admit, expects_some=was_full)
-            if not page.ids:
+            ids, _ = await self._walker.take_page(place, before_id, admit, expects_some=was_full)
+            if not ids:
                 await self._test_the_end(place, before_id or FOREVER)
                 break
-            newest_id, before_id = newest_id or max(page.ids), min(page.ids)
-            was_full = len(page.ids) == PAGE_SIZE
+            newest_id, before_id = newest_id or max(ids), min(ids)
+            was_full = len(ids) == PAGE_SIZE
         return newest_id
 
     async def _test_the_end(self, place: Place, before_id: int) -> None:

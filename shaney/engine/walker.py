@@ -5,7 +5,7 @@ Absence is weak evidence. Only Discord's own word erases: a message that a page 
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
@@ -25,6 +25,7 @@ T = TypeVar("T")
 Take = Callable[[Session, Page], T]
 
 _PAGES_AT_ONCE = 4
+_PAGES_IN_MEMORY = 64
 SHORTEST_TURN_SECONDS = 0.2
 SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
 _LONGEST_RETRY_SECONDS = 600
@@ -43,6 +44,7 @@ class Walker:
         self._erasures = erasures
         self.ignoring = Ignoring(choices)
         self._turns = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._room = asyncio.Semaphore(_PAGES_IN_MEMORY)
         self._access_changed: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
         self._edits_by_request: dict[object, dict[int, Message]] = {}
         self.states: dict[int, ChannelState] = defaultdict(ChannelState)
@@ -93,27 +95,21 @@ class Walker:
         size: int = PAGE_SIZE,
         *,
         expects_some: bool = False,
-    ) -> tuple[Page, T]:
-        """Fetch a page, and have `take` store it. An empty one is the end, for all we know."""
+    ) -> tuple[Collection[int], T]:
+        """Fetch a page, and have `take` store it. No ids mean the end, for all we know."""
         state = self.states[place.channel_id]
-        with self._noting_edits() as edits:
-            page = await self._fetch(place, before_id, size)
-            for seconds in SECONDS_BEFORE_ASKING_AGAIN if expects_some else ():
-                if not page.ids:
-                    await asyncio.sleep(seconds)
-                    page = await self._fetch(place, before_id, size)
-            messages = await self.ignoring.marked(self.history, page.messages)
-        page = page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in messages])
-        span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
+        async with self._room:
+            page = await self._current_page(place, before_id, size, expects_some=expects_some)
+            span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
 
-        def store(session: Session) -> tuple[T, set[int]]:
-            stored = progress.originals_within(session, place, span) if span else []
-            return take(session, page), {original.id for original in stored} - {*page.ids}
+            def store(session: Session) -> tuple[T, set[int]]:
+                stored = progress.originals_within(session, place, span) if span else []
+                return take(session, page), {original.id for original in stored} - {*page.ids}
 
-        taken, missing = await self._runtime.write(store)
+            taken, missing = await self._runtime.write(store)
         if span:
             state.paged(place.id, span, page.ids, missing)
-        return page, taken
+        return page.ids, taken
 
     async def ask_for(self, original: Original) -> bool:
         """Ask Discord whether a stored message is there, and take in its edit or its deletion."""
@@ -139,6 +135,18 @@ class Walker:
             return await self.history.page(place, before_id, size)
         finally:
             rest.add_done_callback(lambda _: self._turns.release())
+
+    async def _current_page(
+        self, place: Place, before_id: int | None, size: int, *, expects_some: bool
+    ) -> Page:
+        with self._noting_edits() as edits:
+            page = await self._fetch(place, before_id, size)
+            for seconds in SECONDS_BEFORE_ASKING_AGAIN if expects_some else ():
+                if not page.ids:
+                    await asyncio.sleep(seconds)
+                    page = await self._fetch(place, before_id, size)
+            messages = await self.ignoring.marked(self.history, page.messages)
+        return page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in messages])
 
     async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
         try:

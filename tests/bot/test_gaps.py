@@ -1,11 +1,14 @@
 """Whatever happens while the bot cannot see, and whatever Discord answers afterwards."""
 
 import asyncio
+import gc
 
 import pytest
 
 from shaney.clock import DAY
-from shaney.engine import recheck, speaker
+from shaney.engine import recheck, speaker, walker
+from shaney.engine.history import Page
+from shaney.models import Original
 from shaney.store import channels
 from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
@@ -40,6 +43,28 @@ async def test_nothing_is_lost_whatever_pages_come(discord, room, host, mangle):
     await until(lambda: not host.engine._walker.states[room.id].suspects)
     assert await host.stored(room) == FILLER[:130]
     assert "catching up" not in await discord.ask(room)
+
+
+async def test_channels_that_wait_their_turn_hold_no_messages(
+    discord, room, host, no_recheck, monkeypatch
+):
+    def alive(kind):
+        return sum(type(each) is kind for each in gc.get_objects())
+
+    rooms = [discord.add_channel(room.guild_id) for _ in range(8)]
+    for each in rooms:
+        await host.enable(each, FILLER[:130])
+    await host.stop()
+    monkeypatch.setattr(walker, "_PAGES_IN_MEMORY", 1)
+    monkeypatch.setattr(recheck, "_BATCHES_IN_MEMORY", 1)
+    gc.collect()
+    pages_before, originals_before, pages = alive(Page), alive(Original), []
+    discord.mangle_page = lambda ids: pages.append(alive(Page) - pages_before) or ids[:99]
+    await host.start()
+    for each in rooms:
+        await host.caught_up(each)
+    assert 0 < max(pages) <= 2
+    assert alive(Original) - originals_before <= 100
 
 
 async def test_one_short_page_costs_a_catch_up_nothing(discord, room, host):

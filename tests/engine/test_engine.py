@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -123,6 +124,23 @@ async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch
     assert "zanzibar" not in await say(engine, "zanzibar")
     await start()
     await until(lambda: stored(store) == CHAT)
+
+
+async def test_a_chain_that_outgrows_smallness_does_not_wait_behind_a_large_one(
+    store, start, monkeypatch
+):
+    store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
+    engine = await start()
+    await say(engine)
+    monkeypatch.setattr(chain, "SMALL_WORDS", engine._chains._use(HERE).chain._builder.word_count)
+    store.write(gate.admit, [message(100, "we all went to zanzibar by the river")])
+    large_snapshot_ends = threading.Event()
+    engine._chains._large_worker.submit(large_snapshot_ends.wait)
+    try:
+        assert await asyncio.wait_for(say(engine), 20)
+    finally:
+        large_snapshot_ends.set()
+    assert snapshot(engine).voice.chain.following(["zanzibar"])
 
 
 async def test_the_least_recently_used_channels_make_way(store, start):
