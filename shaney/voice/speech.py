@@ -21,7 +21,7 @@ from shaney.voice.walks import plain_walks, walks_through
 
 _ANSWER = Taste(whole=4, answers=1, funny=0.5)
 _JOKE = Taste(whole=3, answers=0.7, funny=3.2)
-_ANSWER_AND_JOKE = Taste(whole=3, answers=1, funny=3)
+_ANSWER_AND_JOKE = Taste(whole=5, answers=1, funny=3)
 _REMARK = Taste(whole=3, answers=0, funny=2)
 _JUDGED_ON_TOPIC = 900
 _JUDGED_OFF_TOPIC = 90
