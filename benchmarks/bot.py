@@ -10,6 +10,7 @@ import time
 from collections import deque
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
@@ -174,20 +175,26 @@ async def neighbours(discord, folder, chat, texts):
 
 
 async def shared(discord, folder, chat, texts):
-    """Fifty shared channels, beside one channel with as many messages."""
+    """Fifty shared channels, and one with as many messages: the median of three turns each."""
+    servers = {}
     for count in (1, 50):
-        guild_id, there = discord.add_guild(), folder / str(count)
-        rooms = [discord.add_channel(guild_id) for _ in range(count)]
-        fill(there, discord, [(room, 200_000 // count) for room in rooms], chat, shared=True)
-        async with running(discord, there) as bot:
+        guild_id = discord.add_guild()
+        servers[count] = [discord.add_channel(guild_id) for _ in range(count)]
+        sizes = [(room, 200_000 // count) for room in servers[count]]
+        fill(folder / str(count), discord, sizes, chat, shared=True)
+    runs = {count: [] for count in servers}
+    for count, rooms in [*servers.items()] * 3:
+        async with running(discord, folder / str(count)) as bot:
             before, first = megabytes(bot, "VmRSS"), await timed(discord.ask(rooms[0]))
-            await asyncio.sleep(30)
+            await asyncio.sleep(25)
             replies = [await timed(discord.ask(rooms[n % count], next(chat))) for n in range(300)]
-            yield (
-                f"200,000 messages in {count} channel(s): first and median reply, added peak",
-                f"{first:.2f} s, {percentile(replies, 50) * 1000:.1f} ms, "
-                f"{megabytes(bot) - before:.0f} MB",
-            )
+            runs[count].append((first, median(replies) * 1000, megabytes(bot) - before))
+    for count, measured in runs.items():
+        first, reply, peak = map(median, zip(*measured, strict=True))
+        yield (
+            f"200,000 messages in {count} channel(s): first and median reply, added peak",
+            f"{first:.2f} s, {reply:.1f} ms, {peak:.0f} MB",
+        )
 
 
 async def budget(discord, folder, chat, texts):
@@ -223,10 +230,11 @@ async def many(discord, folder, chat, texts):
         await asyncio.sleep(20)
         yield "5,000 channels in 1,000 servers: start-up", f"{bot.start_up:.1f} s"
         yield "added memory, after learning in each", f"{megabytes(bot) - before:.0f} MB"
+        before = megabytes(bot)
         for room in rooms:
             await discord.ask(room)
         yield (
-            "added peak, after speaking in each, on a budget of 128 MB",
+            "further peak, after speaking in each, on a budget of 128 MB",
             f"{megabytes(bot) - before:.0f} MB",
         )
 

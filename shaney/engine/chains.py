@@ -21,7 +21,7 @@ _GROWTH_PER_STAGE = 6
 _SECONDS_TO_WAIT_FOR_GROWTH = 0.6  # From the request on.
 _REST_PER_SECOND_OF_WORK = 10
 _SECONDS_IN_USE = 600
-_BYTES_FOR_THE_VOICE = 12_000_000  # Its tables and patterns, loaded for the first utterance.
+_BYTES_FOR_THE_VOICE = 20_000_000  # Its tables, patterns and working space.
 _SMALLEST_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
 
 
