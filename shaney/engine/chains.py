@@ -154,7 +154,8 @@ class Chains:
         return max(self._budget - sum(others), int(share * self._budget))
 
     def _make_room(self, entry: _Entry) -> None:
-        entry.size = min(entry.chain.peak, entry.chain.allowance)
+        # Its allowance as of now, or a neighbour would be unloaded for growing a little meanwhile.
+        entry.size = min(entry.chain.peak, self._allowance(entry))
         excess = self.size - self._budget
         for other in list(self._entries.values()):
             if excess <= 0:

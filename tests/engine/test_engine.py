@@ -171,6 +171,26 @@ async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allow
     assert (len(ids) == 8000) == (memory_mb == 256) == (not snapshot(engine).is_windowed)
 
 
+async def test_a_chain_that_fills_the_budget_leaves_a_talking_neighbour_loaded(
+    store, start, monkeypatch
+):
+    monkeypatch.setattr(chain, "MESSAGES_PER_STEP", 5)  # So that the neighbour talks between them.
+    enable(store, 20)
+    store.write(gate.admit, [message(n, line, 20) for n, line in enumerate(CHAT, 1)])
+    store.write(gate.admit, [message(1000 + n, line) for n, line in enumerate(CHAT * 25)])
+    engine = await start(memory_mb=10)
+    await say(engine, channel_id=20)
+    neighbour, unloaded = frozenset([20]), []
+    monkeypatch.setattr(engine._chains, "unload", unloaded.append)
+    loading = asyncio.create_task(say(engine))
+    for second in range(100, 900):
+        store.write(gate.admit, [message(second, CHAT[second % len(CHAT)], 20)])
+        await say(engine, channel_id=20)
+        if loading.done() and not snapshot(engine).is_growing:
+            break
+    assert snapshot(engine).is_windowed and neighbour not in unloaded
+
+
 async def test_a_large_erasure_holds_from_its_start_and_goes_through_to_its_end(
     store, start, monkeypatch
 ):
