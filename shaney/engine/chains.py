@@ -22,6 +22,7 @@ _SECONDS_TO_WAIT_FOR_GROWTH = 0.6  # From the request on.
 _REST_PER_SECOND_OF_WORK = 10
 _SECONDS_IN_USE = 600
 _BYTES_FOR_THE_VOICE = 20_000_000  # Its tables, patterns and working space.
+_BYTES_PER_CHANNEL = 6000  # Once it has spoken: its last posts, and Discord's rate limits.
 _SMALLEST_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
 
 
@@ -38,8 +39,6 @@ class _Entry:
 class Chains:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        budget = runtime.settings.memory_mb * 1_000_000
-        self._budget = max(budget - _BYTES_FOR_THE_VOICE, budget // 2)
         self._entries: OrderedDict[Sources, _Entry] = OrderedDict()  # The longest unused first.
         self._sources_of: dict[int, Sources] = {}
         # Memory peaks during a snapshot, so large chains take turns.
@@ -50,6 +49,12 @@ class Chains:
     @property
     def size(self) -> int:
         return sum(entry.size for entry in self._entries.values())
+
+    @property
+    def _budget(self) -> int:
+        whole = self._runtime.settings.memory_mb * 1_000_000
+        overhead = _BYTES_FOR_THE_VOICE + _BYTES_PER_CHANNEL * len(self._sources_of)
+        return max(whole - overhead, whole // 2)
 
     def peek(self, sources: Sources) -> Snapshot | None:
         return self._entries[sources].chain.snapshot if sources in self._entries else None
