@@ -8,6 +8,7 @@ import tracemalloc
 from tempfile import TemporaryDirectory
 
 import markovify
+from threadpoolctl import threadpool_limits
 
 from benchmarks.chats import LEARNED, builder_of
 from benchmarks.common import (
@@ -72,6 +73,7 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("--runs", type=int, default=5, help="of each process; the best counts")
     options = arguments.parse_args()
+    threadpool_limits(1)  # As `shaney` runs.
     commands = (
         [sys.executable, "-m", "shaney", "babble", *options.corpora],
         [sys.executable, "-c", MARKOVIFY_PROCESS, *options.corpora],
