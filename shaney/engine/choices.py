@@ -40,7 +40,7 @@ class Choices:
         return self._channels.get(channel_id)
 
     def enabled(self, channel_id: int) -> Channel | None:
-        channel = self._channels.get(channel_id)
+        channel = self.find(channel_id)
         return channel if channel and channel.enabled else None
 
     def is_paused(self, channel: Channel) -> bool:

@@ -22,11 +22,12 @@ def take_missing_choices(present: Session, backup: Session, dropped: Collection[
             insert_new(present.sql, table, list(map(dict, rows)))
     kept = select(schema.channels).where(schema.channels.c.id.not_in(dropped))
     insert_new(present.sql, schema.channels, [row._asdict() for row in backup.sql.execute(kept)])
-    for row in backup.sql.execute(select(disabled_stretches)).all():
+    of_kept = select(disabled_stretches).where(disabled_stretches.c.channel_id.not_in(dropped))
+    for row in backup.sql.execute(of_kept).all():
         stretch = row._asdict()
         if row.channel_id in known and row.end_id == FOREVER:
             stretch["end_id"] = first_id_at(present.now)  # Its present settings would not end it.
-        insert_new(present.sql, disabled_stretches, [] if row.channel_id in dropped else [stretch])
+        insert_new(present.sql, disabled_stretches, [stretch])
 
 
 def take_stricter_choices(present: Session, backup: Session, taken_at: int) -> None:

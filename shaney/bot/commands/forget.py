@@ -89,7 +89,5 @@ def _catching_up_note(interaction: Interaction, among: Selection) -> str:
         engine.running_backfill(key) or (engine.enabled(key) and not engine.is_caught_up(key))
         for key in among.channel_ids or ()
     )
-    return (
-        " I'm still reading history, so run this again when `/shaney status` shows I'm done."
-        * is_reading
-    )
+    note = " I'm still reading history, so run this again when `/shaney status` shows I'm done."
+    return note if is_reading else ""
