@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     Index,
     Integer,
@@ -13,8 +14,8 @@ from sqlalchemy import (
     String,
     Table,
     UniqueConstraint,
+    column,
     false,
-    text,
 )
 
 FORMAT = "2"  # The newest migration.
@@ -23,9 +24,8 @@ metadata = MetaData()
 _Sequence = BigInteger().with_variant(Integer, "sqlite")
 
 
-def _index_where_set(column: str, name: str, *columns: str) -> Index:
-    is_set = text(f"{column} IS NOT NULL")
-    return Index(name, *columns, sqlite_where=is_set, postgresql_where=is_set)
+def _index_where(condition: ColumnElement[bool], name: str, *columns: str) -> Index:
+    return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
 
 
 # A known text, sealed, which tells a wrong key from the right one.
@@ -115,8 +115,12 @@ messages = Table(
     Index("messages_by_arrival", "channel_id", "text_id"),
     Index("messages_by_time", "channel_id", "time", "text_id"),
     Index("messages_by_author", "author_id", "channel_id"),
-    _index_where_set("thread_id", "messages_by_thread", "thread_id", "time"),
-    _index_where_set("tenure", "messages_by_newcomers", "channel_id", "time", "tenure"),
+    _index_where(column("thread_id").is_not(None), "messages_by_thread", "thread_id", "time"),
+    _index_where(
+        column("tenure").is_not(None), "messages_by_newcomers", "channel_id", "time", "tenure"
+    ),
+    # Or a catch-up, a recheck and an expiry would each wade through all that was imported.
+    _index_where(~column("imported", Boolean), "messages_from_discord", "channel_id", "time"),
 )
 
 # Rows are only ever added at the end, so that none is moved and leaves a copy behind.

@@ -141,6 +141,7 @@ CREATE INDEX messages_by_time ON messages (channel_id, time, text_id);
 CREATE INDEX messages_by_author ON messages (author_id, channel_id);
 CREATE INDEX messages_by_thread ON messages (thread_id, time) WHERE thread_id IS NOT NULL;
 CREATE INDEX messages_by_newcomers ON messages (channel_id, time, tenure) WHERE tenure IS NOT NULL;
+CREATE INDEX messages_from_discord ON messages (channel_id, time) WHERE imported = 0;
 CREATE INDEX removals_by_channel ON removals (channel_id, sequence);
 CREATE INDEX posts_by_channel ON posts (channel_id, time);
 CREATE INDEX posts_by_time ON posts (time);

@@ -14,9 +14,8 @@ def _numbers(*names: str, nullable: bool = False) -> list[sa.Column[int]]:
     return [sa.Column(name, sa.BigInteger, nullable=nullable) for name in names]
 
 
-def _index_where_set(column: str, name: str, *columns: str) -> None:
-    is_set = sa.text(f"{column} IS NOT NULL")
-    op.create_index(name, "messages", columns, sqlite_where=is_set, postgresql_where=is_set)
+def _index_where(condition: sa.ColumnElement[bool], name: str, *columns: str) -> None:
+    op.create_index(name, "messages", columns, sqlite_where=condition, postgresql_where=condition)
 
 
 def _flag(name: str) -> sa.Column[bool]:
@@ -70,8 +69,10 @@ def _split_messages() -> None:
     op.create_index("messages_by_arrival", "messages", ["channel_id", "text_id"])
     op.create_index("messages_by_time", "messages", ["channel_id", "time", "text_id"])
     op.create_index("messages_by_author", "messages", ["author_id", "channel_id"])
-    _index_where_set("thread_id", "messages_by_thread", "thread_id", "time")
-    _index_where_set("tenure", "messages_by_newcomers", "channel_id", "time", "tenure")
+    in_a_thread, by_a_newcomer = (sa.column(name).is_not(None) for name in ("thread_id", "tenure"))
+    _index_where(in_a_thread, "messages_by_thread", "thread_id", "time")
+    _index_where(by_a_newcomer, "messages_by_newcomers", "channel_id", "time", "tenure")
+    _index_where(~sa.column("imported", sa.Boolean), "messages_from_discord", "channel_id", "time")
 
 
 def _replace_erasures() -> None:
