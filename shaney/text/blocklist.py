@@ -7,22 +7,15 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import groupby
 from typing import Literal
 
 from shaney.text.lookalikes import plain, readings
+from shaney.text.outlines import STAND_INS, Outlines
 from shaney.text.patterns import Pattern
 from shaney.text.phrases import Phrases, normalise
 
 Filter = Literal["off", "slurs", "strict"]
 
-_STAND_INS = {
-    "a": "4@*", "b": "8", "e": "3€£*", "g": "69", "i": "1l!¡|*", "l": "1!¡|£",
-    "o": "0°*", "s": "5$§", "t": "7", "u": "v*",
-}  # fmt: skip
-_AS_LETTERS = str.maketrans("8697", "bggt")
-# An outline keeps only the letters that no symbol can stand in for.
-_NOT_IN_AN_OUTLINE = re.compile(r"[\W\d_aeilosuvy]+")
 _MARKS_INSIDE = r"(?:(?!['’](?:ll|re|ve)\b)[^\w\s]|_){0,3}"  # "he'll" is no "hell".
 _BETWEEN_WORDS = r"[\W_]{0,4}"
 _WORD_START, _WORD_END = r"(?<![^\W\d_])", r"(?![^\W\d_])"
@@ -39,7 +32,6 @@ _CHANGING_ENDINGS = [
     (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
     (re.compile(r"man$"), "men"),
 ]
-_FINAL_F = re.compile(r"fe?\W*$")  # It is not in the outline of "wolves".
 
 
 class Blocklist:
@@ -50,7 +42,7 @@ class Blocklist:
         self._beneath = beneath
         self._exact = Phrases(phrases)
         worded = [plain(phrase) for phrase in phrases if any(map(str.isalpha, phrase))]
-        self._outlines = [(_outline(_FINAL_F.sub("", phrase)), phrase) for phrase in worded]
+        self._outlines = Outlines(worded)
 
     def found_in(self, text: str) -> bool:
         names = plain(" ".join(_BETWEEN_COLONS.findall(text)))
@@ -58,8 +50,7 @@ class Blocklist:
         return any(self._finds(text, reading, names) for reading in readings(spelled_out))
 
     def _finds(self, text: str, plain_text: str, emoji_names: str) -> bool:
-        outline = _outline(plain_text)
-        suspects = [phrase for its_outline, phrase in self._outlines if its_outline in outline]
+        suspects = self._outlines.suspects(plain_text)
         return (
             self._exact.found_in(text)
             or any(_matches(_as_a_word(phrase), plain_text) for phrase in suspects)
@@ -103,12 +94,6 @@ def _emoji_named(phrases: frozenset[str]) -> list[str]:
 
 def _spelled_out(emoji: re.Match[str]) -> str:
     return f" {emoji[1]} {_HUMP.sub(' ', emoji[1])} "
-
-
-def _outline(plain_text: str) -> str:
-    """A quick look: a phrase can be in a text only if its outline is in the text's."""
-    kept = _NOT_IN_AN_OUTLINE.sub("", plain_text.translate(_AS_LETTERS))
-    return "".join(letter for letter, _ in groupby(kept))
 
 
 def _matches(pattern: Pattern, plain_text: str) -> bool:
@@ -160,4 +145,4 @@ def _disguises(word: str) -> str:
 
 
 def _letter(character: str) -> str:
-    return f"[{re.escape(character + _STAND_INS.get(character, ''))}]"
+    return f"[{re.escape(character + STAND_INS.get(character, ''))}]"

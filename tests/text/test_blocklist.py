@@ -1,8 +1,11 @@
 from importlib.resources import files
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from shaney.text.blocklist import Blocklist, built_in, for_server, parse
+from shaney.text.outlines import STAND_INS, Outlines
 from tests.shared import CHAT
 
 
@@ -59,6 +62,26 @@ def test_a_block_holds_through_a_disguise(disguise):
 )
 def test_what_a_block_covers(phrase, text, found):
     assert for_server(frozenset([phrase]), "off").found_in(text) == found
+
+
+@given(st.text("abegilnostuvy", min_size=1, max_size=6), st.data())
+def test_a_quick_look_misses_no_disguise(word, data):
+    def any_of(characters, **size):
+        return data.draw(st.text(characters, **size))
+
+    marks = "!*$|._ "
+    disguise = "".join(
+        any_of(letter + STAND_INS.get(letter, ""), min_size=1, max_size=3)
+        + any_of(marks, max_size=1)
+        for letter in word
+    )
+    assert Outlines([word]).suspects(f"a {disguise} b") == [word]
+
+
+def test_a_quick_look_clears_words_that_only_share_consonants():
+    outlines = Outlines(["turnip", "cat"])
+    assert outlines.suspects("a cute train up north!") == []
+    assert outlines.suspects("a c*te train") == ["cat"]
 
 
 def test_a_phrase_that_is_slow_to_rule_out_counts_as_found():
