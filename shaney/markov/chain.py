@@ -51,11 +51,10 @@ class MarkovChain:
         self.text = padded[:-_DEPTH]
         self.text[:] = np.array(vocabulary.state_of)[self.spelled]
         self.keys = keys  # One per sentence.
-        self.boundaries = np.flatnonzero(self.text == BOUNDARY).astype(np.int32)
         self.counts = np.bincount(self.text, minlength=self.state_count)
         self.sorted = _sort_positions(padded, self.state_count)
         self.first_of = np.append(0, self.counts.cumsum())  # Where each state starts in `sorted`.
-        for shared in (self.spelled, self.text, keys, self.boundaries, self.sorted):
+        for shared in (self.spelled, self.text, keys, self.sorted):
             shared.flags.writeable = False
         # Memoryviews hand out plain ints, several times faster than NumPy's indexing.
         self._state_at_offset = [padded[offset:].data.__getitem__ for offset in range(_DEPTH)]
@@ -110,7 +109,9 @@ class MarkovChain:
         for state, state_at in zip(states[1:], self._state_at_offset[1:], strict=False):
             low = bisect_left(found, state, key=state_at)
             found = found[low : bisect_right(found, state, low, key=state_at)]
-        for offset in range(_DEPTH, len(states) if found else 0):
+        for offset in range(_DEPTH, len(states)):
+            if not found:
+                break
             positions = np.asarray(found)
             found = positions[
                 self.text.take(positions + offset, mode="clip") == states[offset]

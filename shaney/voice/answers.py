@@ -45,6 +45,8 @@ class Answers:
 
     def fit_of(self, sentences: Ints) -> Floats:
         """How well the message of each sentence fits as an answer. 0 for most."""
+        if not len(self.fits):
+            return np.zeros(len(sentences))
         return np.append(self.fits, 0)[find(self._message_of[sentences], self.messages)]
 
 

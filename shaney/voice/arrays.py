@@ -1,6 +1,6 @@
 """Names for the arrays that the voice works on, and the few moves that NumPy lacks."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ Flags = NDArray[np.bool_]
 
 NOWHERE = -1
 _ODD_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(31)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
@@ -31,15 +32,23 @@ def find(wanted: Ints, among: Ints) -> Ints:
 
 def best(scores: Floats | Ints, most: int) -> Ints:
     """The indexes of the highest scores, highest first."""
-    top = np.argpartition(-scores, most)[:most] if most < len(scores) else np.arange(len(scores))
-    return top[np.argsort(-scores[top], kind="stable")]
+    costs = -scores
+    top = costs.argpartition(most)[:most] if most < len(costs) else np.arange(len(costs))
+    return top[costs[top].argsort(kind="stable")]
 
 
-def mix(columns: Iterable[Ints]) -> NDArray[np.uint64]:
+def ranks(in_order: Ints) -> Ints:
+    """Where each index stands among some sorted indexes: 2 0 1 gives 1 2 0."""
+    places = np.empty(len(in_order), np.int32)
+    places[in_order] = np.arange(len(in_order))
+    return places
+
+
+def mix(columns: Sequence[Ints] | Ints) -> NDArray[np.uint64]:
     """A hash of each row of some columns, the same in every process."""
-    mixed: Any = np.uint64(1)
+    mixed = np.ones(columns[0].shape, np.uint64)
     for column in columns:
-        mixed = (mixed + column.astype(np.uint64)) * _ODD_MIXER
-        mixed ^= mixed >> np.uint64(31)
-    hashes: NDArray[np.uint64] = mixed
-    return hashes
+        mixed += column.astype(np.uint64)
+        mixed *= _ODD_MIXER
+        mixed ^= mixed >> _HALF
+    return mixed

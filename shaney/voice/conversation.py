@@ -16,7 +16,7 @@ _LONGEST_WAIT = 6 * 3600 * 10**6  # Microseconds. After that, the next message i
 class Conversation:
     """A row for each message."""
 
-    def __init__(self, rows: NDArray[np.void]) -> None:
+    def __init__(self, rows: NDArray[np.void], in_order: Ints) -> None:
         self.ids: Ints = rows["id"]
         self._by_id = self.ids.argsort(kind="stable").astype(np.int32)
         self._sorted_ids = self.ids[self._by_id]
@@ -25,9 +25,6 @@ class Conversation:
         self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)
         self.is_linked: Flags = np.zeros(len(rows), bool)  # Whether its answer is a reply to it.
 
-        in_order = np.lexsort([rows["key"], rows["time"], rows["place"]])
-        self.turn: Ints = np.empty(len(rows), np.int32)  # Neighbours in a chat have close turns.
-        self.turn[in_order] = np.arange(len(rows))
         earlier, later = in_order[:-1], in_order[1:]
         follows = (
             (rows["place"][earlier] == rows["place"][later])
@@ -49,6 +46,7 @@ class Conversation:
     def among(self, ids: Collection[int]) -> Flags:
         """For each message, whether it has one of these ids. Copies share an id."""
         wanted, is_among = np.fromiter(ids, np.int64), np.zeros(len(self.ids), bool)
-        firsts, ends = (self._sorted_ids.searchsorted(wanted, side) for side in ("left", "right"))
-        is_among[self._by_id[ranges(firsts, ends - firsts)]] = True
+        if len(wanted):
+            firsts, ends = (self._sorted_ids.searchsorted(wanted, at) for at in ("left", "right"))
+            is_among[self._by_id[ranges(firsts, ends - firsts)]] = True
         return is_among

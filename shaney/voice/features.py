@@ -18,6 +18,7 @@ from shaney.voice.splices import LONGEST, Splices
 
 Features = dict[str, Any]  # Each is an array with a row for each splice, or one number for all.
 _REACH = 8  # How many words on each side of the seam are looked at.
+_OUTWARD = np.array([[-1], [-1], [1], [1]])  # Which way each stretch runs from the seam.
 _COMMON = 3.2  # Words less rare than this are mostly grammar.
 
 
@@ -34,65 +35,57 @@ def measure(splices: Splices, prompt: Prompt) -> Features:
 
 
 class _Seam:
-    """The four stretches: their lengths, and their words from the seam outward."""
+    """The four stretches, in the order kept head, dropped head, kept tail, dropped tail."""
 
     def __init__(self, splices: Splices) -> None:
-        sentences, self._text = splices.voice.sentences, splices.voice.chain.text
-        self.other_start = sentences.starts[splices.tail]
-        self.other_end = splices.start + sentences.lengths[splices.head] - 1
-        self.kept_head = self._outward(splices.leaves - splices.overlap, -1)
-        self.dropped_head = self._outward(splices.enters - splices.overlap, -1)
-        self.kept_tail = self._outward(splices.enters + 1, 1)
-        self.dropped_tail = self._outward(splices.leaves + 1, 1)
-        self.lengths = np.column_stack(
-            [
-                splices.leaves - splices.overlap - splices.start + 1,
-                splices.enters - splices.overlap - self.other_start + 1,
-                splices.end - splices.enters,
-                self.other_end - splices.leaves,
-            ]
-        )
-
-    def _outward(self, nearest: Ints, step: int) -> Ints:
-        words = self._text.take(nearest[:, None] + step * np.arange(_REACH), mode="clip")
-        return words * np.logical_and.accumulate(words != BOUNDARY, axis=1)
+        sentences, text = splices.voice.sentences, splices.voice.chain.text
+        leaves, enters, overlap = splices.leaves, splices.enters, splices.overlap
+        other_start = sentences.starts[splices.tail]
+        other_end = splices.start + sentences.lengths[splices.head] - 1
+        # The position of each one's word that is nearest to the seam, and farthest.
+        self.nearest = np.array([leaves - overlap, enters - overlap, enters + 1, leaves + 1])
+        self.farthest = np.array([splices.start, other_start, splices.end, other_end])
+        self.lengths = (self.farthest - self.nearest) * _OUTWARD + 1
+        # For each stretch, a row for each splice: its words from the seam outward.
+        steps = np.arange(_REACH)
+        words = text.take(self.nearest[..., None] + _OUTWARD[..., None] * steps, mode="clip")
+        self.words: Ints = np.multiply(words, steps < self.lengths[..., None], dtype=np.intp)
 
 
 def _likeness(splices: Splices, seam: _Seam) -> Features:
     text, likeness = splices.voice.chain.text, splices.voice.traits.likeness
-    heads = likeness.between(seam.kept_head[:, :4], seam.dropped_head[:, :4])
-    tails = likeness.between(seam.kept_tail[:, :4], seam.dropped_tail[:, :4])
-    heads_apart = np.log1p(likeness.distance(seam.kept_head, seam.dropped_head))
-    tails_apart = np.log1p(likeness.distance(seam.kept_tail, seam.dropped_tail))
+    kept, dropped = seam.words[::2], seam.words[1::2]
+    alike = likeness.between(kept[..., :4], dropped[..., :4])
+    apart = np.log1p(likeness.distance(kept, dropped))
+    ends_alike = likeness.between(text[seam.farthest[::2]], text[seam.farthest[1::2]])
     return {
-        "heads alike": heads,
-        "tails alike": tails,
-        "more alike": np.maximum(heads.mean(axis=1), tails.mean(axis=1)),
-        "heads apart": heads_apart,
-        "tails apart": tails_apart,
-        "less apart": np.minimum(heads_apart, tails_apart),
-        "first words alike": likeness.between(text[splices.start], text[seam.other_start]),
-        "last words alike": likeness.between(text[splices.end], text[seam.other_end]),
+        "heads alike": alike[0],
+        "tails alike": alike[1],
+        "more alike": np.maximum(*alike.mean(axis=2)),
+        "heads and tails apart": apart.T,
+        "less apart": np.minimum(*apart),
+        "first and last words alike": ends_alike.T,
     }
 
 
 def _shape(splices: Splices, seam: _Seam) -> Features:
     sentences, conversation = splices.voice.sentences, splices.voice.conversation
     asks = sentences.asks[splices.head], sentences.asks[splices.tail]
-    pauses = sentences.pauses_at(splices.leaves), sentences.pauses_at(splices.enters)
-    earlier = (sentences.pauses_at(at - splices.overlap) for at in (splices.leaves, splices.enters))
+    leaving, entering, *earlier, dangles = sentences.pauses_at(
+        np.array([splices.leaves, splices.enters, *seam.nearest[:2], splices.end])
+    )
     message = sentences.message[splices.head]
     return {
         "length": np.log(splices.length),
         "overlap": np.log(splices.overlap),
-        "lengths": np.log1p(seam.lengths),
-        "empty": seam.lengths[:, [0, 1, 3]] == 0,
-        "lengths differ": np.log1p(abs(seam.lengths[:, ::2] - seam.lengths[:, 1::2])),
-        "questions": np.column_stack([*asks, asks[0] != asks[1]]),
-        "commas": np.column_stack([pauses[1], pauses[0] != pauses[1], np.not_equal(*earlier)]),
+        "lengths": np.log1p(seam.lengths).T,
+        "empty": (seam.lengths[[0, 1, 3]] == 0).T,
+        "lengths differ": np.log1p(abs(seam.lengths[::2] - seam.lengths[1::2])).T,
+        "questions": np.array([*asks, asks[0] != asks[1]]).T,
+        "commas": np.array([entering, leaving != entering, np.not_equal(*earlier)]).T,
         "full stop": sentences.stops_at(splices.end),
         "capital": sentences.is_capital_at(splices.start),
-        "dangles": sentences.pauses_at(splices.end),
+        "dangles": dangles,
         "opens a message": sentences.first_in[message] == splices.head,
         "is a message": sentences.count_in[message] == 1,
         "opens a turn": conversation.answered[message] != NOWHERE,
@@ -108,7 +101,7 @@ def _familiarity(splices: Splices, seam: _Seam) -> Features:
     words, kinds, kind = traits.runs_of_words, traits.runs_of_kinds, traits.likeness.kind
     before, shared = text[splices.leaves - 1], text[splices.leaves]
     earlier = text[splices.leaves - 2] * (before != BOUNDARY)
-    after, later, edge = seam.kept_tail[:, 0], seam.kept_tail[:, 1], np.zeros_like(shared)
+    after, later, edge = seam.words[2, :, 0], seam.words[2, :, 1], np.zeros_like(shared)
     pairs = words[2].of((before, shared), (shared, after))
     triples = words[3].of(
         (before, shared, after),
@@ -119,19 +112,20 @@ def _familiarity(splices: Splices, seam: _Seam) -> Features:
         (text[splices.end - 1], text[splices.end], edge),
     )
     a, b, c, d, e = kind(np.array([earlier, before, shared, after, later]))
-    bc, cd = kinds[2].of((b, c), (c, d))
+    bc, cd = traits.pairs_of_kinds[b, c], traits.pairs_of_kinds[c, d]
     abc, bcd, cde = kinds[3].of((a, b, c), (b, c, d), (c, d, e))
     abcd, bcde = kinds[4].of((a, b, c, d), (b, c, d, e))
 
-    framed = np.zeros((len(splices), LONGEST + 2), np.int32)
+    framed = np.zeros((len(splices), LONGEST + 2), np.intp)
     framed[:, 1:-1] = splices.words
-    steps = traits.affinity[kind(framed[:, :-2]), kind(splices.words)]
-    row, column = np.nonzero(splices.words)
-    (all_triples,) = words[3].of(tuple(framed[row, column + offset] for offset in range(3)))
+    framed_kinds = kind(framed)
+    steps = traits.affinity[framed_kinds[:, :-2], framed_kinds[:, 1:-1]]
+    middles, flat = np.flatnonzero(framed), framed.ravel()
+    (all_triples,) = words[3].of((flat[middles - 1], flat[middles], flat[middles + 1]))
     return {
-        "runs of words": np.log1p(np.vstack([pairs, triples]).T),
+        "runs of words": np.log1p(np.concatenate([pairs, triples])).T,
         "three words seen": triples[0] > 0,
-        "unusual triples": np.bincount(row, all_triples <= 1, len(splices)),
+        "unusual triples": np.bincount(middles // (LONGEST + 2), all_triples <= 1, len(splices)),
         "runs of kinds": np.log1p([bc, cd, abc, bcd, cde, abcd, bcde]).T,
         "kinds lead across": np.log((bcd + 0.5) / (bc * cd / (traits.kind_counts[c] + 1) + 0.5)),
         "oddest step": (steps * (np.arange(LONGEST) <= splices.length[:, None])).min(axis=1),
@@ -142,31 +136,26 @@ def _familiarity(splices: Splices, seam: _Seam) -> Features:
 
 def _content(splices: Splices, seam: _Seam) -> Features:
     text, traits, words = splices.voice.chain.text, splices.voice.traits, splices.words
-    stretches = seam.kept_head, seam.dropped_head, seam.kept_tail, seam.dropped_tail
-    places = splices.start, splices.leaves - splices.overlap + 1, splices.leaves, splices.end
-    notable = np.column_stack([*(text[at] for at in places), *(each[:, 0] for each in stretches)])
-    habits = traits.likeness.habits(notable)
+    places = np.array([splices.start, seam.nearest[0] + 1, splices.leaves, splices.end])
+    notable = np.concatenate([text[places], seam.words[..., 0]]).T
+    habits, last = traits.likeness.habits(notable), notable[:, 3]
     is_word = words != BOUNDARY
-    in_head = np.arange(LONGEST) <= (splices.leaves - splices.start)[:, None]
+    in_head = (np.arange(LONGEST)[:, None] <= splices.leaves - splices.start).T
     rarity, vividness = traits.rarity[words], np.where(is_word, traits.vividness[words], -3)
     in_order = np.sort(words, axis=1)
     repeats = in_order[:, 1:] * (in_order[:, 1:] == in_order[:, :-1])
+    is_grammar = (traits.rarity[seam.words] < _COMMON) & (seam.words != BOUNDARY)
     return {
         "habits": habits.reshape(len(words), habits.shape[1] * habits.shape[2]),
         "rarity": traits.rarity[notable],
-        "grammar": np.column_stack(
-            [
-                ((traits.rarity[each] < _COMMON) & (each != BOUNDARY)).sum(axis=1)
-                for each in stretches
-            ]
-        ),
+        "grammar": is_grammar.sum(axis=2).T,
         "letters a word": traits.letters[words].sum(axis=1) / splices.length,
-        "last word vivid": traits.vividness[text[splices.end]],
+        "last word vivid": traits.vividness[last],
         "rarest in head": (rarity * in_head).max(axis=1),
         "rarest in tail": (rarity * ~in_head).max(axis=1),
         "most vivid in head": np.where(in_head, vividness, -3).max(axis=1),
         "most vivid in tail": np.where(in_head, -3, vividness).max(axis=1),
-        "last word seen once": traits.counts[text[splices.end]] <= 1,
+        "last word seen once": traits.counts[last] <= 1,
         "words seen once": ((traits.counts[words] <= 1) & is_word).sum(axis=1),
         "rarest repeat": traits.rarity[repeats].max(axis=1),
     }

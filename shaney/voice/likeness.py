@@ -7,7 +7,7 @@ Rare words have too few neighbours to go by, and lean on others with the same la
 import numpy as np
 
 from shaney.markov import BOUNDARY
-from shaney.voice.arrays import Floats, Ints, best
+from shaney.voice.arrays import Floats, Ints, best, ranks
 
 _LANDMARKS = 64  # The commonest words, by which all others are described.
 _DESCRIBED = 6000  # Rarer words have only their last letters to go by.
@@ -21,7 +21,7 @@ KINDS = _CLUSTERS + _UNIQUE
 
 class Likeness:
     def __init__(self, text: Ints, counts: Ints, last_letters: Ints) -> None:
-        rank = _ranks(counts)
+        rank = _by_count(counts)
         described = min(_DESCRIBED, int(np.count_nonzero(counts)))
         ending = _endings(last_letters, np.where(counts < _RARE, counts, 0))
         self._row: Ints = np.where(rank < described, rank, described + ending).astype(np.int16)
@@ -56,34 +56,32 @@ class Likeness:
 
     def distance(self, rows: Ints, others: Ints) -> Floats:
         """How far apart two rows of words are, taken in any order."""
-        gap = np.einsum("nwi->ni", self._vector(rows) - self._vector(others))
-        distances: Floats = np.linalg.norm(gap, axis=1)
+        gap = np.einsum("...wi->...i", self._vector(rows) - self._vector(others))
+        distances: Floats = np.linalg.norm(gap, axis=-1)
         return distances
 
     def kind(self, words: Ints) -> Ints:
         """Something like a part of speech."""
-        return self._kind[self._row[words]]
+        return self._kind.take(self._row.take(words))
 
     def habits(self, words: Ints) -> Floats:
-        return self._habits.take(self._row[words], axis=0)
+        return self._habits.take(self._row.take(words), axis=0)
 
     def _vector(self, words: Ints) -> Floats:
-        return self._vectors.take(self._row[words], axis=0)
+        return self._vectors.take(self._row.take(words), axis=0)
 
 
-def _ranks(counts: Ints | Floats) -> Ints:
+def _by_count(counts: Ints | Floats) -> Ints:
     """0 for the commonest, 1 for the next, and so on."""
-    ranks = np.empty(len(counts), np.int32)
-    ranks[np.argsort(-counts, kind="stable")] = np.arange(len(counts))
-    return ranks
+    return ranks(np.argsort(-counts, kind="stable"))
 
 
 def _endings(last_letters: Ints, counts: Ints) -> Ints:
     """A number for each word's last two letters. The least common endings share one."""
     _, firsts, which = np.unique(last_letters, return_index=True, return_inverse=True)
-    ending = _ranks(-firsts)[which]
-    ranks: Ints = _ranks(np.bincount(ending, counts))[ending]
-    return ranks.clip(max=_ENDINGS)
+    ending = _by_count(-firsts)[which]
+    rank: Ints = _by_count(np.bincount(ending, counts))[ending]
+    return rank.clip(max=_ENDINGS)
 
 
 def _cross(rows: Ints, landmarks: Ints, row_count: int) -> Floats:

@@ -22,15 +22,15 @@ class Pool:
     ) -> None:
         self.voice = voice
         self.rng = rng
-        self._survivors = ~voice.conversation.among(erased)
+        self._is_erased = voice.conversation.among(erased)
         chain, sentences = voice.chain, voice.sentences
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted
         self._counts: Ints = chain.counts
         self._first_of: Ints = chain.first_of
-        if only is not None or len(erased) > len(self._survivors) / 2:
+        if only is not None or len(erased) > len(self._is_erased) / 2:
             # One member may be a thousandth of a channel, so their words get an index of their own.
-            is_chosen = self._survivors if only is None else voice.conversation.among(only)
+            is_chosen = ~self._is_erased if only is None else voice.conversation.among(only)
             self._chosen = np.flatnonzero(is_chosen[sentences.message])
             positions = ranges(sentences.starts[self._chosen], sentences.lengths[self._chosen])
             self._sorted = positions[chain.text[positions].argsort(kind="stable")]
@@ -38,7 +38,7 @@ class Pool:
             self._first_of = np.append(0, self._counts.cumsum())
 
     def survives(self, sentences: Ints) -> Flags:
-        return self._survivors.take(self.voice.sentences.message.take(sentences))
+        return ~self._is_erased.take(self.voice.sentences.message.take(sentences))
 
     def holds(self, sentences: Ints) -> Flags:
         survives = self.survives(sentences)

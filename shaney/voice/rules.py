@@ -67,6 +67,8 @@ class Echoes:
         self._heard = "\n".join(_spaced(words) for text in texts for words in sentences(text))
 
     def __contains__(self, words: Sequence[str]) -> bool:
+        if not self._heard:
+            return False
         length = min(longest_allowed_run(len(words)) + 1, len(words))
         runs = (words[start : start + length] for start in range(len(words) - length + 1))
         return any(_spaced(run) in self._heard for run in runs)

@@ -28,7 +28,7 @@ def gather(pool: Pool, prompt: Prompt, most: int) -> Splices:
     text = pool.voice.chain.text
     head, tail = np.divmod(np.flatnonzero(text[heads][:, None] == text[tails]), max(len(tails), 1))
     pairs = pool.partners(heads, each), pool.partners(tails, each)[::-1], (heads[head], tails[tail])
-    splices = Splices.at_shared_words(pool.voice, *np.hstack(pairs))
+    splices = Splices.at_shared_words(pool.voice, np.hstack(pairs))
     splices = splices[
         _is_possible(splices) & pool.survives(splices.head) & pool.survives(splices.tail)
     ]
@@ -38,8 +38,10 @@ def gather(pool: Pool, prompt: Prompt, most: int) -> Splices:
 
 def _on_topic(pool: Pool, prompt: Prompt) -> Ints:
     """Short sentences with much of the topic in them, and other ones each time."""
+    if not prompt.places:
+        return np.empty(0, np.intp)
     sentences = pool.voice.sentences
-    found = sentences.at(np.concatenate([np.empty(0, np.int32), *prompt.places.values()]))
+    found = sentences.at(np.concatenate([*prompt.places.values()]))
     found = found[np.unique(sentences.original[found], return_index=True)[1]]
     lengths = sentences.lengths[found]
     scores = prompt.coverage(sentences.words(found, 2 * LONGEST_RUN)) / np.sqrt(lengths + 8)
@@ -76,11 +78,14 @@ def _promise(splices: Splices, prompt: Prompt) -> Floats:
         splices.voice.sentences,
     )
     leaves, enters, overlap = splices.leaves, splices.enters, splices.overlap
-    before = traits.likeness.between(text[leaves - overlap], text[enters - overlap])
-    after = traits.likeness.between(text[leaves + 1], text[enters + 1])
+    before, after = traits.likeness.between(
+        text[np.array([leaves - overlap, leaves + 1])],
+        text[np.array([enters - overlap, enters + 1])],
+    )
     mismatched = sentences.asks[splices.head] != sentences.asks[splices.tail]
     whole = before + after + np.maximum(before, after) + np.log(overlap) - 1.5 * mismatched
-    relevant = 3 * prompt.coverage(splices.words) + prompt.answers.fit_of(splices.head)
+    on_topic = prompt.coverage(splices.words) if prompt.places else 0
+    relevant = 3 * on_topic + prompt.answers.fit_of(splices.head)
     odd = 0.15 * np.minimum(traits.rarity[text[splices.end]], 8)
     length = np.log(splices.length)
     promise: Floats = whole + relevant + odd - length - 1.5 * np.maximum(length - 2, 0)

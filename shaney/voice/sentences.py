@@ -17,8 +17,9 @@ class Sentences:
 
     def __init__(self, chain: MarkovChain, message_keys: Ints) -> None:
         self._chain = chain
-        self.starts: Ints = chain.boundaries[:-1] + 1
-        self.lengths: Ints = np.diff(chain.boundaries) - 1
+        boundaries = np.flatnonzero(chain.text == BOUNDARY).astype(np.int32)
+        self.starts: Ints = boundaries[:-1] + 1
+        self.lengths: Ints = np.diff(boundaries) - 1
         self.message: Ints = find(chain.keys, message_keys).astype(np.int32)
 
         # A bit for each position that opens a sentence. Counting these beats a binary search.
@@ -35,14 +36,16 @@ class Sentences:
         firsts = np.flatnonzero(np.diff(self.message, prepend=NOWHERE))
         self.first_in[self.message[firsts]] = firsts
 
-        _, originals, kind = np.unique(_fingerprints(chain), return_index=True, return_inverse=True)
+        _, originals, kind = np.unique(
+            _fingerprints(chain.text, boundaries), return_index=True, return_inverse=True
+        )
         self.original: Ints = originals.astype(np.int32)[kind]  # The first with the same words.
         self.copies: Ints = np.bincount(kind).astype(np.int32)[kind]
 
         letters = Letters(chain.vocabulary.spellings)
         self._pauses, self._stops = letters.end_in(_PAUSES), letters.end_in(_STOPS)
         self._capitals, question = letters.open_with_a_capital(), letters.hold(QUESTION_MARKS)
-        ends = chain.boundaries[1:]
+        ends = boundaries[1:]
         # An emoticon or a "lol" often follows the question mark.
         self.asks: Flags = question[chain.spelled[ends - 1]] | question[chain.spelled[ends - 2]]
 
@@ -53,7 +56,7 @@ class Sentences:
         """The sentences around some words."""
         block, place = positions >> 6, (positions & 63).astype(np.uint64)
         in_block = np.bitwise_count(self._opening_bits.take(block) << (63 - place))
-        sentences: Ints = self._opened_before.take(block) + in_block - 1
+        sentences: Ints = np.add(self._opened_before.take(block), in_block, dtype=np.intp) - 1
         return sentences
 
     def words(self, sentences: Ints, width: int) -> Ints:
@@ -71,11 +74,11 @@ class Sentences:
         return self._stops[self._chain.spelled[positions]]
 
 
-def _fingerprints(chain: MarkovChain) -> Ints:
+def _fingerprints(text: Ints, boundaries: Ints) -> Ints:
     """For each sentence, the sum of a hash of each pair of its words."""
     sums = [np.empty(0, np.uint64)]
-    for first in range(0, len(chain.keys), _SENTENCES_AT_ONCE):
-        boundaries = chain.boundaries[first : first + _SENTENCES_AT_ONCE + 1]
-        text = chain.text[boundaries[0] : boundaries[-1] + 1]
-        sums.append(np.add.reduceat(mix([text[:-1], text[1:]]), boundaries[:-1] - boundaries[0]))
+    for first in range(0, len(boundaries) - 1, _SENTENCES_AT_ONCE):
+        some = boundaries[first : first + _SENTENCES_AT_ONCE + 1]
+        words = text[some[0] : some[-1] + 1]
+        sums.append(np.add.reduceat(mix([words[:-1], words[1:]]), some[:-1] - some[0]))
     return np.concatenate(sums)

@@ -24,34 +24,22 @@ class Splices:
     """Many at once. Each leaves one sentence at a shared word, and enters another there."""
 
     def __init__(self, voice: Voice, leaves: Ints, enters: Ints) -> None:
-        self.voice, sentences, text = voice, voice.sentences, voice.chain.text
-        self.leaves, self.enters = leaves, enters
-        self.head, self.tail = sentences.at(leaves), sentences.at(enters)  # The two sentences.
-        self.start: Ints = sentences.starts[self.head]
-        self.end: Ints = sentences.starts[self.tail] + sentences.lengths[self.tail] - 1
+        self.voice, sentences = voice, voice.sentences
+        seams = np.array([leaves, enters], np.intp)  # NumPy indexes fastest with this type.
+        self.leaves, self.enters = seams
+        self.head, self.tail = sentences.at(seams)  # The two sentences.
+        self.start: Ints = sentences.starts[self.head].astype(np.intp)
+        self.end: Ints = (
+            sentences.starts[self.tail].astype(np.intp) + sentences.lengths[self.tail] - 1
+        )
         self.length: Ints = leaves - self.start + 1 + self.end - enters
-        self.overlap: Ints = np.ones(len(leaves), np.int32)  # How many words the two share there.
-        same = np.arange(len(leaves))
-        for back in range(1, _LONGEST_OVERLAP):
-            word = text[leaves[same] - back]
-            same = same[(word == text[enters[same] - back]) & (word != BOUNDARY)]
-            if not len(same):
-                break
-            self.overlap[same] += 1
+        # How many words the two share there.
+        self.overlap = 1 + _shared_beyond(voice, seams, -np.arange(1, _LONGEST_OVERLAP))
 
     @classmethod
-    def at_shared_words(cls, voice: Voice, leaves: Ints, enters: Ints) -> Self:
+    def at_shared_words(cls, voice: Voice, seams: Ints) -> Self:
         """Each seam moves on to the last word in common, so that one splice has one name."""
-        text, leaves, enters = voice.chain.text, leaves.copy(), enters.copy()
-        same = np.arange(len(leaves))
-        for _ in range(_LONGEST_OVERLAP):
-            word = text[leaves[same] + 1]
-            same = same[(word == text[enters[same] + 1]) & (word != BOUNDARY)]
-            if not len(same):
-                break
-            leaves[same] += 1
-            enters[same] += 1
-        return cls(voice, leaves, enters)
+        return cls(voice, *seams + _shared_beyond(voice, seams, 1 + np.arange(_LONGEST_OVERLAP)))
 
     def __len__(self) -> int:
         return len(self.leaves)
@@ -77,7 +65,7 @@ class Splices:
         offsets, seam = np.arange(LONGEST)[:, None], self.leaves - self.start
         places = np.where(offsets < seam, self.start, self.enters - seam) + offsets
         found = self.voice.chain.text.take(places, mode="clip")
-        return np.where(offsets < self.length, found, BOUNDARY).T
+        return np.where(offsets < self.length, found, BOUNDARY).astype(np.intp).T
 
     def positions(self, index: int) -> list[int]:
         """Where each word of one new sentence comes from."""
@@ -86,3 +74,13 @@ class Splices:
         is_first = BOUNDARY in self.voice.chain.text[[leaves - 1, enters - 1]]
         head, tail = range(self.start[index], leaves), range(enters + 1, self.end[index] + 1)
         return [*head, leaves if is_first else enters, *tail]
+
+
+def _shared_beyond(voice: Voice, seams: Ints, steps: Ints) -> Ints:
+    """For how many of some steps from each seam its two sentences go on alike."""
+    ours, theirs = voice.chain.text.take(seams[:, None] + steps[:, None], mode="clip")
+    is_alike, shared = np.ones(seams.shape[1], bool), np.zeros(seams.shape[1], np.int32)
+    for step in (ours == theirs) & (ours != BOUNDARY):
+        is_alike &= step
+        shared += is_alike
+    return shared

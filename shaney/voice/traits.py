@@ -3,12 +3,12 @@
 import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
-from shaney.voice.arrays import NOWHERE, Floats, Ints, ranges
+from shaney.voice.arrays import NOWHERE, Floats, Ints, ranges, ranks
 from shaney.voice.conversation import Conversation
 from shaney.voice.letters import Letters
 from shaney.voice.likeness import KINDS, Likeness
 from shaney.voice.sentences import Sentences
-from shaney.voice.tally import Tally
+from shaney.voice.tally import HIGHEST_COUNT, Tally
 
 _MOST_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach little.
 _TURNS_IN_A_STRETCH = 64
@@ -17,11 +17,13 @@ _TURNS_ON_A_SUBJECT = 6
 
 class Traits:
     def __init__(
-        self, chain: MarkovChain, sentences: Sentences, conversation: Conversation
+        self, chain: MarkovChain, sentences: Sentences, conversation: Conversation, in_order: Ints
     ) -> None:
         # A sentence sent two hundred times counts once, so that floods cannot take over.
         studied = np.flatnonzero(sentences.original == np.arange(len(sentences)))
-        turns = conversation.turn[sentences.message[studied]]
+        turns = ranks(in_order)[
+            sentences.message[studied]
+        ]  # Neighbours in a chat have close turns.
         thinning = 1 + int(sentences.lengths[studied].sum()) // _MOST_WORDS_STUDIED
         in_sample = turns // _TURNS_IN_A_STRETCH % thinning == 0
         studied, turns = studied[in_sample], turns[in_sample]
@@ -41,9 +43,10 @@ class Traits:
         self.in_answers, self.after_questions = _as_openers(chain, sentences, conversation)
 
         kinds = self.likeness.kind(text).astype(np.int32)
-        self.runs_of_kinds = {length: Tally(kinds, length) for length in (2, 3, 4)}
+        self.runs_of_kinds = {length: Tally(kinds, length) for length in (3, 4)}
         self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
         pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
+        self.pairs_of_kinds: Floats = pairs.clip(max=HIGHEST_COUNT).astype(np.float32)
         by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
         # How much more often than by chance each kind of word is followed by each other.
         self.affinity: Floats = np.log((pairs + 0.5) / (by_chance + 0.5), dtype=np.float32)

@@ -14,6 +14,7 @@ class Voice:
 
     def __init__(self, chain: MarkovChain, messages: NDArray[np.void]) -> None:
         self.chain = chain
-        self.conversation = Conversation(messages)
+        in_order = np.lexsort([messages["key"], messages["time"], messages["place"]])
+        self.conversation = Conversation(messages, in_order)
         self.sentences = Sentences(chain, messages["key"])
-        self.traits = Traits(chain, self.sentences, self.conversation)
+        self.traits = Traits(chain, self.sentences, self.conversation, in_order)
