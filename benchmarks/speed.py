@@ -5,6 +5,7 @@ import random
 import sys
 import time
 import tracemalloc
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import markovify
@@ -57,6 +58,12 @@ def seconds_each(action, inputs):
     return (time.process_time() - started) / len(inputs)
 
 
+def seconds_each_by_turns(*actions):
+    """The mean of a thousand calls of each, in turns, since a shared machine's speed drifts."""
+    turns = [[seconds_each(action, range(100)) for action in actions] for _ in range(10)]
+    return list(map(mean, zip(*turns, strict=True)))
+
+
 def build(chat):
     builder = builder_of(chat)
     return builder, builder.snapshot()
@@ -95,10 +102,8 @@ def main():
 
         return seconds_each(learn, [more[at : at + 250] for at in range(0, len(more), 250)]) / 250
 
-    sentence = [
-        seconds_each(lambda _: remark(voice, rng), range(300)),
-        seconds_each(lambda _: model.make_sentence(), range(300)),
-    ]
+    random.seed(1)  # markovify draws from the module's own generator.
+    sentence = seconds_each_by_turns(lambda _: remark(voice, rng), lambda _: model.make_sentence())
     one_more = [
         learning(builder),
         seconds_each(
