@@ -1,4 +1,4 @@
-"""Fit the judge's weights, `shaney/voice/weights.json`, to marked sentences.
+"""Fit the judge's weights, in `shaney/voice/weights/`, to marked sentences.
 
 `marks.csv.gz` holds the marks, which are model-labelled. It has no text: each row names the lines
 of a corpus that were learned, a prompt's line, and the line and word on each side of a seam.
@@ -36,7 +36,7 @@ from shaney.voice.search import gather
 from shaney.voice.splices import Splices
 
 MARKED = Path(__file__).with_name("marks.csv.gz")
-WEIGHTS = Path(features.__file__).with_name("weights.json")
+WEIGHTS = Path(features.__file__).with_name("weights")
 LINES_A_SHEET = 500
 # The corpus, how many messages are learned, and the share of the sentences to come from that.
 VOICES = [
@@ -87,7 +87,7 @@ def line_and_word(voice, place):
 
 
 def measured(corpora):
-    """Each row with its features, but for any whose seam a change in the text rules has moved."""
+    """Each row with its features as a reply and a remark, unless new text rules moved its seam."""
     for learned, rows in groupby(read_rows(), lambda row: row[:3]):
         chat, pool = pool_of(corpora, *learned)
         voice = pool.voice
@@ -97,17 +97,23 @@ def measured(corpora):
                 seam = [position(voice, *row[4:6]), position(voice, *row[6:8])]
                 if None not in seam and voice.chain.text[seam[0]] == voice.chain.text[seam[1]] > 0:
                     splice = Splices(voice, *np.array(seam)[:, None])
-                    yield row, features.as_table(features.measure(splice, prompt), 1)[0]
+                    yield row, *features.of_replies(splice, prompt), *features.of_remarks(splice)
 
 
 def fit(options):
+    rows, replies, remarks = zip(*measured(options.corpora), strict=True)
+    table = [fit_weights("replies", rows, replies), fit_weights("remarks", rows, remarks)]
+    print_table([f"AUC on unseen prompts, {len(rows):,} sentences", *MARKS], table)
+
+
+def fit_weights(name, rows, table):
+    """Returns a row for the report."""
     from sklearn.metrics import roc_auc_score
     from sklearn.model_selection import GroupKFold, cross_val_predict
     from sklearn.neural_network import MLPClassifier
     from sklearn.preprocessing import StandardScaler
 
     warnings.filterwarnings("ignore", "Stochastic Optimizer")  # It is meant to run all its rounds.
-    rows, table = zip(*measured(options.corpora), strict=True)
     marks, table = np.array([row[-3:] for row in rows]), np.array(table, float)
     scaler = StandardScaler()
     table = scaler.fit_transform(table)
@@ -119,7 +125,6 @@ def fit(options):
         model, table, marks, groups=prompts, cv=GroupKFold(4), method="predict_proba"
     )
     scores = (f"{score:.2f}" for score in roc_auc_score(marks, unseen, average=None))
-    print_table([f"{len(rows):,} sentences", *MARKS], [["AUC on unseen prompts", *scores]])
 
     model.fit(table, marks)
     hidden = model.coefs_[0] / scaler.scale_[:, None]
@@ -128,7 +133,8 @@ def fit(options):
         "output": np.vstack([model.coefs_[1], model.intercepts_[1]]),
     }
     compact = json.dumps({name: (layer.round(4) + 0).tolist() for name, layer in layers.items()})
-    WEIGHTS.write_text(compact.replace(" ", "").replace("],", "],\n") + "\n")
+    (WEIGHTS / f"{name}.json").write_text(compact.replace(" ", "").replace("],", "],\n") + "\n")
+    return [name, *scores]
 
 
 def liked(pool, text, rng):

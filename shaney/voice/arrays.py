@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
+Features = dict[str, Any]  # Each is an array with a row for each splice, or one number for all.
 
 NOWHERE = -1
 _ODD_MIXER = np.uint64(0x9E3779B97F4A7C15)

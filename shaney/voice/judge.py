@@ -1,6 +1,6 @@
-"""A guess at how a reader would mark a sentence, from a small table of fitted weights.
+"""A guess at how a reader would mark a sentence, from small tables of fitted weights.
 
-`python -m benchmarks.fitting` makes the table. It holds no words, and serves every language.
+`python -m benchmarks.fitting` makes them. They hold no words, and serve every language.
 """
 
 import json
@@ -14,9 +14,6 @@ from shaney.voice.arrays import Floats
 from shaney.voice.prompt import Prompt
 from shaney.voice.splices import Splices
 
-_TABLE = json.loads(files("shaney.voice").joinpath("weights.json").read_bytes())
-_HIDDEN, _OUTPUT = (np.array(_TABLE[layer], np.float32) for layer in ("hidden", "output"))
-
 
 class Taste(NamedTuple):
     """How much each mark counts."""
@@ -26,9 +23,24 @@ class Taste(NamedTuple):
     funny: float
 
 
+class _Weights:
+    def __init__(self, name: str) -> None:
+        layers = json.loads(files("shaney.voice").joinpath("weights", f"{name}.json").read_bytes())
+        # The last row of each is its constants.
+        self._hidden = np.array(layers["hidden"], np.float32)
+        self._output = np.array(layers["output"], np.float32)
+
+    def chances(self, table: Floats) -> Floats:
+        hidden = np.maximum(table @ self._hidden[:-1] + self._hidden[-1], 0)
+        chances: Floats = (1 + np.tanh((hidden @ self._output[:-1] + self._output[-1]) / 2)) / 2
+        return chances
+
+
+_REPLIES, _REMARKS = _Weights("replies"), _Weights("remarks")
+
+
 def judge(splices: Splices, prompt: Prompt) -> Floats:
     """A row for each splice: its chance of each mark, in the order of `Taste`."""
-    table = features.as_table(features.measure(splices, prompt), len(splices))
-    hidden = np.maximum(table @ _HIDDEN[:-1] + _HIDDEN[-1], 0)
-    chances: Floats = (1 + np.tanh((hidden @ _OUTPUT[:-1] + _OUTPUT[-1]) / 2)) / 2
-    return chances
+    if prompt.is_empty:
+        return _REMARKS.chances(features.of_remarks(splices))
+    return _REPLIES.chances(features.of_replies(splices, prompt))

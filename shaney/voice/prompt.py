@@ -26,6 +26,7 @@ class Prompt:
     def __init__(self, pool: Pool, exchange: Sequence[str], blocked: Blocklist) -> None:
         chain, traits = pool.voice.chain, pool.voice.traits
         turns = [sentences(text) for text in exchange] or [[]]
+        self.is_empty = not any(turns)
         self.length = sum(map(len, turns[-1]))
         questions = [words for words in turns[-1] if any(map(has_question_mark, words[-2:]))]
         self.asks = any(words in questions for words in turns[-1][-2:])

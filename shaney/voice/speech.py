@@ -23,6 +23,7 @@ _ANSWER = Taste(whole=4, answers=1, funny=0.5)
 _JOKE = Taste(whole=3, answers=0.7, funny=3.2)
 _ANSWER_AND_JOKE = Taste(whole=5, answers=1, funny=3)
 _REMARK = Taste(whole=3, answers=0, funny=2)
+_REMARK_ON_NOTHING = Taste(whole=4.5, answers=0, funny=2)
 _JUDGED_ON_TOPIC = 900
 _JUDGED_OFF_TOPIC = 90
 _WORDS_FOR_TWO_SENTENCES = 6
@@ -178,7 +179,7 @@ def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
                 yield from walks_through(pool, prompt, place)
 
     def on_anything() -> Iterator[list[int]]:
-        yield from choice.ranked(_REMARK, length)
+        yield from choice.ranked(_REMARK_ON_NOTHING if prompt.is_empty else _REMARK, length)
         yield from plain_walks(pool, order=1, tries=40)
 
     repeats = [False, True] if rules.may_repeat and not draft.said else [False]
