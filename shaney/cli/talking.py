@@ -5,11 +5,9 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from random import Random
-from zlib import crc32
 
 from shaney.cli.files import open_paths
 from shaney.cli.terminal import progress, say
@@ -37,12 +35,13 @@ def learn_files(paths: list[Path], overrides: Overrides) -> VoiceBuilder:
         paths or [SAMPLE], overrides if paths else Overrides(Format.LINES, "utf-8")
     )
     builder, is_windowed, keys = VoiceBuilder(), False, iter(range(1, _FIRST_TYPED_KEY))
+    places: dict[object, int] = {}  # Numbered as they come, so that no name decides their order.
     gc.disable()  # Learning makes millions of objects, and no cycles.
     with progress("Learning", sum(corpus.size for corpus in corpora)) as advance:
         for file in (file for corpus in corpora for file in corpus.files):
             records = file.records(advance)
             while batch := list(islice(records, _BATCH)):
-                builder.learn(_heard(batch, keys, file.entry.label))
+                builder.learn(_heard(batch, keys, places, file.entry.label))
                 if builder.word_count > 2 * window:
                     is_windowed = bool(builder.trim(window))
     gc.freeze()
@@ -90,7 +89,9 @@ def chat(builder: VoiceBuilder, learns: bool, seed: int | None) -> None:
             unheard.append(text)
 
 
-def _heard(records: list[Record], keys: Iterator[int], file_name: str) -> list[Heard]:
+def _heard(
+    records: list[Record], keys: Iterator[int], places: dict[object, int], file_name: str
+) -> list[Heard]:
     """Ids only have to match within one run, so whatever the file has is simply hashed."""
     texts = clean_all([record.text for record in records])
     return [
@@ -99,19 +100,13 @@ def _heard(records: list[Record], keys: Iterator[int], file_name: str) -> list[H
             key,
             hash((record.chat, str(record.id))) if record.id else key,
             hash(str(record.author)) if record.author else 0,
-            _place(record.chat or file_name, str(record.thread)),
+            places.setdefault((record.chat or file_name, str(record.thread)), len(places)),
             _time(record) if record.is_foreign else 0,
             hash((record.chat, str(record.reply_to))) if record.reply_to else 0,
         )
         for record, text, key in zip(records, texts, keys, strict=False)
         if text and not record.skipped_as
     ]
-
-
-@lru_cache(maxsize=1024)
-def _place(*names: object) -> int:
-    """The same in every run, since it decides an order."""
-    return crc32(ascii(names).encode())
 
 
 def _time(record: Record) -> int:

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -29,6 +30,15 @@ def test_babble_needs_no_file_and_stores_nothing(shaney, tmp_path):
     )
     assert ["piano" in line for line in first.stdout.splitlines()] == [True] * 3
     assert first.stdout == second.stdout and list(tmp_path.iterdir()) == []
+
+
+def test_a_seed_repeats_whatever_the_file_is_called(shaney, tmp_path):
+    threads = (json.dumps({"text": text, "thread": 1 + at // 2}) for at, text in enumerate(CHAT))
+    contents, names = "\n".join(threads), ["chat.jsonl", "chat (1).jsonl"]
+    for name in names:
+        (tmp_path / name).write_text(contents)
+    first, second = (shaney("babble", name, "-n", 30, "--seed", 1).stdout for name in names)
+    assert len(first.splitlines()) == 30 and first == second
 
 
 def test_with_too_little_text_babble_is_still_listening(shaney, tmp_path):
