@@ -42,7 +42,7 @@ def _serve(settings: Settings, token: str) -> None:
     from importlib.metadata import version
 
     from shaney.bot.serving import serve
-    from shaney.engine import Engine, memory
+    from shaney.engine import Engine
     from shaney.store.claims import claim
     from shaney.store.opening import open_store
 
@@ -53,7 +53,6 @@ def _serve(settings: Settings, token: str) -> None:
     is_displaced = threading.Event()
     _set_up_logging(settings.log_level.upper())
     log.info("Starting Shaney %s.", version("shaney"))
-    memory.set_up()
     # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
     sys.setswitchinterval(0.0005)
     with (

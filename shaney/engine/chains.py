@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-from shaney.engine import memory
+from shaney import memory
 from shaney.engine.chain import Chain, Snapshot, Sources
 from shaney.engine.runtime import Runtime
 from shaney.store import feed
