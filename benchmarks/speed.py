@@ -5,6 +5,7 @@ import random
 import sys
 import time
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from statistics import mean
 from tempfile import TemporaryDirectory
 
@@ -40,15 +41,17 @@ main()
 """
 
 
-def held(build):
-    """What `build` returns, and the megabytes that it keeps."""
+def megabytes_held(build, source):
+    """In another process, since tracing scatters the heap, and all later work would be slower."""
+    with ProcessPoolExecutor(1) as other:
+        return other.submit(traced, build, source).result()
+
+
+def traced(build, source):
     tracemalloc.start()
-    built = build()
+    _built = build(source)
     gc.collect()
-    size = tracemalloc.get_traced_memory()[0] / 1e6
-    tracemalloc.stop()
-    gc.freeze()  # So that neither's objects slow the other's collections.
-    return built, size
+    return tracemalloc.get_traced_memory()[0] / 1e6
 
 
 def seconds_each(action, inputs):
@@ -91,10 +94,11 @@ def main():
 
     chat, rng = read_chat(*options.corpora), random.Random(1)
     texts = [message["text"] for message in chat]
-    (builder, voice), our_size = held(lambda: build(chat))
-    model, their_size = held(lambda: markovify_model(texts))
+    our_size, their_size = megabytes_held(build, chat), megabytes_held(markovify_model, texts)
+    (builder, voice), model = build(chat), markovify_model(texts)
     compiled, more = model.chain.compile(), rng.sample(texts, 20_000)
     small, small_voice = build(chat[:LEARNED])
+    gc.freeze()  # So that neither's objects slow the other's collections.
 
     def learning(into):
         def learn(batch):
