@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import Literal
 
 from shaney.text.lookalikes import plain, readings
-from shaney.text.outlines import STAND_INS, Outlines
+from shaney.text.outlines import CHANGING_ENDINGS, STAND_INS, Outlines
 from shaney.text.patterns import Pattern
 from shaney.text.phrases import Phrases, normalise
 
@@ -26,12 +26,6 @@ _BETWEEN_COLONS = re.compile(r":(\w++)(?=:)")  # :name: and <:name:1>
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 _LONGEST_SHORT_WORD = 3  # Letters. So few often make another word: "good", "carpet".
-# ponies, wolves, knives and firemen: the ending of a word, and what the plural has instead
-_CHANGING_ENDINGS = [
-    (re.compile(r"(?<=..)y$"), "ies"),
-    (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
-    (re.compile(r"man$"), "men"),
-]
 
 
 class Blocklist:
@@ -123,7 +117,7 @@ def _forms(phrase: str) -> str:
         endings.append("[e3][s5$§]+")
     forms = [_BETWEEN_WORDS.join(map(_disguises, words)) + f"(?:{'|'.join(endings)})"]
     forms.append(" ".join(map(_letter, "".join(words))))  # s p e l l e d
-    for ending, in_the_plural in _CHANGING_ENDINGS:
+    for ending, in_the_plural in CHANGING_ENDINGS:
         if (plural := ending.sub(in_the_plural, last)) != last:
             forms.append(_BETWEEN_WORDS.join(map(_disguises, [*words[:-1], plural])))
     # A number is no disguise, so the first few characters must have a real letter among them.
