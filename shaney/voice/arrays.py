@@ -13,7 +13,7 @@ Features = dict[str, Any]  # Each is an array with a row for each splice, or one
 
 NOWHERE = -1
 _ODD_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_HALF = np.uint64(31)
+_MIXING_SHIFT = np.uint64(31)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
@@ -51,5 +51,5 @@ def mix(columns: Sequence[Ints] | Ints) -> NDArray[np.uint64]:
     for column in columns:
         mixed += column.astype(np.uint64)
         mixed *= _ODD_MIXER
-        mixed ^= mixed >> _HALF
+        mixed ^= mixed >> _MIXING_SHIFT
     return mixed

@@ -39,7 +39,8 @@ class Splices:
     @classmethod
     def at_shared_words(cls, voice: Voice, seams: Ints) -> Self:
         """Each seam moves on to the last word in common, so that one splice has one name."""
-        return cls(voice, *seams + _shared_beyond(voice, seams, 1 + np.arange(_LONGEST_OVERLAP)))
+        leaves, enters = seams + _shared_beyond(voice, seams, 1 + np.arange(_LONGEST_OVERLAP))
+        return cls(voice, leaves, enters)
 
     def __len__(self) -> int:
         return len(self.leaves)

@@ -21,9 +21,8 @@ class Traits:
     ) -> None:
         # A sentence sent two hundred times counts once, so that floods cannot take over.
         studied = np.flatnonzero(sentences.original == np.arange(len(sentences)))
-        turns = ranks(in_order)[
-            sentences.message[studied]
-        ]  # Neighbours in a chat have close turns.
+        turn_of = ranks(in_order)  # Neighbours in a chat have close turns.
+        turns = turn_of[sentences.message[studied]]
         thinning = 1 + int(sentences.lengths[studied].sum()) // _MOST_WORDS_STUDIED
         in_sample = turns // _TURNS_IN_A_STRETCH % thinning == 0
         studied, turns = studied[in_sample], turns[in_sample]
@@ -46,6 +45,7 @@ class Traits:
         self.runs_of_kinds = {length: Tally(kinds, length) for length in (3, 4)}
         self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
         pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
+        # Capped as a tally's counts are, which is what the judge was fitted to.
         self.pairs_of_kinds: Floats = pairs.clip(max=HIGHEST_COUNT).astype(np.float32)
         by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
         # How much more often than by chance each kind of word is followed by each other.
