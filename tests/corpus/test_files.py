@@ -115,7 +115,7 @@ def test_a_japanese_book_loses_its_readings_and_notes(tmp_path):
         ("a.txt", "a " * 600_000, "over 1,000,000 characters"),
         ("a.csv", CSV[:-9], "line 4: the file is cut off"),
         ("a.csv", "one,two\n1,2\n", "no header"),
-        ("a.txt.gz", gzip.compress(JSON_LINES.encode())[:-20], "cut off"),
+        ("a.txt.gz", gzip.compress(JSON_LINES.encode(), mtime=0)[:-20], "cut off"),
         ("a.txt", "14.03. 09:05 | orla | hi\n" * 3, "“00.00. 00:00 \\| xxxx.*--format lines"),
         ("a.log", "Mar 14 09:05:01 host cron: started\n" * 3, "--format lines"),
         ("a.txt", "2024-03-14 09:05:00 - INFO: started\n" * 3, "--format lines"),
