@@ -4,7 +4,7 @@ from functools import cache
 
 from benchmarks.common import read_chat
 from shaney.text.cleaning import clean
-from shaney.voice.builder import Heard, VoiceBuilder
+from shaney.voice.index.voice import ChatMessage, VoiceBuilder
 
 LEARNED = 50_000
 
@@ -16,7 +16,7 @@ def builder_of(chat, start=0, size=None):
     numbers = {message["id"]: number for number, message in enumerate(chat, 1)}
     builder = VoiceBuilder()
     builder.learn(
-        Heard(
+        ChatMessage(
             text,
             key=number,
             id=number,

@@ -23,17 +23,17 @@ import numpy as np
 from benchmarks.chats import builder_of, exchanges, read_corpus, tuning_lines
 from benchmarks.common import print_table
 from benchmarks.sheets import MARKS, read_marks, write_sheet
-from shaney.text.blocklist import Blocklist
+from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.cleaning import clean
 from shaney.text.words import join_words
-from shaney.voice import features
 from shaney.voice.arrays import best
-from shaney.voice.judge import judge
-from shaney.voice.pool import Pool
-from shaney.voice.prompt import Prompt
+from shaney.voice.judge import features
+from shaney.voice.judge.network import judge
 from shaney.voice.rules import parrots
-from shaney.voice.search import gather
-from shaney.voice.splices import Splices
+from shaney.voice.search.candidates import gather
+from shaney.voice.search.pool import Pool
+from shaney.voice.search.prompt import Prompt
+from shaney.voice.search.splices import Splices
 
 MARKED = Path(__file__).with_name("marks.csv.gz")
 WEIGHTS = Path(features.__file__).with_name("weights")

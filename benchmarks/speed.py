@@ -22,7 +22,7 @@ from benchmarks.common import (
     whole_process,
 )
 from shaney.text.cleaning import clean, clean_all
-from shaney.voice import Heard, remark, reply
+from shaney.voice import ChatMessage, remark, reply
 
 MARKOVIFY_PROCESS = """
 import gzip, json, sys, markovify
@@ -102,7 +102,7 @@ def main():
 
     def learning(into):
         def learn(batch):
-            into.learn(Heard(text, 0, 0) for text in clean_all(batch))
+            into.learn(ChatMessage(text, 0, 0) for text in clean_all(batch))
 
         return seconds_each(learn, [more[at : at + 250] for at in range(0, len(more), 250)]) / 250
 

@@ -5,8 +5,9 @@ from itertools import islice
 from shaney.clock import time_of
 from shaney.config import Settings
 from shaney.models import Channel, Message
-from shaney.store import channels, gate
+from shaney.store.messages import gate
 from shaney.store.opening import open_store
+from shaney.store.settings import save_channel
 
 
 def endless_chat(texts, rng):
@@ -22,7 +23,7 @@ def fill(folder, discord, sizes, chat, authors=997, **settings):
     with open_store(Settings(data_dir=folder / "data"), create=True) as store:
         for channel, size in sizes:
             store.write(
-                channels.save,
+                save_channel,
                 Channel(channel.id, channel.guild_id, True, **settings),
                 discord.new_id(),
             )

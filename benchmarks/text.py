@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.common import print_table, read_chat
 from shaney.text.cleaning import clean, tidy
 from shaney.text.sentences import sentences, split_sentences
-from shaney.voice.pool import Pool
-from shaney.voice.vouching import witnesses
+from shaney.voice.draft import _vouching_positions
+from shaney.voice.search.pool import Pool
 from tests.voice.speaking import voice_of
 
 PIECES = [
@@ -60,7 +60,7 @@ def withheld(messages):
         for start, length, message in zip(
             learned.starts, learned.lengths, learned.message, strict=True
         )
-        if witnesses(pool, range(start, start + length)) is None
+        if _vouching_positions(pool, range(start, start + length)) is None
     }
     return len(losing) / len(messages)
 

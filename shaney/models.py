@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
 from shaney.clock import DAY, FOREVER
-from shaney.text.blocklist import Filter
+from shaney.text.blocklist.blocklist import Filter
 
 Mode = Literal["both", "listen", "talk"]
 
@@ -47,7 +47,7 @@ class Place(NamedTuple):
     id: int
 
 
-class Original(NamedTuple):
+class MessageRef(NamedTuple):
     """A stored message that came from Discord, and so can be asked for there."""
 
     id: int

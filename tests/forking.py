@@ -16,7 +16,7 @@ _FORKS.set_forkserver_preload(
         "alembic.command",
         "psycopg",
         "shaney.engine",
-        "shaney.cli.talking",
+        "shaney.cli.talk",
         "shaney.cli.data",
     ]
 )

@@ -1,6 +1,7 @@
 from shaney.clock import first_id_at, now, time_of
 from shaney.models import Channel, Erasure, Message, Reason, Selection
-from shaney.store import channels, erasures, selections
+from shaney.store.messages import erasures, selections
+from shaney.store.settings import save_channel
 
 GUILD, CHANNEL, AUTHOR = 1, 10, 100
 START = first_id_at(now())
@@ -25,7 +26,7 @@ def message(second, text="some words", channel=CHANNEL, thread=None, author=AUTH
 
 def enable(store, channel_id=CHANNEL, second=0, **settings):
     store.write(
-        channels.save, Channel(channel_id, GUILD, **{"enabled": True} | settings), at(second)
+        save_channel, Channel(channel_id, GUILD, **{"enabled": True} | settings), at(second)
     )
 
 

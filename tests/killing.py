@@ -8,7 +8,7 @@ from itertools import count, islice
 from shaney.clock import DAY, SECOND, time_of
 from shaney.config import Settings
 from shaney.models import Message, Selection
-from shaney.store import erasures, gate, selections
+from shaney.store.messages import erasures, gate, selections
 from shaney.store.opening import open_store
 from tests.loopback.process import Process
 from tests.loopback.world import MEMBER

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from shaney.corpus.corpus import SAMPLE
+from shaney.imports.corpus import SAMPLE
 from tests.voice.speaking import voice_of
 
 SHARED = Path(__file__).parents[2] / "shared"

@@ -13,7 +13,7 @@ from shaney.cli.app import app
 from shaney.config import Settings, variable
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["cli", "bot", "engine", "store", "corpus", "voice", "text", "markov"]
+LAYERS = ["cli", "bot", "engine", "store", "imports", "voice", "text", "markov"]
 
 
 def read(name):

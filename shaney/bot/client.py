@@ -13,9 +13,10 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from shaney.bot import authors, outbox, places, reading
-from shaney.bot.bot import Bot
+from shaney.bot import outbox, places
+from shaney.bot.messages import is_by_a_person, is_ignored, to_message
 from shaney.bot.places import GuildPlace
+from shaney.bot.speaking import Bot
 from shaney.clock import to_time
 from shaney.config import Shards
 from shaney.errors import StorageError
@@ -75,25 +76,25 @@ class Client(discord.Client):
         if message.author.id == self.bot.id:
             if isinstance(message.channel, GuildPlace) and not message.flags.ephemeral:
                 self.bot.timers.shaney_spoke(message.channel, message.id)
-        elif reading.is_by_a_person(message) and (place := await self._place_of(message)):
-            channel = self.engine.enabled(places.channel_id(place))
+        elif is_by_a_person(message) and (place := await self._place_of(message)):
+            channel = self.engine.settings.enabled(places.channel_id(place))
             if channel and channel.learns and places.feeds_its_channel(place):
                 self.engine.hear(self._read(message, places.locate(place)))
             try:
                 await self.bot.respond_to(message, place)
             except StorageError as error:
-                self.engine.report(error)
+                self.engine.runtime.report(error)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
-        if not (event.guild_id and reading.is_by_a_person(message)):
+        if not (event.guild_id and is_by_a_person(message)):
             return
         if not isinstance(message.channel, GuildPlace):
             # A stored text must go at once, before the look for its thread's channel.
             thread = Place(event.guild_id, event.channel_id, event.channel_id)
-            self.engine.hear_edit(self._read(message, thread))
+            self.engine.catch_up.hear_edit(self._read(message, thread))
         if (place := await self._place_of(message)) and places.feeds_its_channel(place):
-            self.engine.hear_edit(self._read(message, places.locate(place)))
+            self.engine.catch_up.hear_edit(self._read(message, places.locate(place)))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._delete(event.guild_id, event.channel_id, {event.message_id})
@@ -102,8 +103,8 @@ class Client(discord.Client):
         self._delete(event.guild_id, event.channel_id, event.message_ids)
 
     def _read(self, message: discord.Message, place: Place) -> Message:
-        read = reading.to_message(message, place, self.bot.id)
-        read.is_ignored = authors.is_ignored(self.engine, place.guild_id, message.author)
+        read = to_message(message, place, self.bot.id)
+        read.is_ignored = is_ignored(self.engine, place.guild_id, message.author)
         return read
 
     def _delete(self, guild_id: int | None, place_id: int, message_ids: set[int]) -> None:
@@ -127,13 +128,13 @@ class Client(discord.Client):
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         if event.message_author_id in (None, self.bot.id):
-            self.engine.add_reactions(event.message_id, 1)
+            self.engine.posts.add_reactions(event.message_id, 1)
 
     async def on_raw_reaction_remove(self, event: discord.RawReactionActionEvent) -> None:
-        self.engine.add_reactions(event.message_id, -1)
+        self.engine.posts.add_reactions(event.message_id, -1)
 
     async def on_raw_reaction_clear(self, event: discord.RawReactionClearEvent) -> None:
-        self.engine.set_reactions(event.message_id, 0)
+        self.engine.posts.set_reactions(event.message_id, 0)
 
     async def recount_reactions(self, place_id: int, post_id: int) -> None:
         with suppress(*outbox.NETWORK_ERRORS):
@@ -142,7 +143,7 @@ class Client(discord.Client):
                 count = sum(reaction.count for reaction in post.reactions)
             except discord.NotFound:
                 count = 0
-            self.engine.set_reactions(post_id, count)
+            self.engine.posts.set_reactions(post_id, count)
 
     # Channels and rights
 
@@ -156,7 +157,7 @@ class Client(discord.Client):
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         # A listener would run too late to see a change that the next event undoes, as on a resume.
         if event in _CHANGES_OF_RIGHTS and not (guild := args[-1].guild).unavailable:
-            self.loop.call_soon(self.engine.sees, guild.id, places.visible_ids(guild))
+            self.loop.call_soon(self.engine.access.sees, guild.id, places.visible_ids(guild))
         super().dispatch(event, *args, **kwargs)
 
     # Servers
@@ -164,7 +165,7 @@ class Client(discord.Client):
     async def on_guild_available(self, guild: discord.Guild) -> None:
         joined_at = to_time(guild.me.joined_at) if guild.me and guild.me.joined_at else 0
         listed = {channel.id for channel in guild.channels}
-        self.engine.member_counts[guild.id] = guild.member_count or 0
+        self.engine.settings.member_counts[guild.id] = guild.member_count or 0
         self.engine.arrived(guild.id, joined_at, listed, places.visible_ids(guild))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
@@ -173,11 +174,13 @@ class Client(discord.Client):
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         log.info("Server %d is unavailable for now.", guild.id)
-        self.engine.cut_off(channel.id for channel in self.engine.channels(guild.id))
+        self.engine.catch_up.cut_off(
+            channel.id for channel in self.engine.settings.channels(guild.id)
+        )
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         log.info("Removed from server %d. Its data goes in seven days.", guild.id)
-        self.engine.left(guild.id)
+        self.engine.access.left(guild.id)
 
     # Sessions
 
@@ -185,7 +188,7 @@ class Client(discord.Client):
         self.bot.connected.add(self._shard_id)
         log.info("Shard %d logged in.", self._shard_id)
         shard = Shards(self.bot.shard_count, (self._shard_id,))
-        self.engine.logged_in({guild.id for guild in self.guilds}, shard.owns)
+        self.engine.access.logged_in({guild.id for guild in self.guilds}, shard.owns)
 
     async def on_resumed(self) -> None:
         log.info("Shard %d resumed.", self._shard_id)

@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 import discord
 
-from shaney.bot import outbox, places, reading
+from shaney.bot import outbox, places
+from shaney.bot.messages import is_by_a_person, to_message
 from shaney.bot.places import GuildChannel
 from shaney.clock import FOREVER, time_of, to_datetime
-from shaney.engine.history import HistoryError, Page, PlaceGoneError
+from shaney.engine.history.protocol import HistoryError, Page, PlaceGoneError
 from shaney.models import Channel, Message, Place
 
 T = TypeVar("T")
@@ -50,7 +51,7 @@ class DiscordHistory:
             return [m async for m in self._source(place).history(limit=size, before=before)]
 
         found = await _ask(fetch())
-        by_people = filter(reading.is_by_a_person, found)
+        by_people = filter(is_by_a_person, found)
         return Page({m.id for m in found}, [self._read(m, place) for m in by_people])
 
     async def roles(self, guild_id: int, user_id: int) -> list[int]:
@@ -85,7 +86,7 @@ class DiscordHistory:
 
     def _read(self, message: discord.Message, place: Place) -> Message:
         bot = self.client_for(place.guild_id).user
-        return reading.to_message(message, place, bot.id if bot else 0)
+        return to_message(message, place, bot.id if bot else 0)
 
 
 async def _threads(channel: GuildChannel, active_since_id: int) -> list[discord.Thread]:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
 from shaney.bot import commands, login, outbox
-from shaney.bot.bot import Bot
 from shaney.bot.client import Client
 from shaney.bot.history import DiscordHistory
+from shaney.bot.speaking import Bot
 from shaney.engine import Engine
 from shaney.errors import UnavailableError
 
@@ -35,9 +35,9 @@ async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
         with login.explaining_refusals():
             async with AsyncExitStack() as closing:
                 clients = await _log_in(bot, token, say, closing)
-                closing.callback(bot.engine.cancel_tasks)
+                closing.callback(bot.engine.runtime.cancel_tasks)
                 bot.engine.serve(bot.id, DiscordHistory(bot.client_for))
-                bot.engine.spawn(_start_when_ready(bot, clients))
+                bot.engine.runtime.spawn(_start_when_ready(bot, clients))
                 await _stay_connected(clients)
     finally:
         if not await bot.engine.stop(_FLUSH_SECONDS):
@@ -49,7 +49,7 @@ async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
 async def _log_in(
     bot: Bot, token: str, say: Callable[[str], None], closing: AsyncExitStack
 ) -> list[Client]:
-    shards, found = bot.engine.settings.shards, await login.look_up(token)
+    shards, found = bot.engine.config.shards, await login.look_up(token)
     say(f"Invite the bot with: {login.invite_link(found.application)}")
     bot.id, bot.shard_count = found.bot_id, shards.count or found.shard_count
     if seconds := found.logins.seconds_to_hold_back(bot.shard_count):
@@ -89,7 +89,7 @@ async def _start_when_ready(bot: Bot, clients: list[Client]) -> None:
     servers = sum(len(client.guilds) for client in clients)
     log.info("Ready as %s, in %d server(s).", clients[0].user, servers)
     for run in await bot.engine.ready(bot.is_connected):
-        bot.engine.spawn(bot.report_when_done(run))
+        bot.engine.runtime.spawn(bot.report_when_done(run))
 
 
 async def _register_commands(client: Client) -> None:

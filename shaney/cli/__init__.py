@@ -6,7 +6,7 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-from shaney import memory
+from shaney import process
 from shaney.cli.app import app
 from shaney.cli.terminal import say
 from shaney.errors import ShaneyError, UnavailableError
@@ -19,7 +19,7 @@ def main() -> None:
             stream.reconfigure(encoding=encoding, errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as on Ctrl-C.
     threadpool_limits(1)  # NumPy's helper threads would double a reply's CPU time, for no gain.
-    memory.set_up()
+    process.set_up()
     try:
         app(prog_name="shaney")
     except ShaneyError as error:

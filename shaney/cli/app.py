@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from shaney.corpus.formats import DateOrder, Format, Overrides
+from shaney.imports.options import DateOrder, Format, Overrides
 
 app = typer.Typer(
     help="A Discord bot that learns how each channel talks, and answers in that voice.",
@@ -56,9 +56,9 @@ def options(
 @app.command()
 def run() -> None:
     """Run the bot."""
-    from shaney.cli import running
+    from shaney.cli import run
 
-    running.run()
+    run.run()
 
 
 @app.command()
@@ -74,12 +74,12 @@ def babble(
     encoding: Encoding = None,
 ) -> None:
     """Learn some files, and print utterances, one a line."""
-    from shaney.cli import talking
+    from shaney.cli import talk
 
     if about and order:
         raise typer.BadParameter("the classic walk takes no topic: use --about or --order.")
-    talking.babble(
-        talking.learn_files(files or [], Overrides(chosen, encoding)), count, about, order, seed
+    talk.babble(
+        talk.learn_files(files or [], Overrides(chosen, encoding)), count, about, order, seed
     )
 
 
@@ -92,9 +92,9 @@ def chat(
     encoding: Encoding = None,
 ) -> None:
     """Learn some files, and answer each line that you type."""
-    from shaney.cli import talking
+    from shaney.cli import talk
 
-    talking.chat(talking.learn_files(files or [], Overrides(chosen, encoding)), learn, seed)
+    talk.chat(talk.learn_files(files or [], Overrides(chosen, encoding)), learn, seed)
 
 
 @app.command("import")

@@ -11,7 +11,8 @@ from tempfile import gettempdir
 from shaney.cli.terminal import progress, say
 from shaney.config import load_settings
 from shaney.errors import ShaneyError
-from shaney.store import copying, scratch
+from shaney.store import scratch
+from shaney.store.admin.backup import back_up
 from shaney.store.opening import open_store
 from shaney.store.store import Store
 
@@ -32,7 +33,7 @@ def _write(store: Store, target: str) -> Path:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             path = _dated_file(path)
         with progress("Copying", None) as advance:
-            copying.back_up(store, path, advance)
+            back_up(store, path, advance)
     except OSError as error:
         raise ShaneyError(f"Cannot write {path}: {error.strerror}.") from None
     return path

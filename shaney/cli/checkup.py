@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 
 from shaney.bot import login
-from shaney.cli.running import STEPS
+from shaney.cli.run import STEPS
 from shaney.config import Settings, load_settings
 from shaney.errors import ShaneyError
 from shaney.store.cipher import BadKeyError
-from shaney.store.claims import is_claimed
+from shaney.store.locks import is_in_use
 from shaney.store.opening import open_store
 
 Finding = tuple[str, str, str]  # A mark, what was checked, and what was found.
@@ -54,7 +54,7 @@ def _check_store(settings: Settings) -> Iterator[Finding]:
     try:
         with open_store(settings) as store:
             store.database.verify()
-            is_running = is_claimed(store.database)
+            is_running = is_in_use(store.database)
     except BadKeyError as error:
         yield _OK, "storage", "The store is there."
         yield _FAILED, "key", str(error)

@@ -6,19 +6,21 @@ from random import Random
 
 from shaney.cli.terminal import progress, say
 from shaney.config import Shards, load_settings
-from shaney.corpus.readers.json_messages import json_line
 from shaney.engine import Engine
 from shaney.errors import ShaneyError, UnavailableError
+from shaney.imports.formats.json_messages import json_line
 from shaney.models import Erasure, Selection
-from shaney.store import channels, copying, selections
-from shaney.store.claims import claim
-from shaney.store.database import locate
+from shaney.store.admin.backup import copy_store
+from shaney.store.locks import lock_shards
+from shaney.store.messages import selections
 from shaney.store.opening import open_store
+from shaney.store.settings import find_channel
+from shaney.store.store import locate
 
 
 def export(channel_id: int) -> None:
     with open_store(load_settings()) as store, store.reading() as session:
-        if channels.find(session, channel_id) is None:
+        if find_channel(session, channel_id) is None:
             raise ShaneyError(f"{store.database.name} knows no channel {channel_id}.")
         everything = Selection([channel_id])
         with progress(
@@ -33,12 +35,12 @@ def forget(user_id: int) -> None:
     async def opt_out() -> int:
         engine, erasure = Engine(store, settings, Random()), Erasure.of_member(user_id)
         engine.start()
-        count = await engine.count(erasure.selection)
+        count = await engine.erasures.count(erasure.selection)
         erasing = engine.erase(erasure)
         while not (await asyncio.wait([erasing], timeout=1))[0]:
-            if fault := engine.health.fault("storage"):
+            if fault := engine.runtime.health.fault("storage"):
                 raise UnavailableError(f"{fault}. Run this again once it works.")
-        await engine.scrub()
+        await engine.janitor.scrub()
         await engine.stop(0)
         return max(count, erasing.result())  # A running bot may have taken some of the steps.
 
@@ -53,10 +55,10 @@ def move(url: str) -> None:
     target = locate(url, settings.data_dir)
     with (
         open_store(settings) as store,
-        claim(store.database, Shards()),  # A running bot would write past the copy.
+        lock_shards(store.database, Shards()),  # A running bot would write past the copy.
         progress("Copying", None) as advance,
     ):
-        copying.copy(store, target, advance)
+        copy_store(store, target, advance)
     print(f"Copied everything to {target.set(query={})}")
     say(
         f"Now set SHANEY_DATABASE_URL to it, and SHANEY_KEY to the key in {store.cipher.source}. "

@@ -5,9 +5,9 @@ from collections import Counter
 from pathlib import Path
 
 from shaney.cli.terminal import say
-from shaney.corpus.corpus import Corpus, open_path
-from shaney.corpus.formats import Format, Overrides
 from shaney.errors import ShaneyError
+from shaney.imports.corpus import Corpus, open_path
+from shaney.imports.options import Format, Overrides
 
 _GUESSES = {
     Format.PROSE: "prose, a paragraph at a time (--format lines overrides this)",

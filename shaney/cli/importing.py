@@ -7,12 +7,13 @@ from pathlib import Path
 from shaney.cli.files import open_paths
 from shaney.cli.terminal import progress, say
 from shaney.config import load_settings
-from shaney.corpus.formats import Overrides
-from shaney.corpus.survey import ChoiceNeededError, Survey, choose
-from shaney.engine.importer import Importer
+from shaney.engine.importing import Importer
 from shaney.errors import ShaneyError
-from shaney.store import channels, gate, servers
+from shaney.imports.options import Overrides
+from shaney.imports.survey import ChoiceNeededError, Survey, choose
+from shaney.store.messages import gate
 from shaney.store.opening import open_store
+from shaney.store.settings import add_channel, all_servers, find_channel
 
 _SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
 
@@ -33,14 +34,14 @@ def import_files(
     _choose(surveys, chats, takes_all, channel_id)
     with open_store(settings, create=True) as store, progress("Importing", size) as advance:
         say(f"Store: {store.database.name}")
-        channel = store.read(channels.find, channel_id) or store.write(
-            channels.add, guild_id, channel_id
+        channel = store.read(find_channel, channel_id) or store.write(
+            add_channel, guild_id, channel_id
         )
         if channel.guild_id != guild_id:
             raise ShaneyError(
                 f"Channel {channel_id} is in server {channel.guild_id}, not {guild_id}."
             )
-        (server,) = (each for each in store.read(servers.every) if each.id == guild_id)
+        (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
         importer = Importer(store.cipher, server, channel)
         messages = importer.messages(surveys, advance)
         while batch := list(islice(messages, gate.LARGEST_BATCH)):

@@ -6,9 +6,10 @@ from pathlib import Path
 from shaney.cli.terminal import confirm, progress, say
 from shaney.config import Shards, load_settings
 from shaney.errors import ShaneyError
-from shaney.store import keys, rekeying
+from shaney.store import keys
+from shaney.store.admin.rekey import purge, reseal
 from shaney.store.cipher import Cipher, new_key
-from shaney.store.claims import claim
+from shaney.store.locks import lock_shards
 from shaney.store.opening import open_store
 
 _BACKUPS = "Old backups open only with the old key, and can no longer be restored here."
@@ -20,7 +21,7 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
         raise ShaneyError("SHANEY_KEY holds the key, so give --key-file PATH for the new one.")
     if copy_to and copy_to.exists():
         raise ShaneyError(f"{copy_to} already exists. Choose a new name, or remove it first.")
-    with open_store(settings) as store, claim(store.database, Shards()):
+    with open_store(settings) as store, lock_shards(store.database, Shards()):
         confirm(f"Change the key of {store.database.name}? {_BACKUPS}", is_confirmed)
         waiting = None if settings.key else keys.next_key_file(settings)
         for path in filter(None, (copy_to, waiting)):
@@ -31,11 +32,11 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
         if not waiting:
             say(f"The new key is in {copy_to}. If this is cut short, it or the old one will work.")
         with progress("Sealing", None) as advance:
-            store.write(rekeying.reseal, Cipher(key, "the new key"), advance)
+            store.write(reseal, Cipher(key, "the new key"), advance)
         if waiting:
             with suppress(FileNotFoundError):  # Another command may have just seen to it.
                 waiting.replace(keys.key_file(settings))
-        rekeying.purge(store)
+        purge(store)
     if waiting:
         print(f"Changed the key. It is in {keys.key_file(settings)}; keep a copy somewhere else.")
     else:

@@ -8,26 +8,27 @@ from pathlib import Path
 from shaney.cli.terminal import confirm, progress, say
 from shaney.config import Settings, Shards, load_settings
 from shaney.errors import ShaneyError, StorageError, StorageFault
-from shaney.store import restoring, scratch, texts
+from shaney.store import scratch
+from shaney.store.admin.restore import backup_time, finish_erasures, knows_since, restore_backup
 from shaney.store.cipher import BadKeyError
-from shaney.store.claims import claim
-from shaney.store.database import locate
+from shaney.store.locks import lock_shards
+from shaney.store.messages import texts
 from shaney.store.opening import DamagedStoreError, NoStoreError, open_store
-from shaney.store.store import Store
+from shaney.store.store import Store, locate
 from shaney.wording import moment
 
 
 def restore(path: Path, is_confirmed: bool) -> None:
     settings = load_settings()
     with _open_a_copy(path, settings) as backup, ExitStack() as stack:
-        taken = moment(backup.read(restoring.taken_at))
+        taken = moment(backup.read(backup_time))
         confirm(f"Replace the stored messages with those of the backup from {taken}?", is_confirmed)
         present = _open_present(settings, stack)
-        stack.enter_context(claim(present.database, Shards()))
-        backup.write(restoring.finish_erasures)
+        stack.enter_context(lock_shards(present.database, Shards()))
+        backup.write(finish_erasures)
         with backup.reading() as earlier, progress("Restoring", None) as advance:
-            is_aware = present.read(restoring.knows_since, earlier)
-            present.write(restoring.restore, earlier, advance)
+            is_aware = present.read(knows_since, earlier)
+            present.write(restore_backup, earlier, advance)
         texts.scrub(present)
         print(f"Restored {present.database.name} from the backup of {taken}.")
     if is_aware:

@@ -5,9 +5,10 @@ from importlib.metadata import version
 
 from shaney.config import load_settings
 from shaney.errors import ShaneyError, UnavailableError
-from shaney.store import channels, selections
-from shaney.store.claims import is_claimed
+from shaney.store.locks import is_in_use
+from shaney.store.messages import selections
 from shaney.store.opening import open_store
+from shaney.store.settings import all_channels
 from shaney.wording import counted
 
 
@@ -16,8 +17,8 @@ def status() -> None:
     print(f"Shaney {version('shaney')}", flush=True)
     try:
         with open_store(settings) as store:
-            is_running, size = is_claimed(store.database), store.database.size()
-            known = sorted(store.read(channels.every), key=lambda each: (each.guild_id, each.id))
+            is_running, size = is_in_use(store.database), store.database.size()
+            known = sorted(store.read(all_channels), key=lambda each: (each.guild_id, each.id))
             counts = store.read(selections.count_all)
     except ShaneyError as error:
         raise UnavailableError(f"No bot is known to be running. {error}") from None

@@ -14,7 +14,8 @@ from typing import Any
 from shaney.engine.health import Health
 from shaney.errors import StorageError
 from shaney.models import Deletion, Message
-from shaney.store import gate, progress, removals
+from shaney.store import progress
+from shaney.store.messages import gate, removals
 from shaney.store.store import P, Query, Session, Store, T
 
 log = logging.getLogger(__name__)

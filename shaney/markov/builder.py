@@ -7,8 +7,7 @@ from itertools import chain, compress
 import numpy as np
 from numpy.typing import NDArray
 
-from shaney.markov.chain import MarkovChain
-from shaney.markov.vocabulary import BOUNDARY, Vocabulary
+from shaney.markov.chain import BOUNDARY, MarkovChain, Vocabulary
 
 _NO_KEY = -(2**63)
 

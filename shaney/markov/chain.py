@@ -10,8 +10,9 @@ side by side. A uniform pick among them is a weighted draw: the word after the p
 forward, and the word before it walks backward.
 """
 
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from random import Random
 from typing import Final
@@ -20,7 +21,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaney.markov.distribution import Distribution
-from shaney.markov.vocabulary import BOUNDARY, Vocabulary
+
+# Numbers for words. It only grows, so a builder and its snapshots can share one.
+
+BOUNDARY: Final = 0  # The id, and the state, of the gap between two sentences.
+
+
+class Vocabulary(dict[str, int]):
+    """Gives each new spelling the next id. Spellings that fold alike share one state."""
+
+    def __init__(self, fold: Callable[[str], str]) -> None:
+        self.fold = fold
+        self.spellings = [""]  # By id.
+        self.state_of = array("i", [BOUNDARY])  # By id.
+        self.states: dict[str, int] = {}  # By folded word.
+        self.words = [""]  # By state.
+
+    def __missing__(self, spelling: str) -> int:
+        word = self.fold(spelling)
+        if word not in self.states:
+            self.words.append(spelling if word == spelling else word)  # One string, not two.
+            self.states[self.words[-1]] = len(self.words) - 1
+        self.state_of.append(self.states[word])
+        self[spelling] = new_id = len(self.spellings)
+        self.spellings.append(spelling)
+        return new_id
 
 
 class End(Enum):

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, inspect, select
 
 from shaney.config import Settings
 from shaney.store.cipher import BadKeyError, Cipher, new_key
-from shaney.store.database import Database
 from shaney.store.schema import key_check
+from shaney.store.store import Database
 
 
 def key_file(settings: Settings) -> Path:

@@ -10,11 +10,10 @@ from sqlalchemy import Connection, column, insert, inspect, select, table, updat
 from shaney.clock import Clock, first_id_at, now
 from shaney.config import Settings
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
-from shaney.store import file_claims, keys, scratch
+from shaney.store import keys, locks, scratch
 from shaney.store.cipher import Cipher
-from shaney.store.database import Database, locate
 from shaney.store.schema import FORMAT, key_check, state
-from shaney.store.store import Store
+from shaney.store.store import Database, Store, locate
 
 
 class DamagedStoreError(ShaneyError):
@@ -77,7 +76,7 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
     turn = FileLock(f"{file}.lock", mode=0o600) if file else nullcontext()
     with turn, database.writing() as connection:
         cipher = keys.find(connection, database, settings)
-        if file and file_claims.held(file) and _format(connection, database) != FORMAT:
+        if file and locks.held_on_file(file) and _format(connection, database) != FORMAT:
             raise ShaneyError(f"An older Shaney is running on {file}. Stop it first.")
         migrate(connection)
         if connection.scalar(select(key_check)) is None:

@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
 from shaney.clock import FOREVER, time_of
-from shaney.models import Backfill, Original, Place, Selection
-from shaney.store import selections
+from shaney.models import Backfill, MessageRef, Place, Selection
+from shaney.store.messages import selections
 from shaney.store.schema import backfills, channels, messages
 from shaney.store.store import Session
 
@@ -42,14 +42,14 @@ def save_recheck(session: Session, channel_id: int, reached: int) -> None:
     session.sql.execute(update(channels).filter_by(id=channel_id).values(rechecked_to=reached))
 
 
-def originals(session: Session, guild_id: int, ids: Sequence[int]) -> list[Original]:
+def originals(session: Session, guild_id: int, ids: Sequence[int]) -> list[MessageRef]:
     these = messages.c.id.in_(ids) & (messages.c.guild_id == guild_id)
     return _originals(session, _FROM_DISCORD.where(these))
 
 
 def originals_before(
     session: Session, channel_id: int, before_id: int, most: int
-) -> list[Original]:
+) -> list[MessageRef]:
     """Newest first."""
     row = messages.c
     earlier = (row.time <= time_of(before_id)) & (row.id + 0 < before_id)
@@ -57,12 +57,12 @@ def originals_before(
     return _originals(session, query.order_by(row.time.desc(), row.id.desc()).limit(most))
 
 
-def originals_within(session: Session, place: Place, ids: range) -> list[Original]:
+def originals_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
     during = messages.c.time.between(time_of(ids.start), time_of(ids.stop))
     return [o for o in _originals(session, _from_place(place).where(during)) if o.id in ids]
 
 
-def newest_in(session: Session, place: Place, before_id: int) -> Original | None:
+def newest_in(session: Session, place: Place, before_id: int) -> MessageRef | None:
     row = messages.c
     earlier = (row.time <= time_of(before_id)) & (row.id + 0 < before_id)
     query = _from_place(place).where(earlier).order_by(row.time.desc()).limit(1)
@@ -81,7 +81,7 @@ def newest_id(session: Session, channel_id: int) -> int:
     return max((each.id for each in originals_before(session, channel_id, FOREVER, 1)), default=0)
 
 
-def examples(session: Session, selection: Selection, most: int) -> list[Original]:
+def examples(session: Session, selection: Selection, most: int) -> list[MessageRef]:
     query = _FROM_DISCORD.where(selections.condition(selections.parts(selection)[-1]))
     return _originals(session, query.limit(most))
 
@@ -94,9 +94,9 @@ def _from_place(place: Place) -> Select[*tuple[Any, ...]]:
     return _FROM_DISCORD.where(messages.c.thread_id == place.id)
 
 
-def _originals(session: Session, query: Select[*tuple[Any, ...]]) -> list[Original]:
+def _originals(session: Session, query: Select[*tuple[Any, ...]]) -> list[MessageRef]:
     rows = session.sql.execute(query)
-    return [Original(key, version, Place(*place)) for key, version, *place in rows]
+    return [MessageRef(key, version, Place(*place)) for key, version, *place in rows]
 
 
 def every_backfill(session: Session) -> list[Backfill]:

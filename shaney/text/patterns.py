@@ -24,3 +24,12 @@ class Pattern:
         self.findall = partial(compiled.findall, concurrent=False)
         self.split = partial(compiled.split, concurrent=False)
         self.sub = partial(compiled.sub, concurrent=False)
+
+
+# Scripts that are written without spaces between words.
+
+
+# The inside of a character class, for use in other patterns.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+
+UNSPACED_RUN = Pattern(rf"([{UNSPACED}][{UNSPACED}\p{{Mn}}]*+)(?<!\ufe0f)")

@@ -6,7 +6,7 @@ from itertools import compress
 
 import sentencex
 
-from shaney.text.screening import ANY, EDGE, Screen, other_than
+from shaney.text.prefilter import ANY, EDGE, Prefilter, other_than
 from shaney.text.words import NEEDS_SPLITTING, split_words
 
 # The end of one. And another
@@ -20,7 +20,7 @@ _SHORT_STRETCH = re.compile(
 )
 # wat wat wat, or the same few words three times over
 _STUTTER = re.compile(r"(?<!\S)(\S++(?: \S++){0,3}?)(?: \1(?!\S)){2,}")
-_MAY_HAVE_PIECES = Screen((".!?", other_than(".!?" + EDGE)), (ANY, '"()'))
+_MAY_HAVE_PIECES = Prefilter((".!?", other_than(".!?" + EDGE)), (ANY, '"()'))
 
 
 def split_sentences(text: str) -> list[str]:

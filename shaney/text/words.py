@@ -11,9 +11,8 @@ from functools import lru_cache
 import regex
 from icu4py.breakers import WordBreaker
 
-from shaney.text.patterns import CUSTOM_EMOJI, Pattern
-from shaney.text.screening import ANY, DIGITS, EDGE, LETTERS, Screen, other_than
-from shaney.text.scripts import UNSPACED, UNSPACED_RUN
+from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, UNSPACED_RUN, Pattern
+from shaney.text.prefilter import ANY, DIGITS, EDGE, LETTERS, Prefilter, other_than
 
 QUESTION_MARKS = "?？؟"
 _LONGEST_WORD = 64
@@ -50,7 +49,7 @@ _NO_FULL_STOPS = Pattern(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _ENDS_IN_A_WORD = Pattern(r"[\w'’]\w$|\s\w$")
 _CLOSERS = ".,!?;:…。、，！？；：؟،।"
 # What a split at its spaces alone would get wrong.
-NEEDS_SPLITTING = Screen(
+NEEDS_SPLITTING = Prefilter(
     (ANY, other_than(f"{LETTERS}{DIGITS}{_HARMLESS_MARKS}' {EDGE}")),
     (f" {EDGE}", ".,!?;:"),
     (other_than(LETTERS), "'"),

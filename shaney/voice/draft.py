@@ -2,19 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from shaney.text.cleaning import clean
-from shaney.text.commands import is_command
+from shaney.markov import BOUNDARY, MarkovChain
+from shaney.text.cleaning import clean, is_command
+from shaney.text.secrets.guesses import could_be_a_code, could_be_a_name, is_a_number
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, join_sentences, join_words
-from shaney.voice import vouching
-from shaney.voice.pool import Pool
 from shaney.voice.rules import Echoes, Rules, escaped_length, is_fit_to_post, parrots
+from shaney.voice.search.pool import Pool
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
 _LONGEST = 1450  # Which leaves room in a post for a label and an opening.
@@ -33,7 +33,7 @@ class Part(NamedTuple):
 @dataclass(frozen=True)
 class Utterance:
     text: str
-    sources: tuple[int, ...]  # Ids of messages. Every word is in one of them.
+    source_ids: tuple[int, ...]  # Ids of messages. Every word is in one of them.
     parts: tuple[Part, ...]
     is_on_topic: bool = True  # False if it had nothing on what it was asked about.
 
@@ -73,7 +73,7 @@ class Draft:
                 continue
             if not (may_repeat or self._is_fresh(words)):
                 continue
-            witnesses = vouching.witnesses(self._pool, positions)
+            witnesses = _vouching_positions(self._pool, positions)
             if witnesses is not None and self._is_fit([*self.said, words], words):
                 self.said.append(words)
                 self._positions += positions
@@ -141,3 +141,37 @@ class Draft:
             and new not in Echoes([join_words(words) for words in self.said])
             and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))
         )
+
+
+# What could be a secret is said only if two members have written it.
+
+_MEMBERS = 2
+
+
+def _vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None:
+    """Positions in the messages that vouch for a sentence. None if too few do."""
+    chain, found = pool.voice.chain, []
+    for run in _telltale_runs(chain, positions):
+        if not (theirs := pool.witnesses(chain.text[run].tolist(), _MEMBERS)):
+            return None
+        found += theirs
+    return found
+
+
+def _telltale_runs(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:
+    """Neighbours are those in the source, so that half of an address is not said either."""
+    for position, word in zip(positions, chain.spell(positions), strict=True):
+        if could_be_a_code(word):
+            yield [position]
+        if is_a_number(word):
+            for neighbour in (position - 1, position + 1):
+                if _is_a_name(chain, neighbour):
+                    yield sorted([position, neighbour])
+
+
+def _is_a_name(chain: MarkovChain, position: int) -> bool:
+    (word,) = chain.spell([position])
+    if not could_be_a_name(word):
+        return False
+    # At the start of a sentence any word has a capital, but only a name never lacks one.
+    return chain.text[position - 1] != BOUNDARY or word.lower() not in chain.vocabulary

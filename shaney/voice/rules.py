@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shaney.markov import MarkovChain
-from shaney.text.blocklist import Blocklist, built_in
+from shaney.text.blocklist.blocklist import Blocklist, built_in
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences, split_sentences
 from shaney.text.words import fold, is_punctuation, join_words

@@ -1,23 +1,21 @@
 """The ways of speaking: a reply, a remark, the end of an opening, and the ramble of 1984."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, cycle, islice
 from random import Random
 
 import numpy as np
 
 from shaney.text.sentences import sentences
-from shaney.voice.choice import Choice
 from shaney.voice.draft import Draft, Utterance
-from shaney.voice.endings import endings
-from shaney.voice.judge import Taste
-from shaney.voice.pool import Pool
-from shaney.voice.prompt import Prompt
-from shaney.voice.reactions import LONGEST_REACTION, reactions, stands_alone
+from shaney.voice.index.voice import Voice
+from shaney.voice.judge.network import Ranking, Taste
 from shaney.voice.rules import Rules
-from shaney.voice.voice import Voice
-from shaney.voice.walks import plain_walks, walks_through
+from shaney.voice.search.pool import Pool
+from shaney.voice.search.prompt import Prompt
+from shaney.voice.search.reactions import LONGEST_REACTION, reactions, stands_alone
+from shaney.voice.walks import endings, plain_walks, walks_through
 
 _ANSWER = Taste(whole=4, answers=1, funny=0.5)
 _JOKE = Taste(whole=3, answers=0.7, funny=3.2)
@@ -54,7 +52,7 @@ def reply(
     is_brief = max(length, prompt.length / 2) <= LONGEST_REACTION and not (prompt.asks or subject)
     if may_react and is_brief and _add_reaction(pool, prompt, draft):
         return draft.finish()
-    choice = Choice(pool, prompt, _JUDGED_ON_TOPIC)
+    choice = Ranking(pool, prompt, _JUDGED_ON_TOPIC)
     if length >= _WORDS_FOR_TWO_SENTENCES and _add_answer_and_joke(choice, draft, subject):
         return draft.finish()
     length = min(length + 1, 8)
@@ -133,7 +131,7 @@ def _noting_topic(said: Utterance | None, prompt: Prompt, draft: Draft) -> Utter
 def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
     words = [word for sentence in sentences(opening)[-1:] for word in sentence]
     if opening.endswith(tuple("?!.？！。")) and not opening.endswith(".."):
-        found = Choice(pool, prompt, _JUDGED_ON_TOPIC).ranked(_REMARK, length=6)
+        found = Ranking(pool, prompt, _JUDGED_ON_TOPIC).ranked(_REMARK, length=6)
     else:
         found = endings(pool, prompt, pool.voice.chain.states(words))
     return draft.add_first_fit(found, may_repeat=True, after=words)
@@ -156,7 +154,7 @@ def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft) -> bool:
     return any(draft.add_reaction(*reaction) for reaction in reactions(pool, prompt))
 
 
-def _add_answer_and_joke(choice: Choice, draft: Draft, subject: int | None) -> bool:
+def _add_answer_and_joke(choice: Ranking, draft: Draft, subject: int | None) -> bool:
     """Both, or neither."""
     if draft.add_first_fit(choice.ranked(_ANSWER, 4, whole=_SAFE_ANSWER)):
         unsaid = None if subject in draft.states else subject
@@ -169,7 +167,7 @@ def _add_answer_and_joke(choice: Choice, draft: Draft, subject: int | None) -> b
 
 def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
     """A splice on the subject, a longer walk through it, any splice, and at last any walk."""
-    choice = Choice(pool, prompt, _JUDGED_ON_TOPIC if prompt.places else _JUDGED_OFF_TOPIC)
+    choice = Ranking(pool, prompt, _JUDGED_ON_TOPIC if prompt.places else _JUDGED_OFF_TOPIC)
     length = np.clip(pool.voice.sentences.lengths[pool.varied_sentences(3)].sum() / 3, 5, 9)
 
     def on_the_subject() -> Iterator[list[int]]:
@@ -187,4 +185,33 @@ def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
         draft.add_first_fit(walks(), may_repeat=may_repeat)
         for walks in (on_the_subject, on_anything)
         for may_repeat in repeats
+    )
+
+
+# A dialogue between members, each line in one's own words and in answer to the last.
+
+_LONGEST_LINE = 120  # Six of them fit in a post, whatever must be escaped.
+_TRIES = 4
+
+
+def scene(
+    voice: Voice, rng: Random, cast: Sequence[Collection[int]], about: str, rules: Rules
+) -> Utterance | None:
+    """Each of the cast is their messages' ids. They speak in turn, for four to six lines."""
+    lines: list[Utterance] = []
+    for theirs in islice(cycle(cast), rng.randint(len(cast) + 2, 6)):
+        so_far = [line.text for line in lines]
+        own = replace(rules, only=theirs, posts=[*rules.posts, *so_far])
+        tries = (
+            reply(voice, rng, [about, *so_far], own) if lines else remark(voice, rng, about, own)
+            for _ in range(_TRIES)
+        )
+        if not (line := next((t for t in tries if t and len(t.text) <= _LONGEST_LINE), None)):
+            return None
+        lines.append(line)
+    return Utterance(
+        "\n".join(line.text.replace("\n", " ") for line in lines),
+        tuple(dict.fromkeys(chain.from_iterable(line.source_ids for line in lines))),
+        tuple(chain.from_iterable(line.parts for line in lines)),
+        lines[0].is_on_topic,
     )

@@ -6,10 +6,11 @@ from random import Random
 
 import pytest
 
-from shaney.bot.bot import Bot
 from shaney.bot.serving import run_bot
+from shaney.bot.speaking import Bot
 from shaney.config import Settings
-from shaney.engine import Engine, recheck, walker
+from shaney.engine import Engine
+from shaney.engine.history import pages, recheck
 from shaney.store.opening import open_store
 from tests import helpers
 from tests.loopback.gateway import TOKEN
@@ -43,7 +44,7 @@ class Host:
         return self.bot.clients[0].wait_for(name, timeout=20)
 
     def snapshot(self, channel):
-        return self.engine._chains.peek(frozenset([channel.id]))
+        return self.engine.chains.peek(frozenset([channel.id]))
 
     async def stop(self):
         if session := self._session:
@@ -65,11 +66,11 @@ class Host:
         """Wait until every event so far has been handled and written."""
         await self.discord.gateway.ping()
         await asyncio.sleep(0)
-        await self.engine._erasures.wait()
-        await self.engine._runtime.intake.drain()
+        await self.engine.erasures.wait()
+        await self.engine.runtime.intake.drain()
 
     async def caught_up(self, channel):
-        await until(lambda: self.engine.is_caught_up(channel.id))
+        await until(lambda: self.engine.catch_up.is_caught_up(channel.id))
         await self.heard_everything()
 
     async def stored(self, channel):
@@ -83,7 +84,7 @@ class Host:
 
     async def sweep(self):
         await self.heard_everything()
-        await self.engine._janitor.sweep()
+        await self.engine.janitor.sweep()
 
     async def confirm(self, channel, name, **options):
         """Run a command, press its red button, and return the final answer."""
@@ -96,8 +97,8 @@ class Host:
 
 @pytest.fixture(autouse=True)
 def brisk_history(monkeypatch):
-    monkeypatch.setattr(walker, "SHORTEST_TURN_SECONDS", 0)
-    monkeypatch.setattr(walker, "SECONDS_BEFORE_ASKING_AGAIN", (0, 0))
+    monkeypatch.setattr(pages, "SHORTEST_TURN_SECONDS", 0)
+    monkeypatch.setattr(pages, "SECONDS_BEFORE_ASKING_AGAIN", (0, 0))
     monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
     monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)
 

@@ -6,7 +6,7 @@ from random import Random
 import discord
 import pytest
 
-from shaney.bot.audiences import Audiences
+from shaney.bot.sharing import Audiences
 from tests.loopback.world import ADMIN, BOT, TEXT, VOICE, member, user
 
 RIGHTS = ["view_channel", "read_message_history", "connect"]

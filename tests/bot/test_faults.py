@@ -85,11 +85,11 @@ async def test_failing_storage_sheds_messages_but_no_erasure_and_recovers(
     with fault(host):
         for line in later:
             discord.say(room, line)
-        await until(lambda: host.engine.health.fault("storage"))
+        await until(lambda: host.engine.runtime.health.fault("storage"))
         discord.delete(*secrets)
         assert "zanzibar" not in await host.says(room, "zanzibar")
         assert fault.__name__ in (await discord.command(room, "shaney status")).text
-        assert not host.engine.is_caught_up(room.id)
+        assert not host.engine.catch_up.is_caught_up(room.id)
     await host.caught_up(room)
     assert await host.stored(room) == CHAT + later
     assert caplog.text.count("Storage is failing") == 1 and "Recovered" in caplog.text
@@ -129,9 +129,9 @@ async def test_choices_hold_while_storage_is_locked_and_are_saved_later(discord,
         assert "zanzibar" not in await host.says(elsewhere, "zanzibar")
     await results[-1].says("Erased 6")
     await host.restart()
-    assert host.engine.is_paused(host.engine.enabled(paused.id))
-    assert not host.engine.enabled(disabled.id)
-    assert host.engine.server(room.guild_id).blocked == {"piano"}
+    assert host.engine.settings.is_paused(host.engine.settings.enabled(paused.id))
+    assert not host.engine.settings.enabled(disabled.id)
+    assert host.engine.settings.server(room.guild_id).blocked == {"piano"}
 
 
 @pytest.mark.parametrize("change", ["pause", "opt-out", "block"])

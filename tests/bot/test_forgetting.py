@@ -6,11 +6,12 @@ import pytest
 from sqlalchemy import select
 
 from shaney.clock import DAY
-from shaney.engine import chain
+from shaney.engine.chains import follower
 from shaney.models import Message, Selection
-from shaney.store import channels, gate, selections, servers
+from shaney.store.messages import gate, selections
+from shaney.store.messages.selections import WITH_TEXT
 from shaney.store.schema import messages, texts
-from shaney.store.selections import WITH_TEXT
+from shaney.store.settings import all_channels, all_servers
 from tests.loopback.world import PUBLIC_THREAD
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -20,7 +21,7 @@ from tests.waiting import until
 async def secrets(request, discord, room, idle_host, monkeypatch):
     """Messages in a thread that are in the channel's snapshot. A large one takes no new one."""
     if request.param == "large":
-        monkeypatch.setattr(chain, "SMALL_WORDS", 0)
+        monkeypatch.setattr(follower, "SMALL_WORDS", 0)
     host = await idle_host.start(snapshot_seconds=3600)
     await host.enable(room)
     thread = discord.add_thread(room)
@@ -74,7 +75,7 @@ async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, mon
     loading, may_finish, lexicon = (
         threading.Event(),
         threading.Event(),
-        chain.VoiceBuilder.snapshot,
+        follower.VoiceBuilder.snapshot,
     )
 
     def slow_lexicon(builder):
@@ -82,7 +83,7 @@ async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, mon
         may_finish.wait(20)
         return lexicon(builder)
 
-    monkeypatch.setattr(chain.VoiceBuilder, "snapshot", slow_lexicon)
+    monkeypatch.setattr(follower.VoiceBuilder, "snapshot", slow_lexicon)
     reply = asyncio.create_task(discord.ask(room, "zanzibar"))
     await until(lambda: loading.is_set() and discord.requests["typing"])
     discord.delete(*said)
@@ -92,7 +93,7 @@ async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, mon
 
 
 async def test_deleting_the_first_copies_leaves_the_others_in_use(discord, room, host, monkeypatch):
-    monkeypatch.setattr(chain, "SMALL_WORDS", 0)
+    monkeypatch.setattr(follower, "SMALL_WORDS", 0)
     said = await host.enable(room, SECRETS + CHAT + SECRETS)
     await discord.ask(room)
     snapshot = host.snapshot(room)
@@ -140,7 +141,7 @@ async def test_a_deleted_channel_is_erased_whole(discord, room, host):
     await host.enable(room)
     discord.delete_channel(room)
     assert await host.stored(room) == []
-    assert host.store.read(channels.every) == []
+    assert host.store.read(all_channels) == []
 
 
 @pytest.mark.parametrize("kind", [None, PUBLIC_THREAD])
@@ -224,7 +225,7 @@ async def test_only_a_removal_of_seven_days_erases_a_server(discord, room, host,
     await host.sweep()
     is_erased = story.startswith("removed")
     assert await host.stored(room) == ([] if is_erased else CHAT)
-    assert [s.blocked for s in host.store.read(servers.every)] == ([] if is_erased else [{"piano"}])
+    assert [s.blocked for s in host.store.read(all_servers)] == ([] if is_erased else [{"piano"}])
 
 
 async def test_what_has_expired_comes_back_only_when_asked_for(discord, room, host, clock):

@@ -6,10 +6,11 @@ import gc
 import pytest
 
 from shaney.clock import DAY
-from shaney.engine import recheck, speaker, walker
-from shaney.engine.history import Page
-from shaney.models import Original
-from shaney.store import channels
+from shaney.engine import speaker
+from shaney.engine.history import pages, recheck
+from shaney.engine.history.protocol import Page
+from shaney.models import MessageRef
+from shaney.store.settings import all_channels
 from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -40,7 +41,7 @@ async def test_nothing_is_lost_whatever_pages_come(discord, room, host, mangle):
     discord.mangle_page = mangle
     await host.restart()
     await (await discord.command(room, "shaney backfill")).says("finished")
-    await until(lambda: not host.engine._walker.states[room.id].suspects)
+    await until(lambda: not host.engine.pages.states[room.id].suspects)
     assert await host.stored(room) == FILLER[:130]
     assert "catching up" not in await discord.ask(room)
 
@@ -55,16 +56,16 @@ async def test_channels_that_wait_their_turn_hold_no_messages(
     for each in rooms:
         await host.enable(each, FILLER[:130])
     await host.stop()
-    monkeypatch.setattr(walker, "_PAGES_IN_MEMORY", 1)
+    monkeypatch.setattr(pages, "_PAGES_IN_MEMORY", 1)
     monkeypatch.setattr(recheck, "_BATCHES_IN_MEMORY", 1)
     gc.collect()
-    pages_before, originals_before, pages = alive(Page), alive(Original), []
-    discord.mangle_page = lambda ids: pages.append(alive(Page) - pages_before) or ids[:99]
+    pages_before, originals_before, pages_alive = alive(Page), alive(MessageRef), []
+    discord.mangle_page = lambda ids: pages_alive.append(alive(Page) - pages_before) or ids[:99]
     await host.start()
     for each in rooms:
         await host.caught_up(each)
-    assert 0 < max(pages) <= 2
-    assert alive(Original) - originals_before <= 100
+    assert 0 < max(pages_alive) <= 2
+    assert alive(MessageRef) - originals_before <= 100
 
 
 async def test_one_short_page_costs_a_catch_up_nothing(discord, room, host):
@@ -235,7 +236,7 @@ async def test_time_that_it_was_shut_out_counts_as_disabled(discord, room, host,
     await (await discord.command(room, "shaney backfill")).says("finished")
     assert await host.stored(room) == ["said before", "said after"]
     await host.comes_to_store(doomed, [])
-    assert [channel.id for channel in host.store.read(channels.every)] == [room.id]
+    assert [channel.id for channel in host.store.read(all_channels)] == [room.id]
 
 
 async def test_talk_after_an_invitation_that_it_was_down_for_is_learned(discord, room, host):
@@ -260,7 +261,7 @@ async def test_no_server_is_wiped_while_an_invitation_would_go_unheard(discord, 
     await until(lambda: not host.bot.connected)
     discord.invite_bot(room.guild_id)
     clock.ahead = 8 * DAY
-    await host.engine._janitor.sweep()
+    await host.engine.janitor.sweep()
     discord.gateway.connects_to_refuse = 0
     await host.event("ready")
     await host.sweep()

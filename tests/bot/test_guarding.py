@@ -5,7 +5,7 @@ from discord import Permissions
 
 from shaney.clock import DAY, MINUTE
 from shaney.models import Message
-from shaney.store import gate
+from shaney.store.messages import gate
 from tests.loopback.world import ADMIN, MEMBER, OTHER_MEMBER, iso_now
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -133,7 +133,7 @@ async def test_the_server_scope_and_the_log_reach_only_where_the_caller_has_the_
     }
     paused = await discord.command(room, "shaney pause", minutes=5, scope="server", **MODERATOR)
     assert "2 channels" in paused.text
-    assert [host.engine.may_speak(key) for key in said] == [False, False, True]
+    assert [host.engine.settings.may_speak(key) for key in said] == [False, False, True]
     question = await discord.command(
         room, "shaney forget", phrase="raid", scope="server", **MODERATOR
     )
@@ -210,7 +210,7 @@ async def test_a_pause_of_the_server_loosens_no_channel_s_own(discord, room, hos
     discord.say(room, "a raid")
     clock.ahead = 2 * MINUTE
     assert "stays in 1 channel" in answer.text and await host.stored(room) == []
-    assert [host.engine.may_speak(each.id) for each in (room, next_door)] == [False, True]
+    assert [host.engine.settings.may_speak(each.id) for each in (room, next_door)] == [False, True]
 
 
 async def test_a_newcomer_gets_round_the_hold_by_neither_an_edit_nor_an_opening(

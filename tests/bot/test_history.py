@@ -5,7 +5,8 @@ import pytest
 from shaney.bot.commands import backfill
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Message
-from shaney.store import gate, progress
+from shaney.store import progress
+from shaney.store.messages import gate
 from tests.loopback.world import FORUM, PRIVATE_THREAD
 from tests.shared import CHAT
 from tests.waiting import until
@@ -38,7 +39,7 @@ async def test_the_first_enable_reads_the_latest_messages(discord, room, idle_ho
     old = fill(discord, room, 1100)
     host = await idle_host.start()
     await discord.command(room, "shaney enable", **options)
-    await until(lambda: not host.engine.running_backfill(room.id))
+    await until(lambda: not host.engine.backfills.running(room.id))
     assert await host.stored(room) == texts(old[1100 - kept :])
     await discord.command(room, "shaney disable")
     await discord.command(room, "shaney enable")
@@ -190,8 +191,8 @@ async def test_a_held_up_backfill_names_none_of_the_hosts_machines(
         raise StorageError(StorageFault.UNREACHABLE, "no route to db.internal")
 
     await host.enable(room)
-    monkeypatch.setattr("shaney.engine.walker.Walker.take_page", unreachable)
+    monkeypatch.setattr("shaney.engine.history.pages.PageReader.take_page", unreachable)
     await discord.command(room, "shaney backfill")
-    await until(lambda: host.engine.running_backfill(room.id).trouble)
+    await until(lambda: host.engine.backfills.running(room.id).trouble)
     status = (await discord.command(room, "shaney status")).text
     assert "Held up: storage is failing" in status and "db.internal" not in status

@@ -7,7 +7,7 @@ from discord import Permissions
 
 from shaney.clock import DAY
 from shaney.models import Message
-from shaney.store import gate
+from shaney.store.messages import gate
 from tests.loopback.world import ADMIN, MEMBER, OTHER_MEMBER, PRIVATE_THREAD
 from tests.shared import CHAT, SECRETS
 from tests.voice.speaking import assert_original, words

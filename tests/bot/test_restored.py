@@ -6,7 +6,8 @@ import pytest
 
 from shaney.clock import DAY
 from shaney.models import Erasure, Reason, Selection
-from shaney.store import erasures, members
+from shaney.store.messages import erasures
+from shaney.store.settings import find_member
 from tests.loopback.world import OTHER_MEMBER
 
 
@@ -52,8 +53,8 @@ async def test_a_store_made_after_the_first_was_lost_undoes_nothing(
     await discord.command(room, "shaney block", word="turnip")
     await discord.command(room, "privacy imitation", by=OTHER_MEMBER, allow=False)
     assert await restore() == ["one", "two"]
-    assert host.engine.server(room.guild_id).blocked == {"piano", "turnip"}
-    assert host.store.read(members.find, OTHER_MEMBER).opted_out
+    assert host.engine.settings.server(room.guild_id).blocked == {"piano", "turnip"}
+    assert host.store.read(find_member, OTHER_MEMBER).opted_out
     discord.say(room, "three")
     assert await host.stored(room) == ["one", "two", "three"]
 

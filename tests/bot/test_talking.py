@@ -4,9 +4,9 @@ import weakref
 import pytest
 from discord import Intents
 
-from shaney.bot.limits import Limit
+from shaney.bot.pacing import RateLimit
 from shaney.models import Selection
-from shaney.store import selections
+from shaney.store.messages import selections
 from tests.loopback.world import (
     FORUM,
     MEMBER,
@@ -191,7 +191,7 @@ async def test_nobody_can_make_it_flood(discord, room, idle_host):
 
 
 def test_a_limit_slides(clock):
-    limit = Limit(2, 60, lambda: clock.ahead)
+    limit = RateLimit(2, 60, lambda: clock.ahead)
     allowed = []
     for clock.ahead in (0, 50, 59, 61, 62, 111):
         allowed.append(limit.allows("key"))

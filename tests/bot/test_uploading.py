@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from shaney.engine import uploads
-from tests.corpus.reading import zipped
-from tests.corpus.samples import ANSWERED, ASKED, TELEGRAM_ACCOUNT
+from shaney.engine import importing
+from tests.imports.reading import zipped
+from tests.imports.samples import ANSWERED, ASKED, TELEGRAM_ACCOUNT
 from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 
@@ -54,7 +54,7 @@ async def test_an_uploads_authors_serve_for_opt_outs_and_never_for_imitation(dis
     ],
 )
 async def test_a_server_has_a_quota(discord, room, host, monkeypatch, limit, value, why):
-    monkeypatch.setattr(uploads, limit, value)
+    monkeypatch.setattr(importing, limit, value)
     next_door = discord.add_channel(room.guild_id)
     for channel in (room, next_door):
         await host.enable(channel, [])

@@ -7,11 +7,11 @@ from shaney.cli.app import app
 from shaney.config import Settings
 from shaney.errors import ShaneyError
 from shaney.models import FIRST_MADE_UP_ID, Selection
-from shaney.store import selections
+from shaney.store.messages import selections
 from shaney.store.opening import open_store
 from tests import helpers
-from tests.corpus.reading import saved, zipped
-from tests.corpus.samples import (
+from tests.imports.reading import saved, zipped
+from tests.imports.samples import (
     ANSWERED,
     ASKED,
     DIRECT,

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from shaney.config import Settings
-from shaney.store import channels, members, servers
 from shaney.store.opening import open_store
+from shaney.store.settings import all_servers, find_channel, find_member
 from tests.helpers import stored
 from tests.loopback.world import OTHER_MEMBER
 from tests.waiting import until
@@ -45,9 +45,9 @@ async def test_a_restore_keeps_every_later_choice_and_erasure(
     assert shaney("restore", "old.db", "--yes", **where).returncode == 0
     with open_store(settings) as store:
         assert stored(store, room.id) == ["kept", "no typo"]
-        assert store.read(members.find, OTHER_MEMBER).opted_out
-        assert store.read(servers.every)[0].blocked == {"piano"}
-        assert not store.read(channels.find, disabled.id).enabled
+        assert store.read(find_member, OTHER_MEMBER).opted_out
+        assert store.read(all_servers)[0].blocked == {"piano"}
+        assert not store.read(find_channel, disabled.id).enabled
         await (await spawn(**where)).ready()
         await until(lambda: stored(store, room.id) == ["kept", "no typo", "after the backup"])
         assert stored(store, disabled.id) == stored(store, reset.id) == []

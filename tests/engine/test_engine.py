@@ -7,12 +7,13 @@ from random import Random
 import pytest
 
 from shaney.clock import DAY, time_of
-from shaney.engine import Engine, chain, chains, erased, intake
-from shaney.engine.chain import Chain
-from shaney.engine.request import Request
+from shaney.engine import Engine, erasing, intake
+from shaney.engine.chains import cache, follower
+from shaney.engine.chains.follower import ChainFollower
+from shaney.engine.speaker import Request
 from shaney.models import Deletion, Erasure, Reason, Selection
-from shaney.store import erasures, gate, removals
-from shaney.voice import Heard, VoiceBuilder
+from shaney.store.messages import erasures, gate, removals
+from shaney.voice import ChatMessage, VoiceBuilder
 from tests.helpers import CHANNEL, GUILD, at, enable, erase, message, stored
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -26,12 +27,14 @@ class Unreadable:
 
 
 async def say(engine, about="", channel_id=CHANNEL):
-    speech = await engine.speak(engine.enabled(channel_id), frozenset([channel_id]), Request(about))
+    speech = await engine.speaker.speak(
+        engine.settings.enabled(channel_id), frozenset([channel_id]), Request(about)
+    )
     return speech.utterance and speech.utterance.text
 
 
 def snapshot(engine, channel_id=CHANNEL):
-    return engine._chains.peek(frozenset([channel_id]))
+    return engine.chains.peek(frozenset([channel_id]))
 
 
 @pytest.fixture
@@ -60,7 +63,7 @@ def counts(voice):
 
 def counts_of(texts):
     builder = VoiceBuilder()
-    builder.learn(Heard(text, key, key) for key, text in enumerate(texts))
+    builder.learn(ChatMessage(text, key, key) for key, text in enumerate(texts))
     return counts(builder.snapshot())
 
 
@@ -80,7 +83,7 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
                 surviving[sent[-1].id] = sent[-1]
         elif action == "edit":
             sent.append(replace(earlier, text=rng.choice(CHAT), version=second))
-            engine.hear_edit(sent[-1])
+            engine.catch_up.hear_edit(sent[-1])
             if earlier.id in surviving:
                 surviving[earlier.id] = sent[-1]
         elif action == "repeat":
@@ -93,7 +96,7 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
             opted_out.add(author)
             surviving = {key: kept for key, kept in surviving.items() if kept.author_id != author}
         elif action == "opt in":
-            engine.opt_in(author, at(second))
+            engine.members.opt_in(author, at(second))
             opted_out.discard(author)
         elif action == "reset":
             engine.erase(Erasure(Reason.RESET, Selection([CHANNEL]), GUILD, at(second)))
@@ -101,10 +104,8 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
         elif action == "restart":
             engine = await start()
         if action == "speak" or second == 249:
-            await until(
-                lambda e=engine: not (e._erasures.unsaved or store.read(erasures.under_way))
-            )
-            assert await engine.is_saved()
+            await until(lambda e=engine: not (e.erasures.unsaved or store.read(erasures.under_way)))
+            assert await engine.runtime.is_saved()
             await say(engine)
             texts = [kept.text for kept in surviving.values()]
             assert stored(store) == texts
@@ -112,14 +113,14 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
 
 
 async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch):
-    monkeypatch.setattr(chain, "SMALL_WORDS", 0)
+    monkeypatch.setattr(follower, "SMALL_WORDS", 0)
     store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
     engine = await start(snapshot_seconds=0.05)
     await say(engine)
     store.write(gate.admit, [message(100 + n, line, author=5) for n, line in enumerate(SECRETS)])
     await until(lambda: snapshot(engine).voice.chain.following(["zanzibar"]))
     assert "zanzibar" in await say(engine, "zanzibar")
-    engine.cancel_tasks()
+    engine.runtime.cancel_tasks()
     store.write(erasures.begin, Erasure.of_member(5))  # And there that process was killed.
     assert "zanzibar" not in await say(engine, "zanzibar")
     await start()
@@ -132,10 +133,10 @@ async def test_a_chain_that_outgrows_smallness_does_not_wait_behind_a_large_one(
     store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
     engine = await start()
     await say(engine)
-    monkeypatch.setattr(chain, "SMALL_WORDS", engine._chains._use(HERE).chain._builder.word_count)
+    monkeypatch.setattr(follower, "SMALL_WORDS", engine.chains._use(HERE).chain._builder.word_count)
     store.write(gate.admit, [message(100, "we all went to zanzibar by the river")])
     large_snapshot_ends = threading.Event()
-    engine._chains._large_worker.submit(large_snapshot_ends.wait)
+    engine.chains._large_worker.submit(large_snapshot_ends.wait)
     try:
         assert await asyncio.wait_for(say(engine), 20)
     finally:
@@ -152,7 +153,7 @@ async def test_the_least_recently_used_channels_make_way(store, start):
     for channel_id in ids:
         assert await say(engine, channel_id=channel_id)
         await say(engine, channel_id=20)
-    assert 0 < engine._chains.size <= 8 * 10**6
+    assert 0 < engine.chains.size <= 8 * 10**6
     assert snapshot(engine, 20) and snapshot(engine, 49) and not snapshot(engine, 21)
 
 
@@ -160,10 +161,10 @@ async def test_the_least_recently_used_channels_make_way(store, start):
 async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allows(
     store, start, memory_mb, monkeypatch
 ):
-    monkeypatch.setattr(chains, "_SECONDS_TO_WAIT_FOR_GROWTH", 0)
+    monkeypatch.setattr(cache, "_SECONDS_TO_WAIT_FOR_GROWTH", 0)
     store.write(gate.admit, [message(n, CHAT[n % len(CHAT)]) for n in range(1, 8001)])
     engine = await start(memory_mb=memory_mb)
-    first = await engine.speak(engine.enabled(CHANNEL), HERE, Request())
+    first = await engine.speaker.speak(engine.settings.enabled(CHANNEL), HERE, Request())
     assert first.utterance and first.extent.reach[0] > time_of(at(6000))
     await until(lambda: not snapshot(engine).is_growing)
     ids = sorted(snapshot(engine).voice.conversation.ids)
@@ -174,14 +175,16 @@ async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allow
 async def test_a_chain_that_fills_the_budget_leaves_a_talking_neighbour_loaded(
     store, start, monkeypatch
 ):
-    monkeypatch.setattr(chain, "MESSAGES_PER_STEP", 5)  # So that the neighbour talks between them.
+    monkeypatch.setattr(
+        follower, "MESSAGES_PER_STEP", 5
+    )  # So that the neighbour talks between them.
     enable(store, 20)
     store.write(gate.admit, [message(n, line, 20) for n, line in enumerate(CHAT, 1)])
     store.write(gate.admit, [message(1000 + n, line) for n, line in enumerate(CHAT * 25)])
     engine = await start(memory_mb=10)
     await say(engine, channel_id=20)
     neighbour, unloaded = frozenset([20]), []
-    monkeypatch.setattr(engine._chains, "unload", unloaded.append)
+    monkeypatch.setattr(engine.chains, "unload", unloaded.append)
     loading = asyncio.create_task(say(engine))
     for second in range(100, 900):
         store.write(gate.admit, [message(second, CHAT[second % len(CHAT)], 20)])
@@ -194,15 +197,15 @@ async def test_a_chain_that_fills_the_budget_leaves_a_talking_neighbour_loaded(
 async def test_a_large_erasure_holds_from_its_start_and_goes_through_to_its_end(
     store, start, monkeypatch
 ):
-    monkeypatch.setattr(erased, "MOST_ERASED", 1100)
+    monkeypatch.setattr(erasing, "MOST_ERASED", 1100)
     theirs = [message(n, SECRETS[n % 6], author=5) for n in range(1, 1502)]
     store.write(gate.admit, theirs + [message(n, line) for n, line in enumerate(CHAT, 2000)])
     engine = await start()
     assert "zanzibar" in await say(engine, "zanzibar")
-    erasing = engine.erase(Erasure.of_member(5))
-    while not erasing.done():
+    erasure = engine.erase(Erasure.of_member(5))
+    while not erasure.done():
         assert "zanzibar" not in await say(engine, "zanzibar")
-    assert erasing.result() == len(theirs) and stored(store) == CHAT
+    assert erasure.result() == len(theirs) and stored(store) == CHAT
 
 
 async def test_a_snapshot_older_than_the_log_of_removals_is_not_trusted(store, start, clock):
@@ -225,7 +228,7 @@ def test_the_window_holds_the_newest_words_however_they_arrive(store):
         assert counts(followed.snapshot.voice) == counts_of(f"said at {n}" for n in seconds)
 
     enable(store)
-    followed = Chain(HERE, window_words=30, allowance=10**9)
+    followed = ChainFollower(HERE, window_words=30, allowance=10**9)
     learn_seconds(range(100, 105))
     assert_window(range(100, 105))
     learn_seconds(range(99, 50, -1))  # A backfill.
@@ -240,7 +243,7 @@ def test_the_window_holds_the_newest_words_however_they_arrive(store):
 async def test_new_messages_share_a_commit_but_hold_nothing_up(store, start, monkeypatch, hurry):
     monkeypatch.setattr(intake, "_SECONDS_TO_GATHER", 3600)
     engine, commits = await start(), []
-    await engine._runtime.intake.drain()
+    await engine.runtime.intake.drain()
     monkeypatch.setattr(gate, "admit", partial(_noting_size, gate.admit, commits))
     for second, line in enumerate(CHAT, 1):
         engine.hear(message(second, line))
@@ -248,7 +251,7 @@ async def test_new_messages_share_a_commit_but_hold_nothing_up(store, start, mon
     if hurry == "a delete":
         engine.delete(Deletion(GUILD, CHANNEL, [1]))
     else:
-        assert await engine.is_saved()
+        assert await engine.runtime.is_saved()
     await until(lambda: stored(store) == CHAT)
     assert commits == [len(CHAT)]
 

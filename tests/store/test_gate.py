@@ -5,8 +5,16 @@ import pytest
 
 from shaney.clock import DAY, time_of
 from shaney.models import Deletion, Erasure, Reason, Selection, Server
-from shaney.store import erasures, feed, gate, members, removals, servers
-from shaney.store.gate import Verdict
+from shaney.store.messages import erasures, feed, gate, removals
+from shaney.store.messages.gate import Verdict
+from shaney.store.settings import (
+    note_presence,
+    opt_in,
+    opt_out,
+    save_server,
+    servers_long_gone,
+    take_roll,
+)
 from tests.helpers import AUTHOR, CHANNEL, GUILD, at, enable, erase, message, stored
 
 
@@ -51,9 +59,9 @@ def test_nothing_comes_from_uninvited_places_or_times(store):
 
 
 def test_an_opt_out_holds_for_imports_and_opting_in_restores_nothing(store):
-    store.write(members.opt_out, AUTHOR)
+    store.write(opt_out, AUTHOR)
     assert verdict(store, message(1, imported=True), asked=True) == Verdict.OPTED_OUT
-    store.write(members.opt_in, AUTHOR, at(10))
+    store.write(opt_in, AUTHOR, at(10))
     assert verdict(store, message(1), asked=True) == Verdict.OPTED_OUT
     assert verdict(store, message(11)) == Verdict.LEARNED
 
@@ -110,8 +118,8 @@ def test_the_feed_tells_each_change_once_and_forgets_its_log_after_a_day(store, 
 
 def test_a_roll_call_concerns_only_this_bot_and_its_own_shards(store, clock):
     for guild_id, bot_id in [(1, 7), (2, 7), (3, 7), (4, 8)]:
-        store.write(servers.save, Server(guild_id))
-        store.write(servers.note_presence, bot_id, [guild_id])
-    store.write(servers.take_roll, 7, {1}, lambda guild_id: guild_id != 3)
+        store.write(save_server, Server(guild_id))
+        store.write(note_presence, bot_id, [guild_id])
+    store.write(take_roll, 7, {1}, lambda guild_id: guild_id != 3)
     clock.ahead = 8 * DAY
-    assert (store.read(servers.long_gone, 7), store.read(servers.long_gone, 8)) == ([2], [])
+    assert (store.read(servers_long_gone, 7), store.read(servers_long_gone, 8)) == ([2], [])

@@ -13,23 +13,18 @@ from sqlalchemy import text
 from shaney.config import Settings, Shards
 from shaney.errors import ShaneyError
 from shaney.models import Backfill, Channel, LogEntry, Member, Message, Server
-from shaney.store import (
-    audit,
-    channels,
-    copying,
-    gate,
-    members,
-    progress,
-    rekeying,
-    server_claims,
-    servers,
-)
+from shaney.store import locks, progress
+from shaney.store.admin.backup import back_up, copy_store
+from shaney.store.admin.rekey import reseal
 from shaney.store.cipher import Cipher, new_key
-from shaney.store.claims import claim, is_claimed
-from shaney.store.database import locate
-from shaney.store.gate import Verdict
+from shaney.store.journal import add_log_entry, newest_log_entries
+from shaney.store.locks import is_in_use, lock_shards
+from shaney.store.messages import gate
+from shaney.store.messages.gate import Verdict
 from shaney.store.opening import open_store
 from shaney.store.schema import FORMAT, metadata
+from shaney.store.settings import all_channels, all_servers, find_member
+from shaney.store.store import locate
 from tests.helpers import enable, message, stored
 
 FORMATS = Path(__file__).with_name("formats")
@@ -38,7 +33,7 @@ FORMATS_KEY = "A" * 43 + "="
 
 @pytest.fixture(autouse=True)
 def quick_heartbeat(monkeypatch):
-    monkeypatch.setattr(server_claims, "HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr(locks, "HEARTBEAT_SECONDS", 0.05)
 
 
 def contents(folder):
@@ -48,11 +43,11 @@ def contents(folder):
 def assert_whole(store):
     """What each file in `formats` holds."""
     assert stored(store, 10) == ["from a file", "plain words", "猫 in a thread, edited"]
-    assert store.read(channels.every) == [Channel(10, 1, True, True, 60_000_000, 0.1, 0, 5)]
+    assert store.read(all_channels) == [Channel(10, 1, True, True, 60_000_000, 0.1, 0, 5)]
     assert store.read(progress.mark, 10) == 400
-    assert store.read(members.find, 21).opted_out
-    assert store.read(members.find, 20) == Member(20, imitation=True)
-    assert store.read(servers.every) == [Server(1, frozenset(["a blocked phrase"]))]
+    assert store.read(find_member, 21).opted_out
+    assert store.read(find_member, 20) == Member(20, imitation=True)
+    assert store.read(all_servers) == [Server(1, frozenset(["a blocked phrase"]))]
     assert store.read(progress.every_backfill) == [Backfill(10, 500, 10, None, 10, 110, 3, 2)]
     for key, verdict in [(130, Verdict.ERASED), (250, Verdict.UNINVITED), (600, Verdict.LEARNED)]:
         late = Message(key, 1, 10, None, 20, 9, "late")
@@ -74,12 +69,12 @@ def test_every_released_format_opens_whole(released):
 
 def test_a_copy_and_a_backup_of_it_carry_everything(released, settings, tmp_path):
     target = locate(settings.database_url, tmp_path)
-    copying.copy(released, target, lambda _: None)
+    copy_store(released, target, lambda _: None)
     with pytest.raises(ShaneyError, match="already holds"):
-        copying.copy(released, target, lambda _: None)
+        copy_store(released, target, lambda _: None)
     (tmp_path / "restored").mkdir()
     with open_store(Settings(database_url=str(target), key=FORMATS_KEY)) as moved:
-        copying.back_up(moved, tmp_path / "restored" / "shaney.db", lambda _: None)
+        back_up(moved, tmp_path / "restored" / "shaney.db", lambda _: None)
         assert_whole(moved)
     with open_store(Settings(data_dir=tmp_path / "restored", key=FORMATS_KEY)) as restored:
         assert_whole(restored)
@@ -159,33 +154,36 @@ def test_many_may_create_a_store_at_once(settings):
     ],
 )
 def test_two_bots_may_share_a_store_but_no_shard(store, other, overlaps):
-    with claim(store.database, Shards(4, (0, 1))):
+    with lock_shards(store.database, Shards(4, (0, 1))):
         refusal = pytest.raises(ShaneyError, match="already running") if overlaps else nullcontext()
-        with refusal, claim(store.database, other):
+        with refusal, lock_shards(store.database, other):
             pass
-    with claim(store.database, other):
-        assert is_claimed(store.database)
+    with lock_shards(store.database, other):
+        assert is_in_use(store.database)
 
 
 def test_a_silent_holder_is_taken_over_and_other_programs_locks_are_no_claims(
     postgres, monkeypatch
 ):
-    monkeypatch.setattr(server_claims, "SILENT_SECONDS", 0.5)
+    monkeypatch.setattr(locks, "SILENT_SECONDS", 0.5)
     url, is_lost = postgres.new_database(), threading.Event()
     with (
         open_store(Settings(database_url=url, key=new_key()), create=True) as store,
         psycopg.connect(url) as other_program,
     ):
         other_program.execute("SELECT pg_advisory_lock(1, 0), pg_advisory_lock(7)")
-        beat, frozen = server_claims._beat, []
+        beat, frozen = locks._beat, []
 
         def beat_unless_first(connection):
             frozen[:] = frozen or [connection]
             return (connection is frozen[0] and not has_woken.is_set()) or beat(connection)
 
         has_woken = threading.Event()
-        monkeypatch.setattr(server_claims, "_beat", beat_unless_first)
-        with claim(store.database, Shards(), is_lost.set), claim(store.database, Shards()):
+        monkeypatch.setattr(locks, "_beat", beat_unless_first)
+        with (
+            lock_shards(store.database, Shards(), is_lost.set),
+            lock_shards(store.database, Shards()),
+        ):
             has_woken.set()
             assert is_lost.wait(20)
 
@@ -198,12 +196,12 @@ def test_a_sqlite_that_is_too_old_is_refused_by_name(tmp_path, monkeypatch):
 
 def test_a_rekey_carries_everything_and_stops_a_writer_with_the_old_key(released, tmp_path):
     entry = LogEntry(1, 1, 1, 20, released.clock(), "block", "a word")
-    released.write(audit.add, entry)
+    released.write(add_log_entry, entry)
     key = new_key()
-    released.write(rekeying.reseal, Cipher(key, "new"), lambda _: None)
+    released.write(reseal, Cipher(key, "new"), lambda _: None)
     with pytest.raises(ShaneyError, match="not the key"):
         released.write(gate.admit, [Message(700, 1, 10, None, 20, 9, "late")])
     with open_store(Settings(data_dir=tmp_path / "old", key=key)) as store:
         assert_whole(store)
-        assert store.read(audit.newest, 1, [], 9) == [entry]
+        assert store.read(newest_log_entries, 1, [], 9) == [entry]
         assert store.cipher.fingerprint("x") == released.cipher.fingerprint("x")

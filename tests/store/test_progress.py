@@ -3,7 +3,8 @@ import pytest
 from shaney.clock import FOREVER, time_of
 from shaney.config import Settings
 from shaney.models import Place, Selection
-from shaney.store import gate, progress, selections
+from shaney.store import progress
+from shaney.store.messages import gate, selections
 from tests.helpers import CHANNEL, GUILD, at, enable, message
 
 

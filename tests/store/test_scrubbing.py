@@ -5,11 +5,11 @@ import pytest
 from sqlalchemy import select
 
 from shaney.config import Settings
-from shaney.store import gate, texts
+from shaney.store.messages import gate, texts
+from shaney.store.messages.selections import WITH_TEXT
 from shaney.store.opening import open_store
 from shaney.store.schema import messages
 from shaney.store.schema import texts as text_rows
-from shaney.store.selections import WITH_TEXT
 from tests.helpers import enable, erase, message, stored
 
 

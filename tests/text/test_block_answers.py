@@ -3,7 +3,7 @@ import pytest
 from shaney.bot import outbox
 from shaney.bot.commands.answers import NOT_SAVED
 from shaney.bot.commands.blocking import confirmation
-from shaney.text.blocklist import parse
+from shaney.text.blocklist.blocklist import parse
 
 
 def test_plain_entries_need_no_advice():

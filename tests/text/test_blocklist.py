@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text.blocklist import Blocklist, built_in, for_server, parse
-from shaney.text.outlines import STAND_INS, Outlines
+from shaney.text.blocklist.blocklist import Blocklist, built_in, for_server, parse
+from shaney.text.blocklist.disguises import STAND_INS, Outlines
 from tests.shared import CHAT
 
 
@@ -101,14 +101,14 @@ def test_a_typed_list_is_understood():
     ("name", "levels"), [("slurs", {"slurs", "strict"}), ("swearing", {"strict"})]
 )
 def test_each_level_finds_its_lists(name, levels):
-    words = files("shaney.text").joinpath("lists", f"{name}.txt").read_text().splitlines()
+    words = files("shaney.text.blocklist").joinpath("lists", f"{name}.txt").read_text().splitlines()
     for level in levels:
         assert all(built_in(level).found_in(f"you {word.upper()}!") for word in words)
     assert not any(map(built_in("off").found_in, words))
 
 
 def test_no_longer_slur_passes_with_a_vowel_doubled():
-    words = files("shaney.text").joinpath("lists", "slurs.txt").read_text().split("\n")
+    words = files("shaney.text.blocklist").joinpath("lists", "slurs.txt").read_text().split("\n")
     doubled = [w.replace(v, v * 2, 1) for w in words for v in "eo" if w.isalpha() and len(w) > 3]
     assert [word for word in doubled if not built_in().found_in(word)] == []
 

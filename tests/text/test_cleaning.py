@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shaney.text.blocklist.phrases import Phrases
 from shaney.text.cleaning import clean, clean_all
-from shaney.text.phrases import Phrases
 from shaney.text.sentences import sentences, sentences_of_all
 from tests.shared import SHARED, needs_shared, real_chat
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shaney.text.cleaning import clean, clean_all
-from shaney.text.telltales import could_be_a_code
+from shaney.text.secrets.guesses import could_be_a_code
 
 SHAPED = [
     *["415-555-0134", "(415) 555-0134", "415.555.0134", "4155550134", "555-0134"],

@@ -3,7 +3,7 @@
 from random import Random
 
 from shaney.text.cleaning import clean
-from shaney.voice import Heard, Rules, VoiceBuilder, remark, reply
+from shaney.voice import ChatMessage, Rules, VoiceBuilder, remark, reply
 
 
 def voice_of(messages):
@@ -11,7 +11,7 @@ def voice_of(messages):
     builder = VoiceBuilder()
     for key, message in enumerate(messages):
         author, text = message if isinstance(message, tuple) else (0, message)
-        builder.learn([Heard(clean(text), key, key, author)])
+        builder.learn([ChatMessage(clean(text), key, key, author)])
     return builder.snapshot()
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.voice.letters import Letters
+from shaney.voice.arrays import Letters
 
 WORDS = st.lists(st.text("aZÉ?.、语💀", max_size=4), min_size=1)
 

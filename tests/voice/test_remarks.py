@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text.blocklist import Blocklist
+from shaney.text.blocklist.blocklist import Blocklist
 from shaney.voice import Rules, ramble, remark
 from tests.shared import CHAT, SECRETS, needs_shared, real_chat
 from tests.voice.speaking import assert_original, assert_walk, remarks, voice_of, words
@@ -18,11 +18,13 @@ corpora = st.lists(st.lists(vocabulary, min_size=1, max_size=25).map(" ".join), 
 @given(corpora, vocabulary | st.just(""), st.sets(st.integers(0, 9)), st.integers(0, 99))
 def test_it_walks_its_surviving_sources_and_never_parrots(messages, about, erased, seed):
     if said := remark(voice_of(messages), Random(seed), about, Rules(erased), count=2):
-        assert not erased & set(said.sources)
+        assert not erased & set(said.source_ids)
         for sentence in said.text.splitlines():
             assert_original(sentence, messages)
             assert_walk(sentence, messages)
-            assert set(words(sentence)) <= {w for key in said.sources for w in words(messages[key])}
+            assert set(words(sentence)) <= {
+                w for key in said.source_ids for w in words(messages[key])
+            }
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 4])

@@ -5,10 +5,10 @@ from statistics import mean
 
 import pytest
 
-from shaney.text.blocklist import Blocklist
+from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.cleaning import clean
 from shaney.text.words import join_sentences
-from shaney.voice import Heard, Rules, VoiceBuilder, remark, reply
+from shaney.voice import ChatMessage, Rules, VoiceBuilder, remark, reply
 from shaney.voice.rules import REMEMBERED_POSTS
 from tests.shared import CHAT, needs_shared, real_chat, real_voice
 from tests.voice.speaking import replies, voice_of, words
@@ -24,7 +24,7 @@ def test_what_three_members_have_each_said_may_be_a_reaction():
     said = [reply(voice, Random(seed), ["good morning"]) for seed in range(20)]
     alone = [utterance for utterance in said if utterance.text == "morning!"]
     assert len(alone) >= 5
-    assert {greetings(3)[key][0] for key in alone[0].sources} == {1, 2, 3}
+    assert {greetings(3)[key][0] for key in alone[0].source_ids} == {1, 2, 3}
 
 
 @pytest.mark.parametrize(
@@ -50,12 +50,14 @@ def test_an_answer_is_a_reply_link_or_else_the_next_message_by_someone_else(is_l
     for member in range(1, 4):
         question = 10 * member
         messages += [
-            Heard("knock", question, question, author=9),
-            Heard("elsewhere", question + 1, question + 1, member, place=1),
-            Heard("go away", question + 2, question + 2, member),
-            Heard("come in", question + 3, question + 3, member, reply_to=question * is_linked),
+            ChatMessage("knock", question, question, author=9),
+            ChatMessage("elsewhere", question + 1, question + 1, member, place=1),
+            ChatMessage("go away", question + 2, question + 2, member),
+            ChatMessage(
+                "come in", question + 3, question + 3, member, reply_to=question * is_linked
+            ),
         ]
-    builder.learn([*messages[::-1], *(Heard(text, n, n) for n, text in enumerate(CHAT, 100))])
+    builder.learn([*messages[::-1], *(ChatMessage(text, n, n) for n, text in enumerate(CHAT, 100))])
     said = Counter(reply(builder.snapshot(), Random(n), ["knock"]).text for n in range(20))
     assert said.most_common(1)[0][0] == ("come in" if is_linked else "go away")
 

@@ -107,7 +107,7 @@ async def respond_with_list(
 
 async def saving_note(interaction: Interaction) -> str:
     await (acknowledge if interaction.message else defer)(interaction)
-    return "" if await interaction.client.engine.is_saved() else NOT_SAVED
+    return "" if await interaction.client.engine.runtime.is_saved() else NOT_SAVED
 
 
 async def revise(interaction: Interaction, text: str, view: discord.ui.View | None = None) -> None:

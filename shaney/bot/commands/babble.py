@@ -5,11 +5,12 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from shaney.bot import authors, outbox
+from shaney.bot import outbox
 from shaney.bot.commands import speaking
 from shaney.bot.commands.answers import deferring_if_slow
 from shaney.bot.commands.rights import Interaction, require
-from shaney.engine.request import Request
+from shaney.bot.messages import is_newcomer
+from shaney.engine.speaker import Request
 from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
 
@@ -63,8 +64,8 @@ async def babble(
 
 def _opening(interaction: Interaction, typed: str) -> str:
     opening, guild_id = clean(" ".join(typed.split())), require(interaction).guild.id
-    if authors.is_newcomer(interaction.client.engine, guild_id, interaction.user):
+    if is_newcomer(interaction.client.engine, guild_id, interaction.user):
         raise ShaneyError("I take openings once you have been in this server a little longer.")
-    if not opening or interaction.client.engine.blocked(guild_id).found_in(opening):
+    if not opening or interaction.client.engine.settings.blocked(guild_id).found_in(opening):
         raise ShaneyError("I can't say that opening here. Try one in plain, allowed words.")
     return opening

@@ -10,7 +10,7 @@ from shaney.bot.commands.answers import defer, respond, revise
 from shaney.bot.commands.log import record
 from shaney.bot.commands.options import enabled_channel
 from shaney.bot.commands.rights import ADMIN, Interaction, require
-from shaney.engine.backfills import Run
+from shaney.engine.history.backfill import RunningBackfill
 from shaney.errors import ShaneyError
 from shaney.models import Backfill
 from shaney.wording import backfill_progress
@@ -32,10 +32,10 @@ async def backfill(
     channel = enabled_channel(interaction, place)
     await defer(interaction)
     if stop:
-        run = engine.stop_backfill(channel.id)
+        run = engine.backfills.stop(channel.id)
         await respond(interaction, _ending(run) if run else "No backfill is running here.")
         return
-    if (run := engine.running_backfill(channel.id)) and run.backfill.report_to:
+    if (run := engine.backfills.running(channel.id)) and run.backfill.report_to:
         raise ShaneyError(f"A backfill is already running here: {describe(run)}")
     if not channel.learns:
         raise ShaneyError("I only talk here. `/shaney settings mode:both` lets me learn.")
@@ -43,15 +43,15 @@ async def backfill(
         raise ShaneyError(f"I can't read this channel's history without {missing}.")
     wanted = Backfill(channel.id, interaction.id, place.id, limit or None, channel.id)
     record(interaction, "backfill", channel_id=channel.id)
-    await _watch(interaction, engine.backfill(wanted))
+    await _watch(interaction, engine.backfills.start(wanted))
 
 
-def describe(run: Run) -> str:
+def describe(run: RunningBackfill) -> str:
     held_up = f" Held up: {run.trouble}." if run.trouble else ""
     return f"{backfill_progress(run.backfill)}.{held_up}"
 
 
-async def _watch(interaction: Interaction, run: Run) -> None:
+async def _watch(interaction: Interaction, run: RunningBackfill) -> None:
     deadline = time.monotonic() + WATCH_SECONDS
     await respond(interaction, "Reading history. `/shaney backfill stop:True` stops it.")
     while time.monotonic() < deadline:
@@ -66,6 +66,6 @@ async def _watch(interaction: Interaction, run: Run) -> None:
     await interaction.client.bot.report_when_done(run)
 
 
-def _ending(run: Run) -> str:
+def _ending(run: RunningBackfill) -> str:
     outcome = "finished" if run.is_complete else "stopped"
     return f"The backfill is {outcome}: {backfill_progress(run.backfill)}."

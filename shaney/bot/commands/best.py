@@ -23,13 +23,13 @@ async def best(interaction: Interaction, days: app_commands.Range[int, 1, 365] =
     here, since = {places.channel_id(place), place.id}, client.engine.now() - days * DAY
     if not places.missing_to_read_history(place):
         # They may have been deleted, or have got more reactions, while the bot was down.
-        leaders = await client.engine.best_posts(here, since, 2 * _SHOWN)
+        leaders = await client.engine.posts.best(here, since, 2 * _SHOWN)
         await asyncio.gather(
             *(client.recount_reactions(post.place.id, post.id) for post in leaders)
         )
     lines = [
         f"{rank}. {places.link(post.place, post.id)} with {counted(post.reactions, 'reaction')}"
-        for rank, post in enumerate(await client.engine.best_posts(here, since, _SHOWN), 1)
+        for rank, post in enumerate(await client.engine.posts.best(here, since, _SHOWN), 1)
     ]
     period = f"in the last {counted(days, 'day')}"
     none = f"None of my posts here has had a reaction {period}. React to those you like."

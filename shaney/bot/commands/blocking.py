@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from discord import app_commands
 
@@ -10,8 +11,8 @@ from shaney.bot.commands.answers import respond_once_saved, respond_with_list
 from shaney.bot.commands.log import record
 from shaney.bot.commands.rights import MODERATOR, Interaction, require
 from shaney.errors import ShaneyError
-from shaney.text import blocklist
-from shaney.text.phrases import normalise
+from shaney.text.blocklist import blocklist
+from shaney.text.blocklist.phrases import normalise
 from shaney.wording import counted
 
 MOST_BLOCKED = 2000
@@ -26,7 +27,7 @@ async def block(
     interaction: Interaction, word: app_commands.Range[str, 1, 6000] | None = None
 ) -> None:
     engine, place = interaction.client.engine, require(interaction, MODERATOR)
-    blocked = engine.server(place.guild.id).blocked
+    blocked = engine.settings.server(place.guild.id).blocked
     if word is None:
         heading = "Blocked in this server:" if blocked else "Nothing is blocked."
         await respond_with_list(interaction, heading, sorted(blocked), are_literal=True)
@@ -38,7 +39,9 @@ async def block(
         )
     if len(blocked.union(new)) > MOST_BLOCKED:
         raise ShaneyError(f"A server can block {MOST_BLOCKED:,} phrases. Unblock some first.")
-    engine.configure_server(place.guild.id, blocked=blocked.union(new))
+    engine.settings.save_server(
+        replace(engine.settings.server(place.guild.id), blocked=blocked.union(new))
+    )
     record(interaction, "block", _echo(new))
     await respond_once_saved(interaction, confirmation(new))
 
@@ -47,11 +50,13 @@ async def block(
 @app_commands.describe(word="One, or several with commas between")
 async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 6000]) -> None:
     engine, place = interaction.client.engine, require(interaction, MODERATOR)
-    blocked = engine.server(place.guild.id).blocked
+    blocked = engine.settings.server(place.guild.id).blocked
     # An entry from an earlier version may itself hold commas.
     if not (freed := blocked & {normalise(word)} or blocked.intersection(_entries(word))):
         raise ShaneyError("That isn't blocked. `/shaney block` lists what is.")
-    engine.configure_server(place.guild.id, blocked=blocked - freed)
+    engine.settings.save_server(
+        replace(engine.settings.server(place.guild.id), blocked=blocked - freed)
+    )
     record(interaction, "unblock", _echo(sorted(freed)))
     await respond_once_saved(interaction, f"Unblocked: {_echo(sorted(freed))}.")
 

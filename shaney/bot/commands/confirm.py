@@ -89,7 +89,7 @@ def chosen(press: Interaction) -> list[int]:
 async def erase(press: Interaction, erasure: Erasure) -> str:
     """For an action. The press is acknowledged once the erasure is stored, and sure to finish."""
     erasing = press.client.engine.erase(erasure)
-    is_saved = await press.client.engine.is_saved()
+    is_saved = await press.client.engine.runtime.is_saved()
     await acknowledge(press)
     if not is_saved:
         await revise(press, f"I no longer use those messages.{NOT_SAVED}")

@@ -46,7 +46,7 @@ async def _enable_one(interaction: Interaction, channel: GuildChannel, history: 
     bot, place = interaction.client.bot, require(interaction)
     if places.missing_to_see(channel):
         raise ShaneyError("I need the View Channel permission there first.")
-    if bot.engine.enabled(channel.id):
+    if bot.engine.settings.enabled(channel.id):
         raise ShaneyError(f"I'm already on in {channel.mention}. `/shaney backfill` reads history.")
     is_forum = isinstance(channel, discord.ForumChannel)
     is_here = place == channel or (is_forum and places.channel_id(place) == channel.id)
@@ -62,9 +62,9 @@ async def _enable_one(interaction: Interaction, channel: GuildChannel, history: 
         earlier = f"I can't read earlier messages without {missing}. "
     else:
         earlier = "I'm not reading any earlier messages. "
-    chosen = bot.engine.channel(channel.guild.id, channel.id)
+    chosen = bot.engine.settings.channel(channel.guild.id, channel.id)
     notice = notices.listening("here", chosen.shared, earlier, chosen.mode)
-    is_saved = await bot.engine.is_saved()
+    is_saved = await bot.engine.runtime.is_saved()
     if is_here:
         await respond(interaction, notice, private=False)
     elif await notices.post(bot, channel, notice):
@@ -88,7 +88,7 @@ async def disable(
 ) -> None:
     bot, place = interaction.client.bot, require(interaction, ADMIN)
     if scope == "server" and not channel:
-        ids = [each.id for each in bot.engine.channels(place.guild.id) if each.enabled]
+        ids = [each.id for each in bot.engine.settings.channels(place.guild.id) if each.enabled]
         where, later = f"in this server ({counted(len(ids), 'channel')})", ""
     else:
         is_category = isinstance(channel, discord.CategoryChannel)

@@ -10,7 +10,7 @@ from shaney.bot.commands.log import record
 from shaney.bot.commands.options import Scope, channels_in_scope, sharing_note
 from shaney.bot.commands.rights import MODERATOR, Interaction, require
 from shaney.clock import MINUTE
-from shaney.engine.erasures import Search
+from shaney.engine.erasing import Search
 from shaney.errors import ShaneyError
 from shaney.models import Erasure, Reason, Selection
 from shaney.wording import counted
@@ -57,7 +57,7 @@ async def offer_to_forget(
     whose = f" by <@{among.author_id}>" if among.author_id else ""
 
     async def matching() -> Selection:
-        return await engine.search(search) if search else among
+        return await engine.erasures.search(search) if search else among
 
     async def erase_matching(press: Interaction) -> str:
         notes, doomed = note + _catching_up_note(press, among), await matching()
@@ -71,13 +71,15 @@ async def offer_to_forget(
         return await erase(press, Erasure(Reason.FORGET, doomed, press.guild_id)) + notes
 
     found = await matching()
-    if not (counts := await engine.count_by_channel(found)):
+    if not (counts := await engine.erasures.count_by_channel(found)):
         return False
     where = f" in {counted(len(counts), 'channel')}" if len(counts) > 1 else ""
     question = (
         f"{lead}Erase {counted(counts.total())}{where} for good? No backfill will bring them back."
     )
-    if links := [places.link(each.place, each.id) for each in await engine.examples(found)]:
+    if links := [
+        places.link(each.place, each.id) for each in await engine.erasures.examples(found)
+    ]:
         question += f"\nAmong them: {' '.join(links)}"
     await confirm(interaction, question, MODERATOR, erase_matching)
     return True
@@ -86,7 +88,8 @@ async def offer_to_forget(
 def _catching_up_note(interaction: Interaction, among: Selection) -> str:
     engine = interaction.client.engine
     is_reading = any(
-        engine.running_backfill(key) or (engine.enabled(key) and not engine.is_caught_up(key))
+        engine.backfills.running(key)
+        or (engine.settings.enabled(key) and not engine.catch_up.is_caught_up(key))
         for key in among.channel_ids or ()
     )
     note = " I'm still reading history, so run this again when `/shaney status` shows I'm done."

@@ -1,19 +1,16 @@
 """/shaney ignore and unignore"""
 
+from dataclasses import replace
+
 import discord
 from discord import app_commands
 
-from shaney.bot import authors
-from shaney.bot.commands.answers import (
-    respond,
-    respond_once_saved,
-    respond_with_list,
-    saving_note,
-)
+from shaney.bot.commands.answers import respond, respond_once_saved, respond_with_list, saving_note
 from shaney.bot.commands.forget import offer_to_forget
 from shaney.bot.commands.log import record
 from shaney.bot.commands.options import channels_in_scope
 from shaney.bot.commands.rights import MODERATOR, Interaction, require
+from shaney.bot.messages import is_ignored
 from shaney.errors import ShaneyError
 from shaney.models import Selection
 
@@ -25,7 +22,7 @@ Who = discord.Member | discord.User | discord.Role
 async def ignore(interaction: Interaction, who: Who | None = None) -> None:
     place = require(interaction, MODERATOR)
     if who is None:
-        server = interaction.client.engine.server(place.guild.id)
+        server = interaction.client.engine.settings.server(place.guild.id)
         names = [f"<@{user_id}>" for user_id in sorted(server.ignored_members)]
         names += [f"<@&{role_id}>" for role_id in sorted(server.ignored_roles)]
         await respond_with_list(interaction, "I ignore:" if names else "I ignore nobody.", names)
@@ -54,7 +51,7 @@ async def unignore(interaction: Interaction, who: Who) -> None:
     record(interaction, "unignore", who.mention)
     outcome = f"I learn from {who.mention} again, from now on."
     engine, guild_id = interaction.client.engine, interaction.guild_id or 0
-    if not isinstance(who, discord.Role) and authors.is_ignored(engine, guild_id, who):
+    if not isinstance(who, discord.Role) and is_ignored(engine, guild_id, who):
         outcome = (
             f"I still ignore {who.mention}, for a role of theirs. `/shaney ignore` lists those."
         )
@@ -64,8 +61,11 @@ async def unignore(interaction: Interaction, who: Who) -> None:
 def _set_ignored(interaction: Interaction, who: Who, is_ignored: bool) -> bool:
     """Says whether that changed anything."""
     engine, guild_id = interaction.client.engine, interaction.guild_id or 0
-    setting = "ignored_roles" if isinstance(who, discord.Role) else "ignored_members"
-    before: frozenset[int] = getattr(engine.server(guild_id), setting)
-    after = before | {who.id} if is_ignored else before - {who.id}
-    engine.configure_server(guild_id, **{setting: after})
+    before = engine.settings.server(guild_id)
+    change = frozenset.union if is_ignored else frozenset.difference
+    if isinstance(who, discord.Role):
+        after = replace(before, ignored_roles=change(before.ignored_roles, {who.id}))
+    else:
+        after = replace(before, ignored_members=change(before.ignored_members, {who.id}))
+    engine.settings.save_server(after)
     return after != before

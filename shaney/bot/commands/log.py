@@ -18,7 +18,7 @@ def record(
     """With no channel, it concerns the whole server. `detail` is shown as it is."""
     engine, guild_id = interaction.client.engine, interaction.guild_id or 0
     where = guild_id, channel_id or guild_id
-    engine.record(
+    engine.audit.record(
         LogEntry(interaction.id, *where, interaction.user.id, engine.now(), command, detail)
     )
 
@@ -30,7 +30,7 @@ async def log(interaction: Interaction) -> None:
     # Only an administrator could surely see the channels that have since been deleted.
     sees_all = interaction.permissions.administrator
     allowed = None if sees_all else channels_allowed(interaction, MODERATOR)
-    entries = await interaction.client.engine.log_entries(place.guild.id, allowed)
+    entries = await interaction.client.engine.audit.entries(place.guild.id, allowed)
     heading = "The latest changes, newest first:" if entries else "Nothing has been changed lately."
     alike = groupby(entries, attrgetter("id", "command", "detail"))
     await respond_with_list(interaction, heading, [_line(list(same)) for _, same in alike])

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import discord
 
 from shaney.bot import outbox, places
-from shaney.bot.bot import Bot
 from shaney.bot.places import GuildPlace
+from shaney.bot.speaking import Bot
 from shaney.errors import ShaneyError
 from shaney.models import Mode
 

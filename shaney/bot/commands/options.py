@@ -9,7 +9,7 @@ from shaney.bot import places
 from shaney.bot.client import Client
 from shaney.bot.commands.rights import Interaction, channels_allowed, require
 from shaney.bot.places import GuildChannel, GuildPlace
-from shaney.bot.posting import POINTER
+from shaney.bot.speaking import POINTER
 from shaney.errors import ShaneyError
 from shaney.models import Channel
 from shaney.wording import counted
@@ -47,7 +47,7 @@ async def channels_in_scope(interaction: Interaction, scope: Scope, permission: 
     place = require(interaction, permission)
     if scope == "channel":
         return [places.channel_id(place)]
-    known = await interaction.client.engine.channel_ids(place.guild.id)
+    known = await interaction.client.engine.erasures.channel_ids(place.guild.id)
     return sorted(channels_allowed(interaction, permission).intersection(known))
 
 
@@ -61,6 +61,6 @@ def sharing_note(interaction: Interaction, scope: Scope) -> str:
 
 
 def enabled_channel(interaction: Interaction, place: GuildPlace) -> Channel:
-    if channel := interaction.client.engine.enabled(places.channel_id(place)):
+    if channel := interaction.client.engine.settings.enabled(places.channel_id(place)):
         return channel
     raise ShaneyError(POINTER)

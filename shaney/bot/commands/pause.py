@@ -1,5 +1,7 @@
 """/shaney pause"""
 
+from dataclasses import replace
+
 from discord import app_commands
 
 from shaney.bot.commands.answers import respond_once_saved
@@ -27,20 +29,20 @@ async def pause(
     if scope == "channel":
         ids, where = [enabled_channel(interaction, place).id], ""
     else:
-        ids = list(filter(engine.enabled, channels_allowed(interaction, MODERATOR)))
+        ids = list(filter(engine.settings.enabled, channels_allowed(interaction, MODERATOR)))
         where = f" in {counted(len(ids), 'channel')}"
     if not ids:
         raise ShaneyError("I'm not on in any channel that you moderate.")
     until = minutes and engine.now() + minutes * MINUTE
     stricter = 0
-    for channel in filter(None, map(engine.enabled, ids)):
+    for channel in filter(None, map(engine.settings.enabled, ids)):
         ends, stops_learning = until, not learn
-        if scope == "server" and minutes and engine.is_paused(channel):
+        if scope == "server" and minutes and engine.settings.is_paused(channel):
             ends = max(ends, channel.paused_until)
             stops_learning |= channel.pauses_learning
             stricter += (ends, stops_learning) != (until, not learn)
-        engine.configure(
-            channel.id, interaction.id, paused_until=ends, pauses_learning=stops_learning
+        engine.settings.save_channel(
+            replace(channel, paused_until=ends, pauses_learning=stops_learning), interaction.id
         )
     learning = (
         "Learning goes on as before." if learn else "I learn nothing that is written until then."

@@ -33,7 +33,7 @@ group = app_commands.Group(
 @group.command(description="What is kept of yours, and the privacy policy")
 async def status(interaction: Interaction) -> None:
     await defer(interaction)
-    member = await interaction.client.engine.member(interaction.user.id)
+    member = await interaction.client.engine.members.find(interaction.user.id)
     learning = "You have opted out." if member.opted_out else "I learn from you."
     imitation = "Imitation by others is " + ("on." if member.imitation else "off.")
     kept = await _describe_kept(interaction)
@@ -58,14 +58,14 @@ async def optout(interaction: Interaction) -> None:
 
 @group.command(description="Let Shaney learn from your new messages again")
 async def optin(interaction: Interaction) -> None:
-    interaction.client.engine.opt_in(interaction.user.id, interaction.id)
+    interaction.client.engine.members.opt_in(interaction.user.id, interaction.id)
     await respond_once_saved(interaction, "I'll learn from what you write from now on.")
 
 
 @group.command(description="Get a file of all that is kept of yours")
 async def export(interaction: Interaction) -> None:
     await defer(interaction)
-    parts = await interaction.client.engine.export(interaction.user.id)
+    parts = await interaction.client.engine.members.export(interaction.user.id)
     if not parts:
         await respond(interaction, "I keep no messages of yours.")
     for number, part in enumerate(parts, 1):
@@ -77,12 +77,12 @@ async def export(interaction: Interaction) -> None:
 @group.command(description="Choose whether others may have Shaney imitate you")
 @app_commands.describe(allow="True lets others use /babble like: and /scene on you")
 async def imitation(interaction: Interaction, allow: bool) -> None:
-    interaction.client.engine.allow_imitation(interaction.user.id, allow)
+    interaction.client.engine.members.allow_imitation(interaction.user.id, allow)
     who = "Imitation is on: anyone" if allow else "Imitation is off: only you"
     await respond_once_saved(interaction, f"{who} can use `/babble like:` or `/scene` on you.")
 
 
 async def _describe_kept(interaction: Interaction) -> str:
     mine = Selection(author_id=interaction.user.id)
-    counts = await interaction.client.engine.count_by_channel(mine)
+    counts = await interaction.client.engine.erasures.count_by_channel(mine)
     return f"{counted(counts.total())} of yours, from {counted(len(counts), 'channel')}"

@@ -18,13 +18,13 @@ async def reset(interaction: Interaction, scope: Scope = "channel") -> None:
     engine, place = interaction.client.engine, require(interaction, ADMIN)
     await defer(interaction)
     only = places.channel_id(place) if scope == "channel" else None
-    doomed = Selection([only] if only else await engine.channel_ids(place.guild.id))
+    doomed = Selection([only] if only else await engine.erasures.channel_ids(place.guild.id))
 
     async def start_afresh(press: Interaction) -> str:
         record(press, "reset", counted(count) if only else "the whole server", only)
         erased = await erase(press, Erasure(Reason.RESET, doomed, place.guild.id, press.id))
         return f"{erased} This {scope} starts afresh.{sharing_note(press, scope)}"
 
-    count = await engine.count(doomed)
+    count = await engine.erasures.count(doomed)
     question = f"Erase the {counted(count)} learned in this {scope}? Settings and opt-outs stay."
     await confirm(interaction, question, ADMIN, start_afresh)

@@ -8,7 +8,7 @@ from discord import app_commands
 from shaney.bot.commands import speaking
 from shaney.bot.commands.answers import deferring_if_slow
 from shaney.bot.commands.rights import Interaction
-from shaney.engine.request import Request
+from shaney.engine.speaker import Request
 from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
 

@@ -1,5 +1,8 @@
 """/shaney server"""
 
+from dataclasses import replace
+from typing import Any
+
 from discord import app_commands
 
 from shaney.bot.commands.answers import respond, respond_once_saved
@@ -7,7 +10,7 @@ from shaney.bot.commands.log import record
 from shaney.bot.commands.rights import ADMIN, Interaction, require
 from shaney.clock import MINUTE
 from shaney.engine import Engine
-from shaney.text.blocklist import Filter
+from shaney.text.blocklist.blocklist import Filter
 from shaney.wording import counted
 
 _FILTERS = {"off": "off", "slurs": "no slurs", "strict": "no slurs, swearing or sexual words"}
@@ -25,9 +28,9 @@ async def server(
     newcomers: app_commands.Range[int, 0, 10_080] | None = None,
 ) -> None:
     engine, guild_id = interaction.client.engine, require(interaction, ADMIN).guild.id
-    asked = {"filter": level, "newcomers": newcomers and newcomers * MINUTE}
+    asked: dict[str, Any] = {"filter": level, "newcomers": newcomers and newcomers * MINUTE}
     if changes := {name: value for name, value in asked.items() if value is not None}:
-        engine.configure_server(guild_id, **changes)
+        engine.settings.save_server(replace(engine.settings.server(guild_id), **changes))
         record(interaction, "server", describe(engine, guild_id))
         await respond_once_saved(interaction, describe(engine, guild_id))
     else:
@@ -35,6 +38,6 @@ async def server(
 
 
 def describe(engine: Engine, guild_id: int) -> str:
-    minutes = engine.newcomer_time(guild_id) // MINUTE
+    minutes = engine.settings.newcomer_time(guild_id) // MINUTE
     newcomers = f"held back for {counted(minutes, 'minute')}" if minutes else "not held back"
-    return f"Filter: {_FILTERS[engine.server(guild_id).filter]}. Newcomers: {newcomers}."
+    return f"Filter: {_FILTERS[engine.settings.server(guild_id).filter]}. Newcomers: {newcomers}."

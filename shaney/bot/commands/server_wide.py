@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import discord
 
@@ -53,9 +54,11 @@ async def _enable(press: Interaction, taken: list[GuildChannel], history: int | 
     told = [channel for channel in taken if _was_told_here_only(press, channel.id)]
     runs = []
     for channel in sorted(taken, key=lambda each: each.id != places.channel_id(board)):
-        if not engine.enabled(channel.id) and (run := switch_on(press, channel, history)):
+        if not engine.settings.enabled(channel.id) and (run := switch_on(press, channel, history)):
             runs.append(run.task)
-        engine.configure(channel.id, press.id, shared=True)
+        engine.settings.save_channel(
+            replace(engine.settings.channel(channel.guild.id, channel.id), shared=True), press.id
+        )
         record(press, "enable", "shared", channel.id)
     if runs:
         await asyncio.wait(runs, timeout=SECONDS_FOR_FIRST_HISTORY)
@@ -83,7 +86,7 @@ def _sort(
     taken, left_out = [], defaultdict(list)
     for channel in among:
         if isinstance(channel, GuildChannel) and channel.id in viewable:
-            chosen = bot.engine.channel(channel.guild.id, channel.id)
+            chosen = bot.engine.settings.channel(channel.guild.id, channel.id)
             why = None if channel.id == present.id else audiences.difference(channel, present)
             if chosen.is_excluded:
                 why = _DISABLED
@@ -97,7 +100,7 @@ def _sort(
 
 
 def _was_told_here_only(interaction: Interaction, channel_id: int) -> bool:
-    chosen = interaction.client.engine.channel(interaction.guild_id or 0, channel_id)
+    chosen = interaction.client.engine.settings.channel(interaction.guild_id or 0, channel_id)
     return chosen.was_ever_enabled and not chosen.shared
 
 

@@ -1,5 +1,8 @@
 """/shaney settings"""
 
+from dataclasses import replace
+from typing import Any
+
 from discord import app_commands
 
 from shaney.bot import places
@@ -37,7 +40,7 @@ async def settings(
     mode: Mode | None = None,
 ) -> None:
     bot, place = interaction.client.bot, require(interaction, ADMIN)
-    channel = bot.engine.channel(place.guild.id, places.channel_id(place))
+    channel = bot.engine.settings.channel(place.guild.id, places.channel_id(place))
     if not channel.was_ever_enabled:
         raise ShaneyError("Run `/shaney enable` here first.")
     await defer(interaction)
@@ -48,13 +51,17 @@ async def settings(
         "shared": shared,
         "mode": mode,
     }
-    changes = {name: value for name, value in asked.items() if value is not None}
-    too_old = bot.engine.expiry(channel, (retention or 0) * DAY)
-    expiring = await bot.engine.count(too_old.selection) if retention else 0
+    changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    too_old = bot.engine.janitor.expiry(channel, (retention or 0) * DAY)
+    expiring = await bot.engine.erasures.count(too_old.selection) if retention else 0
     starts_sharing = shared and not channel.shared
 
     async def apply(by: Interaction) -> str:
-        described = describe(bot.engine.configure(channel.id, by.id, **changes))
+        described = describe(
+            bot.engine.settings.save_channel(
+                replace(bot.engine.settings.channel(channel.guild_id, channel.id), **changes), by.id
+            )
+        )
         record(by, "settings", described, channel.id)
         if timer is not None:
             bot.timers.restart(channel.id)

@@ -29,7 +29,7 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
     if post.author.id != bot.id:
         raise ShaneyError("That works on my own posts.")
     await defer(interaction)
-    if (found := await bot.engine.sources_of(place.guild.id, post.id)) is None:
+    if (found := await bot.engine.posts.sources_of(place.guild.id, post.id)) is None:
         raise ShaneyError("I have no record of that one. I keep a sentence's sources for 30 days.")
     readable = channels_allowed(interaction, "read_message_history")
     shown = [source for source in found if source.message.channel_id in readable]
@@ -69,8 +69,10 @@ async def _offer_to_erase(
 ) -> confirm.Question:
     engine = choice.client.engine
     guilty = list({messages[at].id: messages[at] for at in confirm.chosen(choice)}.values())
-    doomed = await engine.with_copies(guilty, await channels_in_scope(choice, "server", MODERATOR))
-    counts = await engine.count_by_channel(doomed)
+    doomed = await engine.posts.with_copies(
+        guilty, await channels_in_scope(choice, "server", MODERATOR)
+    )
+    counts = await engine.erasures.count_by_channel(doomed)
 
     async def erase(press: Interaction) -> str:
         for channel_id, count in counts.items():

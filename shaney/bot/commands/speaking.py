@@ -8,9 +8,8 @@ from shaney.bot import outbox
 from shaney.bot.commands.answers import respond
 from shaney.bot.commands.rights import Interaction, require
 from shaney.bot.outbox import Delivery, Guard
-from shaney.bot.posting import plain_words
-from shaney.engine.request import Request
-from shaney.engine.speaker import Speech
+from shaney.bot.speaking import plain_words
+from shaney.engine.speaker import Request, SpeakResult
 from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
 from shaney.voice import Utterance
@@ -33,7 +32,7 @@ async def speak(
     ):
         raise ShaneyError(refusal)
 
-    async def send(speech: Speech, guard: Guard) -> Delivery:
+    async def send(speech: SpeakResult, guard: Guard) -> Delivery:
         async def may_post() -> bool:
             return not await _lack_of_consent(interaction, imitated) and await guard()
 
@@ -56,9 +55,9 @@ async def note_if_off_topic(interaction: Interaction, about: str, said: Utteranc
 def name(interaction: Interaction, person: Person, otherwise: str = "a member") -> str:
     """Fit to post: people choose their own names."""
     cleaned = clean(person.display_name)
-    is_fit = cleaned and not interaction.client.engine.blocked(interaction.guild_id or 0).found_in(
-        cleaned
-    )
+    is_fit = cleaned and not interaction.client.engine.settings.blocked(
+        interaction.guild_id or 0
+    ).found_in(cleaned)
     return outbox.literal(cleaned) if is_fit else otherwise
 
 
@@ -68,7 +67,7 @@ async def _lack_of_consent(interaction: Interaction, imitated: Sequence[Person])
             return "I imitate members, and learn nothing from bots."
         if (
             person.id != interaction.user.id
-            and not await interaction.client.engine.allows_imitation(person.id)
+            and not await interaction.client.engine.members.allows_imitation(person.id)
         ):
             return (
                 "I imitate only you, or members who allow it. "

@@ -7,11 +7,11 @@ import discord
 from discord import app_commands
 
 from shaney.bot import places
-from shaney.bot.bot import Bot
 from shaney.bot.commands import backfill, notices, server, settings
 from shaney.bot.commands.answers import defer, respond
 from shaney.bot.commands.rights import ADMIN, MODERATOR, Interaction, channels_allowed, require
 from shaney.bot.places import GuildPlace
+from shaney.bot.speaking import Bot
 from shaney.clock import SECOND
 from shaney.errors import StorageError
 from shaney.models import Channel
@@ -22,11 +22,11 @@ from shaney.wording import counted
 async def status(interaction: Interaction) -> None:
     bot, place = interaction.client.bot, require(interaction, MODERATOR, ADMIN)
     await defer(interaction)
-    channel = bot.engine.channel(place.guild.id, places.channel_id(place))
+    channel = bot.engine.settings.channel(place.guild.id, places.channel_id(place))
     try:
         knowledge = await _knowledge(bot, channel, place)
     except StorageError as error:
-        bot.engine.report(error)
+        bot.engine.runtime.report(error)
         knowledge = []
     lines = [
         *_silence(bot, channel, place),
@@ -47,7 +47,7 @@ async def _knowledge(bot: Bot, channel: Channel, place: GuildPlace) -> list[str]
     if words := known.window_words:
         lines.append(f"I speak from a window of the newest {words:,} words; the rest is kept.")
     is_forum = isinstance(places.channel_of(place), discord.ForumChannel)
-    if channel.enabled and not is_forum and await bot.engine.has_unread_history(channel):
+    if channel.enabled and not is_forum and await bot.engine.backfills.has_unread_history(channel):
         lines.append("There is earlier history that I haven't read. `/shaney backfill` reads it.")
     return lines
 
@@ -72,7 +72,7 @@ def _silence(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
         yield "Silent: not enabled here. `/shaney enable` starts me."
         return
     yield "Enabled here."
-    if bot.engine.is_paused(channel):
+    if bot.engine.settings.is_paused(channel):
         learning = ", and not learning" if channel.pauses_learning else ""
         yield f"Silent: paused until <t:{channel.paused_until // SECOND}:f>{learning}."
     if channel.mode == "listen":
@@ -84,7 +84,7 @@ def _silence(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
 
 
 def _troubles(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
-    if fault := bot.engine.health.storage_fault:
+    if fault := bot.engine.runtime.health.storage_fault:
         yield f"Storage is failing ({fault}). I'm holding changes until the database recovers."
     if not channel.enabled:
         return
@@ -95,7 +95,7 @@ def _troubles(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
             f"Without {missing} I can't catch up after downtime, or check for what was edited or "
             "deleted meanwhile."
         )
-    elif not bot.engine.is_caught_up(channel.id):
+    elif not bot.engine.catch_up.is_caught_up(channel.id):
         yield "I'm catching up on what I missed."
-    if run := bot.engine.running_backfill(channel.id):
+    if run := bot.engine.backfills.running(channel.id):
         yield f"A backfill is running: {backfill.describe(run)}"

@@ -10,9 +10,9 @@ from shaney.bot.commands.confirm import confirm
 from shaney.bot.commands.log import record
 from shaney.bot.commands.options import enabled_channel
 from shaney.bot.commands.rights import ADMIN, Interaction, require
-from shaney.corpus.survey import ChoiceNeededError
-from shaney.engine.uploads import EVERY_CHAT, Findings, Upload
+from shaney.engine.importing import EVERY_CHAT, Findings, Upload
 from shaney.errors import ShaneyError, UnavailableError
+from shaney.imports.survey import ChoiceNeededError
 from shaney.wording import counted
 
 _NOTICE = (
@@ -37,7 +37,7 @@ async def import_file(
     await defer(interaction)
     upload = Upload(file.filename, file.size, file.read, chat)
     try:
-        found = await bot.engine.examine_upload(channel, upload)
+        found = await bot.engine.uploads.examine(channel, upload)
     except ChoiceNeededError as error:
         advice = f"Run this again with `chat:` and a name, or `{EVERY_CHAT}` for all."
         heading = f"{outbox.literal(str(error))} {advice}"
@@ -51,7 +51,7 @@ async def import_file(
 
     async def take(press: Interaction) -> str:
         record(press, "import", f"about {counted(found.messages)}", channel.id)
-        outcomes = await bot.engine.take_upload(enabled_channel(press, place), upload)
+        outcomes = await bot.engine.uploads.take(enabled_channel(press, place), upload)
         learned = outcomes.pop("learned", 0)
         lines = [f"Learned {counted(learned)}, and skipped {outcomes.total():,}."]
         lines += [f"{count:,} {reason}" for reason, count in outcomes.most_common()]

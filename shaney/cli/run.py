@@ -1,0 +1,122 @@
+"""`shaney run`, and the first run's questions."""
+
+import gc
+import getpass
+import logging
+import re
+import signal
+import sys
+import threading
+from contextlib import suppress
+from random import Random
+
+from shaney.cli.terminal import say
+from shaney.config import ENV_FILE, Settings, load_settings, read_text
+from shaney.errors import ShaneyError, UnavailableError
+from shaney.imports.options import Overrides
+
+log = logging.getLogger(__name__)
+
+STEPS = """\
+Shaney needs a bot token from Discord:
+  1. Open https://discord.com/developers/applications and press New Application.
+  2. On its Bot page, switch on Message Content Intent, switch off Public Bot, and save.
+  3. On the same page, press Reset Token, and copy the token."""
+
+_TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MULTILINE)
+
+
+def run() -> None:
+    with suppress(KeyboardInterrupt):
+        settings = load_settings()
+        if token := settings.discord_token or _ask_for_token():
+            _serve(settings, token)
+        else:
+            from shaney.cli import talk
+
+            talk.chat(talk.learn_files([], Overrides()), learns=True, seed=None)
+
+
+def _serve(settings: Settings, token: str) -> None:
+    import asyncio
+    from importlib.metadata import version
+
+    from shaney.bot.serving import serve
+    from shaney.engine import Engine
+    from shaney.store.locks import lock_shards
+    from shaney.store.opening import open_store
+
+    def give_way() -> None:
+        is_displaced.set()
+        signal.raise_signal(signal.SIGTERM)
+
+    is_displaced = threading.Event()
+    _set_up_logging(settings.log_level.upper())
+    log.info("Starting Shaney %s.", version("shaney"))
+    # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
+    sys.setswitchinterval(0.0005)
+    with (
+        open_store(settings, create=True, patience=2) as store,
+        lock_shards(store.database, settings.shards, give_way),
+    ):
+        say(f"Store: {store.database.name}")
+        engine = Engine(store, settings, Random())
+        # Left as it is, the collector takes a third of the time under a flood of messages.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        asyncio.run(serve(engine, token, say))
+    if is_displaced.is_set():
+        raise UnavailableError("Another Shaney took over while the database was out of reach.")
+    log.info("Stopped.")
+
+
+def _set_up_logging(level: str) -> None:
+    # Libraries stay at warnings, since below that discord.py would log people's messages.
+    logging.basicConfig(
+        format="%(asctime)s %(levelname)s %(message)s",
+        level=level if level == "ERROR" else "WARNING",
+    )
+    logging.getLogger("shaney").setLevel(level)
+
+
+def _ask_for_token() -> str | None:
+    """A token that Discord has not refused, now saved. None if the user would rather chat."""
+    if not sys.stdin.isatty():
+        raise ShaneyError(f"{STEPS}\n  4. Set DISCORD_TOKEN to it, in the environment or in .env.")
+    say(STEPS)
+    with suppress(EOFError):
+        prompt = "Paste the token (it stays hidden), or press Enter to chat here instead: "
+        while token := getpass.getpass(prompt).strip().strip("\"'"):
+            if _is_accepted(token):
+                _save(token)
+                return token
+    return None
+
+
+def _is_accepted(token: str) -> bool:
+    import asyncio
+
+    from shaney.bot import login
+
+    try:
+        asyncio.run(login.look_up(token))
+    except UnavailableError:
+        pass  # No fault of the token's, and starting will say so.
+    except ShaneyError:
+        say("Discord refused that token. Copy it again from the Bot page, not the OAuth2 page.")
+        return False
+    return True
+
+
+def _save(token: str) -> None:
+    others = _TOKEN_LINE.sub("", read_text(ENV_FILE)).rstrip("\n")
+    target = ENV_FILE.resolve()
+    draft = target.with_name(".env.new")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        draft.write_text(f"{others}\nDISCORD_TOKEN={token}\n".lstrip("\n"), "utf-8")
+        draft.replace(target)
+    except OSError as error:
+        raise ShaneyError(f"Cannot save the token to {target}: {error.strerror}.") from None
+    say(f"Saved to {target}, which only you can read.")

@@ -1,0 +1,1 @@
+"""The chains that are in memory, each of which follows the store."""

@@ -1,0 +1,1 @@
+"""Reading Discord's history: to catch up after a gap, to recheck, and to backfill."""

@@ -1,0 +1,255 @@
+"""The one reader of Discord's history, for catching up, backfills and rechecks.
+
+Absence is weak evidence. Only Discord's own word erases: a message that a page lacks is a suspect.
+"""
+
+import asyncio
+from bisect import bisect_right, insort
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from shaney.clock import FOREVER
+from shaney.engine.erasing import Erasures
+from shaney.engine.history.protocol import PAGE_SIZE, History, HistoryError, Page, PlaceGoneError
+from shaney.engine.runtime import Runtime
+from shaney.engine.settings import SettingsCache
+from shaney.errors import StorageError
+from shaney.models import Channel, Deletion, Erasure, Message, MessageRef, Place
+from shaney.store import progress
+from shaney.store.messages import gate
+from shaney.store.store import Session
+
+T = TypeVar("T")
+Take = Callable[[Session, Page], T]
+
+_PAGES_AT_ONCE = 4
+_PAGES_IN_MEMORY = 64
+SHORTEST_TURN_SECONDS = 0.2
+SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
+_LONGEST_RETRY_SECONDS = 600
+
+
+def admit(session: Session, page: Page) -> None:
+    gate.admit(session, page.messages)
+
+
+class PageReader:
+    history: History
+
+    def __init__(self, runtime: Runtime, choices: SettingsCache, erasures: Erasures) -> None:
+        self._runtime = runtime
+        self._choices = choices
+        self._erasures = erasures
+        self.ignoring = Ignoring(choices)
+        self._turns = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._room = asyncio.Semaphore(_PAGES_IN_MEMORY)
+        self._access_changed: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
+        self._edits_by_request: dict[object, dict[int, Message]] = {}
+        self.states: dict[int, ChannelState] = defaultdict(ChannelState)
+
+    def note_edit(self, message: Message) -> None:
+        """A page that is on its way may still have the old text."""
+        for edits in self._edits_by_request.values():
+            edits[message.id] = max(message, edits.get(message.id, message), key=_version)
+
+    def retry_now(self, channel_id: int) -> None:
+        if waiting := self._access_changed.pop(channel_id, None):
+            waiting.set()
+
+    async def persist(
+        self,
+        channel_id: int,
+        work: Callable[[Channel], Awaitable[None]],
+        on_trouble: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """Try until some reading of a channel succeeds, or the channel is gone."""
+        wait, health, part = 1, self._runtime.health, f"history of {channel_id}"
+        while channel := self._choices.find(channel_id):
+            access_changed = self._access_changed[channel_id]
+            try:
+                if not (trouble := self.history.obstacle(channel)):
+                    await work(channel)
+                    return health.working(part)
+            except PlaceGoneError:
+                self._erasures.erase(Erasure.of_place(channel.place))
+                return None
+            except HistoryError as error:
+                trouble = str(error)
+                health.failing(part, f"Could not read the {part}: {trouble}")
+            except StorageError as error:
+                trouble = "storage is failing"  # Its own words can name the host's machines.
+                self._runtime.report(error)
+            on_trouble(trouble)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(access_changed.wait(), wait)
+            wait = min(2 * wait, _LONGEST_RETRY_SECONDS)
+        return None
+
+    async def take_page(
+        self,
+        place: Place,
+        before_id: int | None,
+        take: Take[T],
+        size: int = PAGE_SIZE,
+        *,
+        expects_some: bool = False,
+    ) -> tuple[Collection[int], T]:
+        """Fetch a page, and have `take` store it. No ids mean the end, for all we know."""
+        state = self.states[place.channel_id]
+        async with self._room:
+            page = await self._current_page(place, before_id, size, expects_some=expects_some)
+            span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
+
+            def store(session: Session) -> tuple[T, set[int]]:
+                stored = progress.originals_within(session, place, span) if span else []
+                return take(session, page), {original.id for original in stored} - {*page.ids}
+
+            taken, missing = await self._runtime.write(store)
+        if span:
+            state.paged(place.id, span, page.ids, missing)
+        return page.ids, taken
+
+    async def ask_for(self, original: MessageRef) -> bool:
+        """Ask Discord whether a stored message is there, and take in its edit or its deletion."""
+        place, state = original.place, self.states[original.place.channel_id]
+        try:
+            message = await self.history.message(place, original.id)
+        except PlaceGoneError:
+            self._erasures.erase(Erasure.of_place(place))
+            state.suspects.discard(original.id)
+            return False
+        if message is None:
+            self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [original.id]))
+        elif message.version > original.version:
+            self._runtime.intake.add(*await self.ignoring.marked(self.history, [message]))
+        state.confirmed(original.id)
+        return message is not None
+
+    async def request_page(self, place: Place, before_id: int | None, size: int) -> Page:
+        """All pages together stay well under Discord's limit, which leaves room to post."""
+        await self._turns.acquire()
+        rest = asyncio.ensure_future(asyncio.sleep(SHORTEST_TURN_SECONDS))
+        try:
+            return await self.history.page(place, before_id, size)
+        finally:
+            rest.add_done_callback(lambda _: self._turns.release())
+
+    async def _current_page(
+        self, place: Place, before_id: int | None, size: int, *, expects_some: bool
+    ) -> Page:
+        with self._noting_edits() as edits:
+            page = await self._fetch(place, before_id, size)
+            for seconds in SECONDS_BEFORE_ASKING_AGAIN if expects_some else ():
+                if not page.ids:
+                    await asyncio.sleep(seconds)
+                    page = await self._fetch(place, before_id, size)
+            messages = await self.ignoring.marked(self.history, page.messages)
+        return page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in messages])
+
+    async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
+        try:
+            page = await self.request_page(place, before_id, size)
+            if len(page.ids) == size:
+                return page
+            again = await self.request_page(place, before_id, size)  # It may have had holes.
+        except PlaceGoneError:
+            self._erasures.erase(Erasure.of_place(place))
+            return Page((), ())
+        messages = {message.id: message for message in [*page.messages, *again.messages]}
+        return Page({*page.ids, *again.ids}, list(messages.values()))
+
+    @contextmanager
+    def _noting_edits(self) -> Iterator[dict[int, Message]]:
+        self._edits_by_request[request := object()] = {}
+        try:
+            yield self._edits_by_request[request]
+        finally:
+            del self._edits_by_request[request]
+
+
+def _version(message: Message) -> int:
+    return message.version
+
+
+def _as_edited(message: Message, edit: Message) -> Message:
+    is_newer = edit.version > message.version
+    return replace(message, text=edit.text, version=edit.version) if is_newer else message
+
+
+# What is known of one channel since the last gap in its events.
+
+
+class ChannelState:
+    """After a gap there is a new one, so work from before the gap vouches for nothing."""
+
+    def __init__(self) -> None:
+        self.is_caught_up = False
+        self.is_shedding = False  # Whether messages were dropped, and no catch-up has begun.
+        self.newest_heard = 0
+        self.suspects: set[int] = set()  # Stored, but missing from a page.
+        self.news = asyncio.Event()  # Wakes its rechecker.
+        self._first_heard = FOREVER
+        self._confirmed: set[int] = set()
+        self._spans: dict[int, list[tuple[int, int]]] = defaultdict(list)  # Of pages, by place.
+
+    def heard(self, message_id: int) -> None:
+        if not self.newest_heard:
+            self._first_heard = message_id
+        self.newest_heard = max(self.newest_heard, message_id)
+
+    def confirmed(self, message_id: int) -> None:
+        self._confirmed.add(message_id)
+        self.suspects.discard(message_id)
+
+    def paged(self, place_id: int, span: range, found: Collection[int], missing: set[int]) -> None:
+        insort(self._spans[place_id], (span.start, span.stop))
+        self.suspects.difference_update(found)
+        self.suspect(missing)
+
+    def suspect(self, message_ids: set[int]) -> None:
+        if new := message_ids - self._confirmed:
+            self.suspects |= new
+            self.news.set()
+
+    def has_seen(self, place_id: int, message_id: int) -> bool:
+        """Whether a stored message is known to be on Discord still, as it is stored."""
+        if message_id in self.suspects:
+            return False
+        if message_id >= self._first_heard or message_id in self._confirmed:
+            return True
+        spans = self._spans.get(place_id, [])
+        nearest = bisect_right(spans, (message_id, FOREVER)) - 1
+        return nearest >= 0 and message_id < spans[nearest][1]
+
+
+# Which messages of a history page are from ignored members. Pages carry no roles.
+
+
+class Ignoring:
+    def __init__(self, choices: SettingsCache) -> None:
+        self._choices = choices
+        self._roles: dict[int, dict[int, Collection[int]]] = defaultdict(dict)  # By server, author.
+
+    async def marked(self, history: History, messages: Sequence[Message]) -> list[Message]:
+        return [
+            replace(message, is_ignored=True)
+            if await self._is_ignored(history, message)
+            else message
+            for message in messages
+        ]
+
+    def forget_roles(self, guild_id: int) -> None:
+        """For when a new walk through history begins."""
+        self._roles.pop(guild_id, None)
+
+    async def _is_ignored(self, history: History, message: Message) -> bool:
+        server, author_id = self._choices.server(message.guild_id), message.author_id or 0
+        if not server.ignored_roles:
+            return server.ignores(author_id, ())
+        known = self._roles[server.id]
+        if author_id not in known:
+            known[author_id] = await history.roles(server.id, author_id)
+        return server.ignores(author_id, known[author_id])

@@ -1,0 +1,158 @@
+"""The files behind one path that are worth reading, and what goes wrong with them, by name."""
+
+import gzip
+import re
+import struct
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from zipfile import BadZipFile
+
+from shaney.errors import ShaneyError
+from shaney.imports import detect, files
+from shaney.imports.files import Entry, TextFile
+from shaney.imports.formats import exporter_chat, messenger
+from shaney.imports.options import Format, Overrides
+from shaney.imports.records import BadFileError, BadLineError, Chat, Record
+
+SAMPLE = Path(__file__).with_name("sample.txt")
+
+_SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+# In a folder, these count only if a reader knows them.
+_SUFFIXES_OF_CHATS = (".html", ".htm", ".log", ".weechatlog", ".srt", ".vtt", ".ass", ".ssa")
+# Where DiscordChatExporter puts attachments, and how it names them in any other folder.
+_MEDIA_FOLDER = re.compile(r"\.(?:json|csv|txt|html)_Files$", re.IGNORECASE)
+_MEDIA_FILE = re.compile(r"-(?:(?=\d*[A-F])[\dA-F]{5}|[\da-f]{16})$")
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, struct.error, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class CorpusFile:
+    """A file whose format is known. It can be read any number of times."""
+
+    entry: Entry
+    format: Format
+    overrides: Overrides
+    chat: Chat | None = None  # Where it is one of DiscordChatExporter's in a folder or zip.
+
+    def records(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[Record]:
+        """Every record, while telling `advance` how many more bytes have been read."""
+        file, reported = TextFile(self.entry, self.overrides), 0
+        with naming_faults(self.entry.label):
+            for count, record in enumerate(detect.READERS[self.format].read(file)):
+                if count % 1000 == 999 and (read := file.bytes_read) > reported:
+                    advance(read - reported)
+                    reported = read
+                record.chat = record.chat or self.chat
+                yield record
+        advance(self.entry.size - reported)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    label: str
+    files: list[CorpusFile]
+    is_one_file: bool
+    passed_over: int = 0  # Files of text that are no part of a chat.
+
+    @property
+    def size(self) -> int:
+        return sum(file.entry.size for file in self.files)
+
+
+def open_path(path: Path, overrides: Overrides) -> Corpus:
+    with naming_faults(str(path)):
+        if path.is_dir():
+            inside = files.in_folder(path)
+            # Beside other files, a zip is likelier an attachment than an export.
+            if not any(entry.suffix in (*_SUFFIXES, *_SUFFIXES_OF_CHATS) for entry in inside):
+                inside = [each for entry in inside for each in _unzipped(entry)]
+            return _gather(str(path), inside, overrides)
+        if not path.is_file():
+            raise BadFileError("not a plain file" if path.exists() else "no such file")
+        return open_entry(files.on_disk(path), overrides)
+
+
+def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
+    with naming_faults(entry.label):
+        if entry.suffix != ".zip":
+            return Corpus(entry.label, [_recognised(entry, overrides)], is_one_file=True)
+        corpus = _gather(entry.label, files.in_zip(entry), overrides)
+        files.check_size(corpus.size, entry.limits)
+        return corpus
+
+
+@contextmanager
+def naming_faults(label: str) -> Iterator[None]:
+    try:
+        yield
+    except BadLineError as error:
+        raise ShaneyError(f"{label}, {error}") from None
+    except BadFileError as error:
+        raise ShaneyError(f"{label}: {error}.") from None
+    except UnicodeError as error:
+        raise ShaneyError(
+            f"{label}: not text in one encoding throughout ({error}). "
+            "Save it as UTF-8, or name its encoding with --encoding."
+        ) from None
+    except _DAMAGE as error:
+        raise ShaneyError(f"{label}: the packed file is cut off or broken: {error}") from None
+    except OSError as error:
+        raise ShaneyError(f"{label}: {error.strerror}") from None
+
+
+def _unzipped(entry: Entry) -> list[Entry]:
+    if entry.suffix != ".zip":
+        return [entry]
+    with naming_faults(entry.label):
+        return files.in_zip(entry)
+
+
+def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
+    with naming_faults(entry.label):
+        file = TextFile(entry, overrides)
+        kind = overrides.format or detect.recognise(file)
+        chat = exporter_chat.chat_of(file, kind) if entry.within.parts else None
+        return CorpusFile(entry, kind, overrides, chat)
+
+
+def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
+    candidates = [entry for entry in inside if entry.suffix in (*_SUFFIXES, *_SUFFIXES_OF_CHATS)]
+    files, faults = [], []
+    for entry in candidates:
+        try:
+            file = None if _is_no_chat(entry) else _recognised(entry, overrides)
+        except ShaneyError as error:
+            faults += [error] if entry.suffix in _SUFFIXES or messenger.is_html(entry) else []
+            continue
+        if file and (entry.suffix in _SUFFIXES or file.format not in detect.PLAIN_TEXT):
+            files.append(file)
+    if any(file.format in detect.SERVICES for file in files):
+        general = (*detect.PLAIN_TEXT, Format.JSON, Format.CSV, Format.SUBTITLES)
+        files = [file for file in files if file.format not in general]
+    elif faults:
+        raise faults[0]
+    if any(file.format not in detect.PLAIN_TEXT for file in files):
+        files = [file for file in files if not _MEDIA_FILE.search(file.entry.path.stem)]
+    if not files:
+        raise BadFileError(
+            f"it holds no chat that Shaney knows, and no {', '.join(_SUFFIXES)} files"
+        )
+    passed_over = len(candidates) - len(files)
+    return Corpus(label, _with_parts_united(files), is_one_file=False, passed_over=passed_over)
+
+
+def _with_parts_united(files: list[CorpusFile]) -> list[CorpusFile]:
+    """A channel's files may name it differently: it was renamed, or they are in two formats."""
+    by_id = {file.chat.id: file.chat for file in files if file.chat and file.chat.id}
+    return [
+        replace(file, chat=by_id[file.chat.id]) if file.chat and file.chat.id else file
+        for file in files
+    ]
+
+
+def _is_no_chat(entry: Entry) -> bool:
+    is_attachment = bool(_MEDIA_FOLDER.search(entry.path.parent.name))
+    return is_attachment or entry.path.name == messenger.EMPTY_SECTION

@@ -1,0 +1,52 @@
+"""Discord's own data package: one person's messages, in a folder for each channel.
+
+Its folders' names are translated, so it is known by the shape of its files.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from shaney.imports.files import Entry, TextFile
+from shaney.imports.formats import json_messages, table
+from shaney.imports.options import Overrides
+from shaney.imports.records import Chat, Record
+from shaney.imports.streams import JsonStream, opening
+
+_FOLDER = re.compile(r"c?(\d{15,20})")
+_OPENING = re.compile(r'\s*(?:\[\s*\{[^{}]*?"Contents"|\[\s*\]\s*$|"?ID\W+Timestamp\W+Contents)')
+_read_already: WeakKeyDictionary[Entry, dict[str, Any]] = WeakKeyDictionary()
+
+
+def recognises(file: TextFile) -> bool:
+    return bool(_FOLDER.fullmatch(file.path.parent.name) and _OPENING.match(opening(file.head)))
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    channel_id, above = file.path.parent.name.removeprefix("c"), file.path.parent.parent
+    owner = _fields(file.entry.find(above.parent, "*/user.json")).get("id")
+    name = _fields(file.entry.find(above, "index.json")).get(channel_id)
+    chat = Chat(str(name or channel_id), channel_id, is_on_discord=True)
+    for record in (json_messages if opening(file.head).startswith("[") else table).read(file):
+        record.author, record.chat = owner, chat
+        yield record
+
+
+def _fields(entry: Entry | None) -> dict[str, Any]:
+    """The plain fields of a file that all channels share, read only once."""
+    if entry and entry not in _read_already:
+        _read_already[entry] = _plain_fields(entry)
+    return _read_already[entry] if entry else {}
+
+
+def _plain_fields(entry: Entry) -> dict[str, Any]:
+    fields = {}
+    with TextFile(entry, Overrides()).open() as text:
+        stream = JsonStream(text)
+        for key in stream.fields():
+            if stream.peek() in "[{":
+                stream.discard()
+            else:
+                fields[key] = stream.value()
+    return fields

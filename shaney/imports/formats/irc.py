@@ -1,0 +1,104 @@
+"""IRC logs, as irssi, weechat, ZNC and public archives write them."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from shaney.imports import dates
+from shaney.imports.files import TextFile
+from shaney.imports.records import SYSTEM, Chat, Record
+
+_DAY = r"(?P<day>\d{4}-\d\d-\d\d|[A-Z][a-z]{2} \d\d)"
+_STAMP = rf"(?:\[?{_DAY}?[\sT]?(?P<clock>\d\d?:\d\d(?::\d\d)?)[\d.Z+:-]{{0,14}}\]?\s+)"
+# orla, @orla, 2cool, [orla]
+_NICK = r"[~&@%+ ]?(?P<nick>(?:\d{0,9}[^\W\d]|[\[\]\\`^{|}])[^\s<>]{0,40})"
+_MESSAGES = [
+    # 09:05 <@orla> hello, where a client may pad the nick to line the talk up
+    re.compile(rf"{_STAMP}?< {{0,30}}{_NICK} {{0,30}}>(?:\s(?P<text>.*)|$)"),
+    re.compile(rf"(?=\d{{4}}-\S+\s\S+\t){_STAMP}{_NICK}\t(?P<text>.*)"),  # weechat, with tabs
+]
+_EVENT = re.compile(rf"--- (?:Log|Day) |=== |{_STAMP}(?:-!-|\*|<?-->?\s|=!=|===|-\S+- )")
+_NEW_DAY = re.compile(r"--- (?:Log opened|Day changed) \w+ (\w+ \d\d) (?:[\d:]+ )?(\d{4})")
+# tom [~t@host] has joined, *** Joins: tom, is now known as tom
+_SEEN = re.compile(
+    r"(?<!\S)([^\s\[(]\S{0,40}) {1,2}(?:[\[(]\S{1,200} {1,2})?has (?:joined|left|quit)"
+    r"|(?:Joins:|Parts:|Quits:|now known as) (\S+)"
+)
+# In the file's name or as whole folders: #garden_20240314.log, 2024/03/14/#garden.log
+_DAY_IN_A_PATH = re.compile(
+    r"(?:^|/|(?=[^/]{8,255}$))((?:19|20)\d\d)[-/]?([01]\d)[-/]?([0-3]\d)(?=/|[^/]{0,255}$)"
+)
+# What differs between the files of one room: _20240314, /2024/03/14, .2024-03, /2024/
+_DATE_IN_A_PATH = re.compile(
+    r"[-_./]?(?<!\d)(?:19|20)\d\d[-_./]?[01]\d(?:[-_./]?[0-3]\d)?(?!\d)"
+    r"|/(?:19|20)\d\d(?=/|$)|[_.][01]\d-[0-3]\d$"
+)
+_COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
+_RELAYED = re.compile(r"<([^\W\d][^<>]{0,40})> ")  # A bridge from another service: <Bo Lee> hello
+# "tom: ", "tom, " or "tom, orla: "
+_ADDRESSEES = re.compile(r"([^\s,]{1,40})(?:(?:, [^\s,]{1,40}){0,4}:|,) ")
+_NICKS_REMEMBERED = 2000
+
+
+def recognises(file: TextFile) -> bool:
+    first = [_COLOURS.sub("", line) for line in file.first_lines()]
+    if 2 * sum(bool(_message(line) or _EVENT.match(line)) for line in first) <= len(first):
+        return False
+    if any(_message(line) or line.startswith("--- Log") or "*** Joins" in line for line in first):
+        return True
+    # A quiet room's log may open with any number of joins.
+    return any(_message(_COLOURS.sub("", line)) for _, line in file.lines())
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    chat, day = _chat(file), ""
+    in_path = _DAY_IN_A_PATH.search("/".join(file.path.parts[-4:]))
+    day_in_path = "-".join(in_path.groups()) if in_path else ""
+    nicks: OrderedDict[str, None] = OrderedDict()
+    for number, written in file.lines():
+        line = _COLOURS.sub("", written.strip("\n"))
+        if found := _message(line):
+            nick, text = found["nick"].partition(":#")[0], found["text"] or ""
+            if relayed := _RELAYED.match(text):
+                nick, text = relayed[1], text[relayed.end() :]
+            _remember(nick, nicks)
+            if (to := _ADDRESSEES.match(text)) and to[1].lower() in nicks:
+                text = text[to.end() :]  # It is what a mention is on Discord.
+            time = _moment(found["day"] or day, day_in_path, found["clock"] or "")
+            yield Record(number, text, author=nick, time=time, chat=chat, is_foreign=True)
+        elif line.strip():
+            if new_day := _NEW_DAY.match(line):
+                day = " ".join(new_day.groups())
+            elif seen := _SEEN.search(line):
+                _remember(seen[1] or seen[2], nicks)
+            yield Record(number, "", chat=chat, skipped_as=SYSTEM)
+
+
+def _chat(file: TextFile) -> Chat:
+    name = _undated(file.path).name
+    return Chat.in_folder(_undated(file.entry.within).parent, name or file.path.name)
+
+
+def _undated(path: PurePath) -> PurePath:
+    without_suffix = re.sub(r"\.(?:\w{0,10}log|txt)(?:\.gz)?$", "", f"/{path.as_posix()}")
+    return PurePath(_DATE_IN_A_PATH.sub("", without_suffix).lstrip("/"))
+
+
+def _remember(nick: str, nicks: OrderedDict[str, None]) -> None:
+    nicks[nick.lower()] = None
+    nicks.move_to_end(nick.lower())
+    if len(nicks) > _NICKS_REMEMBERED:
+        nicks.popitem(last=False)
+
+
+def _message(line: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.match(line) for pattern in _MESSAGES)), None)
+
+
+def _moment(day: str, day_in_path: str, clock: str) -> dates.Moment:
+    """A message is recognised by what is written of its time, so that leaves the path out."""
+    best_day = day or day_in_path
+    has_a_year = re.search(r"\d{4}", best_day)
+    time = dates.as_usual(f"{best_day} {clock}".strip()) if has_a_year else None
+    return dates.Moment(time, f"{day} {clock}")

@@ -1,0 +1,112 @@
+"""Messages in JSON: Shaney's own lines, markov-discord's array and DiscordChatExporter's."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from shaney.clock import to_datetime
+from shaney.imports.files import TextFile
+from shaney.imports.formats import exporter_text
+from shaney.imports.records import BOTS, SYSTEM, BadLineError, Record
+from shaney.imports.streams import BETWEEN_VALUES, JsonStream
+from shaney.text.blocklist.phrases import normalise
+
+_OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
+_MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
+_TEXT_KEYS = ("text", "content", "message", "Contents")
+_CHAT_TYPES = ("default", "reply", "0", "19")
+
+
+def recognises(file: TextFile) -> bool:
+    return file.entry.suffix in (".json", ".jsonl", ".ndjson") or bool(_OPENING.match(file.head))
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    is_chat_export = bool(_MESSAGE_LIST.search(file.head))
+    with file.open() as text:
+        stream = JsonStream(text)
+        while character := stream.peek():
+            if character == "[":
+                yield from _array(stream)
+            elif is_chat_export:
+                yield from _chat_export(stream)
+            else:
+                yield _record(stream.line, stream.value())
+
+
+def json_line(key: int, author: int | None, time: int, text: str, **more_ids: int | None) -> str:
+    """One line of Shaney's own format. Ids are strings, which no JSON reader rounds."""
+    ids = {"id": key, "author": author, **more_ids}
+    fields = {name: None if value is None else str(value) for name, value in ids.items()}
+    fields |= {"time": to_datetime(time).isoformat() if time else None, "text": text}
+    return json.dumps(fields, ensure_ascii=False) + "\n"
+
+
+def _array(stream: JsonStream) -> Iterator[Record]:
+    for _ in stream.within("[]"):
+        yield _record(stream.line, stream.value())
+
+
+def _chat_export(stream: JsonStream) -> Iterator[Record]:
+    for key in stream.fields():
+        if stream.peek() == "[" and key == "messages":
+            yield from _array(stream)
+        else:
+            stream.discard()
+
+
+def _record(line: int, fields: Any) -> Record:
+    for key in _TEXT_KEYS if isinstance(fields, dict) else ():
+        if key in fields:
+            break
+    else:
+        raise BadLineError(line, 'expected a message, such as {"text": "hello"}')
+    if isinstance(text := fields[key], dict | list):
+        raise BadLineError(line, f'"{key}" must be a string')
+    record = Record(
+        line,
+        "" if text is None else str(text),
+        fields.get("id", fields.get("ID")),
+        fields.get("author"),
+        fields.get("time") or fields.get("timestamp") or fields.get("Timestamp"),
+        _replied_to(fields),
+        fields.get("conv") or fields.get("thread"),
+    )
+    if isinstance(author := record.author, dict):
+        record.author = author.get("id")
+        record.as_written = _without_mentions(record.text, fields.get("mentions"))
+        record.text = exporter_text.as_live(record.as_written, _emoji(fields.get("inlineEmojis")))
+        if author.get("isBot") or author.get("bot"):
+            record.skipped_as = BOTS
+        elif normalise(str(fields.get("type", 0))).rstrip(".") not in _CHAT_TYPES:
+            record.skipped_as = SYSTEM
+    return record
+
+
+def _replied_to(fields: dict[str, Any]) -> object:
+    if isinstance(reference := fields.get("reference"), dict):
+        return reference.get("messageId")
+    ids = fields.get("reply_to")
+    return next(iter(ids), None) if isinstance(ids, list) else ids
+
+
+def _emoji(listed: Any) -> dict[str, str]:
+    return {
+        str(
+            each.get("name")
+        ): f"<{'a' * bool(each.get('isAnimated'))}:{each.get('name')}:{each['id']}>"
+        for each in (listed if isinstance(listed, list) else ())
+        if isinstance(each, dict) and each.get("id")
+    }
+
+
+def _without_mentions(text: str, mentions: Any) -> str:
+    """The exporter writes a mention as `@Display Name`, spaces and all."""
+    if "@" not in text or not isinstance(mentions, list):
+        return text
+    people = [person for person in mentions if isinstance(person, dict)]
+    names = {str(person.get(key) or "") for person in people for key in ("nickname", "name")}
+    for name in sorted(filter(str.strip, names), key=len, reverse=True):
+        text = re.sub("@" + r"\s".join(map(re.escape, name.split())), " ", text)
+    return text

@@ -1,0 +1,93 @@
+"""Books and plays, a paragraph or a speech at a time, without their front and back matter."""
+
+import re
+import statistics
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from shaney.imports.files import TextFile
+from shaney.imports.records import Record
+from shaney.text.words import join_words
+
+_BOOK_START = re.compile(r"^[^\w\n]{0,40}START OF TH(?:E|IS) PROJECT GUTENBERG", re.MULTILINE)
+_BOOK_END = re.compile(
+    r"\W*(?:END OF (?:THE |THIS )?PROJECT GUTENBERG|CONTENT NOTE \(added|底本：)", re.IGNORECASE
+)
+_CREDITS = re.compile(r"Produced by|.*(?:Project Gutenberg|PROJECT GUTENBERG)")
+_SPEAKER = re.compile(r" *[A-Z][A-Z' ]{2,30}\.(?: |$)|  (?:\d\. )?[A-Z][a-z]{1,9}\. ")
+_STAGE_LINE = re.compile(r" {12}| *(?:Enter|Re-enter|Exit|Exeunt) [^,]*[A-Z]| *(?:ACT|SCENE) ")
+_MARGIN_NOTE = re.compile(r"(?<=\S) {5,}\S.*")
+_ASIDES = re.compile(r"\[[^\[\]]{0,300}\]|《[^《》]{0,50}》|※?［＃[^］]{0,100}］|[｜_]")
+_DASH = re.compile(r" ?(?:--+|—) ?")
+_DASH_BETWEEN_SENTENCES = re.compile(r"(?:^|(?<=[.!?…])|(?<=[.!?][\"”])) — ")
+_SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»«」』)]*$|[」］]$")
+_TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragraph on each line.
+_LONGEST_PARAGRAPH_LINES = 500
+
+
+def recognises(file: TextFile) -> bool:
+    """Prose is wrapped to a margin, or is verse, or has a whole paragraph on each line."""
+    head = file.head
+    if _BOOK_START.search(head) or _TYPESETTING_NOTE in head:
+        return True
+    lines = _plain_lines(head)
+    # Lines with another straight after them, which in prose mostly run on into it.
+    inner = [line for line, following in pairwise(lines) if line and following]
+    filled = [line for line in lines if line]
+    if not any(map(_SENTENCE_END.search, filled)):
+        return False
+    if _has_long_lines(filled):
+        return statistics.mean(bool(_SENTENCE_END.search(line)) for line in filled) > 0.7
+    if not inner:
+        return False
+    margin = sorted(map(len, filled))[len(filled) * 9 // 10]
+    wrapped = [len(line) > 0.8 * margin > 40 and not _SENTENCE_END.search(line) for line in inner]
+    verse = [line.endswith((",", ";")) for line in inner]
+    return statistics.mean(wrapped) > 0.6 or statistics.mean(verse) > 0.25
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    head = file.head
+    one_per_line = _has_long_lines([line for line in _plain_lines(head) if line])
+    one_per_line |= _TYPESETTING_NOTE in head
+    paragraph: list[str] = []
+    number = 0
+    for number, line in _body(file):
+        speaker = _SPEAKER.match(line)
+        if one_per_line or speaker or not line or len(paragraph) >= _LONGEST_PARAGRAPH_LINES:
+            yield from _paragraph(number, paragraph)
+            paragraph = []
+        if speaker:
+            line = line[speaker.end() :].strip()
+        if line and not _STAGE_LINE.match(line):
+            paragraph.append(_MARGIN_NOTE.sub("", line).strip())
+    yield from _paragraph(number, paragraph)
+
+
+def _body(file: TextFile) -> Iterator[tuple[int, str]]:
+    in_book = not _BOOK_START.search(file.head)
+    for number, written in file.lines():
+        line = written.rstrip().replace("\xa0", " ")
+        if _BOOK_START.match(line):
+            in_book = True
+        elif _BOOK_END.match(line):
+            in_book = False
+        elif in_book:
+            yield number, line
+
+
+def _paragraph(number: int, lines: list[str]) -> Iterator[Record]:
+    text = _ASIDES.sub("", join_words(lines)).replace("`", "'")
+    text = _DASH_BETWEEN_SENTENCES.sub(" ", _DASH.sub(" — ", text)).strip()
+    is_heading = text.isupper() or (len(text) < 60 and text[-1:].isalnum())
+    if text and not is_heading and not _CREDITS.match(text):
+        yield Record(number, text)
+
+
+def _plain_lines(head: str) -> list[str]:
+    return [line.strip() for line in unicodedata.normalize("NFC", head).split("\n")]
+
+
+def _has_long_lines(lines: list[str]) -> bool:
+    return sum(len(line.encode()) for line in lines) > 200 * len(lines)

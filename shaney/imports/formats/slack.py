@@ -1,0 +1,60 @@
+"""Slack's export: a folder for each conversation, and in it a file for each day."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from shaney.imports.files import TextFile
+from shaney.imports.records import BOTS, SYSTEM, Chat, Record
+from shaney.imports.streams import JsonStream, opening
+
+_MESSAGE = re.compile(r'"(?:user|subtype|bot_id)"\s*:')
+_TIME = re.compile(r'"ts"\s*:\s*"\d+\.\d+"')
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_TYPED = (None, "thread_broadcast", "file_share")
+_UPLOAD = re.compile(r"<@[^>]+> (?:uploaded|shared|commented on)")
+_TAG = re.compile(r"^(?:<@[^<>]+>[:,]? *)+|<[@#!][^<>]*>|<[^<>|]*\|([^<>]*)>|<[^<>]*>")
+_EMOJI = re.compile(r"(?<!\d):(?!\d\d:)[a-z\d_+'-]{1,60}:")
+
+
+def recognises(file: TextFile) -> bool:
+    return opening(file.head).startswith("[") and all(
+        p.search(file.head) for p in (_MESSAGE, _TIME)
+    )
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    folder = file.entry.within.parent
+    if _DAY.match(file.path.stem):
+        chat = Chat.in_folder(folder.parent, file.path.parent.name)
+    else:
+        chat = Chat.in_folder(folder, file.path.stem)
+    with file.open() as text:
+        for line, fields in JsonStream(text).objects():
+            yield _record(line, fields, chat)
+
+
+def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
+    text = str(fields.get("text") or "")
+    record = Record(
+        line, _as_typed(text), author=fields.get("user"), time=fields.get("ts"), chat=chat
+    )
+    record.thread, record.is_foreign = fields.get("thread_ts"), True
+    if fields.get("bot_id") or fields.get("user") == "USLACKBOT":
+        record.skipped_as = BOTS
+    elif fields.get("subtype") not in _TYPED or (fields.get("subtype") and _UPLOAD.match(text)):
+        record.skipped_as = SYSTEM
+    return record
+
+
+def _as_typed(text: str) -> str:
+    text = _EMOJI.sub(_emoji, _TAG.sub(lambda tag: tag[1] or " ", text))
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _emoji(name: re.Match[str]) -> str:
+    """A workspace's own emoji cannot be shown in Discord."""
+    from emoji import emojize  # Slow to import.
+
+    found = emojize(name[0], language="alias")
+    return "" if found == name[0] else found

@@ -1,0 +1,85 @@
+"""Subtitles: SubRip, WebVTT and SubStation."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+from shaney.imports.files import TextFile
+from shaney.imports.formats.names import CAPITAL
+from shaney.imports.records import Record, with_their_lines
+from shaney.text.words import join_words
+
+_TIMING = re.compile(r"\s*(?:\d+:)?\d\d?:\d\d[.,]\d{1,3} *--> *\d")
+_DIALOGUE = re.compile(r"Dialogue:(?:[^,]*,){9}(.*)")
+# SubStation's shapes: {\p1}m 0 0 l 100 0{\p0}
+_DRAWING = re.compile(r"\{(?=[^{}]*?\\p[1-9])[^{}]*+\}(?:[^{]++|\{(?![^{}]*?\\p0)[^{}]*+\})*+")
+# Styling, sounds such as [door slams] or （ドアの音）, and songs
+_NOT_SPOKEN = re.compile(
+    r"<[^<>]*>|\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|［[^［］]*］|【[^【】]*】|[♪♫].*"
+)
+_CREDITS = re.compile(r"(?i)\s*(?:subtitle[sd]|caption(?:s|ed|ing)|sync(?:ed)?(?: \S+ \w+)?) by\b")
+_TURN_START = r"(?m)(?:^ {0,9}(?:[-–—]|>>)? {0,9}|(?<=[.!?…] ))"
+_LOUD_WORD = rf"(?:Ma?c|D[aei]|L[ae])?{CAPITAL}(?:{CAPITAL}|['’.&/#\d-]){{0,20}}+"
+_NAME_WORD = rf"{CAPITAL}[\w'’.-]{{0,20}}+"
+_SPEAKER = re.compile(
+    # MAN 2:, JOSÉ: or McCOY:
+    rf"{_TURN_START}(?:{_LOUD_WORD}(?: (?:{_LOUD_WORD}|&|#?\d\d?)){{0,4}} {{0,2}}[:：](?!\d)"
+    # Bo Lee: Hello, but not Remember: the key
+    rf"|{_NAME_WORD}(?: (?:{_NAME_WORD}|\d\d?)){{0,2}} {{0,2}}:(?=\s++[¿¡\"“]?{CAPITAL}))"
+)
+# A meeting's transcript names the speaker of every cue, by whatever name they gave: bo's phone:
+_PARTICIPANT = re.compile(r"\A\s*+[^:：\n]{1,60}(?:: |：)")
+_NEW_SPEAKER = re.compile(r"(?:^|\n)[^\S\n]*+(?:[-–—](?![-\d])|>>)")  # - Was it you?
+_LONGEST_SPEECH = 500
+
+
+def recognises(file: TextFile) -> bool:
+    first = file.first_lines()
+    return any(map(_TIMING.match, first[:5])) or file.head.startswith(("WEBVTT", "[Script Info]"))
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    """A sentence that runs on into the next cue is put together again."""
+    speech = Record(0, "")
+    speaker = _PARTICIPANT if _is_a_transcript(file) else _SPEAKER
+    for cue in with_their_lines(_parts(file)):
+        spoken = html.unescape(_NOT_SPOKEN.sub("", cue.text))
+        if _CREDITS.match(spoken):
+            continue
+        for index, turn in enumerate(_NEW_SPEAKER.split(speaker.sub("\n>> ", spoken))):
+            text = join_words(list(filter(None, map(str.strip, turn.split("\n")))))
+            is_open = speech.text[-1:].isalnum() or speech.text.endswith(",")
+            if not index and is_open and text[:1].islower() and len(speech.text) < _LONGEST_SPEECH:
+                speech.text += f" {text}"
+            elif text:
+                yield from [speech] if speech.text else []
+                speech = Record(cue.line, text)
+    yield from [speech] if speech.text else []
+
+
+def _is_a_transcript(file: TextFile) -> bool:
+    """Whether nearly every one of its first cues opens with a name."""
+    cues = [after for line, after in pairwise(file.first_lines()) if _TIMING.match(line)]
+    named = sum(bool(_PARTICIPANT.match(_NOT_SPOKEN.sub("", cue))) for cue in cues)
+    return len(cues) > 1 and named >= 0.9 * len(cues)
+
+
+def _parts(file: TextFile) -> Iterator[Record | str]:
+    is_in_a_cue, has_text, last = False, False, ""
+    scrolls = "<c>" in file.head  # Automatic captions do, so that each line comes again.
+    for (number, written), (_, following) in pairwise(chain(file.lines(), [(0, "")])):
+        line = _NOT_SPOKEN.sub("", written).strip() if scrolls else written.strip()
+        if dialogue := _DIALOGUE.match(line):
+            yield Record(number, re.sub(r"\\[Nnh]", "\n", _DRAWING.sub("", dialogue[1])))
+        elif _TIMING.match(line):
+            is_in_a_cue, has_text = True, False
+            yield Record(number, "")
+        # Automatic captions open a cue with a line of one space. After text, it ends the cue.
+        elif written == "\n" or (has_text and written.isspace()):
+            is_in_a_cue = False
+        elif line.isdigit() and _TIMING.match(following):
+            continue  # The next cue's number, with no blank line before it.
+        elif is_in_a_cue and line and not (scrolls and line == last):
+            has_text = True
+            yield (last := line)

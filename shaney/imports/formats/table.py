@@ -1,0 +1,110 @@
+"""Messages in CSV, as DiscordChatExporter writes it and as spreadsheets save it again."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from shaney.imports import dates
+from shaney.imports.files import TextFile
+from shaney.imports.formats import exporter_text
+from shaney.imports.options import DateOrder
+from shaney.imports.records import LONGEST_RECORD, SYSTEM, BadLineError, Record
+
+_COLUMN_NAMES = {
+    "text": ("content", "contents", "text", "message"),
+    "id": ("id", "messageid"),
+    "author": ("authorid", "author"),
+    "time": ("date", "timestamp", "time"),
+}
+_LINES_ABOVE_HEADER = 30
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    columns: dict[str, int]
+
+
+def find_header(head: str) -> Header | None:
+    """The first row that names a text column, whatever stands above it."""
+    for number, line in enumerate(head.split("\n")[:_LINES_ABOVE_HEADER], 1):
+        for separator in ",;\t|":
+            names = [re.sub(r"[\W_]", "", cell).lower() for cell in line.split(separator)]
+            columns = {
+                field: names.index(name)
+                for field, known in _COLUMN_NAMES.items()
+                for name in reversed(known)
+                if name in names
+            }
+            is_names_alone = len(columns) > 1 or " " not in line.strip(' "')
+            is_split_right = len(names) > 1 or not re.search(r"[,;\t|]", line)
+            if "text" in columns and is_names_alone and is_split_right:
+                return Header(number, separator, columns)
+    return None
+
+
+def recognises(file: TextFile) -> bool:
+    header = find_header(file.head)
+    return file.entry.suffix in (".csv", ".tsv") or bool(header and len(header.columns) > 2)
+
+
+def is_from_the_exporter(file: TextFile) -> bool:
+    """Whether DiscordChatExporter wrote it. Its first versions gave no AuthorID."""
+    if (header := find_header(file.head)) is None:
+        return False
+    names = re.sub(r"[\W_]", "", file.head.split("\n")[header.line - 1]).lower()
+    return "authorid" in names or names.startswith("authordatecontent")
+
+
+def read(file: TextFile) -> Iterator[Record]:
+    if (header := find_header(file.head)) is None:
+        raise BadLineError(1, "found no header row with a Content column")
+    is_exporters = is_from_the_exporter(file)
+
+    @cache
+    def date_order() -> DateOrder | None:
+        return file.overrides.dates or dates.order_of(str(r.time) for r in _records(file, header))
+
+    for record in _records(file, header):
+        if dates.has_the_year_last(written := str(record.time)):
+            record.time = dates.Dated(written, date_order())
+        if is_exporters:
+            record.as_written, record.text = record.text, exporter_text.as_live(record.text)
+        yield record
+
+
+def _records(file: TextFile, header: Header) -> Iterator[Record]:
+    csv.field_size_limit(LONGEST_RECORD)
+    lines = (line for _, line in islice(file.lines(), header.line, None))
+    rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    line = header.line + 1
+    try:
+        for row in rows:
+            if record := _record(line, row, header.columns):
+                yield record
+            line = header.line + rows.line_num + 1
+    except csv.Error as error:
+        is_at_the_end = next(lines, None) is None
+        cause = (
+            "the file is cut off inside quotes" if is_at_the_end else f"the CSV is broken: {error}"
+        )
+        raise BadLineError(line, cause) from None
+
+
+def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None:
+    if not any(character.isalnum() for cell in row for character in cell):
+        return None  # An empty row, a ruled line or a Markdown fence.
+    if len(row) <= columns["text"]:
+        raise BadLineError(line, "the row is cut off before its text")
+    cells = {field: row[index].strip() for field, index in columns.items() if index < len(row)}
+    if cells["text"].lower() in _COLUMN_NAMES["text"] and not re.search(r"\d", "".join(row)):
+        return None  # The header again, where files were joined.
+    time = dates.without_direction_marks(cells.get("time", ""))
+    record = Record(line, cells["text"], cells.get("id"), cells.get("author"), time)
+    if exporter_text.SYSTEM_MESSAGE.fullmatch(record.text):
+        record.skipped_as = SYSTEM
+    return record

@@ -1,0 +1,110 @@
+"""The record that every reader yields, and what can be wrong with a file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import PurePath
+from typing import NamedTuple
+
+from shaney.imports import dates
+
+LONGEST_RECORD = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
+SYSTEM, BOTS, FORWARDED = "system messages", "from bots", "forwarded"
+
+_WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
+_ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
+
+
+class BadFileError(Exception):
+    """Whoever opened the file adds its name."""
+
+
+class BadLineError(BadFileError):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"line {line:,}: {cause}")
+
+
+class Chat(NamedTuple):
+    """One conversation, of the many that an archive may hold."""
+
+    name: str
+    id: str = ""
+    is_on_discord: bool = False
+
+    @classmethod
+    def in_folder(cls, folder: PurePath, name: str) -> "Chat":
+        """Where a file gives no id, its folder tells libera/#garden from oftc/#garden."""
+        return cls(name, f"{folder.as_posix()}/{name}" if folder.parts else "")
+
+    def __str__(self) -> str:
+        return f"{self.name} [{self.id}]" if self.id and self.id != self.name else self.name
+
+
+@dataclass(slots=True)
+class Record:
+    """One message as a file gave it. Only an import needs more than its text."""
+
+    line: int
+    text: str
+    id: object = None
+    author: object = None  # A Discord id, or any other name for who spoke.
+    time: object = None  # As written, or a `Moment`.
+    reply_to: object = None
+    thread: object = None
+    chat: Chat | None = None
+    is_foreign: bool = False  # Whether its ids are another service's, however much like Discord's.
+    as_written: str | None = None  # The text before any reading, where that is not `text`.
+    skipped_as: str | None = None  # Why it is not a member's message, if it is not.
+
+    def check(self) -> None:
+        self.checked_id()
+        self.checked_author()
+        self.checked_reply_to()
+        self.checked_time()
+
+    def checked_id(self) -> int | None:
+        return self._discord_id(self.id, "message id")
+
+    def checked_author(self) -> int | None:
+        return self._discord_id(self.author, "author id")
+
+    def checked_reply_to(self) -> int | None:
+        return self._discord_id(self.reply_to, "id replied to")
+
+    def checked_time(self) -> int | None:
+        try:
+            return dates.read(self.time)
+        except ValueError as error:
+            raise BadLineError(self.line, str(error)) from None
+
+    def _discord_id(self, value: object, what: str) -> int | None:
+        """None for a name, or anything else that is not meant as a Discord id."""
+        if value is None or self.is_foreign:
+            return None
+        written = str(value).strip().lstrip("'")
+        if digits := _WHOLE_NUMBER.fullmatch(written):
+            return int(digits[1]) if int(digits[1]) < 2**63 else None
+        if _ROUNDED_NUMBER.fullmatch(written):
+            raise BadLineError(
+                self.line,
+                f"the {what} has been rounded to {written[:30]}, as a spreadsheet does, so "
+                "opt-outs and deletions could not be honoured. Use the file as it was exported.",
+            )
+        return None
+
+
+def with_their_lines(parts: Iterable[Record | str]) -> Iterable[Record]:
+    """Each record, with the plain lines that follow it added to its text."""
+    record, more, length = None, list[str](), 0
+    for part in chain(parts, [None]):
+        if isinstance(part, str):
+            more.append(part)
+            if (length := length + len(part) + 1) > LONGEST_RECORD:
+                line = record.line if record else 1
+                raise BadLineError(line, f"one message is over {LONGEST_RECORD:,} characters long")
+            continue
+        if record:
+            record.text = "\n".join([record.text, *more])
+            yield record
+        record, more, length = part, [], 0

@@ -1,0 +1,216 @@
+"""Reading JSON a value at a time, so that a file of any size takes little memory.
+
+The standard decoder reads each value. Between values this is lenient, so one reader serves
+JSON Lines, arrays, and both of them with comments or a Markdown fence around.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from html.parser import HTMLParser
+from typing import Any, TextIO
+from xml.etree.ElementTree import Element, SubElement
+
+from shaney.imports.files import TextFile
+from shaney.imports.records import LONGEST_RECORD, BadLineError
+
+BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?://|#|```)[^\n]*+)*+")
+_DEEPEST_LISTS = 3
+_TRAILING_COMMA = re.compile(r",\s*[}\]]")
+# Fractions stay as written, so that an id which was rounded can be told from a whole one.
+_DECODER = json.JSONDecoder(parse_float=str, strict=False)
+
+
+def opening(head: str) -> str:
+    """A file from its first value on."""
+    return BETWEEN_VALUES.sub("", head, 1)
+
+
+class JsonStream:
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self._buffer = ""
+        self._position = 0
+        self._counted_to = 0
+        self._line = 1
+
+    @property
+    def line(self) -> int:
+        self._line += self._buffer.count("\n", self._counted_to, self._position)
+        self._counted_to = self._position
+        return self._line
+
+    def peek(self) -> str:
+        """The next character that matters, or nothing at the end of the file."""
+        while True:
+            if len(self._buffer) - self._position < LONGEST_RECORD:
+                self._read_more()
+            start = self._position
+            if self._buffer.startswith("\n{", start):  # As JSON Lines go, and quickest to see.
+                self._position += 1
+                return "{"
+            self._position = BETWEEN_VALUES.match(self._buffer, start).end()  # type: ignore[union-attr]
+            if self._position - start < LONGEST_RECORD // 100:
+                return self._buffer[self._position : self._position + 1]
+
+    def value(self) -> Any:
+        """The value that `peek` has just found."""
+        try:
+            value, end = _DECODER.raw_decode(self._buffer, self._position)
+        except json.JSONDecodeError as error:
+            raise self._explain(error) from None
+        except RecursionError:
+            raise BadLineError(self.line, "the JSON is nested too deeply") from None
+        except ValueError:
+            raise BadLineError(self.line, "a number has too many digits") from None
+        if end - self._position > LONGEST_RECORD:
+            raise self._too_long()
+        self._position = end
+        return value
+
+    def within(self, brackets: str) -> Iterator[None]:
+        """Step into an array or object, and pause before each of its parts."""
+        self.skip(brackets[0])
+        while (character := self.peek()) != brackets[1]:
+            if not character:
+                raise BadLineError(self.line, "the file is cut off in the middle of its JSON")
+            yield
+        self.skip(brackets[1])
+
+    def fields(self) -> Iterator[str]:
+        """Step through an object. Each key's value must be read or discarded before the next."""
+        for _ in self.within("{}"):
+            key = self.value()
+            self.skip(":")
+            self.peek()
+            yield str(key)
+
+    def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """An array's objects, each with its line."""
+        for _ in self.within("[]"):
+            line, value = self.line, self.value()
+            if not isinstance(value, dict):
+                raise BadLineError(line, "expected a message")
+            yield line, value
+
+    def discard(self, depth: int = 0) -> None:
+        """Pass over a value. It is taken apart, as it may be longer than any one message."""
+        opening = self.peek()
+        if depth >= _DEEPEST_LISTS or opening not in ("[", "{"):
+            self.value()
+            return
+        for _ in self.within("[]") if opening == "[" else self.fields():
+            self.discard(depth + (1 if opening == "{" else _DEEPEST_LISTS))
+
+    def skip(self, character: str) -> None:
+        if self.peek() != character:
+            raise BadLineError(self.line, f"the JSON is broken or cut off: expected {character}")
+        self._position += 1
+
+    def _read_more(self) -> None:
+        if more := self._file.read(LONGEST_RECORD):
+            self._line = self.line
+            self._buffer = self._buffer[self._position :] + more
+            self._position = self._counted_to = 0
+
+    def _explain(self, error: json.JSONDecodeError) -> BadLineError:
+        if _TRAILING_COMMA.search(
+            self._buffer, max(error.pos - 80, self._position), error.pos + 80
+        ):
+            return BadLineError(self.line, "JSON allows no comma before a closing bracket")
+        if error.msg.startswith("Unterminated") or len(self._buffer[error.pos :].strip()) < 6:
+            if len(self._buffer) - self._position >= LONGEST_RECORD:
+                return self._too_long()
+            return BadLineError(self.line, "the file is cut off in the middle of a message")
+        return BadLineError(self.line, f"the JSON of this message is broken: {error.msg.lower()}")
+
+    def _too_long(self) -> BadLineError:
+        return BadLineError(self.line, f"one record is over {LONGEST_RECORD:,} characters long")
+
+
+# Reading HTML an element at a time, so that a page of any size takes little memory.
+
+_VOID = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
+_BREAKS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
+_DEEPEST = 100
+_CHUNK = 2**16
+
+
+def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[tuple[int, Element]]:
+    """The outermost wanted elements, each with its line."""
+    parser = _Parser(is_wanted)
+    with file.open() as text:
+        while chunk := text.read(_CHUNK):
+            try:
+                parser.feed(chunk)
+            except (AssertionError, ValueError):
+                raise BadLineError(parser.getpos()[0], "the HTML is broken") from None
+            parser.unfinished = parser.unfinished + len(chunk) if parser.open else 0
+            if (
+                parser.unfinished + len(parser.rawdata) > LONGEST_RECORD
+                or len(parser.open) > _DEEPEST
+            ):
+                raise BadLineError(
+                    parser.getpos()[0], "one message is too long, or nested too deeply"
+                )
+            yield from parser.finished
+            parser.finished.clear()
+    if parser.open:
+        raise BadLineError(parser.getpos()[0], "the file is cut off in the middle of a message")
+
+
+def has_class(element: Element, *names: str) -> bool:
+    return not set(names).isdisjoint(element.get("class", "").split())
+
+
+def first(element: Element, *classes: str) -> Element | None:
+    return next((inner for inner in element.iter() if has_class(inner, *classes)), None)
+
+
+def text_of(
+    element: Element | None, stand_in: Callable[[Element], str | None] = lambda _: None
+) -> str:
+    """`stand_in` may give the text for an inner element."""
+    if element is None:
+        return ""
+    pieces = [element.text or ""]
+    for inner in element:
+        text = stand_in(inner)
+        text = text_of(inner, stand_in) if text is None else text
+        pieces += [f"\n{text}\n" if inner.tag in _BREAKS else text, inner.tail or ""]
+    return "".join(pieces)
+
+
+class _Parser(HTMLParser):
+    def __init__(self, is_wanted: Callable[[Element], bool]) -> None:
+        super().__init__()
+        self._is_wanted = is_wanted
+        self.open: list[Element] = []
+        self.finished: list[tuple[int, Element]] = []
+        self.unfinished = 0  # Characters.
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = {name: value or "" for name, value in attrs}
+        if len(self.open) > _DEEPEST:
+            raise ValueError
+        if self.open and tag == self.open[-1].tag == "li":  # Its end tag may be left out.
+            self.open.pop()
+        element = (
+            SubElement(self.open[-1], tag, attributes) if self.open else Element(tag, attributes)
+        )
+        if tag not in _VOID and (self.open or self._is_wanted(element)):
+            self.open.append(element)
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in (tags := [element.tag for element in self.open]):
+            closed = len(tags) - 1 - tags[::-1].index(tag)
+            if not closed:
+                self.finished.append((self.getpos()[0], self.open[0]))
+                self.unfinished = 0
+            del self.open[closed:]
+
+    def handle_data(self, data: str) -> None:
+        if self.open and len(parent := self.open[-1]):
+            parent[-1].tail = (parent[-1].tail or "") + data
+        elif self.open:
+            parent.text = (parent.text or "") + data

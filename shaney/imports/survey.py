@@ -1,0 +1,126 @@
+"""Reading a corpus through before an import: for its faults, and for the chats that it holds."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from shaney.errors import ShaneyError
+from shaney.imports.corpus import Corpus, CorpusFile, naming_faults
+from shaney.imports.records import Chat, Record
+from shaney.text.blocklist.phrases import normalise
+from shaney.text.cleaning import clean
+from shaney.wording import counted
+
+_RECORDS_PER_STEP = 1000
+
+
+class ChoiceNeededError(ShaneyError):
+    """Each way of importing words its own advice."""
+
+    def __init__(self, problem: str, chats: Counter[Chat]) -> None:
+        super().__init__(problem)
+        self.listing = [f"{chat}: {counted(count)}" for chat, count in chats.most_common()]
+
+
+@dataclass
+class Survey:
+    """Its counts are by chat. None stands for a file that is no part of a larger archive."""
+
+    corpus: Corpus
+    messages: Counter[Chat | None] = field(default_factory=Counter)
+    authorless: Counter[Chat | None] = field(default_factory=Counter)
+    characters: Counter[Chat | None] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    chosen: set[Chat | None] = field(default_factory=set)
+
+    def steps(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[bool]:
+        """Fills it in, a little at a time."""
+        for file in self.corpus.files:
+            with naming_faults(file.entry.label):
+                for count, record in enumerate(file.records(advance)):
+                    self._count(record)
+                    if count % _RECORDS_PER_STEP == 0:
+                        yield True
+
+    def total(self, counts: Counter[Chat | None]) -> int:
+        return sum(counts[chat] for chat in self.chosen)
+
+    def chosen_records(self, file: CorpusFile, advance: Callable[[int], None]) -> Iterator[Record]:
+        return (record for record in file.records(advance) if record.chat in self.chosen)
+
+    @property
+    def chats(self) -> Counter[Chat]:
+        return Counter({chat: count for chat, count in self.messages.items() if chat})
+
+    def _count(self, record: Record) -> None:
+        record.check()
+        # Cleaning is slow, so it is done only until a chat has shown that it has some text.
+        has_text = record.text.strip() if record.chat in self.messages else clean(record.text)
+        if record.skipped_as or not has_text:
+            self.skipped[record.skipped_as or "with no text to learn"] += 1
+            return
+        self.messages[record.chat] += 1
+        self.characters[record.chat] += len(record.text)
+        self.authorless[record.chat] += record.checked_author() is None
+
+
+def choose(
+    surveys: Sequence[Survey], names: Collection[str], takes_all: bool, channel_id: int
+) -> None:
+    """An archive holds other rooms' and private talk, so nothing of it is taken unasked."""
+    every = sum((survey.chats for survey in surveys), Counter[Chat]())
+    named = {_named(name, every) for name in names}
+    for survey in surveys:
+        chats = set(survey.chats)
+        if names and not takes_all:
+            chats &= named
+        elif not takes_all:
+            chats = _taken_unasked(survey, channel_id)
+        survey.chosen = {None, *chats}
+    if not any(survey.total(survey.messages) for survey in surveys):
+        skipped = sum((survey.skipped for survey in surveys), Counter[str]())
+        why = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common())
+        labels = ", ".join(survey.corpus.label for survey in surveys[:3])
+        raise ShaneyError(
+            f"Found no message in {labels}: {f'only {why}' if why else _why_no_record(surveys)}."
+        )
+
+
+def _why_no_record(surveys: Sequence[Survey]) -> str:
+    files = [file for survey in surveys for file in survey.corpus.files]
+    formats = sorted({file.format for file in files if file.entry.size})
+    return f"read as {' and '.join(formats)}, it gives none" if formats else "it is empty"
+
+
+def _named(name: str, chats: Counter[Chat]) -> Chat:
+    """By its id, or else its name, or else the last part of a name such as "Garden - general"."""
+    wanted = _plainly(name)
+    endings = (f" - {wanted}", f" / {wanted}")
+    matches = (
+        [chat for chat in chats if normalise(name) in (normalise(chat.id), normalise(str(chat)))]
+        or [chat for chat in chats if wanted == _plainly(chat.name)]
+        or [chat for chat in chats if _plainly(chat.name).endswith(endings)]
+    )
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        problem = f"Several conversations are called “{name}”. Give the id in brackets."
+        raise ChoiceNeededError(problem, Counter({chat: chats[chat] for chat in matches}))
+    raise ChoiceNeededError(f"There is no conversation called “{name}”.", chats)
+
+
+def _plainly(name: str) -> str:
+    return normalise(name).lstrip("#")
+
+
+def _taken_unasked(survey: Survey, channel_id: int) -> set[Chat]:
+    chats, corpus = survey.chats, survey.corpus
+    if any(chat.is_on_discord for chat in chats) and not corpus.is_one_file:
+        if here := {chat for chat in chats if chat.id == str(channel_id)}:
+            return here
+        raise ChoiceNeededError(
+            f"No conversation in {corpus.label} is channel {channel_id}.", chats
+        )
+    if len(chats) > 1:
+        raise ChoiceNeededError(f"{corpus.label} holds {len(chats):,} conversations.", chats)
+    return set(chats)

@@ -1,0 +1,170 @@
+"""Putting a backup in place, without undoing what members and admins have chosen since."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Row, delete, select, update
+
+from shaney.clock import FOREVER, first_id_at
+from shaney.models import Erasure, Message, Selection, Server
+from shaney.store import schema
+from shaney.store.messages import erasures, gate, removals, selections
+from shaney.store.schema import disabled_stretches, members, state, tombstones
+from shaney.store.settings import Cause, all_channels, all_servers, save_server, stop_learning
+from shaney.store.store import Session, insert_new
+
+
+def backup_time(backup: Session) -> int:
+    """A file that is not marked as a backup is as old as the last thing that it read."""
+    marked: int | None = backup.sql.scalar(select(state.c.unaware_from))
+    return marked or max((row.read_to + 1 for row in _channels(backup).values()), default=0)
+
+
+def knows_since(present: Session, backup: Session) -> bool:
+    """Whether a store has seen every choice made since a backup was taken."""
+    now, then = (each.sql.execute(select(state)).one() for each in (present, backup))
+    marks = _channels(present)
+    # It may be an older copy. An earlier restore also turns marks back, but never the texts' ids.
+    is_behind = now.last_text < then.last_text and any(
+        key in marks and marks[key].read_to < row.read_to for key, row in _channels(backup).items()
+    )
+    return not (now.unaware_from or is_behind) and now.aware_from <= backup_time(backup)
+
+
+def restore_backup(present: Session, backup: Session, advance: Callable[[int], None]) -> None:
+    """The backup's messages, less those erased since, under the present's choices."""
+    is_aware = knows_since(present, backup)
+    if id_key := backup.sql.scalar(select(state.c.id_key)):
+        present.sql.execute(update(state).values(id_key=id_key))
+    finish_erasures(present)
+    later, earlier = _channels(present), _channels(backup)
+    dropped = {place_id for place_id, _ in _dropped(present) - _dropped(backup)}
+    if not is_aware:
+        present.sql.execute(update(state).values(unaware_from=backup_time(backup)))
+        take_stricter_choices(present, backup, backup_time(backup))
+    take_missing_choices(present, backup, dropped)
+    for channel_id in later.keys() - earlier.keys():
+        _remove_all_but(present, backup, channel_id)
+        _read_again_from(present, channel_id, later[channel_id].learn_from)
+    for channel_id, then in earlier.items():
+        _remove_all_but(present, backup, channel_id)
+        _read_again_from(present, channel_id, then.read_to)
+        now = later.get(channel_id, then)
+        if channel_id not in dropped and not _was_reset(then, now, is_aware):
+            kept = _unexpired(backup, then, now)
+            while batch := list(islice(kept, gate.LARGEST_BATCH)):
+                gate.admit(present, batch, asked=True)
+                advance(len(batch))
+    opted_out = select(schema.members.c.id).filter_by(learn_from=FOREVER)
+    for user_id in present.sql.scalars(opted_out).all():
+        erasures.begin(present, Erasure.of_member(user_id))
+    finish_erasures(present)
+
+
+def finish_erasures(session: Session) -> None:
+    for number, erasure in erasures.under_way(session).items():
+        for part in selections.parts(erasure.selection):
+            while erasures.step(session, replace(erasure, selection=part)):
+                pass
+        erasures.end(session, number)
+
+
+def shut_out_unknown_time(session: Session) -> int | None:
+    """If this store comes from a backup, learn nothing from the time since. Returns its start."""
+    since: int | None = session.sql.scalar(select(state.c.unaware_from))
+    if since is not None:
+        now = first_id_at(session.now)
+        for channel in all_channels(session):
+            stop_learning(session, channel.id, Cause.RESTORED, since, now)
+        session.sql.execute(update(state).values(unaware_from=None, aware_from=now))
+    return since
+
+
+def _channels(session: Session) -> dict[int, Row[Any]]:
+    return {row.id: row for row in session.sql.execute(select(schema.channels))}
+
+
+def _dropped(session: Session) -> set[tuple[int, int]]:
+    query = select(tombstones.c.place_id, tombstones.c.version)
+    return {
+        (*row,) for row in session.sql.execute(query.filter_by(message_id=removals.WHOLE_CHANNEL))
+    }
+
+
+def _was_reset(then: Row[Any], now: Row[Any], is_aware: bool) -> bool:
+    # Format 1 kept no time of a reset, but moved the point that learning starts from.
+    return bool(now.reset_at > then.reset_at or (is_aware and now.learn_from > then.learn_from))
+
+
+def _unexpired(backup: Session, then: Row[Any], now: Row[Any]) -> Iterator[Message]:
+    for message in selections.oldest_first(backup, Selection([then.id])):
+        has_expired = then.expired_to < now.expired_to and message.time < now.expired_to
+        if message.imported or not has_expired:
+            yield message
+
+
+def _read_again_from(present: Session, channel_id: int, mark: int) -> None:
+    ahead = (schema.channels.c.id == channel_id) & (schema.channels.c.read_to > mark)
+    present.sql.execute(update(schema.channels).where(ahead).values(read_to=mark))
+    present.sql.execute(delete(schema.backfills).filter_by(channel_id=channel_id))
+
+
+def _remove_all_but(present: Session, backup: Session, channel_id: int) -> None:
+    """Those in both stay as they are at present, edits and all."""
+    whole = Selection([channel_id])
+    extra = {*selections.ids(present, whole)} - {*selections.ids(backup, whole)}
+    for part in selections.parts(replace(whole, ids=sorted(extra))):
+        removals.remove(present, selections.condition(part))
+
+
+# Joining the choices in a backup with those in the present store.
+
+
+def take_missing_choices(present: Session, backup: Session, dropped: Collection[int]) -> None:
+    """Where both have one, the present's stands. Channels `dropped` since stay so."""
+    known = {channel.id for channel in all_channels(present)}
+    for table in (schema.guilds, members, schema.tombstones, schema.audit):
+        for rows in backup.sql.execute(select(table)).mappings().partitions(5000):
+            insert_new(present.sql, table, list(map(dict, rows)))
+    kept = select(schema.channels).where(schema.channels.c.id.not_in(dropped))
+    insert_new(present.sql, schema.channels, [row._asdict() for row in backup.sql.execute(kept)])
+    of_kept = select(disabled_stretches).where(disabled_stretches.c.channel_id.not_in(dropped))
+    for row in backup.sql.execute(of_kept).all():
+        stretch = row._asdict()
+        if row.channel_id in known and row.end_id == FOREVER:
+            stretch["end_id"] = first_id_at(present.now)  # Its present settings would not end it.
+        insert_new(present.sql, disabled_stretches, [stretch])
+
+
+def take_stricter_choices(present: Session, backup: Session, taken_at: int) -> None:
+    """For a store that never knew the backup's, such as one made after the first was lost."""
+    chosen = {server.id: server for server in all_servers(present)}
+    for then in all_servers(backup):
+        if now := chosen.get(then.id):
+            save_server(present, _stricter(then, now))
+    for row in backup.sql.execute(select(members).where(members.c.learn_from > 0)).all():
+        laxer = (members.c.id == row.id) & (members.c.learn_from < row.learn_from)
+        present.sql.execute(update(members).where(laxer).values(learn_from=row.learn_from))
+    _reveal_time_before(present, taken_at)
+
+
+def _stricter(then: Server, now: Server) -> Server:
+    return replace(
+        now,
+        blocked=then.blocked | now.blocked,
+        filter=then.filter if now.filter == Server.filter else now.filter,
+        newcomers=then.newcomers if now.newcomers is None else now.newcomers,
+        ignored_members=then.ignored_members | now.ignored_members,
+        ignored_roles=then.ignored_roles | now.ignored_roles,
+    )
+
+
+def _reveal_time_before(present: Session, taken_at: int) -> None:
+    """A newer backup knows some of the time that an older one had to shut out."""
+    stretch = disabled_stretches.c
+    earlier = (stretch.cause == Cause.RESTORED) & (stretch.start_id < taken_at)
+    removing = delete(disabled_stretches).where(earlier).returning(disabled_stretches)
+    rest = [row._asdict() | {"start_id": taken_at} for row in present.sql.execute(removing).all()]
+    insert_new(present.sql, disabled_stretches, [row for row in rest if row["end_id"] > taken_at])

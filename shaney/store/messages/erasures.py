@@ -1,0 +1,59 @@
+"""Erasures as stored jobs: one transaction begins each, and steps finish it."""
+
+from dataclasses import replace
+
+from sqlalchemy import delete, insert, select
+
+from shaney.models import Deletion, Erasure, Reason, Selection
+from shaney.store.messages import feed, removals, selections
+from shaney.store.messages.removals import EVERY_MESSAGE, ROWS_PER_STEP, Tombstone
+from shaney.store.schema import erasures, messages
+from shaney.store.settings import channel_ids_in, drop_channels, note_expiry, opt_out, start_afresh
+from shaney.store.store import Session
+
+
+def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
+    """Shut out what it covers, and store it. Returns its number, and it as stored."""
+    selection, guild_id = erasure.selection, erasure.guild_id or 0
+    if erasure.reason == Reason.OPT_OUT and selection.author_id:
+        opt_out(session, selection.author_id)
+    elif erasure.reason == Reason.THREAD_GONE and selection.thread_id:
+        if channel_ids_in(session, guild_id):
+            gone = Tombstone(guild_id, selection.thread_id, EVERY_MESSAGE)
+            removals.add_tombstones(session, [gone])
+    elif erasure.reason == Reason.RESET:
+        start_afresh(session, selection.channel_ids or (), erasure.at)
+    elif erasure.reason == Reason.EXPIRY:
+        note_expiry(session, selection.channel_ids or (), selection.expired_at or 0)
+    elif erasure.reason == Reason.CHANNEL_GONE:
+        drop_channels(session, selection.channel_ids or ())
+    selection = replace(selection, stored_by=feed.cursor(session).added)
+    row = {"reason": erasure.reason, "guild_id": erasure.guild_id, "selection": vars(selection)}
+    number = session.sql.execute(insert(erasures).returning(erasures.c.sequence), row).scalar_one()
+    return number, replace(erasure, selection=selection)
+
+
+def step(session: Session, erasure: Erasure) -> int:
+    """Erase some of what it covers, and say how much."""
+    some = select(messages.c.sequence).where(selections.condition(erasure.selection))
+    rows = removals.remove(session, messages.c.sequence.in_(some.limit(ROWS_PER_STEP)))
+    if erasure.reason == Reason.THREAD_GONE and rows:  # Their imported copies go too.
+        removals.take_deletion(session, Deletion(rows[0].guild_id, None, [r.id for r in rows]))
+    elif erasure.is_for_good:
+        removals.add_tombstones(session, [Tombstone(r.guild_id, r.channel_id, r.id) for r in rows])
+    return len(rows)
+
+
+def end(session: Session, number: int) -> None:
+    session.sql.execute(delete(erasures).where(erasures.c.sequence == number))
+
+
+def under_way(session: Session, guild_id: int | None = None) -> dict[int, Erasure]:
+    """All, or those that may reach one server."""
+    query = select(erasures)
+    if guild_id:
+        query = query.where(erasures.c.guild_id.is_(None) | (erasures.c.guild_id == guild_id))
+    return {
+        row.sequence: Erasure(Reason(row.reason), Selection(**row.selection), row.guild_id)
+        for row in session.sql.execute(query)
+    }

@@ -1,0 +1,206 @@
+"""The one way in, for live messages, edits, history and imports alike.
+
+What it stores does not depend on the order of events, or on how often each is repeated.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import fields
+from enum import StrEnum
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from sqlalchemy import Row, bindparam, select, update
+
+from shaney.clock import FOREVER, first_id_at
+from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Member, Message
+from shaney.store.messages import removals, texts
+from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
+from shaney.store.messages.selections import WITH_TEXT
+from shaney.store.schema import channels, disabled_stretches, members, messages, tombstones
+from shaney.store.schema import texts as text_rows
+from shaney.store.store import Session, insert_rows
+
+LARGEST_BATCH = 2000
+
+_COLUMNS = [field.name for field in fields(Message) if field.name in messages.c]
+_CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
+_MEMBERS = select(members).where(members.c.id.in_(bindparam("authors")))
+_STORED = (
+    select(messages, text_rows.c.sealed)
+    .select_from(WITH_TEXT)
+    .where(messages.c.id.in_(bindparam("ids")))
+)
+_DISABLED = select(disabled_stretches).where(
+    disabled_stretches.c.channel_id.in_(bindparam("channels"))
+)
+_IN_DELETED_THREAD = (tombstones.c.message_id == EVERY_MESSAGE) & (
+    tombstones.c.place_id.in_(bindparam("threads"))
+)
+_TOMBSTONES = (
+    select(tombstones)
+    .where(tombstones.c.message_id.in_(bindparam("ids")) | _IN_DELETED_THREAD)
+    .order_by(tombstones.c.version)
+)
+
+
+class Verdict(StrEnum):
+    LEARNED = "learned"
+    EDITED = "edited"
+    KNOWN = "already known"
+    EMPTY = "with no text to learn"
+    OPTED_OUT = "from members who opted out"
+    IGNORED = "from members that the server ignores"
+    ERASED = "deleted, edited or forgotten earlier"
+    UNINVITED = "written while the channel was disabled"
+    EXPIRED = "past the channel's retention"
+
+
+def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) -> Counter[Verdict]:
+    """Store what may be stored. Only what an admin `asked` for may predate an enable or reset."""
+    gate = _Gate(session, batch, asked)
+    verdicts: Counter[Verdict] = Counter()
+    judged, new, ignored = set(), [], []
+    for message in sorted(batch, key=attrgetter("version"), reverse=True):
+        key = message.channel_id, message.id
+        verdict = Verdict.KNOWN if key in judged else gate.judge(message)
+        verdicts[verdict] += 1
+        if verdict == Verdict.LEARNED:
+            new.append(message)
+        if verdict == Verdict.IGNORED and not asked:  # So that no later backfill learns it.
+            ignored.append(Tombstone(message.guild_id, message.guild_id, message.id))
+        if message.version and not message.imported and key not in judged:
+            gate.outdate(message, verdict)
+        if verdict == Verdict.EDITED:
+            gate.edit(message)
+        judged.add(key)
+    removals.add_tombstones(session, ignored)
+    if new:
+        text_ids, columns = texts.add(session, [m.text for m in new]), attrgetter(*_COLUMNS)
+        rows = [(key, key, *columns(message)) for key, message in zip(text_ids, new, strict=True)]
+        insert_rows(session.sql, messages, ["sequence", "text_id", *_COLUMNS], rows)
+    return verdicts
+
+
+def would_learn(session: Session, batch: Sequence[Message]) -> bool:
+    """Whether a backfill would store any of these."""
+    return Verdict.LEARNED in map(_Gate(session, batch, asked=True).judge, batch)
+
+
+class _Gate:
+    """All that bears on one batch, read in a few queries."""
+
+    def __init__(self, session: Session, batch: Sequence[Message], asked: bool) -> None:
+        self._session = session
+        self._asked = asked
+        wanted = {
+            "ids": [message.id for message in batch],
+            "channels": list({message.channel_id for message in batch}),
+            "authors": list({message.author_id for message in batch}),
+            "threads": list({message.thread_id for message in batch}),
+        }
+        run = partial(session.sql.execute, parameters=wanted)
+        self._channels = {row.id: row for row in run(_CHANNELS)}
+        self._members = {row.id: Member(*row) for row in run(_MEMBERS)}
+        self._erased_to = {(row.place_id, row.message_id): row.version for row in run(_TOMBSTONES)}
+        self._stored = defaultdict(list)
+        for row in run(_STORED):
+            self._stored[row.id].append(row)
+        self._disabled = defaultdict(list)
+        for row in run(_DISABLED):
+            self._disabled[row.channel_id].append(range(row.start_id, row.end_id))
+
+    def judge(self, message: Message) -> Verdict:
+        channel = self._channels.get(message.channel_id)
+        member = self._members.get(message.author_id)
+        position = _position(message)
+        if member and (member.opted_out or (position is not None and position < member.learn_from)):
+            return Verdict.OPTED_OUT
+        if self._is_erased(message):
+            return Verdict.ERASED
+        if message.id in self._stored and (verdict := self._compare(message)):
+            return verdict
+        if channel is None or (position is not None and not self._was_invited(channel, position)):
+            return Verdict.UNINVITED
+        if message.is_ignored:
+            return Verdict.IGNORED
+        if not message.imported and self._has_expired(channel, message.time):
+            return Verdict.EXPIRED
+        return Verdict.LEARNED if message.text else Verdict.EMPTY
+
+    def edit(self, message: Message) -> None:
+        """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
+        (row,) = filter(partial(_is_same_row, message), self._stored[message.id])
+        this = messages.c.sequence == row.sequence
+        if message.text and not message.is_ignored:
+            removals.retire_texts(self._session, [row])
+            (text_id,) = texts.add(self._session, [message.text])
+            edited = update(messages).where(this).values(text_id=text_id, version=message.version)
+            self._session.sql.execute(edited)
+        else:
+            removals.remove(self._session, this)
+            self._keep_out(message, message.guild_id)
+
+    def outdate(self, edited: Message, verdict: Verdict) -> None:
+        """Erase its imported copies. They do not get the new text, which is not for their rooms."""
+        for row in self._stored.get(edited.id, ()):
+            is_copy = row.guild_id == edited.guild_id and not _is_same_row(edited, row)
+            if is_copy and self._text(row) != edited.text:
+                removals.remove(self._session, messages.c.sequence == row.sequence)
+                self._keep_out(edited, row.channel_id)
+        if verdict == Verdict.EMPTY:
+            self._keep_out(edited, edited.guild_id)
+
+    def _keep_out(self, message: Message, place_id: int) -> None:
+        tombstone = Tombstone(message.guild_id, place_id, message.id, message.version)
+        removals.add_tombstones(self._session, [tombstone])
+
+    def _is_erased(self, message: Message) -> bool:
+        return bool(self._erased_to) and any(
+            self._erased_to.get((place_id, message_id), -1) >= message.version
+            for place_id in (message.guild_id, message.channel_id, message.thread_id)
+            for message_id in (message.id, EVERY_MESSAGE)
+        )
+
+    def _compare(self, message: Message) -> Verdict | None:
+        """With the stored rows of the same id. None if it is new to its channel all the same."""
+        rows = self._stored[message.id]
+        for row in filter(partial(_is_same_row, message), rows):
+            is_newer = message.version > row.version
+            # A message that now reads as a mention, after a change of nickname, is no edit.
+            is_comparable = message.text and not (
+                message.imported or row.imported or message.is_ignored
+            )
+            if message.version == row.version and is_comparable:
+                is_newer = message.text != self._text(row)
+            return Verdict.EDITED if is_newer else Verdict.KNOWN
+        for row in rows:
+            is_edited_since = row.guild_id == message.guild_id and row.version > message.version
+            if is_edited_since and message.text != self._text(row):
+                return Verdict.ERASED
+        return None
+
+    def _text(self, row: Row[Any]) -> str:
+        return self._session.cipher.open(row.sealed)
+
+    def _has_expired(self, channel: Row[Any], time: int) -> bool:
+        is_too_old = channel.retention and self._session.now - time > channel.retention
+        return bool(is_too_old or (time < channel.expired_to and not self._asked))
+
+    def _was_invited(self, channel: Row[Any], position: int) -> bool:
+        stretches = self._disabled.get(channel.id)
+        is_shut_out = stretches and any(position in stretch for stretch in stretches)
+        return (self._asked or position >= channel.learn_from) and not is_shut_out
+
+
+def _is_same_row(message: Message, row: Row[Any]) -> bool:
+    """An edit in a thread whose channel is not known gives the thread as its channel."""
+    return message.channel_id in (row.channel_id, row.thread_id)
+
+
+def _position(message: Message) -> int | None:
+    """When a message was written, as a Discord id. None if its file does not tell."""
+    if message.imported and message.time != UNKNOWN_TIME:
+        return min(max(first_id_at(message.time), 0), FOREVER - 1)
+    return None if message.imported and message.id >= FIRST_MADE_UP_ID else message.id

@@ -1,0 +1,72 @@
+"""Sealed texts, and how an erased one leaves the disk.
+
+SQLite's DELETE moves neighbouring rows between pages, and now and then leaves a copy of one
+behind. So there an erased text is overwritten with zeros where it lies, and nothing moves.
+"""
+
+import shutil
+from collections.abc import Sequence
+
+from sqlalchemy import delete, func, select, update
+
+from shaney.store.schema import key_check, messages, state, texts
+from shaney.store.store import Session, Store, insert_rows
+
+_DEAD_BYTES_A_ROW = 150  # Beside its text: its row in `messages`, and its index entries.
+_FEWEST_BYTES_COMPACTED = 8_000_000
+_KEY_CHECK = select(key_check)
+
+
+def add(session: Session, new: Sequence[str]) -> range:
+    """Returns their ids, which rise in the order of commits and are never used again."""
+    # A rekey may have come since this process opened the store.
+    session.cipher.open(session.sql.execute(_KEY_CHECK).scalar_one())
+    counting = update(state).values(last_text=state.c.last_text + len(new))
+    last = session.sql.execute(counting.returning(state.c.last_text)).scalar_one()
+    ids = range(last - len(new) + 1, last + 1)
+    insert_rows(
+        session.sql, texts, ["id", "sealed"], [*zip(ids, session.cipher.seal(new), strict=True)]
+    )
+    return ids
+
+
+def erase(session: Session, ids: Sequence[int]) -> None:
+    these, length = texts.c.id.in_(ids), func.length(texts.c.sealed)
+    if session.sql.dialect.name != "sqlite":
+        session.sql.execute(delete(texts).where(these))
+        return
+    dead = select(func.total(length + _DEAD_BYTES_A_ROW)).where(these).scalar_subquery()
+    session.sql.execute(update(state).values(dead_bytes=state.c.dead_bytes + dead))
+    session.sql.execute(update(texts).where(these).values(sealed=func.zeroblob(length)))
+
+
+def scrub(store: Store) -> None:
+    """Empty SQLite's log, which holds pages as they were, and shrink a file that is mostly dead."""
+    if not (file := store.database.file):
+        return
+    size, dead = file.stat().st_size, store.read(_dead_bytes)
+    has_room = shutil.disk_usage(file.parent).free > 3 * size
+    if dead > max(size / 2, _FEWEST_BYTES_COMPACTED) and has_room:
+        compact(store)
+    with store.database.between_writes() as connection:
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def compact(store: Store) -> None:
+    store.write(_keep_only_the_living)
+    with store.database.between_writes() as connection:
+        connection.exec_driver_sql("VACUUM")
+
+
+def _dead_bytes(session: Session) -> int:
+    return int(session.sql.execute(select(state.c.dead_bytes)).scalar_one())
+
+
+def _keep_only_the_living(session: Session) -> None:
+    """By way of a copy: emptying a whole table zeroes its pages, and moves nothing."""
+    living = select(texts).where(texts.c.id.in_(select(messages.c.text_id))).order_by(texts.c.id)
+    session.sql.exec_driver_sql(f"CREATE TABLE living AS {living.compile(session.sql)}")
+    session.sql.execute(delete(texts))
+    session.sql.exec_driver_sql("INSERT INTO texts SELECT * FROM living")
+    session.sql.exec_driver_sql("DROP TABLE living")
+    session.sql.execute(update(state).values(dead_bytes=0))

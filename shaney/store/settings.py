@@ -1,0 +1,259 @@
+"""Where Shaney is invited, each channel's settings, and the times that it must not learn from."""
+
+from collections.abc import Callable, Collection
+from dataclasses import asdict, fields
+from enum import IntEnum
+
+from sqlalchemy import delete, select, update
+
+from shaney.clock import DAY, FOREVER, first_id_at
+from shaney.models import Channel, Member, Server
+from shaney.store import progress
+from shaney.store.messages import removals
+from shaney.store.messages.removals import WHOLE_CHANNEL
+from shaney.store.schema import (
+    audit,
+    backfills,
+    channels,
+    disabled_stretches,
+    guilds,
+    members,
+    messages,
+    posts,
+    tombstones,
+)
+from shaney.store.store import Session, insert_new
+
+_SETTINGS = [field.name for field in fields(Channel) if field.name in channels.c]
+_CHANNELS = select(
+    *(channels.c[name] for name in _SETTINGS),
+    (channels.c.learn_from != FOREVER).label("was_ever_enabled"),
+)
+
+
+class Cause(IntEnum):
+    """Why a stretch of a channel's time is not learned from."""
+
+    DISABLED = 0
+    HIDDEN = 1
+    RESTORED = 2
+    PAUSED = 3
+    ONLY_TALKING = 4
+    REMOVED = 5
+
+
+def all_channels(session: Session) -> list[Channel]:
+    return [Channel(**row._asdict()) for row in session.sql.execute(_CHANNELS)]
+
+
+def find_channel(session: Session, channel_id: int) -> Channel | None:
+    row = session.sql.execute(_CHANNELS.where(channels.c.id == channel_id)).first()
+    return Channel(**row._asdict()) if row else None
+
+
+def channel_ids_in(session: Session, guild_id: int) -> list[int]:
+    return list(session.sql.scalars(select(channels.c.id).where(channels.c.guild_id == guild_id)))
+
+
+def add_channel(session: Session, guild_id: int, channel_id: int) -> Channel:
+    """The channel's row, made if need be. A new one is not enabled."""
+    insert_new(session.sql, guilds, [{"id": guild_id}])
+    new = _settings(Channel(channel_id, guild_id)) | {"learn_from": FOREVER, "read_to": 0}
+    insert_new(session.sql, channels, [new])
+    return find_channel(session, channel_id) or Channel(channel_id, guild_id)
+
+
+def save_channel(session: Session, channel: Channel, at: int) -> None:
+    """Keep a channel's settings, as they were chosen at some moment."""
+    before = add_channel(session, channel.guild_id, channel.id)
+    if before.guild_id != channel.guild_id:  # An import named the wrong server.
+        rows = update(messages).where(messages.c.channel_id == channel.id)
+        session.sql.execute(rows.values(guild_id=channel.guild_id))
+    this = update(channels).where(channels.c.id == channel.id)
+    session.sql.execute(this.values(_settings(channel)))
+    if channel.enabled and not before.was_ever_enabled:
+        session.sql.execute(this.values(learn_from=at, read_to=at))
+    elif channel.enabled:
+        resume_learning(session, channel.id, Cause.DISABLED, at)
+    elif before.enabled:
+        stop_learning(session, channel.id, Cause.DISABLED, at)
+        progress.end_backfill(session, channel.id)
+    if before.learns and not channel.learns:
+        stop_learning(session, channel.id, Cause.ONLY_TALKING, at)
+        progress.end_backfill(session, channel.id)
+    elif channel.learns and not before.learns:
+        resume_learning(session, channel.id, Cause.ONLY_TALKING, at)
+    if (channel.paused_until, channel.pauses_learning) != (
+        before.paused_until,
+        before.pauses_learning,
+    ):
+        resume_learning(session, channel.id, Cause.PAUSED, at)
+        if channel.pauses_learning:
+            _add_stretch(session, channel.id, Cause.PAUSED, at, first_id_at(channel.paused_until))
+
+
+def stop_learning(
+    session: Session, channel_id: int, cause: Cause, start: int | None, end: int = FOREVER
+) -> None:
+    """With no `start`, from just after the last message that is known to have been in view."""
+    stretch = disabled_stretches.c
+    is_open = (stretch.channel_id == channel_id) & (stretch.cause == cause)
+    if session.sql.scalar(select(stretch.end_id).where(is_open, stretch.end_id == FOREVER)):
+        return
+    if start is None:
+        start = max(progress.mark(session, channel_id), progress.newest_id(session, channel_id)) + 1
+    if start < end:
+        _add_stretch(session, channel_id, cause, start, FOREVER)
+        resume_learning(session, channel_id, cause, end)
+
+
+def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) -> None:
+    stretch = disabled_stretches.c
+    this = (stretch.channel_id == channel_id) & (stretch.cause == cause) & (stretch.end_id > at)
+    closing = update(disabled_stretches).where(this).values(end_id=at)
+    for start in session.sql.scalars(closing.returning(stretch.start_id)).all():
+        if progress.mark(session, channel_id) + 1 >= start:
+            # There is nothing in the stretch to catch up on.
+            progress.move_marks(session, {channel_id: at - 1})
+
+
+def note_joining(session: Session, channel_id: int, joined_at: int) -> None:
+    """If the bot joined after a channel's mark, it was out of the server until then."""
+    resume_learning(session, channel_id, Cause.REMOVED, joined_at)
+    noted = select(disabled_stretches).filter_by(
+        channel_id=channel_id, cause=Cause.REMOVED, end_id=joined_at
+    )
+    if not session.sql.execute(noted).first():
+        stop_learning(session, channel_id, Cause.REMOVED, None, joined_at)
+
+
+def note_expiry(session: Session, channel_ids: Collection[int], time: int) -> None:
+    """What is older stays out unless it is asked for, even if retention is later lengthened."""
+    behind = channels.c.id.in_(channel_ids) & (channels.c.expired_to < time)
+    session.sql.execute(update(channels).where(behind).values(expired_to=time))
+
+
+def start_afresh(session: Session, channel_ids: Collection[int], at: int) -> None:
+    """Shut out all that came before a reset."""
+    these = update(channels).where(channels.c.id.in_(channel_ids))
+    session.sql.execute(these.values(reset_at=at))
+    session.sql.execute(these.where(channels.c.learn_from < at).values(learn_from=at))
+    session.sql.execute(delete(backfills).where(backfills.c.channel_id.in_(channel_ids)))
+
+
+def drop_channels(session: Session, channel_ids: Collection[int]) -> None:
+    """Remove all but their messages."""
+    dropping = delete(channels).where(channels.c.id.in_(channel_ids)).returning(channels)
+    gone = [
+        removals.Tombstone(row.guild_id, row.id, removals.WHOLE_CHANNEL, session.now)
+        for row in session.sql.execute(dropping).all()
+    ]
+    removals.add_tombstones(session, gone)
+    for table in (disabled_stretches, backfills, posts):
+        session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
+
+
+def _add_stretch(session: Session, channel_id: int, cause: Cause, start: int, end: int) -> None:
+    row = {"channel_id": channel_id, "start_id": start, "end_id": end, "cause": cause}
+    insert_new(session.sql, disabled_stretches, [row] if start < end else [])
+
+
+def _settings(channel: Channel) -> dict[str, object]:
+    return {name: getattr(channel, name) for name in _SETTINGS}
+
+
+# What is kept per server: its settings, and whether the bot is still in it.
+
+GRACE = 7 * DAY
+
+
+def all_servers(session: Session) -> list[Server]:
+    return [
+        Server(
+            row.id,
+            frozenset(session.cipher.open(row.blocked).splitlines() if row.blocked else ()),
+            row.filter,
+            row.newcomers,
+            frozenset(row.ignored_members or ()),
+            frozenset(row.ignored_roles or ()),
+        )
+        for row in session.sql.execute(select(guilds))
+    ]
+
+
+def save_server(session: Session, server: Server) -> None:
+    insert_new(session.sql, guilds, [{"id": server.id}])
+    saving = (
+        update(guilds)
+        .where(guilds.c.id == server.id)
+        .values(
+            blocked=session.cipher.seal(["\n".join(sorted(server.blocked))])[0],
+            filter=server.filter,
+            newcomers=server.newcomers,
+            ignored_members=sorted(server.ignored_members),
+            ignored_roles=sorted(server.ignored_roles),
+        )
+    )
+    session.sql.execute(saving)
+
+
+def note_presence(session: Session, bot_id: int, guild_ids: Collection[int]) -> None:
+    is_news = guilds.c.bot_id.is_distinct_from(bot_id) | guilds.c.left_at.is_not(None)
+    these = update(guilds).where(guilds.c.id.in_(guild_ids), is_news)
+    session.sql.execute(these.values(bot_id=bot_id, left_at=None))
+
+
+def note_absence(session: Session, bot_id: int, guild_ids: Collection[int]) -> None:
+    """Only its absence from a server that it was seen in starts the clock."""
+    was_present = (guilds.c.bot_id == bot_id) & guilds.c.left_at.is_(None)
+    these = update(guilds).where(guilds.c.id.in_(guild_ids), was_present)
+    session.sql.execute(these.values(left_at=session.now))
+
+
+def take_roll(
+    session: Session, bot_id: int, present: Collection[int], owns: Callable[[int], bool]
+) -> None:
+    """Of all the servers that one shard owns."""
+    note_presence(session, bot_id, present)
+    known = filter(owns, session.sql.scalars(select(guilds.c.id)).all())
+    note_absence(session, bot_id, [guild_id for guild_id in known if guild_id not in present])
+
+
+def servers_long_gone(session: Session, bot_id: int) -> list[int]:
+    gone = (guilds.c.bot_id == bot_id) & (guilds.c.left_at <= session.now - GRACE)
+    return list(session.sql.scalars(select(guilds.c.id).where(gone)))
+
+
+def drop_server(session: Session, guild_id: int) -> None:
+    of_messages = (tombstones.c.guild_id == guild_id) & (tombstones.c.message_id != WHOLE_CHANNEL)
+    session.sql.execute(delete(tombstones).where(of_messages))
+    for table in (audit, posts):
+        session.sql.execute(delete(table).where(table.c.guild_id == guild_id))
+    session.sql.execute(delete(guilds).where(guilds.c.id == guild_id))
+
+
+# Members' choices, which hold in every server. Only those who made one have a row.
+
+
+def find_member(session: Session, user_id: int) -> Member:
+    row = session.sql.execute(select(members).where(members.c.id == user_id)).first()
+    return Member(*row) if row else Member(user_id)
+
+
+def opt_out(session: Session, user_id: int) -> None:
+    _change_member(session, user_id, learn_from=FOREVER, imitation=False)
+
+
+def opt_in(session: Session, user_id: int, at: int) -> None:
+    """Learn from them again, but nothing from before."""
+    if find_member(session, user_id).opted_out:
+        _change_member(session, user_id, learn_from=at)
+
+
+def allow_imitation(session: Session, user_id: int, allowed: bool) -> None:
+    _change_member(session, user_id, imitation=allowed)
+
+
+def _change_member(session: Session, user_id: int, **values: int) -> None:
+    insert_new(session.sql, members, [asdict(Member(user_id))])
+    session.sql.execute(update(members).where(members.c.id == user_id).values(values))

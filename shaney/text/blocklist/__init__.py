@@ -1,0 +1,1 @@
+"""Finding the words that a server has blocked, however they are disguised."""

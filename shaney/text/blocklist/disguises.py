@@ -1,0 +1,129 @@
+"""Seeing through the letters that people swap in to get past a filter."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import groupby
+from string import ascii_letters
+
+from shaney.text.blocklist.phrases import normalise
+from shaney.text.patterns import Pattern
+
+# Accents and strokes. Other scripts' own marks, such as Hindi's vowels, are part of the word.
+_DECORATION = Pattern(r"(?V1)[[\p{M}&&\p{Script=Inherited}\u0483-\u0489]--[\u3099\u309a]]")
+_LATIN_LETTERS = set(ascii_letters)
+_NAMED_LETTER = re.compile(
+    r"(?:LATIN|REGIONAL INDICATOR).* LETTER (?:[A-Z]+ )*?([A-Z])(?: WITH.*)?$"
+)
+
+# Signs that would become letters and cling to the word before them: ™, ª, № and ㎏
+_SIGN = r"\p{Decomposition_Type=Super}\p{Decomposition_Type=Square}[\p{So}&&[℀-⅏]]"
+_SYMBOLS_AS_LETTERS = dict(zip("¢©®†+×¥", "ccrttxy", strict=True))
+_READ_TWO_WAYS = Pattern(rf"(?V1)[{_SIGN}{''.join(_SYMBOLS_AS_LETTERS)}]")
+
+
+def readings(text: str) -> set[str]:
+    """The plain forms of a text. A symbol can be a letter, as in `¢at`, or not, as in `cat™`."""
+    if text.isascii() and "+" not in text:
+        return {plain(text)}
+    other = _READ_TWO_WAYS.sub(lambda symbol: _SYMBOLS_AS_LETTERS.get(symbol[0], " "), text)
+    return set(map(plain, {text, other}))
+
+
+def plain(text: str) -> str:
+    """Lower case, with no accents, and with Latin letters for all that look like them."""
+    if text.isascii():
+        return text.lower()
+    bare = _DECORATION.sub("", unicodedata.normalize("NFKD", text))
+    return normalise("".join(map(_as_latin, bare)))
+
+
+@lru_cache(maxsize=4096)
+def _as_latin(character: str) -> str:
+    if character.isascii():
+        return character
+    name = unicodedata.name(character, "")
+    if named := _NAMED_LETTER.search(name):
+        return named[1]
+    if not name.startswith(("CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "LISU", "LATIN")):
+        return character
+    forms = (character, character.lower(), character.upper())
+    return next(filter(None, map(_latin_lookalikes().get, forms)), character)
+
+
+@cache
+def _latin_lookalikes() -> dict[str, str]:
+    """From Unicode's table, which the package's own import would keep whole, at 8 MB."""
+    table = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
+    alikes = json.loads(table, object_hook=lambda entry: entry["c"] if len(entry) == 2 else entry)
+    return {
+        character: "i" if character.isupper() and letter == "l" else letter
+        for character, others in alikes.items()
+        for letter in [other for other in others if other in _LATIN_LETTERS][:1]
+    }
+
+
+# A quick look for disguised phrases, so that few of their slow patterns are compiled or run.
+#
+# An outline is a text's letters, less repeats, and less those that its symbols leave in doubt.
+# A phrase can be in a text only if its outline is in the text's.
+
+STAND_INS = {
+    "a": "4@*", "b": "8", "e": "3€£*", "g": "69", "i": "1l!¡|*", "l": "1!¡|£",
+    "o": "0°*", "s": "5$§", "t": "7", "u": "v*",
+}  # fmt: skip
+# ponies, wolves, knives and firemen: the ending of a word, and what the plural has instead
+CHANGING_ENDINGS = [
+    (re.compile(r"(?<=..)y$"), "ies"),
+    (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
+    (re.compile(r"man$"), "men"),
+]
+_AS_ONE_LETTER = str.maketrans("8697lv", "bggtiu")  # These need leave no doubt.
+_NO_LETTERS = re.compile(r"[\W\d_]+")
+_FINAL_MARKS = re.compile(r"[\W_]+$")
+
+
+def _stem(plain_phrase: str) -> str:
+    """What a phrase and its plural have in common."""
+    stem = _FINAL_MARKS.sub("", plain_phrase)
+    for ending, _ in CHANGING_ENDINGS:
+        stem = ending.sub("", stem)
+    return stem
+
+
+def _in_doubt(plain_text: str) -> str:
+    present = set(plain_text.translate(_AS_ONE_LETTER))
+    letters = (letter for letter, symbols in STAND_INS.items() if not present.isdisjoint(symbols))
+    return "".join(letters).translate(_AS_ONE_LETTER)
+
+
+def _outline(plain_text: str, in_doubt: str) -> str:
+    letters = _NO_LETTERS.sub("", plain_text.translate(_AS_ONE_LETTER))
+    for letter in in_doubt:
+        letters = letters.replace(letter, "")
+    return "".join(letter for letter, _ in groupby(letters))
+
+
+_EVER_IN_DOUBT = _in_doubt("".join(STAND_INS.values()))
+_stem_outline = lru_cache(maxsize=4096)(_outline)
+
+
+class Outlines:
+    def __init__(self, plain_phrases: Iterable[str]) -> None:
+        stems = [(phrase, _stem(phrase)) for phrase in plain_phrases]
+        self._stems = [(phrase, stem, _outline(stem, _EVER_IN_DOUBT)) for phrase, stem in stems]
+
+    def suspects(self, plain_text: str) -> list[str]:
+        """The phrases that could be in a text."""
+        if not self._stems:  # Most servers block nothing of their own.
+            return []
+        in_doubt = _in_doubt(plain_text)
+        roughly, closely = _outline(plain_text, _EVER_IN_DOUBT), _outline(plain_text, in_doubt)
+        return [
+            phrase
+            for phrase, stem, rough_outline in self._stems
+            if rough_outline in roughly and _stem_outline(stem, in_doubt) in closely
+        ]

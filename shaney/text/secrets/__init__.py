@@ -1,0 +1,1 @@
+"""Finding what must never be repeated: links, keys, addresses, numbers and passwords."""

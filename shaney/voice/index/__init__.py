@@ -1,0 +1,1 @@
+"""What a voice learns from its messages, laid out for quick searching."""

@@ -1,0 +1,83 @@
+"""Where each of a chain's sentences lies, which message it is from, and how it is punctuated."""
+
+import numpy as np
+
+from shaney.markov import BOUNDARY, MarkovChain
+from shaney.text.words import QUESTION_MARKS
+from shaney.voice.arrays import NOWHERE, Flags, Ints, Letters, find, mix
+
+_SENTENCES_AT_ONCE = 20_000
+_PAUSES = ",;:-—、，"
+_STOPS = ".!?…。！？؟"
+
+
+class SentenceIndex:
+    """A sentence is its number in the chain, and a message is its row in the conversation."""
+
+    def __init__(self, chain: MarkovChain, message_keys: Ints) -> None:
+        self._chain = chain
+        boundaries = np.flatnonzero(chain.text == BOUNDARY).astype(np.int32)
+        self.starts: Ints = boundaries[:-1] + 1
+        self.lengths: Ints = np.diff(boundaries) - 1
+        self.message: Ints = find(chain.keys, message_keys).astype(np.int32)
+
+        # A bit for each position that opens a sentence. Counting these beats a binary search.
+        opens = np.zeros(64 * (len(chain.text) // 64 + 1), bool)
+        opens[self.starts] = True
+        self._opening_bits = np.packbits(opens, bitorder="little").view("<u8")
+        in_blocks = np.bitwise_count(self._opening_bits).astype(np.int32)
+        self._opened_before: Ints = in_blocks.cumsum(dtype=np.int32) - in_blocks
+
+        self.count_in: Ints = np.bincount(self.message, minlength=len(message_keys)).astype(
+            np.int32
+        )
+        self.first_in: Ints = np.full(len(message_keys), NOWHERE, np.int32)
+        firsts = np.flatnonzero(np.diff(self.message, prepend=NOWHERE))
+        self.first_in[self.message[firsts]] = firsts
+
+        _, originals, kind = np.unique(
+            _fingerprints(chain.text, boundaries), return_index=True, return_inverse=True
+        )
+        self.original: Ints = originals.astype(np.int32)[kind]  # The first with the same words.
+        self.copies: Ints = np.bincount(kind).astype(np.int32)[kind]
+
+        letters = Letters(chain.vocabulary.spellings)
+        self._pauses, self._stops = letters.end_in(_PAUSES), letters.end_in(_STOPS)
+        self._capitals, question = letters.open_with_a_capital(), letters.hold(QUESTION_MARKS)
+        ends = boundaries[1:]
+        # An emoticon or a "lol" often follows the question mark.
+        self.asks: Flags = question[chain.spelled[ends - 1]] | question[chain.spelled[ends - 2]]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def at(self, positions: Ints) -> Ints:
+        """The sentences around some words."""
+        block, place = positions >> 6, (positions & 63).astype(np.uint64)
+        in_block = np.bitwise_count(self._opening_bits.take(block) << (63 - place))
+        sentences: Ints = np.add(self._opened_before.take(block), in_block, dtype=np.intp) - 1
+        return sentences
+
+    def words(self, sentences: Ints, width: int) -> Ints:
+        """A row for each sentence: its first words' states, and then boundaries."""
+        found = self._chain.text.take(self.starts[sentences, None] + np.arange(width), mode="clip")
+        return np.where(np.arange(width) < self.lengths[sentences, None], found, BOUNDARY)
+
+    def pauses_at(self, positions: Ints) -> Flags:
+        return self._pauses[self._chain.spelled[positions]]
+
+    def is_capital_at(self, positions: Ints) -> Flags:
+        return self._capitals[self._chain.spelled[positions]]
+
+    def stops_at(self, positions: Ints) -> Flags:
+        return self._stops[self._chain.spelled[positions]]
+
+
+def _fingerprints(text: Ints, boundaries: Ints) -> Ints:
+    """For each sentence, the sum of a hash of each pair of its words."""
+    sums = [np.empty(0, np.uint64)]
+    for first in range(0, len(boundaries) - 1, _SENTENCES_AT_ONCE):
+        some = boundaries[first : first + _SENTENCES_AT_ONCE + 1]
+        words = text[some[0] : some[-1] + 1]
+        sums.append(np.add.reduceat(mix([words[:-1], words[1:]]), some[:-1] - some[0]))
+    return np.concatenate(sums)

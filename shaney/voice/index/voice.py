@@ -1,0 +1,108 @@
+"""All that a voice knew at one moment. Immutable, so any thread may speak from it."""
+
+from array import array
+from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaney.markov import MarkovBuilder, MarkovChain
+from shaney.text.sentences import sentences_of_all
+from shaney.text.words import fold
+from shaney.voice.index.conversation import MESSAGE, Conversation
+from shaney.voice.index.sentence_index import SentenceIndex
+from shaney.voice.index.word_stats import WordStats
+
+
+class Voice:
+    """Make one with `VoiceBuilder.snapshot`."""
+
+    def __init__(self, chain: MarkovChain, messages: NDArray[np.void]) -> None:
+        self.chain = chain
+        in_order = np.lexsort([messages["key"], messages["time"], messages["place"]])
+        self.conversation = Conversation(messages, in_order)
+        self.sentences = SentenceIndex(chain, messages["key"])
+        self.traits = WordStats(chain, self.sentences, self.conversation, in_order)
+
+
+# The mutable side of a voice: messages go in and out, and snapshots are taken.
+
+
+_BATCH = 2000
+
+
+class ChatMessage(NamedTuple):
+    """A message, as a voice learns it. What is not known of it is 0."""
+
+    text: str  # Cleaned.
+    key: int  # Unique, and higher for what arrived later.
+    id: int
+    author: int = 0
+    place: int = 0  # Its channel, thread or conversation.
+    time: int = 0
+    reply_to: int = 0
+
+
+class VoiceBuilder:
+    def __init__(self) -> None:
+        self._sentences = MarkovBuilder(fold)
+        self._messages = np.empty(0, MESSAGE)  # Shared with the latest snapshot.
+        self._new_messages = array("q")
+        self.word_count = 0
+
+    def learn(self, messages: Iterable[ChatMessage]) -> None:
+        """Messages may come in any order."""
+        left = iter(messages)
+        while batch := list(islice(left, _BATCH)):
+            texts, *columns = zip(*batch, strict=True)
+            rows = np.zeros(len(batch), MESSAGE)
+            for name, column in zip(ChatMessage._fields[1:], columns, strict=True):
+                rows[name] = column
+            # Where no author is known, as in a book, each message counts as another member's.
+            rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
+            found, origins = sentences_of_all(texts)
+            self._sentences.add_all(found, rows["key"][origins].tolist())
+            np.add.at(rows["words"], origins, list(map(len, found)))
+            self._new_messages.frombytes(rows.tobytes())
+            self.word_count += int(rows["words"].sum())
+
+    def forget(self, keys: Collection[int]) -> None:
+        if keys:
+            self._drop(np.isin(self._rows()["key"], list(keys)))
+
+    def trim(self, most_words: int) -> tuple[int, int] | None:
+        """Forget the oldest until `most_words` are left. Returns the time and key of the cut."""
+        if self.word_count <= most_words:
+            return None
+        newest_first = np.lexsort([self._rows()["key"], self._rows()["time"]])[::-1]
+        too_old = np.zeros(self.message_count, bool)
+        too_old[newest_first] = self._rows()["words"][newest_first].cumsum() > most_words
+        last = self._rows()[newest_first[too_old[newest_first].argmax()]]
+        self._drop(too_old)
+        return int(last["time"]), int(last["key"]) + 1
+
+    def snapshot(self) -> Voice:
+        return Voice(self._sentences.snapshot(), self._rows())
+
+    @property
+    def message_count(self) -> int:
+        return len(self._messages) + 8 * len(self._new_messages) // MESSAGE.itemsize
+
+    @property
+    def spelling_count(self) -> int:
+        return self._sentences.spelling_count
+
+    def _rows(self) -> NDArray[np.void]:
+        if self._new_messages:
+            self._messages = np.append(self._messages, np.frombuffer(self._new_messages, MESSAGE))
+            self._new_messages = array("q")
+        return self._messages
+
+    def _drop(self, doomed: NDArray[np.bool_]) -> None:
+        for key in self._rows()["key"][doomed].tolist():
+            self._sentences.remove(key)
+        self.word_count -= int(self._rows()["words"][doomed].sum())
+        self._messages = self._rows()[~doomed]
+        self._sentences.compact()

@@ -1,0 +1,115 @@
+"""What a voice has noticed about its words, with no knowledge of any language."""
+
+import numpy as np
+
+from shaney.markov import BOUNDARY, MarkovChain
+from shaney.voice.arrays import NOWHERE, Floats, Ints, Letters, mix, ranges, ranks
+from shaney.voice.index.conversation import Conversation
+from shaney.voice.index.sentence_index import SentenceIndex
+from shaney.voice.index.word_vectors import KINDS, WordVectors
+
+_MOST_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach little.
+_TURNS_IN_A_STRETCH = 64
+_TURNS_ON_A_SUBJECT = 6
+
+
+class WordStats:
+    def __init__(
+        self,
+        chain: MarkovChain,
+        sentences: SentenceIndex,
+        conversation: Conversation,
+        in_order: Ints,
+    ) -> None:
+        # A sentence sent two hundred times counts once, so that floods cannot take over.
+        studied = np.flatnonzero(sentences.original == np.arange(len(sentences)))
+        turn_of = ranks(in_order)  # Neighbours in a chat have close turns.
+        turns = turn_of[sentences.message[studied]]
+        thinning = 1 + int(sentences.lengths[studied].sum()) // _MOST_WORDS_STUDIED
+        in_sample = turns // _TURNS_IN_A_STRETCH % thinning == 0
+        studied, turns = studied[in_sample], turns[in_sample]
+        lengths = sentences.lengths[studied] + 1
+        text = np.insert(chain.text[ranges(sentences.starts[studied], lengths)], 0, BOUNDARY)
+
+        self.size = len(text)
+        self.counts: Ints = np.bincount(text, minlength=chain.state_count).astype(np.int32)
+        self.rarity: Floats = np.log1p(len(studied) / (self.counts + 2), dtype=np.float32)
+        self.rarest = float(self.rarity.max())
+        self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
+        letters = Letters(chain.vocabulary.words[: chain.state_count])
+        self.letters: Ints = letters.byte_counts().clip(max=12).astype(np.uint8)
+        self.likeness = WordVectors(text, self.counts, letters.last_two())
+        self.runs_of_words = {length: NgramCounts(text, length) for length in (2, 3)}
+
+        self.in_answers, self.after_questions = _as_openers(chain, sentences, conversation)
+
+        kinds = self.likeness.kind(text).astype(np.int32)
+        self.runs_of_kinds = {length: NgramCounts(kinds, length) for length in (3, 4)}
+        self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
+        pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
+        # Capped as a tally's counts are, which is what the judge was fitted to.
+        self.pairs_of_kinds: Floats = pairs.clip(max=HIGHEST_COUNT).astype(np.float32)
+        by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
+        # How much more often than by chance each kind of word is followed by each other.
+        self.affinity: Floats = np.log((pairs + 0.5) / (by_chance + 0.5), dtype=np.float32)
+
+
+def _as_openers(
+    chain: MarkovChain, sentences: SentenceIndex, conversation: Conversation
+) -> tuple[Floats, Floats]:
+    """Of the sentences that a word opens, the share that answer; of those, a question."""
+    answers = np.flatnonzero((conversation.answered != NOWHERE) & (sentences.count_in > 0))
+    answered = conversation.answered[answers]
+    asked = sentences.asks[sentences.first_in[answered] + sentences.count_in[answered] - 1]
+    openers = chain.text[sentences.starts[sentences.first_in[answers]]]
+    anywhere, in_answers, after_questions = (
+        np.bincount(words, minlength=chain.state_count).astype(np.float32)
+        for words in (chain.text[sentences.starts], openers, openers[asked])
+    )
+    return (in_answers + 0.3) / (anywhere + 1), (after_questions + 0.25) / (in_answers + 1)
+
+
+def _vividness(text: Ints, turns: Ints, counts: Ints) -> Floats:
+    """How much more often than by chance each word comes again within a few messages.
+
+    People stay on a subject, so this is high for "pizza" and "Batman", and low for "however".
+    """
+    uses = np.sort(text.astype(np.int64) << 32 | turns)
+    gaps = np.diff(uses)
+    again = np.bincount(
+        uses[1:][(gaps > 0) & (gaps <= _TURNS_ON_A_SUBJECT)] >> 32, None, len(counts)
+    )
+    by_chance = counts * -np.expm1(-_TURNS_ON_A_SUBJECT * counts / (counts[BOUNDARY] + 1))
+    vividness: Floats = np.log((again + 0.3) / (by_chance + 0.04 * counts + 0.6), dtype=np.float32)
+    return vividness
+
+
+# Counts of short runs, to be looked up thousands at a time.
+
+HIGHEST_COUNT = 2**16 - 1
+_PROBES = 4  # All but one run in a thousand is found within so many steps.
+
+
+class NgramCounts:
+    """How often each run of `length` values stands in a text."""
+
+    def __init__(self, text: Ints, length: int) -> None:
+        runs = [text[offset : len(text) - length + 1 + offset] for offset in range(length)]
+        hashes, counts = np.unique(mix(runs).astype(np.uint32), return_counts=True)
+        self._hashes = np.append(hashes, np.uint32(2**32 - 1))
+        self._counts = np.append(counts, 0).clip(max=HIGHEST_COUNT).astype(np.uint16)
+        # A hash's top bits say where to start looking, which beats a binary search tenfold.
+        self._shift = 32 - max(len(hashes).bit_length(), 1)
+        sizes = np.bincount(hashes >> self._shift, minlength=2 ** (32 - self._shift))
+        self._starts = (sizes.cumsum() - sizes).astype(np.int32)
+
+    def of(self, *runs: tuple[Ints, ...]) -> Floats:
+        """Each run is an array for each of its places. The result has a row for each run."""
+        wanted = mix(np.array(runs).swapaxes(0, 1)).astype(np.uint32)
+        found = self._starts.take(wanted >> self._shift).astype(np.intp)
+        for _ in range(_PROBES):
+            found += self._hashes[found] < wanted
+        counts: Floats = np.multiply(
+            self._counts[found], self._hashes[found] == wanted, dtype=np.float32
+        )
+        return counts

@@ -1,0 +1,117 @@
+"""Which words are used alike, going only by the words beside them.
+
+"dog" and "piano" both follow "my" and "the", so they come out close, whatever the language.
+Rare words have too few neighbours to go by, and lean on others with the same last letters.
+"""
+
+import numpy as np
+
+from shaney.markov import BOUNDARY
+from shaney.voice.arrays import Floats, Ints, best, ranks
+
+_LANDMARKS = 64  # The commonest words, by which all others are described.
+_DESCRIBED = 6000  # Rarer words have only their last letters to go by.
+_ENDINGS = 400
+_RARE = 20
+_DIMENSIONS = 16
+_CLUSTERS = 32
+_UNIQUE = 20  # Each of the commonest words is a kind of its own.
+KINDS = _CLUSTERS + _UNIQUE
+
+
+class WordVectors:
+    def __init__(self, text: Ints, counts: Ints, last_letters: Ints) -> None:
+        rank = _by_count(counts)
+        described = min(_DESCRIBED, int(np.count_nonzero(counts)))
+        ending = _endings(last_letters, np.where(counts < _RARE, counts, 0))
+        self._row: Ints = np.where(rank < described, rank, described + ending).astype(np.int16)
+        ending_of_row = np.append(ending[best(-rank, described)], np.arange(ending.max() + 1))
+        landmark = np.minimum(rank, _LANDMARKS)
+
+        def neighbours(words: Ints, beside: Ints) -> Floats:
+            """For each row, the share of the time that each landmark is beside it."""
+            own = _cross(self._row[words], landmark[beside], len(ending_of_row))
+            rare = counts[words] < _RARE
+            alike = _cross(ending[words[rare]], landmark[beside[rare]], ending.max() + 1)
+            own += (2 * _shares(alike))[ending_of_row]
+            return _shares(own)
+
+        sides = np.hstack([neighbours(text[1:], text[:-1]), neighbours(text[:-1], text[1:])])
+        before, after = np.hsplit(sides, 2)
+        # How often it opens a sentence, closes one, follows a rare word, and leads to one.
+        edges = [side[:, landmark[BOUNDARY]] for side in (before, after)]
+        self._habits = np.column_stack([*np.log(np.add(edges, 0.004)), before[:, -1], after[:, -1]])
+
+        weights = np.sqrt(np.minimum(np.bincount(self._row, counts, len(before)), 50))[:, None]
+        weights = weights.astype(np.float32)
+        self._vectors = _condense(np.sqrt(sides, out=sides), weights)
+        self._vectors[self._row[BOUNDARY]] = 0
+        self._kind = _cluster(self._vectors, weights).astype(np.uint8)
+        self._kind[: min(_UNIQUE, described)] = _CLUSTERS + np.arange(min(_UNIQUE, described))
+
+    def between(self, words: Ints, others: Ints) -> Floats:
+        """From -1 to 1, pair by pair. A boundary is like another, and like no word."""
+        cosines = np.einsum("...i,...i", self._vector(words), self._vector(others))
+        return np.where(words == others, 1, cosines)
+
+    def distance(self, rows: Ints, others: Ints) -> Floats:
+        """How far apart two rows of words are, taken in any order."""
+        gap = np.einsum("...wi->...i", self._vector(rows) - self._vector(others))
+        distances: Floats = np.linalg.norm(gap, axis=-1)
+        return distances
+
+    def kind(self, words: Ints) -> Ints:
+        """Something like a part of speech."""
+        return self._kind.take(self._row.take(words))
+
+    def habits(self, words: Ints) -> Floats:
+        return self._habits.take(self._row.take(words), axis=0)
+
+    def _vector(self, words: Ints) -> Floats:
+        return self._vectors.take(self._row.take(words), axis=0)
+
+
+def _by_count(counts: Ints | Floats) -> Ints:
+    """0 for the commonest, 1 for the next, and so on."""
+    return ranks(np.argsort(-counts, kind="stable"))
+
+
+def _endings(last_letters: Ints, counts: Ints) -> Ints:
+    """A number for each word's last two letters. The least common endings share one."""
+    _, firsts, which = np.unique(last_letters, return_index=True, return_inverse=True)
+    ending = _by_count(-firsts)[which]
+    rank: Ints = _by_count(np.bincount(ending, counts))[ending]
+    return rank.clip(max=_ENDINGS)
+
+
+def _cross(rows: Ints, landmarks: Ints, row_count: int) -> Floats:
+    counts = np.zeros((row_count, _LANDMARKS + 1), np.float32)
+    np.add.at(counts.ravel(), rows.astype(np.int32) * (_LANDMARKS + 1) + landmarks, np.float32(1))
+    return counts
+
+
+def _shares(counts: Floats) -> Floats:
+    shares: Floats = counts / (counts.sum(axis=1, keepdims=True) + 1e-6)
+    return shares
+
+
+def _unit(vectors: Floats) -> Floats:
+    units: Floats = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+    return units
+
+
+def _condense(rows: Floats, weights: Floats) -> Floats:
+    """The principal components. To save memory, it centres `rows` in place."""
+    rows -= (rows * weights).sum(axis=0) / weights.sum()
+    weighted = rows * weights
+    _, axes = np.linalg.eigh(weighted.T @ weighted)
+    return _unit(rows @ axes[:, -_DIMENSIONS:])
+
+
+def _cluster(vectors: Floats, weights: Floats) -> Ints:
+    """A few rounds of k-means."""
+    centres = vectors[np.linspace(0, min(len(vectors), 400) - 1, _CLUSTERS).astype(int)]
+    for _ in range(6):
+        nearest: Ints = (vectors @ centres.T).argmax(axis=1)
+        centres = _unit((np.eye(_CLUSTERS, dtype=np.float32)[nearest] * weights).T @ vectors)
+    return nearest

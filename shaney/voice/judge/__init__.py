@@ -1,0 +1,1 @@
+"""Guessing how a reader would like each sentence that could be said."""

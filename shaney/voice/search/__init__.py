@@ -1,0 +1,1 @@
+"""Finding the sentences that could be said to a prompt."""

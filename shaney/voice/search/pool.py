@@ -1,0 +1,93 @@
+"""The sentences that one utterance may draw on."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from shaney.voice.arrays import Flags, Ints, best, ranges
+from shaney.voice.index.voice import Voice
+
+_MOST_WITNESSES_HEARD = 2000
+
+
+class Pool:
+    """All of a voice, or `only` some messages, but for those `erased`. Both are sets of ids."""
+
+    def __init__(
+        self,
+        voice: Voice,
+        rng: np.random.Generator,
+        erased: Collection[int] = (),
+        only: Collection[int] | None = None,
+    ) -> None:
+        self.voice = voice
+        self.rng = rng
+        self._is_erased = voice.conversation.among(erased)
+        chain, sentences = voice.chain, voice.sentences
+        self._chosen: Ints | None = None
+        self._sorted: Ints = chain.sorted
+        self._counts: Ints = chain.counts
+        self._first_of: Ints = chain.first_of
+        if only is not None or len(erased) > len(self._is_erased) / 2:
+            # One member may be a thousandth of a channel, so their words get an index of their own.
+            is_chosen = ~self._is_erased if only is None else voice.conversation.among(only)
+            self._chosen = np.flatnonzero(is_chosen[sentences.message])
+            positions = ranges(sentences.starts[self._chosen], sentences.lengths[self._chosen])
+            self._sorted = positions[chain.text[positions].argsort(kind="stable")]
+            self._counts = np.bincount(chain.text[positions], minlength=chain.state_count)
+            self._first_of = np.append(0, self._counts.cumsum())
+
+    def survives(self, sentences: Ints) -> Flags:
+        return ~self._is_erased.take(self.voice.sentences.message.take(sentences))
+
+    def holds(self, sentences: Ints) -> Flags:
+        survives = self.survives(sentences)
+        return survives if self._chosen is None else survives & np.isin(sentences, self._chosen)
+
+    def random_sentences(self, most: int) -> Ints:
+        """What was sent more often comes up more often."""
+        size = len(self.voice.sentences) if self._chosen is None else len(self._chosen)
+        drawn: Ints = self.rng.choice(size, min(size, most), replace=False)
+        drawn = drawn if self._chosen is None else self._chosen[drawn]
+        return drawn[self.survives(drawn)]
+
+    def varied_sentences(self, most: int) -> Ints:
+        """Each different sentence is about as likely as the next, however often it was sent."""
+        sentences, drawn = self.voice.sentences, self.random_sentences(20 * most + 40)
+        drawn = drawn[sentences.lengths[drawn] > 1]
+        return drawn[best(-self.rng.random(len(drawn)) * sentences.copies[drawn], most)]
+
+    def places_of(self, run: Sequence[int], most: int) -> Ints:
+        """Some of the positions at which a run of words ends."""
+        chain = self.voice.chain
+        if self._chosen is None:
+            found: Ints = np.asarray(chain.occurrences(run))
+        else:
+            found = self._sorted[self._first_of[run[-1]] :][: self._counts[run[-1]]] - len(run) + 1
+            for offset, word in enumerate(run):
+                found = found[chain.text[found + offset] == word]
+        if len(found) > most:
+            found = found[self.rng.integers(len(found), size=most)]
+        found = found + len(run) - 1
+        return found[self.survives(self.voice.sentences.at(found))]
+
+    def partners(self, positions: Ints, each: int) -> tuple[Ints, Ints]:
+        """Pairs of one of these positions and another with the same word, which may be erased."""
+        counts = self._counts[self.voice.chain.text[positions]]
+        draws = np.minimum(counts, each)
+        # Evenly spaced, so that they go on in many ways, and a rare word has all its places.
+        shares = (ranges(np.zeros_like(draws), draws) + self.rng.random()) / draws.repeat(draws)
+        positions = positions.repeat(draws)
+        picks = (shares * counts.repeat(draws)).astype(np.int64)
+        return positions, self._sorted[self._first_of[self.voice.chain.text[positions]] + picks]
+
+    def witnesses(self, run: Sequence[int], wanted: int) -> list[int]:
+        """A position in a run, from each of so many members. Empty if fewer have written it."""
+        sentences = self.voice.sentences
+        found = np.asarray(self.voice.chain.occurrences(run)) + len(run) - 1
+        found = found[:: 1 + len(found) // _MOST_WITNESSES_HEARD]
+        found = found[self.survives(sentences.at(found))]
+        authors = self.voice.conversation.authors[sentences.message[sentences.at(found)]]
+        # Each one's latest, which is the likeliest to have been seen since a restart.
+        latest = found[::-1][np.unique(authors[::-1], return_index=True)[1]]
+        return np.sort(latest)[-wanted:].tolist() if len(latest) >= wanted else []
