@@ -35,7 +35,7 @@ _CHANGES_OF_RIGHTS = {
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """discord.py logs a failed reconnect as a crash. It is only the network."""
+    """Log a failed reconnect as a warning, where discord.py would log it as a crash."""
     if record.funcName == "connect" and record.exc_info:
         record.exc_info, record.levelno, record.levelname = None, logging.WARNING, "WARNING"
     return True
@@ -45,6 +45,8 @@ logging.getLogger("discord.client").addFilter(_without_traceback)
 
 
 class Client(discord.Client):
+    """The connection to Discord for one shard, which passes its events on to the engine."""
+
     def __init__(self, bot: Bot, shard_id: int) -> None:
         super().__init__(
             intents=discord.Intents(
@@ -56,12 +58,14 @@ class Client(discord.Client):
             shard_count=bot.shard_count,
             http_trace=outbox.guarding(),
         )
-        self.bot, self.engine = bot, bot.engine
+        self.bot = bot
+        self.engine = bot.engine
         self.tree = app_commands.CommandTree(self)
         self._shard_id = shard_id
         bot.sharing.watch_flags(self)
 
     async def stay_connected(self) -> None:
+        """Connect and reconnect until the client is closed, or Discord refuses it for good."""
         while True:
             try:
                 return await self.connect()
@@ -108,14 +112,15 @@ class Client(discord.Client):
         return read
 
     def _delete(self, guild_id: int | None, place_id: int, message_ids: set[int]) -> None:
-        if guild_id:
-            guild = self.get_guild(guild_id)
-            place = guild.get_channel_or_thread(place_id) if guild else None
-            channel_id = places.channel_id(place) if isinstance(place, GuildPlace) else None
-            self.engine.delete(Deletion(guild_id, channel_id, list(message_ids)))
+        if not guild_id:
+            return
+        guild = self.get_guild(guild_id)
+        place = guild.get_channel_or_thread(place_id) if guild else None
+        channel_id = places.channel_id(place) if isinstance(place, GuildPlace) else None
+        self.engine.delete(Deletion(guild_id, channel_id, list(message_ids)))
 
     async def _place_of(self, message: discord.Message) -> GuildPlace | None:
-        """Waits only for what the cache lacks, such as a thread that was archived."""
+        """Find a message's channel or thread, asking Discord only if it is not cached."""
         if isinstance(message.channel, GuildPlace):
             return message.channel
         if message.guild and not message.guild.unavailable:
@@ -137,6 +142,7 @@ class Client(discord.Client):
         self.engine.posts.set_reactions(event.message_id, 0)
 
     async def recount_reactions(self, place_id: int, post_id: int) -> None:
+        """Ask Discord how many reactions a post has, in case some came during a gap."""
         with suppress(*outbox.NETWORK_ERRORS):
             try:
                 post = await self.get_partial_messageable(place_id).fetch_message(post_id)

@@ -21,13 +21,15 @@ _UNKNOWN_CHANNEL, _UNKNOWN_MESSAGE = 10003, 10008
 
 @dataclass(frozen=True)
 class DiscordHistory:
-    client_for: Callable[[int], discord.Client]  # By server.
+    """Answers the engine's questions about history by asking Discord. See `History`."""
+
+    client_for: Callable[[int], discord.Client]  # Takes a server's id.
 
     def obstacle(self, channel: Channel) -> str | None:
         if (found := self._cached(channel)) is None:
             return "I cannot see the channel"
         missing = places.missing_to_read_history(found)
-        return missing and f"I need {missing} there"
+        return f"I need {missing} there" if missing else None
 
     async def look_up(self, channel: Channel) -> None:
         async def fetch() -> None:
@@ -90,7 +92,7 @@ class DiscordHistory:
 
 
 async def _threads(channel: GuildChannel, active_since_id: int) -> list[discord.Thread]:
-    """A channel's public threads or forum posts, archived ones too."""
+    """List a channel's public threads or forum posts that were written in since some id."""
     if not isinstance(channel, discord.TextChannel | discord.ForumChannel):
         return []
     threads = list(channel.threads)
@@ -106,6 +108,7 @@ async def _threads(channel: GuildChannel, active_since_id: int) -> list[discord.
 
 
 async def _ask(request: Coroutine[Any, Any, T]) -> T:
+    """Make a request, and turn its failure into one of the engine's errors."""
     try:
         return await outbox.uninterrupted(request)
     except outbox.NETWORK_ERRORS as error:

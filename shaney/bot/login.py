@@ -28,23 +28,29 @@ discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
 class Logins(NamedTuple):
-    """Discord's count for the day. If it runs out, Discord resets the token."""
+    """Discord's count of the bot's logins today. If they run out, it resets the token."""
 
     total: int
     remaining: int
     reset_after: int  # Milliseconds.
 
     def seconds_to_hold_back(self, shard_count: int) -> float:
-        """After many logins, those that remain are spread over the rest of the day."""
+        """How long to wait before logging in, so that a crash loop cannot use up the logins.
+
+        The first starts of a day are free. Later ones are spread over the rest of it.
+        """
         starts_made = (self.total - self.remaining) / shard_count
         starts_left = self.remaining / shard_count - _STARTS_IN_RESERVE
+        seconds_left = self.reset_after / 1000
         if starts_left <= 1:
-            return self.reset_after / 1000
+            return seconds_left
         caution = min(max(starts_made / _FREE_STARTS - 1, 0), 1)
-        return caution * self.reset_after / 1000 / starts_left
+        return caution * seconds_left / starts_left
 
 
 class Account(NamedTuple):
+    """What Discord tells about a token before any session is opened."""
+
     application: discord.AppInfo
     bot_id: int
     shard_count: int  # As Discord recommends.
@@ -53,6 +59,7 @@ class Account(NamedTuple):
 
 @contextmanager
 def explaining_refusals() -> Iterator[None]:
+    """Turn discord.py's errors at login into messages that say what to do."""
     try:
         yield
     except discord.LoginFailure:
@@ -80,7 +87,7 @@ def invite_link(application: discord.AppInfo) -> str:
 
 
 def misconfigurations(application: discord.AppInfo) -> list[str]:
-    """Settings under which the bot cannot work."""
+    """Describe each of the application's settings that keeps the bot from working."""
     faults = []
     if application.bot_require_code_grant:
         faults.append(
@@ -101,7 +108,7 @@ def has_intent(application: discord.AppInfo) -> bool:
 
 
 async def look_up(token: str) -> Account:
-    """What the token is for, without opening a session."""
+    """Ask Discord what a token is for, without using up a login."""
     with explaining_refusals():
         async with discord.Client(intents=discord.Intents(guilds=True)) as client:
             await log_in(client, token)

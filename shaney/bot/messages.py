@@ -1,4 +1,4 @@
-"""From a Discord message to what may be learned of it."""
+"""Reading a Discord message: who wrote it, whether it calls the bot, and what may be learned."""
 
 import re
 from collections import OrderedDict
@@ -11,6 +11,10 @@ from shaney.models import LONGEST_TENURE_KEPT, Message, Place
 from shaney.text.cleaning import clean, is_command
 from shaney.text.patterns import CUSTOM_EMOJI
 
+Author = discord.Member | discord.User
+
+_TURNS_IN_AN_EXCHANGE = 5
+_EXCHANGES_REMEMBERED = 500
 _CHAT = (discord.MessageType.default, discord.MessageType.reply)
 # "shaney, hello", but not "shaney's" or "shaney.py"
 _AFTER_AN_OPENING = r"(?![\w'’-]|\.\w)[,:!]?"
@@ -35,18 +39,20 @@ def is_addressed_to(bot_id: int, message: discord.Message) -> bool:
 
 
 def prompt_in(message: discord.Message) -> str:
-    """What it asks, cleaned, and without the bot's name."""
+    """What a message asks of the bot, cleaned and without the bot's name."""
     return clean(_without_name(message) or message.content)
 
 
 def _without_name(message: discord.Message) -> str | None:
-    """None unless it opens or ends with the bot's username, or its nickname there."""
-    me, text = message.guild and message.guild.me, message.content
-    lowered = text.lower()
-    for name in (me.name, me.nick) if me else ():
-        if name and name.lower() in lowered:
+    """A message's text less the bot's name or nickname, or None unless it opens or ends so."""
+    if not (message.guild and message.guild.me):
+        return None
+    text = message.content
+    for name in (message.guild.me.name, message.guild.me.nick):
+        if name and name.lower() in text.lower():
             called = rf"\*{{0,3}}@?{re.escape(name)}\*{{0,3}}+"
-            opens, ends = rf"\A{called}{_AFTER_AN_OPENING}", rf"(?:,?\s|,){called}{_AT_THE_END}"
+            opens = rf"\A{called}{_AFTER_AN_OPENING}"
+            ends = rf"(?:,?\s|,){called}{_AT_THE_END}"
             rest, count = re.subn(f"(?i){opens}|{ends}", "", text)
             if count and not is_command(text):
                 return f" {rest}"
@@ -54,29 +60,27 @@ def _without_name(message: discord.Message) -> str | None:
 
 
 def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
+    """Turn a Discord message into the engine's. Its text is empty if none may be learned."""
     is_learned = not (message.message_snapshots or is_addressed_to(bot_id, message))
-    time, joined = time_of(message.id), joined_at(message.author)
+    time = time_of(message.id)
+    joined = joined_at(message.author)
     is_recent = joined is not None and time - joined < LONGEST_TENURE_KEPT
     return Message(
-        message.id,
-        place.guild_id,
-        place.channel_id,
-        None if place.id == place.channel_id else place.id,
-        message.author.id,
-        time,
-        clean(message.content) if is_learned else "",
-        to_time(message.edited_at) if message.edited_at else 0,
+        id=message.id,
+        guild_id=place.guild_id,
+        channel_id=place.channel_id,
+        thread_id=None if place.id == place.channel_id else place.id,
+        author_id=message.author.id,
+        time=time,
+        text=clean(message.content) if is_learned else "",
+        version=to_time(message.edited_at) if message.edited_at else 0,
         reply_to=message.reference.message_id if message.reference else None,
         tenure=max(time - joined, 0) if joined and is_recent else None,
     )
 
 
-# What a live message or a command tells of its author. History pages tell none of it.
-
-Author = discord.Member | discord.User
-
-
 def is_ignored(engine: Engine, guild_id: int, author: Author) -> bool:
+    """Whether a server's moderators have told the bot to ignore a member, or one of their roles."""
     server = engine.settings.server(guild_id)
     if server.ignored_roles and isinstance(author, discord.Member):
         return server.ignores(author.id, [role.id for role in author.roles])
@@ -84,6 +88,7 @@ def is_ignored(engine: Engine, guild_id: int, author: Author) -> bool:
 
 
 def is_newcomer(engine: Engine, guild_id: int, author: Author) -> bool:
+    """Whether a member joined so lately that what they write is held back."""
     joined = joined_at(author)
     return joined is not None and max(engine.now() - joined, 0) < engine.settings.newcomer_time(
         guild_id
@@ -91,27 +96,25 @@ def is_newcomer(engine: Engine, guild_id: int, author: Author) -> bool:
 
 
 def joined_at(author: Author) -> int | None:
+    """When an author joined the server. Live messages and commands tell, but history does not."""
     joined = author.joined_at if isinstance(author, discord.Member) else None
     return to_time(joined) if joined else None
 
 
-# The back and forth that has led to a message. It is kept only in memory, and only briefly.
-
-_TURNS = 5
-_REMEMBERED = 500
-
-
 class Exchanges:
+    """Remembers, in memory only, the back and forth that led to the latest mentions."""
+
     def __init__(self) -> None:
         self._by_message: OrderedDict[int, tuple[str, ...]] = OrderedDict()
 
     def up_to(self, message: discord.Message) -> tuple[str, ...]:
-        """Cleaned texts, oldest first: what a message replies to, what led to that, and itself."""
+        """The cleaned texts of a message and of the replies that led to it, oldest first."""
         earlier: tuple[str, ...] = ()
         if message.reference and isinstance(post := message.reference.resolved, discord.Message):
             answered = post.reference.message_id if post.reference else None
             earlier = (*self._by_message.get(answered or 0, ()), clean(post.content))
-        self._by_message[message.id] = exchange = (*earlier, prompt_in(message))[-_TURNS:]
-        if len(self._by_message) > _REMEMBERED:
+        exchange = (*earlier, prompt_in(message))[-_TURNS_IN_AN_EXCHANGE:]
+        self._by_message[message.id] = exchange
+        if len(self._by_message) > _EXCHANGES_REMEMBERED:
             self._by_message.popitem(last=False)
         return exchange

@@ -26,17 +26,22 @@ _guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
 
 
 class Delivery(NamedTuple):
+    """What became of a post: it arrived, it failed, or its guard withdrew it."""
+
     failure: str | None = None
-    is_withdrawn: bool = False  # By its guard.
+    is_withdrawn: bool = False
     post_id: int | None = None
 
 
 class _WithdrawnError(Exception):
-    pass
+    """Stops a request whose guard no longer allows it."""
 
 
 def guarding() -> aiohttp.TraceConfig:
-    """For the client's session. discord.py retries by itself, and has no hook of its own."""
+    """Make the hook that asks a post's guard before each attempt to send it.
+
+    It goes on the HTTP session, since discord.py retries by itself and has no hook of its own.
+    """
 
     async def ask_the_guard(*_: object) -> None:
         if (guard := _guard.get()) and not await guard():
@@ -60,6 +65,7 @@ async def post(
 async def deliver(
     send: Callable[..., Awaitable[Any]], text: str, guard: Guard | None = None
 ) -> Delivery:
+    """Send text with one of discord.py's methods, and report a failure rather than raise it."""
     earlier = _guard.set(guard)
     try:
         sent = await send(content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none())
@@ -74,8 +80,12 @@ async def deliver(
 
 
 async def uninterrupted(request: Coroutine[Any, Any, T]) -> T:
-    """A request cancelled during a global rate limit would leave discord.py waiting for good."""
+    """Make a request that runs to its end even if the caller is cancelled.
+
+    One that is cancelled during a global rate limit leaves discord.py waiting for good.
+    """
     task = asyncio.create_task(request)
+    # Reading the error keeps asyncio from logging it when nobody is waiting any longer.
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
     return await asyncio.shield(task)
 
@@ -86,12 +96,12 @@ def escape(utterance: str) -> str:
 
 
 def literal(text: str) -> str:
-    """Someone's text, escaped so that Discord shows it just as it is."""
+    """Escape someone's text, so that Discord shows it just as it is."""
     return re.sub(r"[\\*_~`|<>@#\[\]():.-]", r"\\\g<0>", " ".join(text.split()))
 
 
 def describe(error: Exception) -> str:
-    """A failed request, without its body or address, which may hold text or a token."""
+    """Describe a failed request without its body or address, which may hold text or a token."""
     if isinstance(error, discord.HTTPException):
         return f"Discord answered {error.status} (code {error.code})"
     return f"Discord could not be reached ({type(error).__name__})"

@@ -1,4 +1,4 @@
-"""How often things may happen, so that nobody can make Shaney flood a channel."""
+"""How often Shaney speaks: the rate limits that stop a flood, and each channel's timer."""
 
 import asyncio
 import math
@@ -14,9 +14,14 @@ from shaney.clock import FOREVER, SECOND
 from shaney.engine import Engine
 from shaney.models import Channel
 
+_POSTS_PER_MINUTE = 20
+_POSTS_PER_MINUTE_FOR_NEWCOMERS = 5  # For all of them together, so a raid leaves members the rest.
+_SECONDS_BETWEEN_POINTERS = 300
+_TIMER_JITTER = 0.1
+
 
 class RateLimit:
-    """At most `most` times in any `seconds`, for each key."""
+    """Allows something at most `most` times in any `seconds`, for each key."""
 
     def __init__(
         self, most: int, seconds: float, clock: Callable[[], float] = time.monotonic
@@ -27,11 +32,14 @@ class RateLimit:
         self._uses: OrderedDict[Hashable, deque[float]] = OrderedDict()
 
     def wait(self, key: Hashable) -> float:
-        """Seconds until the next time is allowed."""
+        """How many seconds are left until the next time is allowed."""
         uses = self._uses.get(key, deque())
-        return max(uses[0] + self._seconds - self._clock(), 0) if len(uses) == self._most else 0
+        if len(uses) < self._most:
+            return 0
+        return max(uses[0] + self._seconds - self._clock(), 0)
 
     def use(self, key: Hashable) -> None:
+        """Count one time for a key, and forget the keys that have been idle for long enough."""
         now = self._clock()
         while self._uses and next(iter(self._uses.values()))[-1] <= now - self._seconds:
             self._uses.popitem(last=False)
@@ -39,41 +47,31 @@ class RateLimit:
         self._uses.move_to_end(key)
 
     def allows(self, key: Hashable) -> bool:
-        if allowed := not self.wait(key):
-            self.use(key)
-        return allowed
-
-
-# Whether Shaney may take a turn to speak, so that nobody can make it flood a channel.
-
-_POSTS_PER_MINUTE = 20
-_POSTS_PER_MINUTE_FOR_NEWCOMERS = 5  # For all of them together, so a raid leaves members the rest.
-_SECONDS_BETWEEN_POINTERS = 300
+        """Count one time if it is allowed now, and say whether it was."""
+        if self.wait(key):
+            return False
+        self.use(key)
+        return True
 
 
 class Turns:
+    """Decides whether Shaney may take a turn to speak. A cooldown of 0 lifts the limits."""
+
     def __init__(self, cooldown: float) -> None:
+        minute = 60 if cooldown else 0
         self._answers = RateLimit(1, cooldown)
         self._chimes = RateLimit(1, cooldown)
-        self._posts = RateLimit(_POSTS_PER_MINUTE, 60 if cooldown else 0)
-        self._posts_for_newcomers = RateLimit(
-            _POSTS_PER_MINUTE_FOR_NEWCOMERS, 60 if cooldown else 0
-        )
+        self._posts = RateLimit(_POSTS_PER_MINUTE, minute)
+        self._posts_for_newcomers = RateLimit(_POSTS_PER_MINUTE_FOR_NEWCOMERS, minute)
         self._pointers = RateLimit(1, _SECONDS_BETWEEN_POINTERS)
 
     def take_to_answer(self, channel: Channel, user_id: int, is_newcomer: bool) -> str | None:
         """Count an answer to a member against the limits, or say which one allows none."""
-        limits = [
-            (
-                self._posts,
-                channel.id,
-                f"This channel has had its {_POSTS_PER_MINUTE} posts a minute.",
-            ),
-            (
-                self._answers,
-                (channel.guild_id, user_id),
-                "Not so fast: you have just had an answer.",
-            ),
+        too_many = f"This channel has had its {_POSTS_PER_MINUTE} posts a minute."
+        too_soon = "Not so fast: you have just had an answer."
+        limits: list[tuple[RateLimit, Hashable, str]] = [
+            (self._posts, channel.id, too_many),
+            (self._answers, (channel.guild_id, user_id), too_soon),
         ]
         if is_newcomer:
             why = "New members share a few answers a minute in this channel, and those are used up."
@@ -92,17 +90,16 @@ class Turns:
         return self._posts.allows(channel_id)
 
     def take_to_point(self, place_id: int) -> bool:
+        """Whether it may say, in a place where it is not enabled, how to enable it."""
         return self._pointers.allows(place_id)
 
 
-# Each channel's timer. It runs only once a person has spoken since Shaney's last post.
-#
-# Nothing here is stored, so a restart brings no burst of overdue posts.
-
-_JITTER = 0.1
-
-
 class Timers:
+    """Runs each channel's timer, but only once a person has spoken since Shaney's last post.
+
+    Nothing here is stored, so a restart brings no burst of overdue posts.
+    """
+
     def __init__(self, engine: Engine, post: Callable[[GuildPlace], Awaitable[None]]) -> None:
         self._engine = engine
         self._post = post
@@ -115,7 +112,7 @@ class Timers:
             return
         channel_id = places.channel_id(place)
         self._unanswered[channel_id] = place, message_id
-        if channel_id not in self._running:
+        if not self.is_running(channel_id):
             self.restart(channel_id)
 
     def shaney_spoke(self, place: GuildPlace, message_id: int = FOREVER) -> None:
@@ -129,13 +126,17 @@ class Timers:
     def is_waiting_for_talk(self, channel_id: int) -> bool:
         return channel_id not in self._unanswered
 
+    def is_running(self, channel_id: int) -> bool:
+        return channel_id in self._running
+
     def restart(self, channel_id: int) -> None:
-        """Start over, with the channel's settings as they are now."""
+        """Start a channel's timer over, with its settings as they are now."""
         if running := self._running.pop(channel_id, None):
             running.cancel()
         channel = self._engine.settings.enabled(channel_id)
         if channel and channel.timer and channel_id in self._unanswered:
-            seconds = channel.timer / SECOND * self._engine.rng.uniform(1 - _JITTER, 1 + _JITTER)
+            jitter = self._engine.rng.uniform(1 - _TIMER_JITTER, 1 + _TIMER_JITTER)
+            seconds = channel.timer / SECOND * jitter
             self._running[channel_id] = self._engine.runtime.spawn(self._run(channel_id, seconds))
 
     async def _run(self, channel_id: int, seconds: float) -> None:

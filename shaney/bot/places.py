@@ -5,9 +5,8 @@ import discord
 from shaney.errors import ShaneyError
 from shaney.models import Place
 
-GuildChannel = (
-    discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.ForumChannel
-)
+VocalChannel = discord.VoiceChannel | discord.StageChannel
+GuildChannel = discord.TextChannel | discord.ForumChannel | VocalChannel
 GuildPlace = GuildChannel | discord.Thread
 
 PERMISSIONS = discord.Permissions(
@@ -16,6 +15,7 @@ PERMISSIONS = discord.Permissions(
 
 
 def channel_id(place: GuildPlace) -> int:
+    """The id of the channel itself, or of a thread's parent."""
     return place.parent_id if isinstance(place, discord.Thread) else place.id
 
 
@@ -26,6 +26,7 @@ def channel_of(place: GuildPlace) -> GuildChannel:
 
 
 def locate(place: GuildPlace) -> Place:
+    """The engine's name for a channel or thread."""
     return Place(place.guild.id, channel_id(place), place.id)
 
 
@@ -34,10 +35,12 @@ def link(place: Place, message_id: int) -> str:
 
 
 def feeds_its_channel(place: GuildPlace) -> bool:
+    """Whether what is said in a place may be learned, which is so for all but private threads."""
     return not (isinstance(place, discord.Thread) and place.is_private())
 
 
 def visible_ids(guild: discord.Guild) -> set[int]:
+    """The ids of the channels that the bot can view in a server."""
     return {c.id for c in guild.channels if isinstance(c, GuildChannel) and not missing_to_see(c)}
 
 
@@ -47,8 +50,9 @@ def missing_to_post(place: GuildPlace) -> str | None:
 
 
 def missing_to_read_history(place: GuildPlace) -> str | None:
-    is_vocal = isinstance(place, discord.VoiceChannel | discord.StageChannel)
-    return _missing(place, "read_message_history", *["connect"] * is_vocal)
+    if isinstance(place, VocalChannel):
+        return _missing(place, "read_message_history", "connect")
+    return _missing(place, "read_message_history")
 
 
 def missing_to_see(place: GuildPlace) -> str | None:
@@ -56,13 +60,14 @@ def missing_to_see(place: GuildPlace) -> str | None:
 
 
 def title(permission: str) -> str:
-    """A permission as Discord's settings name it."""
+    """Spell a permission as Discord's settings do."""
     return permission.replace("guild", "server").replace("_", " ").title().replace(" In ", " in ")
 
 
 def _missing(place: GuildPlace, *needed: str) -> str | None:
-    """Such as "the Send Messages permission"."""
-    channel, me = place.guild.get_channel(channel_id(place)), place.guild.me
+    """Name the rights that the bot lacks in a place, as in "the Send Messages permission"."""
+    channel = place.guild.get_channel(channel_id(place))
+    me = place.guild.me
     granted = channel.permissions_for(me) if channel and me else discord.Permissions.none()
     missing = [name for name in needed if not getattr(granted, name)]
     if not granted.view_channel:

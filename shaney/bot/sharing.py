@@ -1,6 +1,10 @@
-"""Which channels a channel speaks from. It is decided anew for each post."""
+"""Who may hear what: a channel feeds another only if all who can read that one can read it.
 
-from collections.abc import Callable, Iterator
+It is decided anew for each post. Members are not known, so the proof covers every combination of
+roles that one could hold.
+"""
+
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -12,135 +16,54 @@ from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.engine import Engine
 from shaney.models import Channel
 
-# Who may hear what: a channel feeds another only if all who can read that one can read it.
-#
-# Members are not known, so the proof covers every combination of roles that one could hold.
+Rights = int  # Discord's bits.
+Roles = frozenset[tuple[int, Rights]]  # Each one's id and rights.
 
-Overwrites = frozenset[tuple[int, bool, int, int]]  # Whose, whether a role's, allowed, denied.
-Roles = frozenset[tuple[int, int]]  # Each one's id and rights.
-
-_VIEW, _HISTORY, _CONNECT, _ADMINISTRATOR = (
-    discord.Permissions(**{name: True}).value
-    for name in ("view_channel", "read_message_history", "connect", "administrator")
-)
-SPOILER, HIDDEN = 1 << 21, 1 << 17  # A channel's flags.
+SPOILER = 1 << 21  # A channel's flags.
+HIDDEN = 1 << 17
+_VIEW = discord.Permissions(view_channel=True).value
+_HISTORY = discord.Permissions(read_message_history=True).value
+_CONNECT = discord.Permissions(connect=True).value
+_ADMINISTRATOR = discord.Permissions(administrator=True).value
 
 
-class _Say(NamedTuple):
-    """What some roles together say about one right in one channel."""
+class _Overwrite(NamedTuple):
+    """What one channel allows and denies to one role or member."""
 
-    granted: bool = False
-    allowed: bool = False
-    denied: bool = False
-
-
-class Audiences:
-    """One server, as it is at this moment."""
-
-    def __init__(self, guild: discord.Guild, flags: dict[int, int]) -> None:
-        self._guild_id, self._flags = guild.id, flags
-        own_role = guild.self_role
-        self._own = {guild.me.id, own_role.id if own_role else 0}
-        self._roles: Roles = frozenset((role.id, role.permissions.value) for role in guild.roles)
-
-    def obstacle(self, source: GuildChannel, listener: GuildChannel) -> str | None:
-        """Why the one may not feed the other."""
-        source_flags, listener_flags = (self._flags.get(c.id, 0) for c in (source, listener))
-        if (source_flags | listener_flags) & HIDDEN or places.missing_to_see(source):
-            return "I can't see it"
-        if source.nsfw and not listener.nsfw:
-            return "it is age-restricted"
-        if source_flags & ~listener_flags & SPOILER:
-            return "it is marked for spoilers"
-        is_vocal = isinstance(source, discord.VoiceChannel | discord.StageChannel)
-        overwrites = self._overwrites(source), self._overwrites(listener)
-        for right in (_VIEW, _HISTORY, *[_CONNECT] * is_vocal):
-            if not _all_viewers_have(right, *overwrites, self._roles, self._guild_id):
-                return "not everyone here can read it"
-        return None
-
-    def difference(self, channel: GuildChannel, present: GuildChannel) -> str | None:
-        """Why two channels do not have the same readers."""
-        return self.obstacle(channel, present) or (
-            self.obstacle(present, channel) and "not all of its readers can read this channel"
-        )
-
-    def _overwrites(self, channel: GuildChannel) -> Overwrites:
-        # The public `overwrites` takes a hundred times as long, and this runs for every post.
-        listed = (each for each in channel._overwrites if each.id not in self._own)
-        return frozenset((each.id, each.is_role(), each.allow, each.deny) for each in listed)
+    id: int
+    is_role: bool
+    allowed: Rights
+    denied: Rights
 
 
-@lru_cache(maxsize=4096)
-def _all_viewers_have(
-    right: int, source: Overwrites, listener: Overwrites, roles: Roles, everyone: int
-) -> bool:
-    """Whether whoever can view the listener has a right in the source."""
-    views, has = _Right(_VIEW, listener, everyone), _Right(right, source, everyone)
-    granted = dict(roles)
-    members = [None, *(key for key, is_role, _, _ in source | listener if not is_role)]
-    # However many roles there are, together they can say only so many different things.
-    says = {(views.say(None, granted.get(everyone, 0)), has.say(None, granted.get(everyone, 0)))}
-    for role in {*_says_of_roles(views, has, granted, source | listener, everyone)}:
-        says |= {(_either(a, role[0]), _either(b, role[1])) for a, b in says}
-    return all(
-        has.holds(about_right, member) or not views.holds(about_view, member)
-        for (about_view, about_right), member in product(says, members)
-    )
-
-
-class _Right:
-    """One right in one channel, decided in Discord's order."""
-
-    def __init__(self, right: int, overwrites: Overwrites, everyone: int) -> None:
-        self._right, self._everyone = right, everyone
-        self._allowed = {key for key, _, allow, _ in overwrites if allow & right}
-        self._denied = {key for key, _, _, deny in overwrites if deny & right}
-
-    def say(self, role_id: int | None, rights: int) -> _Say:
-        return _Say(bool(rights & self._right), role_id in self._allowed, role_id in self._denied)
-
-    def holds(self, roles: _Say, member_id: int | None) -> bool:
-        holds = roles.granted
-        for overwrite in (self.say(self._everyone, 0), roles, self.say(member_id, 0)):
-            holds = overwrite.allowed or (holds and not overwrite.denied)
-        return holds
-
-
-def _says_of_roles(
-    views: _Right, has: _Right, granted: dict[int, int], overwrites: Overwrites, everyone: int
-) -> Iterator[tuple[_Say, _Say]]:
-    """Administrators can read everything, and so prove nothing either way."""
-    for role_id in {*granted, *(key for key, is_role, _, _ in overwrites if is_role)} - {everyone}:
-        if not (rights := granted.get(role_id, 0)) & _ADMINISTRATOR:
-            yield views.say(role_id, rights), has.say(role_id, rights)
-
-
-def _either(one: _Say, other: _Say) -> _Say:
-    return _Say(*map(max, one, other))
+Overwrites = frozenset[_Overwrite]
 
 
 class Sharing:
+    """Tells which channels a channel speaks from."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._flags: dict[int, int] = {}  # By channel.
 
     def watch_flags(self, client: discord.Client) -> None:
-        """discord.py drops a text channel's flags, such as "spoilers", so they are read first."""
+        """Read channels' flags, such as "spoilers", before discord.py drops them."""
         parsers = client._connection.parsers
         for event in ("GUILD_CREATE", "CHANNEL_CREATE", "CHANNEL_UPDATE"):
             parsers[event] = partial(self._note_flags, parsers[event])
 
-    def audiences(self, guild: discord.Guild) -> Audiences:
+    def audiences(self, guild: discord.Guild) -> "Audiences":
         return Audiences(guild, self._flags)
 
     def sources(self, place: GuildPlace) -> frozenset[int]:
+        """The ids of the channels that a place speaks from, its own among them."""
         feeding = [key for key, obstacle in self.others(place).items() if obstacle is None]
         return frozenset([places.channel_id(place), *feeding])
 
     def others(self, place: GuildPlace) -> dict[int, str | None]:
-        """For a shared channel, the server's other enabled ones, and why each does not feed it."""
-        guild, listener = place.guild, place.guild.get_channel(places.channel_id(place))
+        """Map the server's other enabled channels to why each does not feed a shared one."""
+        guild = place.guild
+        listener = guild.get_channel(places.channel_id(place))
         channel = self._engine.settings.enabled(places.channel_id(place))
         if not (channel and channel.shared and isinstance(listener, GuildChannel)):
             return {}
@@ -165,3 +88,108 @@ class Sharing:
             if channel.get("flags"):
                 self._flags[int(channel["id"])] = channel["flags"]
         parse(payload)
+
+
+class Audiences:
+    """Compares who can read the channels of one server, as it is at this moment."""
+
+    def __init__(self, guild: discord.Guild, flags: dict[int, int]) -> None:
+        self._guild_id = guild.id
+        self._flags = flags
+        own_role = guild.self_role
+        self._own = {guild.me.id, own_role.id if own_role else 0}
+        self._roles: Roles = frozenset((role.id, role.permissions.value) for role in guild.roles)
+
+    def obstacle(self, source: GuildChannel, listener: GuildChannel) -> str | None:
+        """Why the source may not feed the listener, or None if it may."""
+        source_flags, listener_flags = (self._flags.get(c.id, 0) for c in (source, listener))
+        if (source_flags | listener_flags) & HIDDEN or places.missing_to_see(source):
+            return "I can't see it"
+        if source.nsfw and not listener.nsfw:
+            return "it is age-restricted"
+        if source_flags & ~listener_flags & SPOILER:
+            return "it is marked for spoilers"
+        needed = [_VIEW, _HISTORY]
+        if isinstance(source, places.VocalChannel):
+            needed.append(_CONNECT)
+        overwrites = self._overwrites(source), self._overwrites(listener)
+        for right in needed:
+            if not _all_viewers_have(right, *overwrites, self._roles, self._guild_id):
+                return "not everyone here can read it"
+        return None
+
+    def difference(self, channel: GuildChannel, present: GuildChannel) -> str | None:
+        """Why two channels do not have the same readers, or None if they have."""
+        if obstacle := self.obstacle(channel, present):
+            return obstacle
+        if self.obstacle(present, channel):
+            return "not all of its readers can read this channel"
+        return None
+
+    def _overwrites(self, channel: GuildChannel) -> Overwrites:
+        # The public `overwrites` takes a hundred times as long, and this runs for every post.
+        listed = (each for each in channel._overwrites if each.id not in self._own)
+        return frozenset(
+            _Overwrite(each.id, each.is_role(), each.allow, each.deny) for each in listed
+        )
+
+
+class _Effect(NamedTuple):
+    """What some roles together do to one right in one channel."""
+
+    granted: bool = False  # By the roles' own rights.
+    allowed: bool = False  # By the channel's overwrites.
+    denied: bool = False
+
+    def combined_with(self, other: "_Effect") -> "_Effect":
+        return _Effect(*map(max, self, other))
+
+
+class _Right:
+    """Decides one right in one channel, in the order that Discord does."""
+
+    def __init__(self, right: Rights, overwrites: Overwrites, everyone_id: int) -> None:
+        self._right = right
+        self._everyone_id = everyone_id
+        self._allowed = {each.id for each in overwrites if each.allowed & right}
+        self._denied = {each.id for each in overwrites if each.denied & right}
+
+    def effect(self, holder_id: int | None, rights: Rights = 0) -> _Effect:
+        """The effect of one role or member, which has these rights in the whole server."""
+        is_granted = bool(rights & self._right)
+        return _Effect(is_granted, holder_id in self._allowed, holder_id in self._denied)
+
+    def holds(self, of_roles: _Effect, member_id: int | None) -> bool:
+        """Whether a member has the right, given the effect of all their roles."""
+        holds = of_roles.granted
+        for overwrite in (self.effect(self._everyone_id), of_roles, self.effect(member_id)):
+            holds = overwrite.allowed or (holds and not overwrite.denied)
+        return holds
+
+
+@lru_cache(maxsize=4096)
+def _all_viewers_have(
+    right: Rights, source: Overwrites, listener: Overwrites, roles: Roles, everyone_id: int
+) -> bool:
+    """Whether whoever can view the listener has a right in the source."""
+    viewing = _Right(_VIEW, listener, everyone_id)
+    having = _Right(right, source, everyone_id)
+    rights_of = {each.id: 0 for each in source | listener if each.is_role} | dict(roles)
+    base = rights_of.pop(everyone_id, 0)
+    # Administrators can read everything, and so prove nothing either way.
+    of_one_role = {
+        (viewing.effect(role_id, rights), having.effect(role_id, rights))
+        for role_id, rights in rights_of.items()
+        if not rights & _ADMINISTRATOR
+    }
+    # However many roles there are, together they can have only a few different effects.
+    combinations = {(viewing.effect(None, base), having.effect(None, base))}
+    for on_view, on_right in of_one_role:
+        combinations |= {
+            (view.combined_with(on_view), has.combined_with(on_right)) for view, has in combinations
+        }
+    member_ids = [None, *(each.id for each in source | listener if not each.is_role)]
+    return all(
+        having.holds(on_right, member_id) or not viewing.holds(on_view, member_id)
+        for (on_view, on_right), member_id in product(combinations, member_ids)
+    )

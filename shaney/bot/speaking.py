@@ -1,4 +1,9 @@
-"""What all shards share, and when Shaney speaks up: on a mention, by chance, or on the timer."""
+"""When Shaney speaks up, and the one path from a request to a post.
+
+mention, chance, timer ─ Bot ─┐
+                              ├─ Posting ─ engine.speaker ─ outbox
+/babble, /scene ──────────────┘
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -23,12 +28,29 @@ from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.speaker import Request, SpeakResult
-from shaney.models import Place
+from shaney.models import Channel, Place
 from shaney.text.cleaning import clean
 from shaney.wording import backfill_progress, still_listening
 
+Send = Callable[[SpeakResult, Guard], Awaitable[Delivery]]
+
+POINTER = (
+    "I'm not switched on here. Someone with Manage Server can run `/shaney enable`, for this "
+    "channel or with `scope:server`."
+)
+PAUSED = "A moderator has paused me here for a while."
+_CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
+_NOTHING_TO_GO_ON = (
+    "I only talk here, and have too little to go on. An admin can share this channel with others, "
+    "with `/shaney settings shared:True`."
+)
+_SECONDS_BEFORE_TYPING = 0.3
+_MOST_ATTEMPTS = 2
+
 
 class Bot:
+    """Holds what all shards share, and speaks up when called, by chance or on a timer."""
+
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.id = 0
@@ -48,7 +70,7 @@ class Bot:
         return self._shard_of(guild_id) in self.connected
 
     async def respond_to(self, message: discord.Message, place: GuildPlace) -> None:
-        """React to a person's message, if there is cause to."""
+        """Answer a person's message if it calls the bot, and otherwise perhaps chime in."""
         if is_ignored(self.engine, place.guild.id, message.author):
             return
         channel = self.engine.settings.enabled(places.channel_id(place))
@@ -61,35 +83,30 @@ class Bot:
         self.timers.person_spoke(place, message.id)
         if is_addressed:
             await self._answer(message, place)
-        elif (
-            self.engine.rng.random() * 100 < channel.chance
-            and (topic := clean(message.content))
-            and not is_newcomer(self.engine, channel.guild_id, message.author)
-            and self.turns.take_to_chime_in(channel, message.author.id)
-        ):
-            await self._speak(place, Request(exchange=(topic,), asked=False))
+        elif self.engine.rng.random() * 100 < channel.chance:
+            await self._chime_in(message, place, channel)
 
     def take_turn(self, place: GuildPlace, author: Author) -> str | None:
         """Count an answer to a member against the limits, or say why there can be none."""
-        engine, guild_id = self.engine, place.guild.id
-        if is_ignored(engine, guild_id, author):
+        guild_id = place.guild.id
+        if is_ignored(self.engine, guild_id, author):
             return "This server's moderators have asked me not to answer you."
-        channel = engine.settings.channel(guild_id, places.channel_id(place))
-        is_new = is_newcomer(engine, guild_id, author)
-        return self.posting.obstacle(place) or self.turns.take_to_answer(channel, author.id, is_new)
+        if obstacle := self.posting.obstacle(place):
+            return obstacle
+        channel = self.engine.settings.channel(guild_id, places.channel_id(place))
+        is_new = is_newcomer(self.engine, guild_id, author)
+        return self.turns.take_to_answer(channel, author.id, is_new)
 
-    async def report_when_done(self, run: RunningBackfill) -> None:
-        """For a backfill whose command's answer can no longer be edited."""
-        await asyncio.wait([run.task])
-        channel, place_id = (
-            self.engine.settings.enabled(run.backfill.channel_id),
-            run.backfill.report_to,
-        )
-        if run.is_complete and channel and place_id and self.engine.settings.may_speak(channel.id):
-            place = self.client_for(channel.guild_id).get_partial_messageable(place_id)
-            await outbox.post(
-                place, f"The backfill is finished: {backfill_progress(run.backfill)}."
-            )
+    async def report_when_done(self, running: RunningBackfill) -> None:
+        """Post a backfill's result, for when its command's answer can no longer be edited."""
+        await asyncio.wait([running.task])
+        backfill = running.backfill
+        channel = self.engine.settings.enabled(backfill.channel_id)
+        if not (running.is_complete and channel and backfill.report_to):
+            return
+        if self.engine.settings.may_speak(channel.id):
+            place = self.client_for(channel.guild_id).get_partial_messageable(backfill.report_to)
+            await outbox.post(place, f"The backfill is finished: {backfill_progress(backfill)}.")
 
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):
@@ -98,6 +115,15 @@ class Bot:
             await self.posting.post(place, "`/help` shows what you can do with me.", message)
         else:
             await self._speak(place, Request(exchange=self._exchanges.up_to(message)), message)
+
+    async def _chime_in(
+        self, message: discord.Message, place: GuildPlace, channel: Channel
+    ) -> None:
+        topic = clean(message.content)
+        if not topic or is_newcomer(self.engine, channel.guild_id, message.author):
+            return
+        if self.turns.take_to_chime_in(channel, message.author.id):
+            await self._speak(place, Request(exchange=(topic,), asked=False))
 
     async def _speak_on_timer(self, place: GuildPlace) -> None:
         if self.turns.take_on_timer(places.channel_id(place)):
@@ -110,7 +136,7 @@ class Bot:
         await self.posting.speak_in(place, request, reply_to)
 
     def _is_in_touch(self, guild: discord.Guild) -> bool:
-        """Or else a delete, or a change of rights, could have gone unheard."""
+        """Whether the gateway is connected, so that we would hear of a delete or a new right."""
         is_current = self.client_for(guild.id).get_guild(guild.id) is guild  # A login replaces it.
         return self.is_connected(guild.id) and is_current and not guild.unavailable
 
@@ -118,25 +144,9 @@ class Bot:
         return (guild_id >> 22) % self.shard_count
 
 
-# The one path from a request to a post, for mentions, commands and timers alike.
-
-Send = Callable[[SpeakResult, Guard], Awaitable[Delivery]]
-
-POINTER = (
-    "I'm not switched on here. Someone with Manage Server can run `/shaney enable`, for this "
-    "channel or with `scope:server`."
-)
-PAUSED = "A moderator has paused me here for a while."
-_CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
-_NOTHING_TO_GO_ON = (
-    "I only talk here, and have too little to go on. An admin can share this channel with others, "
-    "with `/shaney settings shared:True`."
-)
-_SECONDS_BEFORE_TYPING = 0.3
-_ATTEMPTS = 2
-
-
 class Posting:
+    """Has the engine speak and sends the result, for mentions, commands and timers alike."""
+
     def __init__(
         self, engine: Engine, sharing: Sharing, is_in_touch: Callable[[discord.Guild], bool]
     ) -> None:
@@ -145,7 +155,7 @@ class Posting:
         self._is_in_touch = is_in_touch
 
     def obstacle(self, place: GuildPlace) -> str | None:
-        """Why it cannot speak somewhere just now."""
+        """Why Shaney cannot speak in a place just now, or None if it can."""
         if not (channel := self._engine.settings.enabled(places.channel_id(place))):
             return POINTER
         if self._engine.settings.is_paused(channel):
@@ -153,36 +163,37 @@ class Posting:
         if channel.mode == "listen":
             return "I only listen in this channel."
         missing = places.missing_to_post(place)
-        return missing and f"I need {missing} to speak here."
+        return f"I need {missing} to speak here." if missing else None
 
     async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
-        """Returns what was posted. If that is withdrawn while it waits, it speaks again."""
-        for _ in range(_ATTEMPTS):
+        """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
+        for _ in range(_MOST_ATTEMPTS):
             if self.obstacle(place):
                 break
             channel = self._engine.settings.channel(place.guild.id, places.channel_id(place))
-            speech = await self._engine.speaker.speak(
+            result = await self._engine.speaker.speak(
                 channel, self._sharing.sources(place), request
             )
-            if not (speech.utterance or request.asked):
+            if not (result.utterance or request.asked):
                 break
-            delivery = await send(speech, partial(self._may_post, place, speech))
+            delivery = await send(result, partial(self._may_post, place, result))
             if not delivery.is_withdrawn:
                 self.note(channel.id, delivery.failure)
-                if speech.utterance and delivery.post_id:
-                    self._engine.posts.add(delivery.post_id, _for_ranking(place), speech.utterance)
-                return None if delivery.failure else speech
+                if result.utterance and delivery.post_id:
+                    self._engine.posts.add(delivery.post_id, _for_ranking(place), result.utterance)
+                return None if delivery.failure else result
         return None
 
     async def speak_in(
         self, place: GuildPlace, request: Request, reply_to: discord.Message | None = None
     ) -> None:
+        """Speak in an ordinary message, and show that it is typing if that takes a while."""
         typing = self._engine.runtime.spawn(_show_typing(place)) if request.asked else None
 
-        async def send(speech: SpeakResult, guard: Guard) -> Delivery:
+        async def send(result: SpeakResult, guard: Guard) -> Delivery:
             if typing:
                 typing.cancel()
-            return await _post(place, plain_words(speech), reply_to, guard)
+            return await _post(place, plain_words(result), reply_to, guard)
 
         try:
             await self.speak(place, request, send)
@@ -193,41 +204,45 @@ class Posting:
     async def post(
         self, place: GuildPlace, text: str, reply_to: discord.Message | None = None
     ) -> bool:
-        """Words of Shaney's own, such as a notice. Says whether they arrived."""
+        """Post fixed words, such as a notice, and say whether they arrived."""
         failure = (await _post(place, text, reply_to)).failure
         self.note(places.channel_id(place), failure)
         return not failure
 
     def note(self, channel_id: int, failure: str | None) -> None:
-        health, part = self._engine.runtime.health, f"posting in {channel_id}"
+        """Record how a post in a channel went, for the log and `/shaney status`."""
+        health = self._engine.runtime.health
+        part = f"posting in {channel_id}"
         if failure:
             health.failing(part, f"Could not post in channel {channel_id}: {failure}")
         else:
             health.working(part)
 
     def fault(self, channel_id: int) -> str | None:
+        """Why the last post in a channel failed, if it did."""
         return self._engine.runtime.health.fault(f"posting in {channel_id}")
 
-    async def _may_post(self, place: GuildPlace, speech: SpeakResult) -> bool:
+    async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
         return (
-            await self._engine.speaker.may_post(speech)
-            and speech.extent.sources <= self._sharing.sources(place)
+            await self._engine.speaker.may_post(result)
+            and result.extent.sources <= self._sharing.sources(place)
             and self._is_in_touch(place.guild)
         )
 
 
 def _for_ranking(place: GuildPlace) -> Place:
-    """What is posted in a private thread is not among its channel's best."""
+    """Where a post counts for `/best`. A private thread counts as a channel of its own."""
     located = places.locate(place)
     return located if places.feeds_its_channel(place) else located._replace(channel_id=place.id)
 
 
-def plain_words(speech: SpeakResult) -> str:
-    if speech.utterance:
-        return outbox.escape(speech.utterance.text)
-    if speech.is_catching_up:
+def plain_words(result: SpeakResult) -> str:
+    """The text to post: the escaped utterance, or else why there is none."""
+    if result.utterance:
+        return outbox.escape(result.utterance.text)
+    if result.is_catching_up:
         return _CATCHING_UP
-    return still_listening(speech.message_count) if speech.channel.learns else _NOTHING_TO_GO_ON
+    return still_listening(result.message_count) if result.channel.learns else _NOTHING_TO_GO_ON
 
 
 async def _post(

@@ -82,6 +82,17 @@ class Host:
             await until(lambda: helpers.stored(self.store, channel.id) == texts, pause=0.05)
         assert await self.stored(channel) == texts
 
+    async def finished_responding(self):
+        """Wait until no listener is still at work on a message, so that no post can follow."""
+        await self.discord.gateway.ping()
+        await until(lambda: not any("on_message" in t.get_name() for t in asyncio.all_tasks()))
+
+    async def timer_is_idle(self, channel):
+        """Wait until only a new message could start the channel's timer."""
+        await self.caught_up(channel)
+        await self.finished_responding()
+        await until(lambda: not self.bot.timers.is_running(channel.id))
+
     async def sweep(self):
         await self.heard_everything()
         await self.engine.janitor.sweep()

@@ -152,7 +152,7 @@ async def test_a_post_that_waits_behind_a_rate_limit_is_checked_again(discord, r
         await discord.command(room, "shaney pause", minutes=5)
     discord.fail("create_message")
     if change == "pause":
-        await asyncio.sleep(1.5)
+        await host.finished_responding()
         assert len(discord.posts) == 1
     else:
         await until(lambda: len(discord.posts) == 1 + 8)

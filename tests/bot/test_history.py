@@ -174,7 +174,10 @@ async def test_history_that_cannot_be_read_erases_nothing_and_moves_no_mark(
         discord._list_messages = lambda *args, **kwargs: []
     await host.start()
     missed += fill(discord, room, 1, "live")
-    await asyncio.sleep(0.2)
+    if obstacle == "denied":
+        assert "Read Message History" in (await discord.command(room, "shaney status")).text
+    else:
+        await until(lambda: host.engine.runtime.health.fault(f"history of {room.id}"))
     assert (await host.stored(room))[: len(CHAT)] == CHAT
     assert host.store.read(progress.mark, room.id) == mark
     discord.fail("list_messages")

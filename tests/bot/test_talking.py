@@ -1,4 +1,3 @@
-import asyncio
 import weakref
 
 import pytest
@@ -144,10 +143,10 @@ async def test_the_timer_posts_only_after_a_person_and_not_after_a_restart(
     await host.enable(room)
     await until(lambda: len(discord.posts) == 2)
     discord.say(room, "a webhook is no person", webhook_id="7")
-    await asyncio.sleep(0.4)
+    await host.timer_is_idle(room)
     assert "waits" in (await discord.command(room, "shaney status")).text
     await host.restart()
-    await asyncio.sleep(0.4)
+    await host.timer_is_idle(room)
     assert len(discord.posts) == 2
     for line in ("piano", "piano?", "piano!", "piano."):
         discord.say(room, line)
@@ -162,7 +161,7 @@ async def test_the_timer_can_be_set_and_turned_off(discord, room, idle_host):
     assert "Timer: off" in (await discord.command(room, "shaney settings", timer=0)).text
     for line in CHAT:
         discord.say(room, line)
-    await asyncio.sleep(0.3)
+    await host.timer_is_idle(room)
     assert len(discord.posts) == 1
 
 
