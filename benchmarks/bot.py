@@ -35,7 +35,7 @@ client.run(os.environ["DISCORD_TOKEN"], log_handler=None)
 @asynccontextmanager
 async def running(discord, folder, **variables):
     started = time.perf_counter()
-    bot = await (await Process.start(discord, folder, **variables)).ready()
+    bot = await (await Process.start(discord, folder, forks=False, **variables)).ready()
     bot.start_up = time.perf_counter() - started
     try:
         yield bot

@@ -7,7 +7,9 @@ from pathlib import Path
 from subprocess import CompletedProcess, run
 from tempfile import TemporaryDirectory
 
-from tests.loopback.process import SHANEY
+from tests.loopback.redirect import redirect
+
+SHANEY = Path(sys.executable).with_name("shaney")
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
@@ -15,12 +17,29 @@ _FORKS.set_forkserver_preload(
         "pytest",
         "alembic.command",
         "psycopg",
-        "shaney.engine",
+        "sqlalchemy.dialects.postgresql.psycopg",
+        "shaney.bot.serving",
         "shaney.cli.talk",
         "shaney.cli.data",
     ]
 )
-_STREAMS = {"stdin": "r", "stdout": "w", "stderr": "w"}
+
+
+class Fork:
+    """Looks like a `Popen`, and starts in a tenth of the time."""
+
+    def __init__(self, arguments, folder, environment, **files):
+        self._process = _FORKS.Process(target=_main, args=[arguments, folder, environment, files])
+        self._process.start()
+        self.pid = self._process.pid
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, seconds):
+        self._process.join(seconds)
+        self._process.kill()
+        return self.poll()
 
 
 def run_shaney(arguments, stdin, folder, environment):
@@ -28,23 +47,22 @@ def run_shaney(arguments, stdin, folder, environment):
         options = {"cwd": folder, "env": environment, "encoding": "utf-8", "timeout": 120}
         return run([SHANEY, *arguments], input=stdin, capture_output=True, **options)
     with TemporaryDirectory() as name:
-        streams = Path(name)
-        (streams / "stdin").write_text(stdin, "utf-8")
-        child = _FORKS.Process(target=_main, args=[arguments, streams, folder, environment])
-        child.start()
-        child.join(120)
-        child.kill()
-        output = [(streams / each).read_text("utf-8") for each in ("stdout", "stderr")]
-    return CompletedProcess(arguments, child.exitcode, *output)
+        files = {stream: Path(name, stream) for stream in ("stdin", "stdout", "stderr")}
+        files["stdin"].write_text(stdin, "utf-8")
+        exit_code = Fork(arguments, folder, environment, **files).wait(120)
+        output = [files[stream].read_text("utf-8") for stream in ("stdout", "stderr")]
+    return CompletedProcess(arguments, exit_code, *output)
 
 
-def _main(arguments, streams, folder, environment):
+def _main(arguments, folder, environment, files):
     from shaney.cli import main
 
+    # With no loopback to go to, discord.py gets an address that it cannot use.
+    redirect(environment.get("LOOPBACK_DISCORD", "nowhere"))
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    for name, mode in _STREAMS.items():
-        setattr(sys, name, (streams / name).open(mode))
+    for stream, file in files.items():
+        setattr(sys, stream, Path(file).open("r" if stream == "stdin" else "a", buffering=1))  # noqa: SIM115
     sys.argv = ["shaney", *arguments]
     main()

@@ -120,6 +120,7 @@ async def test_babble_finishes_an_opening(discord, room, host):
 @pytest.mark.parametrize("style", ["classic", "wild"])
 async def test_a_style_rambles_for_a_paragraph_and_parrots_nobody(discord, room, host, style):
     await host.enable(room)
+    await host.heard_everything()  # A paragraph needs all of the chat.
     text = (await discord.command(room, "babble", style=style)).text
     assert 45 <= len(text.split()) <= 75
     for sentence in re.split(r"(?<=[.!?])\s", text):

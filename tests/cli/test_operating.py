@@ -8,8 +8,9 @@ from importlib.metadata import version
 import pytest
 
 from shaney.store.opening import open_store
+from tests.forking import SHANEY
 from tests.helpers import stored
-from tests.loopback.process import SHANEY, environment
+from tests.loopback.process import environment
 from tests.shared import CHAT
 from tests.waiting import until
 

@@ -14,10 +14,11 @@ from shaney.config import Settings
 from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
 from shaney.text.cleaning import clean
+from tests.forking import SHANEY
 from tests.helpers import stored
 from tests.killing import kill_during_erasures, kill_under_load
 from tests.loopback.gateway import TOKEN
-from tests.loopback.process import SHANEY, environment
+from tests.loopback.process import environment
 from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT, SECRETS, SHARED, real_chat
 from tests.waiting import until
@@ -30,7 +31,7 @@ def on_disk(folder, channel):
 
 async def test_thousands_of_messages_through_a_restart(discord, room, spawn, tmp_path):
     chat = real_chat(5000) if SHARED.exists() else CHAT * 50
-    bot = await (await spawn()).ready()
+    bot = await (await spawn(forks=False)).ready()
     assert "permissions=274877975552" in bot.output and str(tmp_path / "data") in bot.output
     await discord.command(room, "shaney enable")
     for text in chat:

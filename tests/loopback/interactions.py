@@ -95,10 +95,10 @@ class Interaction:
     async def press(self, *args, **kwargs):
         return await self.click(*args, **kwargs).answered()
 
-    def take_callback(self, body, files):
+    def take_callback(self, body, files, arrived):
         if self.callback:
             raise RefusedError(400, 40060, "Interaction has already been acknowledged")
-        if time.monotonic() - self.created > 3:
+        if arrived - self.created > 3:
             raise RefusedError(404, 10062, "Unknown interaction")
         self.callback, self.is_thinking = body, body["type"] == _THINK
         if body["type"] == _REPLY:

@@ -1,15 +1,16 @@
-"""The installed `shaney` command as a real process, which can reach only the loopback Discord."""
+"""The `shaney` command as a real process, which can reach only the loopback Discord."""
 
 import asyncio
 import os
 import signal
-import sys
+import subprocess
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
+from tests.forking import SHANEY, Fork
 from tests.loopback.gateway import TOKEN
 from tests.waiting import until
 
-SHANEY = Path(sys.executable).with_name("shaney")
 _HERE = Path(__file__).parent
 
 
@@ -26,38 +27,39 @@ def environment(discord=None, **variables):
 
 
 class Process:
-    def __init__(self, child):
+    def __init__(self, child, log):
         self.child = child
-        self.output = ""
-        self._reader = asyncio.create_task(self._read())
+        self._log = log
 
     @classmethod
-    async def start(cls, discord, folder, *arguments, **variables):
-        child = await asyncio.create_subprocess_exec(
-            SHANEY,
-            *map(str, arguments or ["run"]),
-            cwd=folder,
-            env=environment(discord, **variables),
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.STDOUT,
-        )
-        return cls(child)
+    async def start(cls, discord, folder, *arguments, forks=True, **variables):
+        """Unless it `forks`, it is the installed command, and starts as slowly as a user's."""
+        arguments = [*map(str, arguments or ["run"])]
+        variables, log = environment(discord, **variables), NamedTemporaryFile("ab")  # noqa: SIM115
+        if forks:
+            files = {"stdin": os.devnull, "stdout": log.name, "stderr": log.name}
+            return cls(await asyncio.to_thread(Fork, arguments, folder, variables, **files), log)
+        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        options = {"cwd": folder, "env": variables, **streams}
+        return cls(await asyncio.to_thread(subprocess.Popen, [SHANEY, *arguments], **options), log)
+
+    @property
+    def output(self):
+        return Path(self._log.name).read_text("utf-8", "replace")
+
+    def has_ended(self):
+        return self.child.poll() is not None
 
     async def ready(self):
-        await until(lambda: "Ready as" in self.output or self._reader.done(), seconds=60)
+        await until(lambda: "Ready as" in self.output or self.has_ended(), seconds=60, pause=0.01)
         assert "Ready as" in self.output, self.output
         return self
 
     async def exit_code(self):
-        await asyncio.wait_for(asyncio.shield(self._reader), 60)
-        return await self.child.wait()
+        await until(self.has_ended, seconds=60, pause=0.01)
+        return self.child.poll()
 
     async def stop(self, how=signal.SIGTERM):
-        if self.child.returncode is None:
-            self.child.send_signal(how)
+        if not self.has_ended():
+            os.kill(self.child.pid, how)
         return await self.exit_code()
-
-    async def _read(self):
-        async for line in self.child.stdout:
-            self.output += line.decode()

@@ -3,6 +3,7 @@
 import heapq
 import json
 import re
+import time
 from collections import Counter
 from contextlib import asynccontextmanager
 
@@ -106,6 +107,7 @@ class Discord(World):
             (name, match) for name, route in _ROUTES.items() if (match := re.fullmatch(route, line))
         )
         self.requests[operation] += 1
+        arrived = time.monotonic()  # The checks below are slow, and no fault of the bot's.
         if self._failures.get(operation):
             status = self._failures[operation].pop(0)
             return _respond(
@@ -119,7 +121,7 @@ class Discord(World):
             if body and self._checks_spec:
                 refusals.check_against_spec(operation, body)
             answer = getattr(self, f"_{operation}")(
-                *match.groups(), body=body or request.query, files=files
+                *match.groups(), body=body or request.query, files=files, arrived=arrived
             )
         except RefusedError as refusal:
             # Asking whether something is still there is no mistake.
@@ -224,13 +226,13 @@ class Discord(World):
         self._channel(channel_id)
         return {}
 
-    def _create_interaction_response(self, token, body, files):
-        return self.interactions[token].take_callback(body, files)
+    def _create_interaction_response(self, token, body, files, arrived):
+        return self.interactions[token].take_callback(body, files, arrived)
 
-    def _execute_webhook(self, token, body, files):
+    def _execute_webhook(self, token, body, files, **_):
         return self.interactions[token].take_followup(body, files)
 
-    def _update_original_webhook_message(self, token, body, files):
+    def _update_original_webhook_message(self, token, body, files, **_):
         return self.interactions[token].take_edit(body, files)
 
     def _delete_original_webhook_message(self, token, **_):
