@@ -10,7 +10,11 @@ DAY = 24 * 60 * MINUTE
 FOREVER = 2**63 - 1
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_MILLISECOND = 1000
+
+# A Discord id holds the milliseconds since 2015, above 22 bits that tell ids apart.
 _DISCORD_EPOCH = 1_420_070_400 * SECOND
+ID_TIME_SHIFT = 22
 
 Clock = Callable[[], int]
 
@@ -20,7 +24,7 @@ def now() -> int:
 
 
 def to_time(moment: datetime) -> int:
-    """A moment with no time zone is read as UTC, so that a file means the same everywhere."""
+    """Convert a datetime. One with no time zone is UTC, so a file means the same everywhere."""
     aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return (aware - _UNIX_EPOCH) // _MICROSECOND
 
@@ -30,10 +34,10 @@ def to_datetime(moment: int) -> datetime:
 
 
 def time_of(discord_id: int) -> int:
-    """When a Discord id was made, by Discord's own clock."""
-    return (discord_id >> 22) * 1000 + _DISCORD_EPOCH
+    """Return when a Discord id was made, by Discord's own clock."""
+    return (discord_id >> ID_TIME_SHIFT) * _MILLISECOND + _DISCORD_EPOCH
 
 
 def first_id_at(moment: int) -> int:
-    """The lowest Discord id that could be made at a moment."""
-    return (moment - _DISCORD_EPOCH) // 1000 << 22
+    """Return the lowest Discord id that could be made at a moment."""
+    return ((moment - _DISCORD_EPOCH) // _MILLISECOND) << ID_TIME_SHIFT

@@ -14,11 +14,14 @@ import chardet
 from dotenv import dotenv_values
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
+from shaney.clock import ID_TIME_SHIFT
 from shaney.errors import ShaneyError
 
 ENV_FILE = Path(".env")
 TOML_FILE = Path("config/shaney.toml")
 _QUOTED = re.compile(r"""\A\s*(["'])(.*)\1\s*\Z""")
+_TYPO_SIMILARITY = 0.92  # A variable this like a setting's name is taken for a misspelling of it.
+_LONGEST_NAME_SHOWN = 40
 
 Seconds = Annotated[float, Field(ge=0, le=366 * 24 * 3600)]
 
@@ -31,10 +34,14 @@ class Shards:
     ids: tuple[int, ...] | None = None
 
     def owns(self, guild_id: int) -> bool:
-        return not (self.count and self.ids) or (guild_id >> 22) % self.count in self.ids
+        if not self.count or not self.ids:
+            return True
+        return (guild_id >> ID_TIME_SHIFT) % self.count in self.ids
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True):
+    """What the operator has set for this process. docs/settings.md describes each field."""
+
     discord_token: str | None = Field(None, repr=False)
     data_dir: Path = Path("data")
     database_url: str | None = Field(None, repr=False)
@@ -70,9 +77,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
     @field_validator("shard_ids", mode="before")
     @classmethod
     def _split_ids(cls, value: Any) -> Any:
-        return (
-            value if isinstance(value, list | tuple | None) else str(value).strip("[]").split(",")
-        )
+        if isinstance(value, list | tuple | None):
+            return value
+        return str(value).strip("[]").split(",")
 
     @model_validator(mode="after")
     def _check_shards(self) -> Self:
@@ -83,22 +90,26 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
 
 
 def variable(setting: str) -> str:
-    """A setting's name in the environment."""
+    """Return a setting's name in the environment."""
     return "DISCORD_TOKEN" if setting == "discord_token" else f"SHANEY_{setting.upper()}"
 
 
 def load_settings() -> Settings:
+    """Read the settings from every layer. An error names the bad setting and where it was set."""
     dotenv = dotenv_values(stream=io.StringIO(_as_typed(ENV_FILE)), interpolate=False)
     layers = {
         str(TOML_FILE): _from_toml(),
         str(ENV_FILE): _from_variables(dotenv, str(ENV_FILE)),
         "the environment": _from_variables(os.environ, "the environment"),
     }
-    values, sources = {}, {}
+    values = {}
+    sources = {}
     for source, layer in layers.items():
         for name, written in layer.items():
-            if (value := written.strip() if isinstance(written, str) else written) != "":
-                values[name], sources[name] = value, source
+            value = written.strip() if isinstance(written, str) else written
+            if value != "":
+                values[name] = value
+                sources[name] = source
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -112,7 +123,7 @@ def load_settings() -> Settings:
 
 
 def read_text(path: Path) -> str:
-    """A settings file, however an editor saved it. Empty if there is none."""
+    """Read a settings file in whatever encoding an editor saved it. A missing file is empty."""
     try:
         data = path.read_bytes() if path.is_file() else b""
         found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)
@@ -139,7 +150,8 @@ def _from_toml() -> dict[str, Any]:
 def _from_variables(variables: Mapping[str, str | None], source: str) -> dict[str, Any]:
     known = {variable(name): name for name in Settings.model_fields}
     for name in variables.keys() - known.keys():
-        if name.upper().startswith("SHANEY_") or get_close_matches(name.upper(), known, 1, 0.92):
+        upper = name.upper()
+        if upper.startswith("SHANEY_") or get_close_matches(upper, known, cutoff=_TYPO_SIMILARITY):
             raise _unknown(name, source, list(known))
     # Docker hands a value of .env over as it was written, quotes and all.
     return {
@@ -150,6 +162,7 @@ def _from_variables(variables: Mapping[str, str | None], source: str) -> dict[st
 
 
 def _unknown(name: str, source: str, known: list[str]) -> ShaneyError:
-    close = get_close_matches(name.upper() if known[0].isupper() else name.lower(), known, 1)
+    in_same_case = name.upper() if known[0].isupper() else name.lower()
+    close = get_close_matches(in_same_case, known, n=1)
     advice = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(known)}."
-    return ShaneyError(f"{name[:40]!r} in {source} is not a setting. {advice}")
+    return ShaneyError(f"{name[:_LONGEST_NAME_SHOWN]!r} in {source} is not a setting. {advice}")

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class ShaneyError(Exception):
-    """Bad usage, settings or input."""
+    """The root of all expected errors. Raised as it is, it means bad usage, settings or input."""
 
 
 class UnavailableError(ShaneyError):
@@ -12,6 +12,8 @@ class UnavailableError(ShaneyError):
 
 
 class StorageFault(StrEnum):
+    """The way in which a database failed, in a word that is safe to show to anyone."""
+
     LOCKED = "locked"
     FULL = "full"
     DAMAGED = "damaged"
@@ -19,7 +21,11 @@ class StorageFault(StrEnum):
 
 
 class StorageError(UnavailableError):
-    """Its message is the database's own, and can name the host's machines. `fault` cannot."""
+    """The database failed.
+
+    The message is the database's own and can name the host's machines, so show members only
+    `fault`.
+    """
 
     def __init__(self, fault: StorageFault, cause: str) -> None:
         super().__init__(f"Storage is failing: {cause}")

@@ -20,6 +20,8 @@ FIRST_MADE_UP_ID = 2**62  # For files without ids. Discord's own stay below it u
 
 @dataclass(slots=True)
 class Message:
+    """A message as the store keeps it, whether it came from Discord or from a file."""
+
     id: int
     guild_id: int
     channel_id: int
@@ -56,6 +58,8 @@ class MessageRef(NamedTuple):
 
 
 class Post(NamedTuple):
+    """One of Shaney's own messages, and how many reactions it got."""
+
     id: int
     place: Place
     reactions: int
@@ -63,6 +67,8 @@ class Post(NamedTuple):
 
 @dataclass(frozen=True)
 class Deletion:
+    """Discord's notice that some messages were deleted."""
+
     guild_id: int
     channel_id: int | None  # None if Discord did not say whose thread they were in.
     message_ids: Sequence[int]
@@ -76,9 +82,9 @@ class Channel:
     guild_id: int
     enabled: bool = False
     was_ever_enabled: bool = False
-    timer: int = 0
-    chance: float = 0  # Percent.
-    retention: int = 0
+    timer: int = 0  # The time between unprompted posts, or 0 for none.
+    chance: float = 0  # Of answering a message unasked, in percent.
+    retention: int = 0  # How long messages are kept, or 0 for no limit.
     paused_until: int = 0
     pauses_learning: bool = False
     shared: bool = False
@@ -101,7 +107,7 @@ class Server:
     id: int
     blocked: frozenset[str] = frozenset()
     filter: Filter = "slurs"
-    newcomers: int | None = None  # A time. Unless it is set, it goes by the server's size.
+    newcomers: int | None = None  # How long a member is new. None goes by the server's size.
     ignored_members: frozenset[int] = frozenset()
     ignored_roles: frozenset[int] = frozenset()
 
@@ -110,6 +116,8 @@ class Server:
 
 
 class LogEntry(NamedTuple):
+    """A line of a server's audit log, which says who ran a command and what it changed."""
+
     id: int
     guild_id: int
     channel_id: int  # The server's own id, if it concerns all of it.
@@ -121,6 +129,8 @@ class LogEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Member:
+    """What a member has chosen, which holds in every server."""
+
     id: int
     learn_from: int = 0
     imitation: bool = False
@@ -158,6 +168,8 @@ class Selection:
 
 
 class Reason(StrEnum):
+    """Why messages are erased. The values are stored, so they never change."""
+
     RESET = "reset"
     OPT_OUT = "opt-out"
     FORGET = "forget"
@@ -168,6 +180,8 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Erasure:
+    """An order to erase a selection of messages."""
+
     reason: Reason
     selection: Selection
     guild_id: int | None = None  # None if it reaches every server.
@@ -175,12 +189,14 @@ class Erasure:
 
     @classmethod
     def of_place(cls, gone: Place) -> Self:
+        """Make the erasure for a channel or a thread that was deleted."""
         if gone.id == gone.channel_id:
             return cls(Reason.CHANNEL_GONE, Selection([gone.id]), gone.guild_id)
         return cls(Reason.THREAD_GONE, Selection(thread_id=gone.id), gone.guild_id)
 
     @classmethod
     def of_member(cls, user_id: int) -> Self:
+        """Make the erasure for a member who opts out, which reaches every server."""
         return cls(Reason.OPT_OUT, Selection(author_id=user_id))
 
     @property

@@ -1,16 +1,19 @@
 """Phrases that both the bot and the terminal use."""
 
-from shaney.clock import time_of, to_datetime
+from shaney.clock import ID_TIME_SHIFT, time_of, to_datetime
 from shaney.models import Backfill
 
 
 def counted(count: int, noun: str = "message") -> str:
+    """Put a count before its noun, as in "1 message" or "1,200 messages"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def moment(at: int) -> str:
-    """When a Discord id was made."""
-    return f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC" if at >> 22 else "an unknown time"
+    """Say when a Discord id was made, to the minute."""
+    if at >> ID_TIME_SHIFT == 0:
+        return "an unknown time"
+    return f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC"
 
 
 def backfill_progress(backfill: Backfill) -> str:
@@ -18,6 +21,7 @@ def backfill_progress(backfill: Backfill) -> str:
 
 
 def still_listening(message_count: int) -> str:
+    """Explain that there are too few messages to speak from."""
     return (
         f"I'm still listening. I have {counted(message_count)} so far, too little to say anything "
         "of my own. I learn from members talking to each other."

@@ -8,6 +8,8 @@ START = first_id_at(now())
 
 
 class MovableClock:
+    """The real time, plus however far `ahead` a test has set it."""
+
     def __init__(self):
         self.ahead = 0
 
@@ -16,7 +18,7 @@ class MovableClock:
 
 
 def at(second):
-    """A Discord id, some seconds after the tests began."""
+    """Return the Discord id of some seconds after the tests began."""
     return START + (second * 1000 << 22)
 
 
@@ -31,7 +33,7 @@ def enable(store, channel_id=CHANNEL, second=0, **settings):
 
 
 def erase(store, reason=Reason.FORGET, second=0, **selection):
-    """A whole erasure, as another process would run it."""
+    """Run a whole erasure, as another process would."""
     number, begun = store.write(
         erasures.begin, Erasure(reason, Selection(**selection), GUILD, at(second))
     )

@@ -1,4 +1,4 @@
-"""Encrypting stored text, and the key that does it."""
+"""Encrypting and decrypting stored text."""
 
 import base64
 import hashlib
@@ -12,6 +12,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from shaney.errors import ShaneyError
 
+_KEY_BYTES = 32
+_KEY_IN_BASE64 = re.compile(r"[\w+/-]{43}=?", re.ASCII)
 _NONCE_BYTES = 12
 
 
@@ -19,24 +21,21 @@ class BadKeyError(ShaneyError):
     """The key is missing, malformed or wrong."""
 
 
-def new_key() -> str:
-    return base64.urlsafe_b64encode(os.urandom(32)).decode()
-
-
-@lru_cache(maxsize=4)
-def _decoded(key: str) -> bytes:
-    return base64.urlsafe_b64decode(key.rstrip("=") + "=")
-
-
 class Cipher:
+    """Seals texts with AES-GCM under one key, and opens them again.
+
+    `source` says where the key came from, a file or a variable, so that errors can name it.
+    """
+
     def __init__(self, key: str, source: str) -> None:
-        if not re.fullmatch(r"[\w+/-]{43}=?", key, re.ASCII):
+        if not _KEY_IN_BASE64.fullmatch(key):
             raise BadKeyError(f"{source} is not a key: it must be 32 bytes in URL-safe base64.")
         self.source = source
-        self.id_key = key  # The store's first key, if it has had another since.
+        self.id_key = key  # For fingerprints. After a rekey, it is set to the store's first key.
         self._aes = AESGCM(_decoded(key))
 
     def seal(self, texts: Sequence[str]) -> list[bytes]:
+        """Encrypt each text under a random nonce, which is kept in front of it."""
         # One request for randomness, since each gives other threads a turn.
         random = os.urandom(_NONCE_BYTES * len(texts))
         nonces = (random[at : at + _NONCE_BYTES] for at in range(0, len(random), _NONCE_BYTES))
@@ -45,7 +44,11 @@ class Cipher:
             for nonce, text in zip(nonces, texts, strict=True)
         ]
 
+    def seal_one(self, text: str) -> bytes:
+        return self.seal([text])[0]
+
     def open(self, sealed: bytes) -> str:
+        """Decrypt a sealed text, or raise `BadKeyError` if another key sealed it."""
         try:
             return self._aes.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None).decode()
         except InvalidTag:
@@ -55,6 +58,15 @@ class Cipher:
             ) from None
 
     def fingerprint(self, text: str) -> int:
-        """Sixty-two bits that identify a text, and say nothing of it without the key."""
+        """Hash a text to 62 bits that identify it, and say nothing of it without the key."""
         digest = hashlib.blake2b(text.encode(), digest_size=8, key=_decoded(self.id_key)).digest()
         return int.from_bytes(digest) >> 2
+
+
+def new_key() -> str:
+    return base64.urlsafe_b64encode(os.urandom(_KEY_BYTES)).decode()
+
+
+@lru_cache(maxsize=4)
+def _decoded(key: str) -> bytes:
+    return base64.urlsafe_b64decode(key.rstrip("=") + "=")

@@ -1,4 +1,8 @@
-"""Shaney's own posts: where their words came from, and how many reactions they got. No text."""
+"""The record of what was done: Shaney's own posts, and each server's audit log.
+
+A post is kept without its text, as the places that its words came from and a count of reactions.
+The audit log says who changed or erased what.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -6,28 +10,44 @@ from sqlalchemy import case, delete, null, select, update
 
 from shaney.clock import DAY
 from shaney.models import LogEntry, Place, Post
+from shaney.store.rows import insert_new, place_of
 from shaney.store.schema import audit, posts
-from shaney.store.store import Session, insert_new
+from shaney.store.store import Session
 from shaney.voice import Part
 
-SOURCES_LIFETIME = 30 * DAY
+PARTS_LIFETIME = 30 * DAY
 POST_LIFETIME = 365 * DAY
+AUDIT_LIFETIME = 90 * DAY
 
 
 def add_post(session: Session, post_id: int, place: Place, parts: Sequence[Part]) -> None:
-    where = {"guild_id": place.guild_id, "channel_id": place.channel_id, "place_id": place.id}
-    row = {"id": post_id, "time": session.now, "parts": list(parts), "reactions": 0}
-    insert_new(session.sql, posts, [row | where])
+    row = {
+        "id": post_id,
+        "guild_id": place.guild_id,
+        "channel_id": place.channel_id,
+        "place_id": place.id,
+        "time": session.now,
+        "parts": [[part.message_id, part.key, part.start, part.length] for part in parts],
+        "reactions": 0,
+    }
+    insert_new(session.sql, posts, [row])
 
 
 def parts_of(session: Session, guild_id: int, post_id: int) -> list[Part] | None:
+    """Return where a post's words came from, or None if the post is unknown or too old."""
     this = (posts.c.id == post_id) & (posts.c.guild_id == guild_id)
-    is_recent = posts.c.time > session.now - SOURCES_LIFETIME
+    is_recent = posts.c.time > session.now - PARTS_LIFETIME
     parts = session.sql.scalar(select(posts.c.parts).where(this, is_recent))
-    return None if parts is None else [Part(*part) for part in parts]
+    if parts is None:
+        return None
+    return [
+        Part(message_id=message_id, key=key, start=start, length=length)
+        for message_id, key, start, length in parts
+    ]
 
 
 def add_reactions(session: Session, post_id: int, change: int) -> None:
+    """Raise or lower a post's count of reactions, which never goes below zero."""
     total = posts.c.reactions + change
     this = update(posts).where(posts.c.id == post_id)
     session.sql.execute(this.values(reactions=case((total > 0, total), else_=0)))
@@ -38,36 +58,36 @@ def set_reactions(session: Session, post_id: int, count: int) -> None:
 
 
 def best_posts(session: Session, channel_ids: Collection[int], since: int, most: int) -> list[Post]:
+    """List the posts since some time that got the most reactions, best first."""
     query = select(posts).where(
         posts.c.channel_id.in_(channel_ids), posts.c.time >= since, posts.c.reactions > 0
     )
     rows = session.sql.execute(
         query.order_by(posts.c.reactions.desc(), posts.c.id.desc()).limit(most)
     )
-    return [Post(r.id, Place(r.guild_id, r.channel_id, r.place_id), r.reactions) for r in rows]
+    return [Post(id=row.id, place=place_of(row), reactions=row.reactions) for row in rows]
 
 
 def prune_posts(session: Session) -> None:
-    has_expired = posts.c.parts.is_not(None) & (posts.c.time <= session.now - SOURCES_LIFETIME)
+    """Forget the parts of old posts, and keep for longer only the posts that got reactions."""
+    has_expired = posts.c.parts.is_not(None) & (posts.c.time <= session.now - PARTS_LIFETIME)
     session.sql.execute(delete(posts).where(has_expired, posts.c.reactions == 0))
     session.sql.execute(update(posts).where(has_expired).values(parts=null()))
     session.sql.execute(delete(posts).where(posts.c.time <= session.now - POST_LIFETIME))
 
 
-# Each server's log of who changed or erased what.
-
-AUDIT_LIFETIME = 90 * DAY
-
-
 def add_log_entry(session: Session, entry: LogEntry) -> None:
-    (detail,) = session.cipher.seal([entry.detail])
+    detail = session.cipher.seal_one(entry.detail)
     insert_new(session.sql, audit, [entry._asdict() | {"detail": detail}])
 
 
 def newest_log_entries(
     session: Session, guild_id: int, channel_ids: Collection[int] | None, most: int
 ) -> list[LogEntry]:
-    """Of so many commands: those about some channels, or all, and about the whole server."""
+    """List the entries of the `most` latest commands, newest first.
+
+    With `channel_ids`, only entries about those channels or the whole server are listed.
+    """
     these = (audit.c.guild_id == guild_id) & (audit.c.time > session.now - AUDIT_LIFETIME)
     if channel_ids is not None:
         these &= audit.c.channel_id.in_([guild_id, *channel_ids])

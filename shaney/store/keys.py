@@ -17,13 +17,14 @@ def key_file(settings: Settings) -> Path:
 
 
 def next_key_file(settings: Settings) -> Path:
-    """Where a new key waits while the store is changed over to it."""
+    """Return the path where a new key waits while the store is changed over to it."""
     return key_file(settings).with_suffix(".key.next")
 
 
 def find(connection: Connection, database: Database, settings: Settings) -> Cipher:
-    """The store's cipher. A new store gets a new key."""
-    has_data, file = inspect(connection).has_table(key_check.name), key_file(settings)
+    """Find the store's key and check that it opens the data. A new SQLite store gets a new key."""
+    file = key_file(settings)
+    has_data = inspect(connection).has_table(key_check.name)
     check = connection.execute(select(key_check)).scalar_one() if has_data else None
     if settings.key:
         cipher = Cipher(settings.key, "SHANEY_KEY")
@@ -54,7 +55,7 @@ def find(connection: Connection, database: Database, settings: Settings) -> Ciph
 
 
 def write(path: Path, key: str) -> None:
-    """A key must reach the disk before anything that is sealed with it."""
+    """Write a key file atomically, and see it onto the disk before anything is sealed with it."""
     draft = path.with_name(f".{path.name}.new")
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)

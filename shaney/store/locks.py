@@ -1,4 +1,11 @@
-"""Keeping two processes from serving the same servers from one store."""
+"""Locks that keep two processes from serving the same Discord servers from one store.
+
+On SQLite they are locked files, which are released however the process ends.
+
+On PostgreSQL they are advisory locks, on a connection that sends a heartbeat. After a power cut the
+database would keep a dead holder's locks for hours, so a holder that has long been silent is
+disconnected by whoever needs its place.
+"""
 
 import logging
 import math
@@ -18,25 +25,50 @@ from shaney.config import Shards
 from shaney.errors import ShaneyError, StorageError
 from shaney.store.store import Database
 
-Shard = tuple[int, int]  # The count, and the id.
+log = logging.getLogger(__name__)
+
+
+HEARTBEAT_SECONDS = 2.0
+SILENT_SECONDS = 45.0
+# A lock's key is this tag, the shard count and the shard, so that no other program's is mistaken.
+_TAG = 0x5348
+_BITS = 24  # For each of the shard count and the shard.
+_HOLDERS = text(
+    "SELECT classid::bigint << 32 | objid::bigint AS key, pid, state_change, "
+    "extract(epoch FROM clock_timestamp() - state_change) AS silence "
+    "FROM pg_locks LEFT JOIN pg_stat_activity USING (pid) "
+    f"WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND classid::bigint >> 16 = {_TAG} "
+    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+)
+
+
+class Shard(NamedTuple):
+    """One of the equal shares into which Discord divides a bot's servers."""
+
+    total: int
+    id: int
+
+    def overlaps(self, other: "Shard") -> bool:
+        """Two shards share servers exactly when their ids agree modulo both totals' divisor."""
+        return (self.id - other.id) % math.gcd(self.total, other.total) == 0
 
 
 @contextmanager
 def lock_shards(
     database: Database, shards: Shards, on_loss: Callable[[], None] = lambda: None
 ) -> Iterator[None]:
-    """`on_loss` is called from another thread, if a rival took over during an outage."""
-    mine = [(shards.count or 1, shard_id) for shard_id in shards.ids or ()] or [(1, 0)]
+    """Hold this process's shards, or raise if another process serves any of their servers.
 
-    def overlaps(other: Shard) -> bool:
-        # Two shards share servers exactly when their ids agree modulo both counts' divisor.
-        return any((key - other[1]) % math.gcd(count, other[0]) == 0 for count, key in mine)
-
+    `on_loss` is called from another thread if a rival takes over during an outage.
+    """
+    mine = [Shard(shards.count or 1, shard_id) for shard_id in shards.ids or ()]
+    if not mine:
+        mine = [Shard(total=1, id=0)]  # Every server.
     if database.file:
-        taking = _lock_files(database.file, mine, overlaps)
+        locking = _lock_files(database.file, mine)
     else:
-        taking = _lock_on_server(database, mine, overlaps, on_loss)
-    with taking as is_taken:
+        locking = _lock_on_server(database, mine, on_loss)
+    with locking as is_taken:
         if not is_taken:
             raise ShaneyError(
                 f"Another Shaney is already running on {database.name} with the same shards. "
@@ -46,29 +78,36 @@ def lock_shards(
 
 
 def is_in_use(database: Database) -> bool:
+    """Whether any running process holds a lock on the store."""
     return bool(held_on_file(database.file) if database.file else _held_on_server(database))
 
 
-# Claims on a SQLite store: locked files, which are let go however the process ends.
+def held_on_file(file: Path) -> list[Shard]:
+    """List the shards that running processes hold on a SQLite store."""
+    folder = _folder(file)
+    if not folder.is_dir():
+        return []
+    with FileLock(folder / "turn"):
+        return _held_in(folder)
+
+
+def _is_rival(other: Shard, mine: list[Shard]) -> bool:
+    return any(shard.overlaps(other) for shard in mine)
 
 
 @contextmanager
-def _lock_files(file: Path, mine: list[Shard], overlaps: Callable[[Shard], bool]) -> Iterator[bool]:
+def _lock_files(file: Path, mine: list[Shard]) -> Iterator[bool]:
+    """Try to lock a file for each shard, and yield whether that succeeded."""
     folder = _folder(file)
     folder.mkdir(mode=0o700, exist_ok=True)
     with ExitStack() as locks:
         with FileLock(folder / "turn"):
-            is_free = not any(map(overlaps, _held_in(folder)))
-            for count, shard_id in mine if is_free else ():
-                locks.enter_context(FileLock(folder / f"{count}-{shard_id}", thread_local=False))
+            is_free = not any(_is_rival(held, mine) for held in _held_in(folder))
+            if is_free:
+                for shard in mine:
+                    path = folder / f"{shard.total}-{shard.id}"
+                    locks.enter_context(FileLock(path, thread_local=False))
         yield is_free
-
-
-def held_on_file(file: Path) -> list[Shard]:
-    if not (folder := _folder(file)).is_dir():
-        return []
-    with FileLock(folder / "turn"):
-        return _held_in(folder)
 
 
 def _folder(file: Path) -> Path:
@@ -77,7 +116,7 @@ def _folder(file: Path) -> Path:
 
 def _held_in(folder: Path) -> list[Shard]:
     names = [path.name.split("-") for path in folder.glob("*-*") if _is_locked(path)]
-    return [(int(count), int(shard_id)) for count, shard_id in names]
+    return [Shard(int(total), int(shard_id)) for total, shard_id in names]
 
 
 def _is_locked(path: Path) -> bool:
@@ -88,28 +127,9 @@ def _is_locked(path: Path) -> bool:
         return True
 
 
-# Claims on a PostgreSQL store: advisory locks, on a connection that keeps showing life.
-#
-# After a power cut the server would keep a dead holder's locks for hours. So a holder that has
-# been silent for long is disconnected by whoever needs its place.
-
-log = logging.getLogger(__name__)
-
-
-HEARTBEAT_SECONDS = 2.0
-SILENT_SECONDS = 45.0
-# A lock's key is this tag, the shard count and the shard, so that no other program's is mistaken.
-_TAG, _BITS = 0x5348, 24
-_HOLDERS = text(
-    "SELECT classid::bigint << 32 | objid::bigint AS key, pid, state_change, "
-    "extract(epoch FROM clock_timestamp() - state_change) AS silence "
-    "FROM pg_locks LEFT JOIN pg_stat_activity USING (pid) "
-    f"WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND classid::bigint >> 16 = {_TAG} "
-    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
-)
-
-
 class _Holder(NamedTuple):
+    """A PostgreSQL connection that holds the lock on a shard."""
+
     shard: Shard
     pid: int
     heard_at: datetime | None  # None if it is another role's, whose activity is not shown.
@@ -120,25 +140,29 @@ class _Holder(NamedTuple):
 def _lock_on_server(
     database: Database,
     mine: list[Shard],
-    overlaps: Callable[[Shard], bool],
     on_loss: Callable[[], None],
 ) -> Iterator[bool]:
-    ended, locks = threading.Event(), ExitStack()
+    """Try to take an advisory lock for each shard, and yield whether that succeeded."""
+    ended = threading.Event()
+    locks = ExitStack()
 
-    def keep(connection: Connection | None) -> None:
+    def keep_alive(connection: Connection | None) -> None:
         while connection and not ended.wait(HEARTBEAT_SECONDS):
             if not _beat(connection):  # The server has restarted, and dropped the locks.
                 with suppress(StorageError), ExitStack() as again:
-                    connection = _wait_and_lock(database, mine, overlaps, again)
+                    connection = _wait_and_lock(database, mine, again)
                     locks.push(again.pop_all())
         if not connection:
             on_loss()
 
     with locks:
-        if not (connection := _wait_and_lock(database, mine, overlaps, locks)):
+        connection = _wait_and_lock(database, mine, locks)
+        if not connection:
             yield False
             return
-        keeper = threading.Thread(target=keep, args=[connection], name="claim", daemon=True)
+        keeper = threading.Thread(
+            target=keep_alive, args=[connection], name="heartbeat", daemon=True
+        )
         keeper.start()
         try:
             yield True
@@ -152,24 +176,21 @@ def _held_on_server(database: Database) -> list[Shard]:
         return [holder.shard for holder in _holders(connection) if not holder.is_dead]
 
 
-def _wait_and_lock(
-    database: Database, mine: list[Shard], overlaps: Callable[[Shard], bool], locks: ExitStack
-) -> Connection | None:
-    """None as soon as a rival shows life."""
+def _wait_and_lock(database: Database, mine: list[Shard], locks: ExitStack) -> Connection | None:
+    """Take the locks once every rival is gone, or return None as soon as one shows life."""
     first_heard: dict[int, datetime | None] = {}
     while True:
         with database.writing() as turn:
-            rivals = [holder for holder in _holders(turn) if overlaps(holder.shard)]
+            rivals = [holder for holder in _holders(turn) if _is_rival(holder.shard, mine)]
             if not rivals:
                 return _lock(database, mine, locks)
             for rival in rivals:
                 if rival.is_dead:
                     log.warning("Taking over from a Shaney that has fallen silent.")
                     turn.execute(select(func.pg_terminate_backend(rival.pid)))
-                elif (
-                    not rival.heard_at
-                    or first_heard.setdefault(rival.pid, rival.heard_at) != rival.heard_at
-                ):
+                    continue
+                first_beat = first_heard.setdefault(rival.pid, rival.heard_at)
+                if not rival.heard_at or rival.heard_at != first_beat:
                     return None
         time.sleep(HEARTBEAT_SECONDS / 4)
 
@@ -177,15 +198,15 @@ def _wait_and_lock(
 def _lock(database: Database, mine: list[Shard], locks: ExitStack) -> Connection:
     connection = locks.enter_context(database.connect())
     locks.callback(connection.invalidate)  # Pooled, it would keep its locks.
-    for count, shard_id in mine:
-        connection.execute(
-            select(func.pg_advisory_lock((_TAG << _BITS | count) << _BITS | shard_id))
-        )
+    for shard in mine:
+        key = (_TAG << _BITS | shard.total) << _BITS | shard.id
+        connection.execute(select(func.pg_advisory_lock(key)))
     connection.commit()
     return connection
 
 
 def _beat(connection: Connection) -> bool:
+    """Send a heartbeat, and return whether the connection is still alive."""
     if connection.invalidated:
         return False
     try:
@@ -197,9 +218,10 @@ def _beat(connection: Connection) -> bool:
 
 
 def _holders(connection: Connection) -> list[_Holder]:
-    return [
-        _Holder(
-            divmod(key % 2 ** (2 * _BITS), 2**_BITS), pid, heard_at, (silence or 0) > SILENT_SECONDS
-        )
-        for key, pid, heard_at, silence in connection.execute(_HOLDERS)
-    ]
+    holders = []
+    for row in connection.execute(_HOLDERS):
+        untagged = row.key % 2 ** (2 * _BITS)
+        total, shard_id = divmod(untagged, 2**_BITS)
+        is_dead = (row.silence or 0) > SILENT_SECONDS
+        holders.append(_Holder(Shard(total, shard_id), row.pid, row.state_change, is_dead))
+    return holders

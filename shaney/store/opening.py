@@ -12,8 +12,10 @@ from shaney.config import Settings
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
 from shaney.store import keys, locks, scratch
 from shaney.store.cipher import Cipher
-from shaney.store.schema import FORMAT, key_check, state
+from shaney.store.schema import FORMAT, KEY_CHECK_TEXT, key_check, state
 from shaney.store.store import Database, Store, locate
+
+_PATIENCE_FOR_MIGRATION = 120  # Seconds. Another process may be migrating the same store.
 
 
 class DamagedStoreError(ShaneyError):
@@ -28,9 +30,12 @@ class NoStoreError(ShaneyError):
 def open_store(
     settings: Settings, *, create: bool = False, patience: float = 60, clock: Clock = now
 ) -> Iterator[Store]:
-    """`patience` is how many seconds a write waits for its turn."""
+    """Open the store that the settings name, and migrate it if it has an older format.
+
+    `patience` is how many seconds a write waits for its turn.
+    """
     url = locate(settings.database_url, settings.data_dir)
-    with closing(Database(url, patience=120)) as database:
+    with closing(Database(url, _PATIENCE_FOR_MIGRATION)) as database:
         scratch.clear_abandoned(database.file.parent if database.file else settings.data_dir)
         try:
             cipher = _prepare(database, settings, create)
@@ -40,15 +45,21 @@ def open_store(
                 "write there, or set SHANEY_DATA_DIR to a folder where it can."
             ) from None
         except StorageError as error:
-            # A server may come back, but a file that is no database will stay that way.
-            may_pass = not database.file or error.fault in (StorageFault.LOCKED, StorageFault.FULL)
-            kind = UnavailableError if may_pass else ShaneyError
-            raise (DamagedStoreError if error.fault == StorageFault.DAMAGED else kind)(
+            raise _kind_of_error(database, error.fault)(
                 f"Cannot open {database.name}. {error}. Check SHANEY_DATA_DIR and "
                 "SHANEY_DATABASE_URL, or restore a backup."
             ) from None
     with closing(Database(url, patience)) as database:
         yield Store(database, cipher, clock)
+
+
+def _kind_of_error(database: Database, fault: StorageFault) -> type[ShaneyError]:
+    if fault == StorageFault.DAMAGED:
+        return DamagedStoreError
+    # A server may come back, but a file that cannot be reached will stay that way.
+    if not database.file or fault in (StorageFault.LOCKED, StorageFault.FULL):
+        return UnavailableError
+    return ShaneyError
 
 
 def _no_store(database: Database) -> NoStoreError:
@@ -59,7 +70,9 @@ def _no_store(database: Database) -> NoStoreError:
 
 
 def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
-    if file := database.file:
+    """Create or migrate the tables if need be, and return the store's cipher."""
+    file = database.file
+    if file:
         if not create and not file.exists():
             raise _no_store(database)
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,7 +81,8 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
         if not os.access(file, os.W_OK) or not os.access(file.parent, os.W_OK):
             raise PermissionError(0, "it is read-only")
     with database.reading() as connection:
-        if (found := _format(connection, database)) == FORMAT:
+        found = _format(connection, database)
+        if found == FORMAT:
             return _cipher(connection, database, settings)
     if found is None and not create:
         raise _no_store(database)
@@ -81,11 +95,12 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
         migrate(connection)
         if connection.scalar(select(key_check)) is None:
             connection.execute(update(state).values(aware_from=first_id_at(now())))
-            connection.execute(insert(key_check).values(sealed=cipher.seal(["shaney"])[0]))
+            connection.execute(insert(key_check).values(sealed=cipher.seal_one(KEY_CHECK_TEXT)))
         return cipher
 
 
 def _format(connection: Connection, database: Database) -> str | None:
+    """Return the store's format, or None if it has no tables yet. A newer one is refused."""
     if not inspect(connection).has_table("alembic_version"):
         return None
     found: str | None = connection.scalar(select(table("alembic_version", column("version_num"))))
@@ -105,6 +120,7 @@ def _cipher(connection: Connection, database: Database, settings: Settings) -> C
 
 
 def migrate(connection: Connection) -> None:
+    """Bring the tables up to the newest format, inside the connection's transaction."""
     from alembic import command, config  # Slow to import, and seldom needed.
 
     alembic = config.Config(attributes={"connection": connection})

@@ -1,14 +1,19 @@
-"""How far each channel's history has been read: its mark, its recheck and its backfill."""
+"""How far each channel's history has been read: its mark, its recheck and its backfill.
+
+The lookups here find only messages that came from Discord, and never imported ones, since only they
+can be compared with a channel's history.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, insert, select, update
 
 from shaney.clock import FOREVER, time_of
 from shaney.models import Backfill, MessageRef, Place, Selection
 from shaney.store.messages import selections
+from shaney.store.rows import place_of, select_fields
 from shaney.store.schema import backfills, channels, messages
 from shaney.store.store import Session
 
@@ -21,20 +26,24 @@ _PLACE_ID = func.coalesce(messages.c.thread_id, messages.c.channel_id).label("pl
 _FROM_DISCORD = select(
     messages.c.id, messages.c.version, messages.c.guild_id, messages.c.channel_id, _PLACE_ID
 ).where(~messages.c.imported)
+_BACKFILLS = select_fields(Backfill, backfills)
 
 
 def mark(session: Session, channel_id: int) -> int:
-    """An id up to which nothing that may be learned unasked has been missed."""
+    """Return the id up to which the channel has been read without missing a message."""
     row = session.sql.execute(select(channels).where(channels.c.id == channel_id)).first()
     return max(row.read_to, row.learn_from) if row else 0
 
 
 def move_marks(session: Session, newest_ids: Mapping[int, int]) -> None:
-    if marks := [{"channel": key, "newest": newest} for key, newest in newest_ids.items()]:
+    """Move each channel's mark forward to the given id. No mark moves back."""
+    marks = [{"channel": channel_id, "newest": newest} for channel_id, newest in newest_ids.items()]
+    if marks:
         session.sql.execute(_MOVE_MARK, marks)
 
 
 def rechecked_to(session: Session, channel_id: int) -> int:
+    """Return the id that the channel's recheck has reached, or 0."""
     return session.sql.scalar(select(channels.c.rechecked_to).filter_by(id=channel_id)) or 0
 
 
@@ -43,34 +52,37 @@ def save_recheck(session: Session, channel_id: int, reached: int) -> None:
 
 
 def originals(session: Session, guild_id: int, ids: Sequence[int]) -> list[MessageRef]:
+    """Look up a server's stored messages by id."""
     these = messages.c.id.in_(ids) & (messages.c.guild_id == guild_id)
-    return _originals(session, _FROM_DISCORD.where(these))
+    return _refs(session, _FROM_DISCORD.where(these))
 
 
 def originals_before(
     session: Session, channel_id: int, before_id: int, most: int
 ) -> list[MessageRef]:
-    """Newest first."""
+    """List the stored messages of a channel and its threads before an id, newest first."""
     row = messages.c
-    earlier = (row.time <= time_of(before_id)) & (row.id + 0 < before_id)
-    query = _FROM_DISCORD.where(row.channel_id == channel_id, earlier)
-    return _originals(session, query.order_by(row.time.desc(), row.id.desc()).limit(most))
+    query = _FROM_DISCORD.where(row.channel_id == channel_id, _is_before(before_id))
+    return _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(most))
 
 
 def originals_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
+    """List the stored messages of one place whose ids lie in a range."""
     during = messages.c.time.between(time_of(ids.start), time_of(ids.stop))
-    return [o for o in _originals(session, _from_place(place).where(during)) if o.id in ids]
+    refs = _refs(session, _from_place(place).where(during))
+    return [ref for ref in refs if ref.id in ids]
 
 
 def newest_in(session: Session, place: Place, before_id: int) -> MessageRef | None:
-    row = messages.c
-    earlier = (row.time <= time_of(before_id)) & (row.id + 0 < before_id)
-    query = _from_place(place).where(earlier).order_by(row.time.desc()).limit(1)
-    return next(iter(_originals(session, query)), None)
+    """Find the newest stored message of one place before an id."""
+    query = (
+        _from_place(place).where(_is_before(before_id)).order_by(messages.c.time.desc()).limit(1)
+    )
+    return next(iter(_refs(session, query)), None)
 
 
 def oldest_id(session: Session, channel_id: int) -> int | None:
-    """Of the messages from the channel itself."""
+    """Return the id of the oldest stored message of the channel itself, without its threads."""
     row = messages.c
     own = (row.channel_id == channel_id) & row.thread_id.is_(None) & ~row.imported & (row.time > 0)
     oldest: int | None = session.sql.scalar(select(row.id).where(own).order_by(row.time).limit(1))
@@ -78,12 +90,42 @@ def oldest_id(session: Session, channel_id: int) -> int | None:
 
 
 def newest_id(session: Session, channel_id: int) -> int:
-    return max((each.id for each in originals_before(session, channel_id, FOREVER, 1)), default=0)
+    """Return the id of the newest stored message of a channel and its threads, or 0."""
+    newest = originals_before(session, channel_id, FOREVER, most=1)
+    return newest[0].id if newest else 0
 
 
 def examples(session: Session, selection: Selection, most: int) -> list[MessageRef]:
+    """Pick a few of the messages in a selection."""
     query = _FROM_DISCORD.where(selections.condition(selections.parts(selection)[-1]))
-    return _originals(session, query.limit(most))
+    return _refs(session, query.limit(most))
+
+
+def every_backfill(session: Session) -> list[Backfill]:
+    return [Backfill(**row._asdict()) for row in session.sql.execute(_BACKFILLS)]
+
+
+def find_backfill(session: Session, channel_id: int) -> Backfill | None:
+    row = session.sql.execute(_BACKFILLS.where(backfills.c.channel_id == channel_id)).first()
+    return Backfill(**row._asdict()) if row else None
+
+
+def save_backfill(session: Session, backfill: Backfill) -> None:
+    end_backfill(session, backfill.channel_id)
+    session.sql.execute(insert(backfills).values(asdict(backfill)))
+
+
+def end_backfill(session: Session, channel_id: int, request_id: int | None = None) -> None:
+    """Remove a channel's backfill. With a `request_id`, one from another request stays."""
+    this = delete(backfills).where(backfills.c.channel_id == channel_id)
+    if request_id:
+        this = this.where(backfills.c.request_id == request_id)
+    session.sql.execute(this)
+
+
+def _is_before(before_id: int) -> ColumnElement[bool]:
+    # Adding zero steers the planner away from the index by id, to the one by time.
+    return (messages.c.time <= time_of(before_id)) & (messages.c.id + 0 < before_id)
 
 
 def _from_place(place: Place) -> Select[*tuple[Any, ...]]:
@@ -94,25 +136,6 @@ def _from_place(place: Place) -> Select[*tuple[Any, ...]]:
     return _FROM_DISCORD.where(messages.c.thread_id == place.id)
 
 
-def _originals(session: Session, query: Select[*tuple[Any, ...]]) -> list[MessageRef]:
+def _refs(session: Session, query: Select[*tuple[Any, ...]]) -> list[MessageRef]:
     rows = session.sql.execute(query)
-    return [MessageRef(key, version, Place(*place)) for key, version, *place in rows]
-
-
-def every_backfill(session: Session) -> list[Backfill]:
-    return [Backfill(*row) for row in session.sql.execute(select(backfills))]
-
-
-def find_backfill(session: Session, channel_id: int) -> Backfill | None:
-    row = session.sql.execute(select(backfills).where(backfills.c.channel_id == channel_id)).first()
-    return Backfill(*row) if row else None
-
-
-def save_backfill(session: Session, backfill: Backfill) -> None:
-    end_backfill(session, backfill.channel_id)
-    session.sql.execute(insert(backfills).values(asdict(backfill)))
-
-
-def end_backfill(session: Session, channel_id: int, request_id: int | None = None) -> None:
-    this = delete(backfills).where(backfills.c.channel_id == channel_id)
-    session.sql.execute(this.where(backfills.c.request_id == request_id) if request_id else this)
+    return [MessageRef(id=row.id, version=row.version, place=place_of(row)) for row in rows]

@@ -19,6 +19,7 @@ from sqlalchemy import (
 )
 
 FORMAT = "2"  # The newest migration.
+KEY_CHECK_TEXT = "shaney"
 
 metadata = MetaData()
 _Sequence = BigInteger().with_variant(Integer, "sqlite")
@@ -31,17 +32,18 @@ def _index_where(condition: ColumnElement[bool], name: str, *columns: str) -> In
 # A known text, sealed, which tells a wrong key from the right one.
 key_check = Table("key_check", metadata, Column("sealed", LargeBinary, nullable=False))
 
-# One row.
+# A single row of facts about the whole store.
 state = Table(
     "state",
     metadata,
     Column("last_text", BigInteger, nullable=False),  # The id of the latest text ever stored.
     Column("dead_bytes", BigInteger, nullable=False),  # Of erased texts, since the last compaction.
-    Column("aware_from", BigInteger, nullable=False),  # It has every choice made since then.
-    Column("unaware_from", BigInteger),  # Set in a backup, which has none made since then.
+    Column("aware_from", BigInteger, nullable=False),  # It knows every choice since this id.
+    Column("unaware_from", BigInteger),  # A backup knows no choice made since this id.
     Column("id_key", LargeBinary),  # After a rekey: the key that made-up ids come from, sealed.
 )
 
+# Each server's settings, and whether the bot is still in it.
 guilds = Table(
     "guilds",
     metadata,
@@ -55,6 +57,7 @@ guilds = Table(
     Column("ignored_roles", JSON),
 )
 
+# Each channel's settings, and how far its history has been read.
 channels = Table(
     "channels",
     metadata,
@@ -77,7 +80,7 @@ channels = Table(
     Index("channels_by_guild", "guild_id"),
 )
 
-# What was written in these is never learned.
+# Stretches of a channel's time. What was written during one is never learned.
 disabled_stretches = Table(
     "disabled_stretches",
     metadata,
@@ -87,6 +90,7 @@ disabled_stretches = Table(
     Column("cause", Integer, primary_key=True),
 )
 
+# Members' choices, which hold in every server. Only those who made one have a row.
 members = Table(
     "members",
     metadata,
@@ -95,10 +99,11 @@ members = Table(
     Column("imitation", Boolean, nullable=False),
 )
 
+# Everything about a learned message but its text.
 messages = Table(
     "messages",
     metadata,
-    Column("sequence", _Sequence, primary_key=True, autoincrement=False),  # Its first text.
+    Column("sequence", _Sequence, primary_key=True, autoincrement=False),  # Its first text's id.
     Column("id", BigInteger, nullable=False),
     Column("guild_id", BigInteger, nullable=False),
     Column("channel_id", BigInteger, nullable=False),
@@ -119,7 +124,7 @@ messages = Table(
     _index_where(
         column("tenure").is_not(None), "messages_by_newcomers", "channel_id", "time", "tenure"
     ),
-    # Or a catch-up, a recheck and an expiry would each wade through all that was imported.
+    # Without this, a catch-up, a recheck and an expiry would each scan all that was imported.
     _index_where(~column("imported", Boolean), "messages_from_discord", "channel_id", "time"),
 )
 
@@ -154,7 +159,7 @@ removals = Table(
     sqlite_autoincrement=True,
 )
 
-# Those that have begun and not yet ended.
+# The erasures that have begun and not yet ended.
 erasures = Table(
     "erasures",
     metadata,
@@ -165,6 +170,7 @@ erasures = Table(
     sqlite_autoincrement=True,
 )
 
+# Shaney's own posts, without their text.
 posts = Table(
     "posts",
     metadata,
@@ -179,6 +185,7 @@ posts = Table(
     Index("posts_by_time", "time"),
 )
 
+# Each server's log of who changed or erased what.
 audit = Table(
     "audit",
     metadata,
@@ -191,6 +198,7 @@ audit = Table(
     Column("detail", LargeBinary, nullable=False),
 )
 
+# The backfills under way, at most one for each channel.
 backfills = Table(
     "backfills",
     metadata,

@@ -1,4 +1,4 @@
-"""Folders for a passing copy of the store. No erasure reaches one, so none may be left behind."""
+"""Temporary folders for copies of the store. No erasure reaches a copy, so none may be left."""
 
 import shutil
 from collections.abc import Iterator
@@ -8,21 +8,23 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-_PREFIX, _LOCK = ".shaney-", "in-use"
+_PREFIX = ".shaney-"
+_LOCK = "in-use"
 
 
 @contextmanager
 def folder(parent: Path) -> Iterator[Path]:
+    """Make a temporary folder, which is locked while it is in use and removed afterwards."""
     clear_abandoned(parent)
     with TemporaryDirectory(dir=parent, prefix=_PREFIX) as name, FileLock(Path(name, _LOCK)):
         yield Path(name)
 
 
 def clear_abandoned(parent: Path) -> None:
-    """Those of processes that were killed."""
+    """Remove the temporary folders that killed processes left behind."""
     with suppress(OSError):
         for lock in list(parent.glob(f"{_PREFIX}*/{_LOCK}")):
-            with suppress(OSError):  # Which includes a lock that is still held.
+            with suppress(OSError):  # A lock that is still held raises one too.
                 with FileLock(lock, timeout=0):
                     pass
                 shutil.rmtree(lock.parent)

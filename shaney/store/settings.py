@@ -1,7 +1,7 @@
-"""Where Shaney is invited, each channel's settings, and the times that it must not learn from."""
+"""What admins and members have chosen, and the stretches of time that are never learned from."""
 
 from collections.abc import Callable, Collection
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from enum import IntEnum
 
 from sqlalchemy import delete, select, update
@@ -11,6 +11,7 @@ from shaney.models import Channel, Member, Server
 from shaney.store import progress
 from shaney.store.messages import removals
 from shaney.store.messages.removals import WHOLE_CHANNEL
+from shaney.store.rows import insert_new, select_fields, stored_fields
 from shaney.store.schema import (
     audit,
     backfills,
@@ -22,13 +23,15 @@ from shaney.store.schema import (
     posts,
     tombstones,
 )
-from shaney.store.store import Session, insert_new
+from shaney.store.store import Session
 
-_SETTINGS = [field.name for field in fields(Channel) if field.name in channels.c]
-_CHANNELS = select(
-    *(channels.c[name] for name in _SETTINGS),
-    (channels.c.learn_from != FOREVER).label("was_ever_enabled"),
-)
+GRACE = 7 * DAY  # How long a server's data outlives the bot's removal from it.
+
+_CHANNEL_FIELDS = stored_fields(Channel, channels, except_for=["was_ever_enabled"])
+_SERVER_FIELDS = stored_fields(Server, guilds, except_for=["id"])
+_CHANNELS = select_fields(Channel, channels, was_ever_enabled=channels.c.learn_from != FOREVER)
+_SERVERS = select_fields(Server, guilds)
+_MEMBERS = select_fields(Member, members)
 
 
 class Cause(IntEnum):
@@ -40,6 +43,9 @@ class Cause(IntEnum):
     PAUSED = 3
     ONLY_TALKING = 4
     REMOVED = 5
+
+
+# Channels
 
 
 def all_channels(session: Session) -> list[Channel]:
@@ -56,21 +62,21 @@ def channel_ids_in(session: Session, guild_id: int) -> list[int]:
 
 
 def add_channel(session: Session, guild_id: int, channel_id: int) -> Channel:
-    """The channel's row, made if need be. A new one is not enabled."""
+    """Return a channel's settings, first storing it as not enabled if it is new."""
     insert_new(session.sql, guilds, [{"id": guild_id}])
-    new = _settings(Channel(channel_id, guild_id)) | {"learn_from": FOREVER, "read_to": 0}
+    new = _channel_row(Channel(channel_id, guild_id)) | {"learn_from": FOREVER, "read_to": 0}
     insert_new(session.sql, channels, [new])
     return find_channel(session, channel_id) or Channel(channel_id, guild_id)
 
 
 def save_channel(session: Session, channel: Channel, at: int) -> None:
-    """Keep a channel's settings, as they were chosen at some moment."""
+    """Store a channel's settings, and stop or resume learning at the id `at` to match them."""
     before = add_channel(session, channel.guild_id, channel.id)
     if before.guild_id != channel.guild_id:  # An import named the wrong server.
         rows = update(messages).where(messages.c.channel_id == channel.id)
         session.sql.execute(rows.values(guild_id=channel.guild_id))
     this = update(channels).where(channels.c.id == channel.id)
-    session.sql.execute(this.values(_settings(channel)))
+    session.sql.execute(this.values(_channel_row(channel)))
     if channel.enabled and not before.was_ever_enabled:
         session.sql.execute(this.values(learn_from=at, read_to=at))
     elif channel.enabled:
@@ -83,10 +89,8 @@ def save_channel(session: Session, channel: Channel, at: int) -> None:
         progress.end_backfill(session, channel.id)
     elif channel.learns and not before.learns:
         resume_learning(session, channel.id, Cause.ONLY_TALKING, at)
-    if (channel.paused_until, channel.pauses_learning) != (
-        before.paused_until,
-        before.pauses_learning,
-    ):
+    is_pause_moved = channel.paused_until != before.paused_until
+    if is_pause_moved or channel.pauses_learning != before.pauses_learning:
         resume_learning(session, channel.id, Cause.PAUSED, at)
         if channel.pauses_learning:
             _add_stretch(session, channel.id, Cause.PAUSED, at, first_id_at(channel.paused_until))
@@ -95,10 +99,13 @@ def save_channel(session: Session, channel: Channel, at: int) -> None:
 def stop_learning(
     session: Session, channel_id: int, cause: Cause, start: int | None, end: int = FOREVER
 ) -> None:
-    """With no `start`, from just after the last message that is known to have been in view."""
+    """Shut out a stretch of a channel's time, unless one with the same cause is still open.
+
+    With no `start`, it begins just after the last message that is known to have been in view.
+    """
     stretch = disabled_stretches.c
-    is_open = (stretch.channel_id == channel_id) & (stretch.cause == cause)
-    if session.sql.scalar(select(stretch.end_id).where(is_open, stretch.end_id == FOREVER)):
+    these = (stretch.channel_id == channel_id) & (stretch.cause == cause)
+    if session.sql.scalar(select(stretch.end_id).where(these, stretch.end_id == FOREVER)):
         return
     if start is None:
         start = max(progress.mark(session, channel_id), progress.newest_id(session, channel_id)) + 1
@@ -108,6 +115,7 @@ def stop_learning(
 
 
 def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) -> None:
+    """End the channel's stretches that have this cause and run past `at`."""
     stretch = disabled_stretches.c
     this = (stretch.channel_id == channel_id) & (stretch.cause == cause) & (stretch.end_id > at)
     closing = update(disabled_stretches).where(this).values(end_id=at)
@@ -118,7 +126,7 @@ def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) ->
 
 
 def note_joining(session: Session, channel_id: int, joined_at: int) -> None:
-    """If the bot joined after a channel's mark, it was out of the server until then."""
+    """Shut out the time between a channel's mark and the bot's joining, when it was away."""
     resume_learning(session, channel_id, Cause.REMOVED, joined_at)
     noted = select(disabled_stretches).filter_by(
         channel_id=channel_id, cause=Cause.REMOVED, end_id=joined_at
@@ -128,7 +136,7 @@ def note_joining(session: Session, channel_id: int, joined_at: int) -> None:
 
 
 def note_expiry(session: Session, channel_ids: Collection[int], time: int) -> None:
-    """What is older stays out unless it is asked for, even if retention is later lengthened."""
+    """Keep older messages out unless they are asked for, even if retention is lengthened."""
     behind = channels.c.id.in_(channel_ids) & (channels.c.expired_to < time)
     session.sql.execute(update(channels).where(behind).values(expired_to=time))
 
@@ -142,10 +150,10 @@ def start_afresh(session: Session, channel_ids: Collection[int], at: int) -> Non
 
 
 def drop_channels(session: Session, channel_ids: Collection[int]) -> None:
-    """Remove all but their messages."""
+    """Remove everything about some channels but their messages, which an erasure takes."""
     dropping = delete(channels).where(channels.c.id.in_(channel_ids)).returning(channels)
     gone = [
-        removals.Tombstone(row.guild_id, row.id, removals.WHOLE_CHANNEL, session.now)
+        removals.Tombstone(row.guild_id, row.id, WHOLE_CHANNEL, session.now)
         for row in session.sql.execute(dropping).all()
     ]
     removals.add_tombstones(session, gone)
@@ -155,56 +163,47 @@ def drop_channels(session: Session, channel_ids: Collection[int]) -> None:
 
 def _add_stretch(session: Session, channel_id: int, cause: Cause, start: int, end: int) -> None:
     row = {"channel_id": channel_id, "start_id": start, "end_id": end, "cause": cause}
-    insert_new(session.sql, disabled_stretches, [row] if start < end else [])
+    if start < end:
+        insert_new(session.sql, disabled_stretches, [row])
 
 
-def _settings(channel: Channel) -> dict[str, object]:
-    return {name: getattr(channel, name) for name in _SETTINGS}
+def _channel_row(channel: Channel) -> dict[str, object]:
+    return {name: getattr(channel, name) for name in _CHANNEL_FIELDS}
 
 
-# What is kept per server: its settings, and whether the bot is still in it.
-
-GRACE = 7 * DAY
+# Servers
 
 
 def all_servers(session: Session) -> list[Server]:
-    return [
-        Server(
-            row.id,
-            frozenset(session.cipher.open(row.blocked).splitlines() if row.blocked else ()),
-            row.filter,
-            row.newcomers,
-            frozenset(row.ignored_members or ()),
-            frozenset(row.ignored_roles or ()),
-        )
-        for row in session.sql.execute(select(guilds))
-    ]
+    servers = []
+    for row in session.sql.execute(_SERVERS):
+        blocked = session.cipher.open(row.blocked) if row.blocked else ""
+        values = row._asdict()
+        values["blocked"] = frozenset(blocked.splitlines())
+        values["ignored_members"] = frozenset(row.ignored_members or ())
+        values["ignored_roles"] = frozenset(row.ignored_roles or ())
+        servers.append(Server(**values))
+    return servers
 
 
 def save_server(session: Session, server: Server) -> None:
+    values = {name: getattr(server, name) for name in _SERVER_FIELDS}
+    values["blocked"] = session.cipher.seal_one("\n".join(sorted(server.blocked)))
+    values["ignored_members"] = sorted(server.ignored_members)
+    values["ignored_roles"] = sorted(server.ignored_roles)
     insert_new(session.sql, guilds, [{"id": server.id}])
-    saving = (
-        update(guilds)
-        .where(guilds.c.id == server.id)
-        .values(
-            blocked=session.cipher.seal(["\n".join(sorted(server.blocked))])[0],
-            filter=server.filter,
-            newcomers=server.newcomers,
-            ignored_members=sorted(server.ignored_members),
-            ignored_roles=sorted(server.ignored_roles),
-        )
-    )
-    session.sql.execute(saving)
+    session.sql.execute(update(guilds).where(guilds.c.id == server.id).values(values))
 
 
 def note_presence(session: Session, bot_id: int, guild_ids: Collection[int]) -> None:
+    """Record that the bot is in these servers, which cancels any grace period."""
     is_news = guilds.c.bot_id.is_distinct_from(bot_id) | guilds.c.left_at.is_not(None)
     these = update(guilds).where(guilds.c.id.in_(guild_ids), is_news)
     session.sql.execute(these.values(bot_id=bot_id, left_at=None))
 
 
 def note_absence(session: Session, bot_id: int, guild_ids: Collection[int]) -> None:
-    """Only its absence from a server that it was seen in starts the clock."""
+    """Start the grace period of those servers that this same bot was last seen in."""
     was_present = (guilds.c.bot_id == bot_id) & guilds.c.left_at.is_(None)
     these = update(guilds).where(guilds.c.id.in_(guild_ids), was_present)
     session.sql.execute(these.values(left_at=session.now))
@@ -213,18 +212,20 @@ def note_absence(session: Session, bot_id: int, guild_ids: Collection[int]) -> N
 def take_roll(
     session: Session, bot_id: int, present: Collection[int], owns: Callable[[int], bool]
 ) -> None:
-    """Of all the servers that one shard owns."""
+    """Record which of the servers that a shard `owns` the bot is in, and which it has left."""
     note_presence(session, bot_id, present)
     known = filter(owns, session.sql.scalars(select(guilds.c.id)).all())
     note_absence(session, bot_id, [guild_id for guild_id in known if guild_id not in present])
 
 
 def servers_long_gone(session: Session, bot_id: int) -> list[int]:
+    """List the servers that the bot left longer ago than the grace period."""
     gone = (guilds.c.bot_id == bot_id) & (guilds.c.left_at <= session.now - GRACE)
     return list(session.sql.scalars(select(guilds.c.id).where(gone)))
 
 
 def drop_server(session: Session, guild_id: int) -> None:
+    """Remove a server's settings, posts, audit log and tombstones of messages."""
     of_messages = (tombstones.c.guild_id == guild_id) & (tombstones.c.message_id != WHOLE_CHANNEL)
     session.sql.execute(delete(tombstones).where(of_messages))
     for table in (audit, posts):
@@ -232,12 +233,13 @@ def drop_server(session: Session, guild_id: int) -> None:
     session.sql.execute(delete(guilds).where(guilds.c.id == guild_id))
 
 
-# Members' choices, which hold in every server. Only those who made one have a row.
+# Members
 
 
 def find_member(session: Session, user_id: int) -> Member:
-    row = session.sql.execute(select(members).where(members.c.id == user_id)).first()
-    return Member(*row) if row else Member(user_id)
+    """Return a member's choices, which are the defaults if they have made none."""
+    row = session.sql.execute(_MEMBERS.where(members.c.id == user_id)).first()
+    return Member(**row._asdict()) if row else Member(user_id)
 
 
 def opt_out(session: Session, user_id: int) -> None:
@@ -245,7 +247,7 @@ def opt_out(session: Session, user_id: int) -> None:
 
 
 def opt_in(session: Session, user_id: int, at: int) -> None:
-    """Learn from them again, but nothing from before."""
+    """Learn from a member again, but nothing that they wrote before `at`."""
     if find_member(session, user_id).opted_out:
         _change_member(session, user_id, learn_from=at)
 

@@ -1,28 +1,29 @@
-"""An open store, and the sessions in which queries run."""
+"""An open store: its database, its transactions, and the sessions in which queries run."""
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Table, create_engine, exc, make_url
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import URL, Connection, create_engine, exc, make_url
 
 from shaney.clock import Clock
 from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store.cipher import Cipher
 
-# Connections and transactions, and all that differs between the two databases.
+P = ParamSpec("P")
+T = TypeVar("T")
 
-_WRITE_LOCK = 0x5348414E4559  # "SHANEY"
-_ROWS_IN_A_STATEMENT = 1000
+_WRITE_LOCK = 0x5348414E4559  # The key of PostgreSQL's advisory lock. It spells "SHANEY".
+_SQLITE_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON")
+_POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
+_PRIMARY_CODE_MASK = 0xFF  # The higher bits of a SQLite error code only add detail.
 _OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 # A writer whose machine has lost power must not keep the others waiting for hours.
-_GIVE_UP_ON_THE_DEAD = "SET LOCAL idle_in_transaction_session_timeout = '90s'"
+_IDLE_WRITER_TIMEOUT = "SET LOCAL idle_in_transaction_session_timeout = '90s'"
 _FAULTS: dict[int | str | None, StorageFault] = {
     sqlite3.SQLITE_BUSY: StorageFault.LOCKED,
     sqlite3.SQLITE_LOCKED: StorageFault.LOCKED,
@@ -35,7 +36,11 @@ _FAULTS: dict[int | str | None, StorageFault] = {
 
 
 class Database:
-    """Writers take turns, in every process, so sequence numbers follow the order of commits."""
+    """The connections to a SQLite file or a PostgreSQL server, and their transactions.
+
+    Writers take turns across all processes, so sequence numbers follow the order of commits.
+    `patience` is how many seconds a writer waits for its turn.
+    """
 
     def __init__(self, url: URL, patience: float) -> None:
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
@@ -45,16 +50,17 @@ class Database:
                 f"Shaney needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this "
                 f"Python has {sqlite3.sqlite_version}. Use a newer system, or PostgreSQL."
             )
-        self._turn = threading.Lock()
+        self._write_lock = threading.Lock()
         self._lock_timeout = f"SET LOCAL lock_timeout = {int(patience * 1000)}"
+        options: dict[str, object]
+        if self.file:
+            options = {"timeout": patience, "isolation_level": None}
+        else:
+            url = url.set(drivername="postgresql+psycopg")
+            options = dict(_POSTGRES_TIMEOUTS)
         try:
             self._engine = create_engine(
-                url if self.file else url.set(drivername="postgresql+psycopg"),
-                connect_args={"timeout": patience, "isolation_level": None}
-                if self.file
-                else {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000},
-                hide_parameters=True,
-                pool_pre_ping=not self.file,
+                url, connect_args=options, hide_parameters=True, pool_pre_ping=not self.file
             )
         except ImportError:
             raise ShaneyError(
@@ -65,6 +71,7 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
+        """Lend a connection, and report the driver's failures as a `StorageError`."""
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -76,7 +83,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A view of one moment."""
+        """Begin a transaction that sees the database as it was at one moment."""
         with self.connect() as connection:
             connection.exec_driver_sql(
                 "BEGIN" if self.file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
@@ -85,16 +92,16 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """All or nothing, and on disk by the end."""
-        with self._turn, self.connect() as connection:
+        """Begin a transaction that is either rolled back or on disk when the block ends."""
+        with self._write_lock, self.connect() as connection:
             if not self.file:
                 lock = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-                statements = [self._lock_timeout, _GIVE_UP_ON_THE_DEAD, lock]
+                statements = [self._lock_timeout, _IDLE_WRITER_TIMEOUT, lock]
             elif connection.info.get("set_up"):
                 statements = ["BEGIN IMMEDIATE"]
             else:
-                pragmas = ["journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"]
-                statements = [*(f"PRAGMA {pragma}" for pragma in pragmas), "BEGIN IMMEDIATE"]
+                statements = [f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS]
+                statements.append("BEGIN IMMEDIATE")
             for statement in statements:
                 connection.exec_driver_sql(statement)
             connection.info["set_up"] = True
@@ -103,8 +110,8 @@ class Database:
 
     @contextmanager
     def between_writes(self) -> Iterator[Connection]:
-        """For upkeep that cannot run in a transaction. This process's writers wait for it."""
-        with self._turn, self.connect() as connection:
+        """Hold off this process's writers, for upkeep that cannot run in a transaction."""
+        with self._write_lock, self.connect() as connection:
             yield connection
 
     def verify(self) -> None:
@@ -117,12 +124,10 @@ class Database:
                     raise StorageError(StorageFault.DAMAGED, "the file is damaged")
 
     def size(self) -> int:
+        """Return how many bytes the database takes on disk."""
         if self.file:
-            return sum(
-                part.stat().st_size
-                for part in (self.file, Path(f"{self.file}-wal"))
-                if part.exists()
-            )
+            files = [self.file, Path(f"{self.file}-wal")]
+            return sum(file.stat().st_size for file in files if file.exists())
         with self.reading() as connection:
             query = "SELECT pg_database_size(current_database())"
             return int(connection.exec_driver_sql(query).scalar_one())
@@ -131,55 +136,9 @@ class Database:
         self._engine.dispose()
 
 
-def _fault(error: exc.SQLAlchemyError) -> StorageFault:
-    cause = getattr(error, "orig", None)
-    if isinstance(cause, sqlite3.Error):
-        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF  # The rest is detail.
-    else:
-        code = getattr(cause, "sqlstate", None)
-    return _FAULTS.get(code, StorageFault.UNREACHABLE)
-
-
-def locate(url: str | None, data_dir: Path) -> URL:
-    try:
-        found = make_url(url) if url else URL.create("sqlite", database=f"{data_dir}/shaney.db")
-    except (exc.ArgumentError, ValueError):
-        found = URL.create("unknown")
-    if found.get_backend_name() in ("postgres", "postgresql"):
-        return found.set(drivername="postgresql")
-    if found.drivername == "sqlite" and found.database not in (None, "", ":memory:"):
-        return found.set(database=str(Path(found.database).resolve()))
-    raise ShaneyError("A database URL must look like postgresql://user:password@host/name.")
-
-
-def insert_rows(
-    connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Sequence[Any]]
-) -> None:
-    """Plain values, straight to the driver. SQLAlchemy's care for each outweighs the write."""
-    mark = "?" if connection.dialect.name == "sqlite" else "%s"
-    one_row = f"({', '.join([mark] * len(columns))})"
-    for start in range(0, len(rows), _ROWS_IN_A_STATEMENT):
-        some = rows[start : start + _ROWS_IN_A_STATEMENT]
-        into = f"INSERT INTO {table.name} ({', '.join(columns)})"
-        connection.exec_driver_sql(
-            f"{into} VALUES {', '.join([one_row] * len(some))}", tuple(chain(*some))
-        )
-
-
-def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert the rows that are not there yet."""
-    insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
-    if rows:
-        connection.execute(insert(table).on_conflict_do_nothing(), rows)
-
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
 @dataclass(frozen=True)
 class Session:
-    """One transaction."""
+    """What a query works with: one transaction, the store's cipher, and the time it began."""
 
     sql: Connection
     cipher: Cipher
@@ -191,12 +150,15 @@ Query = Callable[Concatenate[Session, P], T]
 
 @dataclass(frozen=True)
 class Store:
+    """A database with its key, which runs each query in a transaction of its own."""
+
     database: Database
     cipher: Cipher
     clock: Clock
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
+        """Open one session for several reads that must agree with each other."""
         with self.database.reading() as connection:
             yield Session(connection, self.cipher, self.clock())
 
@@ -207,3 +169,25 @@ class Store:
     def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         with self.database.writing() as connection:
             return query(Session(connection, self.cipher, self.clock()), *args, **kwargs)
+
+
+def locate(url: str | None, data_dir: Path) -> URL:
+    """Turn the setting for the database into a URL. The default is a file in the data folder."""
+    try:
+        found = make_url(url) if url else URL.create("sqlite", database=f"{data_dir}/shaney.db")
+    except (exc.ArgumentError, ValueError):
+        found = URL.create("unknown")
+    if found.get_backend_name() in ("postgres", "postgresql"):
+        return found.set(drivername="postgresql")
+    if found.drivername == "sqlite" and found.database not in (None, "", ":memory:"):
+        return found.set(database=str(Path(found.database).resolve()))
+    raise ShaneyError("A database URL must look like postgresql://user:password@host/name.")
+
+
+def _fault(error: exc.SQLAlchemyError) -> StorageFault:
+    cause = getattr(error, "orig", None)
+    if isinstance(cause, sqlite3.Error):
+        code = getattr(cause, "sqlite_errorcode", 0) & _PRIMARY_CODE_MASK
+    else:
+        code = getattr(cause, "sqlstate", None)
+    return _FAULTS.get(code, StorageFault.UNREACHABLE)

@@ -162,9 +162,7 @@ def test_two_bots_may_share_a_store_but_no_shard(store, other, overlaps):
         assert is_in_use(store.database)
 
 
-def test_a_silent_holder_is_taken_over_and_other_programs_locks_are_no_claims(
-    postgres, monkeypatch
-):
+def test_a_silent_holder_is_taken_over_and_other_programs_locks_are_ignored(postgres, monkeypatch):
     monkeypatch.setattr(locks, "SILENT_SECONDS", 0.5)
     url, is_lost = postgres.new_database(), threading.Event()
     with (

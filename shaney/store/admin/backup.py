@@ -13,9 +13,15 @@ from shaney.store.opening import migrate
 from shaney.store.schema import channels, members, messages, metadata, removals, state, texts
 from shaney.store.store import Database, Store
 
+_PATIENCE = 60  # Seconds.
+_ROWS_AT_ONCE = 5000
+
 
 def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
-    """Write a private SQLite file, whichever database the store is in."""
+    """Copy the store to a private SQLite file, whichever database it is in.
+
+    `advance` is told of the rows as they are copied out of PostgreSQL.
+    """
     if path.exists():
         raise ShaneyError(f"{path} already exists. Choose a new name, or remove it first.")
     taken_at = first_id_at(store.clock())
@@ -28,7 +34,7 @@ def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
                 connection.exec_driver_sql("VACUUM INTO ?", (str(draft),))
         else:
             copy_store(store, url, advance)
-        with closing(Database(url, patience=60)) as backup, backup.writing() as connection:
+        with closing(Database(url, _PATIENCE)) as backup, backup.writing() as connection:
             unaware_from = func.coalesce(state.c.unaware_from, taken_at)
             connection.execute(update(state).values(unaware_from=unaware_from))
         draft.replace(path)
@@ -37,13 +43,16 @@ def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
 def copy_store(store: Store, url: URL, advance: Callable[[int], None]) -> None:
     """Fill an empty database, all or nothing. Text stays sealed with the same key."""
     with (
-        closing(Database(url, patience=60)) as target,
+        closing(Database(url, _PATIENCE)) as target,
         target.writing() as writing,
         store.database.reading() as reading,
     ):
         migrate(writing)
-        if any(writing.scalar(select(func.count()).select_from(t)) for t in (channels, members)):
-            raise ShaneyError(f"{target.name} already holds Shaney's data. Nothing was changed.")
+        for table in (channels, members):
+            if writing.scalar(select(func.count()).select_from(table)):
+                raise ShaneyError(
+                    f"{target.name} already holds Shaney's data. Nothing was changed."
+                )
         for table in metadata.sorted_tables:
             writing.execute(delete(table))
             if table is removals:
@@ -53,7 +62,7 @@ def copy_store(store: Store, url: URL, advance: Callable[[int], None]) -> None:
             query = select(*columns).order_by(*table.primary_key)
             if table is texts:
                 query = query.where(texts.c.id.in_(select(messages.c.text_id)))
-            found = reading.execute(query, execution_options={"yield_per": 5000})
+            found = reading.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE})
             for rows in found.mappings().partitions():
                 writing.execute(insert(table), [dict(row) for row in rows])
                 advance(len(rows))

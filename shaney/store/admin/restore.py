@@ -11,20 +11,27 @@ from shaney.clock import FOREVER, first_id_at
 from shaney.models import Erasure, Message, Selection, Server
 from shaney.store import schema
 from shaney.store.messages import erasures, gate, removals, selections
+from shaney.store.rows import insert_new
 from shaney.store.schema import disabled_stretches, members, state, tombstones
 from shaney.store.settings import Cause, all_channels, all_servers, save_server, stop_learning
-from shaney.store.store import Session, insert_new
+from shaney.store.store import Session
+
+_ROWS_AT_ONCE = 5000
 
 
 def backup_time(backup: Session) -> int:
-    """A file that is not marked as a backup is as old as the last thing that it read."""
+    """Return when a backup was taken, as a Discord id.
+
+    A file that is not marked as a backup is as old as the last message that it read.
+    """
     marked: int | None = backup.sql.scalar(select(state.c.unaware_from))
     return marked or max((row.read_to + 1 for row in _channels(backup).values()), default=0)
 
 
 def knows_since(present: Session, backup: Session) -> bool:
     """Whether a store has seen every choice made since a backup was taken."""
-    now, then = (each.sql.execute(select(state)).one() for each in (present, backup))
+    now = present.sql.execute(select(state)).one()
+    then = backup.sql.execute(select(state)).one()
     marks = _channels(present)
     # It may be an older copy. An earlier restore also turns marks back, but never the texts' ids.
     is_behind = now.last_text < then.last_text and any(
@@ -34,17 +41,21 @@ def knows_since(present: Session, backup: Session) -> bool:
 
 
 def restore_backup(present: Session, backup: Session, advance: Callable[[int], None]) -> None:
-    """The backup's messages, less those erased since, under the present's choices."""
+    """Replace the present messages with the backup's, except for those erased since.
+
+    The present settings and opt-outs stand, and the backup only fills in what they lack.
+    """
     is_aware = knows_since(present, backup)
     if id_key := backup.sql.scalar(select(state.c.id_key)):
         present.sql.execute(update(state).values(id_key=id_key))
     finish_erasures(present)
-    later, earlier = _channels(present), _channels(backup)
+    later = _channels(present)
+    earlier = _channels(backup)
     dropped = {place_id for place_id, _ in _dropped(present) - _dropped(backup)}
     if not is_aware:
         present.sql.execute(update(state).values(unaware_from=backup_time(backup)))
-        take_stricter_choices(present, backup, backup_time(backup))
-    take_missing_choices(present, backup, dropped)
+        _take_stricter_choices(present, backup, backup_time(backup))
+    _take_missing_choices(present, backup, dropped)
     for channel_id in later.keys() - earlier.keys():
         _remove_all_but(present, backup, channel_id)
         _read_again_from(present, channel_id, later[channel_id].learn_from)
@@ -57,13 +68,14 @@ def restore_backup(present: Session, backup: Session, advance: Callable[[int], N
             while batch := list(islice(kept, gate.LARGEST_BATCH)):
                 gate.admit(present, batch, asked=True)
                 advance(len(batch))
-    opted_out = select(schema.members.c.id).filter_by(learn_from=FOREVER)
+    opted_out = select(members.c.id).filter_by(learn_from=FOREVER)
     for user_id in present.sql.scalars(opted_out).all():
         erasures.begin(present, Erasure.of_member(user_id))
     finish_erasures(present)
 
 
 def finish_erasures(session: Session) -> None:
+    """Run every unfinished erasure to its end, within this one transaction."""
     for number, erasure in erasures.under_way(session).items():
         for part in selections.parts(erasure.selection):
             while erasures.step(session, replace(erasure, selection=part)):
@@ -72,7 +84,10 @@ def finish_erasures(session: Session) -> None:
 
 
 def shut_out_unknown_time(session: Session) -> int | None:
-    """If this store comes from a backup, learn nothing from the time since. Returns its start."""
+    """If this store comes from a backup, learn nothing from the time since it was taken.
+
+    Returns the id at which that time starts, or None if there is no such time.
+    """
     since: int | None = session.sql.scalar(select(state.c.unaware_from))
     if since is not None:
         now = first_id_at(session.now)
@@ -87,10 +102,10 @@ def _channels(session: Session) -> dict[int, Row[Any]]:
 
 
 def _dropped(session: Session) -> set[tuple[int, int]]:
+    """Return the id of each channel that was dropped, with the time when it was."""
     query = select(tombstones.c.place_id, tombstones.c.version)
-    return {
-        (*row,) for row in session.sql.execute(query.filter_by(message_id=removals.WHOLE_CHANNEL))
-    }
+    rows = session.sql.execute(query.filter_by(message_id=removals.WHOLE_CHANNEL))
+    return {(row.place_id, row.version) for row in rows}
 
 
 def _was_reset(then: Row[Any], now: Row[Any], is_aware: bool) -> bool:
@@ -99,6 +114,7 @@ def _was_reset(then: Row[Any], now: Row[Any], is_aware: bool) -> bool:
 
 
 def _unexpired(backup: Session, then: Row[Any], now: Row[Any]) -> Iterator[Message]:
+    """Yield a channel's messages from the backup, without those that have expired since."""
     for message in selections.oldest_first(backup, Selection([then.id])):
         has_expired = then.expired_to < now.expired_to and message.time < now.expired_to
         if message.imported or not has_expired:
@@ -112,22 +128,19 @@ def _read_again_from(present: Session, channel_id: int, mark: int) -> None:
 
 
 def _remove_all_but(present: Session, backup: Session, channel_id: int) -> None:
-    """Those in both stay as they are at present, edits and all."""
+    """Remove a channel's messages that the backup lacks. The rest stay, with their edits."""
     whole = Selection([channel_id])
-    extra = {*selections.ids(present, whole)} - {*selections.ids(backup, whole)}
+    extra = set(selections.ids(present, whole)) - set(selections.ids(backup, whole))
     for part in selections.parts(replace(whole, ids=sorted(extra))):
         removals.remove(present, selections.condition(part))
 
 
-# Joining the choices in a backup with those in the present store.
-
-
-def take_missing_choices(present: Session, backup: Session, dropped: Collection[int]) -> None:
-    """Where both have one, the present's stands. Channels `dropped` since stay so."""
+def _take_missing_choices(present: Session, backup: Session, dropped: Collection[int]) -> None:
+    """Copy the choices that only the backup has, except those of channels `dropped` since."""
     known = {channel.id for channel in all_channels(present)}
-    for table in (schema.guilds, members, schema.tombstones, schema.audit):
-        for rows in backup.sql.execute(select(table)).mappings().partitions(5000):
-            insert_new(present.sql, table, list(map(dict, rows)))
+    for table in (schema.guilds, members, tombstones, schema.audit):
+        for rows in backup.sql.execute(select(table)).mappings().partitions(_ROWS_AT_ONCE):
+            insert_new(present.sql, table, [dict(row) for row in rows])
     kept = select(schema.channels).where(schema.channels.c.id.not_in(dropped))
     insert_new(present.sql, schema.channels, [row._asdict() for row in backup.sql.execute(kept)])
     of_kept = select(disabled_stretches).where(disabled_stretches.c.channel_id.not_in(dropped))
@@ -138,8 +151,11 @@ def take_missing_choices(present: Session, backup: Session, dropped: Collection[
         insert_new(present.sql, disabled_stretches, [stretch])
 
 
-def take_stricter_choices(present: Session, backup: Session, taken_at: int) -> None:
-    """For a store that never knew the backup's, such as one made after the first was lost."""
+def _take_stricter_choices(present: Session, backup: Session, taken_at: int) -> None:
+    """Keep the stricter of each two choices, in a store that never knew the backup's.
+
+    Such a store may have been made after the first one was lost.
+    """
     chosen = {server.id: server for server in all_servers(present)}
     for then in all_servers(backup):
         if now := chosen.get(then.id):
@@ -162,7 +178,7 @@ def _stricter(then: Server, now: Server) -> Server:
 
 
 def _reveal_time_before(present: Session, taken_at: int) -> None:
-    """A newer backup knows some of the time that an older one had to shut out."""
+    """Let in the time that an older backup had to shut out, as far as this newer one knows it."""
     stretch = disabled_stretches.c
     earlier = (stretch.cause == Cause.RESTORED) & (stretch.start_id < taken_at)
     removing = delete(disabled_stretches).where(earlier).returning(disabled_stretches)

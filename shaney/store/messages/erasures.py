@@ -1,6 +1,7 @@
 """Erasures as stored jobs: one transaction begins each, and steps finish it."""
 
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import delete, insert, select
 
@@ -13,8 +14,12 @@ from shaney.store.store import Session
 
 
 def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
-    """Shut out what it covers, and store it. Returns its number, and it as stored."""
-    selection, guild_id = erasure.selection, erasure.guild_id or 0
+    """Store an erasure, and keep what it covers from being learned from now on.
+
+    Returns its number, and the erasure narrowed to the messages that are stored so far.
+    """
+    selection = erasure.selection
+    guild_id = erasure.guild_id or 0
     if erasure.reason == Reason.OPT_OUT and selection.author_id:
         opt_out(session, selection.author_id)
     elif erasure.reason == Reason.THREAD_GONE and selection.thread_id:
@@ -28,32 +33,60 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
     elif erasure.reason == Reason.CHANNEL_GONE:
         drop_channels(session, selection.channel_ids or ())
     selection = replace(selection, stored_by=feed.cursor(session).added)
-    row = {"reason": erasure.reason, "guild_id": erasure.guild_id, "selection": vars(selection)}
+    row = {"reason": erasure.reason, "guild_id": erasure.guild_id, "selection": _to_json(selection)}
     number = session.sql.execute(insert(erasures).returning(erasures.c.sequence), row).scalar_one()
     return number, replace(erasure, selection=selection)
 
 
 def step(session: Session, erasure: Erasure) -> int:
-    """Erase some of what it covers, and say how much."""
-    some = select(messages.c.sequence).where(selections.condition(erasure.selection))
-    rows = removals.remove(session, messages.c.sequence.in_(some.limit(ROWS_PER_STEP)))
+    """Erase one batch of the messages that an erasure covers, and return how many went."""
+    covered = select(messages.c.sequence).where(selections.condition(erasure.selection))
+    rows = removals.remove(session, messages.c.sequence.in_(covered.limit(ROWS_PER_STEP)))
     if erasure.reason == Reason.THREAD_GONE and rows:  # Their imported copies go too.
-        removals.take_deletion(session, Deletion(rows[0].guild_id, None, [r.id for r in rows]))
+        message_ids = [row.id for row in rows]
+        removals.take_deletion(session, Deletion(rows[0].guild_id, None, message_ids))
     elif erasure.is_for_good:
-        removals.add_tombstones(session, [Tombstone(r.guild_id, r.channel_id, r.id) for r in rows])
+        tombstones = [Tombstone(row.guild_id, row.channel_id, row.id) for row in rows]
+        removals.add_tombstones(session, tombstones)
     return len(rows)
 
 
 def end(session: Session, number: int) -> None:
+    """Remove the record of a finished erasure."""
     session.sql.execute(delete(erasures).where(erasures.c.sequence == number))
 
 
 def under_way(session: Session, guild_id: int | None = None) -> dict[int, Erasure]:
-    """All, or those that may reach one server."""
+    """Return the unfinished erasures by number: all, or those that may reach one server."""
     query = select(erasures)
     if guild_id:
         query = query.where(erasures.c.guild_id.is_(None) | (erasures.c.guild_id == guild_id))
     return {
-        row.sequence: Erasure(Reason(row.reason), Selection(**row.selection), row.guild_id)
+        row.sequence: Erasure(Reason(row.reason), _from_json(row.selection), row.guild_id)
         for row in session.sql.execute(query)
     }
+
+
+def _to_json(selection: Selection) -> dict[str, Any]:
+    """Give a selection its stored form. The keys belong to the storage format, and never change."""
+    return {
+        "channel_ids": selection.channel_ids,
+        "thread_id": selection.thread_id,
+        "author_id": selection.author_id,
+        "ids": selection.ids,
+        "since": selection.since,
+        "expired_at": selection.expired_at,
+        "stored_by": selection.stored_by,
+    }
+
+
+def _from_json(stored: dict[str, Any]) -> Selection:
+    return Selection(
+        channel_ids=stored.get("channel_ids"),
+        thread_id=stored.get("thread_id"),
+        author_id=stored.get("author_id"),
+        ids=stored.get("ids"),
+        since=stored.get("since"),
+        expired_at=stored.get("expired_at"),
+        stored_by=stored.get("stored_by"),
+    )

@@ -8,6 +8,7 @@ from sqlalchemy import Row, bindparam, exists, func, select, tuple_
 from shaney.clock import FOREVER
 from shaney.models import Selection
 from shaney.store.messages import selections
+from shaney.store.rows import select_fields
 from shaney.store.schema import messages, removals, state, texts
 from shaney.store.store import Session
 from shaney.voice import ChatMessage
@@ -17,18 +18,18 @@ NEWEST: Age = (FOREVER, FOREVER)
 OLDEST: Age = (-FOREVER, 0)
 
 # Built once, since most of these run before every utterance.
-_CURSOR = select(
-    state.c.last_text, select(func.coalesce(func.max(removals.c.sequence), 0)).scalar_subquery()
-)
-_HEARD = select(
-    texts.c.sealed,
-    messages.c.text_id,
-    messages.c.id,
-    func.coalesce(messages.c.author_id, 0),
-    func.coalesce(messages.c.thread_id, messages.c.channel_id),
-    messages.c.time,
-    func.coalesce(messages.c.reply_to, 0),
+_LAST_REMOVAL = select(func.coalesce(func.max(removals.c.sequence), 0)).scalar_subquery()
+_CURSOR = select(state.c.last_text.label("added"), _LAST_REMOVAL.label("removed"))
+_CHAT_MESSAGES = select_fields(
+    ChatMessage,
+    messages,
+    text=texts.c.sealed,
+    key=messages.c.text_id,
+    author=func.coalesce(messages.c.author_id, 0),
+    place=func.coalesce(messages.c.thread_id, messages.c.channel_id),
+    reply_to=func.coalesce(messages.c.reply_to, 0),
 ).select_from(selections.WITH_TEXT)
+_TEXT_COLUMN = ChatMessage._fields.index("text")
 _IN_CHANNELS = messages.c.channel_id.in_(bindparam("channels"))
 _AGE = tuple_(messages.c.time, messages.c.text_id)
 _OLDER = tuple_(bindparam("time"), bindparam("text_id")) > _AGE
@@ -39,11 +40,11 @@ _NTH_OLDER = (
     .limit(1)
     .offset(bindparam("skipped"))
 )
-_BETWEEN = _HEARD.where(
+_BETWEEN = _CHAT_MESSAGES.where(
     _IN_CHANNELS, _OLDER, tuple_(bindparam("since"), bindparam("since_id")) <= _AGE
 )
 _ADDED = (
-    _HEARD.where(_IN_CHANNELS, messages.c.text_id > bindparam("after"))
+    _CHAT_MESSAGES.where(_IN_CHANNELS, messages.c.text_id > bindparam("after"))
     .order_by(messages.c.text_id)
     .limit(bindparam("most"))
 )
@@ -55,7 +56,7 @@ _REMOVED = (
     .limit(bindparam("most"))
 )
 _NEWEST = (
-    _HEARD.where(messages.c.channel_id == bindparam("channel"))
+    _CHAT_MESSAGES.where(messages.c.channel_id == bindparam("channel"))
     .order_by(messages.c.time.desc(), messages.c.text_id.desc())
     .limit(bindparam("most"))
 )
@@ -68,20 +69,25 @@ _CHANGED = select(
 
 
 class Cursor(NamedTuple):
-    """A moment in the store's life."""
+    """A point in the store's history, from which a reader can ask what has changed."""
 
-    added: int
-    removed: int
+    added: int  # The id of the latest text.
+    removed: int  # The sequence number of the latest removal.
 
 
 def cursor(session: Session) -> Cursor:
-    return Cursor(*session.sql.execute(_CURSOR).one())
+    """Return the point that the store has reached."""
+    row = session.sql.execute(_CURSOR).one()
+    return Cursor(added=row.added, removed=row.removed)
 
 
 def older(
     session: Session, channel_ids: Collection[int], than: Age, each: int
 ) -> tuple[list[ChatMessage], Age]:
-    """Up to so many more messages from each channel, and the age back to which none is missing."""
+    """Read the next page back from an age, with at most `each` messages from each channel.
+
+    Returns the messages, and the age back to which none is missing.
+    """
     bound = {"time": than[0], "text_id": than[1]}
     reach = OLDEST
     for channel_id in channel_ids:
@@ -95,45 +101,53 @@ def older(
 def added(
     session: Session, channel_ids: Collection[int], after: int, most: int
 ) -> list[ChatMessage]:
+    """Read the messages that were stored or edited after a text id, in order of arrival."""
     values = {"channels": list(channel_ids), "after": after, "most": most}
     return _opened(session, session.sql.execute(_ADDED, values).all())
 
 
 def newest(session: Session, channel_id: int, most: int) -> list[ChatMessage]:
-    return _opened(
-        session, session.sql.execute(_NEWEST, {"channel": channel_id, "most": most}).all()
-    )
+    """Read a channel's latest messages, newest first."""
+    values = {"channel": channel_id, "most": most}
+    return _opened(session, session.sql.execute(_NEWEST, values).all())
 
 
 def removed(
     session: Session, channel_ids: Collection[int], after: int, most: int
 ) -> Sequence[Row[int, int]]:
-    """Each one's message id and text id."""
+    """List the message id and the text id of each removal after a sequence number."""
     values = {"channels": list(channel_ids), "after": after, "most": most}
     return session.sql.execute(_REMOVED, values).all()
 
 
 def covered(session: Session, selection: Selection, reach: Age, most: int) -> Sequence[int]:
-    """The ids in a selection, from some age on."""
+    """List the ids of the messages in a selection that are no older than `reach`."""
     query = select(messages.c.id).where(selections.condition(selection), reach <= _AGE)
     return session.sql.scalars(query.limit(most)).all()
 
 
 def held_back(session: Session, channel_ids: Collection[int], newcomer_time: int) -> Sequence[int]:
-    """The ids of what newcomers have written or edited lately."""
-    row, lately = messages.c, session.now - newcomer_time
+    """List the ids of the messages that newcomers have written or edited lately."""
+    row = messages.c
+    lately = session.now - newcomer_time
     is_edit = (row.version > lately) & (row.tenure + row.version - row.time < newcomer_time)
-    could_be = (row.tenure < newcomer_time) & (row.time > lately - newcomer_time)
-    is_held = could_be & ((row.time > lately) | is_edit)
+    is_by_newcomer = (row.tenure < newcomer_time) & (row.time > lately - newcomer_time)
+    is_held = is_by_newcomer & ((row.time > lately) | is_edit)
     here = messages.c.channel_id.in_(channel_ids)
     return session.sql.scalars(select(messages.c.id).where(here, is_held)).all()
 
 
 def has_changed(session: Session, channel_ids: Collection[int], since: Cursor) -> bool:
+    """Whether any of the channels has gained or lost a text since a cursor."""
     values = {"channels": list(channel_ids), "added": since.added, "removed": since.removed}
     return bool(session.sql.scalar(_CHANGED, values))
 
 
 def _opened(session: Session, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[ChatMessage]:
     unseal = session.cipher.open
-    return [ChatMessage(unseal(sealed), *rest) for sealed, *rest in rows]
+    opened = []
+    for row in rows:
+        values = list(row)
+        values[_TEXT_COLUMN] = unseal(values[_TEXT_COLUMN])
+        opened.append(ChatMessage._make(values))
+    return opened

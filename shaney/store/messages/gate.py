@@ -5,7 +5,6 @@ What it stores does not depend on the order of events, or on how often each is r
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import fields
 from enum import StrEnum
 from functools import partial
 from operator import attrgetter
@@ -18,15 +17,17 @@ from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Member, Message
 from shaney.store.messages import removals, texts
 from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.messages.selections import WITH_TEXT
+from shaney.store.rows import insert_rows, select_fields, stored_fields
 from shaney.store.schema import channels, disabled_stretches, members, messages, tombstones
 from shaney.store.schema import texts as text_rows
-from shaney.store.store import Session, insert_rows
+from shaney.store.store import Session
 
 LARGEST_BATCH = 2000
 
-_COLUMNS = [field.name for field in fields(Message) if field.name in messages.c]
+_COLUMNS = stored_fields(Message, messages, except_for=["text", "is_ignored"])
+_column_values = attrgetter(*_COLUMNS)
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
-_MEMBERS = select(members).where(members.c.id.in_(bindparam("authors")))
+_MEMBERS = select_fields(Member, members).where(members.c.id.in_(bindparam("authors")))
 _STORED = (
     select(messages, text_rows.c.sealed)
     .select_from(WITH_TEXT)
@@ -46,6 +47,8 @@ _TOMBSTONES = (
 
 
 class Verdict(StrEnum):
+    """What the gate made of a message. The values are worded for the report of an import."""
+
     LEARNED = "learned"
     EDITED = "edited"
     KNOWN = "already known"
@@ -58,10 +61,15 @@ class Verdict(StrEnum):
 
 
 def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) -> Counter[Verdict]:
-    """Store what may be stored. Only what an admin `asked` for may predate an enable or reset."""
+    """Store the messages that may be stored, and count the verdicts.
+
+    Only what an admin `asked` for may be older than a channel's enabling or reset.
+    """
     gate = _Gate(session, batch, asked)
     verdicts: Counter[Verdict] = Counter()
-    judged, new, ignored = set(), [], []
+    judged = set()
+    new = []
+    ignored = []
     for message in sorted(batch, key=attrgetter("version"), reverse=True):
         key = message.channel_id, message.id
         verdict = Verdict.KNOWN if key in judged else gate.judge(message)
@@ -77,19 +85,18 @@ def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) ->
         judged.add(key)
     removals.add_tombstones(session, ignored)
     if new:
-        text_ids, columns = texts.add(session, [m.text for m in new]), attrgetter(*_COLUMNS)
-        rows = [(key, key, *columns(message)) for key, message in zip(text_ids, new, strict=True)]
-        insert_rows(session.sql, messages, ["sequence", "text_id", *_COLUMNS], rows)
+        _insert(session, new)
     return verdicts
 
 
 def would_learn(session: Session, batch: Sequence[Message]) -> bool:
     """Whether a backfill would store any of these."""
-    return Verdict.LEARNED in map(_Gate(session, batch, asked=True).judge, batch)
+    gate = _Gate(session, batch, asked=True)
+    return any(gate.judge(message) == Verdict.LEARNED for message in batch)
 
 
 class _Gate:
-    """All that bears on one batch, read in a few queries."""
+    """Judges one batch of messages against the settings, tombstones and rows that bear on it."""
 
     def __init__(self, session: Session, batch: Sequence[Message], asked: bool) -> None:
         self._session = session
@@ -102,7 +109,7 @@ class _Gate:
         }
         run = partial(session.sql.execute, parameters=wanted)
         self._channels = {row.id: row for row in run(_CHANNELS)}
-        self._members = {row.id: Member(*row) for row in run(_MEMBERS)}
+        self._members = {row.id: Member(**row._asdict()) for row in run(_MEMBERS)}
         self._erased_to = {(row.place_id, row.message_id): row.version for row in run(_TOMBSTONES)}
         self._stored = defaultdict(list)
         for row in run(_STORED):
@@ -112,6 +119,7 @@ class _Gate:
             self._disabled[row.channel_id].append(range(row.start_id, row.end_id))
 
     def judge(self, message: Message) -> Verdict:
+        """Decide what should become of a message, without changing anything."""
         channel = self._channels.get(message.channel_id)
         member = self._members.get(message.author_id)
         position = _position(message)
@@ -119,8 +127,10 @@ class _Gate:
             return Verdict.OPTED_OUT
         if self._is_erased(message):
             return Verdict.ERASED
-        if message.id in self._stored and (verdict := self._compare(message)):
-            return verdict
+        if message.id in self._stored:
+            verdict = self._compare(message)
+            if verdict:
+                return verdict
         if channel is None or (position is not None and not self._was_invited(channel, position)):
             return Verdict.UNINVITED
         if message.is_ignored:
@@ -143,7 +153,7 @@ class _Gate:
             self._keep_out(message, message.guild_id)
 
     def outdate(self, edited: Message, verdict: Verdict) -> None:
-        """Erase its imported copies. They do not get the new text, which is not for their rooms."""
+        """Erase an edited message's imported copies, whose rooms the new text is not meant for."""
         for row in self._stored.get(edited.id, ()):
             is_copy = row.guild_id == edited.guild_id and not _is_same_row(edited, row)
             if is_copy and self._text(row) != edited.text:
@@ -153,18 +163,21 @@ class _Gate:
             self._keep_out(edited, edited.guild_id)
 
     def _keep_out(self, message: Message, place_id: int) -> None:
+        """Bar this version of a message, and all earlier ones, from a place."""
         tombstone = Tombstone(message.guild_id, place_id, message.id, message.version)
         removals.add_tombstones(self._session, [tombstone])
 
     def _is_erased(self, message: Message) -> bool:
-        return bool(self._erased_to) and any(
+        if not self._erased_to:
+            return False
+        return any(
             self._erased_to.get((place_id, message_id), -1) >= message.version
             for place_id in (message.guild_id, message.channel_id, message.thread_id)
             for message_id in (message.id, EVERY_MESSAGE)
         )
 
     def _compare(self, message: Message) -> Verdict | None:
-        """With the stored rows of the same id. None if it is new to its channel all the same."""
+        """Judge a message by the stored rows with its id, or return None if they settle nothing."""
         rows = self._stored[message.id]
         for row in filter(partial(_is_same_row, message), rows):
             is_newer = message.version > row.version
@@ -185,22 +198,39 @@ class _Gate:
         return self._session.cipher.open(row.sealed)
 
     def _has_expired(self, channel: Row[Any], time: int) -> bool:
-        is_too_old = channel.retention and self._session.now - time > channel.retention
-        return bool(is_too_old or (time < channel.expired_to and not self._asked))
+        if channel.retention and self._session.now - time > channel.retention:
+            return True
+        return time < channel.expired_to and not self._asked
 
     def _was_invited(self, channel: Row[Any], position: int) -> bool:
         stretches = self._disabled.get(channel.id)
-        is_shut_out = stretches and any(position in stretch for stretch in stretches)
-        return (self._asked or position >= channel.learn_from) and not is_shut_out
+        if stretches and any(position in stretch for stretch in stretches):
+            return False
+        return self._asked or position >= channel.learn_from
+
+
+def _insert(session: Session, new: Sequence[Message]) -> None:
+    text_ids = texts.add(session, [message.text for message in new])
+    # A message's sequence number is the id of its first text.
+    rows = [
+        (text_id, text_id, *_column_values(message))
+        for text_id, message in zip(text_ids, new, strict=True)
+    ]
+    insert_rows(session.sql, messages, ["sequence", "text_id", *_COLUMNS], rows)
 
 
 def _is_same_row(message: Message, row: Row[Any]) -> bool:
-    """An edit in a thread whose channel is not known gives the thread as its channel."""
+    """Whether a row with the message's id is the message itself, and not an imported copy.
+
+    An edit in a thread whose channel is not known gives the thread as its channel.
+    """
     return message.channel_id in (row.channel_id, row.thread_id)
 
 
 def _position(message: Message) -> int | None:
-    """When a message was written, as a Discord id. None if its file does not tell."""
+    """Return when a message was written, as a Discord id, or None if its file does not tell."""
     if message.imported and message.time != UNKNOWN_TIME:
         return min(max(first_id_at(message.time), 0), FOREVER - 1)
-    return None if message.imported and message.id >= FIRST_MADE_UP_ID else message.id
+    if message.imported and message.id >= FIRST_MADE_UP_ID:
+        return None
+    return message.id

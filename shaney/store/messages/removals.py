@@ -8,17 +8,22 @@ from sqlalchemy import ColumnElement, Row, delete, insert, select
 from shaney.clock import DAY, FOREVER
 from shaney.models import Deletion
 from shaney.store.messages import texts
+from shaney.store.rows import insert_new
 from shaney.store.schema import channels, messages, posts, removals, tombstones
-from shaney.store.store import Session, insert_new
+from shaney.store.store import Session
 
-# In place of a message's id in a tombstone:
-EVERY_MESSAGE = -1  # of a thread that is gone
-WHOLE_CHANNEL = -2  # which was dropped, as only a restore needs to know
+# These stand in a tombstone in place of a message's id.
+EVERY_MESSAGE = -1  # The thread is gone, with all that was in it.
+WHOLE_CHANNEL = -2  # The channel was dropped, which only a restore needs to know.
+
 ROWS_PER_STEP = 500  # A large erasure goes in steps, so that other writers get their turns.
 LOG_LIFETIME = DAY
+_LOG_ENTRIES_PER_STEP = 5000
 
 
 class Tombstone(NamedTuple):
+    """A record that keeps a message from being learned again, up to some version of it."""
+
     guild_id: int
     place_id: int  # Where it holds: a thread, a channel, or the server itself.
     message_id: int
@@ -26,8 +31,9 @@ class Tombstone(NamedTuple):
 
 
 def take_deletion(session: Session, deletion: Deletion) -> None:
-    """Remove every copy in the server, even of messages that have not arrived yet."""
-    guild_id, ids = deletion.guild_id, deletion.message_ids
+    """Remove every copy of some messages in a server, and keep out any that arrive later."""
+    guild_id = deletion.guild_id
+    ids = deletion.message_ids
     gone = remove(session, messages.c.id.in_(ids) & (messages.c.guild_id == guild_id))
     session.sql.execute(delete(posts).where(posts.c.id.in_(ids)))
     # Nothing is kept about channels that Shaney was never given, not even ids.
@@ -40,6 +46,7 @@ def take_deletion(session: Session, deletion: Deletion) -> None:
 
 
 def remove(session: Session, condition: ColumnElement[bool]) -> Sequence[Row[Any]]:
+    """Delete the messages that meet a condition, erase their texts, and return their rows."""
     rows: Sequence[Row[Any]] = session.sql.execute(
         delete(messages).where(condition).returning(messages)
     ).all()
@@ -48,10 +55,13 @@ def remove(session: Session, condition: ColumnElement[bool]) -> Sequence[Row[Any
 
 
 def retire_texts(session: Session, rows: Sequence[Row[Any]]) -> None:
-    """Every text that leaves the store leaves here, and is logged."""
+    """Erase the texts of some rows, and log that for the chains. No text leaves another way."""
     if rows:
         texts.erase(session, [row.text_id for row in rows])
-        log = [{"channel_id": r.channel_id, "message_id": r.id, "text_id": r.text_id} for r in rows]
+        log = [
+            {"channel_id": row.channel_id, "message_id": row.id, "text_id": row.text_id}
+            for row in rows
+        ]
         session.sql.execute(insert(removals).values(time=session.now), log)
 
 
@@ -60,7 +70,7 @@ def add_tombstones(session: Session, new: Iterable[Tombstone]) -> None:
 
 
 def prune_log(session: Session) -> int:
-    """One step of it. Returns how many entries went."""
-    oldest = select(removals.c.sequence).order_by(removals.c.sequence).limit(10 * ROWS_PER_STEP)
+    """Delete one batch of expired entries from the log of removals, and return how many went."""
+    oldest = select(removals.c.sequence).order_by(removals.c.sequence).limit(_LOG_ENTRIES_PER_STEP)
     some = delete(removals).where(removals.c.sequence.in_(oldest.scalar_subquery()))
     return session.sql.execute(some.where(removals.c.time < session.now - LOG_LIFETIME)).rowcount

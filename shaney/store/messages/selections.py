@@ -2,29 +2,28 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, func, select
+from sqlalchemy import ColumnElement, and_, case, false, func, select
 
 from shaney.models import Message, Selection
+from shaney.store.rows import select_fields
 from shaney.store.schema import channels, messages, texts
 from shaney.store.store import Session
 
 _IDS_AT_ONCE = 500
-_TEXT = [field.name for field in fields(Message)].index("text")
+_ROWS_AT_ONCE = 2000
 
 WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
-_MESSAGES = select(
-    *(
-        texts.c.sealed if f.name == "text" else messages.c[f.name]
-        for f in fields(Message)
-        if f.name != "is_ignored"
-    )
-).select_from(WITH_TEXT)
+_MESSAGES = select_fields(Message, messages, text=texts.c.sealed, is_ignored=false()).select_from(
+    WITH_TEXT
+)
+_TEXT_COLUMN = _MESSAGES.selected_columns.keys().index("text")
 
 
 def condition(selection: Selection) -> ColumnElement[bool]:
+    """Turn a selection into a SQL condition on the table of messages."""
     row = messages.c
     conditions: list[ColumnElement[bool]] = []
     if selection.channel_ids is not None:
@@ -50,7 +49,7 @@ def condition(selection: Selection) -> ColumnElement[bool]:
 
 
 def parts(selection: Selection) -> list[Selection]:
-    """The same messages, with no more ids in one selection than a statement can hold."""
+    """Split a selection so that no part has more ids than a statement can hold."""
     if selection.ids is None:
         return [selection]
     starts = range(0, len(selection.ids), _IDS_AT_ONCE)
@@ -66,6 +65,7 @@ def count_by_channel(session: Session, selection: Selection) -> Counter[int]:
 
 
 def count_all(session: Session) -> Counter[int]:
+    """Count the stored messages of every channel."""
     query = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
     return Counter(dict(session.sql.execute(query).all()))
 
@@ -75,55 +75,60 @@ def ids(session: Session, selection: Selection) -> Sequence[int]:
 
 
 def imitable(session: Session, selection: Selection, most: int) -> Sequence[int]:
-    """The newest ids that no uploaded file has claimed, since a forger could choose any."""
+    """List the newest ids in a selection that a member may be imitated from.
+
+    An id that any uploaded file has used is left out, since a forger could choose any.
+    """
     other = messages.alias()
-    claims = select(other.c.id).where(other.c.id == messages.c.id, other.c.uploaded)
-    same_server = claims.where(other.c.guild_id == messages.c.guild_id)
+    uploads = select(other.c.id).where(other.c.id == messages.c.id, other.c.uploaded)
+    same_server = uploads.where(other.c.guild_id == messages.c.guild_id)
     query = select(messages.c.id).where(condition(selection), ~same_server.exists())
     newest_first = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc())
     return session.sql.scalars(newest_first.limit(most)).all()
 
 
 def uploaded(session: Session, guild_id: int) -> tuple[int, int]:
-    """How many messages a server has uploaded, and how many bytes of text."""
+    """Return how many messages a server has uploaded, and how many bytes of text."""
     here = messages.c.channel_id.in_(select(channels.c.id).where(channels.c.guild_id == guild_id))
     totals = select(func.count(), func.coalesce(func.sum(func.length(texts.c.sealed)), 0))
     count, size = session.sql.execute(
         totals.select_from(WITH_TEXT).where(here, messages.c.uploaded)
     ).one()
-    return count, size - count * len(session.cipher.seal([""])[0])
+    sealing_overhead = len(session.cipher.seal_one(""))
+    return count, size - count * sealing_overhead
 
 
 def exists(session: Session, selection: Selection) -> bool:
-    return (
-        session.sql.scalar(select(messages.c.id).where(condition(selection)).limit(1)) is not None
-    )
+    first = select(messages.c.id).where(condition(selection)).limit(1)
+    return session.sql.scalar(first) is not None
 
 
 def with_texts(session: Session, channel_ids: Sequence[int], wanted: Collection[str]) -> list[int]:
-    """Sealing keeps a text's length, so few need to be opened."""
-    lengths = list(map(len, session.cipher.seal(list(wanted))))
+    """List the ids of the messages whose text is exactly one of those wanted."""
+    # Sealing keeps a text's length, so few need to be opened.
+    lengths = [len(sealed) for sealed in session.cipher.seal(list(wanted))]
     query = _MESSAGES.where(
         condition(Selection(channel_ids)), func.length(texts.c.sealed).in_(lengths)
     )
-    return [
-        row.id for row in session.sql.execute(query) if session.cipher.open(row.sealed) in wanted
-    ]
+    return [row.id for row in session.sql.execute(query) if session.cipher.open(row.text) in wanted]
 
 
 def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
+    """Read the messages in a selection, keyed by the ids of their texts."""
     query = _MESSAGES.add_columns(messages.c.text_id).where(condition(selection))
-    return {row[-1]: _opened(session, row[:-1]) for row in session.sql.execute(query)}
+    rows = session.sql.execute(query)
+    return {text_id: _opened(session, values) for *values, text_id in rows}
 
 
 def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
+    """Stream the messages in a selection, in the order in which they were written."""
     file_order_or_id = case((messages.c.imported, messages.c.sequence), else_=messages.c.id)
     query = _MESSAGES.where(condition(selection)).order_by(messages.c.time, file_order_or_id)
-    for row in session.sql.execute(query.execution_options(yield_per=2000)):
+    for row in session.sql.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)):
         yield _opened(session, row)
 
 
-def _opened(session: Session, row: Sequence[Any]) -> Message:
-    message = Message(*row)
-    message.text = session.cipher.open(row[_TEXT])
+def _opened(session: Session, values: Sequence[Any]) -> Message:
+    message = Message(*values)  # `select_fields` put them in the order of the fields.
+    message.text = session.cipher.open(values[_TEXT_COLUMN])
     return message

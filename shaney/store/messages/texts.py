@@ -9,32 +9,35 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, func, select, update
 
+from shaney.store.rows import insert_rows
 from shaney.store.schema import key_check, messages, state, texts
-from shaney.store.store import Session, Store, insert_rows
+from shaney.store.store import Session, Store
 
 _DEAD_BYTES_A_ROW = 150  # Beside its text: its row in `messages`, and its index entries.
 _FEWEST_BYTES_COMPACTED = 8_000_000
+_ROOM_TO_COMPACT = 3  # The free disk space needed, as a multiple of the size of the file.
 _KEY_CHECK = select(key_check)
 
 
 def add(session: Session, new: Sequence[str]) -> range:
-    """Returns their ids, which rise in the order of commits and are never used again."""
+    """Seal and store texts. Their ids, which it returns, rise with each commit and never recur."""
     # A rekey may have come since this process opened the store.
     session.cipher.open(session.sql.execute(_KEY_CHECK).scalar_one())
     counting = update(state).values(last_text=state.c.last_text + len(new))
     last = session.sql.execute(counting.returning(state.c.last_text)).scalar_one()
     ids = range(last - len(new) + 1, last + 1)
-    insert_rows(
-        session.sql, texts, ["id", "sealed"], [*zip(ids, session.cipher.seal(new), strict=True)]
-    )
+    rows = list(zip(ids, session.cipher.seal(new), strict=True))
+    insert_rows(session.sql, texts, ["id", "sealed"], rows)
     return ids
 
 
 def erase(session: Session, ids: Sequence[int]) -> None:
-    these, length = texts.c.id.in_(ids), func.length(texts.c.sealed)
+    """Delete texts on PostgreSQL, or overwrite them with zeros on SQLite."""
+    these = texts.c.id.in_(ids)
     if session.sql.dialect.name != "sqlite":
         session.sql.execute(delete(texts).where(these))
         return
+    length = func.length(texts.c.sealed)
     dead = select(func.total(length + _DEAD_BYTES_A_ROW)).where(these).scalar_subquery()
     session.sql.execute(update(state).values(dead_bytes=state.c.dead_bytes + dead))
     session.sql.execute(update(texts).where(these).values(sealed=func.zeroblob(length)))
@@ -42,10 +45,12 @@ def erase(session: Session, ids: Sequence[int]) -> None:
 
 def scrub(store: Store) -> None:
     """Empty SQLite's log, which holds pages as they were, and shrink a file that is mostly dead."""
-    if not (file := store.database.file):
+    file = store.database.file
+    if not file:
         return
-    size, dead = file.stat().st_size, store.read(_dead_bytes)
-    has_room = shutil.disk_usage(file.parent).free > 3 * size
+    size = file.stat().st_size
+    dead = store.read(_dead_bytes)
+    has_room = shutil.disk_usage(file.parent).free > _ROOM_TO_COMPACT * size
     if dead > max(size / 2, _FEWEST_BYTES_COMPACTED) and has_room:
         compact(store)
     with store.database.between_writes() as connection:
@@ -53,7 +58,8 @@ def scrub(store: Store) -> None:
 
 
 def compact(store: Store) -> None:
-    store.write(_keep_only_the_living)
+    """Rewrite a SQLite file without the space that erased texts took."""
+    store.write(_drop_erased_rows)
     with store.database.between_writes() as connection:
         connection.exec_driver_sql("VACUUM")
 
@@ -62,8 +68,8 @@ def _dead_bytes(session: Session) -> int:
     return int(session.sql.execute(select(state.c.dead_bytes)).scalar_one())
 
 
-def _keep_only_the_living(session: Session) -> None:
-    """By way of a copy: emptying a whole table zeroes its pages, and moves nothing."""
+def _drop_erased_rows(session: Session) -> None:
+    """Refill the table from a copy, since emptying it whole zeroes its pages and moves nothing."""
     living = select(texts).where(texts.c.id.in_(select(messages.c.text_id))).order_by(texts.c.id)
     session.sql.exec_driver_sql(f"CREATE TABLE living AS {living.compile(session.sql)}")
     session.sql.execute(delete(texts))

@@ -42,7 +42,7 @@ def test_the_newest_version_wins_in_any_order(store, last):
     for second, order in enumerate(permutations(range(3)), 1):
         for version in order:
             verdict(store, message(second, ["first", "second", last][version], version=version))
-    assert stored(store) == [last] * 6 * bool(last)
+    assert stored(store) == ([last] * 6 if last else [])
 
 
 def test_nothing_comes_from_uninvited_places_or_times(store):
@@ -103,7 +103,7 @@ def test_the_feed_tells_each_change_once_and_forgets_its_log_after_a_day(store, 
     cursor = store.read(feed.cursor)
     verdict(store, message(1, "edited", version=1))
     with store.reading() as session:
-        assert [heard.text for heard in feed.added(session, [CHANNEL], cursor.added, 9)] == [
+        assert [added.text for added in feed.added(session, [CHANNEL], cursor.added, 9)] == [
             "edited"
         ]
         assert [row.message_id for row in feed.removed(session, [CHANNEL], cursor.removed, 9)] == [
