@@ -1,16 +1,17 @@
-"""The bot's life: start, serve, and flush on the way out."""
+"""The bot's life: it logs in, starts the engine, serves, and saves its queue on the way out."""
 
 import asyncio
 import logging
 import signal
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 
 from shaney.bot import commands, login, outbox
 from shaney.bot.client import Client
 from shaney.bot.history import DiscordHistory
 from shaney.bot.speaking import Bot
-from shaney.engine import Engine
+from shaney.engine import Connection, Engine
 from shaney.errors import UnavailableError
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,7 @@ _FLUSH_SECONDS = 25
 
 
 async def serve(engine: Engine, token: str, say: Callable[[str], None]) -> None:
-    """Run until SIGTERM or Ctrl-C."""
+    """Run the bot until SIGTERM or Ctrl-C. `say` shows a line to the operator."""
     session = asyncio.create_task(run_bot(Bot(engine), token, say))
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # On Windows, asyncio itself handles Ctrl-C.
@@ -29,15 +30,13 @@ async def serve(engine: Engine, token: str, say: Callable[[str], None]) -> None:
 
 
 async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
-    """Run until cancelled."""
-    bot.engine.start()
+    """Run the bot until this task is cancelled, and then save all that it has taken in."""
     try:
         with login.explaining_refusals():
             async with AsyncExitStack() as closing:
                 clients = await _log_in(bot, token, say, closing)
-                closing.callback(bot.engine.runtime.cancel_tasks)
-                bot.engine.serve(bot.id, DiscordHistory(bot.client_for))
-                bot.engine.runtime.spawn(_start_when_ready(bot, clients))
+                closing.callback(bot.engine.runtime.cancel_tasks)  # Before the clients close.
+                bot.engine.start(_connection(bot, clients))
                 await _stay_connected(clients)
     finally:
         if not await bot.engine.stop(_FLUSH_SECONDS):
@@ -49,9 +48,12 @@ async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
 async def _log_in(
     bot: Bot, token: str, say: Callable[[str], None], closing: AsyncExitStack
 ) -> list[Client]:
-    shards, found = bot.engine.config.shards, await login.look_up(token)
+    """Log in one client for each of this process's shards. `closing` will close them."""
+    shards = bot.engine.config.shards
+    found = await login.look_up(token)
     say(f"Invite the bot with: {login.invite_link(found.application)}")
-    bot.id, bot.shard_count = found.bot_id, shards.count or found.shard_count
+    bot.id = found.bot_id
+    bot.shard_count = shards.count or found.shard_count
     if seconds := found.logins.seconds_to_hold_back(bot.shard_count):
         log.warning(
             "Discord allows only %d more logins today, so this one waits %.0f s.",
@@ -61,7 +63,8 @@ async def _log_in(
         await asyncio.sleep(seconds)
     clients = []
     for shard_id in shards.ids or range(bot.shard_count):
-        bot.clients[shard_id] = client = await closing.enter_async_context(Client(bot, shard_id))
+        client = await closing.enter_async_context(Client(bot, shard_id))
+        bot.clients[shard_id] = client
         clients.append(client)
         commands.add_to(client.tree)
         await login.log_in(client, token)
@@ -70,12 +73,23 @@ async def _log_in(
     return clients
 
 
+def _connection(bot: Bot, clients: list[Client]) -> Connection:
+    return Connection(
+        bot_id=bot.id,
+        history=DiscordHistory(bot.client_for),
+        is_connected=bot.is_connected,
+        wait_until_ready=partial(_wait_until_ready, clients),
+        report_backfill=bot.report_when_done,
+    )
+
+
 async def _stay_connected(clients: list[Client]) -> None:
-    """Until one of them is refused for good."""
+    """Keep every client connected, until Discord refuses one of them for good."""
     connections: list[asyncio.Task[None]] = []
     try:
         for client in clients:
-            await client.before_identify_hook(client.shard_id, initial=not connections)  # A wait.
+            # Discord wants a pause between one shard's connection and the next.
+            await client.before_identify_hook(client.shard_id, initial=not connections)
             connections.append(asyncio.create_task(client.stay_connected()))
         await asyncio.gather(*connections)
     finally:
@@ -83,13 +97,11 @@ async def _stay_connected(clients: list[Client]) -> None:
             connection.cancel()
 
 
-async def _start_when_ready(bot: Bot, clients: list[Client]) -> None:
+async def _wait_until_ready(clients: list[Client]) -> None:
     for client in clients:
         await client.wait_until_ready()
     servers = sum(len(client.guilds) for client in clients)
     log.info("Ready as %s, in %d server(s).", clients[0].user, servers)
-    for run in await bot.engine.ready(bot.is_connected):
-        bot.engine.runtime.spawn(bot.report_when_done(run))
 
 
 async def _register_commands(client: Client) -> None:

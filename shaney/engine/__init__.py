@@ -1,8 +1,9 @@
-"""From events to utterances, with no knowledge of Discord. `Engine` is the only door.
+"""The engine turns events into utterances. It knows Discord's ids, but not discord.py.
 
 Changes go through one ordered intake into the store, and each loaded chain follows the store.
+`Engine` lists the parts, and is the place to start reading.
 """
 
-from shaney.engine.engine import Engine
+from shaney.engine.engine import Connection, Engine
 
-__all__ = ["Engine"]
+__all__ = ["Connection", "Engine"]

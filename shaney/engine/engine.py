@@ -1,15 +1,15 @@
-"""The engine's parts, wired together, and every call that the bot and the terminal may make."""
+"""The engine: its parts, how it starts and stops, and the events that concern several parts."""
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Coroutine
 from dataclasses import dataclass
 from random import Random
 
 from shaney.config import Settings
 from shaney.engine.chains.cache import ChainCache
 from shaney.engine.chains.follower import SourceChannels
-from shaney.engine.erasing import ROUND_SECONDS, Erasures, Janitor
+from shaney.engine.erasing import SECONDS_BETWEEN_SWEEPS, Erasures, Janitor
 from shaney.engine.history.backfill import Backfills, RunningBackfill
 from shaney.engine.history.catch_up import Access, CatchUp
 from shaney.engine.history.pages import PageReader
@@ -20,128 +20,191 @@ from shaney.engine.posts import Posts
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import AuditLog, Members, SettingsCache
 from shaney.engine.speaker import Request, Speaker
-from shaney.models import Channel, Deletion, Erasure, Message, Reason, Selection
+from shaney.models import Channel, Erasure, Message, Reason, Selection
 from shaney.store.admin.restore import shut_out_unknown_time
 from shaney.store.store import Store
 from shaney.wording import moment
 
 log = logging.getLogger(__name__)
 
-_SHORTEST_REST_SECONDS = 0.05
+_FEWEST_SECONDS_BETWEEN_SNAPSHOTS = 0.05
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A connection carries all that the engine needs of Discord."""
+
+    bot_id: int
+    history: History
+    is_connected: Callable[[int], bool]  # Whether a server's events are arriving, by its id.
+    wait_until_ready: Callable[[], Awaitable[None]]  # Until Discord has listed the bot's servers.
+    report_backfill: Callable[[RunningBackfill], Coroutine[None, None, None]]  # If one resumes.
 
 
 @dataclass(frozen=True)
 class Knowledge:
+    """This is how much a channel has to speak from, as its status shows it."""
+
     message_count: int
-    shared_count: int  # In its other sources.
+    shared_count: int  # Messages in its other source channels.
     can_speak: bool = True
-    window_words: int | None = None  # If it speaks from the newest words alone.
+    window_words: int | None = None  # Set if it speaks from the newest words alone.
+
+
+class HistorySync:
+    """These parts keep the store in step with what Discord's channels hold."""
+
+    def __init__(self, runtime: Runtime, settings: SettingsCache, erasures: Erasures) -> None:
+        self.pages = PageReader(runtime, settings, erasures)
+        self.recheck = Recheck(runtime, settings, self.pages)
+        self.catch_up = CatchUp(runtime, settings, self.pages, self.recheck)
+        self.access = Access(runtime, settings, erasures, self.pages, self.catch_up)
+        self.backfills = Backfills(runtime, self.pages, erasures)
 
 
 class Engine:
-    """A change holds from the moment of its call. `is_saved` tells when it is durable too."""
+    """The engine learns, forgets and speaks on behalf of the bot. Its parts are:
 
-    def __init__(self, store: Store, settings: Settings, rng: Random) -> None:
-        self.config = settings
+        settings   what admins have chosen for each server and channel
+        members    what members have chosen for themselves, and their own data
+        audit      the log of who changed or erased what
+        history    catching up after a gap, rechecks, backfills, and which channels are in view
+        uploads    learning from a file that an admin attaches
+        speaker    turning a request into an utterance, from the chains in memory
+        posts      the bot's own posts: their source messages and their reactions
+        erasures   finding, counting and erasing messages
+        janitor    expiry, and scrubbing erased text from the disk
+        runtime    what all parts share: the store's queue, threads, tasks and health
+
+    Call a part directly, unless the engine has a method for the event: those concern several
+    parts. A change holds from the moment of its call, and `runtime.is_saved` waits until it is
+    durable too.
+    """
+
+    def __init__(self, store: Store, config: Settings, rng: Random) -> None:
+        self.config = config  # The operator's settings.
         self.rng = rng
         self.now = store.clock
-        self.runtime = runtime = Runtime(store, settings)
-        self.settings = cache = SettingsCache(runtime)
+
+        self.runtime = runtime = Runtime(store, config)
+        self.settings = settings = SettingsCache(runtime)
         self.members = Members(runtime)
         self.audit = AuditLog(runtime)
-        self.erasures = erasures = Erasures(runtime, cache)
-        self.janitor = Janitor(runtime, cache, erasures)
-        self.chains = chains = ChainCache(runtime)
-        self.pages = pages = PageReader(runtime, cache, erasures)
-        recheck = Recheck(runtime, cache, pages)
-        self.catch_up = CatchUp(runtime, cache, pages, recheck)
-        self.access = Access(runtime, cache, erasures, pages, self.catch_up)
-        self.backfills = Backfills(runtime, pages, erasures)
-        self.uploads = Uploads(runtime, cache)
-        self.speaker = Speaker(runtime, cache, erasures, chains, pages, recheck, rng)
+        self.erasures = erasures = Erasures(runtime, settings)
+        self.janitor = Janitor(runtime, settings, erasures)
+        self.history = history = HistorySync(runtime, settings, erasures)
+        self.uploads = Uploads(runtime, settings)
+        self.speaker = Speaker(
+            runtime, settings, erasures, ChainCache(runtime), history.pages, history.recheck, rng
+        )
         self.posts = Posts(runtime, erasures)
+        self._writer: asyncio.Task[None] | None = None
+        self.pages = history.pages  # Alias.
+        self.catch_up = history.catch_up  # Alias.
+        self.access = history.access  # Alias.
+        self.backfills = history.backfills  # Alias.
+        self.chains = self.speaker.chains  # Alias.
+        self.delete = runtime.intake.add  # Alias.
 
-    def start(self) -> None:
-        """Enough for the terminal, which only erases."""
-        self._writer = asyncio.create_task(self.runtime.intake.run(self._miss_everything))
+    def start(self, connection: Connection | None = None) -> None:
+        """Start writing changes to the store and, given a connection, all the background work.
 
-    def serve(self, bot_id: int, history: History) -> None:
-        self.settings.bot_id, self.pages.history = bot_id, history
-        self.runtime.spawn(self._warn_if_restored(self.runtime.write(shut_out_unknown_time)))
+        Without a connection the engine can still erase, which is all that the terminal needs.
+        """
+        self._writer = asyncio.create_task(self.runtime.intake.run(self._catch_up_everywhere))
+        if connection is None:
+            return
+        self.settings.bot_id = connection.bot_id
+        self.history.pages.history = connection.history
+        self.runtime.spawn(_warn_if_restored(self.runtime.write(shut_out_unknown_time)))
         self.runtime.spawn(self.erasures.resume())
-        rest = max(self.config.snapshot_seconds, _SHORTEST_REST_SECONDS)
-        self.runtime.repeat(rest, self.chains.refresh_changed)
-
-    async def ready(self, is_connected: Callable[[int], bool]) -> list[RunningBackfill]:
-        """Once Discord has said which servers the bot is in. Returns the backfills that resume."""
-        self.janitor.is_connected = is_connected
-        self.runtime.spawn(self.janitor.sweep())
-        self.runtime.repeat(ROUND_SECONDS, self.janitor.sweep)
-        return await self.backfills.resume(self.settings.enabled)
+        seconds = max(self.config.snapshot_seconds, _FEWEST_SECONDS_BETWEEN_SNAPSHOTS)
+        self.runtime.repeat(seconds, self.speaker.chains.refresh_changed)
+        self.runtime.spawn(self._resume_when_ready(connection))
 
     async def stop(self, seconds: float) -> bool:
-        """Wait a while for all that was taken in to be durable, and say whether it is."""
+        """Stop all work, wait up to `seconds` for queued changes, and say if all were saved."""
+        if self._writer is None:
+            return True
         self.runtime.cancel_tasks()
-        intake = self.runtime.intake
-        if not (is_saved := await intake.settle(0)):
-            is_saved = bool((await asyncio.wait([intake.drain()], timeout=seconds))[0])
-        self.runtime.cancel_tasks()
+        is_saved = await self.runtime.intake.settle(0)
+        if not is_saved:
+            drained, _ = await asyncio.wait([self.runtime.intake.drain()], timeout=seconds)
+            is_saved = bool(drained)
+        self.runtime.cancel_tasks()  # Those that began during the wait.
         self._writer.cancel()
         await asyncio.wait([self._writer])
         return is_saved
 
     def hear(self, message: Message) -> None:
-        self.access.heard(message)
-        self.catch_up.hear(message)
-
-    def delete(self, deletion: Deletion) -> None:
-        self.runtime.intake.add(deletion)
+        """Take in a message that has just been written in an enabled channel."""
+        self.history.access.heard(message)
+        self.history.catch_up.hear(message)
 
     def arrived(
         self, guild_id: int, joined_at: int, listed: Collection[int], visible: Collection[int]
     ) -> None:
-        self.access.arrived(guild_id, joined_at, visible)
+        """Note that a server is available, with the ids of its channels and of those in view."""
+        self.history.access.arrived(guild_id, joined_at, visible)
         for channel in self.settings.channels(guild_id):
             if channel.was_ever_enabled and channel.id not in listed:
-                self.runtime.spawn(self.access.look_for(channel))
+                self.runtime.spawn(self.history.access.look_for(channel))
 
     def enable(self, guild_id: int, channel_id: int, at: int) -> Channel:
+        """Start learning and speaking in a channel. `at` is the moment, as a Discord id."""
         is_new = not self.settings.channel(guild_id, channel_id).was_ever_enabled
         channel = self.settings.enable(guild_id, channel_id, at)
-        self.catch_up.missed([channel_id], is_new=is_new)
+        self.history.catch_up.missed([channel_id], is_new=is_new)
         return channel
 
     def disable(self, guild_id: int, channel_id: int, at: int, *, is_excluded: bool) -> None:
+        """Stop learning and speaking in a channel, but keep what it has learned."""
         self.settings.disable(guild_id, channel_id, at, is_excluded)
-        self.backfills.stop(channel_id)
-        self.catch_up.cut_off([channel_id])
-        self.chains.unload_all_with(channel_id)
+        self.history.backfills.stop(channel_id)
+        self.history.catch_up.cut_off([channel_id])
+        self.speaker.chains.unload_all_with(channel_id)
 
     def erase(self, erasure: Erasure) -> asyncio.Task[int]:
-        """Nothing that it covers is said from now on. The task tells how many messages went."""
+        """Begin an erasure, and drop the backfill and chains of any channel that it empties.
+
+        Nothing that it covers is said from now on. The task returns how many messages went.
+        """
         if erasure.reason in (Reason.RESET, Reason.CHANNEL_GONE):
             for channel_id in erasure.selection.channel_ids or ():
-                self.backfills.stop(channel_id)
-                self.chains.unload_all_with(channel_id)
+                self.history.backfills.stop(channel_id)
+                self.speaker.chains.unload_all_with(channel_id)
         return self.erasures.erase(erasure)
 
-    async def knowledge(self, channel: Channel, sources: SourceChannels) -> Knowledge:
-        by_channel = await self.erasures.count_by_channel(Selection([*sources]))
-        counts = by_channel[channel.id], by_channel.total() - by_channel[channel.id]
+    async def knowledge(self, channel: Channel, channel_ids: SourceChannels) -> Knowledge:
+        """Count the messages that a channel speaks from, and try whether they are enough."""
+        counts = await self.erasures.count_by_channel(Selection(list(channel_ids)))
+        own = counts[channel.id]
+        shared = counts.total() - own
         if not channel.enabled:
-            return Knowledge(*counts)
-        trial = await self.speaker.draft(channel, sources, Request())
-        snapshot = self.chains.peek(sources)
+            return Knowledge(own, shared)
+        trial = await self.speaker.draft(channel, channel_ids, Request())
+        snapshot = self.speaker.chains.peek(channel_ids)
         window_words = snapshot.most_words if snapshot and snapshot.is_windowed else None
-        return Knowledge(*counts, bool(trial.utterance), window_words)
+        return Knowledge(own, shared, bool(trial.utterance), window_words)
 
-    def _miss_everything(self) -> None:
-        self.catch_up.missed(channel.id for channel in self.settings.channels())
+    async def _resume_when_ready(self, connection: Connection) -> None:
+        """Start the work that has to know which servers the bot is in."""
+        await connection.wait_until_ready()
+        self.janitor.is_connected = connection.is_connected
+        self.runtime.spawn(self.janitor.sweep())
+        self.runtime.repeat(SECONDS_BETWEEN_SWEEPS, self.janitor.sweep)
+        for run in await self.history.backfills.resume(self.settings.enabled):
+            self.runtime.spawn(connection.report_backfill(run))
 
-    async def _warn_if_restored(self, shutting_out: asyncio.Future[int | None]) -> None:
-        if (since := await shutting_out) is not None:
-            log.warning(
-                "This store is a backup from %s. It cannot know of opt-outs, erasures or settings "
-                "made since, so it learns nothing that was written between then and now.",
-                moment(since),
-            )
+    def _catch_up_everywhere(self) -> None:
+        self.history.catch_up.missed(channel.id for channel in self.settings.channels())
+
+
+async def _warn_if_restored(backed_up_at: Awaitable[int | None]) -> None:
+    since = await backed_up_at
+    if since is not None:
+        log.warning(
+            "This store is a backup from %s. It cannot know of opt-outs, erasures or settings "
+            "made since, so it learns nothing that was written between then and now.",
+            moment(since),
+        )

@@ -1,4 +1,7 @@
-"""Running erasures. Each is stored before its first step, so it ends even after a kill."""
+"""Erasing messages, on request or when they expire, and telling which are no longer usable.
+
+An erasure is stored before its first step, so it is finished even if the process is killed.
+"""
 
 import asyncio
 from collections import Counter
@@ -17,32 +20,35 @@ from shaney.store.settings import channel_ids_in, servers_long_gone
 from shaney.store.store import Session
 from shaney.text.blocklist.phrases import Phrases
 
-_SECONDS_BETWEEN_STEPS = 0.01  # In which another process can take its turn to write.
+SECONDS_BETWEEN_SWEEPS = 60
+_SECONDS_BETWEEN_STEPS = 0.01  # This lets another process take its turn to write.
 _SEARCHED_PER_STEP = 250
 _EXAMPLES = 3
 
 
 @dataclass
 class Search:
-    """A look for a phrase, which can go on later from where it ended."""
+    """A search looks for a phrase among some messages, and can go on from where it ended."""
 
     among: Selection
     phrase: str
     found: set[int] = field(default_factory=set)
-    reached: int = 0
+    reached: int = 0  # The key of the last message that was looked at.
 
 
 class Erasures:
-    def __init__(self, runtime: Runtime, choices: SettingsCache) -> None:
+    """This runs erasures in short steps, and finds and counts what one would erase."""
+
+    def __init__(self, runtime: Runtime, settings: SettingsCache) -> None:
         self._runtime = runtime
-        self._choices = choices
+        self._settings = settings
         self._running: dict[asyncio.Task[int], Erasure] = {}
-        self.unsaved: list[Erasure] = []
+        self.unsaved: list[Erasure] = []  # These hold already, but are not yet in the store.
 
     def erase(self, erasure: Erasure) -> asyncio.Task[int]:
-        """Nothing that it covers is said from now on. The task tells how many messages went."""
+        """Begin an erasure, which holds from now on. The task returns how many messages went."""
         if erasure.reason == Reason.CHANNEL_GONE:
-            self._choices.drop(erasure.selection.channel_ids or ())
+            self._settings.drop(erasure.selection.channel_ids or ())
         self.unsaved.append(erasure)
         stored = self._runtime.write(erasures.begin, erasure)
 
@@ -56,18 +62,16 @@ class Erasures:
         return self._track(self._runtime.spawn(run()), erasure)
 
     async def resume(self) -> None:
-        """Take up what was left half done, by this process or by another."""
-        if not self._running:
-            for number, erasure in (await self._runtime.read(erasures.under_way)).items():
-                self._track(self._runtime.spawn(self._finish(number, erasure)), erasure)
+        """Take up the erasures that this process or another left half done."""
+        if self._running:
+            return
+        under_way = await self._runtime.read(erasures.under_way)
+        for number, erasure in under_way.items():
+            self._track(self._runtime.spawn(self._finish(number, erasure)), erasure)
 
     async def wait(self, channel_id: int | None = None) -> None:
-        """Until those that name a channel have ended, or else all."""
-        while running := [
-            task
-            for task, erasure in self._running.items()
-            if channel_id is None or channel_id in (erasure.selection.channel_ids or ())
-        ]:
+        """Wait for the erasures that name a channel to end or, given no channel, for all."""
+        while running := self._tasks_for(channel_id):
             await asyncio.wait(running)
 
     async def count(self, selection: Selection) -> int:
@@ -78,19 +82,27 @@ class Erasures:
         return await self._runtime.read(selections.count_by_channel, selection)
 
     async def examples(self, selection: Selection) -> list[MessageRef]:
-        """A few of a selection's messages that can be linked to."""
+        """Return a few of a selection's messages that can be linked to."""
         return await self._runtime.read(progress.examples, selection, _EXAMPLES)
 
     async def search(self, search: Search) -> Selection:
+        """Carry a search on to the newest message, and select all that it has found."""
         await self._runtime.settle()
-        while await self._runtime.compute_step(self._runtime.store.read, _search_on, search):
+        while await self._runtime.compute_step(self._runtime.store.read, _search_step, search):
             pass
         return Selection(search.among.channel_ids, ids=sorted(search.found))
 
     async def channel_ids(self, guild_id: int) -> list[int]:
-        """Those of a server that may hold messages, by an import too."""
+        """Return the ids of a server's channels that may hold messages, even imported ones."""
         await self._runtime.settle()
         return await self._runtime.read(channel_ids_in, guild_id)
+
+    def _tasks_for(self, channel_id: int | None) -> list[asyncio.Task[int]]:
+        return [
+            task
+            for task, erasure in self._running.items()
+            if channel_id is None or channel_id in (erasure.selection.channel_ids or ())
+        ]
 
     def _track(self, task: asyncio.Task[int], erasure: Erasure) -> asyncio.Task[int]:
         self._running[task] = erasure
@@ -98,6 +110,7 @@ class Erasures:
         return task
 
     async def _finish(self, number: int, erasure: Erasure) -> int:
+        """Take a stored erasure's remaining steps, and return how many messages they erased."""
         total = 0
         for part in selections.parts(erasure.selection):
             erased = ROWS_PER_STEP
@@ -109,84 +122,26 @@ class Erasures:
         return total
 
 
-def _search_on(session: Session, search: Search) -> bool:
-    """One step. Says whether there is more to look through."""
-    among, wanted = search.among, Phrases([search.phrase])
-    batch = feed.added(session, among.channel_ids or (), search.reached, _SEARCHED_PER_STEP)
-    for heard in batch:
-        is_recent = among.since is None or heard.time >= among.since
-        if is_recent and among.author_id in (None, heard.author) and wanted.found_in(heard.text):
-            search.found.add(heard.id)
-        search.reached = heard.key
-    return len(batch) == _SEARCHED_PER_STEP
-
-
-# Which of a snapshot's messages must no longer be spoken from.
-
-
-def erased_since(
-    session: Session,
-    extent: Coverage,
-    guild_id: int,
-    unsaved: Sequence[Erasure],
-    newcomer_time: int,
-    among: Sequence[int] | None = None,
-) -> set[int] | None:
-    """Those removed, held back, or yet to be reached by an erasure. None if they are too many."""
-    removed = feed.removed(session, extent.sources, extent.cursor.removed, MOST_ERASED)
-    if len(removed) == MOST_ERASED:
-        return None
-    erased = {row.message_id for row in removed}
-    if newcomer_time:
-        erased.update(feed.held_back(session, extent.sources, newcomer_time))
-    for erasure in [*unsaved, *erasures.under_way(session, guild_id).values()]:
-        selection = erasure.selection
-        if selection.thread_id:  # Whatever its channel, since imported copies share their ids.
-            erased.update(selections.ids(session, replace(selection, ids=among)))
-            continue
-        named = extent.sources if selection.channel_ids is None else selection.channel_ids
-        if not (channel_ids := [*extent.sources.intersection(named)]):
-            continue
-        if selection.ids is not None:
-            erased.update(selection.ids)
-            continue
-        selection = replace(selection, channel_ids=channel_ids, ids=among)
-        covered = feed.covered(session, selection, extent.reach, MOST_ERASED)
-        if len(covered) == MOST_ERASED:
-            return None
-        erased.update(covered)
-    return erased
-
-
-# Erasing what has outlived its welcome, and scrubbing what was erased from the disk.
-
-ROUND_SECONDS = 60
-
-
 class Janitor:
-    def __init__(self, runtime: Runtime, choices: SettingsCache, erasures: Erasures) -> None:
+    """The janitor erases what has expired, prunes the logs, and scrubs erased text from disk."""
+
+    def __init__(self, runtime: Runtime, settings: SettingsCache, erasures: Erasures) -> None:
         self._runtime = runtime
-        self._choices = choices
+        self._settings = settings
         self._erasures = erasures
-        # By server. While it is not, an invitation back would go unheard.
+        # Whether a server's events are arriving. If not, we would miss being invited back.
         self.is_connected: Callable[[int], bool] = lambda _: False
 
     def expiry(self, channel: Channel, retention: int) -> Erasure:
+        """Return the erasure of a channel's messages that are older than `retention`."""
         too_old = Selection([channel.id], expired_at=self._runtime.store.clock() - retention)
         return Erasure(Reason.EXPIRY, too_old, channel.guild_id)
 
     async def sweep(self) -> None:
-        """One round. It must wait until Discord has said which servers the bot is in."""
+        """Do each chore once. Call this only after Discord has listed the bot's servers."""
         await self._erasures.resume()
-        for channel in self._choices.channels():
-            expiry = self.expiry(channel, channel.retention)
-            if channel.retention and await self._runtime.read(selections.exists, expiry.selection):
-                await self._erasures.erase(expiry)
-        for guild_id in await self._runtime.write(servers_long_gone, self._choices.bot_id):
-            if self._runtime.settings.shards.owns(guild_id) and self.is_connected(guild_id):
-                everything = Selection(await self._erasures.channel_ids(guild_id))
-                await self._erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
-                self._choices.drop_server(guild_id)
+        await self._erase_expired()
+        await self._erase_servers_long_gone()
         while await self._runtime.write(removals.prune_log):
             pass
         await self._runtime.write(prune_audit_log)
@@ -194,4 +149,72 @@ class Janitor:
         await self.scrub()
 
     async def scrub(self) -> None:
+        """Clear the remains of erased text out of the store's files."""
         await asyncio.to_thread(texts.scrub, self._runtime.store)
+
+    async def _erase_expired(self) -> None:
+        for channel in self._settings.channels():
+            expiry = self.expiry(channel, channel.retention)
+            if channel.retention and await self._runtime.read(selections.exists, expiry.selection):
+                await self._erasures.erase(expiry)
+
+    async def _erase_servers_long_gone(self) -> None:
+        for guild_id in await self._runtime.write(servers_long_gone, self._settings.bot_id):
+            if self._runtime.config.shards.owns(guild_id) and self.is_connected(guild_id):
+                everything = Selection(await self._erasures.channel_ids(guild_id))
+                await self._erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
+                self._settings.drop_server(guild_id)
+
+
+def erased_since(
+    session: Session,
+    coverage: Coverage,
+    guild_id: int,
+    unsaved: Sequence[Erasure],
+    newcomer_time: int,
+    among: Sequence[int] | None = None,
+) -> set[int] | None:
+    """Return the ids of the covered messages that must no longer be spoken from.
+
+    Those are the ones that were removed, that are held back as a newcomer's, or that an erasure has
+    yet to reach. `among` narrows the look-ups to the ids that matter to the caller. The result is
+    None if there are too many to list.
+    """
+    removed = feed.removed(session, coverage.sources, coverage.cursor.removed, MOST_ERASED)
+    if len(removed) == MOST_ERASED:
+        return None
+    erased = {row.message_id for row in removed}
+    if newcomer_time:
+        erased.update(feed.held_back(session, coverage.sources, newcomer_time))
+    for erasure in [*unsaved, *erasures.under_way(session, guild_id).values()]:
+        selection = erasure.selection
+        if selection.thread_id:  # Whatever its channel, since imported copies share their ids.
+            erased.update(selections.ids(session, replace(selection, ids=among)))
+            continue
+        named = coverage.sources if selection.channel_ids is None else selection.channel_ids
+        channel_ids = list(coverage.sources.intersection(named))
+        if not channel_ids:
+            continue
+        if selection.ids is not None:
+            erased.update(selection.ids)
+            continue
+        selection = replace(selection, channel_ids=channel_ids, ids=among)
+        covered = feed.covered(session, selection, coverage.reach, MOST_ERASED)
+        if len(covered) == MOST_ERASED:
+            return None
+        erased.update(covered)
+    return erased
+
+
+def _search_step(session: Session, search: Search) -> bool:
+    """Search one batch of messages, and say whether there may be more."""
+    among = search.among
+    phrase = Phrases([search.phrase])
+    batch = feed.added(session, among.channel_ids or (), search.reached, _SEARCHED_PER_STEP)
+    for message in batch:
+        is_recent = among.since is None or message.time >= among.since
+        is_by_author = among.author_id in (None, message.author)
+        if is_recent and is_by_author and phrase.found_in(message.text):
+            search.found.add(message.id)
+        search.reached = message.key
+    return len(batch) == _SEARCHED_PER_STEP

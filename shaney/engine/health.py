@@ -8,20 +8,25 @@ log = logging.getLogger(__name__)
 
 
 class Health:
+    """Health keeps the current fault of each named part, such as storage or a channel's history."""
+
     def __init__(self) -> None:
         self._faults: dict[str, str] = {}
         self.storage_fault: StorageFault | None = None
 
     def failing(self, part: str, cause: str) -> None:
+        """Note that a part is failing, and log the cause if the fault is new."""
         if part not in self._faults:
             log.warning("%s. Shaney keeps running, and will try again.", cause.rstrip("."))
         self._faults[part] = cause
 
     def working(self, part: str) -> None:
+        """Note that a part works, and log its recovery if it was failing."""
         if self._faults.pop(part, None):
             log.info("Recovered: %s.", part)
 
     def fault(self, part: str) -> str | None:
+        """Return why a part is failing, or None if it works."""
         return self._faults.get(part)
 
     def storage_failing(self, error: StorageError) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 from shaney.engine.health import Health
@@ -20,18 +20,21 @@ from shaney.store.store import P, Query, Session, Store, T
 
 log = logging.getLogger(__name__)
 
-CAPACITY = 30_000
+CAPACITY = 30_000  # Past this, new messages are dropped and later read from history.
 _RETRY_SECONDS = 0.5
 _SECONDS_TO_GATHER = 0.25  # A commit costs about the same for one event as for fifty.
 
 
 @dataclass(slots=True)
 class _Event:
+    """An event is a new, edited or deleted message. Consecutive events share a transaction."""
+
     change: Message | Deletion
-    moves_mark: bool = False
+    moves_mark: bool = False  # Whether the next catch-up may start after this message.
 
     @property
-    def erases(self) -> Sequence[int]:
+    def erased_ids(self) -> Sequence[int]:
+        """These messages' stored text must not be used again, being deleted or edited."""
         if isinstance(self.change, Deletion):
             return self.change.message_ids
         return [self.change.id] if self.change.version else []
@@ -39,23 +42,28 @@ class _Event:
 
 @dataclass(slots=True)
 class _Job:
+    """A job is a transaction of its own, with a future for its result."""
+
     query: Callable[[Session], Any]
     done: asyncio.Future[Any]
 
 
 class Intake:
-    """Nothing here awaits before it queues, so the order of calls is the order of writes."""
+    """The intake queues changes, writes them in order, and retries while storage is failing.
+
+    Nothing here awaits before it queues, so the order of calls is the order of writes.
+    """
 
     def __init__(self, store: Store, health: Health) -> None:
         self._store = store
         self._health = health
         self._queue: deque[_Event | _Job] = deque()
         self._has_work = asyncio.Event()
-        self._is_urgent = asyncio.Event()  # For all but a few new messages.
+        self._is_urgent = asyncio.Event()  # Set unless only a few new messages are queued.
         self._progress = asyncio.Condition()
-        self._written = 0
+        self._written = 0  # How many items have left the queue.
         self._failures = 0
-        self._latest_text: dict[int, int] = {}  # By channel: its place among all that was queued.
+        self._latest_text: dict[int, int] = {}  # By channel: the number of its newest queued text.
         self.erasing: Counter[int] = Counter()  # Ids whose edit or delete is still in the queue.
 
     @property
@@ -63,13 +71,16 @@ class Intake:
         return len(self._queue) >= CAPACITY
 
     def holds_text_for(self, channel_ids: Iterable[int]) -> bool:
+        """Say whether any text from these channels is still waiting to be written."""
         return any(self._latest_text.get(key, 0) > self._written for key in channel_ids)
 
     def add(self, change: Message | Deletion, *, moves_mark: bool = False) -> None:
-        self._append(event := _Event(change, moves_mark))
+        """Queue a new message, an edit or a deletion."""
+        event = _Event(change, moves_mark)
+        self._append(event)
         if isinstance(change, Message) and change.text:
             self._latest_text[change.channel_id] = self._written + len(self._queue)
-        if erased := event.erases:
+        if erased := event.erased_ids:
             self.erasing.update(erased)
 
     def submit(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
@@ -79,12 +90,13 @@ class Intake:
         return done
 
     def drain(self) -> asyncio.Future[None]:
-        """Resolves when all that is queued now is written, and storage is known to work."""
+        """Return a future that resolves once storage works and all queued so far is written."""
         return self.submit(lambda session: None)
 
     async def settle(self, seconds: float) -> bool:
-        """Whether all that is queued now gets written, before a failure or the time is up."""
-        target, failures = self._written + len(self._queue), self._failures
+        """Wait until all queued so far is written. Return False on a failure or a timeout."""
+        target = self._written + len(self._queue)
+        failures = self._failures
         if self._queue:
             self._is_urgent.set()
         with suppress(TimeoutError):
@@ -95,7 +107,7 @@ class Intake:
         return self._written >= target
 
     async def run(self, on_loss: Callable[[], None]) -> None:
-        """`on_loss` is called if a fault of Shaney's own costs some events."""
+        """Write the queue until cancelled. `on_loss` is called if a bug costs some events."""
         with ThreadPoolExecutor(1, "intake") as writer:
             while True:
                 await self._has_work.wait()
@@ -116,13 +128,12 @@ class Intake:
     def _append(self, item: _Event | _Job) -> None:
         self._queue.append(item)
         self._has_work.set()
-        if isinstance(item, _Job) or item.erases or len(self._queue) >= gate.LARGEST_BATCH:
+        if isinstance(item, _Job) or item.erased_ids or len(self._queue) >= gate.LARGEST_BATCH:
             self._is_urgent.set()
 
     async def _write_next(self, writer: ThreadPoolExecutor, on_loss: Callable[[], None]) -> None:
-        """One job, or else a run of events."""
-        run = takewhile(lambda item: isinstance(item, _Event), self._queue)
-        events = [item for item in islice(run, gate.LARGEST_BATCH) if isinstance(item, _Event)]
+        """Write what heads the queue, which is either one job or a batch of events."""
+        events = self._leading_events()
         job = self._queue[0] if isinstance(self._queue[0], _Job) else None
         query = job.query if job else partial(_take_in, events=events)
         try:
@@ -130,33 +141,44 @@ class Intake:
             if job and not job.done.cancelled():
                 job.done.set_result(result)
         except StorageError:
-            raise
+            raise  # It all stays queued, to be tried again.
         except Exception as error:
             if job and not job.done.cancelled():
                 job.done.set_exception(error)
             else:
                 log.exception("Could not take in some changes.")
                 on_loss()
-        if erased := [key for event in events for key in event.erases]:
+        if erased := [key for event in events for key in event.erased_ids]:
             self.erasing -= Counter(erased)
-        for _ in range(len(events) or 1):
+        for _ in range(1 if job else len(events)):
             self._queue.popleft()
             self._written += 1
         if not self._queue:
             self._has_work.clear()
             self._is_urgent.clear()
 
+    def _leading_events(self) -> list[_Event]:
+        """Return the events that are queued ahead of the first job, up to one batch of them."""
+        events = []
+        for item in islice(self._queue, gate.LARGEST_BATCH):
+            if isinstance(item, _Job):
+                break
+            events.append(item)
+        return events
+
 
 def _take_in(session: Session, events: list[_Event]) -> None:
-    heard = []
+    """Store a batch of events, and move each channel's mark up to its newest message."""
+    messages = []
     newest: dict[int, int] = {}
     for event in events:
-        if isinstance(change := event.change, Deletion):
+        change = event.change
+        if isinstance(change, Deletion):
             removals.take_deletion(session, change)
             continue
-        heard.append(change)
+        messages.append(change)
         if event.moves_mark:
             newest[change.channel_id] = max(change.id, newest.get(change.channel_id, 0))
-    if heard:
-        gate.admit(session, heard)
+    if messages:
+        gate.admit(session, messages)
         progress.move_marks(session, newest)

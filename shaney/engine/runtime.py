@@ -19,18 +19,21 @@ _SECONDS_TO_SAVE = 10
 
 
 class Runtime:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    """The runtime keeps blocking work off the event loop, and owns the background tasks."""
+
+    def __init__(self, store: Store, config: Settings) -> None:
         self.store = store
-        self.settings = settings
+        self.config = config
         self.health = Health()
         self.intake = Intake(store, self.health)
-        self.write = self.intake.submit
-        # Threads that compute at once slow each other far more than by half. So, one.
+        self.write = self.intake.submit  # Queues a transaction, and returns its future.
+        # Threads that compute at once slow each other by far more than half, so there is one.
         self._worker = ThreadPoolExecutor(1, "voice")
         self._one_step_at_a_time = asyncio.Lock()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a query in a thread. It does not see changes that are still queued."""
         return await asyncio.to_thread(lambda: self.store.read(query, *args, **kwargs))
 
     async def settle(self) -> None:
@@ -39,14 +42,18 @@ class Runtime:
             await self.intake.settle(_SECONDS_TO_SETTLE)
 
     async def is_saved(self) -> bool:
-        """Wait for all changes so far. If storage is failing they stay queued, and are not."""
+        """Wait for all changes so far, and say whether they are durable.
+
+        If storage is failing they are not, but they stay queued.
+        """
         return await self.intake.settle(_SECONDS_TO_SAVE)
 
     async def compute(self, work: Callable[..., T], *args: object) -> T:
+        """Run work that needs the processor on the one thread that is kept for it."""
         return await asyncio.wrap_future(self._worker.submit(work, *args))
 
     async def compute_step(self, work: Callable[..., T], *args: object) -> T:
-        """A short step of some long work. An utterance waits for one such step at most."""
+        """Run a short step of some long work. An utterance waits for one such step at most."""
         async with self._one_step_at_a_time:
             return await self.compute(work, *args)
 
@@ -58,16 +65,17 @@ class Runtime:
         return task
 
     def repeat(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-        """Do a chore every so often, whatever happens to it."""
+        """Do a chore every so many seconds, even after it has failed."""
 
-        async def for_good() -> None:
+        async def forever() -> None:
             while True:
                 await asyncio.sleep(seconds)
                 await self.attempt(chore())
 
-        self.spawn(for_good())
+        self.spawn(forever())
 
     async def attempt(self, work: Awaitable[None]) -> None:
+        """Await some work, and report its failure instead of raising it."""
         try:
             await work
         except Exception as error:

@@ -1,6 +1,6 @@
-"""What admins have chosen. A choice holds at once, and is saved as soon as storage allows.
+"""What admins and members have chosen, and the log of who changed what.
 
-Only this process changes its own servers' settings, so what it holds in memory stays true.
+A choice holds at once, and is saved as soon as storage allows.
 """
 
 import logging
@@ -28,33 +28,47 @@ from shaney.store.settings import (
 from shaney.store.store import Session
 from shaney.text.blocklist import blocklist
 
-_LARGE_SERVER = 50  # Members.
+log = logging.getLogger(__name__)
+
+BYTES_PER_FILE = 8_000_000  # Of an export. This is under Discord's smallest upload limit.
+_LOG_ENTRIES_SHOWN = 200
+_SMALL_SERVER_MEMBERS = 50  # Up to this size, nobody counts as a newcomer by default.
 _NEWCOMER_TIME = 60 * MINUTE
 
 
 class SettingsCache:
+    """This holds the settings of servers and channels in memory, and saves each change.
+
+    Only this process changes its own servers' settings, so what it holds stays true. Wherever a
+    method takes `at`, that is the moment of the change as a Discord id.
+    """
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.bot_id = 0
-        self.member_counts: dict[int, int] = {}
+        self.member_counts: dict[int, int] = {}  # By server.
         self._channels: dict[int, Channel] = {}
         self._channel_ids: dict[int, set[int]] = {}  # By server.
         self._servers = {server.id: server for server in runtime.store.read(all_servers)}
         for channel in runtime.store.read(all_channels):
-            if runtime.settings.shards.owns(channel.guild_id):
+            if runtime.config.shards.owns(channel.guild_id):
                 self._keep(channel)
 
     def channel(self, guild_id: int, channel_id: int) -> Channel:
+        """Return a channel's settings, or the defaults if it has none."""
         return self._channels.get(channel_id) or Channel(channel_id, guild_id)
 
     def channels(self, guild_id: int | None = None) -> list[Channel]:
+        """Return the channels that have settings, in one server or in all."""
         ids = self._channels if guild_id is None else self._channel_ids.get(guild_id, ())
         return [self._channels[channel_id] for channel_id in ids]
 
     def find(self, channel_id: int) -> Channel | None:
+        """Return a channel's settings, or None if it has none."""
         return self._channels.get(channel_id)
 
     def enabled(self, channel_id: int) -> Channel | None:
+        """Return a channel's settings if it is enabled, and None otherwise."""
         channel = self.find(channel_id)
         return channel if channel and channel.enabled else None
 
@@ -62,28 +76,34 @@ class SettingsCache:
         return channel.paused_until > self._runtime.store.clock()
 
     def may_speak(self, channel_id: int) -> bool:
+        """Say whether a channel is enabled, not paused, and not set only to listen."""
         channel = self.enabled(channel_id)
         return channel is not None and channel.mode != "listen" and not self.is_paused(channel)
 
     def server(self, guild_id: int) -> Server:
+        """Return a server's settings, or the defaults if it has none."""
         if guild_id not in self._servers:
             self._servers[guild_id] = Server(guild_id)
         return self._servers[guild_id]
 
     def blocked(self, guild_id: int) -> blocklist.Blocklist:
+        """Return all that must not be said in a server: its own phrases and its filter's."""
         server = self.server(guild_id)
         return blocklist.for_server(server.blocked, server.filter)
 
     def newcomer_time(self, guild_id: int) -> int:
-        """For how long after joining a member is new, and for how long what they write is held."""
-        if (chosen := self.server(guild_id).newcomers) is not None:
+        """Return how long a member counts as new, which is also how long their words wait."""
+        chosen = self.server(guild_id).newcomers
+        if chosen is not None:
             return chosen
-        return 0 if 0 < self.member_counts.get(guild_id, 0) <= _LARGE_SERVER else _NEWCOMER_TIME
+        is_known_to_be_small = 0 < self.member_counts.get(guild_id, 0) <= _SMALL_SERVER_MEMBERS
+        return 0 if is_known_to_be_small else _NEWCOMER_TIME
 
     def enable(self, guild_id: int, channel_id: int, at: int) -> Channel:
+        """Enable a channel. The first time, it gets the operator's default timer."""
         channel = self.channel(guild_id, channel_id)
         if not channel.was_ever_enabled:
-            timer = int(self._runtime.settings.timer_seconds * SECOND)
+            timer = int(self._runtime.config.timer_seconds * SECOND)
             channel = replace(channel, was_ever_enabled=True, timer=timer)
         return self.save_channel(
             replace(channel, guild_id=guild_id, enabled=True, is_excluded=False), at
@@ -99,11 +119,13 @@ class SettingsCache:
         self._runtime.write(note_presence, self.bot_id, [server.id])
 
     def drop(self, channel_ids: Collection[int]) -> None:
+        """Drop some channels' settings from memory, but not from the store."""
         for channel_id in channel_ids:
             if channel := self._channels.pop(channel_id, None):
                 self._channel_ids[channel.guild_id].discard(channel_id)
 
     def drop_server(self, guild_id: int) -> None:
+        """Drop a server's settings from memory and from the store."""
         self._servers.pop(guild_id, None)
         self._runtime.write(drop_server, guild_id)
 
@@ -119,12 +141,12 @@ class SettingsCache:
         self._channel_ids.setdefault(channel.guild_id, set()).add(channel.id)
 
 
-# Members' own choices and data. They hold in every server, so the store has the last word.
-
-BYTES_PER_FILE = 8_000_000  # Under Discord's smallest upload limit.
-
-
 class Members:
+    """This reads and saves members' own choices, and exports their messages.
+
+    Their choices hold in every server, and another process may change them, so none is cached.
+    """
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._unsaved_refusals: Counter[int] = Counter()
@@ -133,7 +155,11 @@ class Members:
         return await self._runtime.read(find_member, user_id)
 
     async def allows_imitation(self, user_id: int) -> bool:
-        return not self._unsaved_refusals[user_id] and (await self.find(user_id)).imitation
+        """Say whether a member may be imitated. A refusal counts even before it is saved."""
+        if self._unsaved_refusals[user_id]:
+            return False
+        member = await self.find(user_id)
+        return member.imitation
 
     def allow_imitation(self, user_id: int, allowed: bool) -> None:
         saving = self._runtime.write(allow_imitation, user_id, allowed)
@@ -145,33 +171,19 @@ class Members:
         self._runtime.write(opt_in, user_id, at)
 
     async def export(self, user_id: int) -> list[bytearray]:
-        """All of their messages, as files of JSON Lines."""
+        """Return all of a member's messages, as files of JSON Lines."""
         await self._runtime.settle()
         return await self._runtime.read(_export, user_id)
 
 
-def _export(session: Session, user_id: int) -> list[bytearray]:
-    files: list[bytearray] = []
-    for kept in selections.oldest_first(session, Selection(author_id=user_id)):
-        if not files or len(files[-1]) > BYTES_PER_FILE:
-            files.append(bytearray())
-        place = {"server": kept.guild_id, "channel": kept.channel_id, "thread": kept.thread_id}
-        files[-1] += json_line(kept.id, user_id, kept.time, kept.text, **place).encode()
-    return files
-
-
-# Recording who changed or erased what: in the server's log, and without text in the operator's.
-
-log = logging.getLogger(__name__)
-
-_COMMANDS_SHOWN = 200
-
-
 class AuditLog:
+    """This records who changed or erased what."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 
     def record(self, entry: LogEntry) -> None:
+        """Add an entry to its server's log, and a line without its text to the operator's."""
         where = "" if entry.channel_id == entry.guild_id else f", channel {entry.channel_id}"
         log.info(
             "User %d ran %s in server %d%s.", entry.user_id, entry.command, entry.guild_id, where
@@ -179,5 +191,22 @@ class AuditLog:
         self._runtime.write(add_log_entry, entry)
 
     async def entries(self, guild_id: int, channel_ids: Collection[int] | None) -> list[LogEntry]:
+        """Return a server's newest entries, for some of its channels or for all."""
         await self._runtime.settle()
-        return await self._runtime.read(newest_log_entries, guild_id, channel_ids, _COMMANDS_SHOWN)
+        return await self._runtime.read(
+            newest_log_entries, guild_id, channel_ids, _LOG_ENTRIES_SHOWN
+        )
+
+
+def _export(session: Session, user_id: int) -> list[bytearray]:
+    files: list[bytearray] = []
+    for message in selections.oldest_first(session, Selection(author_id=user_id)):
+        if not files or len(files[-1]) > BYTES_PER_FILE:
+            files.append(bytearray())
+        place = {
+            "server": message.guild_id,
+            "channel": message.channel_id,
+            "thread": message.thread_id,
+        }
+        files[-1] += json_line(message.id, user_id, message.time, message.text, **place).encode()
+    return files

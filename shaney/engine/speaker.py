@@ -21,14 +21,19 @@ from shaney.store.messages import feed, selections
 from shaney.voice import Rules, Utterance, Voice, finish, ramble, remark, reply, scene
 from shaney.voice.rules import REMEMBERED_POSTS
 
-# What can be asked of the speaker, and which of the voice's ways of speaking serves it.
-
+MOST_REQUESTS = 20  # To Discord, for one post.
+SECONDS_FOR_REQUESTS = 2.0
+_MOST_ATTEMPTS = 8
+_CAUTIOUS_ATTEMPTS = 2  # The last attempts use only messages that need no confirming.
+_RECENT_MESSAGES = 4
+_MOST_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have changed.
+_CHANNELS_WITH_POSTS = 2000
 _WORDS_IN_A_RAMBLE = 60
 
 
 @dataclass(frozen=True)
 class Request:
-    """Its texts are cleaned."""
+    """A request says what kind of utterance is wanted. Its texts are already cleaned."""
 
     about: str | None = ""  # None means whatever was said last.
     sentences: int = 1
@@ -39,34 +44,10 @@ class Request:
     asked: bool = True  # Unasked, silence is better than repeating itself.
 
 
-def compose(
-    voice: Voice, rng: Random, request: Request, rules: Rules, cast: Sequence[Collection[int]]
-) -> Utterance | None:
-    """`cast` has the ids of each imitated member's messages."""
-    about = "\n".join(rules.talk) if request.about is None else request.about
-    if len(cast) > 1:
-        return scene(voice, rng, cast, about, rules)
-    if cast:
-        rules = replace(rules, only=cast[0])
-    if request.exchange:
-        return reply(voice, rng, request.exchange, rules, may_react=request.asked)
-    if request.order:
-        return ramble(voice, rng, request.order, rules, _WORDS_IN_A_RAMBLE, about, request.opening)
-    if request.opening:
-        return finish(voice, rng, request.opening, about, rules, request.sentences)
-    return remark(voice, rng, about, rules, request.sentences)
-
-
-MOST_REQUESTS = 20  # To Discord, for one post.
-SECONDS_FOR_REQUESTS = 2.0
-_MOST_ATTEMPTS = 8
-_RECENT_MESSAGES = 4
-_CHOSEN_MESSAGES = 10_000  # Of one member, or of those seen.
-_CHANNELS_WITH_POSTS = 2000
-
-
 @dataclass(frozen=True)
 class SpeakResult:
+    """A result holds an utterance, or else what is needed to explain why there is none."""
+
     channel: Channel
     extent: Coverage  # Not the snapshot, which a waiting post would keep in memory.
     utterance: Utterance | None = None
@@ -76,108 +57,128 @@ class SpeakResult:
 
 @dataclass
 class Speaker:
+    """The speaker drafts utterances, and makes sure that their source messages still stand.
+
+    A message is "seen" if it cannot have been edited or deleted without our hearing of it. Discord
+    is asked about any other before its words are posted.
+    """
+
     runtime: Runtime
-    choices: SettingsCache
+    settings: SettingsCache
     erasures: Erasures
     chains: ChainCache
-    walker: PageReader
+    pages: PageReader
     recheck: Recheck
     rng: Random
-    _posts: OrderedDict[int, deque[str]] = field(default_factory=OrderedDict)
+    _posts: OrderedDict[int, deque[str]] = field(default_factory=OrderedDict)  # By channel.
 
     async def speak(
-        self, channel: Channel, sources: SourceChannels, request: Request
+        self, channel: Channel, channel_ids: SourceChannels, request: Request
     ) -> SpeakResult:
-        """Speak, confirm the sources with Discord, and speak again if any has changed."""
-        requests_left, only_seen = MOST_REQUESTS, False
+        """Draft an utterance, confirm its source messages, and try again if any has changed."""
+        requests_left = MOST_REQUESTS
+        only_seen = False
         for attempt in range(1, _MOST_ATTEMPTS + 1):
-            speech = await self.draft(channel, sources, request, only_seen=only_seen)
-            if speech.utterance is None:
-                return replace(speech, is_catching_up=only_seen)
-            unseen = await self.recheck.unseen(channel.guild_id, speech.utterance.source_ids)
+            result = await self.draft(channel, channel_ids, request, only_seen=only_seen)
+            if result.utterance is None:
+                return replace(result, is_catching_up=only_seen)
+            unseen = await self.recheck.unseen(channel.guild_id, result.utterance.source_ids)
             requests_left -= len(unseen)
-            is_confirmed = not unseen or (requests_left >= 0 and await self._ask_for(unseen))
-            if is_confirmed and await self._is_current(speech):
-                self._remember(channel.id, speech.utterance.text)
-                return speech
-            if not is_confirmed or attempt == _MOST_ATTEMPTS - 2:
-                requests_left, only_seen = 0, True
-        return SpeakResult(channel, speech.extent, is_catching_up=True)
+            is_confirmed = not unseen or (requests_left >= 0 and await self._confirm(unseen))
+            if is_confirmed and await self._is_current(result):
+                self._remember(channel.id, result.utterance.text)
+                return result
+            if not is_confirmed or attempt == _MOST_ATTEMPTS - _CAUTIOUS_ATTEMPTS:
+                requests_left = 0
+                only_seen = True
+        return SpeakResult(channel, result.extent, is_catching_up=True)
 
-    async def may_post(self, speech: SpeakResult) -> bool:
-        """Whether all is still as it was, for a post that is about to leave."""
-        channel, said = speech.channel, speech.utterance
-        if said and await self.recheck.unseen(channel.guild_id, said.source_ids):
-            return False  # There has been a gap.
-        return await self._is_current(speech) and self.choices.may_speak(channel.id)
+    async def may_post(self, result: SpeakResult) -> bool:
+        """Say whether a result may still be posted, at the moment before it is sent."""
+        channel = result.channel
+        utterance = result.utterance
+        if utterance and await self.recheck.unseen(channel.guild_id, utterance.source_ids):
+            return False  # A gap in the events has opened since they were confirmed.
+        return await self._is_current(result) and self.settings.may_speak(channel.id)
 
     async def draft(
         self,
         channel: Channel,
-        sources: SourceChannels,
+        channel_ids: SourceChannels,
         request: Request,
         *,
         only_seen: bool = False,
     ) -> SpeakResult:
-        """An utterance whose sources have not been confirmed."""
-        self.chains.note_sources(channel.id, sources)
-        snapshot = await self.chains.snapshot(sources)
-        while (gone := await self._erased(channel, snapshot.extent)) is None:
-            self.chains.unload(sources)
-            snapshot = await self.chains.snapshot(sources)
+        """Compose an utterance without asking Discord about its source messages."""
+        self.chains.note_source_channels(channel.id, channel_ids)
+        snapshot = await self.chains.snapshot(channel_ids)
+        while (gone := await self._erased(channel, snapshot.coverage)) is None:
+            self.chains.unload(channel_ids)  # So much is erased that it is cheaper to start afresh.
+            snapshot = await self.chains.snapshot(channel_ids)
         recent = await self.runtime.read(feed.newest, channel.id, _RECENT_MESSAGES)
+        unusable = gone
+        if only_seen:
+            unusable = gone | await self._unseen(channel, snapshot)
         rules = Rules(
-            erased=gone | await self._unseen(channel, snapshot) if only_seen else gone,
-            blocked=self.choices.blocked(channel.guild_id),
+            erased=unusable,
+            blocked=self.settings.blocked(channel.guild_id),
             posts=list(self._posts.get(channel.id, ())),
-            talk=[heard.text for heard in recent if heard.id not in gone],
+            talk=[message.text for message in recent if message.id not in gone],
             may_repeat=request.asked,
         )
-        cast = [await self._written_by(user_id, sources) for user_id in request.like]
+        cast = [await self._written_by(user_id, channel_ids) for user_id in request.like]
         # Many cold channels asked at once must not line up ahead of a warm one.
         compute = self.runtime.compute_step if snapshot.is_growing else self.runtime.compute
         return await compute(_compose, channel, snapshot, request, rules, cast, self.rng)
 
-    async def _written_by(self, user_id: int, sources: SourceChannels) -> Collection[int]:
-        theirs = Selection([*sources], author_id=user_id)
-        return await self.runtime.read(selections.imitable, theirs, _CHOSEN_MESSAGES)
+    async def _written_by(self, user_id: int, channel_ids: SourceChannels) -> Collection[int]:
+        """Return the ids of the messages from which a member may be imitated."""
+        theirs = Selection(list(channel_ids), author_id=user_id)
+        return await self.runtime.read(selections.imitable, theirs, _MOST_LOOKED_UP)
 
     async def _unseen(self, channel: Channel, snapshot: Snapshot) -> set[int]:
-        """Only the newest are looked up. All the others count as unseen."""
+        """Return a snapshot's unseen messages. All but the newest are assumed to be so."""
         ids = np.sort(snapshot.voice.conversation.ids).tolist()
-        unseen = await self.recheck.unseen(channel.guild_id, ids[-_CHOSEN_MESSAGES:])
-        return {*ids[:-_CHOSEN_MESSAGES], *(original.id for original in unseen)}
+        unseen = await self.recheck.unseen(channel.guild_id, ids[-_MOST_LOOKED_UP:])
+        return {*ids[:-_MOST_LOOKED_UP], *(ref.id for ref in unseen)}
 
-    async def _ask_for(self, originals: list[MessageRef]) -> bool:
-        """False if Discord is slow or failing."""
+    async def _confirm(self, refs: list[MessageRef]) -> bool:
+        """Ask Discord about some messages, and say whether it answered for all in time."""
         is_answered = True
         try:
             async with asyncio.timeout(SECONDS_FOR_REQUESTS), asyncio.TaskGroup() as requests:
-                for original in originals:
-                    requests.create_task(self.walker.ask_for(original))
+                for ref in refs:
+                    requests.create_task(self.pages.ask_for(ref))
         except* (HistoryError, TimeoutError):
             is_answered = False
         return is_answered
 
-    async def _is_current(self, speech: SpeakResult) -> bool:
-        if (said := speech.utterance) is None:
+    async def _is_current(self, result: SpeakResult) -> bool:
+        """Say whether an utterance is still free of erased messages and blocked phrases."""
+        utterance = result.utterance
+        if utterance is None:
             return True
-        gone = await self._erased(speech.channel, speech.extent, said.source_ids)
-        is_blocked = self.choices.blocked(speech.channel.guild_id).found_in(said.text)
-        return gone is not None and gone.isdisjoint(said.source_ids) and not is_blocked
+        gone = await self._erased(result.channel, result.extent, utterance.source_ids)
+        is_blocked = self.settings.blocked(result.channel.guild_id).found_in(utterance.text)
+        return gone is not None and gone.isdisjoint(utterance.source_ids) and not is_blocked
 
     async def _erased(
-        self, channel: Channel, extent: Coverage, among: Sequence[int] | None = None
+        self, channel: Channel, coverage: Coverage, among: Sequence[int] | None = None
     ) -> set[int] | None:
-        # Looked at before the read, so that every erasure is in the one or the other.
-        queued, unsaved = set(self.runtime.intake.erasing), list(self.erasures.unsaved)
-        guild_id, newcomer_time = channel.guild_id, self.choices.newcomer_time(channel.guild_id)
+        """Return the ids that must not be spoken from, or None if there are too many."""
+        # These are copied before the read, so an erasure that is saved meanwhile is not missed.
+        queued = set(self.runtime.intake.erasing)
+        unsaved = list(self.erasures.unsaved)
+        newcomer_time = self.settings.newcomer_time(channel.guild_id)
         gone = await self.runtime.read(
-            erased_since, extent, guild_id, unsaved, newcomer_time, among
+            erased_since, coverage, channel.guild_id, unsaved, newcomer_time, among
         )
-        return None if gone is None else gone | queued | self.runtime.intake.erasing.keys()
+        if gone is None:
+            return None
+        return gone | queued | self.runtime.intake.erasing.keys()
 
     def _remember(self, channel_id: int, text: str) -> None:
+        """Remember a post, so that the channel does not hear it again soon."""
         self._posts.setdefault(channel_id, deque(maxlen=REMEMBERED_POSTS)).append(text)
         self._posts.move_to_end(channel_id)
         if len(self._posts) > _CHANNELS_WITH_POSTS:
@@ -192,9 +193,28 @@ def _compose(
     cast: list[Collection[int]],
     rng: Random,
 ) -> SpeakResult:
+    """Compose an utterance or, failing that, count the messages that could have been used."""
     voice = snapshot.voice
-    if said := compose(voice, rng, request, rules, cast):
-        return SpeakResult(channel, snapshot.extent, said)
+    if utterance := _utter(voice, rng, request, rules, cast):
+        return SpeakResult(channel, snapshot.coverage, utterance)
     usable = list(cast[0]) if cast else voice.conversation.ids
     count = np.isin(usable, list(rules.erased), invert=True).sum()
-    return SpeakResult(channel, snapshot.extent, message_count=int(count))
+    return SpeakResult(channel, snapshot.coverage, message_count=int(count))
+
+
+def _utter(
+    voice: Voice, rng: Random, request: Request, rules: Rules, cast: Sequence[Collection[int]]
+) -> Utterance | None:
+    """Speak in the way that a request asks. `cast` holds each imitated member's message ids."""
+    about = "\n".join(rules.talk) if request.about is None else request.about
+    if len(cast) > 1:
+        return scene(voice, rng, cast, about, rules)
+    if cast:
+        rules = replace(rules, only=cast[0])
+    if request.exchange:
+        return reply(voice, rng, request.exchange, rules, may_react=request.asked)
+    if request.order:
+        return ramble(voice, rng, request.order, rules, _WORDS_IN_A_RAMBLE, about, request.opening)
+    if request.opening:
+        return finish(voice, rng, request.opening, about, rules, request.sentences)
+    return remark(voice, rng, about, rules, request.sentences)

@@ -5,11 +5,11 @@ from functools import partial
 from random import Random
 
 import pytest
+from shaney.engine.speaker.chains import cache, follower
+from shaney.engine.speaker.chains.follower import ChainFollower
 
 from shaney.clock import DAY, time_of
-from shaney.engine import Engine, erasing, intake
-from shaney.engine.chains import cache, follower
-from shaney.engine.chains.follower import ChainFollower
+from shaney.engine import Connection, Engine, erasing, intake
 from shaney.engine.speaker import Request
 from shaney.models import Deletion, Erasure, Reason, Selection
 from shaney.store.messages import erasures, gate, removals
@@ -26,15 +26,24 @@ class Unreadable:
         return "there is no Discord"
 
 
+NEVER_READY = Connection(
+    bot_id=7,
+    history=Unreadable(),
+    is_connected=lambda guild_id: False,
+    wait_until_ready=lambda: asyncio.Event().wait(),
+    report_backfill=None,
+)
+
+
 async def say(engine, about="", channel_id=CHANNEL):
-    speech = await engine.speaker.speak(
+    result = await engine.speaker.speak(
         engine.settings.enabled(channel_id), frozenset([channel_id]), Request(about)
     )
-    return speech.utterance and speech.utterance.text
+    return result.utterance and result.utterance.text
 
 
 def snapshot(engine, channel_id=CHANNEL):
-    return engine.chains.peek(frozenset([channel_id]))
+    return engine.speaker.chains.peek(frozenset([channel_id]))
 
 
 @pytest.fixture
@@ -45,8 +54,7 @@ async def start(store, settings):
         if running:
             assert await running.pop().stop(20)
         running.append(Engine(store, settings.model_copy(update=changes), Random(1)))
-        running[0].start()
-        running[0].serve(7, Unreadable())
+        running[0].start(NEVER_READY)
         return running[0]
 
     enable(store)
@@ -83,13 +91,13 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
                 surviving[sent[-1].id] = sent[-1]
         elif action == "edit":
             sent.append(replace(earlier, text=rng.choice(CHAT), version=second))
-            engine.catch_up.hear_edit(sent[-1])
+            engine.history.catch_up.hear_edit(sent[-1])
             if earlier.id in surviving:
                 surviving[earlier.id] = sent[-1]
         elif action == "repeat":
             engine.hear(earlier)
         elif action == "delete":
-            engine.delete(Deletion(GUILD, CHANNEL, [earlier.id]))
+            engine.runtime.intake.add(Deletion(GUILD, CHANNEL, [earlier.id]))
             surviving.pop(earlier.id, None)
         elif action == "opt out":
             engine.erase(Erasure.of_member(author))
@@ -110,6 +118,10 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
             texts = [kept.text for kept in surviving.values()]
             assert stored(store) == texts
             assert counts(snapshot(engine).voice) == counts_of(texts)
+
+
+async def test_an_engine_that_never_started_stops_with_nothing_unsaved(store, settings):
+    assert await Engine(store, settings, Random(1)).stop(0)
 
 
 async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch):
@@ -133,10 +145,12 @@ async def test_a_chain_that_outgrows_smallness_does_not_wait_behind_a_large_one(
     store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
     engine = await start()
     await say(engine)
-    monkeypatch.setattr(follower, "SMALL_WORDS", engine.chains._use(HERE).chain._builder.word_count)
+    monkeypatch.setattr(
+        follower, "SMALL_WORDS", engine.speaker.chains._use(HERE).chain._builder.word_count
+    )
     store.write(gate.admit, [message(100, "we all went to zanzibar by the river")])
     large_snapshot_ends = threading.Event()
-    engine.chains._large_worker.submit(large_snapshot_ends.wait)
+    engine.speaker.chains._large_worker.submit(large_snapshot_ends.wait)
     try:
         assert await asyncio.wait_for(say(engine), 20)
     finally:
@@ -153,7 +167,7 @@ async def test_the_least_recently_used_channels_make_way(store, start):
     for channel_id in ids:
         assert await say(engine, channel_id=channel_id)
         await say(engine, channel_id=20)
-    assert 0 < engine.chains.size <= 8 * 10**6
+    assert 0 < engine.speaker.chains.size <= 8 * 10**6
     assert snapshot(engine, 20) and snapshot(engine, 49) and not snapshot(engine, 21)
 
 
@@ -175,16 +189,15 @@ async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allow
 async def test_a_chain_that_fills_the_budget_leaves_a_talking_neighbour_loaded(
     store, start, monkeypatch
 ):
-    monkeypatch.setattr(
-        follower, "MESSAGES_PER_STEP", 5
-    )  # So that the neighbour talks between them.
+    # The steps are short, so that the neighbour talks between them.
+    monkeypatch.setattr(follower, "MESSAGES_PER_STEP", 5)
     enable(store, 20)
     store.write(gate.admit, [message(n, line, 20) for n, line in enumerate(CHAT, 1)])
     store.write(gate.admit, [message(1000 + n, line) for n, line in enumerate(CHAT * 25)])
     engine = await start(memory_mb=10)
     await say(engine, channel_id=20)
     neighbour, unloaded = frozenset([20]), []
-    monkeypatch.setattr(engine.chains, "unload", unloaded.append)
+    monkeypatch.setattr(engine.speaker.chains, "unload", unloaded.append)
     loading = asyncio.create_task(say(engine))
     for second in range(100, 900):
         store.write(gate.admit, [message(second, CHAT[second % len(CHAT)], 20)])
@@ -249,7 +262,7 @@ async def test_new_messages_share_a_commit_but_hold_nothing_up(store, start, mon
         engine.hear(message(second, line))
         await asyncio.sleep(0.001)
     if hurry == "a delete":
-        engine.delete(Deletion(GUILD, CHANNEL, [1]))
+        engine.runtime.intake.add(Deletion(GUILD, CHANNEL, [1]))
     else:
         assert await engine.runtime.is_saved()
     await until(lambda: stored(store) == CHAT)

@@ -28,21 +28,30 @@ _SMALLEST_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
 
 @dataclass
 class _Entry:
+    """An entry is a loaded chain, with what the cache needs to schedule it and to unload it."""
+
     chain: ChainFollower
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     growth: asyncio.Task[None] | None = None
     used_at: float = 0
     rests_until: float = 0
     size: int = 0
 
+    @property
+    def is_growing(self) -> bool:
+        return self.chain.snapshot is not None and self.chain.snapshot.is_growing
+
 
 class ChainCache:
+    """The cache loads chains on demand, keeps them fresh, and holds them to a memory budget."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._entries: OrderedDict[SourceChannels, _Entry] = (
-            OrderedDict()
-        )  # The longest unused first.
-        self._sources_of: dict[int, SourceChannels] = {}
+        # The least recently used comes first.
+        self._entries: OrderedDict[SourceChannels, _Entry] = OrderedDict()
+        self._source_channels: dict[
+            int, SourceChannels
+        ] = {}  # By the channel that speaks from them.
         # Memory peaks during a snapshot, so large chains take turns.
         self._large_turn = asyncio.Lock()
         self._small_growth_turn = asyncio.Lock()
@@ -50,26 +59,33 @@ class ChainCache:
 
     @property
     def size(self) -> int:
+        """This estimates how many bytes all the loaded chains hold."""
         return sum(entry.size for entry in self._entries.values())
 
     @property
     def _budget(self) -> int:
-        whole = self._runtime.settings.memory_mb * 1_000_000
-        overhead = _BYTES_FOR_THE_VOICE + _BYTES_PER_CHANNEL * len(self._sources_of)
+        whole = self._runtime.config.memory_mb * 1_000_000
+        overhead = _BYTES_FOR_THE_VOICE + _BYTES_PER_CHANNEL * len(self._source_channels)
         return max(whole - overhead, whole // 2)
 
-    def peek(self, sources: SourceChannels) -> Snapshot | None:
-        return self._entries[sources].chain.snapshot if sources in self._entries else None
+    def peek(self, channel_ids: SourceChannels) -> Snapshot | None:
+        """Return a chain's latest snapshot if it has one, without loading anything."""
+        entry = self._entries.get(channel_ids)
+        return entry.chain.snapshot if entry else None
 
-    async def snapshot(self, sources: SourceChannels) -> Snapshot:
-        """A small chain's is up to date. A large one's is the latest that was taken."""
-        known = self.peek(sources)
+    async def snapshot(self, channel_ids: SourceChannels) -> Snapshot:
+        """Return a snapshot to speak from, loading the chain if need be.
+
+        A small chain's is up to date. A large one's is the latest that was taken.
+        """
+        known = self.peek(channel_ids)
         if known and known.is_stale(self._runtime.store.clock()):
-            self.unload(sources)
-        entry = self._use(sources)
-        chain, deadline = entry.chain, time.monotonic() + _SECONDS_TO_WAIT_FOR_GROWTH
+            self.unload(channel_ids)
+        entry = self._use(channel_ids)
+        chain = entry.chain
+        deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_GROWTH
         if chain.snapshot is None or (chain.is_small and not chain.snapshot.is_growing):
-            if self._runtime.intake.holds_text_for(sources):
+            if self._runtime.intake.holds_text_for(channel_ids):
                 await self._runtime.settle()  # What was just typed should count.
             await self._refresh(entry, only_if_small=True)
             if entry.growth:
@@ -77,49 +93,58 @@ class ChainCache:
         assert chain.snapshot is not None
         return chain.snapshot
 
-    def note_sources(self, channel_id: int, sources: SourceChannels) -> None:
-        """A chain that no channel speaks from any longer makes way at once."""
-        earlier, self._sources_of[channel_id] = self._sources_of.get(channel_id, sources), sources
-        if earlier != sources and earlier not in self._sources_of.values():
+    def note_source_channels(self, channel_id: int, channel_ids: SourceChannels) -> None:
+        """Note what a channel speaks from, and unload its former chain if no other uses it."""
+        earlier = self._source_channels.get(channel_id, channel_ids)
+        self._source_channels[channel_id] = channel_ids
+        if earlier != channel_ids and earlier not in self._source_channels.values():
             self.unload(earlier)
 
-    def unload(self, sources: SourceChannels) -> None:
-        self._entries.pop(sources, None)
+    def unload(self, channel_ids: SourceChannels) -> None:
+        self._entries.pop(channel_ids, None)
 
     def unload_all_with(self, channel_id: int) -> None:
-        for sources in [sources for sources in self._entries if channel_id in sources]:
-            self.unload(sources)
+        """Unload every chain that learns from a channel."""
+        for channel_ids in [
+            channel_ids for channel_ids in self._entries if channel_id in channel_ids
+        ]:
+            self.unload(channel_ids)
 
     async def refresh_changed(self) -> None:
-        """Snapshot the chains whose sources have changed, whichever process changed them."""
-        rested = [e for e in self._entries.values() if e.rests_until <= time.monotonic()]
-        for entry in await self._runtime.read(_changed, rested) if rested else ():
+        """Snapshot the chains whose channels have changed, whichever process changed them."""
+        now = time.monotonic()
+        rested = [entry for entry in self._entries.values() if entry.rests_until <= now]
+        if not rested:
+            return
+        for entry in await self._runtime.read(_changed, rested):
             if self._is_loaded(entry) and not entry.growth:
                 started = time.monotonic()
                 await self._refresh(entry)
                 cost = time.monotonic() - started
                 entry.rests_until = time.monotonic() + _REST_PER_SECOND_OF_WORK * cost
 
-    def _use(self, sources: SourceChannels) -> _Entry:
-        if sources not in self._entries:
-            window = self._runtime.settings.window_words
-            self._entries[sources] = _Entry(ChainFollower(sources, window, self._budget))
-        self._entries.move_to_end(sources)
-        self._entries[sources].used_at = time.monotonic()
-        return self._entries[sources]
+    def _use(self, channel_ids: SourceChannels) -> _Entry:
+        """Return a chain's entry, which may be new, and mark it as the most recently used."""
+        if channel_ids not in self._entries:
+            window = self._runtime.config.window_words
+            self._entries[channel_ids] = _Entry(ChainFollower(channel_ids, window, self._budget))
+        self._entries.move_to_end(channel_ids)
+        self._entries[channel_ids].used_at = time.monotonic()
+        return self._entries[channel_ids]
 
     def _is_loaded(self, entry: _Entry) -> bool:
-        return self._entries.get(entry.chain.sources) is entry
+        return self._entries.get(entry.chain.channel_ids) is entry
 
     async def _refresh(self, entry: _Entry, *, only_if_small: bool = False) -> None:
+        """Take a new snapshot of a chain, and let it grow in the background if it has room."""
         chain = entry.chain
-        async with entry.turn:
+        async with entry.lock:
             if chain.snapshot and only_if_small:
                 is_cheap = chain.is_small and not chain.snapshot.is_growing
-                changed = await self._runtime.read(_changed, [entry]) if is_cheap else []
-                if not changed:
+                if not is_cheap or not await self._runtime.read(_changed, [entry]):
                     return
-            async with self._large_turn if chain.snapshot and chain.is_large else nullcontext():
+            must_take_turns = chain.snapshot is not None and chain.is_large
+            async with self._large_turn if must_take_turns else nullcontext():
                 if chain.snapshot and not self._is_loaded(entry):
                     return
                 snapshot = await self._run_stage(entry)
@@ -128,8 +153,7 @@ class ChainCache:
 
     async def _grow(self, entry: _Entry) -> None:
         try:
-            while self._is_loaded(entry) and (last := entry.chain.snapshot) and last.is_growing:
-                del last  # It must not outlive the next one.
+            while self._is_loaded(entry) and entry.is_growing:
                 # One at a time, so that a chain that is still cold waits for few of their steps.
                 async with self._small_growth_turn if entry.chain.is_small else nullcontext():
                     await self._refresh(entry)
@@ -137,7 +161,9 @@ class ChainCache:
             entry.growth = None
 
     async def _run_stage(self, entry: _Entry) -> Snapshot:
-        chain, runtime = entry.chain, self._runtime
+        """Read until a chain is up to date or has grown by one stage, and then snapshot it."""
+        chain = entry.chain
+        runtime = self._runtime
         chain.allowance = self._allowance(entry)
         goal = max(_FIRST_MESSAGES, _GROWTH_PER_STAGE * chain.message_count)
         has_more = True
@@ -154,29 +180,38 @@ class ChainCache:
         return snapshot
 
     def _allowance(self, entry: _Entry) -> int:
-        """What the other chains in use leave of the budget, or else a fair share of it."""
+        """Return the bytes that the other chains in use leave, or at least a fair share."""
         since = time.monotonic() - _SECONDS_IN_USE
-        others = [e.size for e in self._entries.values() if e is not entry and e.used_at > since]
+        others = [
+            other.size
+            for other in self._entries.values()
+            if other is not entry and other.used_at > since
+        ]
         share = max(1 / (len(others) + 1), _SMALLEST_SHARE)
         return max(self._budget - sum(others), int(share * self._budget))
 
     def _make_room(self, entry: _Entry) -> None:
-        # Its allowance as of now, or a neighbour would be unloaded for growing a little meanwhile.
+        """Unload the least recently used chains until this one fits in the budget."""
+        # The allowance is worked out afresh, or a neighbour that grew a little would be unloaded.
         entry.size = min(entry.chain.peak, self._allowance(entry))
         excess = self.size - self._budget
         for other in list(self._entries.values()):
             if excess <= 0:
                 return
-            if other is not entry and not other.turn.locked():
+            if other is not entry and not other.lock.locked():
                 excess -= other.size
-                self.unload(other.chain.sources)
+                self.unload(other.chain.channel_ids)
 
 
 def _changed(session: Session, entries: list[_Entry]) -> list[_Entry]:
+    """Return the entries whose channels have changed since their last snapshot."""
     now = feed.cursor(session)
-    return [
-        entry
-        for entry in entries
-        if (last := entry.chain.snapshot) and last.extent.cursor != now
-        if feed.has_changed(session, last.extent.sources, last.extent.cursor)
-    ]
+    changed = []
+    for entry in entries:
+        if snapshot := entry.chain.snapshot:
+            coverage = snapshot.coverage
+            if coverage.cursor != now and feed.has_changed(
+                session, coverage.sources, coverage.cursor
+            ):
+                changed.append(entry)
+    return changed

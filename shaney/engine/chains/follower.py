@@ -1,4 +1,7 @@
-"""The builder and the latest snapshot for one set of source channels. It follows the store."""
+"""One chain, which follows the store: it learns what is added and forgets what is removed.
+
+It holds a window of the newest words in its source channels, as many as its memory allows.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,15 +12,30 @@ from shaney.store.store import Session
 from shaney.text.cleaning import recleaned_all
 from shaney.voice import ChatMessage, Voice, VoiceBuilder
 
-SourceChannels = frozenset[int]
+SourceChannels = frozenset[int]  # The ids of the channels that one chain learns from.
 
 MESSAGES_PER_STEP = 250
 MOST_ERASED = 50_000  # Past this, starting afresh is cheaper than leaving them out.
 SMALL_WORDS = 40_000
+_LARGE_MARGIN = 1.25  # A chain is large once it has this many times the words of a small one.
+_SMALLEST_WINDOW_WORDS = 1000
+_OVERFULL = 1.05  # Of its window. Past this, a chain is trimmed before it reads on.
+_REFILL_BELOW = 0.9  # Of its window. Smaller losses are not made up from older messages.
+
+# The memory that a chain takes, with the allocator's slack, as fitted to the benchmark.
+_BASE_BYTES = 150_000
+_BYTES_PER_WORD = 18
+_BYTES_PER_MESSAGE = 130
+_BYTES_PER_SPELLING = 300
+_BYTES_PER_STUDIED_WORD = 30
+_MOST_STUDIED_WORDS = 600_000
+_PEAK_PER_BYTE = 1.65
+_SCRATCH_PER_BYTE = 3
+_MOST_SCRATCH_BYTES = 22_000_000
 
 
 class Coverage(NamedTuple):
-    """All that some channels held from `reach` on, when the store was at `cursor`."""
+    """A snapshot covers what its channels held from `reach` on, with the store at `cursor`."""
 
     sources: SourceChannels
     cursor: Cursor
@@ -26,26 +44,32 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A snapshot is a voice that no longer changes, with a record of what it was built from."""
+
     voice: Voice
-    extent: Coverage
+    coverage: Coverage
     taken_at: int
     most_words: int
     is_growing: bool
 
     @property
     def is_windowed(self) -> bool:
-        return self.extent.reach != OLDEST and not self.is_growing
+        """Say whether it has finished growing and still leaves out older messages."""
+        return self.coverage.reach != OLDEST and not self.is_growing
 
     def is_stale(self, now: int) -> bool:
-        """Whether the log of removals might no longer reach back to it."""
+        """Say whether it is so old that the log of removals might not reach back to it."""
         return now - self.taken_at > removals.LOG_LIFETIME // 2
 
 
 class ChainFollower:
-    """Its methods block, and are for one thread at a time. `snapshot` may be read from any."""
+    """A follower keeps the builder and the latest snapshot for one set of source channels.
 
-    def __init__(self, sources: SourceChannels, window_words: int, allowance: int) -> None:
-        self.sources = sources
+    Its methods block, and are for one thread at a time. `snapshot` may be read from any.
+    """
+
+    def __init__(self, channel_ids: SourceChannels, window_words: int, allowance: int) -> None:
+        self.channel_ids = channel_ids
         self.allowance = allowance  # Bytes, at the peak of taking a snapshot.
         self.snapshot: Snapshot | None = None
         self._window_words = window_words
@@ -57,8 +81,9 @@ class ChainFollower:
         self._read_at = 0
         self._reach = NEWEST
         self._removed: list[int] = []  # Keys, which are forgotten together at the next snapshot.
-        self._has_more = False
-        self._stride = max(MESSAGES_PER_STEP // len(self.sources), 1)
+        self._has_more = False  # Whether more was added than the last step could read.
+        # How many older messages to read from each channel in one step.
+        self._stride = max(MESSAGES_PER_STEP // len(self.channel_ids), 1)
 
     @property
     def message_count(self) -> int:
@@ -66,76 +91,85 @@ class ChainFollower:
 
     @property
     def is_small(self) -> bool:
-        """Cheap enough to take a snapshot of whenever someone asks."""
+        """A small chain is cheap enough to snapshot whenever someone asks."""
         return self._builder.word_count <= SMALL_WORDS
 
     @property
     def is_large(self) -> bool:
-        """With a margin, so that whoever asked a small one never waits behind the large ones."""
-        return self._builder.word_count > 1.25 * SMALL_WORDS
+        """Large chains take turns. The margin keeps one that was just small out of that queue."""
+        return self._builder.word_count > _LARGE_MARGIN * SMALL_WORDS
 
     @property
     def size(self) -> int:
-        """Bytes held, with the allocator's slack, as fitted to the benchmark."""
+        """This estimates how many bytes the chain holds."""
         builder = self._builder
-        studied = min(builder.word_count, 600_000)
-        grown = 18 * builder.word_count + 130 * builder.message_count
-        return 150_000 + 30 * studied + grown + 300 * builder.spelling_count
+        return (
+            _BASE_BYTES
+            + _BYTES_PER_WORD * builder.word_count
+            + _BYTES_PER_STUDIED_WORD * min(builder.word_count, _MOST_STUDIED_WORDS)
+            + _BYTES_PER_MESSAGE * builder.message_count
+            + _BYTES_PER_SPELLING * builder.spelling_count
+        )
 
     @property
     def peak(self) -> int:
-        """Bytes while a snapshot is taken, and the last one is still in use."""
-        return int(1.65 * self.size + min(3 * self.size, 22_000_000))
+        """This estimates the bytes held while a snapshot is taken and the last is in use."""
+        scratch = min(_SCRATCH_PER_BYTE * self.size, _MOST_SCRATCH_BYTES)
+        return int(_PEAK_PER_BYTE * self.size + scratch)
 
     def read_step(self, session: Session) -> bool:
-        """Take in some changes or, with none left, some older messages. False once it is done."""
+        """Learn some changes or, with none left, some older messages. Say if more remain."""
         now = feed.cursor(session)
         if self._cursor is None or not self._note_removals(session, self._cursor):
             self._clear()
             self._cursor = now
-        added = feed.added(session, self.sources, self._cursor.added, MESSAGES_PER_STEP)
+        added = feed.added(session, self.channel_ids, self._cursor.added, MESSAGES_PER_STEP)
         self._has_more = len(added) == MESSAGES_PER_STEP
-        new = [heard for heard in added if (heard.time, heard.key) >= self._reach]
-        if not self._has_more and self._has_room(1):
+        new = [message for message in added if (message.time, message.key) >= self._reach]
+        if not self._has_more and self._has_room():
             new += self._read_older(session)
         self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
-        texts = recleaned_all([heard.text for heard in new])
+        texts = recleaned_all([message.text for message in new])
         self._builder.learn(
-            ChatMessage(text, *heard[1:]) for text, heard in zip(texts, new, strict=True)
+            ChatMessage(text, *message[1:]) for text, message in zip(texts, new, strict=True)
         )
-        is_overfull = self._builder.word_count > 1.05 * self._most_words()
-        return (self._has_more and not is_overfull) or self._has_room(1)
+        is_overfull = self._builder.word_count > _OVERFULL * self._most_words()
+        return (self._has_more and not is_overfull) or self._has_room()
 
     def take_snapshot(self) -> Snapshot:
+        """Forget what was removed, trim the chain to its window, and take a new snapshot."""
         assert self._cursor is not None
         has_lost_some = bool(self._removed)
         self._builder.forget(self._removed)
         self._removed = []
-        is_growing = self._has_more or self._has_room(0.9 if has_lost_some else 1)
+        is_growing = self._has_more or self._has_room(_REFILL_BELOW if has_lost_some else 1)
         most_words = self._most_words()
         self._reach = self._builder.trim(most_words) or self._reach
-        voice, extent = self._builder.snapshot(), Coverage(self.sources, self._cursor, self._reach)
-        self.snapshot = Snapshot(voice, extent, self._read_at, most_words, is_growing)
+        voice = self._builder.snapshot()
+        coverage = Coverage(self.channel_ids, self._cursor, self._reach)
+        self.snapshot = Snapshot(voice, coverage, self._read_at, most_words, is_growing)
         return self.snapshot
 
     def _read_older(self, session: Session) -> list[ChatMessage]:
-        older, self._reach = feed.older(session, self.sources, self._reach, self._stride)
-        # One channel may have had all the talk at that time, or each its share.
+        older, self._reach = feed.older(session, self.channel_ids, self._reach, self._stride)
+        # Aim at a full step, whether one channel had all the talk then or each had its share.
         aimed = self._stride * MESSAGES_PER_STEP // max(len(older), 1)
         self._stride = min(max(aimed, 1), 2 * self._stride, MESSAGES_PER_STEP)
         return older
 
     def _note_removals(self, session: Session, since: Cursor) -> bool:
-        """False if there are too many, or the log may have lost some."""
-        removed = feed.removed(session, self.sources, since.removed, MOST_ERASED)
+        """Note what was removed. Return False if it is too much, or the log may have gaps."""
+        removed = feed.removed(session, self.channel_ids, since.removed, MOST_ERASED)
         self._removed += [row.text_id for row in removed]
         is_in_log = session.now - self._read_at < removals.LOG_LIFETIME // 2
         return is_in_log and len(self._removed) < MOST_ERASED
 
     def _most_words(self) -> int:
+        """Return the size of the window, which the operator and the allowance both limit."""
         affordable = self._builder.word_count * self.allowance // self.peak
-        return min(self._window_words, max(affordable, 1000))
+        return min(self._window_words, max(affordable, _SMALLEST_WINDOW_WORDS))
 
-    def _has_room(self, share: float) -> bool:
+    def _has_room(self, share: float = 1) -> bool:
+        """Say whether older messages remain, and less than `share` of the window is full."""
         return self._reach != OLDEST and self._builder.word_count < share * self._most_words()

@@ -1,6 +1,7 @@
 """The one reader of Discord's history, for catching up, backfills and rechecks.
 
-Absence is weak evidence. Only Discord's own word erases: a message that a page lacks is a suspect.
+Absence is weak evidence, so a stored message that a page lacks is only a suspect. It is erased when
+Discord says outright that it is gone.
 """
 
 import asyncio
@@ -23,27 +24,26 @@ from shaney.store.messages import gate
 from shaney.store.store import Session
 
 T = TypeVar("T")
-Take = Callable[[Session, Page], T]
+Take = Callable[[Session, Page], T]  # Stores a page, within a transaction.
 
 _PAGES_AT_ONCE = 4
 _PAGES_IN_MEMORY = 64
 SHORTEST_TURN_SECONDS = 0.2
 SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
+_FIRST_RETRY_SECONDS = 1
 _LONGEST_RETRY_SECONDS = 600
 
 
-def admit(session: Session, page: Page) -> None:
-    gate.admit(session, page.messages)
-
-
 class PageReader:
-    history: History
+    """The reader fetches and stores pages of history, and notes which messages they confirm."""
 
-    def __init__(self, runtime: Runtime, choices: SettingsCache, erasures: Erasures) -> None:
+    history: History  # The engine sets this when it starts.
+
+    def __init__(self, runtime: Runtime, settings: SettingsCache, erasures: Erasures) -> None:
         self._runtime = runtime
-        self._choices = choices
+        self._settings = settings
         self._erasures = erasures
-        self.ignoring = Ignoring(choices)
+        self.ignoring = IgnoredMembers(settings)
         self._turns = asyncio.Semaphore(_PAGES_AT_ONCE)
         self._room = asyncio.Semaphore(_PAGES_IN_MEMORY)
         self._access_changed: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
@@ -51,11 +51,12 @@ class PageReader:
         self.states: dict[int, ChannelState] = defaultdict(ChannelState)
 
     def note_edit(self, message: Message) -> None:
-        """A page that is on its way may still have the old text."""
+        """Note an edit, because a page that is on its way may still have the old text."""
         for edits in self._edits_by_request.values():
             edits[message.id] = max(message, edits.get(message.id, message), key=_version)
 
     def retry_now(self, channel_id: int) -> None:
+        """Cut short the wait of any reading of a channel that has failed."""
         if waiting := self._access_changed.pop(channel_id, None):
             waiting.set()
 
@@ -66,16 +67,20 @@ class PageReader:
         on_trouble: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Try until some reading of a channel succeeds, or the channel is gone."""
-        wait, health, part = 1, self._runtime.health, f"history of {channel_id}"
-        while channel := self._choices.find(channel_id):
+        health = self._runtime.health
+        part = f"history of {channel_id}"
+        wait = _FIRST_RETRY_SECONDS
+        while channel := self._settings.find(channel_id):
             access_changed = self._access_changed[channel_id]
             try:
-                if not (trouble := self.history.obstacle(channel)):
+                trouble = self.history.obstacle(channel)
+                if not trouble:
                     await work(channel)
-                    return health.working(part)
+                    health.working(part)
+                    return
             except PlaceGoneError:
                 self._erasures.erase(Erasure.of_place(channel.place))
-                return None
+                return
             except HistoryError as error:
                 trouble = str(error)
                 health.failing(part, f"Could not read the {part}: {trouble}")
@@ -86,7 +91,6 @@ class PageReader:
             with suppress(TimeoutError):
                 await asyncio.wait_for(access_changed.wait(), wait)
             wait = min(2 * wait, _LONGEST_RETRY_SECONDS)
-        return None
 
     async def take_page(
         self,
@@ -97,7 +101,11 @@ class PageReader:
         *,
         expects_some: bool = False,
     ) -> tuple[Collection[int], T]:
-        """Fetch a page, and have `take` store it. No ids mean the end, for all we know."""
+        """Fetch a page, have `take` store it, and return the page's ids and `take`'s result.
+
+        No ids mean the end of the history, as far as is known. With `expects_some`, an empty page
+        is asked for again before it is believed.
+        """
         state = self.states[place.channel_id]
         async with self._room:
             page = await self._current_page(place, before_id, size, expects_some=expects_some)
@@ -105,31 +113,34 @@ class PageReader:
 
             def store(session: Session) -> tuple[T, set[int]]:
                 stored = progress.originals_within(session, place, span) if span else []
-                return take(session, page), {original.id for original in stored} - {*page.ids}
+                missing = {ref.id for ref in stored}.difference(page.ids)
+                return take(session, page), missing
 
             taken, missing = await self._runtime.write(store)
         if span:
             state.paged(place.id, span, page.ids, missing)
         return page.ids, taken
 
-    async def ask_for(self, original: MessageRef) -> bool:
-        """Ask Discord whether a stored message is there, and take in its edit or its deletion."""
-        place, state = original.place, self.states[original.place.channel_id]
+    async def ask_for(self, ref: MessageRef) -> bool:
+        """Ask Discord about a stored message, take in any change, and say if it is there."""
+        place = ref.place
+        state = self.states[place.channel_id]
         try:
-            message = await self.history.message(place, original.id)
+            message = await self.history.message(place, ref.id)
         except PlaceGoneError:
             self._erasures.erase(Erasure.of_place(place))
-            state.suspects.discard(original.id)
+            state.suspects.discard(ref.id)
             return False
         if message is None:
-            self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [original.id]))
-        elif message.version > original.version:
-            self._runtime.intake.add(*await self.ignoring.marked(self.history, [message]))
-        state.confirmed(original.id)
+            self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [ref.id]))
+        elif message.version > ref.version:
+            (edit,) = await self.ignoring.marked(self.history, [message])
+            self._runtime.intake.add(edit)
+        state.confirmed(ref.id)
         return message is not None
 
     async def request_page(self, place: Place, before_id: int | None, size: int) -> Page:
-        """All pages together stay well under Discord's limit, which leaves room to post."""
+        """Request a page, at a pace that leaves room under Discord's rate limit for posts."""
         await self._turns.acquire()
         rest = asyncio.ensure_future(asyncio.sleep(SHORTEST_TURN_SECONDS))
         try:
@@ -140,6 +151,7 @@ class PageReader:
     async def _current_page(
         self, place: Place, before_id: int | None, size: int, *, expects_some: bool
     ) -> Page:
+        """Fetch a page, mark its ignored messages, and apply the edits heard meanwhile."""
         with self._noting_edits() as edits:
             page = await self._fetch(place, before_id, size)
             for seconds in SECONDS_BEFORE_ASKING_AGAIN if expects_some else ():
@@ -147,9 +159,10 @@ class PageReader:
                     await asyncio.sleep(seconds)
                     page = await self._fetch(place, before_id, size)
             messages = await self.ignoring.marked(self.history, page.messages)
-        return page._replace(messages=[_as_edited(m, edits.get(m.id, m)) for m in messages])
+        return Page(page.ids, [_as_edited(message, edits) for message in messages])
 
     async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
+        """Fetch a page. A short one may have holes, so it is fetched twice and merged."""
         try:
             page = await self.request_page(place, before_id, size)
             if len(page.ids) == size:
@@ -163,59 +176,56 @@ class PageReader:
 
     @contextmanager
     def _noting_edits(self) -> Iterator[dict[int, Message]]:
-        self._edits_by_request[request := object()] = {}
+        """Collect the edits that are heard while the block runs, by message id."""
+        request = object()
+        self._edits_by_request[request] = {}
         try:
             yield self._edits_by_request[request]
         finally:
             del self._edits_by_request[request]
 
 
-def _version(message: Message) -> int:
-    return message.version
-
-
-def _as_edited(message: Message, edit: Message) -> Message:
-    is_newer = edit.version > message.version
-    return replace(message, text=edit.text, version=edit.version) if is_newer else message
-
-
-# What is known of one channel since the last gap in its events.
-
-
 class ChannelState:
-    """After a gap there is a new one, so work from before the gap vouches for nothing."""
+    """This is what is known of one channel since the last gap in its events.
+
+    Each gap brings a new state, so work from before the gap vouches for nothing.
+    """
 
     def __init__(self) -> None:
         self.is_caught_up = False
         self.is_shedding = False  # Whether messages were dropped, and no catch-up has begun.
         self.newest_heard = 0
         self.suspects: set[int] = set()  # Stored, but missing from a page.
-        self.news = asyncio.Event()  # Wakes its rechecker.
+        self.news = asyncio.Event()  # Set when there are new suspects.
         self._first_heard = FOREVER
         self._confirmed: set[int] = set()
         self._spans: dict[int, list[tuple[int, int]]] = defaultdict(list)  # Of pages, by place.
 
     def heard(self, message_id: int) -> None:
+        """Note a live message. Any change to it or to a later one will be heard too."""
         if not self.newest_heard:
             self._first_heard = message_id
         self.newest_heard = max(self.newest_heard, message_id)
 
     def confirmed(self, message_id: int) -> None:
+        """Note that Discord has answered a question about one message."""
         self._confirmed.add(message_id)
         self.suspects.discard(message_id)
 
     def paged(self, place_id: int, span: range, found: Collection[int], missing: set[int]) -> None:
+        """Note the ids that a page spanned, those that it had, and stored ones that it lacked."""
         insort(self._spans[place_id], (span.start, span.stop))
         self.suspects.difference_update(found)
         self.suspect(missing)
 
     def suspect(self, message_ids: set[int]) -> None:
+        """Make suspects of some messages, unless Discord has already answered for them."""
         if new := message_ids - self._confirmed:
             self.suspects |= new
             self.news.set()
 
     def has_seen(self, place_id: int, message_id: int) -> bool:
-        """Whether a stored message is known to be on Discord still, as it is stored."""
+        """Say whether a stored message is known to be on Discord still, as it is stored."""
         if message_id in self.suspects:
             return False
         if message_id >= self._first_heard or message_id in self._confirmed:
@@ -225,31 +235,48 @@ class ChannelState:
         return nearest >= 0 and message_id < spans[nearest][1]
 
 
-# Which messages of a history page are from ignored members. Pages carry no roles.
+class IgnoredMembers:
+    """This tells whose messages a server ignores. Pages carry no roles, so it looks them up."""
 
-
-class Ignoring:
-    def __init__(self, choices: SettingsCache) -> None:
-        self._choices = choices
+    def __init__(self, settings: SettingsCache) -> None:
+        self._settings = settings
         self._roles: dict[int, dict[int, Collection[int]]] = defaultdict(dict)  # By server, author.
 
     async def marked(self, history: History, messages: Sequence[Message]) -> list[Message]:
-        return [
-            replace(message, is_ignored=True)
-            if await self._is_ignored(history, message)
-            else message
-            for message in messages
-        ]
+        """Return the messages, with `is_ignored` set on those by ignored members."""
+        marked = []
+        for message in messages:
+            if await self._is_ignored(history, message):
+                message = replace(message, is_ignored=True)
+            marked.append(message)
+        return marked
 
     def forget_roles(self, guild_id: int) -> None:
-        """For when a new walk through history begins."""
+        """Forget a server's cached roles, so that a new walk through history asks afresh."""
         self._roles.pop(guild_id, None)
 
     async def _is_ignored(self, history: History, message: Message) -> bool:
-        server, author_id = self._choices.server(message.guild_id), message.author_id or 0
+        server = self._settings.server(message.guild_id)
+        author_id = message.author_id or 0
         if not server.ignored_roles:
             return server.ignores(author_id, ())
         known = self._roles[server.id]
         if author_id not in known:
             known[author_id] = await history.roles(server.id, author_id)
         return server.ignores(author_id, known[author_id])
+
+
+def admit(session: Session, page: Page) -> None:
+    """Store a page's messages. This is the `Take` for a caller that needs no result."""
+    gate.admit(session, page.messages)
+
+
+def _version(message: Message) -> int:
+    return message.version
+
+
+def _as_edited(message: Message, edits: dict[int, Message]) -> Message:
+    edit = edits.get(message.id)
+    if edit and edit.version > message.version:
+        return replace(message, text=edit.text, version=edit.version)
+    return message

@@ -18,26 +18,29 @@ class PlaceGoneError(Exception):
 
 
 class Page(NamedTuple):
-    ids: Collection[int]  # Everyone's.
-    messages: Sequence[Message]  # Those by people.
+    """A page is Discord's answer to one request for history."""
+
+    ids: Collection[int]  # Of every message, whoever wrote it.
+    messages: Sequence[Message]  # Only those that people wrote.
 
 
 class History(Protocol):
-    """Every request may raise `HistoryError` or `PlaceGoneError`."""
+    """This reads from Discord. Any request may raise `HistoryError` or `PlaceGoneError`."""
 
     def obstacle(self, channel: Channel) -> str | None:
-        """What keeps a channel's history from being read, as far as is known without asking."""
+        """Say what keeps a channel's history from being read, if that is known already."""
 
     async def look_up(self, channel: Channel) -> None:
-        """Ask whether a channel is still there. A hidden one is."""
+        """Raise `PlaceGoneError` if a channel has been deleted, but not if it is only hidden."""
 
     async def places(self, channel: Channel, active_since_id: int) -> list[Place]:
-        """The channel, unless it is a forum, and then its public threads from the newest."""
+        """List the channel, unless it is a forum, and then its public threads, newest first."""
 
-    async def page(self, place: Place, before_id: int | None, size: int) -> Page: ...
+    async def page(self, place: Place, before_id: int | None, size: int) -> Page:
+        """Fetch the `size` messages before an id or, given none, the newest."""
 
     async def roles(self, guild_id: int, user_id: int) -> Collection[int]:
-        """Empty for one who has left."""
+        """Fetch the ids of a member's roles. One who has left the server has none."""
 
     async def message(self, place: Place, message_id: int) -> Message | None:
-        """None if Discord says that there is no such message."""
+        """Fetch one message, or return None if Discord says that there is no such message."""

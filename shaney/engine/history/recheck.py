@@ -1,4 +1,7 @@
-"""Finding what was edited or deleted during a gap: before a post, and gently for all the rest."""
+"""Finding what was edited or deleted during a gap in the events.
+
+The source messages of a post are checked before it is sent, and all the rest slowly afterwards.
+"""
 
 import asyncio
 from collections.abc import Collection
@@ -15,30 +18,32 @@ from shaney.store.messages import selections
 SECONDS_PER_PAGE = 1.0  # For all channels together.
 SECONDS_PER_MESSAGE = 0.2
 _BATCHES_IN_MEMORY = 64  # Thousands of channels may be waiting for a turn.
-_NEWEST_FIRST = 2000  # Checked after every gap, before the last recheck is taken up again.
+_NEWEST_FIRST = 2000  # So many are checked after every gap, before an earlier recheck resumes.
 
 
 class Recheck:
-    def __init__(self, runtime: Runtime, choices: SettingsCache, walker: PageReader) -> None:
+    """A recheck compares stored messages with Discord's history, at a gentle pace."""
+
+    def __init__(self, runtime: Runtime, settings: SettingsCache, pages: PageReader) -> None:
         self._runtime = runtime
-        self._choices = choices
-        self._walker = walker
+        self._settings = settings
+        self._pages = pages
         self._pace = asyncio.Lock()
         self._room = asyncio.Semaphore(_BATCHES_IN_MEMORY)
 
     async def unseen(self, guild_id: int, message_ids: Collection[int]) -> list[MessageRef]:
-        """Those that could have changed unnoticed, and that Discord can be asked about."""
-        originals = await self._runtime.read(progress.originals, guild_id, list(message_ids))
-        unseen = [original for original in originals if not self._has_seen(original)]
+        """Return the messages that could have changed unnoticed, if Discord can be asked."""
+        refs = await self._runtime.read(progress.originals, guild_id, list(message_ids))
+        unseen = [ref for ref in refs if not self._has_seen(ref)]
         readable = {
             channel_id
-            for channel_id in {original.place.channel_id for original in unseen}
-            if not self._walker.history.obstacle(self._choices.channel(guild_id, channel_id))
+            for channel_id in {ref.place.channel_id for ref in unseen}
+            if not self._pages.history.obstacle(self._settings.channel(guild_id, channel_id))
         }
-        return [original for original in unseen if original.place.channel_id in readable]
+        return [ref for ref in unseen if ref.place.channel_id in readable]
 
     async def run(self, channel: Channel) -> None:
-        """See each stored message once. The place is saved, so restarts starve no part of it."""
+        """Check each stored message once. The place is saved, so restarts starve none of them."""
         left_off = await self._runtime.read(progress.rechecked_to, channel.id)
         if left_off:
             await self._go_back(channel, FOREVER, _NEWEST_FIRST)
@@ -46,16 +51,18 @@ class Recheck:
         await self._go_back(channel, FOREVER)
 
     async def clear_suspects(self, channel: Channel) -> None:
-        state = self._walker.states[channel.id]
-        while some := sorted(state.suspects)[-PAGE_SIZE:]:
-            for original in await self._runtime.read(progress.originals, channel.guild_id, some):
-                if original.id in state.suspects and await self._turn(
-                    original, SECONDS_PER_MESSAGE
-                ):
-                    await self._walker.ask_for(original)
-            state.suspects.difference_update(some)  # Any that are left are no longer stored.
+        """Ask Discord about each stored message that a page of history lacked."""
+        state = self._pages.states[channel.id]
+        while suspect_ids := sorted(state.suspects)[-PAGE_SIZE:]:
+            for ref in await self._runtime.read(progress.originals, channel.guild_id, suspect_ids):
+                if ref.id not in state.suspects:
+                    continue
+                if await self._wait_for_turn(ref, SECONDS_PER_MESSAGE):
+                    await self._pages.ask_for(ref)
+            state.suspects.difference_update(suspect_ids)  # Any that are left are no longer stored.
 
     async def _go_back(self, channel: Channel, before_id: int, most: int | None = None) -> None:
+        """Check the messages before an id. Without a limit of `most`, the place is saved."""
         for _ in range(0, most or FOREVER, PAGE_SIZE):
             async with self._room:
                 before_id, has_asked = await self._check_batch(channel, before_id)
@@ -66,29 +73,32 @@ class Recheck:
                 return
 
     async def _check_batch(self, channel: Channel, before_id: int) -> tuple[int, bool]:
-        """The oldest id in it, or 0 if there are none left, and whether Discord was asked."""
-        state, has_asked = self._walker.states[channel.id], False
+        """Check one batch. Return its oldest id, or 0 if empty, and if Discord was asked."""
+        state = self._pages.states[channel.id]
+        has_asked = False
         batch = await self._runtime.read(
             progress.originals_before, channel.id, before_id, PAGE_SIZE
         )
-        for original in batch:
-            is_due = not (original.id in state.suspects or self._has_seen(original))
-            if is_due and await self._turn(original, SECONDS_PER_PAGE):
+        for ref in batch:
+            is_due = not (ref.id in state.suspects or self._has_seen(ref))
+            if is_due and await self._wait_for_turn(ref, SECONDS_PER_PAGE):
                 has_asked = True
-                ids, _ = await self._walker.take_page(original.place, original.id + 1, admit)
+                ids, _ = await self._pages.take_page(ref.place, ref.id + 1, admit)
                 if not ids:
-                    here = {other.id for other in batch if other.place == original.place}
-                    state.suspect({key for key in here if key <= original.id})
-        return batch[-1].id if batch else 0, has_asked
+                    here = {other.id for other in batch if other.place == ref.place}
+                    state.suspect({key for key in here if key <= ref.id})
+        oldest_id = batch[-1].id if batch else 0
+        return oldest_id, has_asked
 
-    async def _turn(self, original: MessageRef, seconds: float) -> bool:
-        """Wait for a turn to ask about a message. False if it has been erased meanwhile."""
-        this = Selection([original.place.channel_id], ids=[original.id])
+    async def _wait_for_turn(self, ref: MessageRef, seconds: float) -> bool:
+        """Wait for a turn to ask about a message, and say whether it is still stored."""
+        selection = Selection([ref.place.channel_id], ids=[ref.id])
         async with self._pace:
-            if is_stored := await self._runtime.read(selections.exists, this):
+            is_stored = await self._runtime.read(selections.exists, selection)
+            if is_stored:
                 await asyncio.sleep(seconds)
         return is_stored
 
-    def _has_seen(self, original: MessageRef) -> bool:
-        state = self._walker.states[original.place.channel_id]
-        return state.has_seen(original.place.id, original.id)
+    def _has_seen(self, ref: MessageRef) -> bool:
+        state = self._pages.states[ref.place.channel_id]
+        return state.has_seen(ref.place.id, ref.id)
