@@ -49,9 +49,7 @@ class ChainCache:
         self._runtime = runtime
         # The least recently used comes first.
         self._entries: OrderedDict[SourceChannels, _Entry] = OrderedDict()
-        self._source_channels: dict[
-            int, SourceChannels
-        ] = {}  # By the channel that speaks from them.
+        self._source_channels: dict[int, SourceChannels] = {}  # By the channel that speaks.
         # Memory peaks during a snapshot, so large chains take turns.
         self._large_turn = asyncio.Lock()
         self._small_growth_turn = asyncio.Lock()
@@ -105,10 +103,9 @@ class ChainCache:
 
     def unload_all_with(self, channel_id: int) -> None:
         """Unload every chain that learns from a channel."""
-        for channel_ids in [
-            channel_ids for channel_ids in self._entries if channel_id in channel_ids
-        ]:
-            self.unload(channel_ids)
+        for channel_ids in list(self._entries):
+            if channel_id in channel_ids:
+                self.unload(channel_ids)
 
     async def refresh_changed(self) -> None:
         """Snapshot the chains whose channels have changed, whichever process changed them."""
@@ -208,10 +205,10 @@ def _changed(session: Session, entries: list[_Entry]) -> list[_Entry]:
     now = feed.cursor(session)
     changed = []
     for entry in entries:
-        if snapshot := entry.chain.snapshot:
-            coverage = snapshot.coverage
-            if coverage.cursor != now and feed.has_changed(
-                session, coverage.sources, coverage.cursor
-            ):
-                changed.append(entry)
+        snapshot = entry.chain.snapshot
+        if snapshot is None:
+            continue
+        cursor = snapshot.coverage.cursor
+        if cursor != now and feed.has_changed(session, entry.chain.channel_ids, cursor):
+            changed.append(entry)
     return changed
