@@ -1,4 +1,8 @@
-"""Answering a command or a button: in time, privately unless meant for all, and never in vain."""
+"""Answering a command or a button: in time, and in private unless the answer is meant for all.
+
+Discord wants a first response within three seconds. Anything slower defers, which shows a
+"thinking" placeholder that the answer later replaces.
+"""
 
 import asyncio
 import io
@@ -6,13 +10,14 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Literal
 
 import discord
 from discord import app_commands
+from discord.utils import MISSING
 
 from shaney.bot import outbox, places
-from shaney.bot.commands.rights import Interaction
+from shaney.bot.client import Client
 from shaney.bot.outbox import Delivery, Guard
 from shaney.errors import ShaneyError, UnavailableError
 
@@ -23,102 +28,149 @@ NOT_SAVED = (
     "I'll save it as soon as I can."
 )
 _SECONDS_BEFORE_DEFERRING = 1
-_PLACEHOLDER = "placeholder is private"  # In `extras`, while "thinking" is shown.
+_ROOM_AFTER_A_LIST = 60  # Characters, for the line that points to the file.
 
 
-async def defer(interaction: Interaction, *, private: bool = True) -> None:
-    """Answer within Discord's three seconds, before anything that could be slow."""
-    async with _turn(interaction):
-        if not interaction.response.is_done():
-            await interaction.response.defer(ephemeral=private, thinking=True)
-            interaction.extras[_PLACEHOLDER] = private
+class Responder:
+    """The half of a `Context` that answers. Every text leaves by `respond` or `revise`."""
 
+    def __init__(self, interaction: discord.Interaction[Client]) -> None:
+        self.interaction = interaction
+        self.bot = interaction.client.bot
+        self.engine = interaction.client.engine
+        self._lock = asyncio.Lock()  # Only one response can be the first.
+        self._placeholder: Literal["private", "public"] | None = None
 
-async def acknowledge(press: Interaction) -> None:
-    """The same for a button, whose answer will replace its question."""
-    async with _turn(press):
-        if not press.response.is_done():
+    async def defer(self, *, private: bool = True) -> None:
+        """Show the placeholder. Call this before anything that could be slow."""
+        async with self._lock:
+            if not self.interaction.response.is_done():
+                await self.interaction.response.defer(ephemeral=private, thinking=True)
+                self._placeholder = "private" if private else "public"
+
+    async def acknowledge(self) -> None:
+        """Tell Discord that a press has arrived, leaving its question as it is for now."""
+        async with self._lock:
+            if not self.interaction.response.is_done():
+                with suppress(*outbox.NETWORK_ERRORS):
+                    await self.interaction.response.defer()
+
+    @asynccontextmanager
+    async def deferring_if_slow(self) -> AsyncIterator[None]:
+        """Defer in public only if the block is slow, so that a quick refusal is never seen."""
+
+        async def defer_soon() -> None:
+            await asyncio.sleep(_SECONDS_BEFORE_DEFERRING)
             with suppress(*outbox.NETWORK_ERRORS):
-                await press.response.defer()
+                await outbox.uninterrupted(self.defer(private=False))
 
+        deferring = asyncio.create_task(defer_soon())
+        try:
+            yield
+        finally:
+            deferring.cancel()
 
-@asynccontextmanager
-async def deferring_if_slow(interaction: Interaction, *, private: bool) -> AsyncIterator[None]:
-    """Deferring fixes who sees the answer, so for a public one it is put off."""
+    async def respond(
+        self,
+        text: str,
+        *,
+        private: bool = True,
+        guard: Guard | None = None,
+        file: discord.File | None = None,
+        view: discord.ui.View | None = None,
+    ) -> Delivery:
+        """Send an answer: in place of the placeholder if there is one, or as a new message."""
+        async with self._lock:
+            send = await self._prepare_to_send(private, file, view)
+            delivery = await outbox.deliver(send, text, guard)
+            was_sent = not (delivery.failure or delivery.is_withdrawn)
+            if was_sent:
+                self._placeholder = None
+        if was_sent and not private and delivery.post_id is None:
+            with suppress(*outbox.NETWORK_ERRORS):  # Discord need not say which message it made.
+                delivery = Delivery(post_id=(await self.interaction.original_response()).id)
+        self._report_failure(delivery)
+        return delivery
 
-    async def defer_soon() -> None:
-        await asyncio.sleep(_SECONDS_BEFORE_DEFERRING)
-        with suppress(*outbox.NETWORK_ERRORS):
-            await outbox.uninterrupted(defer(interaction, private=private))
+    async def revise(self, text: str, view: discord.ui.View | None = None) -> None:
+        """Rewrite the first answer, or the question that was pressed, and replace its buttons."""
+        edit = partial(self.interaction.edit_original_response, view=view)
+        self._report_failure(await outbox.deliver(edit, text))
 
-    deferring = asyncio.create_task(defer_soon())
-    try:
-        yield
-    finally:
-        deferring.cancel()
+    async def respond_with_list(
+        self,
+        heading: str,
+        lines: list[str],
+        *,
+        are_literal: bool = False,
+        view: discord.ui.View | None = None,
+    ) -> None:
+        """Answer with as many lines as fit, and attach all of them if some do not."""
+        text = heading
+        for line in lines:
+            shown = outbox.literal(line) if are_literal else line
+            if len(text) + len(shown) + _ROOM_AFTER_A_LIST > outbox.LONGEST:
+                file = discord.File(io.BytesIO("\n".join(lines).encode()), "list.txt")
+                text += f"\nThe file has all {len(lines):,}."
+                await self.respond(text, file=file, view=view)
+                return
+            text += f"\n{shown}"
+        await self.respond(text, view=view)
 
+    async def respond_with_error(self, error: Exception) -> None:
+        """Say why a command failed. An unexpected error's details go only to the host's log."""
+        await self.respond(_explain(error))
 
-async def respond(
-    interaction: Interaction,
-    text: str,
-    guard: Guard | None = None,
-    *,
-    private: bool = True,
-    **options: Any,
-) -> Delivery:
-    async with _turn(interaction):
-        send = await _sender(interaction, private, options)
-        delivery = await outbox.deliver(send, text, guard)
-        if not (delivery.failure or delivery.is_withdrawn):
-            interaction.extras.pop(_PLACEHOLDER, None)
-    if not private and delivery == Delivery():
-        with suppress(*outbox.NETWORK_ERRORS):  # Discord need not say which message it made.
-            delivery = Delivery(post_id=(await interaction.original_response()).id)
-    _note(interaction, delivery)
-    return delivery
+    async def respond_once_saved(self, text: str) -> None:
+        """Answer when the changes so far are stored, or with a warning that they are not."""
+        await self.respond(text + await self.saving_note())
 
+    async def saving_note(self) -> str:
+        """Wait for the changes so far to be stored, and return a warning if they are not."""
+        is_press = self.interaction.message is not None
+        if is_press:
+            await self.acknowledge()
+        else:
+            await self.defer()
+        return "" if await self.engine.runtime.is_saved() else NOT_SAVED
 
-async def respond_once_saved(interaction: Interaction, text: str) -> None:
-    await respond(interaction, text + await saving_note(interaction))
-
-
-async def respond_with_list(
-    interaction: Interaction,
-    heading: str,
-    lines: list[str],
-    *,
-    are_literal: bool = False,
-    **options: Any,
-) -> None:
-    """As many lines as fit, and all of them in a file if that is not all."""
-    text, shown = heading, 0
-    for line in map(outbox.literal, lines) if are_literal else lines:
-        if len(text) + len(line) + 60 > outbox.LONGEST:
-            break
-        text, shown = f"{text}\n{line}", shown + 1
-    if shown == len(lines):
-        await respond(interaction, text, **options)
-    else:
-        file = discord.File(io.BytesIO("\n".join(lines).encode()), "list.txt")
-        await respond(
-            interaction, f"{text}\nThe file has all {len(lines):,}.", file=file, **options
+    async def _prepare_to_send(
+        self, private: bool, file: discord.File | None, view: discord.ui.View | None
+    ) -> Callable[..., Awaitable[object]]:
+        """Choose the request that sends the next answer, and clear the way for it."""
+        interaction = self.interaction
+        if self._placeholder == ("private" if private else "public"):
+            files = [file] if file else []
+            edit = interaction.edit_original_response
+            return partial(edit, attachments=files, view=view or MISSING)
+        if self._placeholder:  # Who sees a message cannot be changed, so it has to go.
+            self._placeholder = None
+            with suppress(*outbox.NETWORK_ERRORS):
+                await interaction.delete_original_response()
+        send: Callable[..., Awaitable[object]] = interaction.response.send_message
+        if interaction.response.is_done():
+            send = interaction.followup.send
+        return partial(
+            send,
+            ephemeral=private,
+            suppress_embeds=True,
+            file=file or MISSING,
+            view=view or MISSING,
         )
 
-
-async def saving_note(interaction: Interaction) -> str:
-    await (acknowledge if interaction.message else defer)(interaction)
-    return "" if await interaction.client.engine.runtime.is_saved() else NOT_SAVED
-
-
-async def revise(interaction: Interaction, text: str, view: discord.ui.View | None = None) -> None:
-    """Rewrite an answer, and replace its buttons."""
-    edit = partial(interaction.edit_original_response, view=view)
-    _note(interaction, await outbox.deliver(edit, text))
+    def _report_failure(self, delivery: Delivery) -> None:
+        """Have a failed answer show in `/shaney status`, until a post there succeeds."""
+        if not delivery.failure:
+            return
+        if isinstance(self.interaction.channel, places.GuildPlace):
+            self.bot.posting.note(places.channel_id(self.interaction.channel), delivery.failure)
+        else:
+            log.warning("Could not answer a command: %s.", delivery.failure)
 
 
-def explain(error: Exception) -> str:
+def _explain(error: Exception) -> str:
     if isinstance(error, UnavailableError):
-        # Not the cause, which can name the host's machines.
+        # The cause is left out, as it can name the host's machines.
         return "My storage is busy or failing just now. Please try again in a minute."
     if isinstance(error, ShaneyError):
         return str(error)
@@ -129,32 +181,3 @@ def explain(error: Exception) -> str:
     else:
         log.error("A command failed.", exc_info=error)
     return "Something went wrong on my side. The host's log has the details."
-
-
-def _turn(interaction: Interaction) -> asyncio.Lock:
-    turn: asyncio.Lock = interaction.extras.setdefault("turn", asyncio.Lock())
-    return turn
-
-
-async def _sender(
-    interaction: Interaction, private: bool, options: dict[str, Any]
-) -> Callable[..., Awaitable[Any]]:
-    if interaction.extras.get(_PLACEHOLDER) == private:
-        files = [options.pop("file")] if "file" in options else []
-        return partial(interaction.edit_original_response, attachments=files, **options)
-    if interaction.extras.pop(_PLACEHOLDER, None) is not None:
-        with suppress(*outbox.NETWORK_ERRORS):
-            await interaction.delete_original_response()
-    is_first = not interaction.response.is_done()
-    send = interaction.response.send_message if is_first else interaction.followup.send
-    return partial(send, ephemeral=private, suppress_embeds=True, **options)
-
-
-def _note(interaction: Interaction, delivery: Delivery) -> None:
-    """Failures show in `/shaney status`, until a post there succeeds."""
-    if delivery.failure and isinstance(interaction.channel, places.GuildPlace):
-        interaction.client.bot.posting.note(
-            places.channel_id(interaction.channel), delivery.failure
-        )
-    elif delivery.failure:
-        log.warning("Could not answer a command: %s.", delivery.failure)

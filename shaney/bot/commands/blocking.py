@@ -1,4 +1,4 @@
-"""/shaney block and unblock"""
+"""/shaney block and unblock: the words and phrases that Shaney never says in a server."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,9 +7,7 @@ from dataclasses import replace
 from discord import app_commands
 
 from shaney.bot import outbox
-from shaney.bot.commands.answers import respond_once_saved, respond_with_list
-from shaney.bot.commands.log import record
-from shaney.bot.commands.rights import MODERATOR, Interaction, require
+from shaney.bot.commands.context import MODERATOR, Context, Interaction
 from shaney.errors import ShaneyError
 from shaney.text.blocklist import blocklist
 from shaney.text.blocklist.phrases import normalise
@@ -26,43 +24,45 @@ _BETWEEN_WORDS = re.compile(r"[^ ;/|][ ;/|]+[^ ;/|]")  # big cat, stupid/dumb
 async def block(
     interaction: Interaction, word: app_commands.Range[str, 1, 6000] | None = None
 ) -> None:
-    engine, place = interaction.client.engine, require(interaction, MODERATOR)
-    blocked = engine.settings.server(place.guild.id).blocked
+    context = Context.of(interaction)
+    context.require(MODERATOR)
+    server = context.engine.settings.server(context.guild_id)
     if word is None:
-        heading = "Blocked in this server:" if blocked else "Nothing is blocked."
-        await respond_with_list(interaction, heading, sorted(blocked), are_literal=True)
+        heading = "Blocked in this server:" if server.blocked else "Nothing is blocked."
+        await context.respond_with_list(heading, sorted(server.blocked), are_literal=True)
         return
     new = _entries(word)
     if max(map(len, new)) > _LONGEST_PHRASE:
         raise ShaneyError(
             f"A phrase can have {_LONGEST_PHRASE} characters. Put commas between them."
         )
-    if len(blocked.union(new)) > MOST_BLOCKED:
+    blocked = server.blocked.union(new)
+    if len(blocked) > MOST_BLOCKED:
         raise ShaneyError(f"A server can block {MOST_BLOCKED:,} phrases. Unblock some first.")
-    engine.settings.save_server(
-        replace(engine.settings.server(place.guild.id), blocked=blocked.union(new))
-    )
-    record(interaction, "block", _echo(new))
-    await respond_once_saved(interaction, confirmation(new))
+    context.engine.settings.save_server(replace(server, blocked=blocked))
+    context.record("block", _echo(new))
+    await context.respond_once_saved(confirmation(new))
 
 
 @app_commands.command(description="Allow blocked words or phrases again")
 @app_commands.describe(word="One, or several with commas between")
 async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 6000]) -> None:
-    engine, place = interaction.client.engine, require(interaction, MODERATOR)
-    blocked = engine.settings.server(place.guild.id).blocked
+    context = Context.of(interaction)
+    context.require(MODERATOR)
+    server = context.engine.settings.server(context.guild_id)
     # An entry from an earlier version may itself hold commas.
-    if not (freed := blocked & {normalise(word)} or blocked.intersection(_entries(word))):
+    freed = server.blocked & {normalise(word)}
+    if not freed:
+        freed = server.blocked.intersection(_entries(word))
+    if not freed:
         raise ShaneyError("That isn't blocked. `/shaney block` lists what is.")
-    engine.settings.save_server(
-        replace(engine.settings.server(place.guild.id), blocked=blocked - freed)
-    )
-    record(interaction, "unblock", _echo(sorted(freed)))
-    await respond_once_saved(interaction, f"Unblocked: {_echo(sorted(freed))}.")
+    context.engine.settings.save_server(replace(server, blocked=server.blocked - freed))
+    context.record("unblock", _echo(sorted(freed)))
+    await context.respond_once_saved(f"Unblocked: {_echo(sorted(freed))}.")
 
 
 def confirmation(entries: Sequence[str]) -> str:
-    """What was understood, and advice on the entries that may miss what was meant."""
+    """Say what was blocked, with advice on any entry that may not do what was meant."""
     lines = [f"Blocked anywhere in this server: {_echo(entries)}."]
     if phrase := next(filter(_BETWEEN_WORDS.search, entries), None):
         lines.append(
@@ -85,6 +85,7 @@ def _entries(typed: str) -> list[str]:
 
 
 def _echo(entries: Iterable[str]) -> str:
+    """List entries as they were understood, or only count them if the list is too long."""
     shown = list(map(_as_understood, entries))
     listing = ", ".join(shown)
     return listing if len(listing) <= _LONGEST_ECHO else counted(len(shown), "phrase")

@@ -1,15 +1,15 @@
-"""Telling a channel's members that Shaney listens, and where their words may be heard."""
+"""Notices that tell members that Shaney listens, and where their words may be heard."""
 
 from collections.abc import Collection
 
 import discord
 
-from shaney.bot import outbox, places
+from shaney.bot import places
 from shaney.bot.places import GuildPlace
-from shaney.bot.speaking import Bot
 from shaney.errors import ShaneyError
 from shaney.models import Mode
 
+_MENTION_LENGTH = 24  # Characters in a channel's mention, with the comma after it.
 _HERE_ONLY = "here only"
 _SHARED = "there, and in this server's other shared channels whose readers can all read it"
 _INVITATION = "Mention me, or try `/help`."
@@ -24,6 +24,7 @@ NOW_SHARED = (
 
 
 def listening(where: str, is_shared: bool, history: str, mode: Mode = "both") -> str:
+    """The notice that Shaney is on. `history` is a sentence about the earlier messages."""
     if mode == "talk":
         return f"**Shaney is on {where}.** I only talk, and keep nothing new. {_INVITATION}"
     invitation = "I post nothing here." if mode == "listen" else _INVITATION
@@ -35,22 +36,16 @@ def listening(where: str, is_shared: bool, history: str, mode: Mode = "both") ->
 
 
 def mentions(channel_ids: Collection[int], room: int = 1100) -> str:
-    """As many as there is room for."""
-    shown = [f"<#{channel_id}>" for channel_id in channel_ids][: room // 24]
+    """Mention as many channels as fit in `room` characters, and count the rest."""
+    shown = [f"<#{channel_id}>" for channel_id in channel_ids][: room // _MENTION_LENGTH]
     more = len(channel_ids) - len(shown)
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
 def board(place: GuildPlace) -> GuildPlace:
-    """Where a channel's readers all see a notice: the channel, or in a forum the present post."""
+    """The place where all readers will see a notice: the channel, or in a forum this thread."""
     channel = places.channel_of(place)
     found = place if isinstance(channel, discord.ForumChannel) else channel
     if missing := places.missing_to_post(found):
         raise ShaneyError(f"I need {missing} here, to tell the members.")
     return found
-
-
-async def post(bot: Bot, place: GuildPlace, notice: str) -> bool:
-    """A forum has nowhere to post one."""
-    assert len(notice) <= outbox.LONGEST
-    return not isinstance(place, discord.ForumChannel) and await bot.posting.post(place, notice)

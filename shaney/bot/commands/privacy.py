@@ -5,9 +5,8 @@ import io
 import discord
 from discord import app_commands
 
-from shaney.bot.commands.answers import defer, respond, respond_once_saved
-from shaney.bot.commands.confirm import confirm, erase
-from shaney.bot.commands.rights import Interaction
+from shaney.bot.commands import buttons
+from shaney.bot.commands.context import Context, Interaction
 from shaney.errors import StorageError
 from shaney.models import Erasure, Selection
 from shaney.wording import counted
@@ -32,57 +31,63 @@ group = app_commands.Group(
 
 @group.command(description="What is kept of yours, and the privacy policy")
 async def status(interaction: Interaction) -> None:
-    await defer(interaction)
-    member = await interaction.client.engine.members.find(interaction.user.id)
+    context = Context.of(interaction)
+    await context.defer()
+    member = await context.engine.members.find(context.user.id)
     learning = "You have opted out." if member.opted_out else "I learn from you."
     imitation = "Imitation by others is " + ("on." if member.imitation else "off.")
-    kept = await _describe_kept(interaction)
-    await respond(interaction, f"I keep {kept}. {learning} {imitation}\n\n{_POLICY}")
+    kept = await _describe_kept(context)
+    await context.respond(f"I keep {kept}. {learning} {imitation}\n\n{_POLICY}")
 
 
 @group.command(description="Erase all your messages, in every server, and stop learning from you")
 async def optout(interaction: Interaction) -> None:
-    async def opt_out(press: Interaction) -> str:
-        erased = await erase(press, Erasure.of_member(interaction.user.id))
+    context = Context.of(interaction)
+
+    async def opt_out(press: Context) -> str:
+        erased = await buttons.erase(press, Erasure.of_member(context.user.id))
         return f"{erased} I won't learn from you unless you `/privacy optin`."
 
-    await defer(interaction)
+    await context.defer()
     try:
-        kept = await _describe_kept(interaction)
+        kept = await _describe_kept(context)
     except StorageError:
         kept = "all your messages"
-    await confirm(
-        interaction, f"Erase {kept}, for good, and stop learning from you?", None, opt_out
-    )
+    question = f"Erase {kept}, for good, and stop learning from you?"
+    await buttons.confirm(context, question, None, opt_out)
 
 
 @group.command(description="Let Shaney learn from your new messages again")
 async def optin(interaction: Interaction) -> None:
-    interaction.client.engine.members.opt_in(interaction.user.id, interaction.id)
-    await respond_once_saved(interaction, "I'll learn from what you write from now on.")
+    context = Context.of(interaction)
+    context.engine.members.opt_in(context.user.id, context.id)
+    await context.respond_once_saved("I'll learn from what you write from now on.")
 
 
 @group.command(description="Get a file of all that is kept of yours")
 async def export(interaction: Interaction) -> None:
-    await defer(interaction)
-    parts = await interaction.client.engine.members.export(interaction.user.id)
+    context = Context.of(interaction)
+    await context.defer()
+    parts = await context.engine.members.export(context.user.id)
     if not parts:
-        await respond(interaction, "I keep no messages of yours.")
+        await context.respond("I keep no messages of yours.")
     for number, part in enumerate(parts, 1):
         file = discord.File(io.BytesIO(part), f"shaney-export-{number}.jsonl")
         text = f"All that I keep of yours, a message a line (file {number} of {len(parts)})."
-        await respond(interaction, text, file=file)
+        await context.respond(text, file=file)
 
 
 @group.command(description="Choose whether others may have Shaney imitate you")
 @app_commands.describe(allow="True lets others use /babble like: and /scene on you")
 async def imitation(interaction: Interaction, allow: bool) -> None:
-    interaction.client.engine.members.allow_imitation(interaction.user.id, allow)
+    context = Context.of(interaction)
+    context.engine.members.allow_imitation(context.user.id, allow)
     who = "Imitation is on: anyone" if allow else "Imitation is off: only you"
-    await respond_once_saved(interaction, f"{who} can use `/babble like:` or `/scene` on you.")
+    await context.respond_once_saved(f"{who} can use `/babble like:` or `/scene` on you.")
 
 
-async def _describe_kept(interaction: Interaction) -> str:
-    mine = Selection(author_id=interaction.user.id)
-    counts = await interaction.client.engine.erasures.count_by_channel(mine)
+async def _describe_kept(context: Context) -> str:
+    """Say how many of the caller's messages are stored, in all servers together."""
+    theirs = Selection(author_id=context.user.id)
+    counts = await context.engine.erasures.count_by_channel(theirs)
     return f"{counted(counts.total())} of yours, from {counted(len(counts), 'channel')}"

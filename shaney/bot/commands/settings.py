@@ -1,26 +1,48 @@
-"""/shaney settings"""
+"""/shaney settings and /shaney server: showing and changing a channel's or a server's settings."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from discord import app_commands
 
 from shaney.bot import places
-from shaney.bot.commands import notices
-from shaney.bot.commands.answers import defer, respond, saving_note
-from shaney.bot.commands.confirm import confirm, erase
-from shaney.bot.commands.log import record
-from shaney.bot.commands.rights import ADMIN, Interaction, require
+from shaney.bot.commands import buttons, notices
+from shaney.bot.commands.context import ADMIN, Context, Interaction
 from shaney.clock import DAY, MINUTE
 from shaney.errors import ShaneyError
 from shaney.models import Channel, Mode
+from shaney.text.blocklist.blocklist import Filter
 from shaney.wording import counted
 
 _MODES = {"both": "listens and talks", "listen": "only listens", "talk": "only talks"}
-_SHARING = (
+_FILTERS = {"off": "off", "slurs": "no slurs", "strict": "no slurs, swearing or sexual words"}
+_SHARING_WARNING = (
     'Members here were told "here only". Sharing lets **their earlier messages too** be remixed in '
     "other shared channels whose readers can all read this one. I'll post a new notice."
 )
+
+
+@dataclass(frozen=True)
+class _ChannelChanges:
+    """What an admin has asked to change in a channel. None leaves a setting as it is."""
+
+    timer_minutes: int | None = None
+    chance: float | None = None
+    retention_days: int | None = None
+    shared: bool | None = None
+    mode: Mode | None = None
+
+    def applied_to(self, channel: Channel) -> Channel:
+        if self.timer_minutes is not None:
+            channel = replace(channel, timer=self.timer_minutes * MINUTE)
+        if self.chance is not None:
+            channel = replace(channel, chance=self.chance)
+        if self.retention_days is not None:
+            channel = replace(channel, retention=self.retention_days * DAY)
+        if self.shared is not None:
+            channel = replace(channel, shared=self.shared)
+        if self.mode is not None:
+            channel = replace(channel, mode=self.mode)
+        return channel
 
 
 @app_commands.command(description="Show or change this channel's settings; 0 turns one off")
@@ -39,53 +61,69 @@ async def settings(
     shared: bool | None = None,
     mode: Mode | None = None,
 ) -> None:
-    bot, place = interaction.client.bot, require(interaction, ADMIN)
-    channel = bot.engine.settings.channel(place.guild.id, places.channel_id(place))
+    context = Context.of(interaction)
+    context.require(ADMIN)
+    channel = context.engine.settings.channel(context.guild_id, context.channel_id)
     if not channel.was_ever_enabled:
         raise ShaneyError("Run `/shaney enable` here first.")
-    await defer(interaction)
-    asked = {
-        "timer": timer and timer * MINUTE,
-        "chance": chance,
-        "retention": retention and retention * DAY,
-        "shared": shared,
-        "mode": mode,
-    }
-    changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
-    too_old = bot.engine.janitor.expiry(channel, (retention or 0) * DAY)
-    expiring = await bot.engine.erasures.count(too_old.selection) if retention else 0
-    starts_sharing = shared and not channel.shared
+    await context.defer()
+    changes = _ChannelChanges(timer, chance, retention, shared, mode)
+    if changes == _ChannelChanges():
+        await context.respond(describe_channel(channel))
+        return
 
-    async def apply(by: Interaction) -> str:
-        described = describe(
-            bot.engine.settings.save_channel(
-                replace(bot.engine.settings.channel(channel.guild_id, channel.id), **changes), by.id
-            )
-        )
-        record(by, "settings", described, channel.id)
-        if timer is not None:
-            bot.timers.restart(channel.id)
-        if starts_sharing and not await notices.post(
-            bot, places.channel_of(place), notices.NOW_SHARED
-        ):
-            described += f"\nPlease post this for me:\n\n{notices.NOW_SHARED}"
-        if expiring:
-            return f"{await erase(by, too_old)} {described}"
-        return described + await saving_note(by)
-
-    warnings = [_SHARING] if starts_sharing else []
+    days = retention or 0
+    expiry = context.engine.janitor.expiry(channel, days * DAY)
+    expiring = await context.engine.erasures.count(expiry.selection) if days else 0
+    warnings = []
+    if shared and not channel.shared:
+        warnings.append(_SHARING_WARNING)
     if expiring:
-        age = counted(retention or 0, "day")
+        age = counted(days, "day")
         warnings.append(f"That erases {counted(expiring)} older than {age}, for good.")
+
+    async def apply(by: Context) -> str:
+        outcome = await _change_channel(by, changes)
+        if expiring:
+            return f"{await buttons.erase(by, expiry)} {outcome}"
+        return outcome + await by.saving_note()
+
     if warnings:
-        await confirm(
-            interaction, "\n".join(warnings), ADMIN, apply, "Erase" if expiring else "Share"
-        )
+        label = "Erase" if expiring else "Share"
+        await buttons.confirm(context, "\n".join(warnings), ADMIN, apply, label)
     else:
-        await respond(interaction, await apply(interaction) if changes else describe(channel))
+        await context.respond(await apply(context))
 
 
-def describe(channel: Channel) -> str:
+@app_commands.command(description="Show or change the settings for this whole server")
+@app_commands.rename(level="filter")
+@app_commands.describe(
+    level="slurs: never say one. strict: no swearing or sexual words either",
+    newcomers="Minutes for which new members' messages are held back; 0 for none",
+)
+async def server(
+    interaction: Interaction,
+    level: Filter | None = None,
+    newcomers: app_commands.Range[int, 0, 10_080] | None = None,
+) -> None:
+    context = Context.of(interaction)
+    context.require(ADMIN)
+    if level is None and newcomers is None:
+        await context.respond(describe_server(context))
+        return
+    changed = context.engine.settings.server(context.guild_id)
+    if level is not None:
+        changed = replace(changed, filter=level)
+    if newcomers is not None:
+        changed = replace(changed, newcomers=newcomers * MINUTE)
+    context.engine.settings.save_server(changed)
+    outcome = describe_server(context)
+    context.record("server", outcome)
+    await context.respond_once_saved(outcome)
+
+
+def describe_channel(channel: Channel) -> str:
+    """A channel's settings, in one line."""
     timer = f"every {channel.timer / MINUTE:g} min" if channel.timer else "off"
     chance = f"{channel.chance:g}%" if channel.chance else "off"
     retention = counted(channel.retention // DAY, "day") if channel.retention else "off"
@@ -93,3 +131,31 @@ def describe(channel: Channel) -> str:
         f"Timer: {timer}. Chance: {chance}. Retention: {retention}. "
         f"Shared: {'yes' if channel.shared else 'no'}. Mode: {_MODES[channel.mode]}."
     )
+
+
+def describe_server(context: Context) -> str:
+    """This server's settings, in one line."""
+    level = context.engine.settings.server(context.guild_id).filter
+    minutes = context.engine.settings.newcomer_time(context.guild_id) // MINUTE
+    newcomers = f"held back for {counted(minutes, 'minute')}" if minutes else "not held back"
+    return f"Filter: {_FILTERS[level]}. Newcomers: {newcomers}."
+
+
+async def _change_channel(context: Context, changes: _ChannelChanges) -> str:
+    """Apply changes to this channel's settings as they are now, and describe the result.
+
+    Minutes can pass before a button is pressed, so the channel may have changed or gone.
+    """
+    before = context.engine.settings.find(context.channel_id)
+    if before is None or context.place.guild.get_channel(context.channel_id) is None:
+        raise ShaneyError("I can no longer find this channel, so nothing was changed.")
+    after = context.engine.settings.save_channel(changes.applied_to(before), context.id)
+    outcome = describe_channel(after)
+    context.record("settings", outcome, after.id)
+    if changes.timer_minutes is not None:
+        context.bot.timers.restart(after.id)
+    if after.shared and not before.shared:
+        is_posted = await context.post_notice(places.channel_of(context.place), notices.NOW_SHARED)
+        if not is_posted:
+            outcome += f"\nPlease post this for me:\n\n{notices.NOW_SHARED}"
+    return outcome

@@ -1,4 +1,4 @@
-"""/shaney status"""
+"""/help and /shaney status: what Shaney can do, and how it is doing here."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,95 +7,122 @@ import discord
 from discord import app_commands
 
 from shaney.bot import places
-from shaney.bot.commands import backfill, notices, server, settings
-from shaney.bot.commands.answers import defer, respond
-from shaney.bot.commands.rights import ADMIN, MODERATOR, Interaction, channels_allowed, require
-from shaney.bot.places import GuildPlace
-from shaney.bot.speaking import Bot
+from shaney.bot.commands import imports, notices, settings
+from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.clock import SECOND
 from shaney.errors import StorageError
 from shaney.models import Channel
 from shaney.wording import counted
 
+_HELP_FOR_ANYONE = """\
+**I remix what is said here into new sentences.** Mention me, open with my name, or reply to me.
+`/babble` a sentence: `about` a topic, `like` a member, from your `start`, or in a `style`
+`/scene` two or three members in dialogue · `/best` my most loved posts
+Right-click a post, then **Apps › Sources**, to see where its words came from
+`/privacy` to see, export or erase what I keep of yours, or to allow imitation"""
+_HELP_BY_RIGHT = {
+    MODERATOR: """\
+**As a moderator:** `/shaney status` · `pause` me · `forget` messages · `block` or `unblock` words \
+· `ignore` or `unignore` someone · read the `log`""",
+    ADMIN: """\
+**As an admin:** `/shaney enable scope:server` sets up everything · `disable` · `status` · \
+`settings` for this channel · `server` for the filter · `backfill` or `import` history · `reset`""",
+}
+
+
+@app_commands.command(name="help", description="What you can do with Shaney")
+@app_commands.guild_only()
+@app_commands.guild_install()
+async def help_command(interaction: Interaction) -> None:
+    context = Context.of(interaction)
+    more = [text for right, text in _HELP_BY_RIGHT.items() if context.has(right)]
+    await context.respond("\n".join([_HELP_FOR_ANYONE, *more]))
+
 
 @app_commands.command(description="What I know here, my settings, and why I am silent if I am")
 async def status(interaction: Interaction) -> None:
-    bot, place = interaction.client.bot, require(interaction, MODERATOR, ADMIN)
-    await defer(interaction)
-    channel = bot.engine.settings.channel(place.guild.id, places.channel_id(place))
+    context = Context.of(interaction)
+    context.require(MODERATOR, ADMIN)
+    await context.defer()
+    channel = context.engine.settings.channel(context.guild_id, context.channel_id)
     try:
-        knowledge = await _knowledge(bot, channel, place)
+        knowledge = await _knowledge(context, channel)
     except StorageError as error:
-        bot.engine.runtime.report(error)
+        context.engine.runtime.report(error)
         knowledge = []
     lines = [
-        *_silence(bot, channel, place),
+        *_reasons_for_silence(context, channel),
         *knowledge,
-        *_sources(interaction, channel, place),
-        settings.describe(channel),
+        *_source_channels(context, channel),
+        settings.describe_channel(channel),
+        settings.describe_server(context),
+        *_troubles(context, channel),
     ]
-    lines.append(server.describe(bot.engine, channel.guild_id))
-    await respond(interaction, "\n".join([*lines, *_troubles(bot, channel, place)]))
+    await context.respond("\n".join(lines))
 
 
-async def _knowledge(bot: Bot, channel: Channel, place: GuildPlace) -> list[str]:
-    known = await bot.engine.knowledge(channel, bot.sharing.sources(place))
+async def _knowledge(context: Context, channel: Channel) -> list[str]:
+    """Say how much has been learned, and whether there is more to read."""
+    known = await context.engine.knowledge(channel, context.bot.sharing.sources(context.place))
     others = f", and {known.shared_count:,} from other channels" if known.shared_count else ""
     lines = [f"I know {counted(known.message_count)} here{others}."]
     if not known.can_speak:
         lines.append("Silent: too little text to recombine. I'm still listening.")
     if words := known.window_words:
         lines.append(f"I speak from a window of the newest {words:,} words; the rest is kept.")
-    is_forum = isinstance(places.channel_of(place), discord.ForumChannel)
-    if channel.enabled and not is_forum and await bot.engine.backfills.has_unread_history(channel):
+    is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
+    backfills = context.engine.backfills
+    if channel.enabled and not is_forum and await backfills.has_unread_history(channel):
         lines.append("There is earlier history that I haven't read. `/shaney backfill` reads it.")
     return lines
 
 
-def _sources(interaction: Interaction, channel: Channel, place: GuildPlace) -> Iterator[str]:
-    """Channels that the caller cannot view are not named."""
+def _source_channels(context: Context, channel: Channel) -> Iterator[str]:
+    """Say which channels feed this one, and why others do not, naming none that is hidden."""
     if channel.enabled and not channel.shared:
         yield "I draw on this channel alone. `/shaney enable scope:server` shares one voice."
         return
-    viewable, by_obstacle = channels_allowed(interaction, "view_channel"), defaultdict(list)
-    for channel_id, obstacle in sorted(interaction.client.bot.sharing.others(place).items()):
+    viewable = context.channels_allowed("view_channel")
+    by_obstacle = defaultdict(list)
+    for channel_id, obstacle in sorted(context.bot.sharing.others(context.place).items()):
         if channel_id in viewable:
             by_obstacle[obstacle].append(channel_id)
     if channel.enabled:
-        yield f"I draw on {notices.mentions([channel.id, *by_obstacle.pop(None, [])], 500)}."
+        feeding = [channel.id, *by_obstacle.pop(None, [])]
+        yield f"I draw on {notices.mentions(feeding, room=500)}."
     for obstacle, ids in by_obstacle.items():
-        yield f"Not on {notices.mentions(ids, 120)}, as {obstacle}."
+        yield f"Not on {notices.mentions(ids, room=120)}, as {obstacle}."
 
 
-def _silence(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
+def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[str]:
     if not channel.enabled:
         yield "Silent: not enabled here. `/shaney enable` starts me."
         return
     yield "Enabled here."
-    if bot.engine.settings.is_paused(channel):
+    if context.engine.settings.is_paused(channel):
         learning = ", and not learning" if channel.pauses_learning else ""
         yield f"Silent: paused until <t:{channel.paused_until // SECOND}:f>{learning}."
     if channel.mode == "listen":
         yield "Silent: I only listen here."
-    if missing := places.missing_to_post(place):
+    if missing := places.missing_to_post(context.place):
         yield f"Silent: I'm missing {missing}."
-    elif fault := bot.posting.fault(channel.id):
+    elif fault := context.bot.posting.fault(channel.id):
         yield f"My last post failed. {fault}."
 
 
-def _troubles(bot: Bot, channel: Channel, place: GuildPlace) -> Iterator[str]:
-    if fault := bot.engine.runtime.health.storage_fault:
+def _troubles(context: Context, channel: Channel) -> Iterator[str]:
+    if fault := context.engine.runtime.health.storage_fault:
         yield f"Storage is failing ({fault}). I'm holding changes until the database recovers."
     if not channel.enabled:
         return
-    if channel.timer and bot.timers.is_waiting_for_talk(channel.id):
+    if channel.timer and context.bot.timers.is_waiting_for_talk(channel.id):
         yield "The timer waits until someone speaks."
-    if missing := places.missing_to_read_history(place):
+    if missing := places.missing_to_read_history(context.place):
         yield (
             f"Without {missing} I can't catch up after downtime, or check for what was edited or "
             "deleted meanwhile."
         )
-    elif not bot.engine.catch_up.is_caught_up(channel.id):
+    elif not context.engine.catch_up.is_caught_up(channel.id):
         yield "I'm catching up on what I missed."
-    if run := bot.engine.backfills.running(channel.id):
-        yield f"A backfill is running: {backfill.describe(run)}"
+    if run := context.engine.backfills.running(channel.id):
+        yield f"A backfill is running: {imports.describe_progress(run)}"

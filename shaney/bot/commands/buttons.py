@@ -1,0 +1,152 @@
+"""Buttons and menus, such as the red button that stands before any erasure or sharing.
+
+Presses are matched here and not by discord.py's views, which miss one that comes before the
+send has returned, and leave a button from before a restart unanswered.
+"""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import NamedTuple, cast
+
+import discord
+
+from shaney.bot.commands.answers import NOT_SAVED
+from shaney.bot.commands.context import Context, Interaction, Permission
+from shaney.errors import ShaneyError
+from shaney.models import Erasure
+from shaney.wording import counted
+
+_SECONDS_TO_DECIDE = 300
+_SECONDS_BEFORE_ACKNOWLEDGING = 1.5
+_CANCEL = "Cancel"
+
+
+class Question(NamedTuple):
+    """A text with buttons under it."""
+
+    text: str
+    view: discord.ui.View
+
+
+# An action gets the context of a press. What it returns replaces the question that was pressed.
+Action = Callable[[Context], Coroutine[None, None, str | Question]]
+
+
+class _Pending(NamedTuple):
+    """An action that waits for its press, and who may press."""
+
+    user_id: int
+    permission: Permission | None
+    action: Action
+
+
+_pending: dict[str, _Pending] = {}  # By the id of the interaction that asked.
+
+
+async def confirm(
+    context: Context, text: str, permission: Permission | None, action: Action, label: str = "Erase"
+) -> None:
+    """Ask the caller a question, and run `action` if they press the red button."""
+    await context.respond(text, view=red_button(context, permission, action, label))
+
+
+def red_button(
+    context: Context, permission: Permission | None, action: Action, label: str = "Erase"
+) -> discord.ui.View:
+    """A button that runs `action` once, if the caller still has the right, with Cancel by it."""
+    key = _register(context, permission, action)
+    styles = discord.ButtonStyle
+    return _view(
+        discord.ui.Button(label=label, style=styles.danger, custom_id=f"{label}:{key}"),
+        discord.ui.Button(label=_CANCEL, style=styles.grey, custom_id=f"{_CANCEL}:{key}"),
+    )
+
+
+def menu(
+    context: Context, hint: str, labels: list[str], permission: Permission, action: Action
+) -> discord.ui.View:
+    """A menu of several choices. Its action learns from `chosen` which were picked."""
+    key = _register(context, permission, action)
+    options = [
+        discord.SelectOption(label=label, value=str(index)) for index, label in enumerate(labels)
+    ]
+    return _view(
+        discord.ui.Select(
+            custom_id=f"Choose:{key}", placeholder=hint, options=options, max_values=len(options)
+        )
+    )
+
+
+def chosen(press: Context) -> list[int]:
+    """The indexes of the labels that were picked from a menu."""
+    data = cast(dict[str, list[str]], press.interaction.data)
+    return [int(value) for value in data["values"]]
+
+
+async def erase(press: Context, erasure: Erasure) -> str:
+    """Carry out an erasure that was confirmed, and return a sentence that says how much went.
+
+    The press is acknowledged once the erasure is stored, and so is sure to finish.
+    """
+    erasing = press.engine.erase(erasure)
+    is_saved = await press.engine.runtime.is_saved()
+    await press.acknowledge()
+    if not is_saved:
+        await press.revise(f"I no longer use those messages.{NOT_SAVED}")
+    return f"Erased {counted(await asyncio.shield(erasing))}."
+
+
+async def on_interaction(interaction: Interaction) -> None:
+    """Run the action of a pressed button or menu, and put its answer in place of the question."""
+    if interaction.type != discord.InteractionType.component or not interaction.data:
+        return
+    press = Context.of(interaction)
+    label, _, key = str(interaction.data.get("custom_id")).partition(":")
+    try:
+        action = _claim(press, key)
+        if label == _CANCEL:
+            action = _cancel
+        # It starts now, and goes through even if Discord stops answering.
+        running = asyncio.create_task(action(press))
+        await asyncio.wait([running], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
+        await press.acknowledge()
+        outcome = await running
+        if isinstance(outcome, Question):
+            await press.revise(outcome.text, outcome.view)
+        else:
+            await press.revise(outcome)
+    except Exception as error:
+        await press.respond_with_error(error)
+
+
+async def _cancel(_: Context) -> str:
+    return "Cancelled. Nothing was erased or shared."
+
+
+def _register(context: Context, permission: Permission | None, action: Action) -> str:
+    """Keep an action for a few minutes, and return the key by which a press finds it."""
+    key = str(context.id)
+    _pending[key] = _Pending(context.user.id, permission, action)
+    asyncio.get_running_loop().call_later(_SECONDS_TO_DECIDE, _pending.pop, key, None)
+    return key
+
+
+def _claim(press: Context, key: str) -> Action:
+    """Take the action that a press asks for, so that it cannot run twice."""
+    pending = _pending.get(key)
+    if pending is None:
+        raise ShaneyError("That button has expired or been used. Run the command again.")
+    if press.user.id != pending.user_id:
+        raise ShaneyError("Only the one who ran the command can press this.")
+    if pending.permission:
+        press.require(pending.permission)
+    del _pending[key]
+    return pending.action
+
+
+def _view(*items: discord.ui.Item[discord.ui.View]) -> discord.ui.View:
+    view = discord.ui.View()
+    for item in items:
+        view.add_item(item)
+    view.stop()  # discord.py does not listen for presses on a stopped view.
+    return view

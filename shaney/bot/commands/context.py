@@ -1,0 +1,137 @@
+"""What a command works with: its place, its caller's rights, the server's log, and its answer."""
+
+from typing import Literal
+
+import discord
+from discord.channel import VocalGuildChannel
+
+from shaney.bot import outbox, places
+from shaney.bot.client import Client
+from shaney.bot.commands.answers import Responder
+from shaney.bot.places import GuildPlace
+from shaney.bot.speaking import POINTER
+from shaney.errors import ShaneyError
+from shaney.models import Channel, LogEntry
+
+Interaction = discord.Interaction[Client]
+Permission = Literal["manage_guild", "manage_messages", "read_message_history", "view_channel"]
+Scope = Literal["channel", "server"]
+
+ADMIN: Permission = "manage_guild"
+MODERATOR: Permission = "manage_messages"
+
+
+class Context(Responder):
+    """One use of a command, or one press of a button. A typical command goes:
+
+        context = Context.of(interaction)
+        context.require(MODERATOR)
+        ...
+        context.record("pause")
+        await context.respond("Paused.")
+
+    The methods that answer are in `Responder`.
+    """
+
+    @staticmethod
+    def of(interaction: Interaction) -> "Context":
+        """The interaction's only context, so that an error is answered where a command left off."""
+        if "context" not in interaction.extras:
+            interaction.extras["context"] = Context(interaction)
+        context: Context = interaction.extras["context"]
+        return context
+
+    @property
+    def id(self) -> int:
+        """The interaction's id, which also places it in time among messages."""
+        return self.interaction.id
+
+    @property
+    def user(self) -> discord.User | discord.Member:
+        return self.interaction.user
+
+    # The place
+
+    @property
+    def place(self) -> GuildPlace:
+        """The channel or thread where this happened. Outside a server, the command is refused."""
+        if not isinstance(self.interaction.channel, GuildPlace):
+            raise ShaneyError("This works only in a server's channels.")
+        return self.interaction.channel
+
+    @property
+    def guild_id(self) -> int:
+        return self.place.guild.id
+
+    @property
+    def channel_id(self) -> int:
+        """The id of this channel or, in a thread, of its parent."""
+        return places.channel_id(self.place)
+
+    def enabled_channel(self) -> Channel:
+        """This channel's settings. Where Shaney is not enabled, the command is refused."""
+        if channel := self.engine.settings.enabled(self.channel_id):
+            return channel
+        raise ShaneyError(POINTER)
+
+    # Rights. A server can override what a command declares, so they are checked as it runs.
+
+    def require(self, *any_of: Permission) -> None:
+        """Refuse the command unless it is run in a server, by someone with one of these rights."""
+        _ = self.place  # Outside a server, this gives the clearer refusal.
+        if not any(self.has(permission) for permission in any_of):
+            needed = " or ".join(map(places.title, any_of))
+            raise ShaneyError(f"You need the {needed} permission for that.")
+
+    def has(self, permission: Permission) -> bool:
+        """Whether the caller has a right here."""
+        granted = self.interaction.permissions
+        return granted.administrator or getattr(granted, permission)
+
+    def channels_allowed(self, permission: Permission) -> set[int]:
+        """The ids of the server's channels that the caller can view, and has a right in."""
+        guild = self.place.guild
+        assert isinstance(self.user, discord.Member)
+        allowed = set()
+        for channel in guild.channels:
+            granted = channel.permissions_for(self.user)
+            needs_connect = isinstance(channel, VocalGuildChannel) and permission != ADMIN
+            can_enter = granted.view_channel and (granted.connect or not needs_connect)
+            if can_enter and getattr(granted, permission):
+                allowed.add(channel.id)
+        # For this channel, Discord has said what the caller's rights are.
+        here = {self.channel_id}
+        return allowed | here if self.has(permission) else allowed - here
+
+    async def channels_in_scope(self, scope: Scope, permission: Permission) -> list[int]:
+        """The ids of the channels in a scope that may hold messages, and that a right covers."""
+        self.require(permission)
+        if scope == "channel":
+            return [self.channel_id]
+        known = await self.engine.erasures.channel_ids(self.guild_id)
+        return sorted(self.channels_allowed(permission).intersection(known))
+
+    # Telling others
+
+    def record(self, command: str, detail: str = "", channel_id: int | None = None) -> None:
+        """Add an entry to `/shaney log`, for one channel or else for the whole server.
+
+        The log shows `detail` as it is, so any user's text in it must be escaped already.
+        """
+        entry = LogEntry(
+            id=self.id,
+            guild_id=self.guild_id,
+            channel_id=channel_id or self.guild_id,
+            user_id=self.user.id,
+            time=self.engine.now(),
+            command=command,
+            detail=detail,
+        )
+        self.engine.audit.record(entry)
+
+    async def post_notice(self, place: GuildPlace, notice: str) -> bool:
+        """Post a notice for all of a place's readers, and return whether that worked."""
+        assert len(notice) <= outbox.LONGEST
+        if isinstance(place, discord.ForumChannel):  # It has threads, but no messages of its own.
+            return False
+        return await self.bot.posting.post(place, notice)

@@ -1,0 +1,219 @@
+"""Erasing what was learned: /shaney reset, /shaney forget, and a post's Sources.
+
+Each counts what would go and asks first. Nothing is erased until the red button is pressed.
+"""
+
+from contextlib import suppress
+from functools import partial
+
+import discord
+from discord import app_commands
+
+from shaney.bot import outbox, places
+from shaney.bot.commands import buttons
+from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction, Scope
+from shaney.clock import MINUTE
+from shaney.engine.erasing import Search
+from shaney.engine.posts import Source
+from shaney.errors import ShaneyError
+from shaney.models import Erasure, Message, Reason, Selection
+from shaney.wording import counted
+
+_MOST_CHOICES = 25  # Discord's limit for a menu.
+_LONGEST_LABEL = 90
+
+
+@app_commands.command(description="Erase all that this channel or the whole server has learned")
+@app_commands.describe(scope="This channel, if left out")
+async def reset(interaction: Interaction, scope: Scope = "channel") -> None:
+    context = Context.of(interaction)
+    context.require(ADMIN)
+    await context.defer()
+    if scope == "channel":
+        everything = Selection([context.channel_id])
+    else:
+        everything = Selection(await context.engine.erasures.channel_ids(context.guild_id))
+    count = await context.engine.erasures.count(everything)
+
+    async def start_afresh(press: Context) -> str:
+        if scope == "channel":
+            press.record("reset", counted(count), press.channel_id)
+        else:
+            press.record("reset", "the whole server")
+        erasure = Erasure(Reason.RESET, everything, press.guild_id, press.id)
+        erased = await buttons.erase(press, erasure)
+        return f"{erased} This {scope} starts afresh.{_sharing_note(press, scope)}"
+
+    question = f"Erase the {counted(count)} learned in this {scope}? Settings and opt-outs stay."
+    await buttons.confirm(context, question, ADMIN, start_afresh)
+
+
+@app_commands.command(description="Erase the messages that match all you give")
+@app_commands.describe(
+    member="Only this member's",
+    phrase="Only those with this word or phrase",
+    minutes="Only those from the last so many minutes",
+    scope="This channel, if left out",
+)
+async def forget(
+    interaction: Interaction,
+    member: discord.User | None = None,
+    phrase: app_commands.Range[str, 1, 2000] | None = None,
+    minutes: app_commands.Range[int, 1, 5_256_000] | None = None,
+    scope: Scope = "channel",
+) -> None:
+    context = Context.of(interaction)
+    context.require(MODERATOR)
+    if member is None and phrase is None and minutes is None:
+        raise ShaneyError("Give a member, a phrase or minutes. `/shaney reset` erases everything.")
+    await context.defer()
+    among = Selection(
+        await context.channels_in_scope(scope, MODERATOR),
+        author_id=member.id if member else None,
+        since=context.engine.now() - minutes * MINUTE if minutes else None,
+    )
+    note = _sharing_note(context, scope)
+    if not await offer_to_forget(context, among, phrase, note=note):
+        note += _catching_up_note(context, among)
+        await context.respond(f"Nothing that I have learned here matches: 0 messages.{note}")
+
+
+async def offer_to_forget(
+    context: Context, among: Selection, phrase: str | None = None, lead: str = "", note: str = ""
+) -> bool:
+    """Ask whether to erase the messages that match, or return False if none does.
+
+    `lead` goes before the question, and `note` after the answer to the press.
+    """
+    erasures = context.engine.erasures
+    search = Search(among, phrase) if phrase else None
+
+    async def find_matches() -> Selection:
+        return await erasures.search(search) if search else among
+
+    found = await find_matches()
+    counts = await erasures.count_by_channel(found)
+    if not counts:
+        return False
+
+    async def erase_matches(press: Context) -> str:
+        notes = note + _catching_up_note(press, among)
+        matches = await find_matches()  # More may have been written since the question.
+        whose = f" by <@{among.author_id}>" if among.author_id else ""
+        which = " with a phrase" if phrase else ""
+        for channel_id, count in counts.items():
+            press.record("forget", f"{counted(count)}{whose}{which}", channel_id)
+        return await buttons.erase(press, Erasure(Reason.FORGET, matches, press.guild_id)) + notes
+
+    where = f" in {counted(len(counts), 'channel')}" if len(counts) > 1 else ""
+    question = (
+        f"{lead}Erase {counted(counts.total())}{where} for good? No backfill will bring them back."
+    )
+    links = [places.link(each.place, each.id) for each in await erasures.examples(found)]
+    if links:
+        question += f"\nAmong them: {' '.join(links)}"
+    await buttons.confirm(context, question, MODERATOR, erase_matches)
+    return True
+
+
+def _sharing_note(context: Context, scope: Scope) -> str:
+    """Warn that words erased in this channel alone could still come from those that feed it."""
+    others = len(context.bot.sharing.sources(context.place)) - 1
+    if scope == "server" or others <= 0:
+        return ""
+    return (
+        f" I also speak here from {counted(others, 'other channel')}, which `scope:server` covers."
+    )
+
+
+def _catching_up_note(context: Context, among: Selection) -> str:
+    """Warn that more messages may match, if history is still being read."""
+    engine = context.engine
+    for channel_id in among.channel_ids or ():
+        is_enabled = engine.settings.enabled(channel_id) is not None
+        is_behind = is_enabled and not engine.catch_up.is_caught_up(channel_id)
+        if is_behind or engine.backfills.running(channel_id):
+            return (
+                " I'm still reading history, so run this again when `/shaney status` shows "
+                "I'm done."
+            )
+    return ""
+
+
+@app_commands.context_menu(name="Sources")
+@app_commands.guild_only()
+@app_commands.guild_install()
+async def sources(interaction: Interaction, post: discord.Message) -> None:
+    """Show which words of a post came from which message, and let a moderator erase those."""
+    context = Context.of(interaction)
+    guild_id = context.guild_id
+    if post.author.id != context.bot.id:
+        raise ShaneyError("That works on my own posts.")
+    await context.defer()
+    found = await context.engine.posts.sources_of(guild_id, post.id)
+    if found is None:
+        raise ShaneyError("I have no record of that one. I keep a sentence's sources for 30 days.")
+    readable = context.channels_allowed("read_message_history")
+    shown = [source for source in found if source.message.channel_id in readable]
+    if not shown:
+        await context.respond("Its messages have been erased, or are where you cannot read.")
+        return
+    lines = [
+        f"{number}. “{outbox.literal(source.words)}” from {_origin(source.message)}"
+        for number, source in enumerate(shown, 1)
+    ]
+    menu = _erasing_menu(context, post, shown)
+    await context.respond_with_list("That post is made of:", lines, view=menu)
+
+
+def _origin(message: Message) -> str:
+    return "an imported file" if message.imported else places.link(message.place, message.id)
+
+
+def _erasing_menu(
+    context: Context, post: discord.Message, shown: list[Source]
+) -> discord.ui.View | None:
+    """A menu of the source messages that the caller may erase, or None if there are none."""
+    if not context.has(MODERATOR):
+        return None
+    moderated = context.channels_allowed(MODERATOR)
+    choices = {
+        f"{number}. {source.words}"[:_LONGEST_LABEL]: source.message
+        for number, source in enumerate(shown, 1)
+        if source.message.channel_id in moderated
+    }
+    if not choices:
+        return None
+    labels = list(choices)[:_MOST_CHOICES]
+    offer = partial(_offer_to_erase_chosen, post=post, messages=list(choices.values()))
+    return buttons.menu(context, "Choose messages to erase", labels, MODERATOR, offer)
+
+
+async def _offer_to_erase_chosen(
+    choice: Context, post: discord.Message, messages: list[Message]
+) -> buttons.Question:
+    """Ask whether to erase the chosen messages with their copies, and to delete the post."""
+    by_id = {messages[index].id: messages[index] for index in buttons.chosen(choice)}
+    chosen = list(by_id.values())  # A message can be the source of several parts.
+    channel_ids = await choice.channels_in_scope("server", MODERATOR)
+    with_copies = await choice.engine.posts.with_copies(chosen, channel_ids)
+    counts = await choice.engine.erasures.count_by_channel(with_copies)
+
+    async def erase_and_delete(press: Context) -> str:
+        for channel_id, count in counts.items():
+            press.record("Sources", f"erased {counted(count)}", channel_id)
+        erased = await buttons.erase(press, Erasure(Reason.FORGET, with_copies, press.guild_id))
+        try:
+            with suppress(discord.NotFound):
+                await post.delete()
+        except outbox.NETWORK_ERRORS as error:
+            return f"{erased} I couldn't delete the post: {outbox.describe(error)}."
+        return f"{erased} The post is deleted."
+
+    copies = max(counts.total() - len(chosen), 0)
+    noun = "copy" if copies == 1 else "copies"
+    text = (
+        f"Erase {counted(len(chosen))} and {copies:,} identical {noun} from what I know, for good, "
+        "and delete my post? The messages stay in Discord."
+    )
+    return buttons.Question(text, buttons.red_button(choice, MODERATOR, erase_and_delete))
