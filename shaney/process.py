@@ -1,23 +1,65 @@
-"""Making the C library return freed memory, so that the budget holds as the system counts it.
+"""Tuning that affects the whole process: the allocator, BLAS, the collector, signals and threads.
 
-These are GNU's calls. Elsewhere they are missing, and nothing is done.
+The `shaney` command asks for it. The library never does, as its process is someone else's.
 """
 
 import ctypes
+import gc
 import platform
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from threadpoolctl import threadpool_limits
+
+# The allocator's calls are GNU's. With any other C library, it is left as it is.
 _libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
+
+_SECONDS_BETWEEN_THREAD_SWITCHES = 0.0005
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def set_up() -> None:
-    """One heap for all threads, and large arrays kept out of it."""
+    """Prepare the process for any command."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as on Ctrl-C.
+    threadpool_limits(1)  # NumPy's helper threads would double a reply's CPU time, for no gain.
     if _libc:
+        # One heap for all threads, with large arrays kept out of it, can be given back.
         _libc.mallopt(_M_ARENA_MAX, 1)
         _libc.mallopt(_M_MMAP_THRESHOLD, 2_000_000)
         _libc.mallopt(_M_TRIM_THRESHOLD, 8_000_000)  # Or each reply would ask the system anew.
 
 
+def tune_for_serving() -> None:
+    """Prepare the process to run the bot, once its long-lived objects have been made."""
+    # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
+    sys.setswitchinterval(_SECONDS_BETWEEN_THREAD_SWITCHES)
+    # Left as it is, the collector takes a third of the time under a flood of messages.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Collect no garbage during work that makes millions of lasting objects, and no cycles."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def terminate() -> None:
+    """Ask this process to stop, as a supervisor would. Any thread may call it."""
+    signal.raise_signal(signal.SIGTERM)
+
+
 def give_back() -> None:
+    """Return freed memory to the system, so that the budget holds as the system counts it."""
     if _libc:
         _libc.malloc_trim(0)

@@ -1,10 +1,7 @@
 """The `shaney` command. It wires the other packages together."""
 
 import io
-import signal
 import sys
-
-from threadpoolctl import threadpool_limits
 
 from shaney import process
 from shaney.cli.app import app
@@ -13,12 +10,8 @@ from shaney.errors import ShaneyError, UnavailableError
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="replace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as on Ctrl-C.
-    threadpool_limits(1)  # NumPy's helper threads would double a reply's CPU time, for no gain.
+    """Run the command line, and turn each expected error into a message and an exit code."""
+    _use_utf8()
     process.set_up()
     try:
         app(prog_name="shaney")
@@ -29,3 +22,10 @@ def main() -> None:
     except OSError as error:  # Such as a full disk under standard output.
         say(f"{error.filename or 'Cannot go on'}: {error.strerror}")
         sys.exit(1)
+
+
+def _use_utf8() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")

@@ -70,17 +70,17 @@ def babble(
         int | None, Option(min=1, max=4, help="Take the classic, unranked walk of this order.")
     ] = None,
     seed: Seed = None,
-    chosen: ChosenFormat = None,
+    file_format: ChosenFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Learn some files, and print utterances, one a line."""
-    from shaney.cli import talk
+    from shaney.cli.talk import TerminalShaney
 
     if about and order:
         raise typer.BadParameter("the classic walk takes no topic: use --about or --order.")
-    talk.babble(
-        talk.learn_files(files or [], Overrides(chosen, encoding)), count, about, order, seed
-    )
+    shaney = TerminalShaney(seed=seed)
+    shaney.learn_files(files or [], Overrides(file_format, encoding))
+    shaney.print_babble(count, about, order)
 
 
 @app.command()
@@ -88,13 +88,15 @@ def chat(
     files: Files = None,
     learn: Annotated[bool, Option(help="Learn what you type, for this chat only.")] = True,
     seed: Seed = None,
-    chosen: ChosenFormat = None,
+    file_format: ChosenFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Learn some files, and answer each line that you type."""
-    from shaney.cli import talk
+    from shaney.cli.talk import TerminalShaney
 
-    talk.chat(talk.learn_files(files or [], Overrides(chosen, encoding)), learn, seed)
+    shaney = TerminalShaney(seed=seed)
+    shaney.learn_files(files or [], Overrides(file_format, encoding))
+    shaney.chat(learn)
 
 
 @app.command("import")
@@ -108,14 +110,14 @@ def import_files(
     ] = None,
     takes_all: Annotated[bool, Option("--all-chats", help="Take every conversation.")] = False,
     dates: Annotated[DateOrder | None, Option(help="How to read 01/02, if nothing says.")] = None,
-    chosen: ChosenFormat = None,
+    file_format: ChosenFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Add files to a channel. Safe to repeat, and while the bot runs."""
-    from shaney.cli import importing
+    from shaney.cli import data
 
-    overrides = Overrides(chosen, encoding, dates)
-    importing.import_files(files, guild, channel, overrides, chats or [], takes_all)
+    overrides = Overrides(file_format, encoding, dates)
+    data.import_files(files, guild, channel, overrides, chats or [], takes_all)
 
 
 @app.command()
@@ -139,9 +141,9 @@ def backup(
     path: Annotated[str, Argument(help="A new file, a folder, or - for standard output.")],
 ) -> None:
     """Make a consistent copy of the store, even while the bot runs."""
-    from shaney.cli import backups
+    from shaney.cli import admin
 
-    backups.backup(path)
+    admin.backup(path)
 
 
 @app.command()
@@ -149,17 +151,17 @@ def restore(
     path: Annotated[Path, Argument(help="A file from `shaney backup`.")], yes: Yes = False
 ) -> None:
     """Put a backup in place, keeping the choices and erasures made since. Stop the bot first."""
-    from shaney.cli import restoring
+    from shaney.cli import admin
 
-    restoring.restore(path, yes)
+    admin.restore(path, yes)
 
 
 @app.command()
 def move(url: Annotated[str, Argument(help="An empty database: postgresql://...")]) -> None:
     """Copy the whole store to another database. Stop the bot first."""
-    from shaney.cli import data
+    from shaney.cli import admin
 
-    data.move(url)
+    admin.move(url)
 
 
 @app.command()
@@ -168,22 +170,22 @@ def rekey(
     yes: Yes = False,
 ) -> None:
     """Change the key that encrypts the store. Stop the bot first."""
-    from shaney.cli import rekeying
+    from shaney.cli import admin
 
-    rekeying.rekey(key_file, yes)
+    admin.rekey(key_file, yes)
 
 
 @app.command("status")
 def show_status() -> None:
     """Show what is stored, and whether a bot is running. Exits 1 if none is."""
-    from shaney.cli import status
+    from shaney.cli import data
 
-    status.status()
+    data.status()
 
 
 @app.command()
 def doctor() -> None:
     """Check the token, the application's settings, the storage and the key."""
-    from shaney.cli import checkup
+    from shaney.cli import doctor
 
-    checkup.doctor()
+    doctor.doctor()

@@ -1,39 +1,106 @@
-"""The commands that work on the store: export, forget and move."""
+"""The commands that work on stored messages: import, export, forget and status."""
 
 import asyncio
 import sys
+import time
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
 from random import Random
 
-from shaney.cli.terminal import progress, say
-from shaney.config import Shards, load_settings
+from shaney.cli.terminal import open_paths, progress, say
+from shaney.config import load_settings
 from shaney.engine import Engine
+from shaney.engine.importing import Importer
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.formats.json_messages import json_line
+from shaney.imports.options import Overrides
+from shaney.imports.survey import ChoiceNeededError, Survey, choose
 from shaney.models import Erasure, Selection
-from shaney.store.admin.backup import copy_store
-from shaney.store.locks import lock_shards
-from shaney.store.messages import selections
+from shaney.store.locks import is_in_use
+from shaney.store.messages import gate, selections
 from shaney.store.opening import open_store
-from shaney.store.settings import find_channel
-from shaney.store.store import locate
+from shaney.store.settings import add_channel, all_channels, all_servers, find_channel
+from shaney.wording import counted
+
+_SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
+
+
+def import_files(
+    paths: list[Path],
+    guild_id: int,
+    channel_id: int,
+    overrides: Overrides,
+    chats: list[str],
+    takes_all: bool,
+) -> None:
+    """Add files to a channel. They are checked first, so a faulty one adds nothing."""
+    settings = load_settings()
+    surveys = [Survey(corpus) for corpus in open_paths(paths, overrides)]
+    size = sum(survey.corpus.size for survey in surveys)
+    with progress("Checking", size) as advance:
+        for survey in surveys:
+            survey.complete(advance)
+    _choose(surveys, chats, takes_all, channel_id)
+    with open_store(settings, create=True) as store, progress("Importing", size) as advance:
+        say(f"Store: {store.database.name}")
+        channel = store.read(find_channel, channel_id)
+        if channel is None:
+            channel = store.write(add_channel, guild_id, channel_id)
+        if channel.guild_id != guild_id:
+            raise ShaneyError(
+                f"Channel {channel_id} is in server {channel.guild_id}, not {guild_id}."
+            )
+        (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
+        importer = Importer(store.cipher, server, channel)
+        messages = importer.messages(surveys, advance)
+        while batch := list(islice(messages, gate.LARGEST_BATCH)):
+            time.sleep(_SECONDS_BETWEEN_BATCHES)
+            importer.outcomes.update(store.write(gate.admit, batch, asked=True))
+    learned = importer.outcomes.pop(gate.Verdict.LEARNED, 0)
+    print(f"Learned {learned:,} message(s), and skipped {importer.outcomes.total():,}.")
+    for reason, count in importer.outcomes.most_common():
+        print(f"  {count:,} {reason}")
+    if not channel.enabled:
+        say("Shaney is not enabled in that channel yet. Run /shaney enable there.")
+
+
+def _choose(surveys: list[Survey], chats: list[str], takes_all: bool, channel_id: int) -> None:
+    """Choose the conversations to import, and say what is left out."""
+    try:
+        choose(surveys, chats, takes_all, channel_id)
+    except ChoiceNeededError as error:
+        listing = [f"  {' '.join(line.split())}" for line in error.listing]
+        advice = "Nothing was added. Choose with --chat NAME, once for each, or take --all-chats."
+        raise ShaneyError("\n".join([str(error), *listing, advice])) from None
+    for survey in surveys:
+        label = survey.corpus.label
+        left_out = len(survey.chats.keys() - survey.chosen)
+        if left_out:
+            say(f"{label}: leaving out {left_out:,} other conversation(s).")
+        if count := survey.total(survey.authorless):
+            say(f"{label}: no author ids on {count:,} message(s), so opt-outs can't apply to them.")
 
 
 def export(channel_id: int) -> None:
+    """Print a channel's messages as JSON Lines, oldest first."""
     with open_store(load_settings()) as store, store.reading() as session:
         if find_channel(session, channel_id) is None:
             raise ShaneyError(f"{store.database.name} knows no channel {channel_id}.")
         everything = Selection([channel_id])
-        with progress(
-            "Exporting", selections.count_by_channel(session, everything).total()
-        ) as advance:
+        total = selections.count_by_channel(session, everything).total()
+        with progress("Exporting", total) as advance:
             for kept in selections.oldest_first(session, everything):
                 sys.stdout.write(json_line(kept.id, kept.author_id, kept.time, kept.text))
                 advance(1)
 
 
 def forget(user_id: int) -> None:
+    """Opt a user out, and erase their messages everywhere."""
+
     async def opt_out() -> int:
-        engine, erasure = Engine(store, settings, Random()), Erasure.of_member(user_id)
+        engine = Engine(store, settings, Random())
+        erasure = Erasure.of_member(user_id)
         engine.start()
         count = await engine.erasures.count(erasure.selection)
         erasing = engine.erase(erasure)
@@ -50,17 +117,22 @@ def forget(user_id: int) -> None:
     print(f"Erased {erased:,} message(s). User {user_id} is opted out until they opt in.")
 
 
-def move(url: str) -> None:
+def status() -> None:
+    """Print what is stored, and exit with 1 unless a bot is running."""
     settings = load_settings()
-    target = locate(url, settings.data_dir)
-    with (
-        open_store(settings) as store,
-        lock_shards(store.database, Shards()),  # A running bot would write past the copy.
-        progress("Copying", None) as advance,
-    ):
-        copy_store(store, target, advance)
-    print(f"Copied everything to {target.set(query={})}")
-    say(
-        f"Now set SHANEY_DATABASE_URL to it, and SHANEY_KEY to the key in {store.cipher.source}. "
-        f"Once the bot runs there, delete {store.database.name}, which erasures no longer reach."
-    )
+    print(f"Shaney {version('shaney')}", flush=True)
+    try:
+        with open_store(settings) as store:
+            is_running = is_in_use(store.database)
+            size = store.database.size()
+            known = sorted(store.read(all_channels), key=lambda each: (each.guild_id, each.id))
+            counts = store.read(selections.count_all)
+    except ShaneyError as error:
+        raise UnavailableError(f"No bot is known to be running. {error}") from None
+    print("A bot is running." if is_running else "No bot is running.")
+    print(f"Store: {store.database.name}, {size / 1e6:,.1f} MB, {counted(counts.total())}")
+    for channel in known:
+        state = "enabled" if channel.enabled else "not enabled"
+        where = f"server {channel.guild_id} channel {channel.id}"
+        print(f"  {where}: {counted(counts[channel.id])}, {state}")
+    sys.exit(0 if is_running else 1)

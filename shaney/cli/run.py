@@ -1,15 +1,17 @@
-"""`shaney run`, and the first run's questions."""
+"""`shaney run`, and the first run's questions.
 
-import gc
+The bot is imported late, so that the first question comes at once.
+"""
+
 import getpass
 import logging
 import re
-import signal
 import sys
 import threading
 from contextlib import suppress
 from random import Random
 
+from shaney import process
 from shaney.cli.terminal import say
 from shaney.config import ENV_FILE, Settings, load_settings, read_text
 from shaney.errors import ShaneyError, UnavailableError
@@ -27,14 +29,17 @@ _TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MU
 
 
 def run() -> None:
+    """Run the bot. With no token, ask for one, or chat in the terminal instead."""
     with suppress(KeyboardInterrupt):
         settings = load_settings()
         if token := settings.discord_token or _ask_for_token():
             _serve(settings, token)
         else:
-            from shaney.cli import talk
+            from shaney.cli.talk import TerminalShaney
 
-            talk.chat(talk.learn_files([], Overrides()), learns=True, seed=None)
+            shaney = TerminalShaney()
+            shaney.learn_files([], Overrides())
+            shaney.chat(learns=True)
 
 
 def _serve(settings: Settings, token: str) -> None:
@@ -48,22 +53,18 @@ def _serve(settings: Settings, token: str) -> None:
 
     def give_way() -> None:
         is_displaced.set()
-        signal.raise_signal(signal.SIGTERM)
+        process.terminate()
 
     is_displaced = threading.Event()
     _set_up_logging(settings.log_level.upper())
     log.info("Starting Shaney %s.", version("shaney"))
-    # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
-    sys.setswitchinterval(0.0005)
     with (
         open_store(settings, create=True, patience=2) as store,
         lock_shards(store.database, settings.shards, give_way),
     ):
         say(f"Store: {store.database.name}")
         engine = Engine(store, settings, Random())
-        # Left as it is, the collector takes a third of the time under a flood of messages.
-        gc.freeze()
-        gc.set_threshold(50_000)
+        process.tune_for_serving()
         asyncio.run(serve(engine, token, say))
     if is_displaced.is_set():
         raise UnavailableError("Another Shaney took over while the database was out of reach.")
@@ -80,7 +81,7 @@ def _set_up_logging(level: str) -> None:
 
 
 def _ask_for_token() -> str | None:
-    """A token that Discord has not refused, now saved. None if the user would rather chat."""
+    """Ask for a token until Discord takes one, and save it. Returns None if none is given."""
     if not sys.stdin.isatty():
         raise ShaneyError(f"{STEPS}\n  4. Set DISCORD_TOKEN to it, in the environment or in .env.")
     say(STEPS)
@@ -109,6 +110,7 @@ def _is_accepted(token: str) -> bool:
 
 
 def _save(token: str) -> None:
+    """Write the token to .env, keeping the file's other lines."""
     others = _TOKEN_LINE.sub("", read_text(ENV_FILE)).rstrip("\n")
     target = ENV_FILE.resolve()
     draft = target.with_name(".env.new")

@@ -1,24 +1,38 @@
-"""Standard error: notes and progress bars. Standard output is for results alone."""
+"""Notes, questions and progress bars. They go to standard error, as results alone are output."""
 
+import codecs
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from shaney.errors import ShaneyError
+from shaney.imports.options import Format, Overrides
+
+if TYPE_CHECKING:
+    from shaney.imports.corpus import Corpus
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+_GUESSES = {
+    Format.PROSE: "prose, a paragraph at a time (--format lines overrides this)",
+    Format.LINES: "lines, one message a line (--format prose overrides this)",
+}
+
 
 def say(text: str) -> None:
-    """File names may be in the text, and must not steer the terminal."""
+    """Print a note. Control characters are replaced, so no file name can steer the terminal."""
     print(_CONTROLS.sub("?", text), file=sys.stderr, flush=True)
 
 
 def confirm(question: str, is_confirmed: bool) -> None:
+    """Raise unless the user agrees, now or beforehand with --yes."""
     if not is_confirmed and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
         advice = "" if sys.stdin.isatty() else f" {question} Add --yes to do so."
         raise ShaneyError(f"Nothing was changed.{advice}")
@@ -26,7 +40,7 @@ def confirm(question: str, is_confirmed: bool) -> None:
 
 @contextmanager
 def progress(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """A bar, and the function that moves it. There is none unless a person is watching."""
+    """Show a bar if a person is watching, and yield the function that advances it."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -35,3 +49,27 @@ def progress(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         yield partial(bar.advance, bar.add_task(task, total=total))
+
+
+def open_paths(paths: list[Path], overrides: Overrides) -> "list[Corpus]":
+    """Open the paths named on the command line, and say how each will be read."""
+    from shaney.imports.corpus import open_path  # Late, so that `--help` loads no reader.
+
+    try:
+        "".encode(codecs.lookup(overrides.encoding or "utf-8").name)
+    except LookupError:
+        raise ShaneyError(f"{overrides.encoding!r} is not the name of a text encoding.") from None
+    corpora = [open_path(path, overrides) for path in paths]
+    files = [file for corpus in corpora for file in corpus.files]
+    for corpus in corpora:
+        if corpus.passed_over:
+            say(f"{corpus.label}: passing over {corpus.passed_over:,} file(s) that hold no chat.")
+    for file in files:
+        if not file.entry.size:
+            say(f"{file.entry.label} is empty.")
+    for kind, count in Counter(file.format for file in files).items():
+        if not overrides.format and kind in _GUESSES:
+            first = next(file.entry.label for file in files if file.format == kind)
+            others = f" and {count - 1:,} more" if count > 1 else ""
+            say(f"Reading {first}{others} as {_GUESSES[kind]}.")
+    return corpora

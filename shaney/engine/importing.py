@@ -1,10 +1,10 @@
-"""From a surveyed corpus to the messages that the gate is given."""
+"""Importing files into a channel, from the terminal or from an admin's upload."""
 
 import asyncio
 from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -23,13 +23,24 @@ from shaney.store.messages.gate import Verdict
 from shaney.text.cleaning import recleaned, tidy
 from shaney.wording import counted
 
+# The limits of an upload.
+LARGEST_FILE = 25_000_000
+LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000)
+QUOTA_MESSAGES = 250_000  # For each server.
+QUOTA_BYTES = 25_000_000
+EVERY_CHAT = "*"
+
+_MESSAGES_PER_STEP = 250
 _BUCKETS = 2**21
 _PRIME = 2**32 - 5
 _REPLIES_REACH = 10_000  # Messages back.
 
 
 class Importer:
-    """What has no Discord id gets a made-up one, keyed so that it tells no name and no text."""
+    """Turns surveyed files into messages for the gate.
+
+    What has no Discord id gets a made-up one, keyed so that it tells no name and no text.
+    """
 
     def __init__(
         self, cipher: Cipher, server: Server, channel: Channel, *, uploaded: bool = False
@@ -45,17 +56,25 @@ class Importer:
     def messages(
         self, surveys: Sequence[Survey], advance: Callable[[int], None] = lambda _: None
     ) -> Iterator[Message]:
+        """Yield the messages of the chosen chats, and count the others in `outcomes`."""
         for survey in surveys:
-            for file in survey.corpus.files:
+            batches = survey.corpus.batches(advance, survey.chosen, _MESSAGES_PER_STEP)
+            for _, of_one_file in groupby(batches, key=lambda batch: batch.file):
                 repeats = _Repeats()
-                for record in survey.chosen_records(file, advance):
-                    if message := self._message(record, repeats):
-                        yield message
-                    else:
-                        self.outcomes[record.skipped_as or Verdict.EMPTY] += 1
+                for batch in of_one_file:
+                    yield from self._messages_of(batch, repeats)
+
+    def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
+        self.outcomes.update(batch.reasons_skipped())
+        for record in batch.records:
+            if message := self._message(record, repeats):
+                yield message
+            else:
+                self.outcomes[Verdict.EMPTY] += 1
 
     def _message(self, record: Record, repeats: "_Repeats") -> Message | None:
-        if record.skipped_as or (not (tidied := tidy(record.text)) and record.as_written is None):
+        tidied = tidy(record.text)
+        if not tidied and record.as_written is None:
             return None
         message_id = record.checked_id()
         if message_id is None:
@@ -65,7 +84,8 @@ class Importer:
         author_id = record.checked_author()
         if author_id is None and record.author:
             author_id = self._made_up(f"author {record.author!a}")
-        conversation = record.chat and (record.chat.id or record.chat.name), record.thread
+        chat = (record.chat.id or record.chat.name) if record.chat else None
+        conversation = (chat, record.thread)
         return Message(
             message_id,
             self._channel.guild_id,
@@ -81,13 +101,14 @@ class Importer:
         )
 
     def _id_by_content(self, record: Record, tidied: str, repeats: "_Repeats") -> int:
-        """The same on every import, and another for each repeat within a file.
+        """Make up an id that is the same on every import, and differs for each repeat in a file.
 
         Stores remember messages by it, so it must not change when the reading of a file does.
         """
         if record.as_written is not None:
             tidied = tidy(record.as_written)
-        time, moment = record.time, UNKNOWN_TIME
+        time = record.time
+        moment = UNKNOWN_TIME
         if isinstance(time, dates.Moment) and time.written:
             key = self._cipher.fingerprint(f"{record.author!a} {time.written} {tidied}")
         else:
@@ -95,10 +116,13 @@ class Importer:
             moment = dates.as_usual(written) or record.checked_time() or UNKNOWN_TIME
             author = ascii(record.author) if record.is_foreign else record.checked_author()
             key = self._cipher.fingerprint(f"{author} {moment} {tidied}")
-        count = repeats.next(key, moment or (key if time else 0)) if tidied else 0
+        if time and not moment:
+            moment = key  # Its time is known only as written, which the key stands for.
+        count = repeats.next(key, moment) if tidied else 0
         return FIRST_MADE_UP_ID + (key + count) % FIRST_MADE_UP_ID
 
     def _link(self, record: Record, message_id: int) -> int | None:
+        """Return the id of the message that a record replies to, if that is known."""
         if not (record.is_foreign and record.id):
             return record.checked_reply_to()
         self._by_own_id[f"{record.chat} {record.id}"] = message_id
@@ -115,25 +139,22 @@ class _Repeats:
 
     def __init__(self) -> None:
         # NumPy's zeros cost nothing until they are used, and an archive has many small files.
-        self._counts, self._moments = (np.zeros(_BUCKETS, np.uint32).data for _ in range(2))
+        self._counts = np.zeros(_BUCKETS, np.uint32).data
+        self._moments = np.zeros(_BUCKETS, np.uint32).data
 
     def next(self, fingerprint: int, moment: int) -> int:
-        bucket, moment = fingerprint % _BUCKETS, moment % _PRIME
+        """Count a message, and return how often it has come before."""
+        bucket = fingerprint % _BUCKETS
+        moment %= _PRIME
         earlier: int = self._counts[bucket] if self._moments[bucket] == moment else 0
-        self._counts[bucket], self._moments[bucket] = earlier + 1, moment
+        self._counts[bucket] = earlier + 1
+        self._moments[bucket] = moment
         return earlier
 
 
-# Importing a file that an admin uploads. It is only ever in memory, and one at a time.
-
-LARGEST_FILE = 25_000_000
-LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000)
-QUOTA_MESSAGES, QUOTA_BYTES = 250_000, 25_000_000  # For each server.
-EVERY_CHAT = "*"
-_MESSAGES_PER_STEP = 250
-
-
 class Upload(NamedTuple):
+    """A file that an admin has attached, and the conversation that they chose from it."""
+
     name: str
     size: int
     download: Callable[[], Awaitable[bytes]]
@@ -141,6 +162,8 @@ class Upload(NamedTuple):
 
 
 class Findings(NamedTuple):
+    """What an upload holds, for the admin to confirm."""
+
     formats: list[str]
     chats: list[str]
     messages: int
@@ -149,13 +172,15 @@ class Findings(NamedTuple):
 
 
 class Uploads:
-    def __init__(self, runtime: Runtime, choices: SettingsCache) -> None:
+    """Imports the files that admins upload, one at a time and only ever in memory."""
+
+    def __init__(self, runtime: Runtime, settings: SettingsCache) -> None:
         self._runtime = runtime
-        self._choices = choices
+        self._settings = settings
         self._turn = asyncio.Lock()
 
     async def examine(self, channel: Channel, upload: Upload) -> Findings:
-        """Nothing is kept of it meanwhile: `take` downloads it again."""
+        """Check an upload and describe it. Nothing is kept, so `take` downloads it again."""
         async with self._turn:
             survey, quota_left = await self._survey(channel, upload)
         return Findings(
@@ -167,16 +192,19 @@ class Uploads:
         )
 
     async def take(self, channel: Channel, upload: Upload) -> Counter[str]:
-        """Returns how many messages were learned, and how many were skipped for each reason."""
-        runtime, server = self._runtime, self._choices.server(channel.guild_id)
+        """Import an upload, and count the messages learned and those skipped for each reason."""
+        runtime = self._runtime
+        server = self._settings.server(channel.guild_id)
         importer = Importer(runtime.store.cipher, server, channel, uploaded=True)
         async with self._turn:
-            messages = importer.messages([(await self._survey(channel, upload))[0]])
+            survey, _ = await self._survey(channel, upload)
+            messages = importer.messages([survey])
             while batch := await runtime.compute_step(_next_batch, messages):
                 importer.outcomes.update(await runtime.write(gate.admit, batch, asked=True))
         return importer.outcomes
 
     async def _survey(self, channel: Channel, upload: Upload) -> tuple[Survey, int]:
+        """Survey an upload, and return with it how many messages the quota would have left."""
         if upload.size > LARGEST_FILE:
             raise ShaneyError(
                 f"I take up to {LARGEST_FILE // 10**6} MB. Export it without media, or zip it."

@@ -4,9 +4,10 @@ import gzip
 import re
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -18,6 +19,10 @@ from shaney.imports.options import Format, Overrides
 from shaney.imports.records import BadFileError, BadLineError, Chat, Record
 
 SAMPLE = Path(__file__).with_name("sample.txt")
+
+_RECORDS_PER_BATCH = 2000
+_CHARACTERS_PER_BATCH = 2_000_000
+_RECORDS_PER_REPORT = 1000
 
 _SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 # In a folder, these count only if a reader knows them.
@@ -50,8 +55,22 @@ class CorpusFile:
         advance(self.entry.size - reported)
 
 
+@dataclass
+class Batch:
+    """Some members' messages from one file, and the records that were skipped among them."""
+
+    file: CorpusFile
+    records: list[Record] = field(default_factory=list)
+    skipped: list[Record] = field(default_factory=list)
+
+    def reasons_skipped(self) -> Counter[str]:
+        return Counter(str(record.skipped_as) for record in self.skipped)
+
+
 @dataclass(frozen=True)
 class Corpus:
+    """The files behind one path that are worth reading."""
+
     label: str
     files: list[CorpusFile]
     is_one_file: bool
@@ -60,6 +79,32 @@ class Corpus:
     @property
     def size(self) -> int:
         return sum(file.entry.size for file in self.files)
+
+    def batches(
+        self,
+        advance: Callable[[int], None] = lambda _: None,
+        chats: Container[Chat | None] | None = None,
+        size: int = _RECORDS_PER_BATCH,
+    ) -> Iterator[Batch]:
+        """Yield the messages of every file, or only those of some chats, a batch at a time.
+
+        Surveying, importing and learning all read through this loop.
+        """
+        for file in self.files:
+            batch = Batch(file)
+            characters = 0
+            for count, record in enumerate(file.records(advance), 1):
+                characters += len(record.text)
+                if chats is None or record.chat in chats:
+                    if record.skipped_as:
+                        batch.skipped.append(record)
+                    else:
+                        batch.records.append(record)
+                if count % size == 0 or characters > _CHARACTERS_PER_BATCH:
+                    yield batch
+                    batch = Batch(file)
+                    characters = 0
+            yield batch
 
 
 def open_path(path: Path, overrides: Overrides) -> Corpus:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from shaney.errors import ShaneyError
-from shaney.imports.corpus import Corpus, CorpusFile, naming_faults
+from shaney.imports.corpus import Corpus, naming_faults
 from shaney.imports.records import Chat, Record
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import clean
@@ -34,19 +34,23 @@ class Survey:
     chosen: set[Chat | None] = field(default_factory=set)
 
     def steps(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[bool]:
-        """Fills it in, a little at a time."""
-        for file in self.corpus.files:
-            with naming_faults(file.entry.label):
-                for count, record in enumerate(file.records(advance)):
+        """Fill in the counts, and yield True after each short step."""
+        for batch in self.corpus.batches(advance, size=_RECORDS_PER_STEP):
+            with naming_faults(batch.file.entry.label):
+                for record in batch.skipped:
+                    record.check()
+                for record in batch.records:
                     self._count(record)
-                    if count % _RECORDS_PER_STEP == 0:
-                        yield True
+            self.skipped.update(batch.reasons_skipped())
+            yield True
+
+    def complete(self, advance: Callable[[int], None]) -> None:
+        """Fill in the counts without a pause."""
+        for _ in self.steps(advance):
+            pass
 
     def total(self, counts: Counter[Chat | None]) -> int:
         return sum(counts[chat] for chat in self.chosen)
-
-    def chosen_records(self, file: CorpusFile, advance: Callable[[int], None]) -> Iterator[Record]:
-        return (record for record in file.records(advance) if record.chat in self.chosen)
 
     @property
     def chats(self) -> Counter[Chat]:
@@ -56,12 +60,13 @@ class Survey:
         record.check()
         # Cleaning is slow, so it is done only until a chat has shown that it has some text.
         has_text = record.text.strip() if record.chat in self.messages else clean(record.text)
-        if record.skipped_as or not has_text:
-            self.skipped[record.skipped_as or "with no text to learn"] += 1
+        if not has_text:
+            self.skipped["with no text to learn"] += 1
             return
         self.messages[record.chat] += 1
         self.characters[record.chat] += len(record.text)
-        self.authorless[record.chat] += record.checked_author() is None
+        if record.checked_author() is None:
+            self.authorless[record.chat] += 1
 
 
 def choose(

@@ -13,10 +13,14 @@ from shaney.store.locks import is_in_use
 from shaney.store.opening import open_store
 
 Finding = tuple[str, str, str]  # A mark, what was checked, and what was found.
-_OK, _NOTE, _FAILED, _SKIPPED = "ok", "note", "FAILED", "skipped"
+_OK = "ok"
+_NOTE = "note"
+_FAILED = "FAILED"
+_SKIPPED = "skipped"
 
 
 def doctor() -> None:
+    """Print a line for each check, and exit with 2 if any failed."""
     settings = load_settings()
     marks = []
     for checks in (_check_discord, _check_store):
@@ -64,4 +68,7 @@ def _check_store(settings: Settings) -> Iterator[Finding]:
     else:
         yield _OK, "storage", f"{store.database.name} is whole and writable."
         yield _OK, "key", f"{store.cipher.source} opens it."
-        yield (_OK, "bot", "It is running.") if is_running else (_NOTE, "bot", "It is not running.")
+        if is_running:
+            yield _OK, "bot", "It is running."
+        else:
+            yield _NOTE, "bot", "It is not running."

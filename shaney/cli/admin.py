@@ -1,0 +1,188 @@
+"""The commands that work on a whole store: backup, restore, move and rekey."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import gettempdir
+
+from shaney.cli.terminal import confirm, progress, say
+from shaney.config import Settings, Shards, load_settings
+from shaney.errors import ShaneyError, StorageError, StorageFault
+from shaney.store import keys, scratch
+from shaney.store.admin.backup import back_up, copy_store
+from shaney.store.admin.rekey import purge, reseal
+from shaney.store.admin.restore import backup_time, finish_erasures, knows_since, restore_backup
+from shaney.store.cipher import BadKeyError, Cipher, new_key
+from shaney.store.locks import lock_shards
+from shaney.store.messages import texts
+from shaney.store.opening import DamagedStoreError, NoStoreError, open_store
+from shaney.store.store import Store, locate
+from shaney.wording import moment
+
+_OLD_BACKUPS = "Old backups open only with the old key, and can no longer be restored here."
+
+
+def backup(target: str) -> None:
+    """Copy the store to a file, into a folder, or to standard output if the target is `-`."""
+    with open_store(load_settings()) as store:
+        if target == "-":
+            _print_backup(store)
+        else:
+            print(f"Backed up to {_write_backup(store, target).resolve()}")
+    say(f"Keep the key too, somewhere else. The backup is useless without {store.cipher.source}")
+
+
+def _write_backup(store: Store, target: str) -> Path:
+    path = Path(target)
+    try:
+        if path.is_dir() or target.endswith(("/", os.sep)):
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path = _dated_file(path)
+        with progress("Copying", None) as advance:
+            back_up(store, path, advance)
+    except OSError as error:
+        raise ShaneyError(f"Cannot write {path}: {error.strerror}.") from None
+    return path
+
+
+def _dated_file(folder: Path) -> Path:
+    stem = f"shaney-{datetime.now(UTC):%Y-%m-%d-%H%M%S}"
+    file = folder / f"{stem}.db"
+    number = 1
+    while file.exists():
+        number += 1
+        file = folder / f"{stem}_{number}.db"
+    return file
+
+
+def _print_backup(store: Store) -> None:
+    if sys.stdout.isatty():
+        raise ShaneyError(
+            "That would print a binary file. Redirect it, as in: shaney backup - > FILE"
+        )
+    beside = store.database.file.parent if store.database.file else Path(gettempdir())
+    with scratch.folder(beside) as folder, _write_backup(store, str(folder)).open("rb") as file:
+        shutil.copyfileobj(file, sys.stdout.buffer)
+
+
+def restore(path: Path, is_confirmed: bool) -> None:
+    """Replace the stored messages with a backup's, keeping later choices and erasures."""
+    settings = load_settings()
+    with _open_a_copy(path, settings) as backup, ExitStack() as stack:
+        taken = moment(backup.read(backup_time))
+        confirm(f"Replace the stored messages with those of the backup from {taken}?", is_confirmed)
+        present = _open_present(settings, stack)
+        stack.enter_context(lock_shards(present.database, Shards()))
+        backup.write(finish_erasures)
+        with backup.reading() as earlier, progress("Restoring", None) as advance:
+            knows_later_choices = present.read(knows_since, earlier)
+            present.write(restore_backup, earlier, advance)
+        texts.scrub(present)
+        print(f"Restored {present.database.name} from the backup of {taken}.")
+    if knows_later_choices:
+        say("Later opt-outs, erasures and settings are kept. The bot catches up on the rest.")
+    else:
+        say(
+            f"No store had the opt-outs, erasures, blocks or settings since {taken}, so Shaney "
+            "cannot know of them, and will learn nothing that was written between then and its "
+            "next start. Ask members and admins to make those choices again."
+        )
+
+
+@contextmanager
+def _open_a_copy(path: Path, settings: Settings) -> Iterator[Store]:
+    """Open a copy of a backup, since opening may migrate it and the backup must not change."""
+    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with scratch.folder(settings.data_dir) as folder:
+        copy = folder / "backup.db"
+        try:
+            shutil.copyfile(path, copy)
+        except OSError as error:
+            raise ShaneyError(f"Cannot read {path}: {error.strerror}.") from None
+        with ExitStack() as stack:
+            try:
+                of_copy = settings.model_copy(update={"database_url": f"sqlite:///{copy}"})
+                backup = stack.enter_context(open_store(of_copy))
+                backup.database.verify()
+            except (DamagedStoreError, NoStoreError, StorageError):
+                raise ShaneyError(
+                    f"{path} is damaged, or no backup. Nothing was changed."
+                ) from None
+            except BadKeyError as error:
+                raise ShaneyError(
+                    f"The key does not open {path}. One from before `shaney rekey` cannot be "
+                    f"restored. If this one is newer: {error}"
+                ) from None
+            except ShaneyError as error:
+                raise ShaneyError(str(error).replace(str(copy.resolve()), str(path))) from None
+            yield backup
+
+
+def _open_present(settings: Settings, stack: ExitStack) -> Store:
+    """Open the present store. If it is damaged, put it aside and make a new one."""
+    try:
+        with open_store(settings, create=True) as present:
+            present.database.verify()
+    except (DamagedStoreError, StorageError) as error:
+        if isinstance(error, StorageError) and error.fault != StorageFault.DAMAGED:
+            raise
+        file = Path(locate(settings.database_url, settings.data_dir).database or "")
+        for part in (file, Path(f"{file}-wal"), Path(f"{file}-shm")):
+            if part.exists():
+                part.replace(f"{part}.damaged")
+        say(f"{file} is damaged. It is now {file}.damaged; delete that once the bot runs again.")
+    return stack.enter_context(open_store(settings, create=True))
+
+
+def move(url: str) -> None:
+    """Copy the whole store to an empty database."""
+    settings = load_settings()
+    target = locate(url, settings.data_dir)
+    with (
+        open_store(settings) as store,
+        lock_shards(store.database, Shards()),  # A running bot would write past the copy.
+        progress("Copying", None) as advance,
+    ):
+        copy_store(store, target, advance)
+    print(f"Copied everything to {target.set(query={})}")
+    say(
+        f"Now set SHANEY_DATABASE_URL to it, and SHANEY_KEY to the key in {store.cipher.source}. "
+        f"Once the bot runs there, delete {store.database.name}, which erasures no longer reach."
+    )
+
+
+def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
+    """Encrypt the store with a new key, which is saved first so that a crash loses nothing."""
+    settings = load_settings()
+    key = new_key()
+    if settings.key and not copy_to:
+        raise ShaneyError("SHANEY_KEY holds the key, so give --key-file PATH for the new one.")
+    if copy_to and copy_to.exists():
+        raise ShaneyError(f"{copy_to} already exists. Choose a new name, or remove it first.")
+    with open_store(settings) as store, lock_shards(store.database, Shards()):
+        confirm(f"Change the key of {store.database.name}? {_OLD_BACKUPS}", is_confirmed)
+        pending_file = None if settings.key else keys.next_key_file(settings)
+        for path in filter(None, (copy_to, pending_file)):
+            try:
+                keys.write(path, key)
+            except OSError as error:
+                raise ShaneyError(f"Cannot write {path}: {error.strerror}.") from None
+        if not pending_file:
+            say(f"The new key is in {copy_to}. If this is cut short, it or the old one will work.")
+        with progress("Sealing", None) as advance:
+            store.write(reseal, Cipher(key, "the new key"), advance)
+        if pending_file:
+            with suppress(FileNotFoundError):  # Another command may have just seen to it.
+                pending_file.replace(keys.key_file(settings))
+        purge(store)
+    if pending_file:
+        print(f"Changed the key. It is in {keys.key_file(settings)}; keep a copy somewhere else.")
+    else:
+        print(
+            f"Changed the key. Now set SHANEY_KEY to the contents of {copy_to}, in every process."
+        )
+    say(f"{_OLD_BACKUPS} Make a new one now, and delete them.")
