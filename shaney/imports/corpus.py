@@ -14,7 +14,7 @@ from zipfile import BadZipFile
 from shaney.errors import ShaneyError
 from shaney.imports import detect, files
 from shaney.imports.files import Entry, TextFile
-from shaney.imports.formats import exporter_chat, messenger
+from shaney.imports.formats import discord_exporter, messenger, table
 from shaney.imports.options import Format, Overrides
 from shaney.imports.records import BadFileError, BadLineError, Chat, Record
 
@@ -43,11 +43,13 @@ class CorpusFile:
     chat: Chat | None = None  # Where it is one of DiscordChatExporter's in a folder or zip.
 
     def records(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[Record]:
-        """Every record, while telling `advance` how many more bytes have been read."""
-        file, reported = TextFile(self.entry, self.overrides), 0
+        """Yield every record, while telling `advance` how many more bytes have been read."""
+        file = TextFile(self.entry, self.overrides)
+        reported = 0
         with naming_faults(self.entry.label):
-            for count, record in enumerate(detect.READERS[self.format].read(file)):
-                if count % 1000 == 999 and (read := file.bytes_read) > reported:
+            for count, record in enumerate(detect.READERS[self.format].read(file), 1):
+                if count % _RECORDS_PER_REPORT == 0 and file.bytes_read > reported:
+                    read = file.bytes_read
                     advance(read - reported)
                     reported = read
                 record.chat = record.chat or self.chat
@@ -108,6 +110,7 @@ class Corpus:
 
 
 def open_path(path: Path, overrides: Overrides) -> Corpus:
+    """Open a file, folder or zip on disk, and tell the format of each file in it."""
     with naming_faults(str(path)):
         if path.is_dir():
             inside = files.in_folder(path)
@@ -121,6 +124,7 @@ def open_path(path: Path, overrides: Overrides) -> Corpus:
 
 
 def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
+    """Open one file or zip, wherever its bytes lie."""
     with naming_faults(entry.label):
         if entry.suffix != ".zip":
             return Corpus(entry.label, [_recognised(entry, overrides)], is_one_file=True)
@@ -131,6 +135,7 @@ def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
 
 @contextmanager
 def naming_faults(label: str) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into a `ShaneyError` that names the file."""
     try:
         yield
     except BadLineError as error:
@@ -159,18 +164,24 @@ def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
     with naming_faults(entry.label):
         file = TextFile(entry, overrides)
         kind = overrides.format or detect.recognise(file)
-        chat = exporter_chat.chat_of(file, kind) if entry.within.parts else None
+        chat = None
+        if entry.within.parts:
+            is_exporters_csv = kind == Format.CSV and table.is_from_the_exporter(file)
+            chat = discord_exporter.chat_of(file, kind, is_exporters_csv)
         return CorpusFile(entry, kind, overrides, chat)
 
 
 def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
+    """Pick the files worth reading out of a folder or zip, leaving attachments and settings."""
     candidates = [entry for entry in inside if entry.suffix in (*_SUFFIXES, *_SUFFIXES_OF_CHATS)]
-    files, faults = [], []
+    files = []
+    faults = []
     for entry in candidates:
         try:
             file = None if _is_no_chat(entry) else _recognised(entry, overrides)
         except ShaneyError as error:
-            faults += [error] if entry.suffix in _SUFFIXES or messenger.is_html(entry) else []
+            if entry.suffix in _SUFFIXES or messenger.is_html(entry):
+                faults.append(error)
             continue
         if file and (entry.suffix in _SUFFIXES or file.format not in detect.PLAIN_TEXT):
             files.append(file)
@@ -190,7 +201,7 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
 
 
 def _with_parts_united(files: list[CorpusFile]) -> list[CorpusFile]:
-    """A channel's files may name it differently: it was renamed, or they are in two formats."""
+    """Give all of a channel's files one name for it, which a rename may have changed."""
     by_id = {file.chat.id: file.chat for file in files if file.chat and file.chat.id}
     return [
         replace(file, chat=by_id[file.chat.id]) if file.chat and file.chat.id else file

@@ -40,7 +40,7 @@ _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\ufeff]")
 
 
 class Moment(NamedTuple):
-    """A time that a reader has worked out. None if it could not, where that does no harm."""
+    """A time that a reader has worked out, or None where an unknown time does no harm."""
 
     time: int | None
     written: str = ""
@@ -54,7 +54,7 @@ class Dated(NamedTuple):
 
 
 def without_direction_marks(text: str) -> str:
-    """Right-to-left locales put these invisible marks between the parts of a date."""
+    """Remove the invisible marks that right-to-left locales put between the parts of a date."""
     return _DIRECTION_MARKS.sub("", text)
 
 
@@ -67,12 +67,14 @@ def has_the_year_last(written: str) -> bool:
 
 
 def read(time: object) -> int | None:
-    """A record's time. Raises ValueError, in words for people."""
+    """Return a record's time. Raises ValueError, in words for people, if it cannot be read."""
     if isinstance(time, Moment):
         return time.time
-    written, order = (
-        time if isinstance(time, Dated) else (str(time or "").strip(), DateOrder.MONTH_FIRST)
-    )
+    if isinstance(time, Dated):
+        written, order = time
+    else:
+        written = str(time or "").strip()
+        order = DateOrder.MONTH_FIRST
     if not written:
         return None
     if order is None:
@@ -87,7 +89,7 @@ def read(time: object) -> int | None:
 
 
 def as_usual(written: str, order: DateOrder = DateOrder.MONTH_FIRST) -> int | None:
-    """Unix time, ISO 8601, or whatever dateutil can read."""
+    """Read Unix time, ISO 8601, or whatever dateutil can. Returns None for anything else."""
     with suppress(ValueError, ArithmeticError, OSError):
         if re.fullmatch(r"\d{9,13}(\.\d+)?", written):  # In seconds or milliseconds.
             number = float(written)
@@ -104,53 +106,74 @@ def as_usual(written: str, order: DateOrder = DateOrder.MONTH_FIRST) -> int | No
 
 
 def split_stamp(stamp: str) -> tuple[str, str] | None:
-    """Its date and its time, if it has both."""
+    """Return a stamp's date and its time, if it has both."""
     date = _DATE.search(stamp)
-    time = date and _TIME.search(f"{stamp[: date.start()]} {stamp[date.end() :]}")
-    return (date[0], time[0]) if date and time else None
+    if not date:
+        return None
+    time = _TIME.search(f"{stamp[: date.start()]} {stamp[date.end() :]}")
+    return (date[0], time[0]) if time else None
 
 
 def of_stamp(stamp: str, order: DateOrder) -> int | None:
-    if not (parts := split_stamp(stamp := unicodedata.normalize("NFKC", stamp))):
+    """Read a chat log's stamp, in any locale. Returns None if it is no real time."""
+    stamp = unicodedata.normalize("NFKC", stamp)
+    parts = split_stamp(stamp)
+    if not parts:
         return None
-    date, (hour, minute, *second) = (list(map(int, re.findall(r"\d+", part))) for part in parts)
+    date = _numbers(parts[0])
+    hour, minute, *second = _numbers(parts[1])
     if len(date) < 3:
         return as_usual(stamp)  # The month has a name.
     if date[0] > 31:
         year, month, day = date
+    elif order == DateOrder.DAY_FIRST:
+        day, month, year = date
     else:
-        day, month, year = date if order == DateOrder.DAY_FIRST else (date[1], date[0], date[2])
-    year += 2000 * (year < 100) - _YEARS_AHEAD_IN_THAILAND * (year > 2400)
-    if _AFTERNOON.search(stamp) or _MORNING.search(stamp):
-        hour = hour % 12 + 12 * bool(_AFTERNOON.search(stamp))
+        month, day, year = date[:3]
+    if year < 100:
+        year += 2000
+    elif year > 2400:
+        year -= _YEARS_AHEAD_IN_THAILAND
+    if _AFTERNOON.search(stamp):
+        hour = hour % 12 + 12
+    elif _MORNING.search(stamp):
+        hour %= 12
     with suppress(ValueError):
         return to_time(datetime(year, month, day, hour, minute, sum(second)))
     return None
 
 
 def order_of(stamps: Iterable[str]) -> DateOrder | None:
-    """By a number over 12, by dots, or by which reading keeps the file in order."""
-    earlier, is_in_order, differs = (0, 0, 0), dict.fromkeys(DateOrder, True), False
+    """Tell a file's date order by a number over 12, by dots, or by what keeps it in sequence."""
+    latest = dict.fromkeys(DateOrder, (0, 0, 0))
+    possible = set(DateOrder)
+    readings_differ = False
     for stamp in stamps:
-        if not (date := _DATE.search(stamp)) or not (parts := _YEAR_LAST.match(date[0])):
+        date = _DATE.search(stamp)
+        parts = _YEAR_LAST.match(date[0]) if date else None
+        if not parts:
             continue
         first, second, year = int(parts[1]), int(parts[3]), int(parts[4])
         if first > 12 or second > 12 or parts[2] == ".":
             return DateOrder.MONTH_FIRST if second > 12 else DateOrder.DAY_FIRST
-        is_in_order[DateOrder.MONTH_FIRST] &= (year, first, second) >= earlier
-        is_in_order[DateOrder.DAY_FIRST] &= (year, second, first) >= (
-            earlier[0],
-            earlier[2],
-            earlier[1],
-        )
-        earlier, differs = (year, first, second), differs or first != second
-    possible = [order for order, holds in is_in_order.items() if holds]
-    if not differs:
+        readings = {
+            DateOrder.MONTH_FIRST: (year, first, second),
+            DateOrder.DAY_FIRST: (year, second, first),
+        }
+        possible = {order for order in possible if readings[order] >= latest[order]}
+        latest = readings
+        if first != second:
+            readings_differ = True
+    if not readings_differ:
         return DateOrder.MONTH_FIRST  # Either will do.
-    return possible[0] if len(possible) == 1 else None
+    return possible.pop() if len(possible) == 1 else None
 
 
 def likeliest_order(stamps: Iterable[str], first: str) -> DateOrder:
-    """For chats whose dates serve only to keep the order, which both readings then do."""
+    """Guess the date order of a chat whose dates only have to keep its messages in sequence."""
     is_american = "/" in first and re.search(r"[AP]M", first)
     return order_of(stamps) or (DateOrder.MONTH_FIRST if is_american else DateOrder.DAY_FIRST)
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", text)]

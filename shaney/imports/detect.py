@@ -1,53 +1,51 @@
-"""Every format's reader, in the order in which they are asked whether they know a file."""
+"""Telling a file's format. The readers are asked in turn whether they know it."""
 
 import re
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.formats import (
-    discord_html,
+    CAPITAL,
+    discord_exporter,
     discord_package,
-    discord_txt,
     irc,
     json_messages,
-    lines,
     messenger,
-    prose,
+    plain_text,
     slack,
     subtitles,
     table,
     telegram,
-    telegram_html,
     whatsapp,
 )
-from shaney.imports.formats.names import CAPITAL
 from shaney.imports.options import Format
 from shaney.imports.records import BadFileError, Record
 
 
-class Reader(Protocol):
-    def recognises(self, file: TextFile, /) -> bool: ...
+class Reader(NamedTuple):
+    """The two functions of a format: one tells whether a file is in it, and one reads it."""
 
-    def read(self, file: TextFile, /) -> Iterator[Record]: ...
+    recognises: Callable[[TextFile], bool]
+    read: Callable[[TextFile], Iterator[Record]]
 
 
-READERS: dict[Format, Reader] = {
-    Format.DISCORD_PACKAGE: discord_package,
-    Format.TELEGRAM: telegram,
-    Format.MESSENGER: messenger,
-    Format.SLACK: slack,
-    Format.DISCORD_HTML: discord_html,
-    Format.TELEGRAM_HTML: telegram_html,
-    Format.DISCORD_TXT: discord_txt,
-    Format.JSON: json_messages,
-    Format.CSV: table,
-    Format.SUBTITLES: subtitles,
-    Format.IRC: irc,
-    Format.WHATSAPP: whatsapp,
-    Format.PROSE: prose,
-    Format.LINES: lines,
+READERS = {
+    Format.DISCORD_PACKAGE: Reader(discord_package.recognises, discord_package.read),
+    Format.TELEGRAM: Reader(telegram.recognises_json, telegram.read_json),
+    Format.MESSENGER: Reader(messenger.recognises, messenger.read),
+    Format.SLACK: Reader(slack.recognises, slack.read),
+    Format.DISCORD_HTML: Reader(discord_exporter.recognises_html, discord_exporter.read_html),
+    Format.TELEGRAM_HTML: Reader(telegram.recognises_html, telegram.read_html),
+    Format.DISCORD_TXT: Reader(discord_exporter.recognises_txt, discord_exporter.read_txt),
+    Format.JSON: Reader(json_messages.recognises, json_messages.read),
+    Format.CSV: Reader(table.recognises, table.read),
+    Format.SUBTITLES: Reader(subtitles.recognises, subtitles.read),
+    Format.IRC: Reader(irc.recognises, irc.read),
+    Format.WHATSAPP: Reader(whatsapp.recognises, whatsapp.read),
+    Format.PROSE: Reader(plain_text.recognises_prose, plain_text.read_prose),
+    Format.LINES: Reader(plain_text.recognises_lines, plain_text.read_lines),
 }
 PLAIN_TEXT = (Format.PROSE, Format.LINES)
 # Their folders also hold attachments, contacts and settings, which are nobody's chat.
@@ -63,31 +61,7 @@ SERVICES = (
 _DOCUMENT = re.compile(r"\s*(?:<!doctype|<html|<\?xml|<sami>|<tt\s|\{\\rtf|%PDF)", re.IGNORECASE)
 _MARKOVIFY = re.compile(r'\s*(?:\{\s*"state_size"|\[\[\[\s*"___BEGIN__)')
 
-
-def recognise(file: TextFile) -> Format:
-    if _MARKOVIFY.match(file.head):
-        raise BadFileError("this is a model saved by markovify. Shaney needs the original text")
-    found = next(name for name, reader in READERS.items() if reader.recognises(file))
-    if found in PLAIN_TEXT:
-        _refuse_what_is_not_plain(file)
-    return found
-
-
-def _refuse_what_is_not_plain(file: TextFile) -> None:
-    if messenger.is_html(file.entry):
-        raise BadFileError("this is Meta's HTML. Download your information again, as JSON")
-    if _DOCUMENT.match(file.head):
-        raise BadFileError("unknown format. Export it as JSON or plain text, if you can")
-    if line := telling_line(file.first_lines()):
-        shape = re.sub(r"\d", "0", re.sub(r"[^\W\d]", "x", " ".join(line[:60].split())))
-        raise BadFileError(
-            f"its lines carry dates or times, like “{shape}”, but it is no chat format that "
-            "Shaney knows. To learn each whole line all the same, use --format lines"
-        )
-
-
-# Telling a log that no reader knows from plain text, so that its stamps and names stay out.
-
+# The shapes of logs that no reader knows. They are refused, so that stamps and names stay out.
 _LONGEST_HEADING = 120
 _HALF_DAY = r"(?:[AaPp]\.? ?[Mm]\.?|[上下]午|午[前後]|오[전후])"
 # 9:05, 9:05:30.250, 9:05 PM, 오후 9:05, 21h05
@@ -115,8 +89,31 @@ _HEADING = re.compile("|".join(_SHAPES))
 _LINES_TO_A_HEADING = 6  # At most, since a message may take several.
 
 
+def recognise(file: TextFile) -> Format:
+    """Return a file's format, or raise `BadFileError` if it is one that must not be learned."""
+    if _MARKOVIFY.match(file.head):
+        raise BadFileError("this is a model saved by markovify. Shaney needs the original text")
+    found = next(name for name, reader in READERS.items() if reader.recognises(file))
+    if found in PLAIN_TEXT:
+        _refuse_what_is_not_plain(file)
+    return found
+
+
+def _refuse_what_is_not_plain(file: TextFile) -> None:
+    if messenger.is_html(file.entry):
+        raise BadFileError("this is Meta's HTML. Download your information again, as JSON")
+    if _DOCUMENT.match(file.head):
+        raise BadFileError("unknown format. Export it as JSON or plain text, if you can")
+    if line := telling_line(file.first_lines()):
+        shape = re.sub(r"\d", "0", re.sub(r"[^\W\d]", "x", " ".join(line[:60].split())))
+        raise BadFileError(
+            f"its lines carry dates or times, like “{shape}”, but it is no chat format that "
+            "Shaney knows. To learn each whole line all the same, use --format lines"
+        )
+
+
 def telling_line(lines: list[str]) -> str | None:
-    """A line that shows these to be a log, if they are one.
+    """Return a line that shows these to be a log, or None if they are not one.
 
     Talk may open with a time, and verses with what looks like one, so most lines must. A stamp
     that is set off as a log does it is seldom typed, so fewer of those will do.

@@ -1,4 +1,4 @@
-"""Files' bytes, wherever they lie. A zip is read in place, and never unpacked to disk."""
+"""Files as bytes and as text, wherever they lie. A zip is read in place, never unpacked."""
 
 import gzip
 import io
@@ -19,6 +19,10 @@ from shaney.imports.records import LONGEST_RECORD, BadFileError, BadLineError
 _HIGHEST_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _HARMLESS_BYTES = 20_000_000  # Up to this, any ratio will do.
 _LONGEST_LISTING_A_FILE = 400  # Bytes, on average.
+_HEAD_CHARACTERS = 100_000
+_SAMPLE_BYTES = 2**17
+_ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
+_ZIP_ENCRYPTED_FLAG = 1
 
 
 # Finds a file by a folder above it, and a name such as `*/user.json`.
@@ -26,12 +30,16 @@ Finder = Callable[[PurePath, str], "Entry | None"]
 
 
 class Limits(NamedTuple):
+    """How many files a zip may hold, and how large it may be once unpacked."""
+
     entries: int = 250_000
     unpacked_bytes: int = 50_000_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """A file's bytes: on disk, in memory or in a zip."""
+
     label: str  # For people.
     path: PurePath
     size: int  # As it is stored, or in a zip as it unpacks.
@@ -54,7 +62,7 @@ class Entry:
 
     @contextmanager
     def opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        """Its content, and the raw file, which tells how far the reading has come."""
+        """Yield the content, and the raw file, which tells how far the reading has come."""
         with self.open_raw() as raw:
             if self.is_gzipped:
                 yield io.BufferedReader(_Gunzipped(raw, self)), raw
@@ -62,117 +70,9 @@ class Entry:
                 yield raw, raw
 
 
-def on_disk(path: Path, find: Finder | None = None) -> Entry:
-    find = find or cache(_find_on_disk)
-    return Entry(str(path), path.absolute(), path.stat().st_size, lambda: path.open("rb"), find)
-
-
-def in_memory(name: str, content: bytes, limits: Limits) -> Entry:
-    return Entry(
-        name, PurePosixPath(name), len(content), partial(io.BytesIO, content), limits=limits
-    )
-
-
-def in_folder(folder: Path) -> list[Entry]:
-    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    find = cache(_find_on_disk)
-    return [
-        replace(on_disk(folder / path, find), within=path) for path in paths if not _is_hidden(path)
-    ]
-
-
-def in_zip(archive: Entry) -> list[Entry]:
-    guarded: Any = _Listing(archive)
-    zipped = ZipFile(guarded)
-    guarded.is_listed = True
-    by_name: dict[str, list[Entry]] = defaultdict(list)
-
-    def find(folder: PurePath, name: str) -> Entry | None:
-        named = by_name.get(PurePath(name).name, ())
-        return next((e for e in named if e.path.parents[name.count("/") :][:1] == (folder,)), None)
-
-    entries = []
-    for info in zipped.infolist():
-        member = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
-        if not (info.is_dir() or _is_hidden(member)):
-            label, opener = f"{archive.label}/{info.filename}", partial(_open_member, zipped, info)
-            path, within = PurePosixPath(archive.path.stem, member), archive.within / member
-            entries.append(Entry(label, path, info.file_size, opener, find, archive.limits, within))
-            by_name[path.name].append(entries[-1])
-    _check_ratio(sum(entry.size for entry in entries), archive.size)
-    return sorted(entries, key=lambda entry: entry.path)
-
-
-def check_size(unpacked: int, limits: Limits) -> None:
-    if unpacked > limits.unpacked_bytes:
-        raise BadFileError(f"it unpacks to over {limits.unpacked_bytes // 10**6:,} MB, the limit")
-
-
-def _check_ratio(unpacked: int, packed: int) -> None:
-    if unpacked > max(_HIGHEST_RATIO * packed, _HARMLESS_BYTES):
-        raise BadFileError(f"it unpacks to over {_HIGHEST_RATIO} times its size, the limit")
-
-
-def _is_hidden(path: PurePath) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
-
-
-def _find_on_disk(folder: PurePath, name: str) -> Entry | None:
-    return next((on_disk(path) for path in Path(folder).glob(name) if path.is_file()), None)
-
-
-def _open_member(zipped: ZipFile, info: ZipInfo) -> IO[bytes]:
-    if info.header_offset < 0:
-        raise BadZipFile("a part is missing")
-    if info.flag_bits & 1:
-        raise BadFileError("the zip has a password. Unpack it, and give the folder")
-    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # The others unpack without bound.
-        raise BadFileError("the zip is packed in an unusual way. Unpack it, and give the folder")
-    return zipped.open(info)
-
-
-class _Listing(io.BufferedReader):
-    """Refuses a zip's list of files before `zipfile` has made an object of every line."""
-
-    is_listed = False
-
-    def __init__(self, archive: Entry) -> None:
-        super().__init__(archive.open_raw())  # type: ignore[arg-type]
-        self._most = archive.limits.entries
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        if self.is_listed:
-            return super().read(size)
-        is_too_long = (size or 0) > self._most * _LONGEST_LISTING_A_FILE
-        if is_too_long or (data := super().read(size)).count(b"PK\x01\x02") > self._most:
-            raise BadFileError(f"the zip holds over {self._most:,} files, the limit")
-        return data
-
-
-class _Gunzipped(io.RawIOBase):
-    """A gzip file does not say how large it is, so its limits are checked as it unpacks."""
-
-    def __init__(self, raw: IO[bytes], entry: Entry) -> None:
-        self._file, self._entry, self._unpacked = gzip.GzipFile(fileobj=raw), entry, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        count = self._file.readinto(buffer)
-        self._unpacked += count
-        check_size(self._unpacked, self._entry.limits)
-        _check_ratio(self._unpacked, self._entry.size)
-        return count
-
-
-# An entry as text, which is how readers see it.
-
-_HEAD = 100_000
-_SAMPLE_BYTES = 2**17
-
-
 class TextFile:
+    """An entry as text, which is how readers see it."""
+
     def __init__(self, entry: Entry, overrides: Overrides) -> None:
         self.entry = entry
         self.path = entry.path
@@ -181,11 +81,11 @@ class TextFile:
 
     @cached_property
     def head(self) -> str:
-        """Enough to tell the format by."""
+        """The start of the text, which is enough to tell the format by."""
         with self.entry.opened() as (content, _):
             start = content.read(_SAMPLE_BYTES)
         encoding = self.overrides.encoding or _encoding_of(start)
-        return io.TextIOWrapper(io.BytesIO(start), encoding, "replace").read(_HEAD)
+        return io.TextIOWrapper(io.BytesIO(start), encoding, "replace").read(_HEAD_CHARACTERS)
 
     @cached_property
     def encoding(self) -> str:
@@ -213,7 +113,7 @@ class TextFile:
             yield text
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered, and with their line ends."""
+        """Yield each line with its number, keeping its line end."""
         with self.open() as text:
             for number, line in enumerate(iter(lambda: text.readline(LONGEST_RECORD + 1), ""), 1):
                 if len(line) > LONGEST_RECORD:
@@ -223,8 +123,123 @@ class TextFile:
                 yield number, line
 
     def first_lines(self, most: int = 300) -> list[str]:
-        """Those that are not blank."""
+        """Return the first lines that are not blank, stripped."""
         return list(filter(None, map(str.strip, self.head.split("\n"))))[:most]
+
+
+def on_disk(path: Path, find: Finder | None = None) -> Entry:
+    find = find or cache(_find_on_disk)
+    return Entry(str(path), path.absolute(), path.stat().st_size, lambda: path.open("rb"), find)
+
+
+def in_memory(name: str, content: bytes, limits: Limits) -> Entry:
+    return Entry(
+        name, PurePosixPath(name), len(content), partial(io.BytesIO, content), limits=limits
+    )
+
+
+def in_folder(folder: Path) -> list[Entry]:
+    """List the files below a folder, but for hidden ones."""
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    find = cache(_find_on_disk)
+    return [
+        replace(on_disk(folder / path, find), within=path) for path in paths if not _is_hidden(path)
+    ]
+
+
+def in_zip(archive: Entry) -> list[Entry]:
+    """List the files in a zip, but for hidden ones. A zip bomb is refused."""
+    guarded: Any = _Listing(archive)
+    zipped = ZipFile(guarded)
+    guarded.is_listed = True
+    by_name: dict[str, list[Entry]] = defaultdict(list)
+
+    def find(folder: PurePath, name: str) -> Entry | None:
+        depth = name.count("/")
+        for entry in by_name.get(PurePath(name).name, ()):
+            parents = entry.path.parents
+            if depth < len(parents) and parents[depth] == folder:
+                return entry
+        return None
+
+    entries = []
+    for info in zipped.infolist():
+        member = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
+        if not (info.is_dir() or _is_hidden(member)):
+            label = f"{archive.label}/{info.filename}"
+            opener = partial(_open_member, zipped, info)
+            path = PurePosixPath(archive.path.stem, member)
+            within = archive.within / member
+            entries.append(Entry(label, path, info.file_size, opener, find, archive.limits, within))
+            by_name[path.name].append(entries[-1])
+    _check_ratio(sum(entry.size for entry in entries), archive.size)
+    return sorted(entries, key=lambda entry: entry.path)
+
+
+def check_size(unpacked: int, limits: Limits) -> None:
+    if unpacked > limits.unpacked_bytes:
+        raise BadFileError(f"it unpacks to over {limits.unpacked_bytes // 10**6:,} MB, the limit")
+
+
+def _check_ratio(unpacked: int, packed: int) -> None:
+    if unpacked > max(_HIGHEST_RATIO * packed, _HARMLESS_BYTES):
+        raise BadFileError(f"it unpacks to over {_HIGHEST_RATIO} times its size, the limit")
+
+
+def _is_hidden(path: PurePath) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
+
+
+def _find_on_disk(folder: PurePath, name: str) -> Entry | None:
+    return next((on_disk(path) for path in Path(folder).glob(name) if path.is_file()), None)
+
+
+def _open_member(zipped: ZipFile, info: ZipInfo) -> IO[bytes]:
+    if info.header_offset < 0:
+        raise BadZipFile("a part is missing")
+    if info.flag_bits & _ZIP_ENCRYPTED_FLAG:
+        raise BadFileError("the zip has a password. Unpack it, and give the folder")
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # The others unpack without bound.
+        raise BadFileError("the zip is packed in an unusual way. Unpack it, and give the folder")
+    return zipped.open(info)
+
+
+class _Listing(io.BufferedReader):
+    """Refuses a zip's list of files before `zipfile` has made an object of every line."""
+
+    is_listed = False
+
+    def __init__(self, archive: Entry) -> None:
+        super().__init__(archive.open_raw())  # type: ignore[arg-type]
+        self._most = archive.limits.entries
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.is_listed:
+            return super().read(size)
+        is_too_long = (size or 0) > self._most * _LONGEST_LISTING_A_FILE
+        data = b"" if is_too_long else super().read(size)
+        if is_too_long or data.count(_ZIP_LISTING_MARK) > self._most:
+            raise BadFileError(f"the zip holds over {self._most:,} files, the limit")
+        return data
+
+
+class _Gunzipped(io.RawIOBase):
+    """Unpacks a gzip file and checks its limits on the way, as it does not tell its size."""
+
+    def __init__(self, raw: IO[bytes], entry: Entry) -> None:
+        self._file = gzip.GzipFile(fileobj=raw)
+        self._entry = entry
+        self._unpacked = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._file.readinto(buffer)
+        self._unpacked += count
+        check_size(self._unpacked, self._entry.limits)
+        _check_ratio(self._unpacked, self._entry.size)
+        return count
 
 
 def _encoding_of(sample: bytes) -> str:

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Format(StrEnum):
+    """The formats that Shaney reads, by the names that `--format` takes."""
+
     PROSE = "prose"
     LINES = "lines"
     JSON = "json"
@@ -22,6 +24,8 @@ class Format(StrEnum):
 
 
 class DateOrder(StrEnum):
+    """Whether a date such as 01/02 gives the day or the month first."""
+
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
 

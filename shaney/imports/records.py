@@ -10,17 +10,23 @@ from typing import NamedTuple
 from shaney.imports import dates
 
 LONGEST_RECORD = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
-SYSTEM, BOTS, FORWARDED = "system messages", "from bots", "forwarded"
+
+# Why a record is skipped, as the user is told.
+SYSTEM = "system messages"
+BOTS = "from bots"
+FORWARDED = "forwarded"
 
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
 
 
 class BadFileError(Exception):
-    """Whoever opened the file adds its name."""
+    """A file cannot be read. Whoever opened it adds its name to the message."""
 
 
 class BadLineError(BadFileError):
+    """A file cannot be read, because of what is on one of its lines."""
+
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line:,}: {cause}")
 
@@ -34,7 +40,7 @@ class Chat(NamedTuple):
 
     @classmethod
     def in_folder(cls, folder: PurePath, name: str) -> "Chat":
-        """Where a file gives no id, its folder tells libera/#garden from oftc/#garden."""
+        """Make a chat whose id is its folder, which tells libera/#garden from oftc/#garden."""
         return cls(name, f"{folder.as_posix()}/{name}" if folder.parts else "")
 
     def __str__(self) -> str:
@@ -58,6 +64,7 @@ class Record:
     skipped_as: str | None = None  # Why it is not a member's message, if it is not.
 
     def check(self) -> None:
+        """Raise `BadLineError` if an id has been rounded, or the time cannot be read."""
         self.checked_id()
         self.checked_author()
         self.checked_reply_to()
@@ -79,7 +86,7 @@ class Record:
             raise BadLineError(self.line, str(error)) from None
 
     def _discord_id(self, value: object, what: str) -> int | None:
-        """None for a name, or anything else that is not meant as a Discord id."""
+        """Return a value as a Discord id, or None if it is a name or another service's id."""
         if value is None or self.is_foreign:
             return None
         written = str(value).strip().lstrip("'")
@@ -95,16 +102,21 @@ class Record:
 
 
 def with_their_lines(parts: Iterable[Record | str]) -> Iterable[Record]:
-    """Each record, with the plain lines that follow it added to its text."""
-    record, more, length = None, list[str](), 0
+    """Yield each record, with the plain lines that follow it added to its text."""
+    record = None
+    more: list[str] = []
+    length = 0
     for part in chain(parts, [None]):
         if isinstance(part, str):
             more.append(part)
-            if (length := length + len(part) + 1) > LONGEST_RECORD:
+            length += len(part) + 1
+            if length > LONGEST_RECORD:
                 line = record.line if record else 1
                 raise BadLineError(line, f"one message is over {LONGEST_RECORD:,} characters long")
             continue
         if record:
             record.text = "\n".join([record.text, *more])
             yield record
-        record, more, length = part, [], 0
+        record = part
+        more = []
+        length = 0

@@ -1,7 +1,7 @@
-"""Reading JSON a value at a time, so that a file of any size takes little memory.
+"""Reading JSON a value at a time and HTML an element at a time, so a file takes little memory.
 
-The standard decoder reads each value. Between values this is lenient, so one reader serves
-JSON Lines, arrays, and both of them with comments or a Markdown fence around.
+The standard decoder reads each JSON value. Between values the stream is lenient, so one reader
+serves JSON Lines, arrays, and both of them with comments or a Markdown fence around.
 """
 
 import json
@@ -20,13 +20,20 @@ _TRAILING_COMMA = re.compile(r",\s*[}\]]")
 # Fractions stay as written, so that an id which was rounded can be told from a whole one.
 _DECODER = json.JSONDecoder(parse_float=str, strict=False)
 
+_VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
+_LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
+_DEEPEST_HTML = 100
+_CHUNK_CHARACTERS = 2**16
+
 
 def opening(head: str) -> str:
-    """A file from its first value on."""
+    """Return the start of a JSON file, from its first value on."""
     return BETWEEN_VALUES.sub("", head, 1)
 
 
 class JsonStream:
+    """A cursor in a JSON file, which steps into arrays and objects or reads whole values."""
+
     def __init__(self, file: TextIO) -> None:
         self._file = file
         self._buffer = ""
@@ -41,7 +48,7 @@ class JsonStream:
         return self._line
 
     def peek(self) -> str:
-        """The next character that matters, or nothing at the end of the file."""
+        """Return the next character that matters, or an empty string at the end of the file."""
         while True:
             if len(self._buffer) - self._position < LONGEST_RECORD:
                 self._read_more()
@@ -54,7 +61,7 @@ class JsonStream:
                 return self._buffer[self._position : self._position + 1]
 
     def value(self) -> Any:
-        """The value that `peek` has just found."""
+        """Read the value that `peek` has just found."""
         try:
             value, end = _DECODER.raw_decode(self._buffer, self._position)
         except json.JSONDecodeError as error:
@@ -86,9 +93,10 @@ class JsonStream:
             yield str(key)
 
     def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """An array's objects, each with its line."""
+        """Yield an array's objects, each with its line."""
         for _ in self.within("[]"):
-            line, value = self.line, self.value()
+            line = self.line
+            value = self.value()
             if not isinstance(value, dict):
                 raise BadLineError(line, "expected a message")
             yield line, value
@@ -128,19 +136,11 @@ class JsonStream:
         return BadLineError(self.line, f"one record is over {LONGEST_RECORD:,} characters long")
 
 
-# Reading HTML an element at a time, so that a page of any size takes little memory.
-
-_VOID = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
-_BREAKS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
-_DEEPEST = 100
-_CHUNK = 2**16
-
-
 def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[tuple[int, Element]]:
-    """The outermost wanted elements, each with its line."""
+    """Yield the outermost wanted elements of an HTML page, each with its line."""
     parser = _Parser(is_wanted)
     with file.open() as text:
-        while chunk := text.read(_CHUNK):
+        while chunk := text.read(_CHUNK_CHARACTERS):
             try:
                 parser.feed(chunk)
             except (AssertionError, ValueError):
@@ -148,7 +148,7 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
             parser.unfinished = parser.unfinished + len(chunk) if parser.open else 0
             if (
                 parser.unfinished + len(parser.rawdata) > LONGEST_RECORD
-                or len(parser.open) > _DEEPEST
+                or len(parser.open) > _DEEPEST_HTML
             ):
                 raise BadLineError(
                     parser.getpos()[0], "one message is too long, or nested too deeply"
@@ -164,24 +164,27 @@ def has_class(element: Element, *names: str) -> bool:
 
 
 def first(element: Element, *classes: str) -> Element | None:
+    """Find the first element within this one that has any of the classes."""
     return next((inner for inner in element.iter() if has_class(inner, *classes)), None)
 
 
 def text_of(
     element: Element | None, stand_in: Callable[[Element], str | None] = lambda _: None
 ) -> str:
-    """`stand_in` may give the text for an inner element."""
+    """Return an element's text. `stand_in` may give the text for an inner element."""
     if element is None:
         return ""
     pieces = [element.text or ""]
     for inner in element:
         text = stand_in(inner)
         text = text_of(inner, stand_in) if text is None else text
-        pieces += [f"\n{text}\n" if inner.tag in _BREAKS else text, inner.tail or ""]
+        pieces += [f"\n{text}\n" if inner.tag in _LINE_BREAKING_TAGS else text, inner.tail or ""]
     return "".join(pieces)
 
 
 class _Parser(HTMLParser):
+    """Builds a tree for each wanted element, and passes over the rest of the page."""
+
     def __init__(self, is_wanted: Callable[[Element], bool]) -> None:
         super().__init__()
         self._is_wanted = is_wanted
@@ -191,26 +194,30 @@ class _Parser(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in attrs}
-        if len(self.open) > _DEEPEST:
+        if len(self.open) > _DEEPEST_HTML:
             raise ValueError
         if self.open and tag == self.open[-1].tag == "li":  # Its end tag may be left out.
             self.open.pop()
         element = (
             SubElement(self.open[-1], tag, attributes) if self.open else Element(tag, attributes)
         )
-        if tag not in _VOID and (self.open or self._is_wanted(element)):
+        if tag not in _VOID_TAGS and (self.open or self._is_wanted(element)):
             self.open.append(element)
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in (tags := [element.tag for element in self.open]):
+        tags = [element.tag for element in self.open]
+        if tag in tags:
             closed = len(tags) - 1 - tags[::-1].index(tag)
-            if not closed:
+            if closed == 0:
                 self.finished.append((self.getpos()[0], self.open[0]))
                 self.unfinished = 0
             del self.open[closed:]
 
     def handle_data(self, data: str) -> None:
-        if self.open and len(parent := self.open[-1]):
+        if not self.open:
+            return
+        parent = self.open[-1]
+        if len(parent):
             parent[-1].tail = (parent[-1].tail or "") + data
-        elif self.open:
+        else:
             parent.text = (parent.text or "") + data

@@ -15,7 +15,7 @@ _RECORDS_PER_STEP = 1000
 
 
 class ChoiceNeededError(ShaneyError):
-    """Each way of importing words its own advice."""
+    """The user must choose among an archive's conversations. The caller says how to."""
 
     def __init__(self, problem: str, chats: Counter[Chat]) -> None:
         super().__init__(problem)
@@ -24,7 +24,7 @@ class ChoiceNeededError(ShaneyError):
 
 @dataclass
 class Survey:
-    """Its counts are by chat. None stands for a file that is no part of a larger archive."""
+    """What a corpus holds, counted by chat. None stands for a file outside any archive."""
 
     corpus: Corpus
     messages: Counter[Chat | None] = field(default_factory=Counter)
@@ -50,6 +50,7 @@ class Survey:
             pass
 
     def total(self, counts: Counter[Chat | None]) -> int:
+        """Add up one of the counts over the chosen chats."""
         return sum(counts[chat] for chat in self.chosen)
 
     @property
@@ -72,7 +73,10 @@ class Survey:
 def choose(
     surveys: Sequence[Survey], names: Collection[str], takes_all: bool, channel_id: int
 ) -> None:
-    """An archive holds other rooms' and private talk, so nothing of it is taken unasked."""
+    """Set each survey's chosen chats, or raise if the user must choose or nothing is left.
+
+    An archive holds other rooms' and private talk, so nothing of it is taken unasked.
+    """
     every = sum((survey.chats for survey in surveys), Counter[Chat]())
     named = {_named(name, every) for name in names}
     for survey in surveys:
@@ -86,9 +90,8 @@ def choose(
         skipped = sum((survey.skipped for survey in surveys), Counter[str]())
         why = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common())
         labels = ", ".join(survey.corpus.label for survey in surveys[:3])
-        raise ShaneyError(
-            f"Found no message in {labels}: {f'only {why}' if why else _why_no_record(surveys)}."
-        )
+        cause = f"only {why}" if why else _why_no_record(surveys)
+        raise ShaneyError(f"Found no message in {labels}: {cause}.")
 
 
 def _why_no_record(surveys: Sequence[Survey]) -> str:
@@ -98,7 +101,7 @@ def _why_no_record(surveys: Sequence[Survey]) -> str:
 
 
 def _named(name: str, chats: Counter[Chat]) -> Chat:
-    """By its id, or else its name, or else the last part of a name such as "Garden - general"."""
+    """Find a chat by its id, its name, or the last part of a name such as "Garden - general"."""
     wanted = _plainly(name)
     endings = (f" - {wanted}", f" / {wanted}")
     matches = (
@@ -119,7 +122,8 @@ def _plainly(name: str) -> str:
 
 
 def _taken_unasked(survey: Survey, channel_id: int) -> set[Chat]:
-    chats, corpus = survey.chats, survey.corpus
+    chats = survey.chats
+    corpus = survey.corpus
     if any(chat.is_on_discord for chat in chats) and not corpus.is_one_file:
         if here := {chat for chat in chats if chat.id == str(channel_id)}:
             return here

@@ -16,8 +16,8 @@ def chosen(path, *names):
     survey = Survey(open_path(path, Overrides()))
     all(survey.steps())
     choose([survey], names, False, int(ROOM))
-    files = survey.corpus.files
-    return sorted(r.text for file in files for r in survey.chosen_records(file, lambda _: None))
+    batches = survey.corpus.batches(chats=survey.chosen)
+    return sorted(record.text for batch in batches for record in batch.records)
 
 
 def listing(path):

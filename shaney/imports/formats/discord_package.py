@@ -24,20 +24,25 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
-    channel_id, above = file.path.parent.name.removeprefix("c"), file.path.parent.parent
+    channel_id = file.path.parent.name.removeprefix("c")
+    above = file.path.parent.parent
     owner = _fields(file.entry.find(above.parent, "*/user.json")).get("id")
     name = _fields(file.entry.find(above, "index.json")).get(channel_id)
     chat = Chat(str(name or channel_id), channel_id, is_on_discord=True)
-    for record in (json_messages if opening(file.head).startswith("[") else table).read(file):
-        record.author, record.chat = owner, chat
+    is_json = opening(file.head).startswith("[")
+    for record in json_messages.read(file) if is_json else table.read(file):
+        record.author = owner
+        record.chat = chat
         yield record
 
 
 def _fields(entry: Entry | None) -> dict[str, Any]:
-    """The plain fields of a file that all channels share, read only once."""
-    if entry and entry not in _read_already:
+    """Return the plain fields of a file that all channels share, reading it only once."""
+    if entry is None:
+        return {}
+    if entry not in _read_already:
         _read_already[entry] = _plain_fields(entry)
-    return _read_already[entry] if entry else {}
+    return _read_already[entry]
 
 
 def _plain_fields(entry: Entry) -> dict[str, Any]:

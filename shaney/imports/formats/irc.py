@@ -52,19 +52,23 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
-    chat, day = _chat(file), ""
+    chat = _chat(file)
+    day = ""
     in_path = _DAY_IN_A_PATH.search("/".join(file.path.parts[-4:]))
     day_in_path = "-".join(in_path.groups()) if in_path else ""
     nicks: OrderedDict[str, None] = OrderedDict()
     for number, written in file.lines():
         line = _COLOURS.sub("", written.strip("\n"))
         if found := _message(line):
-            nick, text = found["nick"].partition(":#")[0], found["text"] or ""
+            nick = found["nick"].partition(":#")[0]
+            text = found["text"] or ""
             if relayed := _RELAYED.match(text):
-                nick, text = relayed[1], text[relayed.end() :]
+                nick = relayed[1]
+                text = text[relayed.end() :]
             _remember(nick, nicks)
-            if (to := _ADDRESSEES.match(text)) and to[1].lower() in nicks:
-                text = text[to.end() :]  # It is what a mention is on Discord.
+            addressees = _ADDRESSEES.match(text)
+            if addressees and addressees[1].lower() in nicks:
+                text = text[addressees.end() :]  # It is what a mention is on Discord.
             time = _moment(found["day"] or day, day_in_path, found["clock"] or "")
             yield Record(number, text, author=nick, time=time, chat=chat, is_foreign=True)
         elif line.strip():
@@ -93,11 +97,14 @@ def _remember(nick: str, nicks: OrderedDict[str, None]) -> None:
 
 
 def _message(line: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.match(line) for pattern in _MESSAGES)), None)
+    for pattern in _MESSAGES:
+        if found := pattern.match(line):
+            return found
+    return None
 
 
 def _moment(day: str, day_in_path: str, clock: str) -> dates.Moment:
-    """A message is recognised by what is written of its time, so that leaves the path out."""
+    """Work out a line's time. Its written form goes into ids, so that leaves the path out."""
     best_day = day or day_in_path
     has_a_year = re.search(r"\d{4}", best_day)
     time = dates.as_usual(f"{best_day} {clock}".strip()) if has_a_year else None

@@ -7,7 +7,7 @@ from typing import Any
 
 from shaney.clock import to_datetime
 from shaney.imports.files import TextFile
-from shaney.imports.formats import exporter_text
+from shaney.imports.formats import discord_exporter
 from shaney.imports.records import BOTS, SYSTEM, BadLineError, Record
 from shaney.imports.streams import BETWEEN_VALUES, JsonStream
 from shaney.text.blocklist.phrases import normalise
@@ -36,7 +36,7 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def json_line(key: int, author: int | None, time: int, text: str, **more_ids: int | None) -> str:
-    """One line of Shaney's own format. Ids are strings, which no JSON reader rounds."""
+    """Write one line of Shaney's own format. Ids are strings, which no JSON reader rounds."""
     ids = {"id": key, "author": author, **more_ids}
     fields = {name: None if value is None else str(value) for name, value in ids.items()}
     fields |= {"time": to_datetime(time).isoformat() if time else None, "text": text}
@@ -62,21 +62,25 @@ def _record(line: int, fields: Any) -> Record:
             break
     else:
         raise BadLineError(line, 'expected a message, such as {"text": "hello"}')
-    if isinstance(text := fields[key], dict | list):
+    text = fields[key]
+    if isinstance(text, dict | list):
         raise BadLineError(line, f'"{key}" must be a string')
     record = Record(
         line,
         "" if text is None else str(text),
-        fields.get("id", fields.get("ID")),
-        fields.get("author"),
-        fields.get("time") or fields.get("timestamp") or fields.get("Timestamp"),
-        _replied_to(fields),
-        fields.get("conv") or fields.get("thread"),
+        id=fields.get("id", fields.get("ID")),
+        author=fields.get("author"),
+        time=fields.get("time") or fields.get("timestamp") or fields.get("Timestamp"),
+        reply_to=_replied_to(fields),
+        thread=fields.get("conv") or fields.get("thread"),
     )
-    if isinstance(author := record.author, dict):
+    author = record.author
+    if isinstance(author, dict):  # As DiscordChatExporter writes it.
         record.author = author.get("id")
         record.as_written = _without_mentions(record.text, fields.get("mentions"))
-        record.text = exporter_text.as_live(record.as_written, _emoji(fields.get("inlineEmojis")))
+        record.text = discord_exporter.as_live(
+            record.as_written, _emoji(fields.get("inlineEmojis"))
+        )
         if author.get("isBot") or author.get("bot"):
             record.skipped_as = BOTS
         elif normalise(str(fields.get("type", 0))).rstrip(".") not in _CHAT_TYPES:
@@ -85,24 +89,25 @@ def _record(line: int, fields: Any) -> Record:
 
 
 def _replied_to(fields: dict[str, Any]) -> object:
-    if isinstance(reference := fields.get("reference"), dict):
+    reference = fields.get("reference")
+    if isinstance(reference, dict):
         return reference.get("messageId")
     ids = fields.get("reply_to")
     return next(iter(ids), None) if isinstance(ids, list) else ids
 
 
 def _emoji(listed: Any) -> dict[str, str]:
-    return {
-        str(
-            each.get("name")
-        ): f"<{'a' * bool(each.get('isAnimated'))}:{each.get('name')}:{each['id']}>"
-        for each in (listed if isinstance(listed, list) else ())
-        if isinstance(each, dict) and each.get("id")
-    }
+    emoji = {}
+    for each in listed if isinstance(listed, list) else ():
+        if isinstance(each, dict) and each.get("id"):
+            name = str(each.get("name"))
+            is_animated = bool(each.get("isAnimated"))
+            emoji[name] = discord_exporter.custom_emoji(name, each["id"], is_animated=is_animated)
+    return emoji
 
 
 def _without_mentions(text: str, mentions: Any) -> str:
-    """The exporter writes a mention as `@Display Name`, spaces and all."""
+    """Remove mentions, which the exporter writes as `@Display Name`, spaces and all."""
     if "@" not in text or not isinstance(mentions, list):
         return text
     people = [person for person in mentions if isinstance(person, dict)]

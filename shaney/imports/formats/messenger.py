@@ -1,4 +1,7 @@
-"""Messenger's and Instagram's JSON, from "Download your information" or an encrypted chat."""
+"""Messenger's and Instagram's JSON, from "Download your information" or an encrypted chat.
+
+Both write their notices as ordinary messages. The English ones are known by their wording.
+"""
 
 import re
 import unicodedata
@@ -7,8 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from shaney.imports.files import Entry, TextFile
-from shaney.imports.formats.meta_notices import Notices
-from shaney.imports.formats.names import CAPITAL, FULL_NAME
+from shaney.imports.formats import CAPITAL, FULL_NAME
 from shaney.imports.records import SYSTEM, Chat, Record
 from shaney.imports.streams import JsonStream, opening
 
@@ -24,13 +26,43 @@ _MEDIA = ("share", "photos", "videos", "audio_files", "files", "gifs", "sticker"
 _MENTION = re.compile(rf"(?<!\S)@(?:{FULL_NAME}|{CAPITAL}\S*)")  # @Bo Lee, @Bo
 _PAGE = re.compile(r"message_\d+\.html")
 
+_LONGEST_NOTICE = 300
+# Whole notices, which nobody would type whoever they name.
+_UNMISTAKABLE = re.compile(
+    r"(?:The (?:video |audio )?|(?:Video|Audio) )(?:call|chat) ended\.?"
+    r"|You are now connected on Messenger\.?|You can now (?:message and )?call each other and .*"
+    r"|Say hi to your new Facebook friend, .*|This poll is no longer available\."
+    r"|(?:.{1,60} )?[Rr]eacted \S+ to your message|(?:\S+ )?[Ll]iked a message"
+    r"|.{1,60} wasn['’]t notified about this message because .*"
+    r"|(?!(?:I|[Ss]?[Hh]e|[Ww]e|[Tt]hey) )\S+ sent an attachment\."
+)
+# What follows a name. Instagram leaves the full stop off some.
+_DEEDS = (
+    r"sent (?:an attachment|a (?:photo|video|link|sticker|GIF.*|voice message))\.",
+    r"sent a (?:live )?location\.|(?:made|added|removed) .* an? (?:group )?admin\.",
+    r"sent \d+ (?:photos|videos)\.|shared a (?:story|post|reel)\.|liked a message\.?",
+    r"(?:unsent|pinned|unpinned) a message\.|(?:waved at|is waving at|waved hello to) .*[.!]",
+    r"(?:joined|left|created) the (?:group|.*(?:call|chat))\.|named the group .*\.",
+    r"(?:started an?|missed (?:an?|your)) (?:\w+ )?(?:call|chat)(?: (?:from|with) .*)?\.?",
+    r"started sharing (?:video|.* screen)\.|called you\.",
+    r"(?:added|removed) .* (?:to|from) the group\.",
+    r"changed the (?:group|chat|theme).*\.|changed the (?:chat )?theme to .*",
+    r"(?:set|cleared) .*(?:nickname|emoji|quick reaction).*\.",
+    r"(?:created a|voted .* the|(?:changed|removed) .* vote .* the) poll.*",
+    r"turned (?:on|off) (?:member approval|disappearing messages|link sharing).*",
+)
+_DEED = re.compile(rf"(?P<who>.{{1,60}}?) (?:{'|'.join(_DEEDS)})")
+_NEW_NICKNAME = re.compile(r".{1,60} set .{1,12} nickname (?:for .{1,60} )?to (.{1,60})\.")
+_USERNAME = re.compile(r"[a-z]*+[\d_.][a-z\d_.]*+")  # bo_lee99
+_UNNAMED = ("You", "A participant", "A contact", "Facebook user", "Instagram user")
+
 
 def recognises(file: TextFile) -> bool:
     return opening(file.head).startswith("{") and all(key.search(file.head) for key in _KEYS)
 
 
 def is_html(entry: Entry) -> bool:
-    """Meta's other form of download, which marks nothing in a way that lasts."""
+    """Whether it is a page of Meta's HTML download, whose markup changes too often to read."""
     return bool(_PAGE.fullmatch(entry.path.name))
 
 
@@ -46,9 +78,10 @@ def read(file: TextFile) -> Iterator[Record]:
                 stream.discard()
 
 
-def _chat_and_notices(file: TextFile) -> tuple[Chat, Notices]:
-    """Its title comes after its messages, and only they name the people who have left."""
-    about, notices = {}, Notices()
+def _chat_and_notices(file: TextFile) -> tuple[Chat, "_Notices"]:
+    """Read a file once ahead: its title comes last, and only its messages name those who left."""
+    about = {}
+    notices = _Notices()
     with file.open() as text:
         stream = JsonStream(text)
         for key in stream.fields():
@@ -57,10 +90,10 @@ def _chat_and_notices(file: TextFile) -> tuple[Chat, Notices]:
             elif key == "participants" and stream.peek() == "[":
                 for person in stream.value():
                     name = person.get("name") if isinstance(person, dict) else person
-                    notices.meet(_mended(str(name)))
+                    notices.add_name(_mended(str(name)))
             elif key == "messages":
                 for _, fields in stream.objects():
-                    notices.meet(_mended(str(_sender(fields) or "")))
+                    notices.add_name(_mended(str(_sender(fields) or "")))
                     notices.note_any_nickname(_text(fields))
             else:
                 stream.discard()
@@ -68,13 +101,13 @@ def _chat_and_notices(file: TextFile) -> tuple[Chat, Notices]:
     return Chat(name, about.get("thread_path", "").rpartition("/")[2]), notices
 
 
-def _record(line: int, fields: dict[str, Any], chat: Chat, notices: Notices) -> Record:
+def _record(line: int, fields: dict[str, Any], chat: Chat, notices: "_Notices") -> Record:
     text = _text(fields)
     is_event = (
         fields.get("call_duration") is not None  # It is 0 if nobody answered.
         or any(map(fields.get, _NOT_TYPED))
         or str(fields.get("type", "text")).lower() not in _TYPED_KINDS
-        or notices.is_one(text, has_media=any(map(fields.get, _MEDIA)))
+        or notices.is_notice(text, has_media=any(map(fields.get, _MEDIA)))
     )
     return Record(
         line,
@@ -96,7 +129,36 @@ def _text(fields: dict[str, Any]) -> str:
 
 
 def _mended(text: str) -> str:
-    """Meta escapes each byte of UTF-8 as a character, so that "café" reads "cafÃ©"."""
+    """Undo Meta's escaping of each byte of UTF-8 as a character, which makes "café" "cafÃ©"."""
     with suppress(UnicodeError):
         return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text
+
+
+class _Notices:
+    """Tells notices from talk, by the names of the people in a chat.
+
+    Where Bo is in the chat, "Bo sent a photo." is a notice. "My mum sent a photo." is talk.
+    """
+
+    def __init__(self) -> None:
+        self._names = set(_UNNAMED)
+
+    def add_name(self, name: str) -> None:
+        """Note a person, whom a notice may call by whole name, first name or username."""
+        if words := name.split():
+            self._names.update((name, words[0], "".join(words).lower()))
+
+    def note_any_nickname(self, text: str) -> None:
+        if "nickname" in text and (found := _NEW_NICKNAME.fullmatch(text)):
+            self._names.add(found[1])
+
+    def is_notice(self, text: str, *, has_media: bool) -> bool:
+        text = text.strip()
+        if len(text) > _LONGEST_NOTICE:
+            return False
+        if _UNMISTAKABLE.fullmatch(text):
+            return True
+        if not (deed := _DEED.fullmatch(text)):
+            return False
+        return has_media or deed["who"] in self._names or bool(_USERNAME.fullmatch(deed["who"]))

@@ -18,9 +18,8 @@ _EMOJI = re.compile(r"(?<!\d):(?!\d\d:)[a-z\d_+'-]{1,60}:")
 
 
 def recognises(file: TextFile) -> bool:
-    return opening(file.head).startswith("[") and all(
-        p.search(file.head) for p in (_MESSAGE, _TIME)
-    )
+    head = file.head
+    return opening(head).startswith("[") and bool(_MESSAGE.search(head) and _TIME.search(head))
 
 
 def read(file: TextFile) -> Iterator[Record]:
@@ -37,9 +36,14 @@ def read(file: TextFile) -> Iterator[Record]:
 def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
     text = str(fields.get("text") or "")
     record = Record(
-        line, _as_typed(text), author=fields.get("user"), time=fields.get("ts"), chat=chat
+        line,
+        _as_typed(text),
+        author=fields.get("user"),
+        time=fields.get("ts"),
+        thread=fields.get("thread_ts"),
+        chat=chat,
+        is_foreign=True,
     )
-    record.thread, record.is_foreign = fields.get("thread_ts"), True
     if fields.get("bot_id") or fields.get("user") == "USLACKBOT":
         record.skipped_as = BOTS
     elif fields.get("subtype") not in _TYPED or (fields.get("subtype") and _UPLOAD.match(text)):
@@ -53,7 +57,7 @@ def _as_typed(text: str) -> str:
 
 
 def _emoji(name: re.Match[str]) -> str:
-    """A workspace's own emoji cannot be shown in Discord."""
+    """Return a standard emoji, or nothing for a workspace's own, which Discord cannot show."""
     from emoji import emojize  # Slow to import.
 
     found = emojize(name[0], language="alias")

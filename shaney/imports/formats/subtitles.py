@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 
 from shaney.imports.files import TextFile
-from shaney.imports.formats.names import CAPITAL
+from shaney.imports.formats import CAPITAL
 from shaney.imports.records import Record, with_their_lines
 from shaney.text.words import join_words
 
@@ -40,7 +40,7 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
-    """A sentence that runs on into the next cue is put together again."""
+    """Yield each speech, joining a sentence that runs on into the next cue."""
     speech = Record(0, "")
     speaker = _PARTICIPANT if _is_a_transcript(file) else _SPEAKER
     for cue in with_their_lines(_parts(file)):
@@ -50,12 +50,15 @@ def read(file: TextFile) -> Iterator[Record]:
         for index, turn in enumerate(_NEW_SPEAKER.split(speaker.sub("\n>> ", spoken))):
             text = join_words(list(filter(None, map(str.strip, turn.split("\n")))))
             is_open = speech.text[-1:].isalnum() or speech.text.endswith(",")
-            if not index and is_open and text[:1].islower() and len(speech.text) < _LONGEST_SPEECH:
+            runs_on = index == 0 and is_open and text[:1].islower()
+            if runs_on and len(speech.text) < _LONGEST_SPEECH:
                 speech.text += f" {text}"
             elif text:
-                yield from [speech] if speech.text else []
+                if speech.text:
+                    yield speech
                 speech = Record(cue.line, text)
-    yield from [speech] if speech.text else []
+    if speech.text:
+        yield speech
 
 
 def _is_a_transcript(file: TextFile) -> bool:
@@ -66,14 +69,17 @@ def _is_a_transcript(file: TextFile) -> bool:
 
 
 def _parts(file: TextFile) -> Iterator[Record | str]:
-    is_in_a_cue, has_text, last = False, False, ""
+    is_in_a_cue = False
+    has_text = False
+    last = ""
     scrolls = "<c>" in file.head  # Automatic captions do, so that each line comes again.
     for (number, written), (_, following) in pairwise(chain(file.lines(), [(0, "")])):
         line = _NOT_SPOKEN.sub("", written).strip() if scrolls else written.strip()
         if dialogue := _DIALOGUE.match(line):
             yield Record(number, re.sub(r"\\[Nnh]", "\n", _DRAWING.sub("", dialogue[1])))
         elif _TIMING.match(line):
-            is_in_a_cue, has_text = True, False
+            is_in_a_cue = True
+            has_text = False
             yield Record(number, "")
         # Automatic captions open a cue with a line of one space. After text, it ends the cue.
         elif written == "\n" or (has_text and written.isspace()):
@@ -82,4 +88,5 @@ def _parts(file: TextFile) -> Iterator[Record | str]:
             continue  # The next cue's number, with no blank line before it.
         elif is_in_a_cue and line and not (scrolls and line == last):
             has_text = True
-            yield (last := line)
+            last = line
+            yield line

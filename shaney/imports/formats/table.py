@@ -9,7 +9,7 @@ from itertools import islice
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile
-from shaney.imports.formats import exporter_text
+from shaney.imports.formats import discord_exporter
 from shaney.imports.options import DateOrder
 from shaney.imports.records import LONGEST_RECORD, SYSTEM, BadLineError, Record
 
@@ -24,13 +24,15 @@ _LINES_ABOVE_HEADER = 30
 
 @dataclass(frozen=True)
 class Header:
+    """The row that names a table's columns, with the index of each field's column."""
+
     line: int
     separator: str
     columns: dict[str, int]
 
 
 def find_header(head: str) -> Header | None:
-    """The first row that names a text column, whatever stands above it."""
+    """Find the first row that names a text column, whatever stands above it."""
     for number, line in enumerate(head.split("\n")[:_LINES_ABOVE_HEADER], 1):
         for separator in ",;\t|":
             names = [re.sub(r"[\W_]", "", cell).lower() for cell in line.split(separator)]
@@ -67,23 +69,25 @@ def read(file: TextFile) -> Iterator[Record]:
 
     @cache
     def date_order() -> DateOrder | None:
-        return file.overrides.dates or dates.order_of(str(r.time) for r in _records(file, header))
+        stamps = (str(record.time) for record in _records(file, header))
+        return file.overrides.dates or dates.order_of(stamps)
 
     for record in _records(file, header):
-        if dates.has_the_year_last(written := str(record.time)):
+        written = str(record.time)
+        if dates.has_the_year_last(written):
             record.time = dates.Dated(written, date_order())
         if is_exporters:
-            record.as_written, record.text = record.text, exporter_text.as_live(record.text)
+            record.as_written = record.text
+            record.text = discord_exporter.as_live(record.text)
         yield record
 
 
 def _records(file: TextFile, header: Header) -> Iterator[Record]:
-    csv.field_size_limit(LONGEST_RECORD)
     lines = (line for _, line in islice(file.lines(), header.line, None))
     rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     line = header.line + 1
     try:
-        for row in rows:
+        while (row := _next_row(rows)) is not None:
             if record := _record(line, row, header.columns):
                 yield record
             line = header.line + rows.line_num + 1
@@ -93,6 +97,15 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
             "the file is cut off inside quotes" if is_at_the_end else f"the CSV is broken: {error}"
         )
         raise BadLineError(line, cause) from None
+
+
+def _next_row(rows: Iterator[list[str]]) -> list[str] | None:
+    """Read a row with a higher limit on its cells, and restore it, as it is the whole process's."""
+    usual_limit = csv.field_size_limit(LONGEST_RECORD)
+    try:
+        return next(rows, None)
+    finally:
+        csv.field_size_limit(usual_limit)
 
 
 def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None:
@@ -105,6 +118,6 @@ def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None
         return None  # The header again, where files were joined.
     time = dates.without_direction_marks(cells.get("time", ""))
     record = Record(line, cells["text"], cells.get("id"), cells.get("author"), time)
-    if exporter_text.SYSTEM_MESSAGE.fullmatch(record.text):
+    if discord_exporter.SYSTEM_MESSAGE.fullmatch(record.text):
         record.skipped_as = SYSTEM
     return record

@@ -1,12 +1,15 @@
-"""Telegram Desktop's JSON, of one chat or of a whole account."""
+"""Telegram Desktop's exports: JSON of one chat or a whole account, and HTML pages."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
+from xml.etree.ElementTree import Element
 
+from shaney.imports import dates
 from shaney.imports.files import TextFile
+from shaney.imports.options import DateOrder
 from shaney.imports.records import BOTS, FORWARDED, SYSTEM, Chat, Record
-from shaney.imports.streams import JsonStream, opening
+from shaney.imports.streams import JsonStream, elements, first, has_class, opening, text_of
 
 _ACCOUNT = re.compile(r'\s*\{\s*"(?:about|personal_information|chats)"\s*:')
 _MESSAGES = re.compile(r'"messages"\s*:\s*\[')
@@ -26,8 +29,10 @@ _NOT_WORDS = {
     "phone",
 }
 
+_VIA_A_BOT = re.compile(r"\svia @\w+$")  # Ann via @gif
 
-def recognises(file: TextFile) -> bool:
+
+def recognises_json(file: TextFile) -> bool:
     head = opening(file.head)
     is_account = _ACCOUNT.match(head) and (file.path.name == "result.json" or '"list"' in head)
     return bool(
@@ -35,12 +40,13 @@ def recognises(file: TextFile) -> bool:
     )
 
 
-def read(file: TextFile) -> Iterator[Record]:
+def read_json(file: TextFile) -> Iterator[Record]:
     with file.open() as text:
         yield from _chat_or_account(JsonStream(text), depth=0)
 
 
 def _chat_or_account(stream: JsonStream, depth: int) -> Iterator[Record]:
+    """Read an object: the file itself (depth 0), its "chats" (1), or one in their "list" (2)."""
     about: dict[str, Any] = {}
     for key in stream.fields():
         if key == "messages":
@@ -48,7 +54,7 @@ def _chat_or_account(stream: JsonStream, depth: int) -> Iterator[Record]:
                 str(about.get("name") or about.get("type") or "chat"), str(about.get("id", ""))
             )
             for line, fields in stream.objects():
-                yield _record(line, fields, chat)
+                yield _json_record(line, fields, chat)
         elif key in _CONTAINERS and depth == 0:
             yield from _chat_or_account(stream, 1)
         elif key == "list" and depth == 1:
@@ -60,15 +66,16 @@ def _chat_or_account(stream: JsonStream, depth: int) -> Iterator[Record]:
             stream.discard()
 
 
-def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
-    parts = text if isinstance(text := fields.get("text"), list) else [text or ""]
+def _json_record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
+    text = fields.get("text")
+    parts = text if isinstance(text, list) else [text or ""]
     record = Record(
         line,
         "".join(map(_words, parts)),
-        fields.get("id"),
-        fields.get("from_id") or fields.get("from"),
-        fields.get("date_unixtime") or fields.get("date"),
-        fields.get("reply_to_message_id"),
+        id=fields.get("id"),
+        author=fields.get("from_id") or fields.get("from"),
+        time=fields.get("date_unixtime") or fields.get("date"),
+        reply_to=fields.get("reply_to_message_id"),
         chat=chat,
         is_foreign=True,
     )
@@ -84,5 +91,63 @@ def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
 def _words(part: Any) -> str:
     if not isinstance(part, dict):
         return str(part)
-    kind, text = str(part.get("type")), str(part.get("text", ""))
-    return " " if kind in _NOT_WORDS else text.partition("@")[0] if kind == "bot_command" else text
+    kind = str(part.get("type"))
+    text = str(part.get("text", ""))
+    if kind in _NOT_WORDS:
+        return " "
+    return text.partition("@")[0] if kind == "bot_command" else text
+
+
+def recognises_html(file: TextFile) -> bool:
+    return bool(re.search(r"""class=["']page_body chat_page""", file.head))
+
+
+def read_html(file: TextFile) -> Iterator[Record]:
+    chat = Chat(file.path.parent.name)
+    sender = ""
+    for line, element in elements(file, lambda each: has_class(each, "page_header", "message")):
+        if has_class(element, "page_header"):
+            chat = Chat(text_of(first(element, "text")).strip(), file.path.parent.name)
+        elif has_class(element, "service"):
+            yield Record(line, "", chat=chat, skipped_as=SYSTEM)
+        else:
+            if not has_class(element, "joined"):  # A run of messages names its sender once.
+                sender = text_of(first(element, "from_name")).strip()
+            yield _html_record(line, element, sender, chat)
+
+
+def _html_record(line: int, message: Element, sender: str, chat: Chat) -> Record:
+    date = first(message, "date")
+    reply = first(message, "reply_to")
+    stamp = "" if date is None else date.get("title", "")
+    links = [] if reply is None else [link.get("href", "") for link in reply.iter("a")]
+    time = dates.as_usual(stamp.replace("UTC", ""), DateOrder.DAY_FIRST)
+    return Record(
+        line,
+        text_of(first(message, "text"), _stand_in).strip(),
+        id=message.get("id"),
+        author=sender,
+        time=dates.Moment(time, stamp),
+        reply_to=links[0].rpartition("go_to_")[2] if links else None,
+        chat=chat,
+        is_foreign=True,
+        skipped_as=_other_kind(message, sender),
+    )
+
+
+def _other_kind(message: Element, sender: str) -> str | None:
+    if first(message, "forwarded") is not None:
+        return FORWARDED
+    has_buttons = first(message, "bot_buttons_table") is not None
+    return BOTS if has_buttons or _VIA_A_BOT.search(sender) else None
+
+
+def _stand_in(element: Element) -> str | None:
+    """Return the text for a bot command, or a space for what is not words, or else None."""
+    action = element.get("onclick", "")
+    text = element.text or ""
+    if "ShowBotCommand" in action:
+        return text.partition("@")[0]  # Without the bot's name, cleaning knows it for a command.
+    is_mention = "ShowMentionName" in action or text.startswith("@")
+    is_hidden = element.tag in ("code", "pre", "blockquote") or has_class(element, "spoiler")
+    return " " if is_hidden or (element.tag == "a" and is_mention) else None

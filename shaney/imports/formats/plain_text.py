@@ -1,4 +1,7 @@
-"""Books and plays, a paragraph or a speech at a time, without their front and back matter."""
+"""Plain text: one message a line, or prose.
+
+Books and plays are read a paragraph or a speech at a time, without their front and back matter.
+"""
 
 import re
 import statistics
@@ -24,9 +27,22 @@ _DASH_BETWEEN_SENTENCES = re.compile(r"(?:^|(?<=[.!?…])|(?<=[.!?][\"”])) —
 _SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»«」』)]*$|[」］]$")
 _TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragraph on each line.
 _LONGEST_PARAGRAPH_LINES = 500
+_LONGEST_HEADING = 60
+_BYTES_IN_A_LONG_LINE = 200
 
 
-def recognises(file: TextFile) -> bool:
+def recognises_lines(file: TextFile) -> bool:
+    """Any text can be read a line at a time, so this reader is asked last."""
+    return True
+
+
+def read_lines(file: TextFile) -> Iterator[Record]:
+    for number, line in file.lines():
+        if text := line.strip():
+            yield Record(number, text)
+
+
+def recognises_prose(file: TextFile) -> bool:
     """Prose is wrapped to a margin, or is verse, or has a whole paragraph on each line."""
     head = file.head
     if _BOOK_START.search(head) or _TYPESETTING_NOTE in head:
@@ -47,7 +63,7 @@ def recognises(file: TextFile) -> bool:
     return statistics.mean(wrapped) > 0.6 or statistics.mean(verse) > 0.25
 
 
-def read(file: TextFile) -> Iterator[Record]:
+def read_prose(file: TextFile) -> Iterator[Record]:
     head = file.head
     one_per_line = _has_long_lines([line for line in _plain_lines(head) if line])
     one_per_line |= _TYPESETTING_NOTE in head
@@ -66,6 +82,7 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def _body(file: TextFile) -> Iterator[tuple[int, str]]:
+    """Yield the numbered lines that lie between a book's front and back matter."""
     in_book = not _BOOK_START.search(file.head)
     for number, written in file.lines():
         line = written.rstrip().replace("\xa0", " ")
@@ -80,7 +97,7 @@ def _body(file: TextFile) -> Iterator[tuple[int, str]]:
 def _paragraph(number: int, lines: list[str]) -> Iterator[Record]:
     text = _ASIDES.sub("", join_words(lines)).replace("`", "'")
     text = _DASH_BETWEEN_SENTENCES.sub(" ", _DASH.sub(" — ", text)).strip()
-    is_heading = text.isupper() or (len(text) < 60 and text[-1:].isalnum())
+    is_heading = text.isupper() or (len(text) < _LONGEST_HEADING and text[-1:].isalnum())
     if text and not is_heading and not _CREDITS.match(text):
         yield Record(number, text)
 
@@ -90,4 +107,4 @@ def _plain_lines(head: str) -> list[str]:
 
 
 def _has_long_lines(lines: list[str]) -> bool:
-    return sum(len(line.encode()) for line in lines) > 200 * len(lines)
+    return sum(len(line.encode()) for line in lines) > _BYTES_IN_A_LONG_LINE * len(lines)

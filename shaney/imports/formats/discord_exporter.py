@@ -1,0 +1,200 @@
+"""DiscordChatExporter's HTML and plain text, and what all four of its formats share.
+
+Its JSON and CSV are read by `json_messages` and `table`, with the help of `as_live`.
+"""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from xml.etree.ElementTree import Element
+
+from shaney.clock import time_of
+from shaney.imports import dates
+from shaney.imports.files import TextFile
+from shaney.imports.formats import FULL_NAME
+from shaney.imports.options import Format
+from shaney.imports.records import BOTS, FORWARDED, SYSTEM, Chat, Record, with_their_lines
+from shaney.imports.streams import JsonStream, elements, first, has_class, text_of
+
+# The HTML's classes.
+_AUTHOR = ("chatlog__author", "chatlog__author-name")
+_BOT_TAG = ("chatlog__author-tag", "chatlog__bot-tag", "chatlog__bot-label")
+_NOT_WORDS = [
+    *(f"chatlog__markdown-{kind}" for kind in ("mention", "spoiler", "quote", "pre", "timestamp")),
+    *("chatlog__edited-timestamp", "mention", "spoiler-text", "quote", "pre"),
+]
+
+# The parts of the plain text.
+_PREAMBLE = re.compile(r"\s*={20,}\s+(?:Guild|Server): ")
+_HEADER = re.compile(r"\[([^\]]{8,50})\] (.{1,60}?)(?: \(pinned\))?")
+_EXTRAS = re.compile(
+    r"\{(?:Attachments|Embed|Stickers|Reactions|Components|Forwarded Message)\}|={62}"
+)
+
+# Its CSV and TXT do not mark system messages, but it always words them like this.
+SYSTEM_MESSAGE = re.compile(
+    r"Pinned a message\.|Joined the server\.|Started a thread\.|Left the group\."
+    r"|Started a call(?:\.| that lasted .*)|Changed the channel (?:name[.:].*|icon\.)"
+    r"|Added .* to the group\.|Removed .* from the group\.|(?:Added|Removed) a recipient\."
+)
+_END = r"\S*?(?=[.,!?:;)]*+(?!\S))"
+_CHANNEL = re.compile(rf"(?<![^\s(])#(?:[^#\n]{{1,100}}? \[voice\]|[^\s#\d]{_END})")
+_MENTION = re.compile(rf"(?<![^\s(])@(?:{FULL_NAME}|\S{_END})[,:]?")  # @Bo Lee, @bo
+_EMOJI = re.compile(r"(?<![<\d])(?<!<a):((?!\d+:)\w{2,32}):(?!\d+>)")
+
+_FORMATS = (Format.JSON, Format.CSV, Format.DISCORD_HTML, Format.DISCORD_TXT)
+# Garden - general [900000000000000101]
+_TITLE_AND_ID = re.compile(r"(.{0,300}?) ?\[(\d{15,20})\]")
+# " [part 2]", " [2 of 3]", " (after 2024-03-14)", " (2024-03-14 to 2024-04-01)"
+_PART = re.compile(r" \[(?:part \d+|\d+ of \d+)\]| \((?:after |before )?\d{4}-[\d to-]{5,19}\)")
+_JSON_CHANNEL = re.compile(r'"channel"\s*:\s*\{')
+# The server's name and then the channel's, at the top of the file.
+_NAMES = {
+    Format.DISCORD_TXT: re.compile(r"(?m)^(?:Guild|Server|Channel): (.+)"),
+    Format.DISCORD_HTML: re.compile(r"""(?:preamble__entry|info__\w{5,7}-name)["']?>([^<]+)"""),
+}
+
+
+def recognises_html(file: TextFile) -> bool:
+    return file.head.lstrip().startswith("<") and "chatlog__" in file.head
+
+
+def read_html(file: TextFile) -> Iterator[Record]:
+    # A run of messages names its author once: within the first, or in older versions before it.
+    author_id = None
+    is_bot = False
+    for line, element in elements(file, _is_message_or_author):
+        if (author := first(element, *_AUTHOR)) is not None:
+            author_id = author.get("data-user-id") or author.get("title")
+            is_bot = False
+        if first(element, *_BOT_TAG) is not None:
+            is_bot = True
+        if message_id := element.get("data-message-id"):
+            text = text_of(first(element, "chatlog__content"), _stand_in).strip()
+            record = Record(line, text, message_id, author_id, reply_to=_replied_to(element))
+            discord_id = record.checked_id()
+            record.time = dates.Moment(time_of(discord_id) if discord_id else None)
+            record.skipped_as = BOTS if is_bot else _other_kind(element)
+            yield record
+
+
+def _is_message_or_author(element: Element) -> bool:
+    return "data-message-id" in element.attrib or has_class(element, *_AUTHOR, *_BOT_TAG)
+
+
+def _other_kind(message: Element) -> str | None:
+    if first(message, "chatlog__system-notification-content") is not None:
+        return SYSTEM
+    return None if first(message, "chatlog__forwarded") is None else FORWARDED
+
+
+def _replied_to(message: Element) -> str | None:
+    link = first(message, "chatlog__reply-link", "chatlog__reference-link")
+    found = None if link is None else re.search(r"\d{15,19}", link.get("onclick", ""))
+    return found[0] if found else None
+
+
+def _stand_in(element: Element) -> str | None:
+    """Return the text for an emoji, or a space for what is not words, or else None."""
+    if element.tag != "img":
+        return " " if has_class(element, *_NOT_WORDS) else None
+    name = element.get("alt", "")
+    source = element.get("src", "")
+    if not name.isascii():
+        return name
+    custom = re.search(r"(\d{15,19})[^/]*\.(gif)?", source)
+    return custom_emoji(name, custom[1], is_animated=bool(custom[2])) if custom else " "
+
+
+def recognises_txt(file: TextFile) -> bool:
+    """Know the plain text by its preamble or, where that was cut away, by its headers."""
+    lines = file.first_lines()
+    headers = [found[2] for found in map(_txt_header, lines) if found]
+    are_names = all(len(name.split()) == 1 and not name.endswith(":") for name in headers)
+    return bool(_PREAMBLE.match(file.head) or (1 < len(headers) <= len(lines) / 2 and are_names))
+
+
+def read_txt(file: TextFile) -> Iterator[Record]:
+    """Read the plain text, which has names but no ids, and does not mark bots."""
+    for record in with_their_lines(_txt_parts(file)):
+        text = record.text.strip()
+        if SYSTEM_MESSAGE.fullmatch(text):
+            record.skipped_as = SYSTEM
+        record.text = as_live(text)
+        yield record
+
+
+def _txt_parts(file: TextFile) -> Iterator[Record | str]:
+    headers = (_txt_header(line) for _, line in file.lines())
+    stamps = (header[1] for header in headers if header)
+    order = file.overrides.dates or dates.likeliest_order(stamps, file.head)
+    is_typed = False
+    for number, line in file.lines():
+        if found := _txt_header(line):
+            is_typed = True
+            time = dates.Moment(dates.of_stamp(found[1], order), found[1])
+            yield Record(number, "", author=found[2], time=time, is_foreign=True)
+        elif _EXTRAS.fullmatch(line.strip()):
+            is_typed = False
+        elif is_typed:
+            yield line.rstrip("\n")
+
+
+def _txt_header(line: str) -> re.Match[str] | None:
+    found = _HEADER.fullmatch(dates.without_direction_marks(line).strip())
+    return found if found and dates.split_stamp(found[1]) else None
+
+
+def as_live(text: str, emoji: Mapping[str, str] | None = None) -> str:
+    """Undo the exporter's plain spelling of mentions, channels and emoji.
+
+    `emoji` holds, by name, those whose ids the file gives. Any others are dropped.
+    """
+    if "@" in text:
+        text = _MENTION.sub(" ", text)
+    if "#" in text:
+        text = _CHANNEL.sub(" ", text)
+    if ":" in text:
+        known = emoji or {}
+        text = _EMOJI.sub(lambda found: known.get(found[1], " "), text)
+    return text
+
+
+def custom_emoji(name: object, emoji_id: object, *, is_animated: bool) -> str:
+    """Write a server's own emoji as Discord does."""
+    prefix = "a" if is_animated else ""
+    return f"<{prefix}:{name}:{emoji_id}>"
+
+
+def chat_of(file: TextFile, kind: Format, is_exporters_csv: bool) -> Chat | None:
+    """Return the channel that a file holds, or None if the exporter did not write it."""
+    if kind not in _FORMATS:
+        return None
+    if kind == Format.JSON and (chat := _named_in_json(file)):
+        return chat
+    if found := _TITLE_AND_ID.match(file.entry.stem):
+        return Chat(found[1] or found[2], found[2])
+    if kind in _NAMES and (names := _NAMES[kind].findall(file.head)[:2]):
+        return Chat(" - ".join(html.unescape(name).strip() for name in names))
+    if kind in _NAMES or is_exporters_csv:
+        return Chat.in_folder(file.entry.within.parent, _PART.sub("", file.entry.stem))
+    return None
+
+
+def _named_in_json(file: TextFile) -> Chat | None:
+    if not (_JSON_CHANNEL.search(file.head) and '"messages"' in file.head):
+        return None
+    about = {}
+    with file.open() as text:
+        stream = JsonStream(text)
+        for key in stream.fields() if stream.peek() == "{" else ():
+            if key in ("guild", "channel") and stream.peek() == "{":
+                about[key] = stream.value()
+            else:
+                stream.discard()
+            if len(about) == 2:
+                break
+    if "channel" not in about:
+        return None
+    names = [str(about[key].get("name") or key) for key in ("guild", "channel") if key in about]
+    return Chat(" - ".join(names), str(about["channel"].get("id") or ""))
