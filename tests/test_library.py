@@ -57,7 +57,7 @@ def test_it_leaves_its_process_alone_and_says_the_same_under_any_hash_seed(tmp_p
     first, second = run("1"), run("2")
     assert (first.returncode, first.stderr) == (0, "")
     assert first.stdout == second.stdout and first.stdout.count("\n") == 1
-    assert "None" not in first.stdout and os.listdir(tmp_path) == ["chat.csv"]
+    assert "None" not in first.stdout and list(tmp_path.iterdir()) == [tmp_path / "chat.csv"]
 
 
 def test_every_way_of_learning_gives_the_same_voice(tmp_path):

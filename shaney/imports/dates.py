@@ -129,7 +129,7 @@ def of_stamp(stamp: str, order: DateOrder) -> int | None:
     elif order == DateOrder.DAY_FIRST:
         day, month, year = date
     else:
-        month, day, year = date[:3]
+        month, day, year = date
     if year < 100:
         year += 2000
     elif year > 2400:
