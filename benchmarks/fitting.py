@@ -1,4 +1,4 @@
-"""Fit the judge's weights, in `shaney/voice/weights/`, to marked sentences.
+"""Fit the judge's weights, in `shaney/voice/judge/weights/`, to marked sentences.
 
 `marks.csv.gz` holds the marks, which are model-labelled. It has no text: each row names the lines
 of a corpus that were learned, a prompt's line, and the line and word on each side of a seam.
@@ -38,6 +38,7 @@ from shaney.voice.search.splices import Splices
 MARKED = Path(__file__).with_name("marks.csv.gz")
 WEIGHTS = Path(features.__file__).with_name("weights")
 LINES_A_SHEET = 500
+LONGEST_PROMPT = 160
 # The corpus, how many messages are learned, and the share of the sentences to come from that.
 VOICES = [
     ("chitchat", 50_000, 0.5),
@@ -49,6 +50,8 @@ VOICES = [
 
 
 class Row(NamedTuple):
+    """One marked splice: what was learned, the prompt's line, the seam, and the three marks."""
+
     corpus: str
     start: int
     size: int
@@ -87,17 +90,20 @@ def line_and_word(voice, place):
 
 
 def measured(corpora):
-    """Each row with its features as a reply and a remark, unless new text rules moved its seam."""
+    """Yield each row with its features as a reply and as a remark, if its seam still exists."""
     for learned, rows in groupby(read_rows(), lambda row: row[:3]):
         chat, pool = pool_of(corpora, *learned)
         voice = pool.voice
         for line, alike in groupby(rows, lambda row: row.prompt):
             prompt = Prompt(pool, [clean(chat[line]["text"])], Blocklist())
             for row in alike:
-                seam = [position(voice, *row[4:6]), position(voice, *row[6:8])]
+                seam = [
+                    position(voice, row.head, row.head_word),
+                    position(voice, row.tail, row.tail_word),
+                ]
                 if None not in seam and voice.chain.text[seam[0]] == voice.chain.text[seam[1]] > 0:
                     splice = Splices(voice, *np.array(seam)[:, None])
-                    yield row, *features.of_replies(splice, prompt), *features.of_remarks(splice)
+                    yield row, features.of_replies(splice, prompt), features.of_remarks(splice)
 
 
 def fit(options):
@@ -106,15 +112,16 @@ def fit(options):
     print_table([f"AUC on unseen prompts, {len(rows):,} sentences", *MARKS], table)
 
 
-def fit_weights(name, rows, table):
-    """Returns a row for the report."""
+def fit_weights(name, rows, tables):
+    """Fit one network and write its weights. Return its row of the report."""
     from sklearn.metrics import roc_auc_score
     from sklearn.model_selection import GroupKFold, cross_val_predict
     from sklearn.neural_network import MLPClassifier
     from sklearn.preprocessing import StandardScaler
 
     warnings.filterwarnings("ignore", "Stochastic Optimizer")  # It is meant to run all its rounds.
-    marks, table = np.array([row[-3:] for row in rows]), np.array(table, float)
+    marks = np.array([(row.whole, row.answers, row.funny) for row in rows])
+    table = np.vstack([each.values for each in tables], dtype=float)
     scaler = StandardScaler()
     table = scaler.fit_transform(table)
     model = MLPClassifier(
@@ -127,18 +134,31 @@ def fit_weights(name, rows, table):
     scores = (f"{score:.2f}" for score in roc_auc_score(marks, unseen, average=None))
 
     model.fit(table, marks)
+    # The scaling is folded into the first layer, so that the judge need not scale its inputs.
     hidden = model.coefs_[0] / scaler.scale_[:, None]
-    layers = {  # The last row of each is its constants.
-        "hidden": np.vstack([hidden, model.intercepts_[0] - scaler.mean_ @ hidden]),
-        "output": np.vstack([model.coefs_[1], model.intercepts_[1]]),
-    }
-    compact = json.dumps({name: (layer.round(4) + 0).tolist() for name, layer in layers.items()})
-    (WEIGHTS / f"{name}.json").write_text(compact.replace(" ", "").replace("],", "],\n") + "\n")
+    write_weights(
+        WEIGHTS / f"{name}.json",
+        tables[0].names,
+        hidden_weights=hidden,
+        hidden_biases=model.intercepts_[0] - scaler.mean_ @ hidden,
+        output_weights=model.coefs_[1],
+        output_biases=model.intercepts_[1],
+    )
     return [name, *scores]
 
 
+def write_weights(path, feature_names, **arrays):
+    """Write a network as JSON, with a line for each feature's name and each row of weights."""
+    fields = ['"features":' + json.dumps(feature_names, indent=0)]
+    for key, array in arrays.items():
+        rounded = array.round(4) + 0  # Adding zero turns -0.0 into 0.0.
+        compact = json.dumps(rounded.tolist(), separators=(",", ":"))
+        fields.append(f'"{key}":' + compact.replace("],", "],\n"))
+    path.write_text("{" + ",\n".join(fields) + "}\n")
+
+
 def liked(pool, text, rng):
-    """Two splices that today's weights would choose, for tastes drawn at random."""
+    """Yield two splices that today's weights would choose, for tastes drawn at random."""
     prompt = Prompt(pool, [text], Blocklist())
     splices = gather(pool, prompt, 900)
     chances = judge(splices, prompt)
@@ -153,20 +173,26 @@ def liked(pool, text, rng):
 
 
 def sheets(options):
-    rng, found = random.Random(options.seed), {}
+    rng = random.Random(options.seed)
+    found = {}
     for name, size, share in VOICES:
         learned = name, rng.randrange(50_001 - size), size
         chat, pool = pool_of(options.corpora, *learned)
-        lines, enough = [*exchanges(chat, tuning_lines(chat))], len(found) + share * options.count
+        lines = list(exchanges(chat, tuning_lines(chat)))
+        enough = len(found) + share * options.count
         while len(found) < enough:
-            text = clean(chat[line := rng.choice(lines)]["text"])
-            for reply, *seam in liked(pool, text, rng) if len(text) <= 160 else ():
+            line = rng.choice(lines)
+            text = clean(chat[line]["text"])
+            if len(text) > LONGEST_PROMPT:
+                continue
+            for reply, *seam in liked(pool, text, rng):
                 head, tail = (line_and_word(pool.voice, place) for place in seam)
                 found[text, reply] = Row(*learned, line, *head, *tail)
     pairs = rng.sample([*found], options.count)
     for start in range(0, len(pairs), LINES_A_SHEET):
         sheet = options.folder / f"{options.seed}-{start // LINES_A_SHEET}.txt"
-        write_sheet(sheet, some := pairs[start : start + LINES_A_SHEET])
+        some = pairs[start : start + LINES_A_SHEET]
+        write_sheet(sheet, some)
         sheet.with_suffix(".key").write_text(json.dumps([found[pair] for pair in some]))
 
 

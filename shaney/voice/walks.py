@@ -1,4 +1,7 @@
-"""Sentences with more than one seam, for where a splice will not do. Each is its positions."""
+"""Sentences for where one splice will not do: plain walks, longer splices, and endings.
+
+Each is given as the positions of its words in the chain.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -7,19 +10,33 @@ import numpy as np
 
 from shaney.markov import BOUNDARY
 from shaney.voice.arrays import Flags, Ints, best, ranges
-from shaney.voice.judge.network import Taste, judge
+from shaney.voice.judge.network import WHOLE, judge
+from shaney.voice.judge.ranking import Taste
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import LONGEST, Splices
 
 _MOST_WORDS = 60
 _PICKS_A_STEP = 12
-_NEAR = 4  # How far from a word its sentence is cut.
+
+# For walks through a word.
+_NEAR = 4  # How far from the word its sentence may be cut.
 _LONGEST_END = 7
+_PARTNERS_OF_A_CUT = 100
+_ENDS_KEPT = 6
+
+# For endings.
+_TASTE = Taste(whole=3, answers=0, funny=2)
+_NOISE = 0.1
+_LONGEST_CONTEXT = 3
+_PLACES = 40
+_WORDS_BEFORE_THE_SEAM = 5
+_JUDGED = 600
+_ENDINGS_TRIED = 60
 
 
 def plain_walks(pool: Pool, order: int, tries: int) -> Iterator[list[int]]:
-    """Each word depends on the `order` words before it and on nothing else, as in 1984."""
+    """Yield walks in which each word depends only on the `order` words before it, as in 1984."""
     for _ in range(tries):
         for start in pool.voice.sentences.starts[pool.varied_sentences(1)].tolist():
             if walk := walk_on(pool, start, order):
@@ -27,13 +44,15 @@ def plain_walks(pool: Pool, order: int, tries: int) -> Iterator[list[int]]:
 
 
 def walk_on(pool: Pool, start: int, order: int) -> list[int] | None:
-    """From a position to the end of a sentence. None if it goes on for too long."""
+    """Walk from a position to the end of a sentence. Return None if that takes too many words."""
     chain, sentences = pool.voice.chain, pool.voice.sentences
-    walk, context = [start], [int(chain.text[start - 1])]
+    walk = [start]
+    context = [int(chain.text[start - 1])]
     while len(walk) <= _MOST_WORDS:
         context = [*context, int(chain.text[walk[-1]])][-order:]
         picks = pool.places_of(context, _PICKS_A_STEP)
-        if len(picks := picks[chain.spelled[picks] == chain.spelled[walk[-1]]]) > 1:
+        picks = picks[chain.spelled[picks] == chain.spelled[walk[-1]]]
+        if len(picks) > 1:
             # A sentence sent two hundred times counts about as much as one sent once.
             draws = pool.rng.random(len(picks)) * sentences.copies[sentences.at(picks)]
             walk[-1] = int(picks[draws.argmin()])
@@ -44,7 +63,7 @@ def walk_on(pool: Pool, start: int, order: int) -> list[int] | None:
 
 
 def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[int]]:
-    """A word from deep in a long sentence, with a new opening and a new ending. Best first."""
+    """Yield a word from deep in a long sentence, with a new opening and ending. Best first."""
     voice, sentences = pool.voice, pool.voice.sentences
     (sentence,) = sentences.at(np.array([position]))
     whole = sentences.starts[sentence] + np.arange(sentences.lengths[sentence])
@@ -52,11 +71,11 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
 
     def most_whole(splices: Splices, is_short: Flags) -> Splices:
         splices = splices[is_short & pool.survives(splices.head) & pool.survives(splices.tail)]
-        return splices[best(judge(splices, prompt)[:, 0], 6)]
+        return splices[best(judge(splices, prompt)[:, WHOLE], _ENDS_KEPT)]
 
-    openings = Splices(voice, *pool.partners(near[near <= position], 100)[::-1])
+    openings = Splices(voice, *pool.partners(near[near <= position], _PARTNERS_OF_A_CUT)[::-1])
     openings = most_whole(openings, openings.leaves - openings.start < _LONGEST_END)
-    endings = Splices(voice, *pool.partners(near[near >= position], 100))
+    endings = Splices(voice, *pool.partners(near[near >= position], _PARTNERS_OF_A_CUT))
     endings = most_whole(endings, endings.end - endings.enters < _LONGEST_END)
     for first, last in sorted(product(range(len(openings)), range(len(endings))), key=sum):
         yield [
@@ -66,31 +85,23 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
         ]
 
 
-# Ways to finish someone else's opening. Each is the positions of the words that follow it.
-
-
-_TASTE = Taste(whole=3, answers=0, funny=2)
-_LONGEST_CONTEXT = 3
-_PLACES = 40
-_WORDS_BEFORE_THE_SEAM = 5
-_JUDGED = 600
-_ENDINGS_TRIED = 60
-
-
 def endings(pool: Pool, prompt: Prompt, opening: Sequence[int]) -> Iterator[list[int]]:
-    """Those that go on from more of the opening's last words come first."""
+    """Yield ways to finish someone's opening, starting with those that match most of its end."""
     text = pool.voice.chain.text
     places: Ints = np.empty(0, np.int32)
     for length in range(min(_LONGEST_CONTEXT, len(opening)), 0, -1):
         places = pool.places_of(opening[-length:], _PLACES)
         places = places[text[places + 1] != BOUNDARY]
         yield from _spliced(pool, prompt, places + 1)
-    for place in pool.rng.choice(places, _ENDINGS_TRIED).tolist() if len(places) else ():
+    if not len(places):
+        return
+    for place in pool.rng.choice(places, _ENDINGS_TRIED).tolist():
         if walk := walk_on(pool, place + 1, order=1):
             yield walk
 
 
 def _spliced(pool: Pool, prompt: Prompt, firsts: Ints) -> Iterator[list[int]]:
+    """Yield endings that start at one of some positions and soon cross to another sentence."""
     sentences = pool.voice.sentences
     around = sentences.at(firsts)
     left = sentences.starts[around] + sentences.lengths[around] - firsts
@@ -101,7 +112,7 @@ def _spliced(pool: Pool, prompt: Prompt, firsts: Ints) -> Iterator[list[int]]:
     if not len(splices):
         return
     scores = judge(splices, prompt) @ np.array(_TASTE) + prompt.coverage(splices.words)
-    for index in best(scores + 0.1 * pool.rng.gumbel(size=len(splices)), _ENDINGS_TRIED):
+    for index in best(scores + _NOISE * pool.rng.gumbel(size=len(splices)), _ENDINGS_TRIED):
         leaves, enters = splices.leaves[index], splices.enters[index]
         yield [
             *range(firsts[firsts <= leaves].max(), leaves),

@@ -103,3 +103,9 @@ def test_real_chat_gives_no_stray_marks():
         text = reply(voice, rng, [clean(message)]).text
         assert not re.search(r'^(#+|[-*>]|\d+\.) |["`*]|\|\||~~|<@|://', text)
         assert not re.search(r"(^| )[(\[]\w[^)\]]*$|^[^(\[]*\w\w[)\]]", text)
+
+
+@pytest.mark.parametrize("text", ["the piano", ""])
+def test_a_plain_string_is_not_read_letter_by_letter(text):
+    with pytest.raises(TypeError, match="list of messages"):
+        reply(voice_of(CHAT), Random(1), text)

@@ -24,7 +24,7 @@ class Voice:
         in_order = np.lexsort([messages["key"], messages["time"], messages["place"]])
         self.conversation = Conversation(messages, in_order)
         self.sentences = SentenceIndex(chain, messages["key"])
-        self.traits = WordStats(chain, self.sentences, self.conversation, in_order)
+        self.word_stats = WordStats(chain, self.sentences, self.conversation, in_order)
 
 
 # The mutable side of a voice: messages go in and out, and snapshots are taken.

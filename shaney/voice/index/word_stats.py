@@ -38,17 +38,17 @@ class WordStats:
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         letters = Letters(chain.vocabulary.words[: chain.state_count])
         self.letters: Ints = letters.byte_counts().clip(max=12).astype(np.uint8)
-        self.likeness = WordVectors(text, self.counts, letters.last_two())
-        self.runs_of_words = {length: NgramCounts(text, length) for length in (2, 3)}
+        self.vectors = WordVectors(text, self.counts, letters.last_two())
+        self.word_ngrams = {length: NgramCounts(text, length) for length in (2, 3)}
 
         self.in_answers, self.after_questions = _as_openers(chain, sentences, conversation)
 
-        kinds = self.likeness.kind(text).astype(np.int32)
-        self.runs_of_kinds = {length: NgramCounts(kinds, length) for length in (3, 4)}
+        kinds = self.vectors.kind(text).astype(np.int32)
+        self.kind_ngrams = {length: NgramCounts(kinds, length) for length in (3, 4)}
         self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
         pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
         # Capped as a tally's counts are, which is what the judge was fitted to.
-        self.pairs_of_kinds: Floats = pairs.clip(max=HIGHEST_COUNT).astype(np.float32)
+        self.kind_pairs: Floats = pairs.clip(max=HIGHEST_COUNT).astype(np.float32)
         by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
         # How much more often than by chance each kind of word is followed by each other.
         self.affinity: Floats = np.log((pairs + 0.5) / (by_chance + 0.5), dtype=np.float32)

@@ -12,14 +12,25 @@ from shaney.voice.arrays import Floats, Ints, best, ranks
 _LANDMARKS = 64  # The commonest words, by which all others are described.
 _DESCRIBED = 6000  # Rarer words have only their last letters to go by.
 _ENDINGS = 400
-_RARE = 20
+_RARE = 20  # Words used less often than this show what their ending means.
+_WEIGHT_OF_AN_ENDING = 2  # It counts as so many uses of the word itself.
+_MOST_USES_WEIGHED = 50
+_LEAST_SHARE = 0.004  # Keeps the logarithm of a share finite.
 _DIMENSIONS = 16
 _CLUSTERS = 32
+_CLUSTERING_ROUNDS = 6
+_SEED_WORDS = 400  # The clusters start out evenly spread over so many of the commonest words.
 _UNIQUE = 20  # Each of the commonest words is a kind of its own.
 KINDS = _CLUSTERS + _UNIQUE
+HABITS = ("opens a sentence", "closes a sentence", "follows a rare word", "precedes a rare word")
 
 
 class WordVectors:
+    """A short vector for each word, such that words with the same neighbours lie close.
+
+    Each common word has a row of its own, and the rest share one with words of the same ending.
+    """
+
     def __init__(self, text: Ints, counts: Ints, last_letters: Ints) -> None:
         rank = _by_count(counts)
         described = min(_DESCRIBED, int(np.count_nonzero(counts)))
@@ -29,42 +40,43 @@ class WordVectors:
         landmark = np.minimum(rank, _LANDMARKS)
 
         def neighbours(words: Ints, beside: Ints) -> Floats:
-            """For each row, the share of the time that each landmark is beside it."""
+            """Return, for each row, the share of the time that each landmark is beside it."""
             own = _cross(self._row[words], landmark[beside], len(ending_of_row))
             rare = counts[words] < _RARE
             alike = _cross(ending[words[rare]], landmark[beside[rare]], ending.max() + 1)
-            own += (2 * _shares(alike))[ending_of_row]
+            own += (_WEIGHT_OF_AN_ENDING * _shares(alike))[ending_of_row]
             return _shares(own)
 
         sides = np.hstack([neighbours(text[1:], text[:-1]), neighbours(text[:-1], text[1:])])
         before, after = np.hsplit(sides, 2)
-        # How often it opens a sentence, closes one, follows a rare word, and leads to one.
-        edges = [side[:, landmark[BOUNDARY]] for side in (before, after)]
-        self._habits = np.column_stack([*np.log(np.add(edges, 0.004)), before[:, -1], after[:, -1]])
+        at_edges = [side[:, landmark[BOUNDARY]] for side in (before, after)]
+        log_at_edges = np.log(np.add(at_edges, _LEAST_SHARE))
+        self._habits = np.column_stack([*log_at_edges, before[:, -1], after[:, -1]])
 
-        weights = np.sqrt(np.minimum(np.bincount(self._row, counts, len(before)), 50))[:, None]
-        weights = weights.astype(np.float32)
+        uses = np.bincount(self._row, counts, len(before))
+        weights = np.sqrt(np.minimum(uses, _MOST_USES_WEIGHED))[:, None].astype(np.float32)
         self._vectors = _condense(np.sqrt(sides, out=sides), weights)
         self._vectors[self._row[BOUNDARY]] = 0
         self._kind = _cluster(self._vectors, weights).astype(np.uint8)
         self._kind[: min(_UNIQUE, described)] = _CLUSTERS + np.arange(min(_UNIQUE, described))
 
-    def between(self, words: Ints, others: Ints) -> Floats:
-        """From -1 to 1, pair by pair. A boundary is like another, and like no word."""
+    def similarity(self, words: Ints, others: Ints) -> Floats:
+        """Return each pair's cosine, from -1 to 1. A boundary is like only another boundary."""
         cosines = np.einsum("...i,...i", self._vector(words), self._vector(others))
         return np.where(words == others, 1, cosines)
 
     def distance(self, rows: Ints, others: Ints) -> Floats:
-        """How far apart two rows of words are, taken in any order."""
+        """Return how far apart two rows of words are, whatever the order of their words."""
         gap = np.einsum("...wi->...i", self._vector(rows) - self._vector(others))
         distances: Floats = np.linalg.norm(gap, axis=-1)
         return distances
 
     def kind(self, words: Ints) -> Ints:
-        """Something like a part of speech."""
+        """Return each word's cluster, which is something like its part of speech."""
         return self._kind.take(self._row.take(words))
 
     def habits(self, words: Ints) -> Floats:
+        """Return how much each word has each of the `HABITS`."""
         return self._habits.take(self._row.take(words), axis=0)
 
     def _vector(self, words: Ints) -> Floats:
@@ -72,12 +84,12 @@ class WordVectors:
 
 
 def _by_count(counts: Ints | Floats) -> Ints:
-    """0 for the commonest, 1 for the next, and so on."""
+    """Rank some counts: 0 for the commonest, 1 for the next, and so on."""
     return ranks(np.argsort(-counts, kind="stable"))
 
 
 def _endings(last_letters: Ints, counts: Ints) -> Ints:
-    """A number for each word's last two letters. The least common endings share one."""
+    """Number each word by its last two letters. The least common endings share one."""
     _, firsts, which = np.unique(last_letters, return_index=True, return_inverse=True)
     ending = _by_count(-firsts)[which]
     rank: Ints = _by_count(np.bincount(ending, counts))[ending]
@@ -85,6 +97,7 @@ def _endings(last_letters: Ints, counts: Ints) -> Ints:
 
 
 def _cross(rows: Ints, landmarks: Ints, row_count: int) -> Floats:
+    """Count how often each row occurs with each landmark. The last column is for other words."""
     counts = np.zeros((row_count, _LANDMARKS + 1), np.float32)
     np.add.at(counts.ravel(), rows.astype(np.int32) * (_LANDMARKS + 1) + landmarks, np.float32(1))
     return counts
@@ -101,7 +114,7 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _condense(rows: Floats, weights: Floats) -> Floats:
-    """The principal components. To save memory, it centres `rows` in place."""
+    """Project rows on their principal components. To save memory, this centres `rows` in place."""
     rows -= (rows * weights).sum(axis=0) / weights.sum()
     weighted = rows * weights
     _, axes = np.linalg.eigh(weighted.T @ weighted)
@@ -109,9 +122,9 @@ def _condense(rows: Floats, weights: Floats) -> Floats:
 
 
 def _cluster(vectors: Floats, weights: Floats) -> Ints:
-    """A few rounds of k-means."""
-    centres = vectors[np.linspace(0, min(len(vectors), 400) - 1, _CLUSTERS).astype(int)]
-    for _ in range(6):
+    """Assign each vector to a cluster, by a few rounds of k-means."""
+    centres = vectors[np.linspace(0, min(len(vectors), _SEED_WORDS) - 1, _CLUSTERS).astype(int)]
+    for _ in range(_CLUSTERING_ROUNDS):
         nearest: Ints = (vectors @ centres.T).argmax(axis=1)
         centres = _unit((np.eye(_CLUSTERS, dtype=np.float32)[nearest] * weights).T @ vectors)
     return nearest

@@ -1,94 +1,63 @@
-"""A guess at how a reader would mark a sentence, from small tables of fitted weights.
+"""The judge: a small neural network that guesses how a reader would mark a sentence.
 
-`python -m benchmarks.fitting` makes them. They hold no words, and serve every language.
+`python -m benchmarks.fitting` fits its weights. They hold no words, and serve every language.
 """
 
 import json
-from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from typing import NamedTuple
+from importlib.resources.abc import Traversable
+from itertools import zip_longest
 
 import numpy as np
 
-from shaney.voice.arrays import Floats, best
+from shaney.voice.arrays import Floats
 from shaney.voice.judge import features
-from shaney.voice.search.candidates import gather
-from shaney.voice.search.pool import Pool
+from shaney.voice.judge.features import FeatureTable
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import Splices
 
-
-class Taste(NamedTuple):
-    """How much each mark counts."""
-
-    whole: float
-    answers: float
-    funny: float
+WEIGHTS = files("shaney.voice.judge") / "weights"
+WHOLE, ANSWERS, FUNNY = range(3)  # The network's outputs, one for each of a reader's marks.
 
 
-class _Weights:
-    def __init__(self, name: str) -> None:
-        layers = json.loads(
-            files("shaney.voice.judge").joinpath("weights", f"{name}.json").read_bytes()
-        )
-        # The last row of each is its constants.
-        self._hidden = np.array(layers["hidden"], np.float32)
-        self._output = np.array(layers["output"], np.float32)
+class Network:
+    """A neural network with one hidden layer, which accepts only the features it was fitted to."""
 
-    def chances(self, table: Floats) -> Floats:
-        hidden = np.maximum(table @ self._hidden[:-1] + self._hidden[-1], 0)
-        chances: Floats = (1 + np.tanh((hidden @ self._output[:-1] + self._output[-1]) / 2)) / 2
+    def __init__(self, file: Traversable) -> None:
+        fitted = json.loads(file.read_bytes())
+        self._file_name = file.name
+        self._feature_names: list[str] = fitted["features"]
+        self._hidden_weights = np.array(fitted["hidden_weights"], np.float32)
+        self._hidden_biases = np.array(fitted["hidden_biases"], np.float32)
+        self._output_weights = np.array(fitted["output_weights"], np.float32)
+        self._output_biases = np.array(fitted["output_biases"], np.float32)
+
+    def chances(self, table: FeatureTable) -> Floats:
+        """Return each row's chance of each mark."""
+        if table.names != self._feature_names:
+            raise ValueError(self._describe_mismatch(table.names))
+        hidden = np.maximum(table.values @ self._hidden_weights + self._hidden_biases, 0)
+        logits = hidden @ self._output_weights + self._output_biases
+        chances: Floats = (1 + np.tanh(logits / 2)) / 2  # A sigmoid that cannot overflow.
         return chances
 
+    def _describe_mismatch(self, names: list[str]) -> str:
+        pairs = list(zip_longest(self._feature_names, names))
+        column = next(index for index, (fitted, given) in enumerate(pairs) if fitted != given)
+        fitted, given = pairs[column]
+        return (
+            f"The judge's weights in {self._file_name} were fitted to other features: "
+            f"column {column} is {fitted!r} there, but {given!r} in the code. "
+            "Fit them again with `python -m benchmarks.fitting fit CORPORA`."
+        )
 
-_REPLIES, _REMARKS = _Weights("replies"), _Weights("remarks")
+
+_REPLIES = Network(WEIGHTS / "replies.json")
+_REMARKS = Network(WEIGHTS / "remarks.json")
 
 
 def judge(splices: Splices, prompt: Prompt) -> Floats:
-    """A row for each splice: its chance of each mark, in the order of `Taste`."""
+    """Return a row for each splice, with its chances of `WHOLE`, `ANSWERS` and `FUNNY`."""
     if prompt.is_empty:
         return _REMARKS.chances(features.of_remarks(splices))
     return _REPLIES.chances(features.of_replies(splices, prompt))
-
-
-# Choosing among judged splices, by taste.
-
-_TRIED = 120
-_COST_OF_A_MISSING_WORD = 0.1
-_COST_OF_A_REPEAT = 0.04
-_WORTH_OF_THE_TOPIC = 0.5
-_WHIM = 0.04
-
-
-class Ranking:
-    def __init__(self, pool: Pool, prompt: Prompt, size: int) -> None:
-        self._pool = pool
-        self._prompt = prompt
-        self._splices = gather(pool, prompt, size)
-        self._chances = judge(self._splices, prompt)
-
-    def ranked(
-        self,
-        taste: Taste,
-        length: float,
-        *,
-        after: Sequence[int] = (),
-        with_word: int | None = None,
-        whole: float = 0,
-    ) -> Iterator[list[int]]:
-        """Sentences to follow the words `after`, best first.
-
-        Each has `with_word` in it, and at least that chance of being `whole`.
-        """
-        voice, splices = self._pool.voice, self._splices
-        scores = self._chances @ np.array(taste) + _WHIM * self._pool.rng.gumbel(size=len(splices))
-        scores -= _COST_OF_A_MISSING_WORD * np.maximum(length - splices.length, 0)
-        if not after:
-            scores += _WORTH_OF_THE_TOPIC * self._prompt.coverage(splices.words)
-        else:
-            repeats = np.isin(splices.words, after) * voice.traits.rarity[splices.words]
-            scores -= _COST_OF_A_REPEAT * repeats.sum(axis=1)
-        allowed = self._chances[:, 0] >= whole
-        if with_word:
-            allowed &= (splices.words == with_word).any(axis=1)
-        return map(splices.positions, np.flatnonzero(allowed)[best(scores[allowed], _TRIED)])

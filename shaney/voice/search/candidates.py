@@ -72,13 +72,13 @@ def _is_possible(splices: Splices) -> Flags:
 
 def _promise(splices: Splices, prompt: Prompt) -> Floats:
     """A rough guess at the judge's verdict, for a tenth of the work."""
-    text, traits, sentences = (
+    text, word_stats, sentences = (
         splices.voice.chain.text,
-        splices.voice.traits,
+        splices.voice.word_stats,
         splices.voice.sentences,
     )
     leaves, enters, overlap = splices.leaves, splices.enters, splices.overlap
-    before, after = traits.likeness.between(
+    before, after = word_stats.vectors.similarity(
         text[np.array([leaves - overlap, leaves + 1])],
         text[np.array([enters - overlap, enters + 1])],
     )
@@ -86,7 +86,7 @@ def _promise(splices: Splices, prompt: Prompt) -> Floats:
     whole = before + after + np.maximum(before, after) + np.log(overlap) - 1.5 * mismatched
     on_topic = prompt.coverage(splices.words) if prompt.places else 0
     relevant = 3 * on_topic + prompt.answers.fit_of(splices.head)
-    odd = 0.15 * np.minimum(traits.rarity[text[splices.end]], 8)
+    odd = 0.15 * np.minimum(word_stats.rarity[text[splices.end]], 8)
     length = np.log(splices.length)
     promise: Floats = whole + relevant + odd - length - 1.5 * np.maximum(length - 2, 0)
     return promise

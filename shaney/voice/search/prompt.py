@@ -23,7 +23,7 @@ class Prompt:
     """`exchange` is cleaned messages, oldest first. The last is the one to answer."""
 
     def __init__(self, pool: Pool, exchange: Sequence[str], blocked: Blocklist) -> None:
-        chain, traits = pool.voice.chain, pool.voice.traits
+        chain, word_stats = pool.voice.chain, pool.voice.word_stats
         turns = [sentences(text) for text in exchange] or [[]]
         self.is_empty = not any(turns)
         self.length = sum(map(len, turns[-1]))
@@ -40,8 +40,8 @@ class Prompt:
 
         # Rarity does the work of a stop list, in any language. Length helps where there is too
         # little text to tell what is rare.
-        telling = traits.rarity[known] ** 2 * np.exp(traits.vividness[known] * 0.8)
-        telling *= np.minimum(traits.letters[known], _LONG_WORD) * self.mentions[known]
+        telling = word_stats.rarity[known] ** 2 * np.exp(word_stats.vividness[known] * 0.8)
+        telling *= np.minimum(word_stats.letters[known], _LONG_WORD) * self.mentions[known]
         self.places: dict[int, Ints] = {}  # Of the topic's words, the most telling first.
         for word in known[best(telling, 2 * _MOST_TOPIC_WORDS)].tolist():
             is_allowed = not blocked.found_in(chain.vocabulary.words[word])
@@ -58,8 +58,10 @@ class Prompt:
         self.strength = float(np.log1p(telling.max(initial=0)))
 
         self.subject = next(iter(self.places), None)
-        is_rare = self.subject and 2 * traits.rarity[self.subject] > traits.rarest
-        is_vivid = self.subject and (traits.vividness[self.subject] > 0 or len(self.places) == 1)
+        is_rare = self.subject and 2 * word_stats.rarity[self.subject] > word_stats.rarest
+        is_vivid = self.subject and (
+            word_stats.vividness[self.subject] > 0 or len(self.places) == 1
+        )
         # Whether it is about one thing above all, as "what about the piano?" is.
         self.is_pointed = bool(is_rare and shares[0] > _MOST_OF_THE_TOPIC and is_vivid)
         if not is_rare and not set(states) <= self.places.keys():
@@ -107,7 +109,7 @@ class Answers:
             np.add.at(self.openings, words[:, 0], self.votes / max(self.votes.sum(), 1))
             used, which = np.unique(words, return_inverse=True)
             votes = np.bincount(which.ravel(), self.votes.repeat(_WIDTH)) * (used != BOUNDARY)
-            by_chance = votes.sum() * voice.traits.counts[used] / voice.traits.size
+            by_chance = votes.sum() * voice.word_stats.counts[used] / voice.word_stats.size
             favour = np.maximum((votes + 0.3) / (by_chance + 0.3), 1)
             self.expected[used] = np.log(favour) * self.fits.max()
 
@@ -166,7 +168,7 @@ def _similarity(
     pool: Pool, similar: Ints, asked: Sequence[int], mentions: Mapping[int, float]
 ) -> Floats:
     """A blend of the words in common, weighed by rarity, and the pairs of words in common."""
-    rarity, sentences = pool.voice.traits.rarity, pool.voice.sentences
+    rarity, sentences = pool.voice.word_stats.rarity, pool.voice.sentences
     words = sentences.words(similar, _WIDTH)
     known, stress = list(mentions), np.zeros(len(rarity), np.float32)
     stress[known] = [1 if word in asked else 0.4 * weight for word, weight in mentions.items()]

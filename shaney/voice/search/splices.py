@@ -17,28 +17,36 @@ from shaney.voice.arrays import Flags, Ints
 from shaney.voice.index.voice import Voice
 
 LONGEST = 18
+STRETCHES = ("kept head", "dropped head", "kept tail", "dropped tail")
 _LONGEST_OVERLAP = 6
+_REACH = 8  # How many words of a stretch are looked at.
+_OUTWARD = np.array([[-1], [-1], [1], [1]])  # Which way each stretch runs from the seam.
 
 
 class Splices:
-    """Many at once. Each leaves one sentence at a shared word, and enters another there."""
+    """Many splices, held as arrays with a value for each.
+
+    A splice runs from position `start` in the sentence `head` to the shared word at `leaves`. It
+    `enters` the sentence `tail` at the same word, and runs on to position `end`.
+    """
 
     def __init__(self, voice: Voice, leaves: Ints, enters: Ints) -> None:
-        self.voice, sentences = voice, voice.sentences
+        self.voice = voice
+        sentences = voice.sentences
         seams = np.array([leaves, enters], np.intp)  # NumPy indexes fastest with this type.
         self.leaves, self.enters = seams
-        self.head, self.tail = sentences.at(seams)  # The two sentences.
+        self.head, self.tail = sentences.at(seams)
         self.start: Ints = sentences.starts[self.head].astype(np.intp)
         self.end: Ints = (
             sentences.starts[self.tail].astype(np.intp) + sentences.lengths[self.tail] - 1
         )
         self.length: Ints = leaves - self.start + 1 + self.end - enters
-        # How many words the two share there.
+        # How many words the two sentences share, up to and including the one at the seam.
         self.overlap = 1 + _shared_beyond(voice, seams, -np.arange(1, _LONGEST_OVERLAP))
 
     @classmethod
     def at_shared_words(cls, voice: Voice, seams: Ints) -> Self:
-        """Each seam moves on to the last word in common, so that one splice has one name."""
+        """Make splices with each seam moved to the last shared word, so that equal ones match."""
         leaves, enters = seams + _shared_beyond(voice, seams, 1 + np.arange(_LONGEST_OVERLAP))
         return cls(voice, leaves, enters)
 
@@ -46,14 +54,15 @@ class Splices:
         return len(self.leaves)
 
     def __getitem__(self, chosen: Ints | Flags) -> "Splices":
-        some, indexes = copy(self), np.arange(len(self))[chosen]
+        some = copy(self)
+        indexes = np.arange(len(self))[chosen]
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
                 setattr(some, name, value.T.take(indexes, axis=-1).T)
         return some
 
     def distinct(self) -> "Splices":
-        """Without those that differ only in which copy of a sentence they use."""
+        """Drop the splices that differ only in which copy of a sentence they use."""
         starts, original = self.voice.sentences.starts, self.voice.sentences.original
         leaves = self.leaves - self.start + starts[original[self.head]]
         enters = self.enters - starts[self.tail] + starts[original[self.tail]]
@@ -63,43 +72,31 @@ class Splices:
     def words(self) -> Ints:
         """A row for each new sentence: its states, and then boundaries."""
         # Built a column at a time, since NumPy is slow along short rows.
-        offsets, seam = np.arange(LONGEST)[:, None], self.leaves - self.start
+        offsets = np.arange(LONGEST)[:, None]
+        seam = self.leaves - self.start
         places = np.where(offsets < seam, self.start, self.enters - seam) + offsets
         found = self.voice.chain.text.take(places, mode="clip")
         return np.where(offsets < self.length, found, BOUNDARY).astype(np.intp).T
 
     def positions(self, index: int) -> list[int]:
-        """Where each word of one new sentence comes from."""
+        """Return the position in the chain of each word of one splice."""
         leaves, enters = int(self.leaves[index]), int(self.enters[index])
         # The shared word keeps the tail's punctuation, but only a first word keeps its capital.
         is_first = BOUNDARY in self.voice.chain.text[[leaves - 1, enters - 1]]
-        head, tail = range(self.start[index], leaves), range(enters + 1, self.end[index] + 1)
+        head = range(self.start[index], leaves)
+        tail = range(enters + 1, self.end[index] + 1)
         return [*head, leaves if is_first else enters, *tail]
 
 
-def _shared_beyond(voice: Voice, seams: Ints, steps: Ints) -> Ints:
-    """For how many of some steps from each seam its two sentences go on alike."""
-    ours, theirs = voice.chain.text.take(seams[:, None] + steps[:, None], mode="clip")
-    is_alike, shared = np.ones(seams.shape[1], bool), np.zeros(seams.shape[1], np.int32)
-    for step in (ours == theirs) & (ours != BOUNDARY):
-        is_alike &= step
-        shared += is_alike
-    return shared
-
-
-# The four stretches of words that lie around a seam, in this order:
-#
-#     0 kept head     shared     3 dropped tail
-#     1 dropped head  shared     2 kept tail
-#
-# A splice is whole if the head that it keeps is like the one it drops, or the tails are alike.
-
-
-_REACH = 8  # How many words of a stretch are looked at.
-_OUTWARD = np.array([[-1], [-1], [1], [1]])  # Which way each runs from the seam.
-
-
 class Seam:
+    """The four stretches of words that lie around each splice's seam, in this order:
+
+        0 kept head     shared     3 dropped tail
+        1 dropped head  shared     2 kept tail
+
+    A splice is whole if the head that it keeps is like the one it drops, or the tails are alike.
+    """
+
     def __init__(self, splices: Splices) -> None:
         sentences, text = splices.voice.sentences, splices.voice.chain.text
         leaves, enters, overlap = splices.leaves, splices.enters, splices.overlap
@@ -109,7 +106,7 @@ class Seam:
         self.nearest = np.array([leaves - overlap, enters - overlap, enters + 1, leaves + 1])
         self.farthest = np.array([splices.start, other_start, splices.end, other_end])
         self.lengths = (self.farthest - self.nearest) * _OUTWARD + 1
-        # Each one's words, from the seam outward.
+        # Each stretch's words, from the seam outward.
         steps = np.arange(_REACH)
         words = text.take(self.nearest[..., None] + _OUTWARD[..., None] * steps, mode="clip")
         self.words: Ints = np.multiply(words, steps < self.lengths[..., None], dtype=np.intp)
@@ -117,3 +114,14 @@ class Seam:
         before = text[leaves - 1]
         earlier = text[leaves - 2] * (before != BOUNDARY)
         self.across = np.array([earlier, before, text[leaves], *self.words[2].T[:2]])
+
+
+def _shared_beyond(voice: Voice, seams: Ints, steps: Ints) -> Ints:
+    """Count for how many of some steps from each seam its two sentences have the same words."""
+    ours, theirs = voice.chain.text.take(seams[:, None] + steps[:, None], mode="clip")
+    is_alike = np.ones(seams.shape[1], bool)
+    shared = np.zeros(seams.shape[1], np.int32)
+    for step in (ours == theirs) & (ours != BOUNDARY):
+        is_alike &= step
+        shared += is_alike
+    return shared
