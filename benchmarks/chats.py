@@ -4,7 +4,7 @@ from functools import cache
 
 from benchmarks.common import read_chat
 from shaney.text.cleaning import clean
-from shaney.voice.index.voice import ChatMessage, VoiceBuilder
+from shaney.voice import ChatMessage, VoiceBuilder
 
 LEARNED = 50_000
 
@@ -12,26 +12,31 @@ read_corpus = cache(read_chat)
 
 
 def builder_of(chat, start=0, size=None):
-    """Each message's id is its line's number, counting from 1."""
+    """Learn some lines of a corpus. Each message's id is its line's number, counting from 1."""
     numbers = {message["id"]: number for number, message in enumerate(chat, 1)}
+
+    def messages():
+        for number, message in enumerate(chat[start:][:size], start + 1):
+            text = clean(message["text"])
+            if not text:
+                continue
+            targets = message.get("reply_to")
+            yield ChatMessage(
+                text,
+                key=number,
+                id=number,
+                author=int(message["author"]),
+                place=message.get("conv", 0),
+                reply_to=numbers.get(targets[0], 0) if targets else 0,
+            )
+
     builder = VoiceBuilder()
-    builder.learn(
-        ChatMessage(
-            text,
-            key=number,
-            id=number,
-            author=int(message["author"]),
-            place=message.get("conv", 0),
-            reply_to=numbers.get(next(iter(message.get("reply_to", [])), None), 0),
-        )
-        for number, message in enumerate(chat[start:][:size], start + 1)
-        if (text := clean(message["text"]))
-    )
+    builder.learn(messages())
     return builder
 
 
 def exchanges(chat, lines):
-    """Line -> what someone else said to it: by its reply link, if the corpus has any, or next."""
+    """Map lines to another member's answer: the linked reply, or with no links the next line."""
     linked = {key: message for message in chat for key in message.get("reply_to", [])}
     found = {}
     for line in lines:
@@ -45,10 +50,10 @@ def exchanges(chat, lines):
 
 
 def tuning_lines(chat):
-    """The first half of what follows the messages that are learned."""
+    """Return the first half of the lines that follow the messages that are learned."""
     return range(LEARNED, (LEARNED + len(chat)) // 2)
 
 
 def final_lines(chat):
-    """The second half, which is kept for reported figures."""
+    """Return the second half, which is kept for reported figures."""
     return range(tuning_lines(chat).stop, len(chat))

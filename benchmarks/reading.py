@@ -26,7 +26,7 @@ _SMALL_CHANNELS = 10  # A small one's luck would decide a figure, so the replies
 
 
 def chat_replies(command, learned, messages, seed):
-    """What some `shaney chat` says, as its user would run it."""
+    """Return what one version of `shaney chat` says to each message, run as a user would."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "chat.jsonl")
         file.write_text("".join(json.dumps(message) + "\n" for message in learned))
@@ -42,14 +42,17 @@ def cobe_replies(learned, messages):
 
 
 def sheet(options):
-    chat, rng = read_corpus(options.corpus), random.Random(options.seed)
+    chat = read_corpus(options.corpus)
+    rng = random.Random(options.seed)
     random.seed(options.seed)  # cobe uses the global generator.
     answered = exchanges(chat, final_lines(chat) if options.final else tuning_lines(chat))
     short = [line for line in answered if len(chat[line]["text"]) <= _LONGEST_MESSAGE]
     lines = rng.sample(short, options.replies)
-    channels, rows = (1 if options.learned == LEARNED else _SMALL_CHANNELS), []
+    channels = 1 if options.learned == LEARNED else _SMALL_CHANNELS
+    rows = []
     for some in (lines[first::channels] for first in range(channels)):
-        learned = chat[rng.randrange(LEARNED - options.learned + 1) :][: options.learned]
+        start = rng.randrange(LEARNED - options.learned + 1)
+        learned = chat[start : start + options.learned]
         messages = [clean(chat[line]["text"]) for line in some]
         replies = {
             name: chat_replies(command, learned, messages, options.seed)
@@ -67,7 +70,8 @@ def sheet(options):
 
 
 def tally(options):
-    rows, by_name = json.loads(options.sheet.with_suffix(".key").read_text()), defaultdict(list)
+    rows = json.loads(options.sheet.with_suffix(".key").read_text())
+    by_name = defaultdict(list)
     marks = read_marks(options.sheet.with_suffix(".marks"), len(rows))
     for (name, _, reply), mark in zip(rows, marks, strict=True):
         by_name[name].append(([word for words in sentences(reply) for word in words], mark))

@@ -19,7 +19,7 @@ def write_sheet(path, pairs):
 
 
 def read_marks(path, count):
-    """Three marks for each of a sheet's lines. It is an error if any is missing."""
+    """Return the three marks for each of a sheet's lines, or exit if any is missing."""
     lines = (line.split() for line in path.read_text("utf-8").splitlines() if line.strip())
     marks = {int(number.rstrip(".")): [*map(int, "".join(digits))] for number, *digits in lines}
     if missing := [n for n in range(1, count + 1) if len(marks.get(n, ())) != len(MARKS)]:

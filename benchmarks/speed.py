@@ -24,6 +24,7 @@ from benchmarks.common import (
 from shaney.text.cleaning import clean, clean_all
 from shaney.voice import ChatMessage, remark, reply
 
+BATCH = 250
 MARKOVIFY_PROCESS = """
 import gzip, json, sys, markovify
 lines = (json.loads(line)["text"] for path in sys.argv[1:] for line in gzip.open(path))
@@ -31,18 +32,22 @@ print(markovify.NewlineText("\\n".join(lines), well_formed=False).make_sentence(
 """
 # Shaney with no cleaning and no care in splitting: the least that any rules for text could cost.
 FLOOR_PROCESS = """
-from shaney.cli import main, talking
-from shaney.voice import builder
+import sys
+from shaney.cli import main
 def split_at_spaces(texts):
     found = list(map(str.split, texts))
     return list(filter(None, found)), [at for at, words in enumerate(found) if words]
-talking.clean_all, builder.sentences_of_all = list, split_at_spaces
+for name, cheap in {"clean_all": list, "sentences_of_all": split_at_spaces}.items():
+    users = [module for module in sys.modules.values() if name in getattr(module, "__dict__", ())]
+    assert len(users) > 1, f"nothing imports {name}"
+    for module in users:
+        setattr(module, name, cheap)
 main()
 """
 
 
 def megabytes_held(build, source):
-    """In another process, since tracing scatters the heap, and all later work would be slower."""
+    """Measure what `build` keeps. It runs in another process, since tracing scatters the heap."""
     with ProcessPoolExecutor(1) as other:
         return other.submit(traced, build, source).result()
 
@@ -62,7 +67,7 @@ def seconds_each(action, inputs):
 
 
 def seconds_each_by_turns(*actions):
-    """The mean of a thousand calls of each, in turns, since a shared machine's speed drifts."""
+    """Time a thousand calls of each action, in turns, since a shared machine's speed drifts."""
     turns = [[seconds_each(action, range(100)) for action in actions] for _ in range(10)]
     return list(map(mean, zip(*turns, strict=True)))
 
@@ -73,8 +78,9 @@ def build(chat):
 
 
 def row(what, ours, theirs, unit, scale=1):
+    scaled = (ours * scale, theirs * scale)
     figures = (
-        f"{value * scale:,.{0 if value * scale >= 20 else 1}f} {unit}" for value in (ours, theirs)
+        f"{value:,.0f} {unit}" if value >= 20 else f"{value:,.1f} {unit}" for value in scaled
     )
     return [what, *figures, f"{theirs / ours:,.1f}"]
 
@@ -92,11 +98,14 @@ def main():
     runs = [[whole_process(command) for command in commands] for _ in range(options.runs)]
     (our_cpu, our_peak), (their_cpu, their_peak), (floor, _) = map(min, zip(*runs, strict=True))
 
-    chat, rng = read_chat(*options.corpora), random.Random(1)
+    chat = read_chat(*options.corpora)
+    rng = random.Random(1)
     texts = [message["text"] for message in chat]
     our_size, their_size = megabytes_held(build, chat), megabytes_held(markovify_model, texts)
-    (builder, voice), model = build(chat), markovify_model(texts)
-    compiled, more = model.chain.compile(), rng.sample(texts, 20_000)
+    builder, voice = build(chat)
+    model = markovify_model(texts)
+    compiled = model.chain.compile()
+    more = rng.sample(texts, 20_000)
     small, small_voice = build(chat[:LEARNED])
     gc.freeze()  # So that neither's objects slow the other's collections.
 
@@ -104,7 +113,8 @@ def main():
         def learn(batch):
             into.learn(ChatMessage(text, 0, 0) for text in clean_all(batch))
 
-        return seconds_each(learn, [more[at : at + 250] for at in range(0, len(more), 250)]) / 250
+        batches = [more[at : at + BATCH] for at in range(0, len(more), BATCH)]
+        return seconds_each(learn, batches) / BATCH
 
     random.seed(1)  # markovify draws from the module's own generator.
     sentence = seconds_each_by_turns(lambda _: remark(voice, rng), lambda _: model.make_sentence())
@@ -127,7 +137,7 @@ def main():
             row("the first, peak memory", our_peak, their_peak, "MiB"),
             row("memory held by builder and chain", our_size, their_size, "MB"),
             row("one original sentence, no topic", *sentence, "ms", 1e3),
-            row("learning one more message, 250 at a time", *one_more, "µs", 1e6),
+            row(f"learning one more message, {BATCH} at a time", *one_more, "µs", 1e6),
             row("one plain walk of order 2 (markovify's compiled)", *walk, "µs", 1e6),
         ],
     )

@@ -1,4 +1,7 @@
-"""From learned messages, a prompt and some rules to one utterance. It knows no language."""
+"""The voice turns learned messages, a prompt and some rules into one utterance, in any language.
+
+Imports point one way: `index` < `search` < `judge` < `walks`, `draft` and `speech`.
+"""
 
 from shaney.voice.draft import Part, Utterance
 from shaney.voice.index.voice import ChatMessage, Voice, VoiceBuilder

@@ -1,4 +1,4 @@
-"""Names for the arrays that the voice works on, and the few moves that NumPy lacks."""
+"""Names for the arrays that the voice works on, and the few operations that NumPy lacks."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,21 +9,22 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
-Features = dict[str, Any]  # Each is an array with a row for each splice, or one number for all.
 
 NOWHERE = -1
 _ODD_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _MIXING_SHIFT = np.uint64(31)
+_UTF8_STEPS = (0x80, 0x800, 0x10000)  # From each of these code points on, UTF-8 needs a byte more.
+_GAP = "\0\0"  # Between words, so that even an empty word has two last letters.
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Many ranges, end to end: starts 5 and 20 with lengths 2 and 3 give 5 6 20 21 22."""
+    """Join ranges end to end: starts 5 and 20 with lengths 2 and 3 give 5 6 20 21 22."""
     shifts: Ints = (starts + lengths - lengths.cumsum()).repeat(lengths)
     return shifts + np.arange(len(shifts))
 
 
 def find(wanted: Ints, among: Ints) -> Ints:
-    """An index in `among` for each wanted value, or `NOWHERE`."""
+    """Return the index in `among` of each wanted value, or `NOWHERE` if it is missing."""
     if not len(among):
         return np.full(len(wanted), NOWHERE)
     order = among.argsort(kind="stable")
@@ -32,21 +33,21 @@ def find(wanted: Ints, among: Ints) -> Ints:
 
 
 def best(scores: Floats | Ints, most: int) -> Ints:
-    """The indexes of the highest scores, highest first."""
+    """Return the indexes of the highest scores, highest first."""
     costs = -scores
     top = costs.argpartition(most)[:most] if most < len(costs) else np.arange(len(costs))
     return top[costs[top].argsort(kind="stable")]
 
 
 def ranks(in_order: Ints) -> Ints:
-    """Where each index stands among some sorted indexes: 2 0 1 gives 1 2 0."""
+    """Invert a permutation, to give each index's place in the order: 2 0 1 gives 1 2 0."""
     places = np.empty(len(in_order), np.int32)
     places[in_order] = np.arange(len(in_order))
     return places
 
 
 def mix(columns: Sequence[Ints] | Ints) -> NDArray[np.uint64]:
-    """A hash of each row of some columns, the same in every process."""
+    """Hash each row of some columns, with the same result in every process."""
     mixed = np.ones(columns[0].shape, np.uint64)
     for column in columns:
         mixed += column.astype(np.uint64)
@@ -55,22 +56,18 @@ def mix(columns: Sequence[Ints] | Ints) -> NDArray[np.uint64]:
     return mixed
 
 
-# Looking at the letters of a whole vocabulary at once.
-#
-# A loop over its words would hold the interpreter's lock, and so hold up replies in every channel.
-
-
-_FIRST_OF_MORE_BYTES = (0x80, 0x800, 0x10000)  # In UTF-8.
-
-
 class Letters:
-    """Each result has one value for each word. A letter is its code point, and 0 is none."""
+    """The letters of a whole vocabulary, for asking one question of every word at once.
+
+    A loop over the words would hold the interpreter's lock, and delay replies in every channel.
+    Each method returns one value for each word.
+    """
 
     def __init__(self, words: Sequence[str]) -> None:
         lengths = np.fromiter(map(len, words), np.intp, len(words))
-        self._ends = (lengths + 2).cumsum()
+        self._ends = (lengths + len(_GAP)).cumsum()
         self._starts = self._ends - lengths
-        joined = "\0\0".join(["", *words, ""])
+        joined = _GAP.join(["", *words, ""])
         self._all = np.frombuffer(joined.encode("utf-32-le"), "<u4")
 
     def end_in(self, marks: str) -> Flags:
@@ -83,14 +80,16 @@ class Letters:
         return np.strings.isupper(self._all[self._starts].view("<U1"))
 
     def last_two(self) -> Ints:
+        """Return each word's last two letters, packed into one number."""
         pairs: Ints = self._all[self._ends - 2].astype(np.int64) << 32 | self._all[self._ends - 1]
         return pairs
 
     def byte_counts(self) -> Ints:
-        more = sum(self._count(self._all >= first) for first in _FIRST_OF_MORE_BYTES)
+        more = sum(self._count(self._all >= first) for first in _UTF8_STEPS)
         counts: Ints = self._ends - self._starts + more
         return counts
 
     def _count(self, chosen: Flags) -> Ints:
+        """Count the chosen letters in each word."""
         words = self._ends.searchsorted(np.flatnonzero(chosen), "right")
         return np.bincount(words, minlength=len(self._ends))

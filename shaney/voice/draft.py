@@ -17,12 +17,13 @@ from shaney.voice.rules import Echoes, Rules, escaped_length, is_fit_to_post, pa
 from shaney.voice.search.pool import Pool
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
-_LONGEST = 1450  # Which leaves room in a post for a label and an opening.
+_LONGEST = 1450  # Characters. This leaves room in a post for a label and an opening.
 _MOST_POSTS_WITH_ONE_OPENER = 4  # Among the last twenty.
+_MEMBERS_TO_VOUCH = 2  # What could be a secret is said only if so many members have written it.
 
 
 class Part(NamedTuple):
-    """A run of one message's words."""
+    """A run of words that an utterance took from one message, counted in words from its start."""
 
     message_id: int
     key: int
@@ -32,6 +33,8 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Utterance:
+    """Something that a voice said, and the messages that its words came from."""
+
     text: str
     source_ids: tuple[int, ...]  # Ids of messages. Every word is in one of them.
     parts: tuple[Part, ...]
@@ -39,6 +42,8 @@ class Utterance:
 
 
 class Draft:
+    """The sentences chosen so far for one utterance. It accepts only those that pass the rules."""
+
     def __init__(self, pool: Pool, rules: Rules, prompts: Sequence[str] = ()) -> None:
         self._pool = pool
         self._voice = pool.voice
@@ -46,24 +51,30 @@ class Draft:
         self._talk = Echoes([*prompts, *rules.talk])
         self._posts = Echoes(rules.posts)
         openers = Counter(fold(words[0]) for post in rules.posts for words in sentences(post)[:1])
-        self._worn_openers = {w for w, n in openers.items() if n >= _MOST_POSTS_WITH_ONE_OPENER}
+        self._worn_openers = {
+            word for word, count in openers.items() if count >= _MOST_POSTS_WITH_ONE_OPENER
+        }
         self.said: list[list[str]] = []
         self._positions: list[int] = []
         self._witnesses: list[int] = []  # Positions that only show that others said it too.
 
     @property
     def states(self) -> list[int]:
+        """The states of the words so far, in order."""
         return [state for state in self._voice.chain.text[self._positions].tolist() if state]
 
     def clear(self) -> None:
-        self.said, self._positions, self._witnesses = [], [], []
+        self.said = []
+        self._positions = []
+        self._witnesses = []
 
     def add_first_fit(
         self, walks: Iterable[Sequence[int]], *, may_repeat: bool = False, after: Sequence[str] = ()
     ) -> bool:
-        """Add the first of some walks, each its words' positions, that may be said.
+        """Add the first walk that may be said, and tell whether there was one.
 
-        If it is to come `after` someone's opening, the two together must pass as well.
+        A walk is the positions of its words. If it is to come `after` someone's opening, the two
+        together must pass as well.
         """
         for positions in walks:
             words = self._spell(positions)
@@ -92,30 +103,33 @@ class Draft:
         return True
 
     def finish(self, separator: str | None = None) -> Utterance | None:
-        """With no separator, the sentences run on as a paragraph."""
+        """Make the utterance, or None if empty. With no separator, it is one paragraph."""
         if not self.said:
             return None
-        said, sentences = list(map(join_words, self.said)), self._voice.sentences
+        said = list(map(join_words, self.said))
+        sentences = self._voice.sentences
         drawn_on = np.array([*self._positions, *self._witnesses])
         ids = self._voice.conversation.ids[sentences.message[sentences.at(drawn_on)]]
         text = separator.join(said) if separator else join_sentences(said)
         return Utterance(text, tuple(dict.fromkeys(ids.tolist())), tuple(self._parts()))
 
     def _parts(self) -> list[Part]:
-        sentences, positions = self._voice.sentences, np.array(self._positions)
+        """Group the words into runs that stood together in one message."""
+        sentences = self._voice.sentences
+        positions = np.array(self._positions)
         around = sentences.at(positions)
         messages = sentences.message[around]
         first = sentences.first_in[messages]
-        numbers = positions - sentences.starts[first] - (around - first)  # Less the boundaries.
-        ids, keys = self._voice.conversation.ids[messages], self._voice.chain.keys[around]
+        # Word offsets within each message, not counting sentence boundaries.
+        offsets = positions - sentences.starts[first] - (around - first)
+        ids = self._voice.conversation.ids[messages].tolist()
+        keys = self._voice.chain.keys[around].tolist()
         parts: list[Part] = []
-        for message_id, key, number in zip(
-            ids.tolist(), keys.tolist(), numbers.tolist(), strict=True
-        ):
-            if parts and parts[-1].key == key and parts[-1].start + parts[-1].length == number:
+        for message_id, key, offset in zip(ids, keys, offsets.tolist(), strict=True):
+            if parts and parts[-1].key == key and parts[-1].start + parts[-1].length == offset:
                 parts[-1] = parts[-1]._replace(length=parts[-1].length + 1)
             else:
-                parts.append(Part(message_id, key, number, 1))
+                parts.append(Part(message_id, key, offset, 1))
         return parts
 
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
@@ -129,12 +143,14 @@ class Draft:
         return words
 
     def _is_fresh(self, words: Sequence[str]) -> bool:
+        """Tell whether a sentence neither echoes a recent post nor opens as too many did."""
         is_worn = not self.said and fold(words[0]) in self._worn_openers
         return not is_worn and words not in self._posts
 
     def _is_fit(self, whole: Sequence[Sequence[str]], new: Sequence[str]) -> bool:
-        """A blocked phrase or a command could also form across two sentences."""
-        blocked, text = self._rules.blocked, " ".join(map(join_words, whole))
+        """Check a new sentence, and the whole, since a blocked phrase could span two sentences."""
+        blocked = self._rules.blocked
+        text = " ".join(map(join_words, whole))
         return (
             escaped_length(text) <= _LONGEST
             and is_fit_to_post(new, blocked)
@@ -143,23 +159,23 @@ class Draft:
         )
 
 
-# What could be a secret is said only if two members have written it.
-
-_MEMBERS = 2
-
-
 def _vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None:
-    """Positions in the messages that vouch for a sentence. None if too few do."""
-    chain, found = pool.voice.chain, []
-    for run in _telltale_runs(chain, positions):
-        if not (theirs := pool.witnesses(chain.text[run].tolist(), _MEMBERS)):
+    """Return where enough members wrote each possible secret in a sentence, or None if too few."""
+    chain = pool.voice.chain
+    found = []
+    for run in _possible_secrets(chain, positions):
+        theirs = pool.witnesses(chain.text[run].tolist(), _MEMBERS_TO_VOUCH)
+        if not theirs:
             return None
         found += theirs
     return found
 
 
-def _telltale_runs(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:
-    """Neighbours are those in the source, so that half of an address is not said either."""
+def _possible_secrets(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:
+    """Yield the positions of each word that could be a code, and of each number beside a name.
+
+    It looks at a number's neighbours in its source message, so that half an address counts too.
+    """
     for position, word in zip(positions, chain.spell(positions), strict=True):
         if could_be_a_code(word):
             yield [position]

@@ -1,4 +1,4 @@
-"""What may not be said."""
+"""The rules for what may be said: no parroting, no echoes, and nothing unfit to post."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -13,14 +13,17 @@ from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences, split_sentences
 from shaney.text.words import fold, is_punctuation, join_words
 
+FEWEST_WORDS = 3
 LONGEST_RUN = 12
 REMEMBERED_POSTS = 20
-_LONGEST_SENTENCE = 380
+_MOST_TENTHS_COPIED = 7
+_FEWEST_TENTHS_DISTINCT = 6
+_LONGEST_SENTENCE = 380  # Characters, once escaped.
 
 
 @dataclass(frozen=True)
 class Rules:
-    """What one utterance must respect, on top of what every utterance must."""
+    """The limits on one utterance, beyond those that hold for every utterance."""
 
     erased: Collection[int] = ()  # Ids of messages that the voice still holds, but must not use.
     only: Collection[int] | None = None  # Ids of the messages to speak from, if not all.
@@ -31,24 +34,27 @@ class Rules:
 
 
 def longest_allowed_run(word_count: Any) -> Any:
-    """How many words in a row a sentence may share with any learned one. Also takes arrays."""
-    return np.minimum(LONGEST_RUN, (7 * word_count + 5) // 10)
+    """Return how many words in a row a sentence may share with a learned one. Arrays work too."""
+    rounded_share = (_MOST_TENTHS_COPIED * word_count + 5) // 10
+    return np.minimum(LONGEST_RUN, rounded_share)
 
 
 def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
+    """Tell whether a sentence is too short to be new, or copies too long a run of learned words."""
     states = chain.states(words)
     word_count = sum(not is_punctuation(word) for word in words)
     too_long = longest_allowed_run(word_count) + 1
     runs = (states[start : start + too_long] for start in range(len(states) - too_long + 1))
-    return word_count < 3 or any(map(chain.occurrences, runs))
+    return word_count < FEWEST_WORDS or any(map(chain.occurrences, runs))
 
 
 def escaped_length(text: str) -> int:
+    """Return a text's length once its Markdown characters have been escaped."""
     return len(text) + len(re.findall(r"[\\*_~|]", text))
 
 
 def is_fit_to_post(words: Sequence[str], blocked: Blocklist) -> bool:
-    """Whether some words make one sentence that is allowed, and that means no more than it says."""
+    """Tell whether some words make one allowed sentence, with no markup, link or command in it."""
     text = join_words(words)
     return (
         escaped_length(text) <= _LONGEST_SENTENCE
@@ -61,7 +67,7 @@ def is_fit_to_post(words: Sequence[str], blocked: Blocklist) -> bool:
 
 
 class Echoes:
-    """Tells when a sentence is too much like one of some texts."""
+    """Some recent texts, for asking whether a sentence echoes one: `words in echoes`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._heard = "\n".join(_spaced(words) for text in texts for words in sentences(text))
@@ -79,9 +85,10 @@ def _spaced(words: Sequence[str]) -> str:
 
 
 def _loops(folded: Sequence[str]) -> bool:
+    """Tell whether a sentence repeats a phrase, stutters, or has too few different words."""
     triples = list(zip(folded, folded[1:], folded[2:], strict=False))
     return (
         len(set(triples)) < len(triples)
         or any(first == second == third for first, second, third in triples)
-        or 5 * len(set(folded)) < 3 * len(folded)
+        or 10 * len(set(folded)) < _FEWEST_TENTHS_DISTINCT * len(folded)
     )

@@ -14,7 +14,10 @@ _LONGEST_WAIT = 6 * 3600 * 10**6  # Microseconds. After that, the next message i
 
 
 class Conversation:
-    """A row for each message."""
+    """The learned messages as arrays, with a row for each, and which of them answered which.
+
+    A message's answer is its first reply, or else the next message, if another member wrote it.
+    """
 
     def __init__(self, rows: NDArray[np.void], in_order: Ints) -> None:
         self.ids: Ints = rows["id"]
@@ -22,7 +25,7 @@ class Conversation:
         self._sorted_ids = self.ids[self._by_id]
         self.authors: Ints = rows["author"]
         self.lengths: Ints = rows["words"]
-        self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)
+        self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)  # The row that answered it.
         self.is_linked: Flags = np.zeros(len(rows), bool)  # Whether its answer is a reply to it.
 
         earlier, later = in_order[:-1], in_order[1:]
@@ -40,13 +43,17 @@ class Conversation:
         linked = (targets != NOWHERE) & (self.authors[targets] != self.authors[replies])
         self.answer[targets[linked]] = replies[linked]
         self.is_linked[targets[linked]] = True
-        self.answered: Ints = np.full(len(rows), NOWHERE, np.int32)  # The other way round.
-        self.answered[self.answer[self.answer != NOWHERE]] = np.flatnonzero(self.answer != NOWHERE)
+
+        self.answered: Ints = np.full(len(rows), NOWHERE, np.int32)  # The row that it answered.
+        has_answer = self.answer != NOWHERE
+        self.answered[self.answer[has_answer]] = np.flatnonzero(has_answer)
 
     def among(self, ids: Collection[int]) -> Flags:
-        """For each message, whether it has one of these ids. Copies share an id."""
-        wanted, is_among = np.fromiter(ids, np.int64), np.zeros(len(self.ids), bool)
+        """Tell for each message whether it has one of these ids. Copies share an id."""
+        wanted = np.fromiter(ids, np.int64)
+        is_among = np.zeros(len(self.ids), bool)
         if len(wanted):
-            firsts, ends = (self._sorted_ids.searchsorted(wanted, at) for at in ("left", "right"))
+            firsts = self._sorted_ids.searchsorted(wanted, "left")
+            ends = self._sorted_ids.searchsorted(wanted, "right")
             is_among[self._by_id[ranges(firsts, ends - firsts)]] = True
         return is_among

@@ -12,7 +12,10 @@ _STOPS = ".!?…。！？؟"
 
 
 class SentenceIndex:
-    """A sentence is its number in the chain, and a message is its row in the conversation."""
+    """Facts about each of a chain's sentences, and a quick way from a word to its sentence.
+
+    A sentence is known by its number in the chain, and a message by its row in the conversation.
+    """
 
     def __init__(self, chain: MarkovChain, message_keys: Ints) -> None:
         self._chain = chain
@@ -28,22 +31,24 @@ class SentenceIndex:
         in_blocks = np.bitwise_count(self._opening_bits).astype(np.int32)
         self._opened_before: Ints = in_blocks.cumsum(dtype=np.int32) - in_blocks
 
-        self.count_in: Ints = np.bincount(self.message, minlength=len(message_keys)).astype(
-            np.int32
-        )
+        # For each message, how many sentences it has, and which is the first.
+        counts = np.bincount(self.message, minlength=len(message_keys))
+        self.count_in: Ints = counts.astype(np.int32)
         self.first_in: Ints = np.full(len(message_keys), NOWHERE, np.int32)
         firsts = np.flatnonzero(np.diff(self.message, prepend=NOWHERE))
         self.first_in[self.message[firsts]] = firsts
 
-        _, originals, kind = np.unique(
+        _, originals, group = np.unique(
             _fingerprints(chain.text, boundaries), return_index=True, return_inverse=True
         )
-        self.original: Ints = originals.astype(np.int32)[kind]  # The first with the same words.
-        self.copies: Ints = np.bincount(kind).astype(np.int32)[kind]
+        self.original: Ints = originals.astype(np.int32)[group]  # The first with the same words.
+        self.copies: Ints = np.bincount(group).astype(np.int32)[group]
 
         letters = Letters(chain.vocabulary.spellings)
-        self._pauses, self._stops = letters.end_in(_PAUSES), letters.end_in(_STOPS)
-        self._capitals, question = letters.open_with_a_capital(), letters.hold(QUESTION_MARKS)
+        self._pauses = letters.end_in(_PAUSES)
+        self._stops = letters.end_in(_STOPS)
+        self._capitals = letters.open_with_a_capital()
+        question = letters.hold(QUESTION_MARKS)
         ends = boundaries[1:]
         # An emoticon or a "lol" often follows the question mark.
         self.asks: Flags = question[chain.spelled[ends - 1]] | question[chain.spelled[ends - 2]]
@@ -52,14 +57,15 @@ class SentenceIndex:
         return len(self.starts)
 
     def at(self, positions: Ints) -> Ints:
-        """The sentences around some words."""
-        block, place = positions >> 6, (positions & 63).astype(np.uint64)
+        """Return the sentence that each position lies in, by counting the openings up to it."""
+        block = positions >> 6  # A block is 64 bits.
+        place = (positions & 63).astype(np.uint64)
         in_block = np.bitwise_count(self._opening_bits.take(block) << (63 - place))
         sentences: Ints = np.add(self._opened_before.take(block), in_block, dtype=np.intp) - 1
         return sentences
 
     def words(self, sentences: Ints, width: int) -> Ints:
-        """A row for each sentence: its first words' states, and then boundaries."""
+        """Return a row for each sentence, with its first words' states, padded with boundaries."""
         found = self._chain.text.take(self.starts[sentences, None] + np.arange(width), mode="clip")
         return np.where(np.arange(width) < self.lengths[sentences, None], found, BOUNDARY)
 
@@ -74,7 +80,7 @@ class SentenceIndex:
 
 
 def _fingerprints(text: Ints, boundaries: Ints) -> Ints:
-    """For each sentence, the sum of a hash of each pair of its words."""
+    """Fingerprint each sentence, as the sum of a hash of each pair of its words."""
     sums = [np.empty(0, np.uint64)]
     for first in range(0, len(boundaries) - 1, _SENTENCES_AT_ONCE):
         some = boundaries[first : first + _SENTENCES_AT_ONCE + 1]

@@ -1,4 +1,4 @@
-"""All that a voice knew at one moment. Immutable, so any thread may speak from it."""
+"""A voice, which never changes, and the builder that learns and forgets messages to make one."""
 
 from array import array
 from collections.abc import Collection, Iterable
@@ -15,9 +15,14 @@ from shaney.voice.index.conversation import MESSAGE, Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_stats import WordStats
 
+_BATCH = 2000
+
 
 class Voice:
-    """Make one with `VoiceBuilder.snapshot`."""
+    """All that a builder knew at one moment, indexed for speaking.
+
+    It is immutable, so any thread may speak from it. Make one with `VoiceBuilder.snapshot`.
+    """
 
     def __init__(self, chain: MarkovChain, messages: NDArray[np.void]) -> None:
         self.chain = chain
@@ -27,14 +32,8 @@ class Voice:
         self.word_stats = WordStats(chain, self.sentences, self.conversation, in_order)
 
 
-# The mutable side of a voice: messages go in and out, and snapshots are taken.
-
-
-_BATCH = 2000
-
-
 class ChatMessage(NamedTuple):
-    """A message, as a voice learns it. What is not known of it is 0."""
+    """A message as a voice learns it, with 0 in any field that is not known."""
 
     text: str  # Cleaned.
     key: int  # Unique, and higher for what arrived later.
@@ -46,14 +45,16 @@ class ChatMessage(NamedTuple):
 
 
 class VoiceBuilder:
+    """The mutable side of a voice, which learns and forgets messages and takes snapshots."""
+
     def __init__(self) -> None:
         self._sentences = MarkovBuilder(fold)
         self._messages = np.empty(0, MESSAGE)  # Shared with the latest snapshot.
-        self._new_messages = array("q")
+        self._new_messages = array("q")  # Rows learned since, laid end to end.
         self.word_count = 0
 
     def learn(self, messages: Iterable[ChatMessage]) -> None:
-        """Messages may come in any order."""
+        """Learn some messages, which may come in any order."""
         left = iter(messages)
         while batch := list(islice(left, _BATCH)):
             texts, *columns = zip(*batch, strict=True)
@@ -73,13 +74,17 @@ class VoiceBuilder:
             self._drop(np.isin(self._rows()["key"], list(keys)))
 
     def trim(self, most_words: int) -> tuple[int, int] | None:
-        """Forget the oldest until `most_words` are left. Returns the time and key of the cut."""
+        """Forget the oldest messages, until at most `most_words` are left.
+
+        Return a time and key that sort just after the last one forgotten, or None if none was.
+        """
         if self.word_count <= most_words:
             return None
-        newest_first = np.lexsort([self._rows()["key"], self._rows()["time"]])[::-1]
-        too_old = np.zeros(self.message_count, bool)
-        too_old[newest_first] = self._rows()["words"][newest_first].cumsum() > most_words
-        last = self._rows()[newest_first[too_old[newest_first].argmax()]]
+        rows = self._rows()
+        newest_first = np.lexsort([rows["key"], rows["time"]])[::-1]
+        too_old = np.zeros(len(rows), bool)
+        too_old[newest_first] = rows["words"][newest_first].cumsum() > most_words
+        last = rows[newest_first[too_old[newest_first].argmax()]]
         self._drop(too_old)
         return int(last["time"]), int(last["key"]) + 1
 
@@ -88,13 +93,15 @@ class VoiceBuilder:
 
     @property
     def message_count(self) -> int:
-        return len(self._messages) + 8 * len(self._new_messages) // MESSAGE.itemsize
+        new_bytes = len(self._new_messages) * self._new_messages.itemsize
+        return len(self._messages) + new_bytes // MESSAGE.itemsize
 
     @property
     def spelling_count(self) -> int:
         return self._sentences.spelling_count
 
     def _rows(self) -> NDArray[np.void]:
+        """Return a row for every message, after taking in the newly learned ones."""
         if self._new_messages:
             self._messages = np.append(self._messages, np.frombuffer(self._new_messages, MESSAGE))
             self._new_messages = array("q")

@@ -11,9 +11,25 @@ from shaney.voice.index.word_vectors import KINDS, WordVectors
 _MOST_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach little.
 _TURNS_IN_A_STRETCH = 64
 _TURNS_ON_A_SUBJECT = 6
+_MOST_LETTERS = 12
+_HIGHEST_COUNT = 2**16 - 1
+_PROBES = 4  # All but one n-gram in a thousand is found within so many steps.
+
+# Pseudo-counts, which keep a word that was seldom seen from getting an extreme value.
+_PRIOR_PAIRS = 0.5
+_PRIOR_ANSWERS = 0.3
+_PRIOR_QUESTIONS = 0.25
+_PRIOR_RETURNS = 0.3
+_PRIOR_CHANCE_RETURNS = 0.6
+_CHANCE_RETURNS_A_USE = 0.04
 
 
 class WordStats:
+    """Statistics of each word, indexed by its state, and counts of short runs of words.
+
+    They come from a sample of the chat, which is taken in stretches to keep neighbours together.
+    """
+
     def __init__(
         self,
         chain: MarkovChain,
@@ -37,7 +53,7 @@ class WordStats:
         self.rarest = float(self.rarity.max())
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         letters = Letters(chain.vocabulary.words[: chain.state_count])
-        self.letters: Ints = letters.byte_counts().clip(max=12).astype(np.uint8)
+        self.letters: Ints = letters.byte_counts().clip(max=_MOST_LETTERS).astype(np.uint8)
         self.vectors = WordVectors(text, self.counts, letters.last_two())
         self.word_ngrams = {length: NgramCounts(text, length) for length in (2, 3)}
 
@@ -47,17 +63,22 @@ class WordStats:
         self.kind_ngrams = {length: NgramCounts(kinds, length) for length in (3, 4)}
         self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
         pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
-        # Capped as a tally's counts are, which is what the judge was fitted to.
-        self.kind_pairs: Floats = pairs.clip(max=HIGHEST_COUNT).astype(np.float32)
+        # Capped as n-gram counts are, which is what the judge was fitted to.
+        self.kind_pairs: Floats = pairs.clip(max=_HIGHEST_COUNT).astype(np.float32)
         by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
         # How much more often than by chance each kind of word is followed by each other.
-        self.affinity: Floats = np.log((pairs + 0.5) / (by_chance + 0.5), dtype=np.float32)
+        ratios = (pairs + _PRIOR_PAIRS) / (by_chance + _PRIOR_PAIRS)
+        self.affinity: Floats = np.log(ratios, dtype=np.float32)
 
 
 def _as_openers(
     chain: MarkovChain, sentences: SentenceIndex, conversation: Conversation
 ) -> tuple[Floats, Floats]:
-    """Of the sentences that a word opens, the share that answer; of those, a question."""
+    """Measure how each word is used to open a sentence.
+
+    Return the share of its sentences that are answers, and the share of those that follow a
+    question.
+    """
     answers = np.flatnonzero((conversation.answered != NOWHERE) & (sentences.count_in > 0))
     answered = conversation.answered[answers]
     asked = sentences.asks[sentences.first_in[answered] + sentences.count_in[answered] - 1]
@@ -66,45 +87,42 @@ def _as_openers(
         np.bincount(words, minlength=chain.state_count).astype(np.float32)
         for words in (chain.text[sentences.starts], openers, openers[asked])
     )
-    return (in_answers + 0.3) / (anywhere + 1), (after_questions + 0.25) / (in_answers + 1)
+    return (
+        (in_answers + _PRIOR_ANSWERS) / (anywhere + 1),
+        (after_questions + _PRIOR_QUESTIONS) / (in_answers + 1),
+    )
 
 
 def _vividness(text: Ints, turns: Ints, counts: Ints) -> Floats:
-    """How much more often than by chance each word comes again within a few messages.
+    """Measure how much more often than by chance each word comes again within a few messages.
 
     People stay on a subject, so this is high for "pizza" and "Batman", and low for "however".
     """
-    uses = np.sort(text.astype(np.int64) << 32 | turns)
+    uses = np.sort(text.astype(np.int64) << 32 | turns)  # By word, and then by turn.
     gaps = np.diff(uses)
-    again = np.bincount(
-        uses[1:][(gaps > 0) & (gaps <= _TURNS_ON_A_SUBJECT)] >> 32, None, len(counts)
-    )
+    is_soon = (gaps > 0) & (gaps <= _TURNS_ON_A_SUBJECT)
+    returns = np.bincount(uses[1:][is_soon] >> 32, minlength=len(counts))
     by_chance = counts * -np.expm1(-_TURNS_ON_A_SUBJECT * counts / (counts[BOUNDARY] + 1))
-    vividness: Floats = np.log((again + 0.3) / (by_chance + 0.04 * counts + 0.6), dtype=np.float32)
+    expected = by_chance + _CHANCE_RETURNS_A_USE * counts + _PRIOR_CHANCE_RETURNS
+    vividness: Floats = np.log((returns + _PRIOR_RETURNS) / expected, dtype=np.float32)
     return vividness
 
 
-# Counts of short runs, to be looked up thousands at a time.
-
-HIGHEST_COUNT = 2**16 - 1
-_PROBES = 4  # All but one run in a thousand is found within so many steps.
-
-
 class NgramCounts:
-    """How often each run of `length` values stands in a text."""
+    """A hash table of how often each run of `length` values occurs, for look-ups in bulk."""
 
     def __init__(self, text: Ints, length: int) -> None:
         runs = [text[offset : len(text) - length + 1 + offset] for offset in range(length)]
         hashes, counts = np.unique(mix(runs).astype(np.uint32), return_counts=True)
         self._hashes = np.append(hashes, np.uint32(2**32 - 1))
-        self._counts = np.append(counts, 0).clip(max=HIGHEST_COUNT).astype(np.uint16)
+        self._counts = np.append(counts, 0).clip(max=_HIGHEST_COUNT).astype(np.uint16)
         # A hash's top bits say where to start looking, which beats a binary search tenfold.
         self._shift = 32 - max(len(hashes).bit_length(), 1)
         sizes = np.bincount(hashes >> self._shift, minlength=2 ** (32 - self._shift))
         self._starts = (sizes.cumsum() - sizes).astype(np.int32)
 
     def of(self, *runs: tuple[Ints, ...]) -> Floats:
-        """Each run is an array for each of its places. The result has a row for each run."""
+        """Look up counts. Each run has an array for each of its places, and gets a row back."""
         wanted = mix(np.array(runs).swapaxes(0, 1)).astype(np.uint32)
         found = self._starts.take(wanted >> self._shift).astype(np.intp)
         for _ in range(_PROBES):

@@ -1,9 +1,12 @@
-"""Gathering the splices worth judging. The search is counted, so a seed repeats."""
+"""Gathering the splices worth judging.
+
+The search is bounded by counts and never by time, so the same seed gives the same result.
+"""
 
 import numpy as np
 
 from shaney.voice.arrays import Flags, Floats, Ints, best, ranges
-from shaney.voice.rules import LONGEST_RUN, longest_allowed_run
+from shaney.voice.rules import FEWEST_WORDS, LONGEST_RUN, longest_allowed_run
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import LONGEST, Splices
@@ -14,11 +17,22 @@ _ANSWERS_AS_TAILS = 10
 _AT_RANDOM = 8
 _FEWEST_SENTENCES = 25
 _TRIED_FOR_EACH_KEPT = 10
+_LENGTH_PADDING = 8  # Added to each length, so that very short sentences do not always win.
+_LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
+
+# The weights of the rough guess that decides which splices the judge sees.
+_COST_OF_HALF_A_QUESTION = 1.5
+_WORTH_OF_THE_TOPIC = 3
+_WORTH_OF_A_RARE_END = 0.15
+_MOST_RARITY = 8
+_COST_OF_RAMBLING = 1.5
+_RAMBLING_LOG_LENGTH = 2  # About seven words.
 
 
 def gather(pool: Pool, prompt: Prompt, most: int) -> Splices:
-    """Splices of sentences on the topic, of answers, and of a few others, with any sentence."""
-    on_topic, answers = _on_topic(pool, prompt), prompt.answers.sentences[:_ANSWERS]
+    """Splice sentences on the topic, answers and a few others with any sentence. Keep the best."""
+    on_topic = _on_topic(pool, prompt)
+    answers = prompt.answers.sentences[:_ANSWERS]
     others = pool.varied_sentences(
         max(_AT_RANDOM, _FEWEST_SENTENCES - len(on_topic) - len(answers))
     )
@@ -26,8 +40,13 @@ def gather(pool: Pool, prompt: Prompt, most: int) -> Splices:
     tails = _endings(pool, np.concatenate([on_topic, answers[:_ANSWERS_AS_TAILS]]))
     each = 1 + most * _TRIED_FOR_EACH_KEPT // (len(heads) + len(tails) + 1)
     text = pool.voice.chain.text
-    head, tail = np.divmod(np.flatnonzero(text[heads][:, None] == text[tails]), max(len(tails), 1))
-    pairs = pool.partners(heads, each), pool.partners(tails, each)[::-1], (heads[head], tails[tail])
+    matches = np.flatnonzero(text[heads][:, None] == text[tails])
+    head, tail = np.divmod(matches, max(len(tails), 1))
+    pairs = (
+        pool.partners(heads, each),  # A chosen head with any tail.
+        pool.partners(tails, each)[::-1],  # Any head with a chosen tail.
+        (heads[head], tails[tail]),  # A chosen head with a chosen tail.
+    )
     splices = Splices.at_shared_words(pool.voice, np.hstack(pairs))
     splices = splices[
         _is_possible(splices) & pool.survives(splices.head) & pool.survives(splices.tail)
@@ -37,56 +56,57 @@ def gather(pool: Pool, prompt: Prompt, most: int) -> Splices:
 
 
 def _on_topic(pool: Pool, prompt: Prompt) -> Ints:
-    """Short sentences with much of the topic in them, and other ones each time."""
+    """Pick short sentences that cover much of the topic, and different ones each time."""
     if not prompt.places:
         return np.empty(0, np.intp)
     sentences = pool.voice.sentences
     found = sentences.at(np.concatenate([*prompt.places.values()]))
     found = found[np.unique(sentences.original[found], return_index=True)[1]]
     lengths = sentences.lengths[found]
-    scores = prompt.coverage(sentences.words(found, 2 * LONGEST_RUN)) / np.sqrt(lengths + 8)
-    return found[best(scores * (lengths > 1) * pool.rng.uniform(0.4, 1, len(found)), _ON_TOPIC)]
+    coverage = prompt.coverage(sentences.words(found, 2 * LONGEST_RUN))
+    scores = np.where(lengths > 1, coverage / np.sqrt(lengths + _LENGTH_PADDING), 0)
+    luck = pool.rng.uniform(_LEAST_LUCK, 1, len(found))
+    return found[best(scores * luck, _ON_TOPIC)]
 
 
 def _openings(pool: Pool, chosen: Ints) -> Ints:
-    """The positions at which a head may leave these sentences."""
+    """Return the positions at which a head may leave these sentences."""
     sentences = pool.voice.sentences
     return ranges(sentences.starts[chosen], np.minimum(sentences.lengths[chosen], LONGEST_RUN))
 
 
 def _endings(pool: Pool, chosen: Ints) -> Ints:
-    """The positions at which a tail may enter them."""
+    """Return the positions at which a tail may enter these sentences."""
     sentences = pool.voice.sentences
     lengths = np.minimum(sentences.lengths[chosen], LONGEST_RUN)
     return ranges(sentences.starts[chosen] + sentences.lengths[chosen] - lengths, lengths)
 
 
 def _is_possible(splices: Splices) -> Flags:
-    """The cheap part of the rule against parroting: neither half is too much of the whole."""
+    """Apply the cheap part of the rule against parroting: neither half may be most of the whole."""
     from_head = splices.leaves - splices.start + 1
     from_tail = splices.end - splices.enters + splices.overlap
     is_new = np.maximum(from_head, from_tail) <= longest_allowed_run(splices.length)
-    is_possible: Flags = is_new & (splices.length >= 3) & (splices.length <= LONGEST)
+    is_possible: Flags = is_new & (splices.length >= FEWEST_WORDS) & (splices.length <= LONGEST)
     return is_possible
 
 
 def _promise(splices: Splices, prompt: Prompt) -> Floats:
-    """A rough guess at the judge's verdict, for a tenth of the work."""
-    text, word_stats, sentences = (
-        splices.voice.chain.text,
-        splices.voice.word_stats,
-        splices.voice.sentences,
-    )
+    """Guess roughly at the judge's verdict, for a tenth of the work."""
+    voice = splices.voice
+    text, word_stats, sentences = voice.chain.text, voice.word_stats, voice.sentences
     leaves, enters, overlap = splices.leaves, splices.enters, splices.overlap
     before, after = word_stats.vectors.similarity(
         text[np.array([leaves - overlap, leaves + 1])],
         text[np.array([enters - overlap, enters + 1])],
     )
     mismatched = sentences.asks[splices.head] != sentences.asks[splices.tail]
-    whole = before + after + np.maximum(before, after) + np.log(overlap) - 1.5 * mismatched
+    alike = before + after + np.maximum(before, after)
+    whole = alike + np.log(overlap) - _COST_OF_HALF_A_QUESTION * mismatched
     on_topic = prompt.coverage(splices.words) if prompt.places else 0
-    relevant = 3 * on_topic + prompt.answers.fit_of(splices.head)
-    odd = 0.15 * np.minimum(word_stats.rarity[text[splices.end]], 8)
-    length = np.log(splices.length)
-    promise: Floats = whole + relevant + odd - length - 1.5 * np.maximum(length - 2, 0)
+    relevant = _WORTH_OF_THE_TOPIC * on_topic + prompt.answers.fit_of(splices.head)
+    odd = _WORTH_OF_A_RARE_END * np.minimum(word_stats.rarity[text[splices.end]], _MOST_RARITY)
+    log_length = np.log(splices.length)
+    rambling = _COST_OF_RAMBLING * np.maximum(log_length - _RAMBLING_LOG_LENGTH, 0)
+    promise: Floats = whole + relevant + odd - log_length - rambling
     return promise

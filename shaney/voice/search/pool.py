@@ -8,10 +8,16 @@ from shaney.voice.arrays import Flags, Ints, best, ranges
 from shaney.voice.index.voice import Voice
 
 _MOST_WITNESSES_HEARD = 2000
+# To find varied sentences, it draws far more than it needs, since a flood may fill most draws.
+_DRAWS_FOR_EACH = 20
+_SPARE_DRAWS = 40
 
 
 class Pool:
-    """All of a voice, or `only` some messages, but for those `erased`. Both are sets of ids."""
+    """The part of a voice that one utterance may use, and the random generator that draws from it.
+
+    That is every message, or `only` those with some ids, less those whose ids are `erased`.
+    """
 
     def __init__(
         self,
@@ -38,32 +44,36 @@ class Pool:
             self._first_of = np.append(0, self._counts.cumsum())
 
     def survives(self, sentences: Ints) -> Flags:
+        """Tell for each sentence whether its message has not been erased."""
         return ~self._is_erased.take(self.voice.sentences.message.take(sentences))
 
     def holds(self, sentences: Ints) -> Flags:
+        """Tell for each sentence whether it both survives and is among those to speak from."""
         survives = self.survives(sentences)
         return survives if self._chosen is None else survives & np.isin(sentences, self._chosen)
 
     def random_sentences(self, most: int) -> Ints:
-        """What was sent more often comes up more often."""
+        """Draw sentences at random, so that what was sent more often comes up more often."""
         size = len(self.voice.sentences) if self._chosen is None else len(self._chosen)
         drawn: Ints = self.rng.choice(size, min(size, most), replace=False)
         drawn = drawn if self._chosen is None else self._chosen[drawn]
         return drawn[self.survives(drawn)]
 
     def varied_sentences(self, most: int) -> Ints:
-        """Each different sentence is about as likely as the next, however often it was sent."""
-        sentences, drawn = self.voice.sentences, self.random_sentences(20 * most + 40)
+        """Draw sentences so that each is about as likely, however often it was sent."""
+        sentences = self.voice.sentences
+        drawn = self.random_sentences(_DRAWS_FOR_EACH * most + _SPARE_DRAWS)
         drawn = drawn[sentences.lengths[drawn] > 1]
         return drawn[best(-self.rng.random(len(drawn)) * sentences.copies[drawn], most)]
 
     def places_of(self, run: Sequence[int], most: int) -> Ints:
-        """Some of the positions at which a run of words ends."""
+        """Return up to `most` of the positions at which a run of words ends."""
         chain = self.voice.chain
         if self._chosen is None:
             found: Ints = np.asarray(chain.occurrences(run))
         else:
-            found = self._sorted[self._first_of[run[-1]] :][: self._counts[run[-1]]] - len(run) + 1
+            first = self._first_of[run[-1]]
+            found = self._sorted[first : first + self._counts[run[-1]]] - len(run) + 1
             for offset, word in enumerate(run):
                 found = found[chain.text[found + offset] == word]
         if len(found) > most:
@@ -72,7 +82,7 @@ class Pool:
         return found[self.survives(self.voice.sentences.at(found))]
 
     def partners(self, positions: Ints, each: int) -> tuple[Ints, Ints]:
-        """Pairs of one of these positions and another with the same word, which may be erased."""
+        """Pair each position with up to `each` that have the same word, erased or not."""
         counts = self._counts[self.voice.chain.text[positions]]
         draws = np.minimum(counts, each)
         # Evenly spaced, so that they go on in many ways, and a rare word has all its places.
@@ -82,12 +92,12 @@ class Pool:
         return positions, self._sorted[self._first_of[self.voice.chain.text[positions]] + picks]
 
     def witnesses(self, run: Sequence[int], wanted: int) -> list[int]:
-        """A position in a run, from each of so many members. Empty if fewer have written it."""
+        """Return where each of `wanted` members wrote a run, or nothing if fewer have."""
         sentences = self.voice.sentences
         found = np.asarray(self.voice.chain.occurrences(run)) + len(run) - 1
         found = found[:: 1 + len(found) // _MOST_WITNESSES_HEARD]
         found = found[self.survives(sentences.at(found))]
         authors = self.voice.conversation.authors[sentences.message[sentences.at(found)]]
-        # Each one's latest, which is the likeliest to have been seen since a restart.
+        # Each member's latest is the likeliest to have been seen since a restart.
         latest = found[::-1][np.unique(authors[::-1], return_index=True)[1]]
         return np.sort(latest)[-wanted:].tolist() if len(latest) >= wanted else []
