@@ -6,13 +6,15 @@ from itertools import compress
 
 import sentencex
 
-from shaney.text.prefilter import ANY, EDGE, Prefilter, other_than
+from shaney.text.prefilter import EDGE, Prefilter, Trigger, other_than
 from shaney.text.words import NEEDS_SPLITTING, split_words
 
 # The end of one. And another
 _POSSIBLE_BREAK = re.compile(r"[.!?][^ .!?]*+ ")
+_BREAK_TRIGGER = Trigger(pairs=[(".!?", other_than(".!?" + EDGE))])
 # The splitter does not look inside quotations and brackets, so it is not shown them.
 _ENCLOSING = re.compile(r"[\"“”„«»「」『』]|\((?<![^ ].)(?=\w\S*+ )|\)(?<=[.!?].)")
+_ENCLOSING_TRIGGER = Trigger(characters='"()')
 # The splitter's time grows with the square of its input, so a long line is cut at a likely break.
 _LONGEST_STRETCH = 2000
 _SHORT_STRETCH = re.compile(
@@ -20,7 +22,7 @@ _SHORT_STRETCH = re.compile(
 )
 # wat wat wat, or the same few words three times over
 _STUTTER = re.compile(r"(?<!\S)(\S++(?: \S++){0,3}?)(?: \1(?!\S)){2,}")
-_MAY_HAVE_PIECES = Prefilter((".!?", other_than(".!?" + EDGE)), (ANY, '"()'))
+_MAY_HAVE_PIECES = Prefilter(_BREAK_TRIGGER, _ENCLOSING_TRIGGER)
 
 
 def split_sentences(text: str) -> list[str]:

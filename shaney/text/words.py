@@ -12,13 +12,18 @@ import regex
 from icu4py.breakers import WordBreaker
 
 from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, UNSPACED_RUN, Pattern
-from shaney.text.prefilter import ANY, DIGITS, EDGE, LETTERS, Prefilter, other_than
+from shaney.text.prefilter import DIGITS, EDGE, LETTERS, Prefilter, Trigger, other_than
 
 QUESTION_MARKS = "?？؟"
 _LONGEST_WORD = 64
+_LONG_WORD_TRIGGER = Trigger(run=_LONGEST_WORD + 1)
+# On their own, these join the word before them.
+_CLOSERS = ".,!?;:…。、，！？；：؟،।"
+_LONE_CLOSER_TRIGGER = Trigger(pairs=[(" " + EDGE, "".join(filter(str.isascii, _CLOSERS)))])
 _AFTER_CYRILLIC = "\u0530"  # Up to here, letters and digits alone always make one word.
 _HARMLESS_MARKS = "./,?!:;=+#$%&-"
 _ANY_MARK = re.compile(f"[^a-zA-Z0-9{_HARMLESS_MARKS}]")
+_MARK_TRIGGER = Trigger(characters=other_than(f"{LETTERS}{DIGITS}{_HARMLESS_MARKS}' {EDGE}"))
 # :-) xD (: <3 \o/ -> >.< ^_^ ¯\_(ツ)_/¯ (╯°□°)
 _EMOTICON = Pattern(
     r"""(?:
@@ -43,19 +48,13 @@ _EDGE_MARKS = Pattern(r"^[*_<>'‘’‚`\\]+|[*_<>`\\]+(?=[.,!?:;]*$)|(?<=[.,!?
 _ELISION = Pattern(r"(?i)['’](?:t|tis|twas|twere|twill|em|til|cause|bout|n['’]?|\d\d?s?)\b")
 # 'quite
 _OPENING_QUOTE = Pattern(r"\W*?['‘‚]\w")
+_QUOTE_TRIGGER = Trigger(pairs=[(other_than(LETTERS), "'"), ("'", other_than(LETTERS))])
 _UNSPACED_EDGE = Pattern(rf"[{UNSPACED}、。！？，：；]")
 _PUNCTUATION = Pattern(r"\p{P}+")
 _NO_FULL_STOPS = Pattern(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _ENDS_IN_A_WORD = Pattern(r"[\w'’]\w$|\s\w$")
-_CLOSERS = ".,!?;:…。、，！？；：؟،।"
-# What a split at its spaces alone would get wrong.
-NEEDS_SPLITTING = Prefilter(
-    (ANY, other_than(f"{LETTERS}{DIGITS}{_HARMLESS_MARKS}' {EDGE}")),
-    (f" {EDGE}", ".,!?;:"),
-    (other_than(LETTERS), "'"),
-    ("'", other_than(LETTERS)),
-    run=_LONGEST_WORD,
-)
+# Catches the sentences that a split at their spaces alone would get wrong.
+NEEDS_SPLITTING = Prefilter(_LONG_WORD_TRIGGER, _LONE_CLOSER_TRIGGER, _MARK_TRIGGER, _QUOTE_TRIGGER)
 
 
 def split_words(sentence: str) -> list[str]:

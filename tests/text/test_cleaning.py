@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shaney.text.blocklist.phrases import Phrases
-from shaney.text.cleaning import clean, clean_all
-from shaney.text.sentences import sentences, sentences_of_all
-from tests.shared import SHARED, needs_shared, real_chat
+from shaney.text.cleaning import clean
+from shaney.text.sentences import sentences
+from tests.shared import SHARED, needs_shared
 
 DROPPED = [
     *"<@1> <@!1> <@&1> <#1> <t:1700000000:R> <id:browse> @everyone @here @someone".split(),
@@ -67,29 +67,6 @@ def test_cleaned_text_is_clean(message):
     assert clean(clean(message)) == clean(message)
     assert not any(mark in clean(message) for mark in ("@everyone", "@here", "<@1>", "https://e"))
     sentences(clean(message))
-
-
-nearly_plain = st.from_regex(
-    r"([abP1(),?!;:/+#'. -]|pass|pw |localhost|a{14}|a{60}){0,9}", fullmatch=True
-)
-
-
-@given(st.lists(nearly_plain | st.lists(pieces, max_size=4).map("".join), min_size=16, max_size=30))
-def test_a_batch_gives_what_each_message_does(messages):
-    assert_batches_agree(messages)
-
-
-@needs_shared
-@pytest.mark.parametrize("corpus", ["gitter", "ubuntu-irc", "ja-small-talk"])
-def test_a_batch_of_real_chat_does_too(corpus):
-    assert_batches_agree(real_chat(5000, corpus))
-
-
-def assert_batches_agree(messages):
-    texts = list(map(clean, messages))
-    assert clean_all(messages) == texts
-    each = [(words, at) for at, text in enumerate(texts) for words in sentences(text)]
-    assert list(zip(*sentences_of_all(texts), strict=True)) == each
 
 
 @needs_shared

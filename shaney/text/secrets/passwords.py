@@ -6,9 +6,11 @@ Nothing shows where a password ends, so the rest of its sentence goes with it.
 import re
 
 from shaney.text.patterns import CUSTOM_EMOJI
+from shaney.text.prefilter import DIGITS, Trigger
 
 # A quick look for a word that every announcement has.
 _CUE = re.compile(r"pass(?:\b|[wcp])|pwd?\b|pin\b|code\b|comb[io]| key\b")
+PASSWORD_TRIGGER = Trigger(characters=DIGITS, words=["pass", "pw", " key"])
 _PASSWORD = r"(?:pass[ ]?(?:word|wd|code|phrase)s?|pwd?|(?:wi-?fi|wpa|wep|network)[ ]key)\b"
 # " for the guest network" or ", by the way,", but no new clause
 _ASIDE = r"(?:,?[ ](?!(?:and|but|or|so|if|when|then|because)\b)[^\s,.!?:=]{1,30}+){0,6}?,?"
@@ -64,12 +66,14 @@ _ONLY_A_REMARK = re.compile(rf"(?:(?:{_FILLER},? )*+{_STATE}[,.!? ]*+)++", re.IG
 
 
 def drop_passwords(text: str) -> str:
+    """Drop each announced password or code, with the rest of its sentence."""
     if not _CUE.search(text.lower()):
         return text
     return _NAMED_AFTERWARDS.sub(" ", _ANNOUNCED.sub(_what_stays, text))
 
 
 def _what_stays(found: re.Match[str]) -> str:
-    if not (rest := found["rest"]) or _ONLY_A_REMARK.fullmatch(rest):
+    rest = found["rest"]
+    if not rest or _ONLY_A_REMARK.fullmatch(rest):
         return found[0]
     return "\n"  # The next sentence must not run on from what is left of this one.

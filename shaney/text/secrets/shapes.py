@@ -1,14 +1,17 @@
-"""People's secrets: those with a shape, which are dropped, and words that merely could be one.
+"""Dropping the secrets that have a shape, such as phone numbers, addresses and product keys.
 
 Each pattern starts only at the head of a run and never backtracks far, which keeps it linear.
+Trying them all is still slow, so each has hints beside it, and a text with no hint is skipped.
 """
 
 import re
-from contextlib import suppress
 from ipaddress import ip_address
+from string import ascii_uppercase, hexdigits
+from typing import NamedTuple
 
 from shaney.text.patterns import CUSTOM_EMOJI
-from shaney.text.secrets.passwords import drop_passwords
+from shaney.text.prefilter import DIGITS, Trigger
+from shaney.text.secrets.passwords import PASSWORD_TRIGGER, drop_passwords
 
 _STREETS = "street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|crescent|terrace|parkway|highway"
 _VAGUER_STREETS = "way|drive|dr|court|ct|place|pl|close|square|gardens|grove|circle|row|walk|trail"
@@ -24,64 +27,120 @@ _NO_VAGUER_NAME = (
 )
 _MIXED_GROUP = r"(?=[a-z]{0,4}\d)(?=\d{0,4}[a-z])[a-z\d]{5}"  # x9pld
 _DASHES = r"\-‐‑–—－"
+
+
+class _Hint(NamedTuple):
+    """A telltale part of a secret, which is quick to find because few characters open it."""
+
+    opening: str  # The inside of a character class.
+    rest: str
+
+
+class _Shape(NamedTuple):
+    """One kind of secret: its pattern, and how to rule it out in one text or in a batch."""
+
+    pattern: str
+    hints: list[_Hint]  # Every secret of this kind has at least one.
+    trigger: Trigger = Trigger(characters=DIGITS)
+
+
+_FOUR_DIGITS = _Hint(r"\d", r"(?:\D{0,3}+[ (]{0,2}+\d){3}")
+_HEX_GROUP = _Hint(r":\-", r"[\da-fA-F]{0,4}[:-]")
+_NUMBERED_STREET = _Hint(
+    r"\d", rf"\w?,? (?:\S++ ){{0,3}}?(?i:{_STREETS}|{_VAGUER_STREETS}|rue|chemin|impasse)\b"
+)
+_PASSWORD_HINTS = [
+    _Hint("pP", r"(?i:ass(?:\b|[wcp])|wd?\b|in\b)"),
+    _Hint("kK", r"(?<= .)(?i:ey\b)"),
+    _FOUR_DIGITS,
+]
 _SHAPES = {
     # GB82 WEST 1234 5698 7654 32
-    "iban": r"(?i:[a-z]{2}\d\d ?[a-z\d]{4}(?: ?(?=[a-z]{0,3}\d)[a-z\d]{4}){2,7}(?: ?\d{1,3})?)\b",
+    "iban": _Shape(
+        r"(?i:[a-z]{2}\d\d ?[a-z\d]{4}(?: ?(?=[a-z]{0,3}\d)[a-z\d]{4}){2,7}(?: ?\d{1,3})?)\b",
+        hints=[_Hint(r"\d", r"(?<=[^\W\d]{2}\d)\d ?\w{4} ?[^\W\d]{0,3}\d")],
+    ),
     # 7KQ2M-X9PLD-4TRB8
-    "product_key": r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){2,9}\b",
+    "product_key": _Shape(
+        r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){2,9}\b",
+        hints=[_Hint(r"\-", r"[A-Z\d]{4}")],
+        trigger=Trigger(pairs=[("-", ascii_uppercase + DIGITS)]),
+    ),
     # 7KQ2M X9PLD 4TRB8 or 7kq2m-x9pld-4trb8, but not THREE WHOLE WORDS
-    "loose_product_key": r"(?=[A-Z\d ]{0,15}(?:\d[A-Z]|[A-Z]\d))"
-    r"(?:[A-Z\d]{5}(?: [A-Z\d]{5}){2,9}|[A-Z\d]{4}(?: [A-Z\d]{4}){3,9})\b"
-    rf"|{_MIXED_GROUP}(?:[ -]{_MIXED_GROUP}){{2,9}}\b",
+    "loose_product_key": _Shape(
+        r"(?=[A-Z\d ]{0,15}(?:\d[A-Z]|[A-Z]\d))"
+        r"(?:[A-Z\d]{5}(?: [A-Z\d]{5}){2,9}|[A-Z\d]{4}(?: [A-Z\d]{4}){3,9})\b"
+        rf"|{_MIXED_GROUP}(?:[ -]{_MIXED_GROUP}){{2,9}}\b",
+        hints=[
+            _Hint(r"\d", r"[A-Z\d ]{5}|(?<=[A-Z\d ]{6})"),
+            _Hint(r"\d", rf"[a-z\d]{{0,4}}+[ -]{_MIXED_GROUP}"),
+        ],
+    ),
     # 00:1b:44:11:3a:b7
-    "hardware_address": r"(?i:(?:[\da-f]{2}[:-]){5}[\da-f]{2})\b",
+    "hardware_address": _Shape(
+        r"(?i:(?:[\da-f]{2}[:-]){5}[\da-f]{2})\b",
+        hints=[_HEX_GROUP],
+        trigger=Trigger(pairs=[(":-", hexdigits)]),
+    ),
     # 192.0.2.17:8080, [2001:db8::1]
-    "ip_address": r"(?<!\d\.)\[?(?P<ip>\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)"
-    r"|(?i:(?:[\da-f]{0,4}:){2,7}[\da-f]{0,4})(?![\w:]))\]?(?:[:/%]\w{1,8}\b)?",
+    "ip_address": _Shape(
+        r"(?<!\d\.)\[?(?P<ip>\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)"
+        r"|(?i:(?:[\da-f]{0,4}:){2,7}[\da-f]{0,4})(?![\w:]))\]?(?:[:/%]\w{1,8}\b)?",
+        hints=[_FOUR_DIGITS, _HEX_GROUP],
+    ),
     # 40.7128, -74.0060 or 40.7128° N, 74.0060° W
-    "coordinates": r"[-−]?\d\d?\.\d{3,16}+(?:°? ?[NS]|°)?(?:, ?| )"
-    r"[-−]?\d{1,3}\.\d{3,16}+(?:°? ?[EW]\b|°)?",
+    "coordinates": _Shape(
+        r"[-−]?\d\d?\.\d{3,16}+(?:°? ?[NS]|°)?(?:, ?| )"
+        r"[-−]?\d{1,3}\.\d{3,16}+(?:°? ?[EW]\b|°)?",
+        hints=[_FOUR_DIGITS],
+    ),
     # 40°42'46"N
-    "degrees": r"\d{1,3}° ?\d\d?['′’] ?\d\d(?:\.\d{1,6})?[\"″”]? ?[NSEW]\b",
+    "degrees": _Shape(
+        r"\d{1,3}° ?\d\d?['′’] ?\d\d(?:\.\d{1,6})?[\"″”]? ?[NSEW]\b",
+        hints=[_FOUR_DIGITS],
+    ),
     # 42 Wallaby Way, 221b baker street, 4 privet drive, at 7 old elm court
-    "street": rf"\d{{1,5}}[a-zA-Z]?,? (?:"
-    rf"(?:(?:[A-Z][\w'.]*+|\d+[a-z]{{2}}) ){{1,3}}(?=[A-Z])(?i:{_STREETS}|{_VAGUER_STREETS})"
-    rf"|(?i:(?:(?!(?:{_NO_STREET_NAME}) )[\w']++ ){{1,2}}(?:{_STREETS})"
-    rf"|(?!(?:{_NO_VAGUER_NAME}) )[a-z]{{4,}}+ (?:{_VAGUER_STREETS})))\b"
-    rf"|(?<=\b[aA]t )\d{{1,5}} (?i:(?:(?!(?:{_NO_VAGUER_NAME}) )[a-z']{{2,}}+ ){{1,3}}"
-    rf"(?:{_STREETS}|{_VAGUER_STREETS}))\b",
+    "street": _Shape(
+        rf"\d{{1,5}}[a-zA-Z]?,? (?:"
+        rf"(?:(?:[A-Z][\w'.]*+|\d+[a-z]{{2}}) ){{1,3}}(?=[A-Z])(?i:{_STREETS}|{_VAGUER_STREETS})"
+        rf"|(?i:(?:(?!(?:{_NO_STREET_NAME}) )[\w']++ ){{1,2}}(?:{_STREETS})"
+        rf"|(?!(?:{_NO_VAGUER_NAME}) )[a-z]{{4,}}+ (?:{_VAGUER_STREETS})))\b"
+        rf"|(?<=\b[aA]t )\d{{1,5}} (?i:(?:(?!(?:{_NO_VAGUER_NAME}) )[a-z']{{2,}}+ ){{1,3}}"
+        rf"(?:{_STREETS}|{_VAGUER_STREETS}))\b",
+        hints=[_NUMBERED_STREET],
+    ),
     # 12 rue des Lilas, Calle Mayor 5, Hauptstraße 12
-    "street_abroad": r"\d{1,4},? (?i:rue|chemin|impasse) (?:(?:de|du|des|la) ){0,2}[\w'-]++"
-    r"|(?:Calle|Avenida|Rua|Via) (?:[^\W\d]++,? ){1,3}\d{1,4}\b"
-    rf"|(?=\D{{2,34}}+\d)[^\W\d]{{2,25}} ?(?i:{_STREETS_ABROAD}) \d{{1,4}}[a-z]?\b",
+    "street_abroad": _Shape(
+        r"\d{1,4},? (?i:rue|chemin|impasse) (?:(?:de|du|des|la) ){0,2}[\w'-]++"
+        r"|(?:Calle|Avenida|Rua|Via) (?:[^\W\d]++,? ){1,3}\d{1,4}\b"
+        rf"|(?=\D{{2,34}}+\d)[^\W\d]{{2,25}} ?(?i:{_STREETS_ABROAD}) \d{{1,4}}[a-z]?\b",
+        hints=[
+            _NUMBERED_STREET,
+            _Hint("CARV", "(?:alle|venida|ua|ia) "),
+            _Hint(r"\d", r"(?<=(?i:ße|se|r\.|at|an) \d)"),
+        ],
+    ),
     # SW1A 1AA
-    "postcode": r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b(?<![KMGT]B)",
+    "postcode": _Shape(
+        r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b(?<![KMGT]B)",
+        hints=[_Hint(r"\d", r"[A-Z]? \d[A-Z]{2}")],
+    ),
     # 4111, 1111, 1111, 1234, or +44 7700 900123, (415) - 555 - 0134, 078-05-1120
-    "number": r"\d{3,4}(?:(?:, ?|\n)\d{3,6}){1,3}(?:, ?|\n)\d{4,5}\b"
-    rf"|[+＋]?\(?\d(?:\)? ?(?:[./_{_DASHES}] ?)?\(?\d){{6,}}+(?:x\d{{1,5}})?",
+    "number": _Shape(
+        r"\d{3,4}(?:(?:, ?|\n)\d{3,6}){1,3}(?:, ?|\n)\d{4,5}\b"
+        rf"|[+＋]?\(?\d(?:\)? ?(?:[./_{_DASHES}] ?)?\(?\d){{6,}}+(?:x\d{{1,5}})?",
+        hints=[_FOUR_DIGITS],
+    ),
 }
 # No shape opens with a word such as "call ", so trying them all there would only take time.
 _PLAIN_WORD = rf"[a-z']{{0,20}}+(?:[,.!?/]|$| (?!(?i:{_STREETS_ABROAD})))"
 _SECRET = re.compile(
     rf"{CUSTOM_EMOJI}|(?<![a-zA-Z\d])(?!{_PLAIN_WORD})(?:"
-    + "|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items())
+    + "|".join(f"(?P<{name}>{shape.pattern})" for name, shape in _SHAPES.items())
     + ")"
 )
-# Something that every shape and password has. Few characters open it, so it is quick to find.
-_HINT = re.compile(
-    rf"""[\d:\-pPkKCARV] (?:
-      (?<=[pP]) (?i: ass (?: \b | [wcp] ) | wd?\b | in\b )
-    | (?<= [ ] [kK] ) (?i: ey \b )                                             # wifi key
-    | (?<=\d) (?: (?: \D{{0,3}}+ [ (]{{0,2}}+ \d ){{3}}                 # four digits
-        | [A-Z]? [ ] \d [A-Z]{{2}}                                           # a postcode
-        | [A-Z\d ]{{5}} | (?<= [A-Z\d ]{{6}} ) | [a-z\d]{{0,4}}+ [ -] {_MIXED_GROUP}  # a key
-        | (?<= (?i: ße | se | r\. | at | an ) [ ] \d )                       # Hauptstraße 1
-        | \w? ,? [ ] (?: \S++ [ ] ){{0,3}}?
-          (?i: {_STREETS} | {_VAGUER_STREETS} | rue | chemin | impasse ) \b )
-    | (?<=[CARV]) (?: alle | venida | ua | ia ) [ ]
-    | (?<=[:-]) (?: [\da-fA-F]{{0,4}} [:-] | [A-Z\d]{{4}} ) )                  # in groups""",
-    re.VERBOSE,
-)
+SECRET_TRIGGERS = [PASSWORD_TRIGGER, *(shape.trigger for shape in _SHAPES.values())]
+
 _ORDINARY_NUMBER = re.compile(
     r"""\(? (?:
       (?: \d{4} [./-] \d\d? [./-] \d\d? | \d\d? [./-] \d\d? [./-] \d{4} ) (?: [ ] \d\d? )?  # a date
@@ -98,19 +157,45 @@ _LOCAL_PHONE = re.compile(
 _DIGITS_IN_A_LONG_NUMBER = 9
 
 
+def _any_of(hints: list[_Hint]) -> re.Pattern[str]:
+    """One pattern for many hints. It opens with a character class, which `re` scans for quickly."""
+    by_opening: dict[str, list[str]] = {}
+    for opening, rest in dict.fromkeys(hints):
+        by_opening.setdefault(opening, []).append(rest)
+    branches = [f"(?<=[{opening}])(?:{'|'.join(rests)})" for opening, rests in by_opening.items()]
+    return re.compile(f"[{''.join(by_opening)}](?:{'|'.join(branches)})")
+
+
+_HINT = _any_of(_PASSWORD_HINTS + [hint for shape in _SHAPES.values() for hint in shape.hints])
+
+
 def drop_secrets(text: str) -> str:
+    """Drop the announced passwords from a text, and put a space for each secret with a shape."""
     if not _HINT.search(text):
         return text
     return _SECRET.sub(lambda found: " " if _is_secret(found) else found[0], drop_passwords(text))
 
 
 def _is_secret(found: re.Match[str]) -> bool:
-    if number := found["number"]:
-        is_long = sum(map(str.isdigit, number)) >= _DIGITS_IN_A_LONG_NUMBER
-        could_be_one = is_long or _LOCAL_PHONE.fullmatch(number)
-        return bool(could_be_one and not _ORDINARY_NUMBER.fullmatch(number))
-    if address := found["ip"]:
-        with suppress(ValueError):
-            return "." in address or (any(map(str.isdigit, address)) and bool(ip_address(address)))
+    if found["number"]:
+        return _is_private_number(found["number"])
+    if found["ip"]:
+        return _is_ip_address(found["ip"])
+    return found.lastgroup is not None  # A custom emoji matches outside every group.
+
+
+def _is_private_number(number: str) -> bool:
+    is_long = sum(map(str.isdigit, number)) >= _DIGITS_IN_A_LONG_NUMBER
+    if not is_long and not _LOCAL_PHONE.fullmatch(number):
         return False
-    return found.lastgroup is not None
+    return not _ORDINARY_NUMBER.fullmatch(number)
+
+
+def _is_ip_address(address: str) -> bool:
+    if "." in address:
+        return True
+    try:
+        ip_address(address)
+    except ValueError:
+        return False
+    return any(map(str.isdigit, address))  # `add::face` is more likely to be code.
