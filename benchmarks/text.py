@@ -34,6 +34,7 @@ PIECES = [
 
 
 def milliseconds(message):
+    """The time that it takes to clean and split a message, at the better of two tries."""
     message += " 1234 pw"  # So that no quick look spares it the patterns for secrets.
     times = []
     for _ in range(2):
@@ -44,7 +45,10 @@ def milliseconds(message):
 
 
 def losses(messages):
-    """The last figure is for the 3,000 first messages of the three most talkative, on their own."""
+    """The shares of messages that lose a word to a shape, and to the two-member rule.
+
+    The last figure is for the first 3,000 messages of the three most talkative, on their own.
+    """
     messages = [message for message in messages if tidy(message["text"])]
     shaped = sum(clean(message["text"]) != tidy(message["text"]) for message in messages)
     three = dict(Counter(message["author"] for message in messages).most_common(3))
@@ -53,8 +57,10 @@ def losses(messages):
 
 
 def withheld(messages):
+    """The share of messages with a sentence that the two-member rule keeps from being said."""
     voice = voice_of([(int(message["author"]), message["text"]) for message in messages])
-    pool, learned = Pool(voice, np.random.default_rng(1)), voice.sentences
+    pool = Pool(voice, np.random.default_rng(1))
+    learned = voice.sentences
     losing = {
         message
         for start, length, message in zip(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from shaney.markov.chain import BOUNDARY, MarkovChain, Vocabulary
 
 _NO_KEY = -(2**63)
+_LEAST_SHARE_IN_USE = 0.8  # With fewer of its spellings in use, a vocabulary is rebuilt.
 
 
 class MarkovBuilder:
@@ -24,19 +25,21 @@ class MarkovBuilder:
         # These are shared with the latest snapshot, so what is added waits beside them.
         self._text = np.array([BOUNDARY], np.int32)
         self._keys = np.empty(0, np.int64)
-        self._new_text, self._new_keys = array("i"), array("q")
+        self._new_text = array("i")
+        self._new_keys = array("q")
         self._removed: dict[int, int] = {}  # Key -> how many sentences there were at the time.
 
     def add(self, words: Iterable[str], key: int | None = None) -> None:
         """Learn one sentence. `key`, a signed 64-bit integer, lets it be removed later."""
         if isinstance(words, str):
             raise TypeError("a sentence is a list of words, not one string")
-        if ids := list(map(self._vocabulary.__getitem__, words)):
+        ids = list(map(self._vocabulary.__getitem__, words))
+        if ids:
             self._new_keys.append(_NO_KEY if key is None else key)
             self._new_text.fromlist([*ids, BOUNDARY])
 
     def add_all(self, sentences: Sequence[Sequence[str]], keys: Sequence[int]) -> None:
-        """The same as `add` for each, none of which may be empty, and much faster."""
+        """Learn many sentences, much faster than `add` would. None of them may be empty."""
         ends = np.fromiter(map(len, sentences), np.intp, len(sentences)).cumsum()
         ids = np.fromiter(
             map(self._vocabulary.__getitem__, chain.from_iterable(sentences)), np.int32
@@ -49,18 +52,21 @@ class MarkovBuilder:
         self._removed[key] = len(self._keys) + len(self._new_keys)
 
     def snapshot(self) -> MarkovChain:
-        """An immutable chain of what is here now."""
+        """Make an immutable chain of the sentences that are here now."""
         self.compact()
         return MarkovChain(self._text, self._keys, self._vocabulary)
 
     def compact(self) -> None:
         """Free the memory of what was removed."""
-        self._text, self._new_text = np.append(self._text, self._new_text), array("i")
-        self._keys, self._new_keys = np.append(self._keys, self._new_keys), array("q")
+        self._text = np.append(self._text, self._new_text)
+        self._keys = np.append(self._keys, self._new_keys)
+        self._new_text = array("i")
+        self._new_keys = array("q")
         self._apply_removals()
 
     @property
     def spelling_count(self) -> int:
+        """How many spellings the vocabulary holds, some perhaps from removed sentences."""
         return len(self._vocabulary)
 
     def _apply_removals(self) -> None:
@@ -74,15 +80,17 @@ class MarkovBuilder:
             self._keep(kept)
 
     def _keep(self, sentences: NDArray[np.bool_]) -> None:
+        """Keep only the marked sentences, and shrink the vocabulary if much of it is unused."""
         lengths = np.diff(np.flatnonzero(self._text == BOUNDARY))
         text = self._text[np.insert(sentences.repeat(lengths), 0, True)]
         in_use = np.zeros(len(self._vocabulary.spellings), bool)
         in_use[text] = in_use[BOUNDARY] = True
-        if in_use.mean() < 0.8:
+        if in_use.mean() < _LEAST_SHARE_IN_USE:
             # A new vocabulary, not an edited one: snapshots share the old.
             spellings = compress(self._vocabulary, in_use[1:].tolist())
             self._vocabulary = Vocabulary(self._vocabulary.fold)
             new_ids = np.zeros(len(in_use), np.int32)
             new_ids[in_use] = [BOUNDARY, *map(self._vocabulary.__getitem__, spellings)]
             text = new_ids[text]
-        self._text, self._keys = text, self._keys[sentences]
+        self._text = text
+        self._keys = self._keys[sentences]

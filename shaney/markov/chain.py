@@ -22,13 +22,17 @@ from numpy.typing import NDArray
 
 from shaney.markov.distribution import Distribution
 
-# Numbers for words. It only grows, so a builder and its snapshots can share one.
-
 BOUNDARY: Final = 0  # The id, and the state, of the gap between two sentences.
+UNKNOWN: Final = -1  # The state of a word that was never learned.
+_DEPTH = 4  # How many words deep the positions are sorted.
+_PACKED_BITS = 63  # What a signed 64-bit integer holds.
 
 
 class Vocabulary(dict[str, int]):
-    """Gives each new spelling the next id. Spellings that fold alike share one state."""
+    """Gives each new spelling the next id. Spellings that fold alike share one state.
+
+    It only grows, so a builder and its snapshots can share one.
+    """
 
     def __init__(self, fold: Callable[[str], str]) -> None:
         self.fold = fold
@@ -43,7 +47,8 @@ class Vocabulary(dict[str, int]):
             self.words.append(spelling if word == spelling else word)  # One string, not two.
             self.states[self.words[-1]] = len(self.words) - 1
         self.state_of.append(self.states[word])
-        self[spelling] = new_id = len(self.spellings)
+        new_id = len(self.spellings)
+        self[spelling] = new_id
         self.spellings.append(spelling)
         return new_id
 
@@ -58,8 +63,6 @@ class End(Enum):
 
 
 END: Final = End.END
-UNKNOWN: Final = -1  # The state of a word that was never learned.
-_DEPTH = 4  # How many words deep the positions are sorted.
 
 
 class MarkovChain:
@@ -93,7 +96,8 @@ class MarkovChain:
         """What comes after these words. Empty for an unknown context."""
         if isinstance(context, str):
             raise TypeError("a context is a list of words, not one string")
-        counts, words = self._next_counts(self.states(context) or [BOUNDARY]), self.vocabulary.words
+        counts = self._next_counts(self.states(context) or [BOUNDARY])
+        words = self.vocabulary.words
         return Distribution(
             {END if state == BOUNDARY else words[state]: n for state, n in counts.items()}
         )
@@ -102,7 +106,8 @@ class MarkovChain:
         """One plain walk, in which each word depends on the `order` words before it."""
         if order < 1:
             raise ValueError("order must be 1 or more")
-        walk, state_at = [BOUNDARY], self._state_at_offset[0]
+        walk = [BOUNDARY]
+        state_at = self._state_at_offset[0]
         positions: list[int] = []
         while len(self.keys) and len(positions) < max_words:
             context = walk[-order:]
@@ -134,13 +139,13 @@ class MarkovChain:
         for state, state_at in zip(states[1:], self._state_at_offset[1:], strict=False):
             low = bisect_left(found, state, key=state_at)
             found = found[low : bisect_right(found, state, low, key=state_at)]
+        # The sort goes no deeper, so any further states are checked one by one.
         for offset in range(_DEPTH, len(states)):
             if not found:
                 break
             positions = np.asarray(found)
-            found = positions[
-                self.text.take(positions + offset, mode="clip") == states[offset]
-            ].data
+            state_there = self.text.take(positions + offset, mode="clip")
+            found = positions[state_there == states[offset]].data
         return found
 
     def _next_counts(self, states: Sequence[int]) -> dict[int, int]:
@@ -156,8 +161,9 @@ def _sort_positions(padded: NDArray[np.int32], state_count: int) -> NDArray[np.i
     takes a third of the time of an `argsort`, and less memory.
     """
     length = len(padded) - _DEPTH
-    rank_bits, state_bits = length.bit_length(), state_count.bit_length()
-    words_per_pass = (63 - rank_bits) // state_bits
+    rank_bits = length.bit_length()
+    state_bits = state_count.bit_length()
+    words_per_pass = (_PACKED_BITS - rank_bits) // state_bits
     order = np.arange(length, dtype=np.int32)
     for end in range(_DEPTH, 0, -words_per_pass):
         packed = np.zeros(length, np.int64)

@@ -5,6 +5,8 @@ from functools import partial
 import regex
 
 CUSTOM_EMOJI = r"<a?:\w{1,32}:\d{1,20}>"
+# The scripts that are written without spaces between words, as the inside of a character class.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 Match = regex.Match[str]
 
@@ -25,11 +27,5 @@ class Pattern:
         self.split = partial(compiled.split, concurrent=False)
         self.sub = partial(compiled.sub, concurrent=False)
 
-
-# Scripts that are written without spaces between words.
-
-
-# The inside of a character class, for use in other patterns.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 UNSPACED_RUN = Pattern(rf"([{UNSPACED}][{UNSPACED}\p{{Mn}}]*+)(?<!\ufe0f)")

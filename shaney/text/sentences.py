@@ -26,9 +26,10 @@ _MAY_HAVE_PIECES = Prefilter(_BREAK_TRIGGER, _ENCLOSING_TRIGGER)
 
 
 def split_sentences(text: str) -> list[str]:
-    """Each line is at least one sentence, full stop or not."""
+    """Split a text into sentences. A line break always ends one, full stop or not."""
     found: list[str] = []
-    for line in text.split("\n") if len(text) <= _LONGEST_STRETCH else _SHORT_STRETCH.findall(text):
+    lines = text.split("\n") if len(text) <= _LONGEST_STRETCH else _SHORT_STRETCH.findall(text)
+    for line in lines:
         if line.isascii() and not _POSSIBLE_BREAK.search(line):
             found.append(line)
             continue
@@ -40,12 +41,12 @@ def split_sentences(text: str) -> list[str]:
 
 
 def sentences(text: str) -> list[list[str]]:
-    """What a chain learns from one cleaned message."""
+    """The sentences that a chain learns from one cleaned message, each a list of words."""
     return [_without_stutter(words) for words in map(split_words, _pieces(text)) if words]
 
 
 def sentences_of_all(texts: Sequence[str]) -> tuple[list[list[str]], list[int]]:
-    """The same as `sentences` for each, end to end, and the index of each one's text."""
+    """The sentences of many texts in one list, and the index of the text that each came from."""
     by_text = [[text] for text in texts]
     long = [at for at, text in enumerate(texts) if len(text) > _LONGEST_STRETCH]
     for at in [*_MAY_HAVE_PIECES.caught(texts), *long]:
@@ -65,7 +66,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _without_stutter(words: list[str]) -> list[str]:
-    """Five hundred times `wat` teaches no more than twice does."""
+    """Cut repeats down to two, since five hundred times `wat` teaches no more than twice does."""
     if 2 * len(set(words)) > len(words):
         return words
     return _STUTTER.sub(r"\1 \1", " ".join(words)).split()

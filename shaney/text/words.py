@@ -44,6 +44,8 @@ _SELF_CONTAINED = Pattern(r"[\w.'-]*(?:\([\w.'-]*\)|\[[\w.'-]*\])(?<!^..)[.,!?:;
 _PAIRED_MARKS = Pattern(r"[\"“”„«»‹›「」『』【】〈〉《》〔〕（）()\[\]{}]|\|+|~~+|__+")
 # *sigh, <this>, done.'
 _EDGE_MARKS = Pattern(r"^[*_<>'‘’‚`\\]+|[*_<>`\\]+(?=[.,!?:;]*$)|(?<=[.,!?;:-])['’]+")
+# 2*3
+_TIMES_SIGN = re.compile(r"(?<=\d)\*(?=\d)")
 # 'tis, 'em, '90s
 _ELISION = Pattern(r"(?i)['’](?:t|tis|twas|twere|twill|em|til|cause|bout|n['’]?|\d\d?s?)\b")
 # 'quite
@@ -58,7 +60,7 @@ NEEDS_SPLITTING = Prefilter(_LONG_WORD_TRIGGER, _LONE_CLOSER_TRIGGER, _MARK_TRIG
 
 
 def split_words(sentence: str) -> list[str]:
-    """The words of a sentence, less the marks that would be left unpaired by recombining."""
+    """Split a sentence into words, dropping the marks that recombining would leave unpaired."""
     words: list[str] = []
     in_single_quotes = False
     for chunk in sentence.split():
@@ -69,8 +71,11 @@ def split_words(sentence: str) -> list[str]:
         # Only its opening tells a closing single quote from the apostrophe of `th'`.
         if not chunk[0].isalnum() and _OPENING_QUOTE.match(chunk) and not _ELISION.match(chunk):
             in_single_quotes = True
-        if in_single_quotes and (bare := chunk.rstrip(_CLOSERS + ')"')).endswith(("'", "’")):
-            in_single_quotes, chunk = False, bare[:-1] + chunk[len(bare) :]
+        if in_single_quotes:
+            bare = chunk.rstrip(_CLOSERS + ')"')
+            if bare.endswith(("'", "’")):
+                chunk = bare[:-1] + chunk[len(bare) :]
+                in_single_quotes = False
         for word in _split_chunk(chunk):
             if len(word) > _LONGEST_WORD:
                 continue
@@ -81,46 +86,17 @@ def split_words(sentence: str) -> list[str]:
     return words
 
 
-@lru_cache(maxsize=8192)
-def _split_chunk(chunk: str) -> tuple[str, ...]:
-    if _EMOTICON.fullmatch(chunk) or not _ANY_MARK.search(chunk):
-        return (chunk,)
-    if len(parts := _KEPT_WHOLE.split(chunk)) > 1:
-        return tuple(
-            word
-            for index, part in enumerate(parts)
-            for word in ((part,) if index % 2 else _split_chunk(part))
-        )
-    if glued := _GLUED_EMOTICON.search(chunk):
-        return (*_split_chunk(chunk[: glued.start()]), glued[0])
-    if chunk.isascii() and _SELF_CONTAINED.fullmatch(chunk):
-        return (chunk,)
-    pieces = UNSPACED_RUN.split(_PAIRED_MARKS.sub(" ", chunk))
-    words: list[str] = []
-    for index, piece in enumerate(pieces):
-        if index % 2:
-            words += WordBreaker(piece, "und")
-        else:
-            words += filter(None, map(_without_marks, piece.split()))
-    return tuple(words)
-
-
-def _without_marks(word: str) -> str:
-    if not _ELISION.match(word):
-        word = _EDGE_MARKS.sub("", word)
-    word = re.sub(r"(?<=\d)\*(?=\d)", "×", word) if "*" in word else word
-    return "" if "*" in word else word.replace("`", "'")
-
-
 def join_words(words: Sequence[str]) -> str:
-    """A sentence again. Unspaced scripts get no spaces, nor do foreign words amid them."""
+    """Join words into a sentence. Unspaced scripts get no spaces, nor do words amid them."""
     unspaced = [bool(_UNSPACED_EDGE.match(word)) for word in words]
-    neighbours_needed = 1 if 2 * sum(unspaced) > len(words) else 2
-    return "".join(
-        word if index == 0 or sum(unspaced[index - 1 : index + 1]) >= neighbours_needed
-        else f" {word}"
-        for index, word in enumerate(words)
-    )  # fmt: skip
+    is_mostly_unspaced = 2 * sum(unspaced) > len(words)
+    touches = any if is_mostly_unspaced else all
+    sentence = ""
+    for index, word in enumerate(words):
+        if index > 0 and not touches(unspaced[index - 1 : index + 1]):
+            sentence += " "
+        sentence += word
+    return sentence
 
 
 def fold(word: str) -> str:
@@ -128,7 +104,8 @@ def fold(word: str) -> str:
     if not word.isascii():
         word = unicodedata.normalize("NFKC", word).replace("’", "'")
     word = word.casefold()
-    return word.rstrip(_CLOSERS + "')]-—").lstrip("'([¿¡.-—") or word.rstrip(".,!?") or word
+    bare = word.rstrip(_CLOSERS + "')]-—").lstrip("'([¿¡.-—")
+    return bare or word.rstrip(".,!?") or word  # A word that is all marks keeps some.
 
 
 def is_emoticon(word: str) -> bool:
@@ -144,7 +121,7 @@ def has_question_mark(word: str) -> bool:
 
 
 def join_sentences(sentences: Sequence[str]) -> str:
-    """A paragraph. A sentence gets the full stop that it lacks, or a line break after an emoji."""
+    """Join sentences, adding a missing full stop, or a line break where none would fit."""
     text = ""
     for sentence in sentences:
         if not text or text[-1] in "。！？":
@@ -156,3 +133,35 @@ def join_sentences(sentences: Sequence[str]) -> str:
         else:
             text += f"。{sentence}" if _UNSPACED_EDGE.match(text[-1]) else f". {sentence}"
     return text
+
+
+@lru_cache(maxsize=8192)
+def _split_chunk(chunk: str) -> tuple[str, ...]:
+    """The words in a run of characters that has no space."""
+    if _EMOTICON.fullmatch(chunk) or not _ANY_MARK.search(chunk):
+        return (chunk,)
+    words: list[str] = []
+    parts = _KEPT_WHOLE.split(chunk)  # What a pattern splits at comes at the odd indexes.
+    if len(parts) > 1:
+        for index, part in enumerate(parts):
+            words += [part] if index % 2 else _split_chunk(part)
+        return tuple(words)
+    if glued := _GLUED_EMOTICON.search(chunk):
+        return (*_split_chunk(chunk[: glued.start()]), glued[0])
+    if chunk.isascii() and _SELF_CONTAINED.fullmatch(chunk):
+        return (chunk,)
+    pieces = UNSPACED_RUN.split(_PAIRED_MARKS.sub(" ", chunk))
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            words += WordBreaker(piece, "und")
+        else:
+            words += filter(None, map(_without_marks, piece.split()))
+    return tuple(words)
+
+
+def _without_marks(word: str) -> str:
+    if not _ELISION.match(word):
+        word = _EDGE_MARKS.sub("", word)
+    if "*" in word:
+        word = _TIMES_SIGN.sub("×", word)
+    return "" if "*" in word else word.replace("`", "'")

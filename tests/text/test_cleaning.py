@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text.blocklist.phrases import Phrases
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences
 from tests.shared import SHARED, needs_shared
@@ -73,22 +72,3 @@ def test_cleaned_text_is_clean(message):
 def test_no_link_of_twitters_cases_survives():
     cases = json.loads((SHARED / "cases" / "twitter-text-urls.json").read_bytes())
     assert [url for case in cases for url in case["expected"] if url in clean(case["text"])] == []
-
-
-@pytest.mark.parametrize(
-    ("phrase", "text", "found"),
-    [
-        ("cat", "A CAT!", True),
-        ("cat", "ｃａｔ", True),
-        ("cat", "the cat's bowl", True),
-        ("cat", "catalogue", False),
-        ("big cat", "a big, cat", True),
-        ("big cat", "a big old cat", False),
-        ("Straße", "STRASSE", True),
-        ("猫", "吾輩は猫である", True),
-        ("🍆", "look🍆", True),
-        (":)", "hi :)", True),
-    ],
-)
-def test_phrases_match_whole_words_in_any_case_or_width(phrase, text, found):
-    assert Phrases([phrase]).found_in(text) == found

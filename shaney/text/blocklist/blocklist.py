@@ -28,7 +28,10 @@ _LONGEST_SHORT_WORD = 3  # Letters. So few often make another word: "good", "car
 
 
 class Blocklist:
-    """`car` is found in `Cárs`, `c.a.r`, `caaar` and `c4r`, and only `car*` in `carpet`."""
+    """Finds blocked phrases in text, along with those of the list beneath it.
+
+    `car` is found in `Cárs`, `c.a.r`, `caaar` and `c4r`, but only `car*` in `carpet`.
+    """
 
     def __init__(self, phrases: Iterable[str] = (), beneath: "Blocklist | None" = None) -> None:
         phrases = list(phrases)
@@ -43,22 +46,25 @@ class Blocklist:
         return any(self._finds(text, reading, names) for reading in readings(spelled_out))
 
     def _finds(self, text: str, plain_text: str, emoji_names: str) -> bool:
-        suspects = self._outlines.suspects(plain_text)
-        return (
-            self._exact.found_in(text)
-            or any(_matches(_as_a_word(phrase), plain_text) for phrase in suspects)
-            or bool(emoji_names and any(_matches(_in_a_name(p), emoji_names) for p in suspects))
-            or bool(self._beneath and self._beneath._finds(text, plain_text, emoji_names))
-        )
+        if self._exact.found_in(text):
+            return True
+        for phrase in self._outlines.candidates(plain_text):
+            if _matches(_as_a_word(phrase), plain_text):
+                return True
+            if emoji_names and _matches(_in_a_name(phrase), emoji_names):
+                return True
+        return self._beneath is not None and self._beneath._finds(text, plain_text, emoji_names)
 
 
 @lru_cache(maxsize=256)
 def for_server(blocked: frozenset[str], level: Filter) -> Blocklist:
+    """A server's own blocked phrases, on top of the built-in list for its filter level."""
     return Blocklist([*blocked, *_emoji_named(blocked)], built_in(level))
 
 
 @cache
 def built_in(level: Filter = "slurs") -> Blocklist:
+    """The list that ships for a filter level. `strict` includes `slurs`."""
     if level == "off":
         return Blocklist()
     name = "slurs.txt" if level == "slurs" else "swearing.txt"
@@ -67,22 +73,25 @@ def built_in(level: Filter = "slurs") -> Blocklist:
 
 
 def parse(typed: str) -> list[str]:
-    """The entries of a list with commas, as they are stored."""
+    """Split a typed list at its commas, into entries as they are stored."""
     entries = (normalise(entry) for entry in re.split(r"[,，、\n]", typed))
     return list(dict.fromkeys(filter(None, entries)))
 
 
 def is_prefix(phrase: str) -> bool:
+    """Whether an entry, such as `instal*`, blocks every word that starts with it."""
     return phrase.endswith("*") and any(map(str.isalpha, phrase))
 
 
 def _emoji_named(phrases: frozenset[str]) -> list[str]:
+    """The emoji that these phrases name, so that blocking `eggplant` blocks its picture too."""
     if not phrases:
         return []
     from emoji import emojize  # Slow to import.
 
     names = [f":{phrase.strip(':').replace(' ', '_')}:" for phrase in phrases]
-    return [emoji for name in names if (emoji := emojize(name, language="alias")) != name]
+    emoji = [emojize(name, language="alias") for name in names]
+    return [each for each in emoji if each not in names]
 
 
 def _spelled_out(emoji: re.Match[str]) -> str:
@@ -104,20 +113,23 @@ def _as_a_word(phrase: str) -> Pattern:
 
 @lru_cache(maxsize=4096)
 def _in_a_name(phrase: str) -> Pattern:
-    """An emoji's name runs its words together. A short word counts only at the end of one."""
+    """A pattern for emoji names, which run words together. A short word must end the name."""
     is_short = len(phrase) <= _LONGEST_SHORT_WORD and not is_prefix(phrase)
     return Pattern(_forms(phrase) + (_WORD_END if is_short else ""))
 
 
 def _forms(phrase: str) -> str:
+    """A pattern for a phrase in any disguise: singular, plural or spelled out."""
     words = _WORD.findall(phrase)
-    last, endings = words[-1], ["", "[sz5$§]+"]
+    last = words[-1]
+    endings = ["", "[sz5$§]+"]
     if last.endswith(("s", "x", "z", "ch", "sh", "o")):
         endings.append("[e3][s5$§]+")
     forms = [_BETWEEN_WORDS.join(map(_disguises, words)) + f"(?:{'|'.join(endings)})"]
     forms.append(" ".join(map(_letter, "".join(words))))  # s p e l l e d
     for ending, in_the_plural in CHANGING_ENDINGS:
-        if (plural := ending.sub(in_the_plural, last)) != last:
+        plural = ending.sub(in_the_plural, last)
+        if plural != last:
             forms.append(_BETWEEN_WORDS.join(map(_disguises, [*words[:-1], plural])))
     # A number is no disguise, so the first few characters must have a real letter among them.
     has_a_letter = rf"(?=\S{{0,{len(phrase)}}}?[^\W\d_])"
@@ -125,7 +137,9 @@ def _forms(phrase: str) -> str:
 
 
 def _disguises(word: str) -> str:
-    runs, is_short = [], len(word) <= _LONGEST_SHORT_WORD
+    """A pattern for a word whose letters may be swapped, stretched or parted by marks."""
+    runs = []
+    is_short = len(word) <= _LONGEST_SHORT_WORD
     for at, character in enumerate(word):
         letter = _letter(character)
         if character == word[at + 1 : at + 2]:

@@ -1,4 +1,9 @@
-"""Seeing through the letters that people swap in to get past a filter."""
+"""Seeing through the letters that people swap in to get past a filter.
+
+The patterns for disguised phrases are slow to compile and to run, so outlines rule most out first.
+An outline is a text's letters, less repeats, and less those that its symbols leave in doubt.
+A phrase can be in a text only if its outline is in the text's.
+"""
 
 import json
 import re
@@ -24,6 +29,21 @@ _SIGN = r"\p{Decomposition_Type=Super}\p{Decomposition_Type=Square}[\p{So}&&[℀
 _SYMBOLS_AS_LETTERS = dict(zip("¢©®†+×¥", "ccrttxy", strict=True))
 _READ_TWO_WAYS = Pattern(rf"(?V1)[{_SIGN}{''.join(_SYMBOLS_AS_LETTERS)}]")
 
+# The symbols that people type in place of each letter
+STAND_INS = {
+    "a": "4@*", "b": "8", "e": "3€£*", "g": "69", "i": "1l!¡|*", "l": "1!¡|£",
+    "o": "0°*", "s": "5$§", "t": "7", "u": "v*",
+}  # fmt: skip
+# ponies, wolves, knives and firemen: the ending of a word, and what the plural has instead
+CHANGING_ENDINGS = [
+    (re.compile(r"(?<=..)y$"), "ies"),
+    (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
+    (re.compile(r"man$"), "men"),
+]
+_AS_ONE_LETTER = str.maketrans("8697lv", "bggtiu")  # These need leave no doubt.
+_NO_LETTERS = re.compile(r"[\W\d_]+")
+_FINAL_MARKS = re.compile(r"[\W_]+$")
+
 
 def readings(text: str) -> set[str]:
     """The plain forms of a text. A symbol can be a letter, as in `¢at`, or not, as in `cat™`."""
@@ -34,11 +54,32 @@ def readings(text: str) -> set[str]:
 
 
 def plain(text: str) -> str:
-    """Lower case, with no accents, and with Latin letters for all that look like them."""
+    """Put a text in lower case, without accents, and with Latin letters for their lookalikes."""
     if text.isascii():
         return text.lower()
     bare = _DECORATION.sub("", unicodedata.normalize("NFKD", text))
     return normalise("".join(map(_as_latin, bare)))
+
+
+class Outlines:
+    """The outlines of some phrases, which quickly show that most of them are not in a text."""
+
+    def __init__(self, plain_phrases: Iterable[str]) -> None:
+        stems = [(phrase, _stem(phrase)) for phrase in plain_phrases]
+        self._stems = [(phrase, stem, _outline(stem, _EVER_IN_DOUBT)) for phrase, stem in stems]
+
+    def candidates(self, plain_text: str) -> list[str]:
+        """The phrases that could be in a text."""
+        if not self._stems:  # Most servers block nothing of their own.
+            return []
+        in_doubt = _in_doubt(plain_text)
+        roughly = _outline(plain_text, _EVER_IN_DOUBT)
+        closely = _outline(plain_text, in_doubt)
+        return [
+            phrase
+            for phrase, stem, rough_outline in self._stems
+            if rough_outline in roughly and _stem_outline(stem, in_doubt) in closely
+        ]
 
 
 @lru_cache(maxsize=4096)
@@ -56,34 +97,15 @@ def _as_latin(character: str) -> str:
 
 @cache
 def _latin_lookalikes() -> dict[str, str]:
-    """From Unicode's table, which the package's own import would keep whole, at 8 MB."""
+    """Read the lookalikes from Unicode's table. Importing its package would keep all 8 MB."""
     table = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
     alikes = json.loads(table, object_hook=lambda entry: entry["c"] if len(entry) == 2 else entry)
-    return {
-        character: "i" if character.isupper() and letter == "l" else letter
-        for character, others in alikes.items()
-        for letter in [other for other in others if other in _LATIN_LETTERS][:1]
-    }
-
-
-# A quick look for disguised phrases, so that few of their slow patterns are compiled or run.
-#
-# An outline is a text's letters, less repeats, and less those that its symbols leave in doubt.
-# A phrase can be in a text only if its outline is in the text's.
-
-STAND_INS = {
-    "a": "4@*", "b": "8", "e": "3€£*", "g": "69", "i": "1l!¡|*", "l": "1!¡|£",
-    "o": "0°*", "s": "5$§", "t": "7", "u": "v*",
-}  # fmt: skip
-# ponies, wolves, knives and firemen: the ending of a word, and what the plural has instead
-CHANGING_ENDINGS = [
-    (re.compile(r"(?<=..)y$"), "ies"),
-    (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
-    (re.compile(r"man$"), "men"),
-]
-_AS_ONE_LETTER = str.maketrans("8697lv", "bggtiu")  # These need leave no doubt.
-_NO_LETTERS = re.compile(r"[\W\d_]+")
-_FINAL_MARKS = re.compile(r"[\W_]+$")
+    lookalikes = {}
+    for character, others in alikes.items():
+        letter = next((other for other in others if other in _LATIN_LETTERS), None)
+        if letter:
+            lookalikes[character] = "i" if character.isupper() and letter == "l" else letter
+    return lookalikes
 
 
 def _stem(plain_phrase: str) -> str:
@@ -95,6 +117,7 @@ def _stem(plain_phrase: str) -> str:
 
 
 def _in_doubt(plain_text: str) -> str:
+    """The letters that a text's symbols could stand for."""
     present = set(plain_text.translate(_AS_ONE_LETTER))
     letters = (letter for letter, symbols in STAND_INS.items() if not present.isdisjoint(symbols))
     return "".join(letters).translate(_AS_ONE_LETTER)
@@ -109,21 +132,3 @@ def _outline(plain_text: str, in_doubt: str) -> str:
 
 _EVER_IN_DOUBT = _in_doubt("".join(STAND_INS.values()))
 _stem_outline = lru_cache(maxsize=4096)(_outline)
-
-
-class Outlines:
-    def __init__(self, plain_phrases: Iterable[str]) -> None:
-        stems = [(phrase, _stem(phrase)) for phrase in plain_phrases]
-        self._stems = [(phrase, stem, _outline(stem, _EVER_IN_DOUBT)) for phrase, stem in stems]
-
-    def suspects(self, plain_text: str) -> list[str]:
-        """The phrases that could be in a text."""
-        if not self._stems:  # Most servers block nothing of their own.
-            return []
-        in_doubt = _in_doubt(plain_text)
-        roughly, closely = _outline(plain_text, _EVER_IN_DOUBT), _outline(plain_text, in_doubt)
-        return [
-            phrase
-            for phrase, stem, rough_outline in self._stems
-            if rough_outline in roughly and _stem_outline(stem, in_doubt) in closely
-        ]

@@ -11,7 +11,7 @@ _IGNORABLE = Pattern(r"\p{Default_Ignorable_Code_Point}")
 
 
 def normalise(text: str) -> str:
-    """One spelling for all cases, widths and spacings of a text."""
+    """Give a text the one spelling that all its cases, widths and spacings share."""
     return " ".join(unicodedata.normalize("NFKC", _IGNORABLE.sub("", text)).casefold().split())
 
 
@@ -20,20 +20,21 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[str] = ()) -> None:
         normalised = [phrase for phrase in map(normalise, phrases) if phrase]
-        self._worded: dict[str, list[str]] = {}  # By first unit.
+        self._by_first_unit: dict[str, list[str]] = {}
         for units in filter(None, map(_UNIT.findall, normalised)):
-            self._worded.setdefault(units[0], []).append(_spaced(units))
+            self._by_first_unit.setdefault(units[0], []).append(_spaced(units))
         self._punctuation = [phrase for phrase in normalised if not _UNIT.search(phrase)]
 
     def found_in(self, text: str) -> bool:
-        if not self._worded and not self._punctuation:
+        if not self._by_first_unit and not self._punctuation:
             return False
         text = normalise(text)
-        spaced = _spaced(units := _UNIT.findall(text))
-        suspects = (phrase for unit in self._worded.keys() & units for phrase in self._worded[unit])
-        return any(phrase in spaced for phrase in suspects) or any(
-            phrase in text for phrase in self._punctuation
-        )
+        units = _UNIT.findall(text)
+        spaced = _spaced(units)
+        for unit in self._by_first_unit.keys() & units:
+            if any(phrase in spaced for phrase in self._by_first_unit[unit]):
+                return True
+        return any(phrase in text for phrase in self._punctuation)
 
 
 def _spaced(units: list[str]) -> str:

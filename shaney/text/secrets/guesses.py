@@ -5,8 +5,9 @@ import re
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 from shaney.text.words import is_emoticon
 
-_SHORTEST = 6
-_EDGES = "'’\"([¿¡", ".,!?;:…。、，！？；：؟،।'’\")]"
+_SHORTEST_CODE = 6
+_OPENING_MARKS = "'’\"([¿¡"
+_CLOSING_MARKS = ".,!?;:…。、，！？；：؟،।'’\")]"
 _LETTER = Pattern(r"\p{L}")
 # Apostrophes, dashes, trailing dots and emoji are how people write, not how passwords look.
 _ORDINARY_MARKS = Pattern(
@@ -18,24 +19,26 @@ _YEAR = re.compile(r"(?:1[5-9]|20)\d\ds?")
 
 
 def could_be_a_code(word: str) -> bool:
-    """Such as `Tr0ub4dor&3` or `483920`, but not `ps5`, `mother-in-law`, `3.14` or `100000`."""
+    """Whether a word is like `Tr0ub4dor&3` or `483920`, and unlike `ps5`, `3.14` or `100000`."""
     bare = _bare(word)
-    if len(bare) < _SHORTEST or bare.isalpha() or is_emoticon(word):
+    if len(bare) < _SHORTEST_CODE or bare.isalpha() or is_emoticon(word):
         return False
     rest = _ORDINARY_MARKS.sub("", bare)
     if rest.isdigit():
-        return len(rest.rstrip("0")) >= _SHORTEST - 1
+        return len(rest.rstrip("0")) >= _SHORTEST_CODE - 1
     return bool(_LETTER.search(rest)) and not rest.isalpha()
 
 
 def is_a_number(word: str) -> bool:
-    """A whole one, as on a door. Years are ordinary."""
-    return bool(_NUMBER.fullmatch(bare := _bare(word))) and not _YEAR.fullmatch(bare)
+    """Whether a word is a whole number, as on a door, other than a year."""
+    bare = _bare(word)
+    return bool(_NUMBER.fullmatch(bare)) and not _YEAR.fullmatch(bare)
 
 
 def could_be_a_name(word: str) -> bool:
+    """Whether a word is capitalised, and is neither one letter nor a form of `I`."""
     return word[:1].isupper() and len(_bare(word)) > 1 and not word.startswith(("I'", "I’"))
 
 
 def _bare(word: str) -> str:
-    return word.lstrip(_EDGES[0]).rstrip(_EDGES[1])
+    return word.lstrip(_OPENING_MARKS).rstrip(_CLOSING_MARKS)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from shaney.text.blocklist.blocklist import Blocklist, built_in, for_server, parse
 from shaney.text.blocklist.disguises import STAND_INS, Outlines
+from shaney.text.blocklist.phrases import Phrases
 from tests.shared import CHAT
 
 
@@ -75,13 +76,13 @@ def test_a_quick_look_misses_no_disguise(word, data):
         + any_of(marks, max_size=1)
         for letter in word
     )
-    assert Outlines([word]).suspects(f"a {disguise} b") == [word]
+    assert Outlines([word]).candidates(f"a {disguise} b") == [word]
 
 
 def test_a_quick_look_clears_words_that_only_share_consonants():
     outlines = Outlines(["turnip", "cat"])
-    assert outlines.suspects("a cute train up north!") == []
-    assert outlines.suspects("a c*te train") == ["cat"]
+    assert outlines.candidates("a cute train up north!") == []
+    assert outlines.candidates("a c*te train") == ["cat"]
 
 
 def test_a_phrase_that_is_slow_to_rule_out_counts_as_found():
@@ -117,3 +118,22 @@ def test_harmless_words_pass_the_built_in_lists():
     assert not built_in("slurs").found_in("shit, damn it")
     for text in [*CHAT, "Niger, Japan, Pakistan, spices, a raccoon, Scunthorpe and an assassin"]:
         assert not built_in("strict").found_in(text)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "found"),
+    [
+        ("cat", "A CAT!", True),
+        ("cat", "ｃａｔ", True),
+        ("cat", "the cat's bowl", True),
+        ("cat", "catalogue", False),
+        ("big cat", "a big, cat", True),
+        ("big cat", "a big old cat", False),
+        ("Straße", "STRASSE", True),
+        ("猫", "吾輩は猫である", True),
+        ("🍆", "look🍆", True),
+        (":)", "hi :)", True),
+    ],
+)
+def test_phrases_match_whole_words_in_any_case_or_width(phrase, text, found):
+    assert Phrases([phrase]).found_in(text) == found
