@@ -15,7 +15,7 @@ from tests.text.secrets.test_passwords import ANNOUNCED
 from tests.text.secrets.test_shapes import SHAPED
 from tests.text.test_cleaning import DROPPED
 
-BARELY_SECRET = ["aa:bb:cc:dd:ee:ff", "aa-bb-cc-dd-ee-ff", "ABCD-EFGH-IJKL", "gb82 west abc1 def2"]
+BARELY_SECRET = ["aa:bb:cc:dd:ee:ff", "aa-bb-cc-dd-ee-ff", "WXYZ-QRST-JKLM", "gb82 west abc1 def2"]
 EXAMPLES = [
     *DROPPED,
     *SHAPED,
