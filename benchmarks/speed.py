@@ -33,6 +33,7 @@ print(markovify.NewlineText("\\n".join(lines), well_formed=False).make_sentence(
 # Shaney with no cleaning and no care in splitting: the least that any rules for text could cost.
 FLOOR_PROCESS = """
 import sys
+import shaney.library
 from shaney.cli import main
 def split_at_spaces(texts):
     found = list(map(str.split, texts))
