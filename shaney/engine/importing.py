@@ -65,7 +65,7 @@ class Importer:
                     yield from self._messages_of(batch, repeats)
 
     def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
-        self.outcomes.update(batch.reasons_skipped())
+        self.outcomes.update(batch.skipped)
         for record in batch.records:
             if message := self._message(record, repeats):
                 yield message

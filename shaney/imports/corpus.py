@@ -42,7 +42,9 @@ class CorpusFile:
     overrides: Overrides
     chat: Chat | None = None  # Where it is one of DiscordChatExporter's in a folder or zip.
 
-    def records(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[Record]:
+    def records(
+        self, advance: Callable[[int], None] = lambda _: None, *, checked: bool = False
+    ) -> Iterator[Record]:
         """Yield every record, while telling `advance` how many more bytes have been read."""
         file = TextFile(self.entry, self.overrides)
         reported = 0
@@ -53,20 +55,19 @@ class CorpusFile:
                     advance(read - reported)
                     reported = read
                 record.chat = record.chat or self.chat
+                if checked:
+                    record.check()
                 yield record
         advance(self.entry.size - reported)
 
 
 @dataclass
 class Batch:
-    """Some members' messages from one file, and the records that were skipped among them."""
+    """Some members' messages from one file, and a count of the records skipped among them."""
 
     file: CorpusFile
     records: list[Record] = field(default_factory=list)
-    skipped: list[Record] = field(default_factory=list)
-
-    def reasons_skipped(self) -> Counter[str]:
-        return Counter(str(record.skipped_as) for record in self.skipped)
+    skipped: Counter[str] = field(default_factory=Counter)  # By reason.
 
 
 @dataclass(frozen=True)
@@ -87,19 +88,22 @@ class Corpus:
         advance: Callable[[int], None] = lambda _: None,
         chats: Container[Chat | None] | None = None,
         size: int = _RECORDS_PER_BATCH,
+        *,
+        checked: bool = False,
     ) -> Iterator[Batch]:
         """Yield the messages of every file, or only those of some chats, a batch at a time.
 
-        Surveying, importing and learning all read through this loop.
+        Surveying, importing and learning all read through this loop. With `checked`, it raises at
+        the first record whose ids or time an import could not use.
         """
         for file in self.files:
             batch = Batch(file)
             characters = 0
-            for count, record in enumerate(file.records(advance), 1):
+            for count, record in enumerate(file.records(advance, checked=checked), 1):
                 characters += len(record.text)
                 if chats is None or record.chat in chats:
                     if record.skipped_as:
-                        batch.skipped.append(record)
+                        batch.skipped[record.skipped_as] += 1
                     else:
                         batch.records.append(record)
                 if count % size == 0 or characters > _CHARACTERS_PER_BATCH:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from shaney.errors import ShaneyError
-from shaney.imports.corpus import Corpus, naming_faults
+from shaney.imports.corpus import Corpus
 from shaney.imports.records import Chat, Record
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import clean
@@ -35,13 +35,10 @@ class Survey:
 
     def steps(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[bool]:
         """Fill in the counts, and yield True after each short step."""
-        for batch in self.corpus.batches(advance, size=_RECORDS_PER_STEP):
-            with naming_faults(batch.file.entry.label):
-                for record in batch.skipped:
-                    record.check()
-                for record in batch.records:
-                    self._count(record)
-            self.skipped.update(batch.reasons_skipped())
+        for batch in self.corpus.batches(advance, size=_RECORDS_PER_STEP, checked=True):
+            self.skipped.update(batch.skipped)
+            for record in batch.records:
+                self._count(record)
             yield True
 
     def complete(self, advance: Callable[[int], None]) -> None:
@@ -58,7 +55,6 @@ class Survey:
         return Counter({chat: count for chat, count in self.messages.items() if chat})
 
     def _count(self, record: Record) -> None:
-        record.check()
         # Cleaning is slow, so it is done only until a chat has shown that it has some text.
         has_text = record.text.strip() if record.chat in self.messages else clean(record.text)
         if not has_text:
