@@ -1,13 +1,12 @@
-import gc
 import os
 import signal
-import sys
 
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from threadpoolctl import threadpool_limits
 
+from shaney import process
 from shaney.config import Settings
 from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
@@ -27,9 +26,7 @@ hypothesis_settings.load_profile("seeded")
 def tuned_as_the_product_is():
     threadpool_limits(1)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or each new process would start idle threads.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
-    gc.set_threshold(50_000)
+    process.tune_for_serving()
 
 
 @pytest.fixture(scope="session")
@@ -93,9 +90,9 @@ async def spawn(discord, tmp_path):
         return started[-1]
 
     yield spawn
-    for process in started:
-        await process.stop(signal.SIGKILL)
-        assert "Traceback" not in process.output
+    for child in started:
+        await child.stop(signal.SIGKILL)
+        assert "Traceback" not in child.output
 
 
 @pytest.fixture

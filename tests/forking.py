@@ -21,6 +21,7 @@ _FORKS.set_forkserver_preload(
         "shaney.bot.serving",
         "shaney.cli.talk",
         "shaney.cli.data",
+        "shaney.cli.admin",
     ]
 )
 

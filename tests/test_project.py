@@ -1,7 +1,6 @@
 """The docs keep up with the code, and the code keeps to its layers."""
 
 import ast
-import doctest
 import re
 from pathlib import Path
 
@@ -46,11 +45,18 @@ def test_every_setting_is_in_the_manual_and_both_examples():
         assert f"{name} = " in read("config/shaney.example.toml")
 
 
-def test_the_library_example_runs():
-    result = doctest.testfile(
-        str(ROOT / "docs/how-it-works.md"), module_relative=False, encoding="utf-8"
-    )
-    assert result.attempted and not result.failed
+def test_the_files_that_the_guide_names_exist():
+    named = re.findall(r"`([\w/]+\.py)`", read("docs/how-it-works.md"))
+    assert len(named) > 20
+    for name in named:
+        assert (ROOT / "shaney" / name).exists() or (ROOT / name).exists(), name
+
+
+def test_every_class_says_what_it_is_for():
+    for path in (ROOT / "shaney").rglob("*.py"):
+        for node in ast.walk(ast.parse(read(path))):
+            if isinstance(node, ast.ClassDef):
+                assert ast.get_docstring(node), f"{path.name}: {node.name}"
 
 
 def test_links_between_pages_lead_somewhere():

@@ -96,9 +96,9 @@ class Client(discord.Client):
         if not isinstance(message.channel, GuildPlace):
             # A stored text must go at once, before the look for its thread's channel.
             thread = Place(event.guild_id, event.channel_id, event.channel_id)
-            self.engine.catch_up.hear_edit(self._read(message, thread))
+            self.engine.history.catch_up.hear_edit(self._read(message, thread))
         if (place := await self._place_of(message)) and places.feeds_its_channel(place):
-            self.engine.catch_up.hear_edit(self._read(message, places.locate(place)))
+            self.engine.history.catch_up.hear_edit(self._read(message, places.locate(place)))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._delete(event.guild_id, event.channel_id, {event.message_id})
@@ -117,7 +117,7 @@ class Client(discord.Client):
         guild = self.get_guild(guild_id)
         place = guild.get_channel_or_thread(place_id) if guild else None
         channel_id = places.channel_id(place) if isinstance(place, GuildPlace) else None
-        self.engine.delete(Deletion(guild_id, channel_id, list(message_ids)))
+        self.engine.runtime.intake.add(Deletion(guild_id, channel_id, list(message_ids)))
 
     async def _place_of(self, message: discord.Message) -> GuildPlace | None:
         """Find a message's channel or thread, asking Discord only if it is not cached."""
@@ -163,7 +163,9 @@ class Client(discord.Client):
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         # A listener would run too late to see a change that the next event undoes, as on a resume.
         if event in _CHANGES_OF_RIGHTS and not (guild := args[-1].guild).unavailable:
-            self.loop.call_soon(self.engine.access.sees, guild.id, places.visible_ids(guild))
+            self.loop.call_soon(
+                self.engine.history.access.sees, guild.id, places.visible_ids(guild)
+            )
         super().dispatch(event, *args, **kwargs)
 
     # Servers
@@ -180,13 +182,13 @@ class Client(discord.Client):
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         log.info("Server %d is unavailable for now.", guild.id)
-        self.engine.catch_up.cut_off(
+        self.engine.history.catch_up.cut_off(
             channel.id for channel in self.engine.settings.channels(guild.id)
         )
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         log.info("Removed from server %d. Its data goes in seven days.", guild.id)
-        self.engine.access.left(guild.id)
+        self.engine.history.access.left(guild.id)
 
     # Sessions
 
@@ -194,7 +196,7 @@ class Client(discord.Client):
         self.bot.connected.add(self._shard_id)
         log.info("Shard %d logged in.", self._shard_id)
         shard = Shards(self.bot.shard_count, (self._shard_id,))
-        self.engine.access.logged_in({guild.id for guild in self.guilds}, shard.owns)
+        self.engine.history.access.logged_in({guild.id for guild in self.guilds}, shard.owns)
 
     async def on_resumed(self) -> None:
         log.info("Shard %d resumed.", self._shard_id)

@@ -225,7 +225,7 @@ class Posting:
     async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
         return (
             await self._engine.speaker.may_post(result)
-            and result.extent.sources <= self._sharing.sources(place)
+            and result.coverage.channel_ids <= self._sharing.sources(place)
             and self._is_in_touch(place.guild)
         )
 

@@ -12,14 +12,14 @@ from tempfile import gettempdir
 from shaney.cli.terminal import confirm, progress, say
 from shaney.config import Settings, Shards, load_settings
 from shaney.errors import ShaneyError, StorageError, StorageFault
-from shaney.store import keys, scratch
+from shaney.store import keys
 from shaney.store.admin.backup import back_up, copy_store
 from shaney.store.admin.rekey import purge, reseal
 from shaney.store.admin.restore import backup_time, finish_erasures, knows_since, restore_backup
 from shaney.store.cipher import BadKeyError, Cipher, new_key
 from shaney.store.locks import lock_shards
 from shaney.store.messages import texts
-from shaney.store.opening import DamagedStoreError, NoStoreError, open_store
+from shaney.store.opening import DamagedStoreError, NoStoreError, open_store, scratch_folder
 from shaney.store.store import Store, locate
 from shaney.wording import moment
 
@@ -65,7 +65,7 @@ def _print_backup(store: Store) -> None:
             "That would print a binary file. Redirect it, as in: shaney backup - > FILE"
         )
     beside = store.database.file.parent if store.database.file else Path(gettempdir())
-    with scratch.folder(beside) as folder, _write_backup(store, str(folder)).open("rb") as file:
+    with scratch_folder(beside) as folder, _write_backup(store, str(folder)).open("rb") as file:
         shutil.copyfileobj(file, sys.stdout.buffer)
 
 
@@ -97,7 +97,7 @@ def restore(path: Path, is_confirmed: bool) -> None:
 def _open_a_copy(path: Path, settings: Settings) -> Iterator[Store]:
     """Open a copy of a backup, since opening may migrate it and the backup must not change."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with scratch.folder(settings.data_dir) as folder:
+    with scratch_folder(settings.data_dir) as folder:
         copy = folder / "backup.db"
         try:
             shutil.copyfile(path, copy)

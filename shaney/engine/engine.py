@@ -99,12 +99,6 @@ class Engine:
         )
         self.posts = Posts(runtime, erasures)
         self._writer: asyncio.Task[None] | None = None
-        self.pages = history.pages  # Alias.
-        self.catch_up = history.catch_up  # Alias.
-        self.access = history.access  # Alias.
-        self.backfills = history.backfills  # Alias.
-        self.chains = self.speaker.chains  # Alias.
-        self.delete = runtime.intake.add  # Alias.
 
     def start(self, connection: Connection | None = None) -> None:
         """Start writing changes to the store and, given a connection, all the background work.

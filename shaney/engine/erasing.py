@@ -112,7 +112,7 @@ class Erasures:
     async def _finish(self, number: int, erasure: Erasure) -> int:
         """Take a stored erasure's remaining steps, and return how many messages they erased."""
         total = 0
-        for part in selections.parts(erasure.selection):
+        for part in selections.split(erasure.selection):
             erased = ROWS_PER_STEP
             while erased == ROWS_PER_STEP:
                 erased = await self._runtime.write(erasures.step, replace(erasure, selection=part))
@@ -180,26 +180,26 @@ def erased_since(
     yet to reach. `among` narrows the look-ups to the ids that matter to the caller. The result is
     None if there are too many to list.
     """
-    removed = feed.removed(session, coverage.sources, coverage.cursor.removed, MOST_ERASED)
+    removed = feed.removed(session, coverage.channel_ids, coverage.cursor.removed, MOST_ERASED)
     if len(removed) == MOST_ERASED:
         return None
     erased = {row.message_id for row in removed}
     if newcomer_time:
-        erased.update(feed.held_back(session, coverage.sources, newcomer_time))
+        erased.update(feed.held_back_ids(session, coverage.channel_ids, newcomer_time))
     for erasure in [*unsaved, *erasures.under_way(session, guild_id).values()]:
         selection = erasure.selection
         if selection.thread_id:  # Whatever its channel, since imported copies share their ids.
             erased.update(selections.ids(session, replace(selection, ids=among)))
             continue
-        named = coverage.sources if selection.channel_ids is None else selection.channel_ids
-        channel_ids = list(coverage.sources.intersection(named))
+        named = coverage.channel_ids if selection.channel_ids is None else selection.channel_ids
+        channel_ids = list(coverage.channel_ids.intersection(named))
         if not channel_ids:
             continue
         if selection.ids is not None:
             erased.update(selection.ids)
             continue
         selection = replace(selection, channel_ids=channel_ids, ids=among)
-        covered = feed.covered(session, selection, coverage.reach, MOST_ERASED)
+        covered = feed.covered_ids(session, selection, coverage.reach, MOST_ERASED)
         if len(covered) == MOST_ERASED:
             return None
         erased.update(covered)

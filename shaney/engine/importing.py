@@ -217,7 +217,7 @@ class Uploads:
                 raise ShaneyError("That file holds far more than a server may upload.")
         names = [upload.chat] if upload.chat and upload.chat != EVERY_CHAT else []
         choose([survey], names, upload.chat == EVERY_CHAT, channel.id)
-        count, size = await self._runtime.read(selections.uploaded, channel.guild_id)
+        count, size = await self._runtime.read(selections.upload_totals, channel.guild_id)
         left = QUOTA_MESSAGES - count - survey.total(survey.messages)
         if left < 0 or size + survey.total(survey.characters) > QUOTA_BYTES:
             raise ShaneyError(

@@ -174,7 +174,7 @@ def _take_in(session: Session, events: list[_Event]) -> None:
     for event in events:
         change = event.change
         if isinstance(change, Deletion):
-            removals.take_deletion(session, change)
+            removals.apply_deletion(session, change)
             continue
         messages.append(change)
         if event.moves_mark:

@@ -45,7 +45,7 @@ class Posts:
     ) -> Selection:
         """Select some messages, and all others in these channels with the very same text."""
         texts = {message.text for message in messages}
-        ids = await self._runtime.read(selections.with_texts, channel_ids, texts)
+        ids = await self._runtime.read(selections.ids_with_texts, channel_ids, texts)
         return Selection(channel_ids, ids=sorted({*ids, *(message.id for message in messages)}))
 
     def add_reactions(self, post_id: int, change: int) -> None:

@@ -49,7 +49,7 @@ class SpeakResult:
     """A result holds an utterance, or else what is needed to explain why there is none."""
 
     channel: Channel
-    extent: Coverage  # Not the snapshot, which a waiting post would keep in memory.
+    coverage: Coverage  # Not the snapshot, which a waiting post would keep in memory.
     utterance: Utterance | None = None
     message_count: int = 0  # Without an utterance: how many it had to work with.
     is_catching_up: bool = False  # Without one: whether it had more, but could not confirm them.
@@ -91,7 +91,7 @@ class Speaker:
             if not is_confirmed or attempt == _MOST_ATTEMPTS - _CAUTIOUS_ATTEMPTS:
                 requests_left = 0
                 only_seen = True
-        return SpeakResult(channel, result.extent, is_catching_up=True)
+        return SpeakResult(channel, result.coverage, is_catching_up=True)
 
     async def may_post(self, result: SpeakResult) -> bool:
         """Say whether a result may still be posted, at the moment before it is sent."""
@@ -134,7 +134,7 @@ class Speaker:
     async def _written_by(self, user_id: int, channel_ids: SourceChannels) -> Collection[int]:
         """Return the ids of the messages from which a member may be imitated."""
         theirs = Selection(list(channel_ids), author_id=user_id)
-        return await self.runtime.read(selections.imitable, theirs, _MOST_LOOKED_UP)
+        return await self.runtime.read(selections.imitable_ids, theirs, _MOST_LOOKED_UP)
 
     async def _unseen(self, channel: Channel, snapshot: Snapshot) -> set[int]:
         """Return a snapshot's unseen messages. All but the newest are assumed to be so."""
@@ -158,7 +158,7 @@ class Speaker:
         utterance = result.utterance
         if utterance is None:
             return True
-        gone = await self._erased(result.channel, result.extent, utterance.source_ids)
+        gone = await self._erased(result.channel, result.coverage, utterance.source_ids)
         is_blocked = self.settings.blocked(result.channel.guild_id).found_in(utterance.text)
         return gone is not None and gone.isdisjoint(utterance.source_ids) and not is_blocked
 

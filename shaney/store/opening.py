@@ -1,8 +1,11 @@
 """Opening a store: the format and the key are checked before anything is touched."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from sqlalchemy import Connection, column, insert, inspect, select, table, update
@@ -10,12 +13,15 @@ from sqlalchemy import Connection, column, insert, inspect, select, table, updat
 from shaney.clock import Clock, first_id_at, now
 from shaney.config import Settings
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
-from shaney.store import keys, locks, scratch
+from shaney.store import keys, locks
 from shaney.store.cipher import Cipher
 from shaney.store.schema import FORMAT, KEY_CHECK_TEXT, key_check, state
 from shaney.store.store import Database, Store, locate
 
 _PATIENCE_FOR_MIGRATION = 120  # Seconds. Another process may be migrating the same store.
+
+_SCRATCH_PREFIX = ".shaney-"
+_SCRATCH_LOCK = "in-use"
 
 
 class DamagedStoreError(ShaneyError):
@@ -36,7 +42,7 @@ def open_store(
     """
     url = locate(settings.database_url, settings.data_dir)
     with closing(Database(url, _PATIENCE_FOR_MIGRATION)) as database:
-        scratch.clear_abandoned(database.file.parent if database.file else settings.data_dir)
+        clear_abandoned_scratch(database.file.parent if database.file else settings.data_dir)
         try:
             cipher = _prepare(database, settings, create)
         except OSError as error:
@@ -126,3 +132,27 @@ def migrate(connection: Connection) -> None:
     alembic = config.Config(attributes={"connection": connection})
     alembic.set_main_option("script_location", "shaney.store:migrations")
     command.upgrade(alembic, "head")
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Make a temporary folder for a copy of the store, and remove it afterwards.
+
+    No erasure reaches a copy, so the folder is locked while in use, and cleared if it is abandoned.
+    """
+    clear_abandoned_scratch(parent)
+    with (
+        TemporaryDirectory(dir=parent, prefix=_SCRATCH_PREFIX) as name,
+        FileLock(Path(name, _SCRATCH_LOCK)),
+    ):
+        yield Path(name)
+
+
+def clear_abandoned_scratch(parent: Path) -> None:
+    """Remove the temporary folders that killed processes left behind."""
+    with suppress(OSError):
+        for lock in list(parent.glob(f"{_SCRATCH_PREFIX}*/{_SCRATCH_LOCK}")):
+            with suppress(OSError):  # A lock that is still held raises one too.
+                with FileLock(lock, timeout=0):
+                    pass
+                shutil.rmtree(lock.parent)

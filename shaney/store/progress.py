@@ -51,22 +51,20 @@ def save_recheck(session: Session, channel_id: int, reached: int) -> None:
     session.sql.execute(update(channels).filter_by(id=channel_id).values(rechecked_to=reached))
 
 
-def originals(session: Session, guild_id: int, ids: Sequence[int]) -> list[MessageRef]:
+def refs_by_id(session: Session, guild_id: int, ids: Sequence[int]) -> list[MessageRef]:
     """Look up a server's stored messages by id."""
     these = messages.c.id.in_(ids) & (messages.c.guild_id == guild_id)
     return _refs(session, _FROM_DISCORD.where(these))
 
 
-def originals_before(
-    session: Session, channel_id: int, before_id: int, most: int
-) -> list[MessageRef]:
+def refs_before(session: Session, channel_id: int, before_id: int, most: int) -> list[MessageRef]:
     """List the stored messages of a channel and its threads before an id, newest first."""
     row = messages.c
     query = _FROM_DISCORD.where(row.channel_id == channel_id, _is_before(before_id))
     return _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(most))
 
 
-def originals_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
+def refs_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
     """List the stored messages of one place whose ids lie in a range."""
     during = messages.c.time.between(time_of(ids.start), time_of(ids.stop))
     refs = _refs(session, _from_place(place).where(during))
@@ -91,17 +89,17 @@ def oldest_id(session: Session, channel_id: int) -> int | None:
 
 def newest_id(session: Session, channel_id: int) -> int:
     """Return the id of the newest stored message of a channel and its threads, or 0."""
-    newest = originals_before(session, channel_id, FOREVER, most=1)
+    newest = refs_before(session, channel_id, FOREVER, most=1)
     return newest[0].id if newest else 0
 
 
 def examples(session: Session, selection: Selection, most: int) -> list[MessageRef]:
     """Pick a few of the messages in a selection."""
-    query = _FROM_DISCORD.where(selections.condition(selections.parts(selection)[-1]))
+    query = _FROM_DISCORD.where(selections.condition(selections.split(selection)[-1]))
     return _refs(session, query.limit(most))
 
 
-def every_backfill(session: Session) -> list[Backfill]:
+def all_backfills(session: Session) -> list[Backfill]:
     return [Backfill(**row._asdict()) for row in session.sql.execute(_BACKFILLS)]
 
 

@@ -141,7 +141,7 @@ def note_expiry(session: Session, channel_ids: Collection[int], time: int) -> No
     session.sql.execute(update(channels).where(behind).values(expired_to=time))
 
 
-def start_afresh(session: Session, channel_ids: Collection[int], at: int) -> None:
+def note_reset(session: Session, channel_ids: Collection[int], at: int) -> None:
     """Shut out all that came before a reset."""
     these = update(channels).where(channels.c.id.in_(channel_ids))
     session.sql.execute(these.values(reset_at=at))
@@ -209,7 +209,7 @@ def note_absence(session: Session, bot_id: int, guild_ids: Collection[int]) -> N
     session.sql.execute(these.values(left_at=session.now))
 
 
-def take_roll(
+def sync_presence(
     session: Session, bot_id: int, present: Collection[int], owns: Callable[[int], bool]
 ) -> None:
     """Record which of the servers that a shard `owns` the bot is in, and which it has left."""

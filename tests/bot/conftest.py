@@ -44,7 +44,7 @@ class Host:
         return self.bot.clients[0].wait_for(name, timeout=20)
 
     def snapshot(self, channel):
-        return self.engine.chains.peek(frozenset([channel.id]))
+        return self.engine.speaker.chains.peek(frozenset([channel.id]))
 
     async def stop(self):
         if session := self._session:
@@ -70,7 +70,7 @@ class Host:
         await self.engine.runtime.intake.drain()
 
     async def caught_up(self, channel):
-        await until(lambda: self.engine.catch_up.is_caught_up(channel.id))
+        await until(lambda: self.engine.history.catch_up.is_caught_up(channel.id))
         await self.heard_everything()
 
     async def stored(self, channel):

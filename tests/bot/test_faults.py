@@ -89,7 +89,7 @@ async def test_failing_storage_sheds_messages_but_no_erasure_and_recovers(
         discord.delete(*secrets)
         assert "zanzibar" not in await host.says(room, "zanzibar")
         assert fault.__name__ in (await discord.command(room, "shaney status")).text
-        assert not host.engine.catch_up.is_caught_up(room.id)
+        assert not host.engine.history.catch_up.is_caught_up(room.id)
     await host.caught_up(room)
     assert await host.stored(room) == CHAT + later
     assert caplog.text.count("Storage is failing") == 1 and "Recovered" in caplog.text

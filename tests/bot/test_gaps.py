@@ -41,7 +41,7 @@ async def test_nothing_is_lost_whatever_pages_come(discord, room, host, mangle):
     discord.mangle_page = mangle
     await host.restart()
     await (await discord.command(room, "shaney backfill")).says("finished")
-    await until(lambda: not host.engine.pages.states[room.id].suspects)
+    await until(lambda: not host.engine.history.pages.states[room.id].suspects)
     assert await host.stored(room) == FILLER[:130]
     assert "catching up" not in await discord.ask(room)
 

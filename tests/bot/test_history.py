@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from shaney.bot.commands import backfill
+from shaney.bot.commands import imports
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Message
 from shaney.store import progress
@@ -39,7 +39,7 @@ async def test_the_first_enable_reads_the_latest_messages(discord, room, idle_ho
     old = fill(discord, room, 1100)
     host = await idle_host.start()
     await discord.command(room, "shaney enable", **options)
-    await until(lambda: not host.engine.backfills.running(room.id))
+    await until(lambda: not host.engine.history.backfills.running(room.id))
     assert await host.stored(room) == texts(old[1100 - kept :])
     await discord.command(room, "shaney disable")
     await discord.command(room, "shaney enable")
@@ -96,7 +96,7 @@ async def test_a_backfill_resumes_after_a_restart_and_reports_in_the_channel(dis
 
 
 async def test_a_backfill_outlives_its_token(discord, room, host, monkeypatch):
-    monkeypatch.setattr(backfill, "WATCH_SECONDS", 0)
+    monkeypatch.setattr(imports, "WATCH_SECONDS", 0)
     fill(discord, room, 150)
     await host.enable(room, [])
     release, held = hold_page(discord, 2)
@@ -196,6 +196,6 @@ async def test_a_held_up_backfill_names_none_of_the_hosts_machines(
     await host.enable(room)
     monkeypatch.setattr("shaney.engine.history.pages.PageReader.take_page", unreachable)
     await discord.command(room, "shaney backfill")
-    await until(lambda: host.engine.backfills.running(room.id).trouble)
+    await until(lambda: host.engine.history.backfills.running(room.id).trouble)
     status = (await discord.command(room, "shaney status")).text
     assert "Held up: storage is failing" in status and "db.internal" not in status

@@ -48,7 +48,7 @@ def assert_whole(store):
     assert store.read(find_member, 21).opted_out
     assert store.read(find_member, 20) == Member(20, imitation=True)
     assert store.read(all_servers) == [Server(1, frozenset(["a blocked phrase"]))]
-    assert store.read(progress.every_backfill) == [Backfill(10, 500, 10, None, 10, 110, 3, 2)]
+    assert store.read(progress.all_backfills) == [Backfill(10, 500, 10, None, 10, 110, 3, 2)]
     for key, verdict in [(130, Verdict.ERASED), (250, Verdict.UNINVITED), (600, Verdict.LEARNED)]:
         late = Message(key, 1, 10, None, 20, 9, "late")
         assert store.write(gate.admit, [late], asked=True) == {verdict: 1}

@@ -38,7 +38,7 @@ async def backfill(
     context = Context.of(interaction)
     context.require(ADMIN)
     channel = context.enabled_channel()
-    backfills = context.engine.backfills
+    backfills = context.engine.history.backfills
     await context.defer()
     if stop:
         run = backfills.stop(channel.id)

@@ -233,7 +233,7 @@ def _switch_on(
     enabled = engine.enable(context.guild_id, channel.id, context.id)
     if not history or not enabled.learns or places.missing_to_read_history(channel):
         return None
-    return engine.backfills.start(
+    return engine.history.backfills.start(
         Backfill(channel.id, context.id, report_to=None, most=history, place_id=channel.id)
     )
 

@@ -71,7 +71,7 @@ async def _knowledge(context: Context, channel: Channel) -> list[str]:
     if words := known.window_words:
         lines.append(f"I speak from a window of the newest {words:,} words; the rest is kept.")
     is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
-    backfills = context.engine.backfills
+    backfills = context.engine.history.backfills
     if channel.enabled and not is_forum and await backfills.has_unread_history(channel):
         lines.append("There is earlier history that I haven't read. `/shaney backfill` reads it.")
     return lines
@@ -122,7 +122,7 @@ def _troubles(context: Context, channel: Channel) -> Iterator[str]:
             f"Without {missing} I can't catch up after downtime, or check for what was edited or "
             "deleted meanwhile."
         )
-    elif not context.engine.catch_up.is_caught_up(channel.id):
+    elif not context.engine.history.catch_up.is_caught_up(channel.id):
         yield "I'm catching up on what I missed."
-    if run := context.engine.backfills.running(channel.id):
+    if run := context.engine.history.backfills.running(channel.id):
         yield f"A backfill is running: {imports.describe_progress(run)}"

@@ -37,7 +37,7 @@ _MOST_SCRATCH_BYTES = 22_000_000
 class Coverage(NamedTuple):
     """A snapshot covers what its channels held from `reach` on, with the store at `cursor`."""
 
-    sources: SourceChannels
+    channel_ids: SourceChannels
     cursor: Cursor
     reach: Age
 

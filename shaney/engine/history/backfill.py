@@ -52,7 +52,7 @@ class Backfills:
 
     async def resume(self, is_mine: Callable[[int], object]) -> list[RunningBackfill]:
         """Start the saved backfills again, in the channels whose ids `is_mine` accepts."""
-        saved = await self._runtime.write(progress.every_backfill)
+        saved = await self._runtime.write(progress.all_backfills)
         return [
             self._launch(backfill)
             for backfill in saved

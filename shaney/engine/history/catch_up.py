@@ -24,7 +24,7 @@ from shaney.store.settings import (
     note_presence,
     resume_learning,
     stop_learning,
-    take_roll,
+    sync_presence,
 )
 from shaney.store.store import Session
 
@@ -153,7 +153,7 @@ class Access:
         """
         mine = [channel for channel in self._settings.channels() if owns(channel.guild_id)]
         self._catch_up.cut_off(channel.id for channel in mine)
-        self._runtime.write(take_roll, self._settings.bot_id, present, owns)
+        self._runtime.write(sync_presence, self._settings.bot_id, present, owns)
         for channel in mine:
             if channel.guild_id not in present:
                 self._runtime.write(stop_learning, channel.id, Cause.REMOVED, None)

@@ -112,7 +112,7 @@ class PageReader:
             span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
 
             def store(session: Session) -> tuple[T, set[int]]:
-                stored = progress.originals_within(session, place, span) if span else []
+                stored = progress.refs_within(session, place, span) if span else []
                 missing = {ref.id for ref in stored}.difference(page.ids)
                 return take(session, page), missing
 

@@ -33,7 +33,7 @@ class Recheck:
 
     async def unseen(self, guild_id: int, message_ids: Collection[int]) -> list[MessageRef]:
         """Return the messages that could have changed unnoticed, if Discord can be asked."""
-        refs = await self._runtime.read(progress.originals, guild_id, list(message_ids))
+        refs = await self._runtime.read(progress.refs_by_id, guild_id, list(message_ids))
         unseen = [ref for ref in refs if not self._has_seen(ref)]
         readable = {
             channel_id
@@ -54,7 +54,7 @@ class Recheck:
         """Ask Discord about each stored message that a page of history lacked."""
         state = self._pages.states[channel.id]
         while suspect_ids := sorted(state.suspects)[-PAGE_SIZE:]:
-            for ref in await self._runtime.read(progress.originals, channel.guild_id, suspect_ids):
+            for ref in await self._runtime.read(progress.refs_by_id, channel.guild_id, suspect_ids):
                 if ref.id not in state.suspects:
                     continue
                 if await self._wait_for_turn(ref, SECONDS_PER_MESSAGE):
@@ -76,9 +76,7 @@ class Recheck:
         """Check one batch. Return its oldest id, or 0 if empty, and if Discord was asked."""
         state = self._pages.states[channel.id]
         has_asked = False
-        batch = await self._runtime.read(
-            progress.originals_before, channel.id, before_id, PAGE_SIZE
-        )
+        batch = await self._runtime.read(progress.refs_before, channel.id, before_id, PAGE_SIZE)
         for ref in batch:
             is_due = not (ref.id in state.suspects or self._has_seen(ref))
             if is_due and await self._wait_for_turn(ref, SECONDS_PER_PAGE):

@@ -8,8 +8,7 @@ from sqlalchemy import URL, delete, func, insert, select, update
 
 from shaney.clock import first_id_at
 from shaney.errors import ShaneyError
-from shaney.store import scratch
-from shaney.store.opening import migrate
+from shaney.store.opening import migrate, scratch_folder
 from shaney.store.schema import channels, members, messages, metadata, removals, state, texts
 from shaney.store.store import Database, Store
 
@@ -25,7 +24,7 @@ def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
     if path.exists():
         raise ShaneyError(f"{path} already exists. Choose a new name, or remove it first.")
     taken_at = first_id_at(store.clock())
-    with scratch.folder(path.parent) as folder:
+    with scratch_folder(path.parent) as folder:
         draft = folder / "backup.db"
         draft.touch(mode=0o600)
         url = URL.create("sqlite", database=str(draft))

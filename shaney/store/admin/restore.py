@@ -77,7 +77,7 @@ def restore_backup(present: Session, backup: Session, advance: Callable[[int], N
 def finish_erasures(session: Session) -> None:
     """Run every unfinished erasure to its end, within this one transaction."""
     for number, erasure in erasures.under_way(session).items():
-        for part in selections.parts(erasure.selection):
+        for part in selections.split(erasure.selection):
             while erasures.step(session, replace(erasure, selection=part)):
                 pass
         erasures.end(session, number)
@@ -131,7 +131,7 @@ def _remove_all_but(present: Session, backup: Session, channel_id: int) -> None:
     """Remove a channel's messages that the backup lacks. The rest stay, with their edits."""
     whole = Selection([channel_id])
     extra = set(selections.ids(present, whole)) - set(selections.ids(backup, whole))
-    for part in selections.parts(replace(whole, ids=sorted(extra))):
+    for part in selections.split(replace(whole, ids=sorted(extra))):
         removals.remove(present, selections.condition(part))
 
 

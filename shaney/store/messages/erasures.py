@@ -9,7 +9,7 @@ from shaney.models import Deletion, Erasure, Reason, Selection
 from shaney.store.messages import feed, removals, selections
 from shaney.store.messages.removals import EVERY_MESSAGE, ROWS_PER_STEP, Tombstone
 from shaney.store.schema import erasures, messages
-from shaney.store.settings import channel_ids_in, drop_channels, note_expiry, opt_out, start_afresh
+from shaney.store.settings import channel_ids_in, drop_channels, note_expiry, note_reset, opt_out
 from shaney.store.store import Session
 
 
@@ -27,7 +27,7 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
             gone = Tombstone(guild_id, selection.thread_id, EVERY_MESSAGE)
             removals.add_tombstones(session, [gone])
     elif erasure.reason == Reason.RESET:
-        start_afresh(session, selection.channel_ids or (), erasure.at)
+        note_reset(session, selection.channel_ids or (), erasure.at)
     elif erasure.reason == Reason.EXPIRY:
         note_expiry(session, selection.channel_ids or (), selection.expired_at or 0)
     elif erasure.reason == Reason.CHANNEL_GONE:
@@ -44,7 +44,7 @@ def step(session: Session, erasure: Erasure) -> int:
     rows = removals.remove(session, messages.c.sequence.in_(covered.limit(ROWS_PER_STEP)))
     if erasure.reason == Reason.THREAD_GONE and rows:  # Their imported copies go too.
         message_ids = [row.id for row in rows]
-        removals.take_deletion(session, Deletion(rows[0].guild_id, None, message_ids))
+        removals.apply_deletion(session, Deletion(rows[0].guild_id, None, message_ids))
     elif erasure.is_for_good:
         tombstones = [Tombstone(row.guild_id, row.channel_id, row.id) for row in rows]
         removals.add_tombstones(session, tombstones)

@@ -120,13 +120,15 @@ def removed(
     return session.sql.execute(_REMOVED, values).all()
 
 
-def covered(session: Session, selection: Selection, reach: Age, most: int) -> Sequence[int]:
+def covered_ids(session: Session, selection: Selection, reach: Age, most: int) -> Sequence[int]:
     """List the ids of the messages in a selection that are no older than `reach`."""
     query = select(messages.c.id).where(selections.condition(selection), reach <= _AGE)
     return session.sql.scalars(query.limit(most)).all()
 
 
-def held_back(session: Session, channel_ids: Collection[int], newcomer_time: int) -> Sequence[int]:
+def held_back_ids(
+    session: Session, channel_ids: Collection[int], newcomer_time: int
+) -> Sequence[int]:
     """List the ids of the messages that newcomers have written or edited lately."""
     row = messages.c
     lately = session.now - newcomer_time

@@ -30,7 +30,7 @@ class Tombstone(NamedTuple):
     version: int = FOREVER
 
 
-def take_deletion(session: Session, deletion: Deletion) -> None:
+def apply_deletion(session: Session, deletion: Deletion) -> None:
     """Remove every copy of some messages in a server, and keep out any that arrive later."""
     guild_id = deletion.guild_id
     ids = deletion.message_ids

@@ -48,7 +48,7 @@ def condition(selection: Selection) -> ColumnElement[bool]:
     return and_(*conditions)
 
 
-def parts(selection: Selection) -> list[Selection]:
+def split(selection: Selection) -> list[Selection]:
     """Split a selection so that no part has more ids than a statement can hold."""
     if selection.ids is None:
         return [selection]
@@ -59,7 +59,7 @@ def parts(selection: Selection) -> list[Selection]:
 def count_by_channel(session: Session, selection: Selection) -> Counter[int]:
     query = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
     counts: Counter[int] = Counter()
-    for part in parts(selection):
+    for part in split(selection):
         counts.update(dict(session.sql.execute(query.where(condition(part))).all()))
     return counts
 
@@ -74,7 +74,7 @@ def ids(session: Session, selection: Selection) -> Sequence[int]:
     return session.sql.scalars(select(messages.c.id).where(condition(selection))).all()
 
 
-def imitable(session: Session, selection: Selection, most: int) -> Sequence[int]:
+def imitable_ids(session: Session, selection: Selection, most: int) -> Sequence[int]:
     """List the newest ids in a selection that a member may be imitated from.
 
     An id that any uploaded file has used is left out, since a forger could choose any.
@@ -87,7 +87,7 @@ def imitable(session: Session, selection: Selection, most: int) -> Sequence[int]
     return session.sql.scalars(newest_first.limit(most)).all()
 
 
-def uploaded(session: Session, guild_id: int) -> tuple[int, int]:
+def upload_totals(session: Session, guild_id: int) -> tuple[int, int]:
     """Return how many messages a server has uploaded, and how many bytes of text."""
     here = messages.c.channel_id.in_(select(channels.c.id).where(channels.c.guild_id == guild_id))
     totals = select(func.count(), func.coalesce(func.sum(func.length(texts.c.sealed)), 0))
@@ -103,7 +103,9 @@ def exists(session: Session, selection: Selection) -> bool:
     return session.sql.scalar(first) is not None
 
 
-def with_texts(session: Session, channel_ids: Sequence[int], wanted: Collection[str]) -> list[int]:
+def ids_with_texts(
+    session: Session, channel_ids: Sequence[int], wanted: Collection[str]
+) -> list[int]:
     """List the ids of the messages whose text is exactly one of those wanted."""
     # Sealing keeps a text's length, so few need to be opened.
     lengths = [len(sealed) for sealed in session.cipher.seal(list(wanted))]

@@ -54,7 +54,7 @@ async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allow
     store.write(gate.admit, [message(n, CHAT[n % len(CHAT)]) for n in range(1, 8001)])
     engine = await start(memory_mb=memory_mb)
     first = await engine.speaker.speak(engine.settings.enabled(CHANNEL), HERE, Request())
-    assert first.utterance and first.extent.reach[0] > time_of(at(6000))
+    assert first.utterance and first.coverage.reach[0] > time_of(at(6000))
     await until(lambda: not snapshot(engine).is_growing)
     ids = sorted(snapshot(engine).voice.conversation.ids)
     assert ids == [at(n) for n in range(8001 - len(ids), 8001)]

@@ -13,7 +13,7 @@ from shaney.store.settings import (
     opt_out,
     save_server,
     servers_long_gone,
-    take_roll,
+    sync_presence,
 )
 from tests.helpers import AUTHOR, CHANNEL, GUILD, at, enable, erase, message, stored
 
@@ -67,7 +67,7 @@ def test_an_opt_out_holds_for_imports_and_opting_in_restores_nothing(store):
 
 
 def test_a_deletion_keeps_out_a_message_that_comes_later(store):
-    store.write(removals.take_deletion, Deletion(GUILD, None, [at(1)]))
+    store.write(removals.apply_deletion, Deletion(GUILD, None, [at(1)]))
     assert verdict(store, message(1, thread=77)) == Verdict.ERASED
 
 
@@ -120,6 +120,6 @@ def test_a_roll_call_concerns_only_this_bot_and_its_own_shards(store, clock):
     for guild_id, bot_id in [(1, 7), (2, 7), (3, 7), (4, 8)]:
         store.write(save_server, Server(guild_id))
         store.write(note_presence, bot_id, [guild_id])
-    store.write(take_roll, 7, {1}, lambda guild_id: guild_id != 3)
+    store.write(sync_presence, 7, {1}, lambda guild_id: guild_id != 3)
     clock.ahead = 8 * DAY
     assert (store.read(servers_long_gone, 7), store.read(servers_long_gone, 8)) == ([2], [])
