@@ -35,6 +35,10 @@ _MORNING = re.compile(
 _HALF_DAYS = {"上午": "AM", "下午": "PM", "午前": "AM", "午後": "PM", "오전": "AM", "오후": "PM"}
 _HALF_DAY = re.compile(rf"({'|'.join(_HALF_DAYS)}) ?([\d:]+)")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{2,4})")
+_MONTHS = 12
+_MOST_DAYS = 31
+_LATEST_IN_SECONDS = 1e11  # A larger Unix time is in milliseconds.
+_LATEST_WESTERN_YEAR = 2400
 _YEARS_AHEAD_IN_THAILAND = 543
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\ufeff]")
 
@@ -94,7 +98,9 @@ def as_usual(written: str, order: DateOrder = DateOrder.MONTH_FIRST) -> int | No
         if re.fullmatch(r"\d{9,13}(\.\d+)?", written):  # In seconds or milliseconds.
             number = float(written)
             return to_time(
-                datetime.fromtimestamp(number / 1000 if number > 1e11 else number).astimezone()
+                datetime.fromtimestamp(
+                    number / 1000 if number > _LATEST_IN_SECONDS else number
+                ).astimezone()
             )
         with suppress(ValueError):
             return to_time(datetime.fromisoformat(written))  # A hundred times faster.
@@ -124,7 +130,7 @@ def of_stamp(stamp: str, order: DateOrder) -> int | None:
     hour, minute, *second = _numbers(parts[1])
     if len(date) < 3:
         return as_usual(stamp)  # The month has a name.
-    if date[0] > 31:
+    if date[0] > _MOST_DAYS:
         year, month, day = date
     elif order == DateOrder.DAY_FIRST:
         day, month, year = date
@@ -132,7 +138,7 @@ def of_stamp(stamp: str, order: DateOrder) -> int | None:
         month, day, year = date
     if year < 100:
         year += 2000
-    elif year > 2400:
+    elif year > _LATEST_WESTERN_YEAR:
         year -= _YEARS_AHEAD_IN_THAILAND
     if _AFTERNOON.search(stamp):
         hour = hour % 12 + 12
@@ -154,8 +160,8 @@ def order_of(stamps: Iterable[str]) -> DateOrder | None:
         if not parts:
             continue
         first, second, year = int(parts[1]), int(parts[3]), int(parts[4])
-        if first > 12 or second > 12 or parts[2] == ".":
-            return DateOrder.MONTH_FIRST if second > 12 else DateOrder.DAY_FIRST
+        if max(first, second) > _MONTHS or parts[2] == ".":
+            return DateOrder.MONTH_FIRST if second > _MONTHS else DateOrder.DAY_FIRST
         readings = {
             DateOrder.MONTH_FIRST: (year, first, second),
             DateOrder.DAY_FIRST: (year, second, first),

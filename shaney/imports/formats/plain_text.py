@@ -29,6 +29,12 @@ _TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragra
 _LONGEST_PARAGRAPH_LINES = 500
 _LONGEST_HEADING = 60
 _BYTES_IN_A_LONG_LINE = 200
+_SHORTEST_FULL_LINE = 40
+_SHARE_OF_THE_MARGIN = 0.8  # A line that is so long is full.
+# Text is prose if one of these shares of its lines is passed.
+_SHARE_ENDING_A_SENTENCE = 0.7
+_SHARE_WRAPPED = 0.6
+_SHARE_LIKE_VERSE = 0.25
 
 
 def recognises_lines(file: TextFile) -> bool:
@@ -54,13 +60,19 @@ def recognises_prose(file: TextFile) -> bool:
     if not any(map(_SENTENCE_END.search, filled)):
         return False
     if _has_long_lines(filled):
-        return statistics.mean(bool(_SENTENCE_END.search(line)) for line in filled) > 0.7
+        return (
+            statistics.mean(bool(_SENTENCE_END.search(line)) for line in filled)
+            > _SHARE_ENDING_A_SENTENCE
+        )
     if not inner:
         return False
     margin = sorted(map(len, filled))[len(filled) * 9 // 10]
-    wrapped = [len(line) > 0.8 * margin > 40 and not _SENTENCE_END.search(line) for line in inner]
+    full = _SHARE_OF_THE_MARGIN * margin
+    wrapped = [
+        len(line) > full > _SHORTEST_FULL_LINE and not _SENTENCE_END.search(line) for line in inner
+    ]
     verse = [line.endswith((",", ";")) for line in inner]
-    return statistics.mean(wrapped) > 0.6 or statistics.mean(verse) > 0.25
+    return statistics.mean(wrapped) > _SHARE_WRAPPED or statistics.mean(verse) > _SHARE_LIKE_VERSE
 
 
 def read_prose(file: TextFile) -> Iterator[Record]:
