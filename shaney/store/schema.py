@@ -18,7 +18,7 @@ from sqlalchemy import (
     false,
 )
 
-FORMAT = "2"  # The newest migration.
+FORMAT = "3"  # The newest migration.
 KEY_CHECK_TEXT = "shaney"
 
 metadata = MetaData()
@@ -77,6 +77,7 @@ channels = Table(
     Column("shared", Boolean, nullable=False, server_default=false()),
     Column("mode", String, nullable=False, server_default="both"),
     Column("is_excluded", Boolean, nullable=False, server_default=false()),
+    Column("restored_from", BigInteger),  # A backup's time, until the channel is told of it.
     Index("channels_by_guild", "guild_id"),
 )
 

@@ -93,6 +93,10 @@ class World:
     def add_thread(self, parent, kind=PUBLIC_THREAD, archived=False):
         return self.add_channel(parent.guild_id, kind, parent, archived)
 
+    def archive(self, thread, is_archived=True):
+        thread.archived_at = iso_now() if is_archived else None
+        self.gateway.dispatch("THREAD_UPDATE", self.channel_payload(thread), thread.guild_id)
+
     def delete_channel(self, channel):
         event = "THREAD_DELETE" if channel.parent else "CHANNEL_DELETE"
         self.gateway.dispatch(event, self.channel_payload(channel), channel.guild_id)
