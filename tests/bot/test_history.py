@@ -199,3 +199,17 @@ async def test_a_held_up_backfill_names_none_of_the_hosts_machines(
     await until(lambda: host.engine.history.backfills.running(room.id).trouble)
     status = (await discord.command(room, "shaney status")).text
     assert "Held up: storage is failing" in status and "db.internal" not in status
+
+
+async def test_an_old_thread_that_woke_and_was_archived_during_a_gap_is_read(discord, room, host):
+    old = discord.add_thread(room)
+    discord.add_thread(room, archived=True)
+    await asyncio.sleep(0.002)  # An id tells the time only to the millisecond.
+    await host.enable(room, ["said before"])
+    await host.heard_everything()
+    await host.stop()
+    discord.say(old, "said in the old thread")
+    discord.archive(old)
+    await host.start()
+    await host.caught_up(room)
+    assert await host.stored(room) == ["said before", "said in the old thread"]

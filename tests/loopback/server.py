@@ -13,6 +13,7 @@ from discord import Permissions
 from tests.loopback import refusals
 from tests.loopback.gateway import TOKEN
 from tests.loopback.interactions import Interaction, command_data, rights_of
+from tests.loopback.limits import BRISK_SECOND, ROOMY, Limits, RateLimitedError
 from tests.loopback.redirect import redirect
 from tests.loopback.refusals import RefusedError
 from tests.loopback.world import ADMIN, MEMBER, PUBLIC_THREAD, World, user
@@ -20,7 +21,7 @@ from tests.waiting import until
 
 
 class Discord(World):
-    def __init__(self, checks_spec=True):
+    def __init__(self, checks_spec=True, second=BRISK_SECOND):
         super().__init__()
         self.url = None
         self.commands = []
@@ -31,6 +32,7 @@ class Discord(World):
         self.posts = []  # All that the bot has said in public.
         self.requests = Counter()  # By operation.
         self.refused = []
+        self.limits = Limits(second)
         self.before = {}  # Operation -> what to await between its work and its answer.
         self.mangle_page = list  # What becomes of a history page's ids, newest first.
         self.retry_after = 0.05
@@ -106,22 +108,28 @@ class Discord(World):
         operation, match = next(
             (name, match) for name, route in _ROUTES.items() if (match := re.fullmatch(route, line))
         )
+        has_own_token = "token" in line  # It belongs to an interaction.
+        try:
+            headers = ROOMY if has_own_token else self.limits.admit(operation, *match.groups())
+        except RateLimitedError as limited:
+            return _respond(limited.body, 429, limited.headers)
+        answer, status = await self._answer(request, operation, match.groups(), has_own_token)
+        return _respond(answer, status, headers)
+
+    async def _answer(self, request, operation, arguments, has_own_token):
         self.requests[operation] += 1
         arrived = time.monotonic()  # The checks below are slow, and no fault of the bot's.
         if self._failures.get(operation):
             status = self._failures[operation].pop(0)
-            return _respond(
-                {"message": "Failing", "code": 0, "retry_after": self.retry_after}, status
-            )
-        has_own_token = "token" in line
+            return {"message": "Failing", "code": 0, "retry_after": self.retry_after}, status
         if not has_own_token and request.headers.get("Authorization") != f"Bot {TOKEN}":
-            return _respond({"message": "401: Unauthorized", "code": 0}, 401)
+            return {"message": "401: Unauthorized", "code": 0}, 401
         body, files = await _read_body(request)
         try:
             if body and self._checks_spec:
                 refusals.check_against_spec(operation, body)
             answer = getattr(self, f"_{operation}")(
-                *match.groups(), body=body or request.query, files=files, arrived=arrived
+                *arguments, body=body or request.query, files=files, arrived=arrived
             )
         except RefusedError as refusal:
             # Asking whether something is still there is no mistake.
@@ -129,10 +137,10 @@ class Discord(World):
                 request.method == "GET" and (refusal.status == 404 or operation == "get_channel")
             ):
                 self.refused.append((operation, refusal.code, str(refusal)))
-            return _respond({"message": str(refusal), "code": refusal.code}, refusal.status)
+            return {"message": str(refusal), "code": refusal.code}, refusal.status
         if operation in self.before:
             await self.before[operation]()
-        return _respond(answer)
+        return answer, 200
 
     def _channel(self, channel_id):
         if (channel := self.channels.get(int(channel_id))) is None:
@@ -207,10 +215,11 @@ class Discord(World):
             raise RefusedError(403, 50001, "Missing Access")
         found = [
             self.channel_payload(thread)
-            for thread in reversed(self.channels.values())
+            for thread in self.channels.values()
             if thread.parent is parent and thread.type == PUBLIC_THREAD
             if thread.archived_at and thread.archived_at < body.get("before", "9")
         ]
+        found.sort(key=lambda thread: thread["thread_metadata"]["archive_timestamp"], reverse=True)
         return {"threads": found[:2], "members": [], "has_more": len(found) > 2}
 
     def _create_message(self, channel_id, body, **_):
@@ -271,13 +280,8 @@ async def _read_body(request):
     return await request.json() if request.can_read_body else None, []
 
 
-def _respond(payload, status=200):
+def _respond(payload, status, rate_limits):
     # discord.py wants exactly this type, and retries a 429 only if it came by way of a proxy.
-    headers = {
-        "Content-Type": "application/json",
-        "Via": "1.1 loopback",
-        "X-RateLimit-Limit": "1000",
-        "X-RateLimit-Remaining": "999",
-        "X-RateLimit-Reset-After": "1",
-    }
+    headers = {"Content-Type": "application/json", "Via": "1.1 loopback"}
+    headers |= {name: str(value) for name, value in rate_limits.items()}
     return web.Response(body=json.dumps(payload).encode(), status=status, headers=headers)
