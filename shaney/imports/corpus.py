@@ -17,11 +17,15 @@ from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import discord_exporter, messenger, table
 from shaney.imports.options import Format, Overrides
 from shaney.imports.records import BadFileError, BadLineError, Chat, Record
+from shaney.imports.steps import in_steps, spend
 
 SAMPLE = Path(__file__).with_name("sample.txt")
 
 _RECORDS_PER_BATCH = 2000
-_CHARACTERS_PER_BATCH = 2_000_000
+_OPENING_STEP_CHARACTERS = 50_000
+# The work that each takes beyond its text, as so many characters.
+_COST_OF_A_RECORD = 200
+_COST_OF_A_FILE = 1000
 _RECORDS_PER_REPORT = 1000
 
 _SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
@@ -41,6 +45,7 @@ class CorpusFile:
     format: Format
     overrides: Overrides
     chat: Chat | None = None  # Where it is one of DiscordChatExporter's in a folder or zip.
+    lone_chat: Chat | None = None  # Where it is one on its own, which leaves nothing to choose.
 
     def records(
         self, advance: Callable[[int], None] = lambda _: None, *, checked: bool = False
@@ -56,8 +61,9 @@ class CorpusFile:
                     reported = read
                 record.chat = record.chat or self.chat
                 if checked:
-                    record.check()
+                    record.check(self.entry.limits.message_characters)
                 yield record
+                spend(_COST_OF_A_RECORD + len(record.text))
         advance(self.entry.size - reported)
 
 
@@ -93,24 +99,21 @@ class Corpus:
     ) -> Iterator[Batch]:
         """Yield the messages of every file, or only those of some chats, a batch at a time.
 
-        Surveying, importing and learning all read through this loop. With `checked`, it raises at
-        the first record whose ids or time an import could not use.
+        A batch is one step of reading: `size` records at most, fewer if they are long, and none
+        while a reader passes over other things. With `checked`, it raises at the first record
+        that an import could not use.
         """
         for file in self.files:
-            batch = Batch(file)
-            characters = 0
-            for count, record in enumerate(file.records(advance, checked=checked), 1):
-                characters += len(record.text)
-                if chats is None or record.chat in chats:
+            for step in in_steps(file.records(advance, checked=checked), size * _COST_OF_A_RECORD):
+                batch = Batch(file)
+                for record in step:
+                    if chats is not None and record.chat not in chats:
+                        continue
                     if record.skipped_as:
                         batch.skipped[record.skipped_as] += 1
                     else:
                         batch.records.append(record)
-                if count % size == 0 or characters > _CHARACTERS_PER_BATCH:
-                    yield batch
-                    batch = Batch(file)
-                    characters = 0
-            yield batch
+                yield batch
 
 
 def open_path(path: Path, overrides: Overrides) -> Corpus:
@@ -135,6 +138,16 @@ def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
         corpus = _gather(entry.label, files.in_zip(entry), overrides)
         files.check_size(corpus.size, entry.limits)
         return corpus
+
+
+def open_in_steps(entry: Entry, overrides: Overrides) -> Iterator[Corpus | None]:
+    """Do as `open_entry` does. Yield None after each short step, and the corpus after the last."""
+
+    def opened() -> Iterator[Corpus]:
+        yield open_entry(entry, overrides)
+
+    for found in in_steps(opened(), _OPENING_STEP_CHARACTERS):
+        yield found[0] if found else None
 
 
 @contextmanager
@@ -168,11 +181,11 @@ def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
     with naming_faults(entry.label):
         file = TextFile(entry, overrides)
         kind = overrides.format or detect.recognise(file)
-        chat = None
+        is_exporters_csv = kind == Format.CSV and table.is_from_the_exporter(file)
+        chat = discord_exporter.chat_of(file, kind, is_exporters_csv)
         if entry.within.parts:
-            is_exporters_csv = kind == Format.CSV and table.is_from_the_exporter(file)
-            chat = discord_exporter.chat_of(file, kind, is_exporters_csv)
-        return CorpusFile(entry, kind, overrides, chat)
+            return CorpusFile(entry, kind, overrides, chat)
+        return CorpusFile(entry, kind, overrides, lone_chat=chat)
 
 
 def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
@@ -181,6 +194,7 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
     files = []
     faults = []
     for entry in candidates:
+        spend(_COST_OF_A_FILE)
         try:
             file = None if _is_no_chat(entry) else _recognised(entry, overrides)
         except ShaneyError as error:

@@ -14,7 +14,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 import chardet
 
 from shaney.imports.options import Overrides
-from shaney.imports.records import LONGEST_RECORD, BadFileError, BadLineError
+from shaney.imports.records import LONGEST_RECORD, BadFileError, TooLongError
+from shaney.imports.steps import spend
 
 _HIGHEST_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _HARMLESS_BYTES = 20_000_000  # Up to this, any ratio will do.
@@ -23,6 +24,11 @@ _HEAD_CHARACTERS = 100_000
 _SAMPLE_BYTES = 2**17
 _ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
+_MOST_BLANK_LINES_EACH = 10  # For each line of text.
+_HARMLESS_BLANK_LINES = 1_100_000
+# The work that each takes beyond its text, as so many characters.
+_COST_OF_A_LINE = 30
+_COST_OF_AN_ENTRY = 100
 
 
 # Finds a file by a folder above it, and a name such as `*/user.json`.
@@ -30,10 +36,11 @@ Finder = Callable[[PurePath, str], "Entry | None"]
 
 
 class Limits(NamedTuple):
-    """How many files a zip may hold, and how large it may be once unpacked."""
+    """How many files a zip may hold, how large it may be unpacked, and how long a message."""
 
     entries: int = 250_000
     unpacked_bytes: int = 50_000_000_000
+    message_characters: int = LONGEST_RECORD
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +84,7 @@ class TextFile:
         self.entry = entry
         self.path = entry.path
         self.overrides = overrides
+        self.longest_message = entry.limits.message_characters
         self._raw: IO[bytes] | None = None
 
     @cached_property
@@ -93,11 +101,9 @@ class TextFile:
             return self.overrides.encoding
         with self.entry.opened() as (content, _):
             # ASCII says nothing about an encoding, and a file's first accent may come late.
-            blocks = iter(lambda: content.read(_SAMPLE_BYTES), b"")
-            telling = next(
-                (block for block in blocks if not block.isascii() or b"\0" in block), b""
-            )
-            return _encoding_of(telling + content.read(_SAMPLE_BYTES))
+            while (block := content.read(_SAMPLE_BYTES)) and block.isascii() and b"\0" not in block:
+                spend(len(block))
+            return _encoding_of(block + content.read(_SAMPLE_BYTES))
 
     @property
     def bytes_read(self) -> int:
@@ -114,12 +120,16 @@ class TextFile:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line with its number, keeping its line end."""
+        longest = self.longest_message
+        blanks_left = _HARMLESS_BLANK_LINES
         with self.open() as text:
-            for number, line in enumerate(iter(lambda: text.readline(LONGEST_RECORD + 1), ""), 1):
-                if len(line) > LONGEST_RECORD:
-                    raise BadLineError(
-                        number, f"the line is over {LONGEST_RECORD:,} characters long"
-                    )
+            for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+                if len(line) > longest:
+                    raise TooLongError(number, "the line", longest)
+                blanks_left += -1 if line.isspace() else _MOST_BLANK_LINES_EACH
+                if blanks_left < 0:
+                    raise BadFileError(f"nearly all of its first {number:,} lines are blank")
+                spend(_COST_OF_A_LINE + len(line))
                 yield number, line
 
     def first_lines(self, most: int = 300) -> list[str]:
@@ -157,6 +167,7 @@ def in_zip(archive: Entry) -> list[Entry]:
     def find(folder: PurePath, name: str) -> Entry | None:
         depth = name.count("/")
         for entry in by_name.get(PurePath(name).name, ()):
+            spend(_COST_OF_AN_ENTRY)
             parents = entry.path.parents
             if depth < len(parents) and parents[depth] == folder:
                 return entry
@@ -164,6 +175,7 @@ def in_zip(archive: Entry) -> list[Entry]:
 
     entries = []
     for info in zipped.infolist():
+        spend(_COST_OF_AN_ENTRY + len(info.filename))
         member = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
         if not (info.is_dir() or _is_hidden(member)):
             label = f"{archive.label}/{info.filename}"
@@ -173,7 +185,7 @@ def in_zip(archive: Entry) -> list[Entry]:
             entries.append(Entry(label, path, info.file_size, opener, find, archive.limits, within))
             by_name[path.name].append(entries[-1])
     _check_ratio(sum(entry.size for entry in entries), archive.size)
-    return sorted(entries, key=lambda entry: entry.path)
+    return sorted(entries, key=lambda entry: entry.path.parts)
 
 
 def check_size(unpacked: int, limits: Limits) -> None:
@@ -243,6 +255,7 @@ class _Gunzipped(io.RawIOBase):
 
 
 def _encoding_of(sample: bytes) -> str:
+    spend(len(sample))
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
         sample, encoding_era=era, prefer_superset=True, max_bytes=len(sample) + 1

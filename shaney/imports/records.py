@@ -8,14 +8,19 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from shaney.imports import dates
+from shaney.text.patterns import Pattern
 
 LONGEST_RECORD = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
+LONGEST_HEADING = 1000  # Characters in one record's names, ids and time together.
 
 # Why a record is skipped, as the user is told.
 SYSTEM = "system messages"
 BOTS = "from bots"
 FORWARDED = "forwarded"
 
+# Normalising a pile of accents takes the square of its height, and stops every thread meanwhile.
+_COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
+_CHARACTERS_PER_MARK = 25  # Of the limit on a message's length.
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
 
@@ -29,6 +34,13 @@ class BadLineError(BadFileError):
 
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line:,}: {cause}")
+
+
+class TooLongError(BadLineError):
+    """A line, a message or some other part of a file is longer than its limit."""
+
+    def __init__(self, line: int, what: str, limit: int = LONGEST_RECORD) -> None:
+        super().__init__(line, f"{what} is over {limit:,} characters long")
 
 
 class Chat(NamedTuple):
@@ -63,8 +75,14 @@ class Record:
     as_written: str | None = None  # The text before any reading, where that is not `text`.
     skipped_as: str | None = None  # Why it is not a member's message, if it is not.
 
-    def check(self) -> None:
-        """Raise `BadLineError` if an id has been rounded, or the time cannot be read."""
+    def check(self, longest_text: int) -> None:
+        """Raise `BadLineError` if a part is too long, an id is rounded or the time is no time."""
+        if not self.skipped_as:
+            self._check_size(self.text, longest_text)
+            self._check_size(self.as_written or "", longest_text)
+        heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
+        if len(heading) > LONGEST_HEADING:
+            raise TooLongError(self.line, "one message's heading", LONGEST_HEADING)
         self.checked_id()
         self.checked_author()
         self.checked_reply_to()
@@ -85,6 +103,13 @@ class Record:
         except ValueError as error:
             raise BadLineError(self.line, str(error)) from None
 
+    def _check_size(self, text: str, longest: int) -> None:
+        if len(text) > longest:
+            raise TooLongError(self.line, "one message", longest)
+        most_marks = longest // _CHARACTERS_PER_MARK
+        if len(text) > most_marks and len(_COMBINING_MARK.findall(text)) > most_marks:
+            raise BadLineError(self.line, f"one message has over {most_marks:,} combining marks")
+
     def _discord_id(self, value: object, what: str) -> int | None:
         """Return a value as a Discord id, or None if it is a name or another service's id."""
         if value is None or self.is_foreign:
@@ -101,7 +126,7 @@ class Record:
         return None
 
 
-def with_their_lines(parts: Iterable[Record | str]) -> Iterable[Record]:
+def with_their_lines(parts: Iterable[Record | str], longest: int) -> Iterable[Record]:
     """Yield each record, with the plain lines that follow it added to its text."""
     record = None
     more: list[str] = []
@@ -110,9 +135,8 @@ def with_their_lines(parts: Iterable[Record | str]) -> Iterable[Record]:
         if isinstance(part, str):
             more.append(part)
             length += len(part) + 1
-            if length > LONGEST_RECORD:
-                line = record.line if record else 1
-                raise BadLineError(line, f"one message is over {LONGEST_RECORD:,} characters long")
+            if length > longest:
+                raise TooLongError(record.line if record else 1, "one message", longest)
             continue
         if record:
             record.text = "\n".join([record.text, *more])

@@ -12,7 +12,8 @@ from typing import Any, TextIO
 from xml.etree.ElementTree import Element, SubElement
 
 from shaney.imports.files import TextFile
-from shaney.imports.records import LONGEST_RECORD, BadLineError
+from shaney.imports.records import LONGEST_RECORD, BadLineError, TooLongError
+from shaney.imports.steps import spend
 
 BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?://|#|```)[^\n]*+)*+")
 _DEEPEST_LISTS = 3
@@ -23,7 +24,8 @@ _DECODER = json.JSONDecoder(parse_float=str, strict=False)
 _VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
 _LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
 _DEEPEST_HTML = 100
-_CHUNK_CHARACTERS = 2**16
+_CHUNK_CHARACTERS = 2**14
+_COST_OF_A_VALUE = 30  # The work that it takes beyond its text, as so many characters.
 
 
 def opening(head: str) -> str:
@@ -57,6 +59,7 @@ class JsonStream:
                 self._position += 1
                 return "{"
             self._position = BETWEEN_VALUES.match(self._buffer, start).end()  # type: ignore[union-attr]
+            spend(self._position - start)
             if self._position - start < LONGEST_RECORD // 100:
                 return self._buffer[self._position : self._position + 1]
 
@@ -72,6 +75,7 @@ class JsonStream:
             raise BadLineError(self.line, "a number has too many digits") from None
         if end - self._position > LONGEST_RECORD:
             raise self._too_long()
+        spend(_COST_OF_A_VALUE + end - self._position)
         self._position = end
         return value
 
@@ -113,6 +117,7 @@ class JsonStream:
     def skip(self, character: str) -> None:
         if self.peek() != character:
             raise BadLineError(self.line, f"the JSON is broken or cut off: expected {character}")
+        spend(_COST_OF_A_VALUE)
         self._position += 1
 
     def _read_more(self) -> None:
@@ -133,7 +138,7 @@ class JsonStream:
         return BadLineError(self.line, f"the JSON of this message is broken: {error.msg.lower()}")
 
     def _too_long(self) -> BadLineError:
-        return BadLineError(self.line, f"one record is over {LONGEST_RECORD:,} characters long")
+        return TooLongError(self.line, "one record")
 
 
 def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[tuple[int, Element]]:
@@ -141,6 +146,7 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
     parser = _Parser(is_wanted)
     with file.open() as text:
         while chunk := text.read(_CHUNK_CHARACTERS):
+            spend(len(chunk) + len(parser.rawdata))  # An unfinished tag is parsed again.
             try:
                 parser.feed(chunk)
             except (AssertionError, ValueError):
@@ -191,8 +197,10 @@ class _Parser(HTMLParser):
         self.open: list[Element] = []
         self.finished: list[tuple[int, Element]] = []
         self.unfinished = 0  # Characters.
+        self._text: list[str] = []  # Since the last tag. It may come a character at a time.
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._place_text()
         attributes = {name: value or "" for name, value in attrs}
         if len(self.open) > _DEEPEST_HTML:
             raise ValueError
@@ -205,6 +213,7 @@ class _Parser(HTMLParser):
             self.open.append(element)
 
     def handle_endtag(self, tag: str) -> None:
+        self._place_text()
         tags = [element.tag for element in self.open]
         if tag in tags:
             closed = len(tags) - 1 - tags[::-1].index(tag)
@@ -214,8 +223,14 @@ class _Parser(HTMLParser):
             del self.open[closed:]
 
     def handle_data(self, data: str) -> None:
-        if not self.open:
+        if self.open:
+            self._text.append(data)
+
+    def _place_text(self) -> None:
+        if not self._text:
             return
+        data = "".join(self._text)
+        self._text.clear()
         parent = self.open[-1]
         if len(parent):
             parent[-1].tail = (parent[-1].tail or "") + data

@@ -11,7 +11,7 @@ from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import clean
 from shaney.wording import counted
 
-_RECORDS_PER_STEP = 1000
+_RECORDS_PER_STEP = 250
 
 
 class ChoiceNeededError(ShaneyError):
@@ -39,6 +39,11 @@ class Survey:
             self.skipped.update(batch.skipped)
             for record in batch.records:
                 self._count(record)
+            most_chats = batch.file.entry.limits.entries
+            if len(self.messages) > most_chats:
+                raise ShaneyError(
+                    f"{self.corpus.label}: it holds over {most_chats:,} conversations, the limit."
+                )
             yield True
 
     def complete(self, advance: Callable[[int], None]) -> None:

@@ -37,7 +37,7 @@ SYSTEM_MESSAGE = re.compile(
     r"|Started a call(?:\.| that lasted .*)|Changed the channel (?:name[.:].*|icon\.)"
     r"|Added .* to the group\.|Removed .* from the group\.|(?:Added|Removed) a recipient\."
 )
-_END = r"\S*?(?=[.,!?:;)]*+(?!\S))"
+_END = r"(?:[.,!?:;)]*+[^\s.,!?:;)])*+"  # The rest of a word, but for its closing marks.
 _CHANNEL = re.compile(rf"(?<![^\s(])#(?:[^#\n]{{1,100}}? \[voice\]|[^\s#\d]{_END})")
 _MENTION = re.compile(rf"(?<![^\s(])@(?:{FULL_NAME}|\S{_END})[,:]?")  # @Bo Lee, @bo
 _EMOJI = re.compile(r"(?<![<\d])(?<!<a):((?!\d+:)\w{2,32}):(?!\d+>)")
@@ -116,7 +116,7 @@ def recognises_txt(file: TextFile) -> bool:
 
 def read_txt(file: TextFile) -> Iterator[Record]:
     """Read the plain text, which has names but no ids, and does not mark bots."""
-    for record in with_their_lines(_txt_parts(file)):
+    for record in with_their_lines(_txt_parts(file), file.longest_message):
         text = record.text.strip()
         if SYSTEM_MESSAGE.fullmatch(text):
             record.skipped_as = SYSTEM

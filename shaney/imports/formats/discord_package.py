@@ -11,11 +11,13 @@ from weakref import WeakKeyDictionary
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import json_messages, table
 from shaney.imports.options import Overrides
-from shaney.imports.records import Chat, Record
+from shaney.imports.records import BadFileError, Chat, Record
 from shaney.imports.streams import JsonStream, opening
 
 _FOLDER = re.compile(r"c?(\d{15,20})")
 _OPENING = re.compile(r'\s*(?:\[\s*\{[^{}]*?"Contents"|\[\s*\]\s*$|"?ID\W+Timestamp\W+Contents)')
+_MOST_FIELDS = 100_000
+_MOST_CHARACTERS = 5_000_000  # In those fields.
 _read_already: WeakKeyDictionary[Entry, dict[str, Any]] = WeakKeyDictionary()
 
 
@@ -47,6 +49,7 @@ def _fields(entry: Entry | None) -> dict[str, Any]:
 
 def _plain_fields(entry: Entry) -> dict[str, Any]:
     fields = {}
+    characters = 0
     with TextFile(entry, Overrides()).open() as text:
         stream = JsonStream(text)
         for key in stream.fields():
@@ -54,4 +57,7 @@ def _plain_fields(entry: Entry) -> dict[str, Any]:
                 stream.discard()
             else:
                 fields[key] = stream.value()
+                characters += len(f"{key}{fields[key]}")
+            if len(fields) > _MOST_FIELDS or characters > _MOST_CHARACTERS:
+                raise BadFileError(f"{entry.path.name} is far larger than Discord writes it")
     return fields

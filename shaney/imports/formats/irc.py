@@ -39,6 +39,7 @@ _RELAYED = re.compile(r"<([^\W\d][^<>]{0,40})> ")  # A bridge from another servi
 # "tom: ", "tom, " or "tom, orla: "
 _ADDRESSEES = re.compile(r"([^\s,]{1,40})(?:(?:, [^\s,]{1,40}){0,4}:|,) ")
 _NICKS_REMEMBERED = 2000
+_LONGEST_NICK = 100
 
 
 def recognises(file: TextFile) -> bool:
@@ -90,8 +91,9 @@ def _undated(path: PurePath) -> PurePath:
 
 
 def _remember(nick: str, nicks: OrderedDict[str, None]) -> None:
-    nicks[nick.lower()] = None
-    nicks.move_to_end(nick.lower())
+    nick = nick[:_LONGEST_NICK].lower()
+    nicks[nick] = None
+    nicks.move_to_end(nick)
     if len(nicks) > _NICKS_REMEMBERED:
         nicks.popitem(last=False)
 

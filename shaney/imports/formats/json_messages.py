@@ -9,6 +9,7 @@ from shaney.clock import to_datetime
 from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
 from shaney.imports.records import BOTS, SYSTEM, BadLineError, Record
+from shaney.imports.steps import spend
 from shaney.imports.streams import BETWEEN_VALUES, JsonStream
 from shaney.text.blocklist.phrases import normalise
 
@@ -83,7 +84,7 @@ def _record(line: int, fields: Any) -> Record:
         )
         if author.get("isBot") or author.get("bot"):
             record.skipped_as = BOTS
-        elif normalise(str(fields.get("type", 0))).rstrip(".") not in _CHAT_TYPES:
+        elif normalise(str(fields.get("type", 0))[:100]).rstrip(".") not in _CHAT_TYPES:
             record.skipped_as = SYSTEM
     return record
 
@@ -113,5 +114,6 @@ def _without_mentions(text: str, mentions: Any) -> str:
     people = [person for person in mentions if isinstance(person, dict)]
     names = {str(person.get(key) or "") for person in people for key in ("nickname", "name")}
     for name in sorted(filter(str.strip, names), key=len, reverse=True):
+        spend(len(text) + len(name))
         text = re.sub("@" + r"\s".join(map(re.escape, name.split())), " ", text)
     return text

@@ -24,9 +24,11 @@ _TYPED_KINDS = ("generic", "share", "text", "link", "media")
 _NOT_TYPED = ("missed", "is_unsent", "isUnsent", "users")
 _MEDIA = ("share", "photos", "videos", "audio_files", "files", "gifs", "sticker")
 _MENTION = re.compile(rf"(?<!\S)@(?:{FULL_NAME}|{CAPITAL}\S*)")  # @Bo Lee, @Bo
+_NOT_BYTES = re.compile(r"[^\x00-\xff]{20}")
 _PAGE = re.compile(r"message_\d+\.html")
 
 _LONGEST_NOTICE = 300
+_MOST_NAMES = 50_000
 # Whole notices, which nobody would type whoever they name.
 _UNMISTAKABLE = re.compile(
     r"(?:The (?:video |audio )?|(?:Video|Audio) )(?:call|chat) ended\.?"
@@ -130,6 +132,8 @@ def _text(fields: dict[str, Any]) -> str:
 
 def _mended(text: str) -> str:
     """Undo Meta's escaping of each byte of UTF-8 as a character, which makes "café" "cafÃ©"."""
+    if _NOT_BYTES.search(text):  # It may be a pile of accents, which is slow to normalise.
+        return text
     with suppress(UnicodeError):
         return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text
@@ -147,11 +151,15 @@ class _Notices:
     def add_name(self, name: str) -> None:
         """Note a person, whom a notice may call by whole name, first name or username."""
         if words := name.split():
-            self._names.update((name, words[0], "".join(words).lower()))
+            self._add(name, words[0], "".join(words).lower())
 
     def note_any_nickname(self, text: str) -> None:
         if "nickname" in text and (found := _NEW_NICKNAME.fullmatch(text)):
-            self._names.add(found[1])
+            self._add(found[1])
+
+    def _add(self, *names: str) -> None:
+        if len(self._names) < _MOST_NAMES:
+            self._names.update(name for name in names if len(name) < _LONGEST_NOTICE)
 
     def is_notice(self, text: str, *, has_media: bool) -> bool:
         text = text.strip()

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from shaney.imports.files import TextFile
-from shaney.imports.records import Record
+from shaney.imports.records import Record, TooLongError
 from shaney.text.words import join_words
 
 _BOOK_START = re.compile(r"^[^\w\n]{0,40}START OF TH(?:E|IS) PROJECT GUTENBERG", re.MULTILINE)
@@ -28,6 +28,7 @@ _SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»«」』)]*$|[」］]
 _TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragraph on each line.
 _LONGEST_PARAGRAPH_LINES = 500
 _LONGEST_HEADING = 60
+_LONGEST_NORMALISED = 1000  # A longer line may be a pile of accents, which would take seconds.
 _BYTES_IN_A_LONG_LINE = 200
 _SHORTEST_FULL_LINE = 40
 _SHARE_OF_THE_MARGIN = 0.8  # A line that is so long is full.
@@ -90,6 +91,8 @@ def read_prose(file: TextFile) -> Iterator[Record]:
             line = line[speaker.end() :].strip()
         if line and not _STAGE_LINE.match(line):
             paragraph.append(_MARGIN_NOTE.sub("", line).strip())
+            if sum(map(len, paragraph)) > file.longest_message:
+                raise TooLongError(number, "one paragraph", file.longest_message)
     yield from _paragraph(number, paragraph)
 
 
@@ -115,7 +118,11 @@ def _paragraph(number: int, lines: list[str]) -> Iterator[Record]:
 
 
 def _plain_lines(head: str) -> list[str]:
-    return [line.strip() for line in unicodedata.normalize("NFC", head).split("\n")]
+    lines = (line.strip() for line in head.split("\n"))
+    return [
+        unicodedata.normalize("NFC", line) if len(line) < _LONGEST_NORMALISED else line
+        for line in lines
+    ]
 
 
 def _has_long_lines(lines: list[str]) -> bool:

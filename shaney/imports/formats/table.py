@@ -11,7 +11,7 @@ from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
 from shaney.imports.options import DateOrder
-from shaney.imports.records import LONGEST_RECORD, SYSTEM, BadLineError, Record
+from shaney.imports.records import LONGEST_RECORD, SYSTEM, BadLineError, Record, TooLongError
 
 _COLUMN_NAMES = {
     "text": ("content", "contents", "text", "message"),
@@ -83,9 +83,18 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def _records(file: TextFile, header: Header) -> Iterator[Record]:
-    lines = (line for _, line in islice(file.lines(), header.line, None))
+    line = header.line + 1  # Where the row that is being read begins.
+
+    def lines_of_short_rows() -> Iterator[str]:
+        length = 0
+        for number, text in islice(file.lines(), header.line, None):
+            length = len(text) if number == line else length + len(text)
+            if length > file.longest_message:
+                raise TooLongError(line, "one row", file.longest_message)
+            yield text
+
+    lines = lines_of_short_rows()
     rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    line = header.line + 1
     try:
         while (row := _next_row(rows)) is not None:
             if record := _record(line, row, header.columns):

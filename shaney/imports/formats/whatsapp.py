@@ -92,7 +92,7 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
-    for record in with_their_lines(_parts(file)):
+    for record in with_their_lines(_parts(file), file.longest_message):
         if record.author == _ASSISTANT:
             record.skipped_as = BOTS
         elif not record.skipped_as:
