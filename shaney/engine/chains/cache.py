@@ -17,6 +17,7 @@ from shaney.store.messages import feed
 from shaney.store.store import Session
 
 _FIRST_MESSAGES = 1000
+_FIRST_WORDS = 20_000  # For where messages are long.
 _GROWTH_PER_STAGE = 6
 _SECONDS_TO_WAIT_FOR_GROWTH = 0.6  # From the request on.
 _REST_PER_SECOND_OF_WORK = 10
@@ -162,9 +163,10 @@ class ChainCache:
         chain = entry.chain
         runtime = self._runtime
         chain.allowance = self._allowance(entry)
-        goal = max(_FIRST_MESSAGES, _GROWTH_PER_STAGE * chain.message_count)
+        most_messages = max(_FIRST_MESSAGES, _GROWTH_PER_STAGE * chain.message_count)
+        most_words = max(_FIRST_WORDS, _GROWTH_PER_STAGE * chain.word_count)
         has_more = True
-        while has_more and chain.message_count < goal:
+        while has_more and chain.message_count < most_messages and chain.word_count < most_words:
             has_more = await runtime.compute_step(runtime.store.read, chain.read_step)
             self._make_room(entry)
         if not chain.is_large or chain.snapshot is None:

@@ -11,6 +11,7 @@ from shaney.store.messages.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
 from shaney.text.cleaning import recleaned_all
 from shaney.voice import ChatMessage, Voice, VoiceBuilder
+from shaney.voice.index.voice import excerpt
 
 SourceChannels = frozenset[int]  # The ids of the channels that one chain learns from.
 
@@ -90,6 +91,10 @@ class ChainFollower:
         return self._builder.message_count
 
     @property
+    def word_count(self) -> int:
+        return self._builder.word_count
+
+    @property
     def is_small(self) -> bool:
         """A small chain is cheap enough to snapshot whenever someone asks."""
         return self._builder.word_count <= SMALL_WORDS
@@ -123,14 +128,15 @@ class ChainFollower:
         if self._cursor is None or not self._note_removals(session, self._cursor):
             self._clear()
             self._cursor = now
-        added = feed.added(session, self.channel_ids, self._cursor.added, MESSAGES_PER_STEP)
-        self._has_more = len(added) == MESSAGES_PER_STEP
+        added, self._has_more = feed.added_page(
+            session, self.channel_ids, self._cursor.added, MESSAGES_PER_STEP
+        )
         new = [message for message in added if (message.time, message.key) >= self._reach]
         if not self._has_more and self._has_room():
             new += self._read_older(session)
         self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
-        texts = recleaned_all([message.text for message in new])
+        texts = recleaned_all([excerpt(message.text) for message in new])
         self._builder.learn(
             ChatMessage(text, *message[1:]) for text, message in zip(texts, new, strict=True)
         )

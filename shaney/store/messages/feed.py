@@ -1,4 +1,7 @@
-"""What a chain reads: its channels' messages from the newest back, and each change since."""
+"""What a chain reads: its channels' messages from the newest back, and each change since.
+
+An imported text may be very long, so a page is bounded by its bytes as well as by its rows.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
@@ -12,10 +15,12 @@ from shaney.store.rows import select_fields
 from shaney.store.schema import messages, removals, state, texts
 from shaney.store.store import Session
 from shaney.voice import ChatMessage
+from shaney.voice.index.voice import excerpt
 
 Age = tuple[int, int]  # A message's time, and its text's id to break ties.
 NEWEST: Age = (FOREVER, FOREVER)
 OLDEST: Age = (-FOREVER, 0)
+PAGE_BYTES = 40_000  # A page ends with the text that passes this.
 
 # Built once, since most of these run before every utterance.
 _LAST_REMOVAL = select(func.coalesce(func.max(removals.c.sequence), 0)).scalar_subquery()
@@ -40,14 +45,17 @@ _NTH_OLDER = (
     .limit(1)
     .offset(bindparam("skipped"))
 )
-_BETWEEN = _CHAT_MESSAGES.where(
-    _IN_CHANNELS, _OLDER, tuple_(bindparam("since"), bindparam("since_id")) <= _AGE
+_SIZES = select(
+    messages.c.time, messages.c.text_id, func.length(texts.c.sealed).label("bytes")
+).select_from(selections.WITH_TEXT)
+_IS_BETWEEN = _IN_CHANNELS & _OLDER & (tuple_(bindparam("since"), bindparam("since_id")) <= _AGE)
+_BETWEEN = _CHAT_MESSAGES.where(_IS_BETWEEN)
+_SIZES_BETWEEN = _SIZES.where(_IS_BETWEEN).order_by(
+    messages.c.time.desc(), messages.c.text_id.desc()
 )
-_ADDED = (
-    _CHAT_MESSAGES.where(_IN_CHANNELS, messages.c.text_id > bindparam("after"))
-    .order_by(messages.c.text_id)
-    .limit(bindparam("most"))
-)
+_IS_ADDED = _IN_CHANNELS & (messages.c.text_id > bindparam("after"))
+_ADDED = _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id).limit(bindparam("most"))
+_SIZES_ADDED = _SIZES.where(_IS_ADDED).order_by(messages.c.text_id).limit(bindparam("most"))
 _REMOVED = (
     select(removals.c.message_id, removals.c.text_id)
     .where(
@@ -95,6 +103,11 @@ def older(
         if nth := session.sql.execute(_NTH_OLDER, values).first():
             reach = max(reach, (nth.time, nth.text_id))
     between = bound | {"channels": list(channel_ids), "since": reach[0], "since_id": reach[1]}
+    sizes = session.sql.execute(_SIZES_BETWEEN, between).all()
+    if (count := _count_in_a_page(sizes)) < len(sizes):
+        last = sizes[count - 1]
+        reach = (last.time, last.text_id)
+        between |= {"since": last.time, "since_id": last.text_id}
     return _opened(session, session.sql.execute(_BETWEEN, between).all()), reach
 
 
@@ -106,10 +119,22 @@ def added(
     return _opened(session, session.sql.execute(_ADDED, values).all())
 
 
+def added_page(
+    session: Session, channel_ids: Collection[int], after: int, most: int
+) -> tuple[list[ChatMessage], bool]:
+    """Read as much of what `added` would as fits in a page, and say whether more may remain."""
+    values = {"channels": list(channel_ids), "after": after, "most": most}
+    sizes = session.sql.execute(_SIZES_ADDED, values).all()
+    count = _count_in_a_page(sizes)
+    page = added(session, channel_ids, after, count) if count else []
+    return page, count == most or count < len(sizes)
+
+
 def newest(session: Session, channel_id: int, most: int) -> list[ChatMessage]:
-    """Read a channel's latest messages, newest first."""
+    """Read a channel's latest messages, newest first, with only the start of a very long one."""
     values = {"channel": channel_id, "most": most}
-    return _opened(session, session.sql.execute(_NEWEST, values).all())
+    latest = _opened(session, session.sql.execute(_NEWEST, values).all())
+    return [message._replace(text=excerpt(message.text)) for message in latest]
 
 
 def removed(
@@ -143,6 +168,15 @@ def has_changed(session: Session, channel_ids: Collection[int], since: Cursor) -
     """Whether any of the channels has gained or lost a text since a cursor."""
     values = {"channels": list(channel_ids), "added": since.added, "removed": since.removed}
     return bool(session.sql.scalar(_CHANGED, values))
+
+
+def _count_in_a_page(sizes: Sequence[Row[int, int, int]]) -> int:
+    total = 0
+    for count, (_, _, size) in enumerate(sizes, 1):
+        total += size
+        if total > PAGE_BYTES:
+            return count
+    return len(sizes)
 
 
 def _opened(session: Session, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[ChatMessage]:

@@ -1,5 +1,6 @@
 """A voice, which never changes, and the builder that learns and forgets messages to make one."""
 
+import re
 from array import array
 from collections.abc import Collection, Iterable
 from itertools import islice
@@ -15,7 +16,10 @@ from shaney.voice.index.conversation import MESSAGE, Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_stats import WordStats
 
+LONGEST_EXCERPT = 10_000  # Characters. No message on Discord has over 4,000.
 _BATCH = 2000
+# Up to the last end of a line or sentence, or else of a word
+_WHOLE_PART = re.compile(r"(?s).{1000,}(?:\n|[.!?] |[。！？])|.{1000,} |.*")
 
 
 class Voice:
@@ -42,6 +46,14 @@ class ChatMessage(NamedTuple):
     place: int = 0  # Its channel, thread or conversation.
     time: int = 0
     reply_to: int = 0
+
+
+def excerpt(text: str) -> str:
+    """Return as much of a text as the bot's voice takes in, which is all of any usual message."""
+    if len(text) <= LONGEST_EXCERPT:
+        return text
+    start: str = _WHOLE_PART.findall(text, 0, LONGEST_EXCERPT)[0]
+    return start.rstrip()
 
 
 class VoiceBuilder:
