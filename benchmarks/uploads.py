@@ -101,7 +101,7 @@ CASES = {
 }
 
 
-async def measure(discord, folder, chat, stored=(), **upload):
+async def measure(discord, folder, chat, /, stored=(), **upload):
     """Return the upload's outcome, the slowest answers elsewhere, and the memory added."""
     room, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
     fill(folder, discord, [(room, 100), (small, 1000)], chat)
