@@ -35,6 +35,8 @@ class Postgres:
             if os.geteuid() == 0:
                 shutil.chown(folder, "nobody")
             server._run("initdb", "--auth=trust", "--username=shaney", "--no-sync", "-E", "UTF8")
+            rules = Path(folder, "data/pg_hba.conf")
+            rules.write_text(f"host all guarded 127.0.0.1/32 scram-sha-256\n{rules.read_text()}")
             server.control("start")
             try:
                 yield server
@@ -50,6 +52,13 @@ class Postgres:
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+    def new_database_with_password(self, password):
+        """The URL leaves the password out. There is one such role, so call this only once."""
+        url = self.new_database()
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE ROLE guarded SUPERUSER LOGIN PASSWORD '{password}'")
+        return url.replace("shaney@", "guarded@")
 
     def _run(self, program, *arguments):
         subprocess.run(

@@ -22,8 +22,9 @@ log = logging.getLogger(__name__)
 STEPS = """\
 Shaney needs a bot token from Discord:
   1. Open https://discord.com/developers/applications and press New Application.
-  2. On its Bot page, switch on Message Content Intent, switch off Public Bot, and save.
-  3. On the same page, press Reset Token, and copy the token."""
+  2. On its Installation page, set Install Link to None, and save.
+  3. On its Bot page, switch on Message Content Intent, switch off Public Bot, and save.
+  4. On the same page, press Reset Token, and copy the token."""
 
 _TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MULTILINE)
 
@@ -65,9 +66,13 @@ def _serve(settings: Settings, token: str) -> None:
         say(f"Store: {store.database.name}")
         engine = Engine(store, settings, Random())
         process.tune_for_serving()
-        asyncio.run(serve(engine, token, say))
-    if is_displaced.is_set():
-        raise UnavailableError("Another Shaney took over while the database was out of reach.")
+        try:
+            asyncio.run(serve(engine, token, say))
+        finally:
+            if is_displaced.is_set():  # This is also why any last changes were not saved.
+                raise UnavailableError(
+                    "Another Shaney took over while this one was out of touch with the database."
+                )
     log.info("Stopped.")
 
 
@@ -83,7 +88,7 @@ def _set_up_logging(level: str) -> None:
 def _ask_for_token() -> str | None:
     """Ask for a token until Discord takes one, and save it. Returns None if none is given."""
     if not sys.stdin.isatty():
-        raise ShaneyError(f"{STEPS}\n  4. Set DISCORD_TOKEN to it, in the environment or in .env.")
+        raise ShaneyError(f"{STEPS}\n  5. Set DISCORD_TOKEN to it, in the environment or in .env.")
     say(STEPS)
     with suppress(EOFError):
         prompt = "Paste the token (it stays hidden), or press Enter to chat here instead: "

@@ -1,12 +1,16 @@
 """status, backup, rekey and the log, as the operator meets them."""
 
+import re
 import signal
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
+from shaney.cli.run import STEPS
+from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
 from tests.forking import SHANEY
 from tests.helpers import stored
@@ -102,6 +106,27 @@ def test_a_killed_rekey_leaves_a_store_that_opens(shaney, tmp_path, when):
     assert subprocess.run(command, cwd=tmp_path, env=environment()).returncode == -signal.SIGKILL
     assert "some words" in shaney("export", "--channel", 10).stdout
     assert ((tmp_path / "data/shaney.key").read_text() == old_key) == (when == "before")
+
+
+def test_the_first_run_s_steps_are_in_an_order_that_the_portal_allows():
+    assert STEPS.index("Install Link to None") < STEPS.index("switch off Public Bot")
+
+
+def test_the_service_and_its_commands_find_the_database_s_password(shaney, postgres, tmp_path):
+    root = Path(__file__).parents[2]
+    unit, script, manual = (
+        (root / name).read_text()
+        for name in ("config/shaney.service", "config/shaney.sh", "docs/operating.md")
+    )
+    name, path = re.search(r"^Environment=(\w+)=(/var/lib/shaney/.+)$", unit, re.M).groups()
+    assert f"\nexport {name}={path}\n" in script and path in manual
+    (tmp_path / "a.txt").write_text("some words")
+    (file := tmp_path / "passwords").touch(mode=0o600)
+    file.write_text("*:*:*:guarded:turnip\n")
+    url = postgres.new_database_with_password("turnip")
+    given = {"SHANEY_DATABASE_URL": url, "SHANEY_KEY": new_key()}
+    assert "no password" in shaney("import", "a.txt", *INTO, **given).stderr
+    assert "Learned 1" in shaney("import", "a.txt", *INTO, **given, **{name: file}).stdout
 
 
 def test_numpy_is_kept_to_one_thread():
