@@ -1,5 +1,6 @@
 """The errors that Shaney expects. Their messages are for people, and say what to do."""
 
+import errno
 from enum import StrEnum
 
 
@@ -18,6 +19,11 @@ class StorageFault(StrEnum):
     FULL = "full"
     DAMAGED = "damaged"
     UNREACHABLE = "unreachable"
+    FAULTY = "faulty"  # A write raised an error that nothing expects.
+
+    @classmethod
+    def of(cls, error: OSError) -> "StorageFault":
+        return cls.FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else cls.UNREACHABLE
 
 
 class StorageError(UnavailableError):

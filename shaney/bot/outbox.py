@@ -37,13 +37,22 @@ class _WithdrawnError(Exception):
     """Stops a request whose guard no longer allows it."""
 
 
-def guarding() -> aiohttp.TraceConfig:
+class NoLockError(aiohttp.ClientError):
+    """Stops a request from a process whose place another may have taken."""
+
+
+def guarding(holds_lock: Guard | None = None) -> aiohttp.TraceConfig:
     """Make the hook that asks a post's guard before each attempt to send it.
 
+    `holds_lock` is asked too, before every request that would change anything on Discord.
     It goes on the HTTP session, since discord.py retries by itself and has no hook of its own.
     """
 
-    async def ask_the_guard(*_: object) -> None:
+    async def ask_the_guard(
+        _session: object, _context: object, request: aiohttp.TraceRequestStartParams
+    ) -> None:
+        if request.method != "GET" and holds_lock and not await holds_lock():
+            raise NoLockError
         if (guard := _guard.get()) and not await guard():
             raise _WithdrawnError
 
@@ -102,6 +111,8 @@ def literal(text: str) -> str:
 
 def describe(error: Exception) -> str:
     """Describe a failed request without its body or address, which may hold text or a token."""
+    if isinstance(error, NoLockError):
+        return "this process cannot tell that it still holds its lock on the database"
     if isinstance(error, discord.HTTPException):
         return f"Discord answered {error.status} (code {error.code})"
     return f"Discord could not be reached ({type(error).__name__})"

@@ -4,11 +4,10 @@ On SQLite they are locked files, which are released however the process ends.
 
 On PostgreSQL they are advisory locks, on a connection that sends a heartbeat. After a power cut the
 database would keep a dead holder's locks for hours, so a holder that has long been silent is
-disconnected by whoever needs its place.
+disconnected by whoever needs its place. Should it wake, its `Lease` keeps it from doing harm.
 """
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -23,6 +22,7 @@ from sqlalchemy.exc import DBAPIError
 
 from shaney.config import Shards
 from shaney.errors import ShaneyError, StorageError
+from shaney.store.lease import Lease, Shard
 from shaney.store.store import Database
 
 log = logging.getLogger(__name__)
@@ -42,17 +42,6 @@ _HOLDERS = text(
 )
 
 
-class Shard(NamedTuple):
-    """One of the equal shares into which Discord divides a bot's servers."""
-
-    total: int
-    id: int
-
-    def overlaps(self, other: "Shard") -> bool:
-        """Two shards share servers exactly when their ids agree modulo both totals' divisor."""
-        return (self.id - other.id) % math.gcd(self.total, other.total) == 0
-
-
 @contextmanager
 def lock_shards(
     database: Database, shards: Shards, on_loss: Callable[[], None] = lambda: None
@@ -67,7 +56,7 @@ def lock_shards(
     if database.file:
         locking = _lock_files(database.file, mine)
     else:
-        locking = _lock_on_server(database, mine, on_loss)
+        locking = _lock_on_server(database, Lease(mine), on_loss)
     with locking as is_taken:
         if not is_taken:
             raise ShaneyError(
@@ -80,6 +69,12 @@ def lock_shards(
 def is_in_use(database: Database) -> bool:
     """Whether any running process holds a lock on the store."""
     return bool(held_on_file(database.file) if database.file else _held_on_server(database))
+
+
+def confirm(database: Database, lease: Lease) -> bool:
+    """Ask the database whether this process still has its shards."""
+    with database.reading() as connection:
+        return lease.is_held(connection)
 
 
 def held_on_file(file: Path) -> list[Shard]:
@@ -139,7 +134,7 @@ class _Holder(NamedTuple):
 @contextmanager
 def _lock_on_server(
     database: Database,
-    mine: list[Shard],
+    lease: Lease,
     on_loss: Callable[[], None],
 ) -> Iterator[bool]:
     """Try to take an advisory lock for each shard, and yield whether that succeeded."""
@@ -148,15 +143,19 @@ def _lock_on_server(
 
     def keep_alive(connection: Connection | None) -> None:
         while connection and not ended.wait(HEARTBEAT_SECONDS):
-            if not _beat(connection):  # The server has restarted, and dropped the locks.
+            began = time.monotonic()
+            if _beat(connection):
+                lease.renew(began + SILENT_SECONDS)
+            else:  # The server has restarted, or a rival has cut us off.
                 with suppress(StorageError), ExitStack() as again:
-                    connection = _wait_and_lock(database, mine, again)
+                    connection = _wait_and_lock(database, lease, again, is_again=True)
                     locks.push(again.pop_all())
         if not connection:
+            lease.is_lost = True
             on_loss()
 
     with locks:
-        connection = _wait_and_lock(database, mine, locks)
+        connection = _wait_and_lock(database, lease, locks)
         if not connection:
             yield False
             return
@@ -164,9 +163,11 @@ def _lock_on_server(
             target=keep_alive, args=[connection], name="heartbeat", daemon=True
         )
         keeper.start()
+        database.lease = lease
         try:
             yield True
         finally:
+            database.lease = None
             ended.set()
             keeper.join(HEARTBEAT_SECONDS)
 
@@ -176,14 +177,20 @@ def _held_on_server(database: Database) -> list[Shard]:
         return [holder.shard for holder in _holders(connection) if not holder.is_dead]
 
 
-def _wait_and_lock(database: Database, mine: list[Shard], locks: ExitStack) -> Connection | None:
-    """Take the locks once every rival is gone, or return None as soon as one shows life."""
+def _wait_and_lock(
+    database: Database, lease: Lease, locks: ExitStack, *, is_again: bool = False
+) -> Connection | None:
+    """Take the locks once every rival is gone, or return None if one shows life or has had them."""
     first_heard: dict[int, datetime | None] = {}
     while True:
         with database.writing() as turn:
-            rivals = [holder for holder in _holders(turn) if _is_rival(holder.shard, mine)]
+            if is_again and not lease.is_held(turn):
+                return None
+            rivals = [holder for holder in _holders(turn) if _is_rival(holder.shard, lease.shards)]
             if not rivals:
-                return _lock(database, mine, locks)
+                lease.take(turn)
+                lease.renew(time.monotonic() + SILENT_SECONDS)
+                return _lock(database, lease.shards, locks)
             for rival in rivals:
                 if rival.is_dead:
                     log.warning("Taking over from a Shaney that has fallen silent.")

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +15,7 @@ from shaney.config import Settings
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
 from shaney.store import keys, locks
 from shaney.store.cipher import Cipher
+from shaney.store.reserve import Reserve
 from shaney.store.schema import FORMAT, KEY_CHECK_TEXT, key_check, state
 from shaney.store.store import Database, Store, locate
 
@@ -43,6 +44,7 @@ def open_store(
     url = locate(settings.database_url, settings.data_dir)
     with closing(Database(url, _PATIENCE_FOR_MIGRATION)) as database:
         clear_abandoned_scratch(database.file.parent if database.file else settings.data_dir)
+        Reserve(database).make_room_to_open()
         try:
             cipher = _prepare(database, settings, create)
         except OSError as error:
@@ -92,9 +94,7 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
             return _cipher(connection, database, settings)
     if found is None and not create:
         raise _no_store(database)
-    # SQLite makes no one wait while a new file changes to its write-ahead log.
-    turn = FileLock(f"{file}.lock", mode=0o600) if file else nullcontext()
-    with turn, database.writing() as connection:
+    with database.writing() as connection:
         cipher = keys.find(connection, database, settings)
         if file and locks.held_on_file(file) and _format(connection, database) != FORMAT:
             raise ShaneyError(f"An older Shaney is running on {file}. Stop it first.")

@@ -3,16 +3,18 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, exc, make_url
 
 from shaney.clock import Clock
 from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store.cipher import Cipher
+from shaney.store.lease import Lease
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -21,6 +23,7 @@ _WRITE_LOCK = 0x5348414E4559  # The key of PostgreSQL's advisory lock. It spells
 _SQLITE_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON")
 _POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
 _PRIMARY_CODE_MASK = 0xFF  # The higher bits of a SQLite error code only add detail.
+_SECONDS_BETWEEN_TRIES = 0.005  # For a turn that another process has.
 _OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 # A writer whose machine has lost power must not keep the others waiting for hours.
 _IDLE_WRITER_TIMEOUT = "SET LOCAL idle_in_transaction_session_timeout = '90s'"
@@ -28,6 +31,8 @@ _FAULTS: dict[int | str | None, StorageFault] = {
     sqlite3.SQLITE_BUSY: StorageFault.LOCKED,
     sqlite3.SQLITE_LOCKED: StorageFault.LOCKED,
     sqlite3.SQLITE_FULL: StorageFault.FULL,
+    sqlite3.SQLITE_IOERR_WRITE: StorageFault.FULL,  # This is how a quota shows.
+    sqlite3.SQLITE_IOERR_SHMSIZE: StorageFault.FULL,
     sqlite3.SQLITE_CORRUPT: StorageFault.DAMAGED,
     sqlite3.SQLITE_NOTADB: StorageFault.DAMAGED,
     "55P03": StorageFault.LOCKED,  # PostgreSQL's lock_not_available and disk_full.
@@ -50,6 +55,8 @@ class Database:
                 f"Shaney needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this "
                 f"Python has {sqlite3.sqlite_version}. Use a newer system, or PostgreSQL."
             )
+        self.lease: Lease | None = None  # Set while shards are locked on PostgreSQL.
+        self._patience = patience
         self._write_lock = threading.Lock()
         self._lock_timeout = f"SET LOCAL lock_timeout = {int(patience * 1000)}"
         options: dict[str, object]
@@ -93,7 +100,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Begin a transaction that is either rolled back or on disk when the block ends."""
-        with self._write_lock, self.connect() as connection:
+        with self._turn(), self.connect() as connection:
             if not self.file:
                 lock = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
                 statements = [self._lock_timeout, _IDLE_WRITER_TIMEOUT, lock]
@@ -110,8 +117,8 @@ class Database:
 
     @contextmanager
     def between_writes(self) -> Iterator[Connection]:
-        """Hold off this process's writers, for upkeep that cannot run in a transaction."""
-        with self._write_lock, self.connect() as connection:
+        """Take a writer's turn, for upkeep that cannot run in a transaction."""
+        with self._turn(), self.connect() as connection:
             yield connection
 
     def verify(self) -> None:
@@ -134,6 +141,25 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Hold off this process's other writers and, on SQLite, those of every process.
+
+        SQLite's own locks let a write and a checkpoint overlap, which can damage the file in most
+        versions before 3.51.3. Nor do they make anyone wait while a new file gets its log.
+        """
+        with self._write_lock, ExitStack() as turn:
+            if self.file:
+                lock = FileLock(f"{self.file}.lock", self._patience, mode=0o600)
+                try:
+                    turn.enter_context(lock.acquire(poll_interval=_SECONDS_BETWEEN_TRIES))
+                except Timeout:
+                    raise StorageError(StorageFault.LOCKED, "database is locked") from None
+                except OSError as error:
+                    cause = f"{error.strerror}: {lock.lock_file}"
+                    raise StorageError(StorageFault.of(error), cause) from None
+            yield
 
 
 @dataclass(frozen=True)
@@ -168,6 +194,9 @@ class Store:
 
     def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         with self.database.writing() as connection:
+            lease = self.database.lease
+            if lease and not lease.is_held(connection):
+                raise StorageError(StorageFault.LOCKED, "another Shaney has taken over")
             return query(Session(connection, self.cipher, self.clock()), *args, **kwargs)
 
 
@@ -187,7 +216,6 @@ def locate(url: str | None, data_dir: Path) -> URL:
 def _fault(error: exc.SQLAlchemyError) -> StorageFault:
     cause = getattr(error, "orig", None)
     if isinstance(cause, sqlite3.Error):
-        code = getattr(cause, "sqlite_errorcode", 0) & _PRIMARY_CODE_MASK
-    else:
-        code = getattr(cause, "sqlstate", None)
-    return _FAULTS.get(code, StorageFault.UNREACHABLE)
+        code = getattr(cause, "sqlite_errorcode", 0)
+        return _FAULTS.get(code) or _FAULTS.get(code & _PRIMARY_CODE_MASK, StorageFault.UNREACHABLE)
+    return _FAULTS.get(getattr(cause, "sqlstate", None), StorageFault.UNREACHABLE)

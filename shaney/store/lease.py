@@ -1,0 +1,76 @@
+"""On PostgreSQL, the record of which process took each shard last.
+
+A lock cannot tell its holder that it was lost, nor that a rival has been and gone meanwhile. This
+record can, and it outlasts a restart of the database. Like SQLite's lock files it is no part of the
+stored data, so it has no migration and is in no backup.
+"""
+
+import math
+import secrets
+import time
+from typing import NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Integer,
+    MetaData,
+    Table,
+    delete,
+    func,
+    insert,
+    select,
+)
+
+_leases = Table(
+    "leases",
+    MetaData(),
+    Column("total", Integer, primary_key=True),
+    Column("id", Integer, primary_key=True),
+    Column("holder", BigInteger, nullable=False),
+)
+
+
+class Shard(NamedTuple):
+    """One of the equal shares into which Discord divides a bot's servers."""
+
+    total: int
+    id: int
+
+    def overlaps(self, other: "Shard") -> bool:
+        """Two shards share servers exactly when their ids agree modulo both totals' divisor."""
+        return (self.id - other.id) % math.gcd(self.total, other.total) == 0
+
+
+class Lease:
+    """One process's claim to some shards, which ends for good when another takes any of them."""
+
+    def __init__(self, shards: list[Shard]) -> None:
+        self.shards = shards
+        self.is_lost = False
+        self._holder = secrets.randbits(63)
+        self._safe_until = 0.0
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the last heartbeat is so recent that no rival would take its holder for dead."""
+        return not self.is_lost and time.monotonic() < self._safe_until
+
+    def renew(self, until: float) -> None:
+        self._safe_until = until
+
+    def take(self, writing: Connection) -> None:
+        """Record this process as the shards' holder, in place of any earlier one."""
+        _leases.create(writing, checkfirst=True)
+        for row in writing.execute(select(_leases)).all():
+            if any(shard.overlaps(Shard(row.total, row.id)) for shard in self.shards):
+                writing.execute(delete(_leases).filter_by(holder=row.holder))
+        rows = [shard._asdict() | {"holder": self._holder} for shard in self.shards]
+        writing.execute(insert(_leases), rows)
+
+    def is_held(self, connection: Connection) -> bool:
+        """Ask the database. In a write, the answer stays true until the commit."""
+        if not connection.scalar(select(func.count()).where(_leases.c.holder == self._holder)):
+            self.is_lost = True
+        return not self.is_lost

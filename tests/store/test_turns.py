@@ -1,0 +1,60 @@
+"""Who may write: one process at a time, and on PostgreSQL only the one that has the shards."""
+
+import threading
+import time
+
+import psycopg
+import pytest
+
+from shaney.config import Settings, Shards
+from shaney.errors import StorageError
+from shaney.store import locks
+from shaney.store.cipher import new_key
+from shaney.store.locks import lock_shards
+from shaney.store.messages import texts
+from shaney.store.opening import open_store
+from tests.helpers import enable
+
+
+def test_a_checkpoint_and_a_write_never_overlap(tmp_path):
+    settings = Settings(data_dir=tmp_path)
+    with open_store(settings, create=True) as one, open_store(settings, patience=0.02) as other:
+        with one.database.between_writes(), pytest.raises(StorageError, match="locked"):
+            enable(other)
+        with one.database.writing(), pytest.raises(StorageError, match="locked"):
+            texts.scrub(other)
+        enable(other)
+
+
+@pytest.mark.parametrize("has_rival", [True, False])
+def test_dropped_locks_are_taken_again_unless_a_rival_has_been_and_gone(
+    postgres, monkeypatch, has_rival
+):
+    settings = Settings(database_url=postgres.new_database(), key=new_key())
+    is_awake, is_lost, beat = threading.Event(), threading.Event(), locks._beat
+    monkeypatch.setattr(locks, "HEARTBEAT_SECONDS", 0.02)
+    monkeypatch.setattr(
+        locks, "_beat", lambda connection: not is_awake.is_set() or beat(connection)
+    )
+    with (
+        open_store(settings, create=True) as store,
+        open_store(settings) as other,
+        lock_shards(store.database, Shards(2, (0, 1)), is_lost.set),
+    ):
+        with psycopg.connect(settings.database_url) as admin:  # As a restart would.
+            admin.execute(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks JOIN pg_database "
+                "ON oid = database WHERE locktype = 'advisory' AND datname = current_database()"
+            )
+        if has_rival:
+            with lock_shards(other.database, Shards(4, (3,))):
+                pass
+            with pytest.raises(StorageError, match="taken over"):
+                enable(store)
+        is_awake.set()
+        deadline = time.monotonic() + 20
+        while not (is_lost.wait(0.01) or locks.is_in_use(other.database)):
+            assert time.monotonic() < deadline
+        assert is_lost.is_set() == has_rival
+        if not has_rival:
+            enable(store)
