@@ -89,7 +89,7 @@ def restore(path: Path, is_confirmed: bool) -> None:
         say(
             f"No store had the opt-outs, erasures, blocks or settings since {taken}, so Shaney "
             "cannot know of them, and will learn nothing that was written between then and its "
-            "next start. Ask members and admins to make those choices again."
+            "next start. It will ask each enabled channel to make those choices again."
         )
 
 

@@ -1,9 +1,9 @@
 """The engine: its parts, how it starts and stops, and the events that concern several parts."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable, Collection, Coroutine
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from shaney.config import Settings
@@ -18,14 +18,11 @@ from shaney.engine.history.recheck import Recheck
 from shaney.engine.importing import Uploads
 from shaney.engine.posts import Posts
 from shaney.engine.runtime import Runtime
-from shaney.engine.settings import AuditLog, Members, SettingsCache
+from shaney.engine.settings import AuditLog, Members, Restores, SettingsCache
 from shaney.engine.speaker import Request, Speaker
 from shaney.models import Channel, Erasure, Message, Reason, Selection
-from shaney.store.admin.restore import shut_out_unknown_time
+from shaney.store.messages.erasures import begin
 from shaney.store.store import Store
-from shaney.wording import moment
-
-log = logging.getLogger(__name__)
 
 _FEWEST_SECONDS_BETWEEN_SNAPSHOTS = 0.05
 
@@ -68,6 +65,7 @@ class Engine:
         settings   what admins have chosen for each server and channel
         members    what members have chosen for themselves, and their own data
         audit      the log of who changed or erased what
+        restores   which channels have yet to be told of a restore
         history    catching up after a gap, rechecks, backfills, and which channels are in view
         uploads    learning from a file that an admin attaches
         speaker    turning a request into an utterance, from the chains in memory
@@ -90,6 +88,7 @@ class Engine:
         self.settings = settings = SettingsCache(runtime)
         self.members = Members(runtime)
         self.audit = AuditLog(runtime)
+        self.restores = Restores(runtime)
         self.erasures = erasures = Erasures(runtime, settings)
         self.janitor = Janitor(runtime, settings, erasures)
         self.history = history = HistorySync(runtime, settings, erasures)
@@ -110,10 +109,10 @@ class Engine:
             return
         self.settings.bot_id = connection.bot_id
         self.history.pages.history = connection.history
-        self.runtime.spawn(_warn_if_restored(self.runtime.write(shut_out_unknown_time)))
-        self.runtime.spawn(self.erasures.resume())
+        self.restores.start()
+        self.runtime.spawn(self.runtime.persist("resuming erasures", self.erasures.resume))
         seconds = max(self.config.snapshot_seconds, _FEWEST_SECONDS_BETWEEN_SNAPSHOTS)
-        self.runtime.repeat(seconds, self.speaker.chains.refresh_changed)
+        self.runtime.repeat(seconds, self.speaker.chains.refresh_changed, "refreshing chains")
         self.runtime.spawn(self._resume_when_ready(connection))
 
     async def stop(self, seconds: float) -> bool:
@@ -121,10 +120,7 @@ class Engine:
         if self._writer is None:
             return True
         self.runtime.cancel_tasks()
-        is_saved = await self.runtime.intake.settle(0)
-        if not is_saved:
-            drained, _ = await asyncio.wait([self.runtime.intake.drain()], timeout=seconds)
-            is_saved = bool(drained)
+        is_saved = await self.runtime.intake.flush(seconds)
         self.runtime.cancel_tasks()  # Those that began during the wait.
         self._writer.cancel()
         await asyncio.wait([self._writer])
@@ -167,7 +163,12 @@ class Engine:
             for channel_id in erasure.selection.channel_ids or ():
                 self.history.backfills.stop(channel_id)
                 self.speaker.chains.unload_all_with(channel_id)
-        return self.erasures.erase(erasure)
+        erasing = self.erasures.erase(erasure)
+        if erasure.reason in (Reason.RESET, Reason.FORGET):
+            self.runtime.intake.repeat_if_held(begin, erasure)
+        elif erasure.reason == Reason.OPT_OUT and erasure.selection.author_id:
+            self.members.overrule_opt_in(erasure.selection.author_id)
+        return erasing
 
     async def knowledge(self, channel: Channel, channel_ids: SourceChannels) -> Knowledge:
         """Count the messages that a channel speaks from, and try whether they are enough."""
@@ -185,20 +186,10 @@ class Engine:
         """Start the work that has to know which servers the bot is in."""
         await connection.wait_until_ready()
         self.janitor.is_connected = connection.is_connected
-        self.runtime.spawn(self.janitor.sweep())
-        self.runtime.repeat(SECONDS_BETWEEN_SWEEPS, self.janitor.sweep)
-        for run in await self.history.backfills.resume(self.settings.enabled):
+        self.runtime.repeat(SECONDS_BETWEEN_SWEEPS, self.janitor.sweep, "tidying up", at_once=True)
+        resume = partial(self.history.backfills.resume, self.settings.enabled)
+        for run in await self.runtime.persist("resuming backfills", resume):
             self.runtime.spawn(connection.report_backfill(run))
 
     def _catch_up_everywhere(self) -> None:
         self.history.catch_up.missed(channel.id for channel in self.settings.channels())
-
-
-async def _warn_if_restored(backed_up_at: Awaitable[int | None]) -> None:
-    since = await backed_up_at
-    if since is not None:
-        log.warning(
-            "This store is a backup from %s. It cannot know of opt-outs, erasures or settings "
-            "made since, so it learns nothing that was written between then and now.",
-            moment(since),
-        )

@@ -1,10 +1,22 @@
 """What is failing just now. Each fault is logged once, however long it lasts."""
 
 import logging
+from collections.abc import Iterator
 
 from shaney.errors import StorageError, StorageFault
 
 log = logging.getLogger(__name__)
+
+FIRST_RETRY_SECONDS = 0.5
+_LONGEST_RETRY_SECONDS = 30
+
+
+def back_off() -> Iterator[float]:
+    """Yield how many seconds to wait after each failure in a row."""
+    seconds = FIRST_RETRY_SECONDS
+    while True:
+        yield seconds
+        seconds = min(2 * seconds, _LONGEST_RETRY_SECONDS)
 
 
 class Health:
@@ -13,6 +25,7 @@ class Health:
     def __init__(self) -> None:
         self._faults: dict[str, str] = {}
         self.storage_fault: StorageFault | None = None
+        self.failing_chores: set[str] = set()
 
     def failing(self, part: str, cause: str) -> None:
         """Note that a part is failing, and log the cause if the fault is new."""
@@ -28,6 +41,16 @@ class Health:
     def fault(self, part: str) -> str | None:
         """Return why a part is failing, or None if it works."""
         return self._faults.get(part)
+
+    def chore_failing(self, name: str, error: Exception) -> None:
+        if name not in self.failing_chores:
+            log.error("Failed at %s. Shaney will try again.", name, exc_info=error)
+        self.failing_chores.add(name)
+
+    def chore_working(self, name: str) -> None:
+        if name in self.failing_chores:
+            log.info("Recovered: %s.", name)
+        self.failing_chores.discard(name)
 
     def storage_failing(self, error: StorageError) -> None:
         self.storage_fault = error.fault

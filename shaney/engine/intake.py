@@ -1,51 +1,37 @@
-"""The one ordered queue through which every change reaches the store."""
+"""The one ordered queue through which every change reaches the store.
+
+While the database is locked or down, the whole queue waits. Two other faults would stop it for
+good, so there an item steps aside, and goes back to the front to be tried again:
+
+    held      The disk is full. Choices and erasures go ahead, into the room that is kept for them.
+    failed    A choice or an erasure raised an error of its own. Everything else goes ahead.
+"""
 
 import asyncio
 import logging
+import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
-from shaney.engine.health import Health
-from shaney.errors import StorageError
+from shaney.engine.changes import Event, Item, Job, take_in
+from shaney.engine.health import FIRST_RETRY_SECONDS, Health, back_off
+from shaney.errors import StorageError, StorageFault
 from shaney.models import Deletion, Message
-from shaney.store import progress
-from shaney.store.messages import gate, removals
+from shaney.store.messages import gate
+from shaney.store.reserve import Reserve
 from shaney.store.store import P, Query, Session, Store, T
 
 log = logging.getLogger(__name__)
 
 CAPACITY = 30_000  # Past this, new messages are dropped and later read from history.
-_RETRY_SECONDS = 0.5
 _SECONDS_TO_GATHER = 0.25  # A commit costs about the same for one event as for fifty.
-
-
-@dataclass(slots=True)
-class _Event:
-    """An event is a new, edited or deleted message. Consecutive events share a transaction."""
-
-    change: Message | Deletion
-    moves_mark: bool = False  # Whether the next catch-up may start after this message.
-
-    @property
-    def erased_ids(self) -> Sequence[int]:
-        """These messages' stored text must not be used again, being deleted or edited."""
-        if isinstance(self.change, Deletion):
-            return self.change.message_ids
-        return [self.change.id] if self.change.version else []
-
-
-@dataclass(slots=True)
-class _Job:
-    """A job is a transaction of its own, with a future for its result."""
-
-    query: Callable[[Session], Any]
-    done: asyncio.Future[Any]
+_NOT_SAVED = StorageError(StorageFault.FAULTY, "a change could not be written")
 
 
 class Intake:
@@ -57,128 +43,246 @@ class Intake:
     def __init__(self, store: Store, health: Health) -> None:
         self._store = store
         self._health = health
-        self._queue: deque[_Event | _Job] = deque()
+        self._reserve = Reserve(store.database)
+        self._queue: deque[Item] = deque()
+        self._held: list[Item] = []
+        self._failed: list[Item] = []
+        self._no_room: StorageError | None = None  # Set while the disk is taken to be full.
+        self._retry_at = 0.0
+        self._retried_to = 0  # The number of the last item that went back to the front.
+        self._waits = back_off()
         self._has_work = asyncio.Event()
         self._is_urgent = asyncio.Event()  # Set unless only a few new messages are queued.
         self._progress = asyncio.Condition()
-        self._written = 0  # How many items have left the queue.
+        self._count = 0  # How many items have ever been queued.
         self._failures = 0
         self._latest_text: dict[int, int] = {}  # By channel: the number of its newest queued text.
-        self.erasing: Counter[int] = Counter()  # Ids whose edit or delete is still in the queue.
+        self.erasing: Counter[int] = Counter()  # Ids whose edit or delete is not yet written.
+        self.is_stuck = False  # Whether the whole queue is waiting for the database.
 
     @property
     def is_full(self) -> bool:
-        return len(self._queue) >= CAPACITY
+        return len(self._queue) + len(self._held) >= CAPACITY
 
     def holds_text_for(self, channel_ids: Iterable[int]) -> bool:
-        """Say whether any text from these channels is still waiting to be written."""
-        return any(self._latest_text.get(key, 0) > self._written for key in channel_ids)
+        """Say whether any text from these channels is about to be written."""
+        return not all(self._is_past(self._latest_text.get(key, 0)) for key in channel_ids)
 
     def add(self, change: Message | Deletion, *, moves_mark: bool = False) -> None:
         """Queue a new message, an edit or a deletion."""
-        event = _Event(change, moves_mark)
+        event = Event(change, moves_mark)
         self._append(event)
         if isinstance(change, Message) and change.text:
-            self._latest_text[change.channel_id] = self._written + len(self._queue)
+            self._latest_text[change.channel_id] = event.number
         if erased := event.erased_ids:
             self.erasing.update(erased)
 
     def submit(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
-        """Queue a transaction. The future resolves once it is durable, however long that takes."""
-        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._append(_Job(lambda session: query(session, *args, **kwargs), done))
-        return done
+        """Queue a transaction. The future resolves once it is durable, or with its own error."""
+        return self._add_job(lambda session: query(session, *args, **kwargs)).done
+
+    def save(
+        self, subject: Hashable, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> asyncio.Future[T]:
+        """Queue a choice or an erasure, which may use the reserve, and is retried after any error.
+
+        The retries end if a later choice with the same `subject` is saved, unless that is None.
+        """
+        job = self._add_job(lambda session: query(session, *args, **kwargs))
+        job.is_vital = True
+        job.subject = subject
+        self._retry_at = 0  # Earlier ones get their chance to go first.
+        return job.done
+
+    def repeat_if_held(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> None:
+        """Have the erasure that was just queued run again, after any messages that it overtakes."""
+        self._add_job(lambda session: query(session, *args, **kwargs)).only_if_held = True
 
     def drain(self) -> asyncio.Future[None]:
-        """Return a future that resolves once storage works and all queued so far is written."""
+        """Return a future that resolves once storage works and all queued so far has been tried."""
+        self._retry_at = 0
         return self.submit(lambda session: None)
 
     async def settle(self, seconds: float) -> bool:
-        """Wait until all queued so far is written. Return False on a failure or a timeout."""
-        target = self._written + len(self._queue)
+        """Wait until all queued so far is written or held. Return False on a failure or timeout."""
+        target = self._count
         failures = self._failures
-        if self._queue:
-            self._is_urgent.set()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds), self._progress:
-                await self._progress.wait_for(
-                    lambda: self._written >= target or self._failures > failures
-                )
-        return self._written >= target
+        await self._wait(lambda: self._is_past(target) or self._failures > failures, seconds)
+        return self._is_past(target) and self._failures == failures and not self._failed
+
+    async def flush(self, seconds: float) -> bool:
+        """Wait through failures until only what a catch-up can replace is left, and say if so."""
+        lease = self._store.database.lease
+
+        def is_flushed() -> bool:
+            return not (self._queue or self._failed)
+
+        self._retry_at = 0
+        self._has_work.set()
+        await self._wait(lambda: is_flushed() or bool(lease and lease.is_lost), seconds)
+        return is_flushed()
 
     async def run(self, on_loss: Callable[[], None]) -> None:
         """Write the queue until cancelled. `on_loss` is called if a bug costs some events."""
         with ThreadPoolExecutor(1, "intake") as writer:
             while True:
-                await self._has_work.wait()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_SECONDS_TO_GATHER):
-                        await self._is_urgent.wait()
-                try:
+                await self._wait_for_work()
+                if self._queue:
                     await self._write_next(writer, on_loss)
-                    self._health.storage_working()
-                except StorageError as error:
-                    self._health.storage_failing(error)
-                    self._failures += 1
                 async with self._progress:
                     self._progress.notify_all()
-                if self._health.storage_fault:
-                    await asyncio.sleep(_RETRY_SECONDS)
+                if self.is_stuck:
+                    await asyncio.sleep(FIRST_RETRY_SECONDS)
 
-    def _append(self, item: _Event | _Job) -> None:
+    def _add_job(self, query: Callable[[Session], Any]) -> Job:
+        job = Job(query, asyncio.get_running_loop().create_future())
+        self._append(job)
+        return job
+
+    def _append(self, item: Item) -> None:
+        self._count += 1
+        item.number = self._count
         self._queue.append(item)
         self._has_work.set()
-        if isinstance(item, _Job) or item.erased_ids or len(self._queue) >= gate.LARGEST_BATCH:
+        if isinstance(item, Job) or item.erased_ids or len(self._queue) >= gate.LARGEST_BATCH:
+            self._is_urgent.set()
+
+    def _is_past(self, number: int) -> bool:
+        return not self._queue or self._queue[0].number > number
+
+    async def _wait(self, condition: Callable[[], bool], seconds: float) -> None:
+        if self._queue:
+            self._is_urgent.set()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds), self._progress:
+                await self._progress.wait_for(condition)
+
+    async def _wait_for_work(self) -> None:
+        """Wait for a batch to gather, or for the time to try again what has stepped aside."""
+        if not self._queue:
+            self._has_work.clear()
+            self._is_urgent.clear()
+        is_retrying = bool(self._failed or self._no_room)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._retry_at - time.monotonic() if is_retrying else None):
+                await self._has_work.wait()
+            async with asyncio.timeout(_SECONDS_TO_GATHER):
+                await self._is_urgent.wait()
+        if is_retrying and time.monotonic() >= self._retry_at:
+            self._retry_at = time.monotonic() + next(self._waits)
+            earlier = sorted(self._held + self._failed, key=attrgetter("number"))
+            self._queue.extendleft(reversed(earlier))
+            self._held, self._failed, self._no_room = [], [], None
+            if not earlier:
+                self.submit(lambda session: None)  # To find out whether there is room again.
+            self._retried_to = earlier[-1].number if earlier else self._count
+            self._has_work.set()
             self._is_urgent.set()
 
     async def _write_next(self, writer: ThreadPoolExecutor, on_loss: Callable[[], None]) -> None:
         """Write what heads the queue, which is either one job or a batch of events."""
-        events = self._leading_events()
-        job = self._queue[0] if isinstance(self._queue[0], _Job) else None
-        query = job.query if job else partial(_take_in, events=events)
-        try:
-            result = await asyncio.wrap_future(writer.submit(self._store.write, query))
-            if job and not job.done.cancelled():
-                job.done.set_result(result)
-        except StorageError:
-            raise  # It all stays queued, to be tried again.
-        except Exception as error:
-            if job and not job.done.cancelled():
-                job.done.set_exception(error)
-            else:
-                log.exception("Could not take in some changes.")
-                on_loss()
-        if erased := [key for event in events for key in event.erased_ids]:
-            self.erasing -= Counter(erased)
-        for _ in range(1 if job else len(events)):
+        head = self._queue[0]
+        if self._no_room and not head.is_vital:
+            self._hold_leading()
+            return
+        if isinstance(head, Job) and head.only_if_held:
             self._queue.popleft()
-            self._written += 1
-        if not self._queue:
-            self._has_work.clear()
-            self._is_urgent.clear()
+            return
+        events = self._leading_events()
+        query = head.query if isinstance(head, Job) else partial(take_in, events=events)
+        items: Sequence[Item] = events or [head]
+        try:
+            result = await asyncio.wrap_future(writer.submit(self._write, query))
+        except StorageError as error:
+            self._meet_storage_error(items, error)
+        except Exception as error:
+            if not head.has_failed:
+                log.exception("Could not write a change.")
+            self.is_stuck = False
+            self._fail(items, error)
+            self._health.storage_failing(self._no_room or _NOT_SAVED)
+            if not all(event.is_vital for event in events):
+                on_loss()
+        else:
+            self.is_stuck = False
+            self._succeed(items, result)
+            self._report_success()
 
-    def _leading_events(self) -> list[_Event]:
-        """Return the events that are queued ahead of the first job, up to one batch of them."""
-        events = []
+    def _write(self, query: Callable[[Session], T]) -> T:
+        """Run a transaction, in the writer's thread. Only a vital one is run without room."""
+        if self._no_room:
+            with self._reserve.lent():
+                return self._store.write(query)
+        self._reserve.fill()
+        return self._store.write(query)
+
+    def _meet_storage_error(self, items: Sequence[Item], error: StorageError) -> None:
+        self._health.storage_failing(error)
+        self.is_stuck = error.fault != StorageFault.FULL
+        if self.is_stuck:
+            self._failures += 1
+        elif self._no_room:  # Not even the reserve was enough, but it may be for the next.
+            self._fail(items, error)
+        else:
+            self._no_room = error
+            self._put_off_retry()
+
+    def _succeed(self, items: Sequence[Item], result: object) -> None:
+        erased: Counter[int] = Counter()
+        for item in items:
+            self._queue.popleft()
+            if isinstance(item, Event):
+                erased.update(item.erased_ids)
+            else:
+                item.finish(result)
+                self._drop_replaced(item.subject)
+        if erased:
+            self.erasing -= erased
+
+    def _fail(self, items: Sequence[Item], error: Exception) -> None:
+        """Set the vital items aside, and give up the rest."""
+        self._failures += 1
+        self._put_off_retry()
+        for item in items:
+            self._queue.popleft()
+            item.has_failed = True
+            if item.is_vital:
+                self._failed.append(item)
+            elif isinstance(item, Job) and not item.done.cancelled():
+                item.done.set_exception(error)
+                item.done.exception()  # It is logged, so asyncio need not log it too.
+
+    def _put_off_retry(self) -> None:
+        self._retry_at = max(self._retry_at, time.monotonic() + FIRST_RETRY_SECONDS)
+
+    def _drop_replaced(self, subject: Hashable) -> None:
+        for item in list(self._failed):
+            if subject is not None and isinstance(item, Job) and item.subject == subject:
+                self._failed.remove(item)
+                item.finish(None)
+
+    def _hold_leading(self) -> None:
+        while self._queue and not self._queue[0].is_vital:
+            item = self._queue.popleft()
+            if isinstance(item, Job):
+                item.only_if_held = False
+            self._held.append(item)
+
+    def _report_success(self) -> None:
+        """End the fault, unless something that stepped aside has yet to be written."""
+        if not (self._no_room or self._failed) and self._is_past(self._retried_to):
+            self._health.storage_working()
+            self._waits = back_off()
+
+    def _leading_events(self) -> list[Event]:
+        """Return the events at the head of the queue that can share one transaction."""
+        events: list[Event] = []
         for item in islice(self._queue, gate.LARGEST_BATCH):
-            if isinstance(item, _Job):
+            if isinstance(item, Job) or (self._no_room and not item.is_vital):
+                break
+            if events and (
+                events[0].has_failed or item.has_failed
+            ):  # Alone, it can take no others down with it.
                 break
             events.append(item)
         return events
-
-
-def _take_in(session: Session, events: list[_Event]) -> None:
-    """Store a batch of events, and move each channel's mark up to its newest message."""
-    messages = []
-    newest: dict[int, int] = {}
-    for event in events:
-        change = event.change
-        if isinstance(change, Deletion):
-            removals.apply_deletion(session, change)
-            continue
-        messages.append(change)
-        if event.moves_mark:
-            newest[change.channel_id] = max(change.id, newest.get(change.channel_id, 0))
-    if messages:
-        gate.admit(session, messages)
-        progress.move_marks(session, newest)

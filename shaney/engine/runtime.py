@@ -7,15 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from shaney.config import Settings
-from shaney.engine.health import Health
+from shaney.engine.health import Health, back_off
 from shaney.engine.intake import Intake
 from shaney.errors import StorageError
+from shaney.store import locks
 from shaney.store.store import P, Query, Store, T
 
 log = logging.getLogger(__name__)
 
 _SECONDS_TO_SETTLE = 1
 _SECONDS_TO_SAVE = 10
+_SECONDS_TO_CONFIRM_LOCK = 1
 
 
 class Runtime:
@@ -27,6 +29,7 @@ class Runtime:
         self.health = Health()
         self.intake = Intake(store, self.health)
         self.write = self.intake.submit  # Queues a transaction, and returns its future.
+        self.save = self.intake.save  # The same, for a choice or an erasure.
         # Threads that compute at once slow each other by far more than half, so there is one.
         self._worker = ThreadPoolExecutor(1, "voice")
         self._one_step_at_a_time = asyncio.Lock()
@@ -38,7 +41,7 @@ class Runtime:
 
     async def settle(self) -> None:
         """Give what was just heard a moment to reach the store."""
-        if not self.health.storage_fault:
+        if not self.intake.is_stuck:
             await self.intake.settle(_SECONDS_TO_SETTLE)
 
     async def is_saved(self) -> bool:
@@ -47,6 +50,18 @@ class Runtime:
         If storage is failing they are not, but they stay queued.
         """
         return await self.intake.settle(_SECONDS_TO_SAVE)
+
+    async def holds_lock(self) -> bool:
+        """Say whether it is known that no other process has taken over this one's servers."""
+        database = self.store.database
+        lease = database.lease
+        if lease is None:  # A locked file stays locked for as long as the process lives.
+            return True
+        try:
+            async with asyncio.timeout(_SECONDS_TO_CONFIRM_LOCK):
+                return await asyncio.to_thread(locks.confirm, database, lease)
+        except (StorageError, TimeoutError):
+            return lease.is_fresh
 
     async def compute(self, work: Callable[..., T], *args: object) -> T:
         """Run work that needs the processor on the one thread that is kept for it."""
@@ -64,22 +79,38 @@ class Runtime:
         task.add_done_callback(self._reap)
         return task
 
-    def repeat(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-        """Do a chore every so many seconds, even after it has failed."""
+    async def persist(self, name: str, work: Callable[[], Awaitable[T]]) -> T:
+        """Try some work until it succeeds, ever less often. Status names it while it is failing."""
+        waits = back_off()
+        while True:
+            try:
+                result = await work()
+            except StorageError as error:
+                self.report(error)
+            except Exception as error:
+                self.health.chore_failing(name, error)
+            else:
+                self.health.chore_working(name)
+                return result
+            await asyncio.sleep(next(waits))
+
+    def repeat(
+        self,
+        seconds: float,
+        chore: Callable[[], Awaitable[None]],
+        name: str = "a chore",
+        *,
+        at_once: bool = False,
+    ) -> None:
+        """Do a chore every so many seconds, and persist whenever it fails."""
 
         async def forever() -> None:
+            await asyncio.sleep(0 if at_once else seconds)
             while True:
+                await self.persist(name, chore)
                 await asyncio.sleep(seconds)
-                await self.attempt(chore())
 
         self.spawn(forever())
-
-    async def attempt(self, work: Awaitable[None]) -> None:
-        """Await some work, and report its failure instead of raising it."""
-        try:
-            await work
-        except Exception as error:
-            self.report(error)
 
     def report(self, error: BaseException) -> None:
         """Note a failure that must harm nothing else."""

@@ -5,13 +5,14 @@ A choice holds at once, and is saved as soon as storage allows.
 
 import logging
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 
 from shaney.clock import MINUTE, SECOND
 from shaney.engine.runtime import Runtime
 from shaney.imports.formats.json_messages import json_line
 from shaney.models import Channel, LogEntry, Member, Selection, Server
+from shaney.store.admin.restore import note_told, shut_out_unknown_time, untold_channels
 from shaney.store.journal import add_log_entry, newest_log_entries
 from shaney.store.messages import selections
 from shaney.store.settings import (
@@ -22,11 +23,13 @@ from shaney.store.settings import (
     find_member,
     note_presence,
     opt_in,
+    opt_out,
     save_channel,
     save_server,
 )
 from shaney.store.store import Session
 from shaney.text.blocklist import blocklist
+from shaney.wording import moment
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +118,7 @@ class SettingsCache:
 
     def save_server(self, server: Server) -> None:
         self._servers[server.id] = server
-        self._runtime.write(save_server, server)
+        self._runtime.save(("server", server.id), save_server, server)
         self._runtime.write(note_presence, self.bot_id, [server.id])
 
     def drop(self, channel_ids: Collection[int]) -> None:
@@ -127,11 +130,11 @@ class SettingsCache:
     def drop_server(self, guild_id: int) -> None:
         """Drop a server's settings from memory and from the store."""
         self._servers.pop(guild_id, None)
-        self._runtime.write(drop_server, guild_id)
+        self._runtime.save(("server", guild_id), drop_server, guild_id)
 
     def save_channel(self, channel: Channel, at: int) -> Channel:
         self._keep(channel)
-        self._runtime.write(save_channel, channel, at)
+        self._runtime.save(("channel", channel.id), save_channel, channel, at)
         self._runtime.write(note_presence, self.bot_id, [channel.guild_id])
         return channel
 
@@ -162,13 +165,17 @@ class Members:
         return member.imitation
 
     def allow_imitation(self, user_id: int, allowed: bool) -> None:
-        saving = self._runtime.write(allow_imitation, user_id, allowed)
+        saving = self._runtime.save(("imitation", user_id), allow_imitation, user_id, allowed)
         if not allowed:
             self._unsaved_refusals[user_id] += 1
             saving.add_done_callback(lambda _: self._unsaved_refusals.subtract([user_id]))
 
     def opt_in(self, user_id: int, at: int) -> None:
-        self._runtime.write(opt_in, user_id, at)
+        self._runtime.save(("learning", user_id), opt_in, user_id, at)
+
+    def overrule_opt_in(self, user_id: int) -> None:
+        """Follow an opt-out, so that no opt-in that is still being retried can undo it."""
+        self._runtime.save(("learning", user_id), opt_out, user_id)
 
     async def export(self, user_id: int) -> list[bytearray]:
         """Return all of a member's messages, as files of JSON Lines."""
@@ -188,7 +195,7 @@ class AuditLog:
         log.info(
             "User %d ran %s in server %d%s.", entry.user_id, entry.command, entry.guild_id, where
         )
-        self._runtime.write(add_log_entry, entry)
+        self._runtime.save(None, add_log_entry, entry)
 
     async def entries(self, guild_id: int, channel_ids: Collection[int] | None) -> list[LogEntry]:
         """Return a server's newest entries, for some of its channels or for all."""
@@ -196,6 +203,41 @@ class AuditLog:
         return await self._runtime.read(
             newest_log_entries, guild_id, channel_ids, _LOG_ENTRIES_SHOWN
         )
+
+
+class Restores:
+    """This knows which channels have yet to be told that a restore lost their later choices."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._untold: dict[int, int] = {}  # By channel: the backup's time, as a Discord id.
+
+    def start(self) -> None:
+        """Look whether the store is a backup. Call this before anything can be learned."""
+        self._runtime.spawn(self._load(self._runtime.save(None, _find_restore)))
+
+    async def tell(self, channel_id: int, post: Callable[[int], Awaitable[bool]]) -> None:
+        """Have a channel told, if it is due. `post` gets the backup's time, and says if it did."""
+        since = self._untold.pop(channel_id, None)  # So that no other call posts meanwhile.
+        if since is None:
+            return
+        if await post(since):
+            self._runtime.save(None, note_told, channel_id)
+        else:
+            self._untold[channel_id] = since
+
+    async def _load(self, found: Awaitable[tuple[int | None, dict[int, int]]]) -> None:
+        since, self._untold = await found
+        if since is not None:
+            log.warning(
+                "This store is a backup from %s. It cannot know of opt-outs, erasures or settings "
+                "made since, so it learns nothing that was written between then and now.",
+                moment(since),
+            )
+
+
+def _find_restore(session: Session) -> tuple[int | None, dict[int, int]]:
+    return shut_out_unknown_time(session), untold_channels(session)
 
 
 def _export(session: Session, user_id: int) -> list[bytearray]:

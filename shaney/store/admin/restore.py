@@ -86,15 +86,30 @@ def finish_erasures(session: Session) -> None:
 def shut_out_unknown_time(session: Session) -> int | None:
     """If this store comes from a backup, learn nothing from the time since it was taken.
 
-    Returns the id at which that time starts, or None if there is no such time.
+    Each enabled channel is marked to be told. Returns the id at which that time starts, or None if
+    there is no such time.
     """
     since: int | None = session.sql.scalar(select(state.c.unaware_from))
     if since is not None:
         now = first_id_at(session.now)
         for channel in all_channels(session):
             stop_learning(session, channel.id, Cause.RESTORED, since, now)
+        channel_row = schema.channels.c
+        is_news = channel_row.restored_from.is_(None) | (channel_row.restored_from > since)
+        untold = update(schema.channels).where(channel_row.enabled, is_news)
+        session.sql.execute(untold.values(restored_from=since))
         session.sql.execute(update(state).values(unaware_from=None, aware_from=now))
     return since
+
+
+def untold_channels(session: Session) -> dict[int, int]:
+    """Return the backup's time, as a Discord id, for each channel that has yet to be told of it."""
+    rows = _channels(session).values()
+    return {row.id: row.restored_from for row in rows if row.restored_from is not None}
+
+
+def note_told(session: Session, channel_id: int) -> None:
+    session.sql.execute(update(schema.channels).filter_by(id=channel_id).values(restored_from=None))
 
 
 def _channels(session: Session) -> dict[int, Row[Any]]:

@@ -1,0 +1,72 @@
+"""What waits in the intake's queue: events from Discord, and jobs.
+
+An item is vital if it is a choice or an erasure, which nothing could bring back once lost.
+"""
+
+import asyncio
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from shaney.models import Deletion, Message
+from shaney.store import progress
+from shaney.store.messages import gate, removals
+from shaney.store.store import Session
+
+
+@dataclass(slots=True)
+class Event:
+    """An event is a new, edited or deleted message. Consecutive events share a transaction."""
+
+    change: Message | Deletion
+    moves_mark: bool = False  # Whether the next catch-up may start after this message.
+    number: int = 0  # Its place in the order of all items.
+    has_failed: bool = False
+
+    @property
+    def erased_ids(self) -> Sequence[int]:
+        """These messages' stored text must not be used again, being deleted or edited."""
+        if isinstance(self.change, Deletion):
+            return self.change.message_ids
+        return [self.change.id] if self.change.version else []
+
+    @property
+    def is_vital(self) -> bool:
+        return bool(self.erased_ids)
+
+
+@dataclass(slots=True)
+class Job:
+    """A job is a transaction of its own, with a future for its result."""
+
+    query: Callable[[Session], Any]
+    done: asyncio.Future[Any]
+    is_vital: bool = False
+    subject: Hashable = None  # What a choice is about, if a later one can replace it.
+    only_if_held: bool = False
+    number: int = 0
+    has_failed: bool = False
+
+    def finish(self, result: object) -> None:
+        if not self.done.cancelled():
+            self.done.set_result(result)
+
+
+Item = Event | Job
+
+
+def take_in(session: Session, events: list[Event]) -> None:
+    """Store a batch of events, and move each channel's mark up to its newest message."""
+    messages = []
+    newest: dict[int, int] = {}
+    for event in events:
+        change = event.change
+        if isinstance(change, Deletion):
+            removals.apply_deletion(session, change)
+            continue
+        messages.append(change)
+        if event.moves_mark:
+            newest[change.channel_id] = max(change.id, newest.get(change.channel_id, 0))
+    if messages:
+        gate.admit(session, messages)
+        progress.move_marks(session, newest)

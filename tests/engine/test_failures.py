@@ -1,0 +1,91 @@
+"""Writes and chores that raise what nothing expects."""
+
+import pytest
+
+from shaney.engine import health, intake
+from shaney.engine import settings as choices
+from shaney.errors import StorageFault
+from shaney.models import Deletion, Erasure, Server
+from shaney.store.messages import gate, removals
+from shaney.store.settings import all_servers, find_member
+from tests.engine.helpers import say
+from tests.helpers import CHANNEL, GUILD, at, message, stored
+from tests.shared import CHAT, SECRETS
+from tests.waiting import until
+
+
+@pytest.fixture
+def broken(monkeypatch):
+    """Make a function raise for as long as the returned list is not empty."""
+    monkeypatch.setattr(health, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(intake, "FIRST_RETRY_SECONDS", 0.01)
+
+    def broken(owner, name, when=lambda *_: True):
+        working, bug = getattr(owner, name), [True]
+
+        def failing(*arguments):
+            if bug and when(*arguments):
+                raise ValueError("a bug")
+            return working(*arguments)
+
+        monkeypatch.setattr(owner, name, failing)
+        return bug
+
+    return broken
+
+
+def blocked(store):
+    return store.read(all_servers)[0].blocked
+
+
+async def test_a_failed_choice_is_reported_and_retried_and_holds_nothing_up(store, start, broken):
+    engine, bug = await start(), broken(choices, "save_server")
+    engine.settings.save_server(Server(GUILD, frozenset({"piano"})))
+    engine.hear(message(1, "still learned"))
+    await engine.runtime.intake.drain()
+    assert stored(store) == ["still learned"] and not await engine.runtime.is_saved()
+    assert engine.runtime.health.storage_fault == StorageFault.FAULTY
+    bug.clear()
+    await until(lambda: not engine.runtime.health.storage_fault)
+    assert blocked(store) == {"piano"} and await engine.runtime.is_saved()
+
+
+async def test_a_retry_undoes_no_later_choice(store, start, broken):
+    engine = await start()
+    broken(choices, "save_server", lambda _, server: "piano" in server.blocked)
+    broken(choices, "opt_in")
+    engine.settings.save_server(Server(GUILD, frozenset({"piano"})))
+    engine.members.opt_in(5, at(1))
+    engine.settings.save_server(Server(GUILD, frozenset({"turnip"})))
+    await engine.erase(Erasure.of_member(5))
+    assert await engine.runtime.is_saved()  # So neither of the first two is waiting for a retry.
+    assert blocked(store) == {"turnip"} and store.read(find_member, 5).opted_out
+
+
+async def test_a_failed_delete_holds_until_it_is_written(store, start, broken):
+    secrets = [message(100 + n, line) for n, line in enumerate(SECRETS)]
+    store.write(gate.admit, [message(n, line) for n, line in enumerate(CHAT, 1)] + secrets)
+    engine, bug = await start(), broken(removals, "apply_deletion")
+    assert "zanzibar" in await say(engine, "zanzibar")
+    engine.runtime.intake.add(Deletion(GUILD, CHANNEL, [secret.id for secret in secrets]))
+    assert not await engine.runtime.is_saved()
+    assert "zanzibar" not in await say(engine, "zanzibar")
+    bug.clear()
+    await until(lambda: stored(store) == CHAT)
+
+
+async def test_any_other_write_fails_to_its_caller(start):
+    engine = await start()
+    failing = engine.runtime.write(lambda session: 1 / 0)
+    assert not await engine.runtime.is_saved()
+    assert isinstance(failing.exception(), ZeroDivisionError)
+
+
+async def test_a_chore_is_retried_and_named_while_it_fails(start, broken, caplog):
+    engine = await start()
+    bug, chores = broken(engine.janitor, "scrub"), engine.runtime.health.failing_chores
+    engine.runtime.repeat(3600, engine.janitor.sweep, "tidying up", at_once=True)
+    await until(lambda: chores == {"tidying up"})
+    bug.clear()
+    await until(lambda: not chores)
+    assert caplog.text.count("Failed at tidying up") == 1
