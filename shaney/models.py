@@ -35,6 +35,8 @@ class Message:
     tenure: int | None = None  # How long its author had been in the server, if under a week.
     uploaded: bool = False  # Imported from a file that anyone could have forged.
     is_ignored: bool = False  # Whether the server ignores its author. It is not stored.
+    is_from_here: bool = False  # Imported, but written in this very channel or one of its threads.
+    claimed_thread_id: int | None = None  # Where its export says it was written, unconfirmed.
 
     @property
     def place(self) -> "Place":
@@ -50,11 +52,17 @@ class Place(NamedTuple):
 
 
 class MessageRef(NamedTuple):
-    """A stored message that came from Discord, and so can be asked for there."""
+    """A stored message whose place on Discord is known, so that it can be asked for there."""
 
     id: int
     version: int
     place: Place
+    imported: bool = False
+
+    def deletion(self) -> "Deletion":
+        """Make the deletion that follows if Discord says that its place has no such message."""
+        place = self.place
+        return Deletion(place.guild_id, place.channel_id, [self.id], is_local=self.imported)
 
 
 class Post(NamedTuple):
@@ -72,6 +80,7 @@ class Deletion:
     guild_id: int
     channel_id: int | None  # None if Discord did not say whose thread they were in.
     message_ids: Sequence[int]
+    is_local: bool = False  # Only a file put these ids in this channel, so they may live elsewhere.
 
 
 @dataclass(frozen=True)
@@ -152,6 +161,16 @@ class Backfill:
     before_id: int | None = None
     read: int = 0
     learned: int = 0
+
+
+class PendingUpload(NamedTuple):
+    """An upload that has begun, and has yet to be both written and announced."""
+
+    id: int
+    guild_id: int
+    channel_id: int
+    notice_to: int  # The place where it is to be announced.
+    learned: int | None = None  # How many messages, once all of them are written.
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import asyncio
 import sys
 import time
 from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -53,8 +52,7 @@ def import_files(
             )
         (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
         importer = Importer(store.cipher, server, channel)
-        messages = importer.messages(surveys, advance)
-        while batch := list(islice(messages, gate.LARGEST_BATCH)):
+        for batch in filter(None, importer.batches(surveys, gate.LARGEST_BATCH, advance)):
             time.sleep(_SECONDS_BETWEEN_BATCHES)
             importer.outcomes.update(store.write(gate.admit, batch, asked=True))
     learned = importer.outcomes.pop(gate.Verdict.LEARNED, 0)

@@ -1,27 +1,36 @@
 """Importing files into a channel, from the terminal or from an admin's upload."""
 
 import asyncio
+import logging
+import re
 from collections import Counter, OrderedDict
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator, Sequence
+from contextlib import asynccontextmanager
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from shaney.clock import time_of
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.errors import ShaneyError
 from shaney.imports import corpus, dates, files
+from shaney.imports.formats import discord_exporter
 from shaney.imports.options import Overrides
-from shaney.imports.records import Record
+from shaney.imports.records import Chat, Record
 from shaney.imports.survey import Survey, choose
-from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Message, Server
+from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Message, PendingUpload, Server
 from shaney.store.cipher import Cipher
-from shaney.store.messages import gate, selections
+from shaney.store.messages import selections, uploads
 from shaney.store.messages.gate import Verdict
 from shaney.text.cleaning import recleaned, tidy
 from shaney.wording import counted
+
+log = logging.getLogger(__name__)
+
+Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and says if it arrived.
 
 # The limits of an upload.
 LARGEST_FILE = 25_000_000
@@ -31,6 +40,8 @@ QUOTA_BYTES = 25_000_000
 EVERY_CHAT = "*"
 
 _MESSAGES_PER_STEP = 250
+_CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
+_DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
 _PRIME = 2**32 - 5
 _REPLIES_REACH = 10_000  # Messages back.
@@ -52,25 +63,65 @@ class Importer:
         self._made_up = lru_cache(maxsize=10_000)(self._make_up)
         self._by_own_id: OrderedDict[str, int] = OrderedDict()  # For other services' replies.
         self.outcomes: Counter[str] = Counter()
+        self.has_any_to_check = False  # Whether Discord may know what has become of a message.
 
-    def messages(
-        self, surveys: Sequence[Survey], advance: Callable[[int], None] = lambda _: None
-    ) -> Iterator[Message]:
-        """Yield the messages of the chosen chats, and count the others in `outcomes`."""
+    def batches(
+        self, surveys: Sequence[Survey], size: int, advance: Callable[[int], None] = lambda _: None
+    ) -> Iterator[list[Message]]:
+        """Yield the chosen chats' messages, about `size` at a time, and count the rest as outcomes.
+
+        It yields after every short step of reading: an empty list, while a batch is still filling.
+        """
+        gathered: list[Message] = []
+        characters = 0
+        for messages in self._steps(surveys, advance):
+            gathered += messages
+            characters += sum(len(message.text) for message in messages)
+            if len(gathered) < size and characters < size * _CHARACTERS_PER_MESSAGE:
+                yield []
+            else:
+                yield gathered
+                gathered = []
+                characters = 0
+        yield gathered
+
+    def _steps(
+        self, surveys: Sequence[Survey], advance: Callable[[int], None]
+    ) -> Iterator[list[Message]]:
         for survey in surveys:
             batches = survey.corpus.batches(advance, survey.chosen, _MESSAGES_PER_STEP)
-            for _, of_one_file in groupby(batches, key=lambda batch: batch.file):
+            for file, of_one_file in groupby(batches, key=lambda batch: batch.file):
                 repeats = _Repeats()
+                exported = _exported_chat(file)
                 for batch in of_one_file:
-                    yield from self._messages_of(batch, repeats)
+                    yield list(self._messages_of(batch, repeats, exported))
 
-    def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
+    def _messages_of(
+        self, batch: corpus.Batch, repeats: "_Repeats", exported: Chat | None
+    ) -> Iterator[Message]:
         self.outcomes.update(batch.skipped)
         for record in batch.records:
             if message := self._message(record, repeats):
+                self._note_origin(message, record.chat or exported)
                 yield message
             else:
                 self.outcomes[Verdict.EMPTY] += 1
+
+    def _note_origin(self, message: Message, chat: Chat | None) -> None:
+        """Mark a message whose export is of this very channel, or may be of one of its threads."""
+        if message.id >= FIRST_MADE_UP_ID or not (chat and _DISCORD_ID.fullmatch(chat.id)):
+            return
+        place_id = int(chat.id)
+        # A thread is younger than its channel.
+        if not self._channel.id <= place_id < FIRST_MADE_UP_ID:
+            return
+        if place_id == self._channel.id:
+            message.is_from_here = True
+            message.thread_id = None
+        else:
+            message.claimed_thread_id = place_id
+        message.time = time_of(message.id)  # By this it is found among a page's messages.
+        self.has_any_to_check = True
 
     def _message(self, record: Record, repeats: "_Repeats") -> Message | None:
         tidied = tidy(record.text)
@@ -178,6 +229,7 @@ class Uploads:
         self._runtime = runtime
         self._settings = settings
         self._turn = asyncio.Lock()
+        self._under_way: dict[int, PendingUpload] = {}  # By id.
 
     async def examine(self, channel: Channel, upload: Upload) -> Findings:
         """Check an upload and describe it. Nothing is kept, so `take` downloads it again."""
@@ -191,17 +243,73 @@ class Uploads:
             quota_left,
         )
 
-    async def take(self, channel: Channel, upload: Upload) -> Counter[str]:
-        """Import an upload, and count the messages learned and those skipped for each reason."""
-        runtime = self._runtime
-        server = self._settings.server(channel.guild_id)
-        importer = Importer(runtime.store.cipher, server, channel, uploaded=True)
+    async def take(self, pending: PendingUpload, upload: Upload, announce: Announce) -> Importer:
+        """Import and announce all of an upload, or else keep none of it and raise.
+
+        Returns the importer, which has counted what was learned and what was skipped.
+        """
+        channel = self._settings.channel(pending.guild_id, pending.channel_id)
+        server = self._settings.server(pending.guild_id)
+        importer = Importer(self._runtime.store.cipher, server, channel, uploaded=True)
+        async with self._all_or_nothing(pending):
+            # Before its turn comes, so that an erasure cancels one that is waiting too.
+            await self._runtime.write(uploads.begin, pending)
+            async with self._turn:
+                survey, _ = await self._survey(channel, upload)
+                await self._write(pending, importer, survey)
+                written = pending._replace(learned=importer.outcomes[Verdict.LEARNED])
+                await self._finish(written, announce)
+        return importer
+
+    def is_under_way(self, channel_ids: Collection[int]) -> bool:
+        return any(pending.channel_id in channel_ids for pending in self._under_way.values())
+
+    async def resume(self, announce: Announce) -> list[int]:
+        """Finish each upload that a restart left lacking only its notice, and discard the others.
+
+        Returns the ids of the channels that have gained one.
+        """
+        channel_ids = []
         async with self._turn:
-            survey, _ = await self._survey(channel, upload)
-            messages = importer.messages([survey])
-            while batch := await runtime.compute_step(_next_batch, messages):
-                importer.outcomes.update(await runtime.write(gate.admit, batch, asked=True))
-        return importer.outcomes
+            for pending in await self._runtime.read(uploads.unfinished):
+                is_mine = self._runtime.config.shards.owns(pending.guild_id)
+                if not is_mine or pending.id in self._under_way:
+                    continue
+                try:
+                    async with self._all_or_nothing(pending):
+                        if pending.learned is None:
+                            raise ShaneyError("Nothing was imported: a restart cut it short.")
+                        await self._finish(pending, announce)
+                    channel_ids.append(pending.channel_id)
+                except ShaneyError as error:
+                    log.warning("The upload to channel %s failed. %s", pending.channel_id, error)
+        return channel_ids
+
+    @asynccontextmanager
+    async def _all_or_nothing(self, pending: PendingUpload) -> AsyncIterator[None]:
+        """Count an upload as under way while the block runs, and discard it if that fails."""
+        self._under_way[pending.id] = pending
+        try:
+            yield
+        except Exception:
+            while await self._runtime.write(uploads.discard_step, pending.id):
+                pass
+            raise
+        finally:
+            del self._under_way[pending.id]
+
+    async def _write(self, pending: PendingUpload, importer: Importer, survey: Survey) -> None:
+        batches = importer.batches([survey], _MESSAGES_PER_STEP)
+        while (batch := await self._runtime.compute_step(next, batches, None)) is not None:
+            if batch:
+                verdicts = await self._runtime.write(uploads.write, pending.id, batch)
+                importer.outcomes.update(verdicts)
+
+    async def _finish(self, written: PendingUpload, announce: Announce) -> None:
+        await self._runtime.write(uploads.note_written, written.id, written.learned or 0)
+        if written.learned and not await announce(written):
+            raise ShaneyError("Nothing was imported, because I could not post the notice.")
+        await self._runtime.write(uploads.finish, written.id)
 
     async def _survey(self, channel: Channel, upload: Upload) -> tuple[Survey, int]:
         """Survey an upload, and return with it how many messages the quota would have left."""
@@ -216,7 +324,7 @@ class Uploads:
             if survey.messages.total() > 10 * QUOTA_MESSAGES:
                 raise ShaneyError("That file holds far more than a server may upload.")
         names = [upload.chat] if upload.chat and upload.chat != EVERY_CHAT else []
-        choose([survey], names, upload.chat == EVERY_CHAT, channel.id)
+        await asyncio.to_thread(choose, [survey], names, upload.chat == EVERY_CHAT, channel.id)
         count, size = await self._runtime.read(selections.upload_totals, channel.guild_id)
         left = QUOTA_MESSAGES - count - survey.total(survey.messages)
         if left < 0 or size + survey.total(survey.characters) > QUOTA_BYTES:
@@ -228,5 +336,10 @@ class Uploads:
         return survey, left
 
 
-def _next_batch(messages: Iterator[Message]) -> list[Message]:
-    return list(islice(messages, _MESSAGES_PER_STEP))
+def _exported_chat(file: corpus.CorpusFile) -> Chat | None:
+    """Return the channel that a lone file of DiscordChatExporter's names. Others have a `chat`."""
+    if file.entry.within.parts:
+        return None
+    with corpus.naming_faults(file.entry.label):
+        text = files.TextFile(file.entry, file.overrides)
+        return discord_exporter.chat_of(text, file.format, is_exporters_csv=False)

@@ -76,6 +76,7 @@ class Speaker:
         self, channel: Channel, channel_ids: SourceChannels, request: Request
     ) -> SpeakResult:
         """Draft an utterance, confirm its source messages, and try again if any has changed."""
+        await self.recheck.settle_claims(channel.guild_id, channel_ids, SECONDS_FOR_REQUESTS)
         requests_left = MOST_REQUESTS
         only_seen = False
         for attempt in range(1, _MOST_ATTEMPTS + 1):

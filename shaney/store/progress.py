@@ -1,7 +1,7 @@
 """How far each channel's history has been read: its mark, its recheck and its backfill.
 
-The lookups here find only messages that came from Discord, and never imported ones, since only they
-can be compared with a channel's history.
+The `refs_` lookups find every message that can be compared with a channel's history, which includes
+imports from that very channel. The rest find only what came from Discord, as a file can be forged.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,11 +10,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, func, insert, select, update
 
-from shaney.clock import FOREVER, time_of
+from shaney.clock import time_of
 from shaney.models import Backfill, MessageRef, Place, Selection
 from shaney.store.messages import selections
 from shaney.store.rows import place_of, select_fields
-from shaney.store.schema import backfills, channels, messages
+from shaney.store.schema import IS_CHECKABLE, backfills, channels, messages
 from shaney.store.store import Session
 
 _MOVE_MARK = (
@@ -23,9 +23,9 @@ _MOVE_MARK = (
     .values(read_to=bindparam("newest"))
 )
 _PLACE_ID = func.coalesce(messages.c.thread_id, messages.c.channel_id).label("place_id")
-_FROM_DISCORD = select(
-    messages.c.id, messages.c.version, messages.c.guild_id, messages.c.channel_id, _PLACE_ID
-).where(~messages.c.imported)
+_REFS = select(*messages.c["id", "version", "imported", "guild_id", "channel_id"], _PLACE_ID)
+_CHECKABLE = _REFS.where(IS_CHECKABLE, ~messages.c.imported)
+_FROM_DISCORD = _REFS.where(~messages.c.imported)
 _BACKFILLS = select_fields(Backfill, backfills)
 
 
@@ -54,29 +54,27 @@ def save_recheck(session: Session, channel_id: int, reached: int) -> None:
 def refs_by_id(session: Session, guild_id: int, ids: Sequence[int]) -> list[MessageRef]:
     """Look up a server's stored messages by id."""
     these = messages.c.id.in_(ids) & (messages.c.guild_id == guild_id)
-    return _refs(session, _FROM_DISCORD.where(these))
+    return _refs(session, _CHECKABLE.where(these))
 
 
 def refs_before(session: Session, channel_id: int, before_id: int, most: int) -> list[MessageRef]:
     """List the stored messages of a channel and its threads before an id, newest first."""
     row = messages.c
-    query = _FROM_DISCORD.where(row.channel_id == channel_id, _is_before(before_id))
+    query = _CHECKABLE.where(row.channel_id == channel_id, _is_before(before_id))
     return _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(most))
 
 
 def refs_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
     """List the stored messages of one place whose ids lie in a range."""
     during = messages.c.time.between(time_of(ids.start), time_of(ids.stop))
-    refs = _refs(session, _from_place(place).where(during))
+    refs = _refs(session, _CHECKABLE.where(_is_in(place), during))
     return [ref for ref in refs if ref.id in ids]
 
 
 def newest_in(session: Session, place: Place, before_id: int) -> MessageRef | None:
     """Find the newest stored message of one place before an id."""
-    query = (
-        _from_place(place).where(_is_before(before_id)).order_by(messages.c.time.desc()).limit(1)
-    )
-    return next(iter(_refs(session, query)), None)
+    query = _FROM_DISCORD.where(_is_in(place), _is_before(before_id))
+    return next(iter(_refs(session, query.order_by(messages.c.time.desc()).limit(1))), None)
 
 
 def oldest_id(session: Session, channel_id: int) -> int | None:
@@ -89,14 +87,18 @@ def oldest_id(session: Session, channel_id: int) -> int | None:
 
 def newest_id(session: Session, channel_id: int) -> int:
     """Return the id of the newest stored message of a channel and its threads, or 0."""
-    newest = refs_before(session, channel_id, FOREVER, most=1)
+    row = messages.c
+    query = _FROM_DISCORD.where(row.channel_id == channel_id)
+    newest = _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(1))
     return newest[0].id if newest else 0
 
 
 def examples(session: Session, selection: Selection, most: int) -> list[MessageRef]:
     """Pick a few of the messages in a selection."""
-    query = _FROM_DISCORD.where(selections.condition(selections.split(selection)[-1]))
-    return _refs(session, query.limit(most))
+    parts = selections.split(selection)
+    if not parts:
+        return []
+    return _refs(session, _FROM_DISCORD.where(selections.condition(parts[-1])).limit(most))
 
 
 def all_backfills(session: Session) -> list[Backfill]:
@@ -126,14 +128,12 @@ def _is_before(before_id: int) -> ColumnElement[bool]:
     return (messages.c.time <= time_of(before_id)) & (messages.c.id + 0 < before_id)
 
 
-def _from_place(place: Place) -> Select[*tuple[Any, ...]]:
+def _is_in(place: Place) -> ColumnElement[bool]:
     if place.id == place.channel_id:
-        return _FROM_DISCORD.where(
-            messages.c.channel_id == place.id, messages.c.thread_id.is_(None)
-        )
-    return _FROM_DISCORD.where(messages.c.thread_id == place.id)
+        return (messages.c.channel_id == place.id) & messages.c.thread_id.is_(None)
+    return messages.c.thread_id == place.id
 
 
 def _refs(session: Session, query: Select[*tuple[Any, ...]]) -> list[MessageRef]:
     rows = session.sql.execute(query)
-    return [MessageRef(id=row.id, version=row.version, place=place_of(row)) for row in rows]
+    return [MessageRef(row.id, row.version, place_of(row), row.imported) for row in rows]

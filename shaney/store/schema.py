@@ -100,6 +100,10 @@ members = Table(
     Column("imitation", Boolean, nullable=False),
 )
 
+# Whether Discord can be asked about a message. Written with OR, its index would also seem fit for
+# the queries that leave out every import, and SQLite might pick it for them.
+IS_CHECKABLE = ~(column("imported", Boolean) & ~column("is_from_here", Boolean))
+
 # Everything about a learned message but its text.
 messages = Table(
     "messages",
@@ -117,6 +121,9 @@ messages = Table(
     Column("reply_to", BigInteger),
     Column("tenure", BigInteger),
     Column("uploaded", Boolean, nullable=False, server_default=false()),
+    Column("upload_id", BigInteger),
+    Column("is_from_here", Boolean, nullable=False, server_default=false()),
+    Column("claimed_thread_id", BigInteger),
     UniqueConstraint("id", "channel_id", name="messages_by_id"),
     Index("messages_by_arrival", "channel_id", "text_id"),
     Index("messages_by_time", "channel_id", "time", "text_id"),
@@ -125,7 +132,15 @@ messages = Table(
     _index_where(
         column("tenure").is_not(None), "messages_by_newcomers", "channel_id", "time", "tenure"
     ),
-    # Without this, a catch-up, a recheck and an expiry would each scan all that was imported.
+    _index_where(column("upload_id").is_not(None), "messages_by_upload", "upload_id"),
+    _index_where(
+        column("claimed_thread_id").is_not(None),
+        "messages_by_claim",
+        "channel_id",
+        "claimed_thread_id",
+    ),
+    # Without these, a catch-up, a recheck and an expiry would each scan all that was imported.
+    _index_where(IS_CHECKABLE, "messages_to_check", "channel_id", "time"),
     _index_where(~column("imported", Boolean), "messages_from_discord", "channel_id", "time"),
 )
 
@@ -169,6 +184,18 @@ erasures = Table(
     Column("guild_id", BigInteger),
     Column("selection", JSON, nullable=False),
     sqlite_autoincrement=True,
+)
+
+# The uploads that have begun and not yet ended. Their messages do not count while they are here.
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("guild_id", BigInteger, nullable=False),
+    Column("channel_id", BigInteger, nullable=False),
+    Column("notice_to", BigInteger, nullable=False),
+    Column("learned", BigInteger),
+    Column("is_cancelled", Boolean, nullable=False, server_default=false()),
 )
 
 # Shaney's own posts, without their text.

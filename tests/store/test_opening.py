@@ -6,9 +6,11 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from shaney.config import Settings, Shards
 from shaney.errors import ShaneyError
@@ -21,10 +23,10 @@ from shaney.store.journal import add_log_entry, newest_log_entries
 from shaney.store.locks import is_in_use, lock_shards
 from shaney.store.messages import gate
 from shaney.store.messages.gate import Verdict
-from shaney.store.opening import open_store
-from shaney.store.schema import FORMAT, metadata
+from shaney.store.opening import migrate, open_store
+from shaney.store.schema import FORMAT, messages, metadata
 from shaney.store.settings import all_channels, all_servers, find_member
-from shaney.store.store import locate
+from shaney.store.store import Database, locate
 from tests.helpers import enable, message, stored
 
 FORMATS = Path(__file__).with_name("formats")
@@ -85,6 +87,28 @@ def test_the_migrations_make_the_schema(store):
         context = MigrationContext.configure(session.sql)
         assert context.get_current_revision() == FORMAT
         assert compare_metadata(context, metadata) == []
+
+
+@pytest.mark.parametrize(("old", "lacks_index"), [("1", False), ("2", False), ("2", True)])
+def test_an_older_format_keeps_its_messages_and_gains_every_index(
+    settings, tmp_path, old, lacks_index
+):
+    config = Config()
+    config.set_main_option("script_location", "shaney.store:migrations")
+    url = locate(settings.database_url, tmp_path)
+    columns = "sequence, id, guild_id, channel_id, time, version, imported"
+    with closing(Database(url, 5)) as database, database.writing() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "1")
+        row = "1, 7, 1, 10, 0, 0, true, 'sealed'"
+        connection.execute(text(f"INSERT INTO messages ({columns}, text) VALUES ({row})"))
+        command.upgrade(config, old)
+        if lacks_index:
+            connection.execute(text("DROP INDEX messages_from_discord"))
+        migrate(connection)
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        kept = select(messages.c["id", "imported", "is_from_here", "upload_id"])
+        assert connection.execute(kept).all() == [(7, True, False, None)]
 
 
 def test_a_newer_format_is_refused(store, settings):

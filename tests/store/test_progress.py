@@ -4,7 +4,7 @@ from shaney.clock import FOREVER, time_of
 from shaney.config import Settings
 from shaney.models import Place, Selection
 from shaney.store import progress
-from shaney.store.messages import gate, selections
+from shaney.store.messages import claims, gate, selections
 from tests.helpers import CHANNEL, GUILD, at, enable, message
 
 
@@ -39,3 +39,20 @@ def test_looking_for_discords_own_messages_does_not_wade_through_imports(store, 
     imported = [message(second, imported=True) for second in range(1, 1001)]
     store.write(gate.admit, imported, asked=True)
     assert 0 < store.read(steps, *lookup) < len(imported)
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        (selections.exists, Selection([CHANNEL], expired_at=time_of(at(9999)))),
+        (progress.newest_id, CHANNEL),
+        (claims.channels_with_any, [CHANNEL]),
+    ],
+    ids=lambda lookup: lookup[0].__name__,
+)
+def test_a_channels_own_export_neither_expires_nor_is_waded_through(store, lookup):
+    enable(store)
+    own = [message(second, imported=True, is_from_here=True) for second in range(1, 1001)]
+    store.write(gate.admit, own, asked=True)
+    assert not store.read(*lookup)
+    assert 0 < store.read(steps, *lookup) < len(own)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from functools import partial
 
 import discord
 from discord import app_commands
@@ -9,11 +10,12 @@ from discord import app_commands
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, Context, Interaction
+from shaney.bot.speaking import Bot
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.importing import EVERY_CHAT, Findings, Upload
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.survey import ChoiceNeededError
-from shaney.models import Backfill
+from shaney.models import Backfill, PendingUpload
 from shaney.wording import backfill_progress, counted
 
 WATCH_SECONDS = 14 * 60  # An answer can be edited for fifteen minutes.
@@ -89,17 +91,29 @@ async def import_file(
 
     async def import_upload(press: Context) -> str:
         press.record("import", f"about {counted(found.messages)}", channel.id)
-        outcomes = await press.engine.uploads.take(press.enabled_channel(), upload)
+        engine = press.engine
+        pending = PendingUpload(press.id, press.guild_id, press.enabled_channel().id, board.id)
+        importer = await engine.uploads.take(pending, upload, partial(announce_upload, press.bot))
+        engine.speaker.chains.unload_all_with(channel.id)  # They have read past its messages.
+        if importer.has_any_to_check:  # The time since the export is a gap like any other.
+            engine.history.catch_up.missed([channel.id])
+        outcomes = importer.outcomes
         learned = outcomes.pop("learned", 0)
         lines = [f"Learned {counted(learned)}, and skipped {outcomes.total():,}."]
         lines += [f"{count:,} {reason}" for reason, count in outcomes.most_common()]
-        notice = _IMPORT_NOTICE.format(count=counted(learned))
-        if learned and not await press.post_notice(board, notice):
-            lines.append(f"Please post this for me:\n\n{notice}")
         return "\n".join(lines)
 
     question = _import_question(found, channel.id)
     await buttons.confirm(context, question, ADMIN, import_upload, "Import")
+
+
+async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
+    """Post an upload's notice, and say whether it arrived."""
+    place = bot.client_for(written.guild_id).get_partial_messageable(written.notice_to)
+    notice = _IMPORT_NOTICE.format(count=counted(written.learned or 0))
+    failure = (await outbox.post(place, notice)).failure
+    bot.posting.note(written.channel_id, failure)
+    return not failure
 
 
 def describe_progress(run: RunningBackfill) -> str:

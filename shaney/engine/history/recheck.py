@@ -13,7 +13,7 @@ from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, MessageRef, Selection
 from shaney.store import progress
-from shaney.store.messages import selections
+from shaney.store.messages import claims, selections
 
 SECONDS_PER_PAGE = 1.0  # For all channels together.
 SECONDS_PER_MESSAGE = 0.2
@@ -30,6 +30,23 @@ class Recheck:
         self._pages = pages
         self._pace = asyncio.Lock()
         self._room = asyncio.Semaphore(_BATCHES_IN_MEMORY)
+        self._settling: dict[int, asyncio.Task[None]] = {}  # By channel.
+
+    async def settle_claims(
+        self, guild_id: int, channel_ids: Collection[int], seconds: float
+    ) -> None:
+        """Have Discord asked whether imported threads are these channels' own, and wait a while."""
+        tasks = []
+        for channel_id in await self._runtime.read(claims.channels_with_any, channel_ids):
+            if self._pages.history.obstacle(self._settings.channel(guild_id, channel_id)):
+                continue
+            task = self._settling.get(channel_id)
+            if task is None or task.done():
+                task = self._runtime.spawn(self._pages.persist(channel_id, self._settle_claims))
+                self._settling[channel_id] = task
+            tasks.append(task)
+        if tasks:
+            await asyncio.wait(tasks, timeout=seconds)
 
     async def unseen(self, guild_id: int, message_ids: Collection[int]) -> list[MessageRef]:
         """Return the messages that could have changed unnoticed, if Discord can be asked."""
@@ -44,6 +61,8 @@ class Recheck:
 
     async def run(self, channel: Channel) -> None:
         """Check each stored message once. The place is saved, so restarts starve none of them."""
+        if await self._runtime.read(claims.channels_with_any, [channel.id]):
+            await self._settle_claims(channel)
         left_off = await self._runtime.read(progress.rechecked_to, channel.id)
         if left_off:
             await self._go_back(channel, FOREVER, _NEWEST_FIRST)
@@ -60,6 +79,11 @@ class Recheck:
                 if await self._wait_for_turn(ref, SECONDS_PER_MESSAGE):
                     await self._pages.ask_for(ref)
             state.suspects.difference_update(suspect_ids)  # Any that are left are no longer stored.
+
+    async def _settle_claims(self, channel: Channel) -> None:
+        places = await self._pages.history.places(channel, active_since_id=0)
+        while await self._runtime.write(claims.settle_step, channel.id, places):
+            pass
 
     async def _go_back(self, channel: Channel, before_id: int, most: int | None = None) -> None:
         """Check the messages before an id. Without a limit of `most`, the place is saved."""

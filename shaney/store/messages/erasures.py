@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, insert, select
 
 from shaney.models import Deletion, Erasure, Reason, Selection
-from shaney.store.messages import feed, removals, selections
+from shaney.store.messages import feed, removals, selections, uploads
 from shaney.store.messages.removals import EVERY_MESSAGE, ROWS_PER_STEP, Tombstone
 from shaney.store.schema import erasures, messages
 from shaney.store.settings import channel_ids_in, drop_channels, note_expiry, note_reset, opt_out
@@ -32,6 +32,9 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
         note_expiry(session, selection.channel_ids or (), selection.expired_at or 0)
     elif erasure.reason == Reason.CHANNEL_GONE:
         drop_channels(session, selection.channel_ids or ())
+    # The gate keeps out the rest of what an opt-out covers, and imports do not expire.
+    if erasure.reason in (Reason.RESET, Reason.FORGET, Reason.CHANNEL_GONE):
+        uploads.cancel_in(session, selection.channel_ids or ())
     selection = replace(selection, stored_by=feed.cursor(session).added)
     row = {"reason": erasure.reason, "guild_id": erasure.guild_id, "selection": _to_json(selection)}
     number = session.sql.execute(insert(erasures).returning(erasures.c.sequence), row).scalar_one()
@@ -42,12 +45,13 @@ def step(session: Session, erasure: Erasure) -> int:
     """Erase one batch of the messages that an erasure covers, and return how many went."""
     covered = select(messages.c.sequence).where(selections.condition(erasure.selection))
     rows = removals.remove(session, messages.c.sequence.in_(covered.limit(ROWS_PER_STEP)))
-    if erasure.reason == Reason.THREAD_GONE and rows:  # Their imported copies go too.
-        message_ids = [row.id for row in rows]
+    if erasure.reason == Reason.THREAD_GONE and rows:
+        # Their imported copies go too, unless it was only a file that put an id in this thread.
+        message_ids = [row.id for row in rows if not row.imported]
         removals.apply_deletion(session, Deletion(rows[0].guild_id, None, message_ids))
+        removals.bar(session, [row for row in rows if row.imported])
     elif erasure.is_for_good:
-        tombstones = [Tombstone(row.guild_id, row.channel_id, row.id) for row in rows]
-        removals.add_tombstones(session, tombstones)
+        removals.bar(session, rows)
     return len(rows)
 
 

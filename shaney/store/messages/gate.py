@@ -16,7 +16,7 @@ from shaney.clock import FOREVER, first_id_at
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Member, Message
 from shaney.store.messages import removals, texts
 from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
-from shaney.store.messages.selections import WITH_TEXT
+from shaney.store.messages.selections import ALL_WITH_TEXT, IS_PROVISIONAL
 from shaney.store.rows import insert_rows, select_fields, stored_fields
 from shaney.store.schema import channels, disabled_stretches, members, messages, tombstones
 from shaney.store.schema import texts as text_rows
@@ -26,13 +26,15 @@ LARGEST_BATCH = 2000
 
 _COLUMNS = stored_fields(Message, messages, except_for=["text", "is_ignored"])
 _column_values = attrgetter(*_COLUMNS)
+_ORIGIN = ("thread_id", "claimed_thread_id", "time")
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
 _MEMBERS = select_fields(Member, members).where(members.c.id.in_(bindparam("authors")))
 _STORED = (
-    select(messages, text_rows.c.sealed)
-    .select_from(WITH_TEXT)
+    select(messages, text_rows.c.sealed, IS_PROVISIONAL.label("is_provisional"))
+    .select_from(ALL_WITH_TEXT)
     .where(messages.c.id.in_(bindparam("ids")))
 )
+_UPDATE_ROW = update(messages).where(messages.c.sequence == bindparam("row"))
 _DISABLED = select(disabled_stretches).where(
     disabled_stretches.c.channel_id.in_(bindparam("channels"))
 )
@@ -60,12 +62,16 @@ class Verdict(StrEnum):
     EXPIRED = "past the channel's retention"
 
 
-def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) -> Counter[Verdict]:
+def admit(
+    session: Session, batch: Sequence[Message], *, asked: bool = False, upload_id: int | None = None
+) -> Counter[Verdict]:
     """Store the messages that may be stored, and count the verdicts.
 
     Only what an admin `asked` for may be older than a channel's enabling or reset.
     """
     gate = _Gate(session, batch, asked)
+    gate.displace_provisional(batch, upload_id)
+    gate.note_origins(batch)
     verdicts: Counter[Verdict] = Counter()
     judged = set()
     new = []
@@ -85,7 +91,7 @@ def admit(session: Session, batch: Sequence[Message], *, asked: bool = False) ->
         judged.add(key)
     removals.add_tombstones(session, ignored)
     if new:
-        _insert(session, new)
+        _insert(session, new, upload_id)
     return verdicts
 
 
@@ -138,6 +144,35 @@ class _Gate:
         if not message.imported and self._has_expired(channel, message.time):
             return Verdict.EXPIRED
         return Verdict.LEARNED if message.text else Verdict.EMPTY
+
+    def displace_provisional(self, batch: Sequence[Message], upload_id: int | None) -> None:
+        """Remove another upload's provisional rows of messages that would be learned without them.
+
+        Otherwise such a message would pass as known, and be lost if that upload never finished.
+        """
+        displaced = []
+        for message in batch:
+            row = self._row_of(message)
+            if row and row.is_provisional and row.upload_id != upload_id:
+                self._stored[message.id].remove(row)
+                if self.judge(message) == Verdict.LEARNED:
+                    displaced.append(row.sequence)
+                else:
+                    self._stored[message.id].append(row)
+        if displaced:
+            removals.remove(self._session, messages.c.sequence.in_(displaced))
+
+    def note_origins(self, batch: Sequence[Message]) -> None:
+        """Record what Discord, or an export, now tells of where earlier imports were written."""
+        changes = []
+        for message in batch:
+            row = self._row_of(message)
+            if row and row.imported and _tells_origin(message, row):
+                is_from_here = message.is_from_here or not message.imported
+                origin = {name: getattr(message, name) for name in _ORIGIN}
+                changes.append(origin | {"row": row.sequence, "is_from_here": is_from_here})
+        if changes:
+            self._session.sql.execute(_UPDATE_ROW, changes)
 
     def edit(self, message: Message) -> None:
         """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
@@ -194,6 +229,11 @@ class _Gate:
                 return Verdict.ERASED
         return None
 
+    def _row_of(self, message: Message) -> Row[Any] | None:
+        """Return the row that has a message's id in its channel, if there is one."""
+        rows = self._stored.get(message.id, ())
+        return next((row for row in rows if row.channel_id == message.channel_id), None)
+
     def _text(self, row: Row[Any]) -> str:
         return self._session.cipher.open(row.sealed)
 
@@ -209,14 +249,21 @@ class _Gate:
         return self._asked or position >= channel.learn_from
 
 
-def _insert(session: Session, new: Sequence[Message]) -> None:
+def _insert(session: Session, new: Sequence[Message], upload_id: int | None) -> None:
     text_ids = texts.add(session, [message.text for message in new])
     # A message's sequence number is the id of its first text.
     rows = [
-        (text_id, text_id, *_column_values(message))
+        (text_id, text_id, upload_id, *_column_values(message))
         for text_id, message in zip(text_ids, new, strict=True)
     ]
-    insert_rows(session.sql, messages, ["sequence", "text_id", *_COLUMNS], rows)
+    insert_rows(session.sql, messages, ["sequence", "text_id", "upload_id", *_COLUMNS], rows)
+
+
+def _tells_origin(message: Message, row: Row[Any]) -> bool:
+    """Whether a message places its imported row anew. Discord's word outranks a file's."""
+    if message.imported:
+        return not row.is_from_here and (message.is_from_here or bool(message.claimed_thread_id))
+    return not row.is_from_here or row.thread_id != message.thread_id
 
 
 def _is_same_row(message: Message, row: Row[Any]) -> bool:

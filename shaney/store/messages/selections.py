@@ -9,16 +9,19 @@ from sqlalchemy import ColumnElement, and_, case, false, func, select
 
 from shaney.models import Message, Selection
 from shaney.store.rows import select_fields
-from shaney.store.schema import channels, messages, texts
+from shaney.store.schema import channels, messages, texts, uploads
 from shaney.store.store import Session
 
 _IDS_AT_ONCE = 500
 _ROWS_AT_ONCE = 2000
 
-WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
-_MESSAGES = select_fields(Message, messages, text=texts.c.sealed, is_ignored=false()).select_from(
-    WITH_TEXT
-)
+# Whether a message belongs to an upload that has not finished.
+IS_PROVISIONAL = messages.c.upload_id.is_not(None) & messages.c.upload_id.in_(select(uploads.c.id))
+ALL_WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
+# Whatever speaks or exports reads through this, and so sees no provisional message.
+WITH_TEXT = messages.join(texts, (messages.c.text_id == texts.c.id) & ~IS_PROVISIONAL)
+_FIELDS = select_fields(Message, messages, text=texts.c.sealed, is_ignored=false())
+_MESSAGES = _FIELDS.select_from(WITH_TEXT)
 _TEXT_COLUMN = _MESSAGES.selected_columns.keys().index("text")
 
 
@@ -92,7 +95,7 @@ def upload_totals(session: Session, guild_id: int) -> tuple[int, int]:
     here = messages.c.channel_id.in_(select(channels.c.id).where(channels.c.guild_id == guild_id))
     totals = select(func.count(), func.coalesce(func.sum(func.length(texts.c.sealed)), 0))
     count, size = session.sql.execute(
-        totals.select_from(WITH_TEXT).where(here, messages.c.uploaded)
+        totals.select_from(ALL_WITH_TEXT).where(here, messages.c.uploaded)
     ).one()
     sealing_overhead = len(session.cipher.seal_one(""))
     return count, size - count * sealing_overhead
@@ -120,6 +123,25 @@ def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
     query = _MESSAGES.add_columns(messages.c.text_id).where(condition(selection))
     rows = session.sql.execute(query)
     return {text_id: _opened(session, values) for *values, text_id in rows}
+
+
+def arrived_after(
+    session: Session, channel_ids: Sequence[int], text_id: int, most: int, most_bytes: int
+) -> dict[int, Message]:
+    """Read the next few messages by the ids of their texts, provisional ones included."""
+    later = messages.c.channel_id.in_(channel_ids) & (messages.c.text_id > text_id)
+    sizes = select(messages.c.text_id, func.length(texts.c.sealed)).select_from(ALL_WITH_TEXT)
+    last_id = text_id
+    for row in session.sql.execute(
+        sizes.where(later).order_by(messages.c.text_id).limit(most)
+    ).all():
+        last_id, size = row
+        most_bytes -= size
+        if most_bytes <= 0:
+            break
+    query = _FIELDS.add_columns(messages.c.text_id).select_from(ALL_WITH_TEXT)
+    rows = session.sql.execute(query.where(later, messages.c.text_id <= last_id))
+    return {key: _opened(session, values) for *values, key in rows}
 
 
 def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:

@@ -1,12 +1,16 @@
+import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from shaney.engine import importing
+from shaney.store.messages import selections, uploads
 from tests.imports.reading import zipped
 from tests.imports.samples import ANSWERED, ASKED, TELEGRAM_ACCOUNT
 from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
+from tests.waiting import until
 
 
 async def test_an_upload_takes_a_choice_and_a_button_and_posts_a_notice(
@@ -68,3 +72,70 @@ async def test_a_bad_upload_is_named_as_text(discord, room, host):
     await host.enable(room, [])
     refusal = await discord.command(room, "shaney import", file=("**x**.json", b'{"text": "cut'))
     assert refusal.is_private and r"\*\*x\*\*" in refusal.text and "cut off" in refusal.text
+
+
+WRONG_CHAT = ("wrong.txt", "\n".join(f"{line} {n}" for n, line in enumerate(SECRETS * 5)).encode())
+
+
+@pytest.fixture
+async def halfway(discord, room, host, monkeypatch):
+    """An upload that has written ten messages, and goes on when `go_on` is set."""
+    monkeypatch.setattr(importing, "_MESSAGES_PER_STEP", 10)
+    await host.enable(room)
+    runtime = host.engine.runtime
+    write, go_on = runtime.write, asyncio.Event()
+
+    async def hold(written):
+        verdicts = await written
+        await go_on.wait()
+        return verdicts
+
+    def write_slowly(query, *arguments):
+        written = write(query, *arguments)
+        return hold(written) if query is uploads.write else written
+
+    runtime.write = write_slowly
+    press = (await discord.command(room, "shaney import", file=WRONG_CHAT)).click("Import")
+    await until(lambda: rows(host, room) > len(CHAT))
+    return SimpleNamespace(press=press, go_on=go_on)
+
+
+def rows(host, channel):
+    """How many messages a channel has in the store, whether they count yet or not."""
+    return host.store.read(selections.count_all)[channel.id]
+
+
+async def test_an_upload_is_said_only_once_it_is_announced(discord, room, host, halfway):
+    assert "zanzibar" not in await host.says(room, "zanzibar", 2)
+    halfway.go_on.set()
+    await halfway.press.says("Learned 30")
+    assert "imported 30" in discord.posts_in(room)[-1]
+    assert "zanzibar" in await host.says(room, "zanzibar", 2)
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "left"), [("reset", {}, []), ("forget", {"phrase": "zanzibar"}, CHAT)]
+)
+async def test_an_erasure_cancels_an_upload(discord, room, host, halfway, command, options, left):
+    await host.confirm(room, f"shaney {command}", **options)
+    halfway.go_on.set()
+    await halfway.press.says("cancels an upload")
+    assert await host.stored(room) == left and rows(host, room) == len(left)
+    assert len(discord.posts) == 1
+
+
+async def test_a_restart_leaves_none_of_an_upload_and_it_can_be_repeated(
+    discord, room, host, halfway
+):
+    await host.restart()
+    assert "zanzibar" not in await host.says(room, "zanzibar", 2)
+    assert await host.stored(room) == CHAT
+    question = await discord.command(room, "shaney import", file=WRONG_CHAT)
+    await question.click("Import").says("Learned 30")
+
+
+async def test_an_upload_whose_notice_fails_is_not_kept(discord, room, host, halfway):
+    discord.fail("create_message", 403)
+    halfway.go_on.set()
+    await halfway.press.says("could not post the notice")
+    assert rows(host, room) == len(CHAT)

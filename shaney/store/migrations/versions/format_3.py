@@ -1,4 +1,4 @@
-"""Channels remember that they have yet to be told of a restore."""
+"""Uploads become provisional, imports can be from their own channel, and restores are announced."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -7,5 +7,41 @@ revision = "3"
 down_revision = "2"
 
 
+def _index_where(condition: sa.ColumnElement[bool], name: str, *columns: str) -> None:
+    op.create_index(name, "messages", columns, sqlite_where=condition, postgresql_where=condition)
+
+
+def _flag(name: str) -> sa.Column[bool]:
+    return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
+
+
 def upgrade() -> None:
     op.add_column("channels", sa.Column("restored_from", sa.BigInteger))
+    _add_uploads()
+    _add_origins()
+
+
+def _add_uploads() -> None:
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("guild_id", sa.BigInteger, nullable=False),
+        sa.Column("channel_id", sa.BigInteger, nullable=False),
+        sa.Column("notice_to", sa.BigInteger, nullable=False),
+        sa.Column("learned", sa.BigInteger),
+        _flag("is_cancelled"),
+    )
+    op.add_column("messages", sa.Column("upload_id", sa.BigInteger))
+    _index_where(sa.column("upload_id").is_not(None), "messages_by_upload", "upload_id")
+
+
+def _add_origins() -> None:
+    op.add_column("messages", _flag("is_from_here"))
+    op.add_column("messages", sa.Column("claimed_thread_id", sa.BigInteger))
+    imported, is_from_here = (sa.column(name, sa.Boolean) for name in ("imported", "is_from_here"))
+    has_claim = sa.column("claimed_thread_id").is_not(None)
+    _index_where(has_claim, "messages_by_claim", "channel_id", "claimed_thread_id")
+    _index_where(~(imported & ~is_from_here), "messages_to_check", "channel_id", "time")
+    # Some stores of format 2 lack this one.
+    op.drop_index("messages_from_discord", if_exists=True)
+    _index_where(~imported, "messages_from_discord", "channel_id", "time")

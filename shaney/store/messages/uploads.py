@@ -1,0 +1,72 @@
+"""Unfinished uploads, whose messages are stored but count for nothing yet.
+
+    begin -> write, in batches -> note_written -> (the notice is posted) -> finish
+
+An erasure in its channel cancels an upload at any point before the last. One that is cancelled, or
+that a restart cuts short, is discarded.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import delete, insert, select, update
+
+from shaney.errors import ShaneyError
+from shaney.models import Message, PendingUpload
+from shaney.store.messages import gate, removals
+from shaney.store.rows import select_fields
+from shaney.store.schema import messages, uploads
+from shaney.store.store import Session
+
+
+def begin(session: Session, upload: PendingUpload) -> None:
+    session.sql.execute(insert(uploads).values(upload._asdict()))
+
+
+def write(session: Session, upload_id: int, batch: Sequence[Message]) -> Counter[gate.Verdict]:
+    """Store a batch of an upload's messages, and count the verdicts."""
+    _refuse_if_cancelled(session, upload_id)
+    return gate.admit(session, batch, asked=True, upload_id=upload_id)
+
+
+def note_written(session: Session, upload_id: int, learned: int) -> None:
+    """Record that only an upload's notice is missing, so that a restart can finish it."""
+    _refuse_if_cancelled(session, upload_id)
+    session.sql.execute(update(uploads).filter_by(id=upload_id).values(learned=learned))
+
+
+def finish(session: Session, upload_id: int) -> None:
+    """Make all of an upload's messages count, at once."""
+    _refuse_if_cancelled(session, upload_id)
+    session.sql.execute(delete(uploads).filter_by(id=upload_id))
+
+
+def cancel_in(session: Session, channel_ids: Collection[int]) -> None:
+    """Keep the unfinished uploads of some channels from ever finishing."""
+    these = uploads.c.channel_id.in_(channel_ids)
+    session.sql.execute(update(uploads).where(these).values(is_cancelled=True, learned=None))
+
+
+def discard_step(session: Session, upload_id: int) -> bool:
+    """Remove one batch of an unfinished upload's messages, and say whether it has more."""
+    cancelling = update(uploads).filter_by(id=upload_id).values(is_cancelled=True, learned=None)
+    if not session.sql.execute(cancelling).rowcount:
+        return False
+    some = select(messages.c.sequence).filter_by(upload_id=upload_id).limit(removals.ROWS_PER_STEP)
+    if removals.remove(session, messages.c.sequence.in_(some)):
+        return True
+    session.sql.execute(delete(uploads).filter_by(id=upload_id))
+    return False
+
+
+def unfinished(session: Session) -> list[PendingUpload]:
+    rows = session.sql.execute(select_fields(PendingUpload, uploads))
+    return [PendingUpload(*row) for row in rows]
+
+
+def _refuse_if_cancelled(session: Session, upload_id: int) -> None:
+    going_on = select(uploads.c.id).filter_by(id=upload_id, is_cancelled=False)
+    if session.sql.scalar(going_on) is None:
+        raise ShaneyError(
+            "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
+        )
