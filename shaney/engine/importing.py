@@ -20,6 +20,7 @@ from shaney.imports import corpus, dates, files
 from shaney.imports.formats import discord_exporter
 from shaney.imports.options import Overrides
 from shaney.imports.records import Chat, Record
+from shaney.imports.steps import in_steps
 from shaney.imports.survey import Survey, choose
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Message, PendingUpload, Server
 from shaney.store.cipher import Cipher
@@ -40,6 +41,7 @@ QUOTA_BYTES = 25_000_000
 EVERY_CHAT = "*"
 
 _MESSAGES_PER_STEP = 250
+_CHARACTERS_PER_STEP = 50_000
 _CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
@@ -89,10 +91,14 @@ class Importer:
         self, surveys: Sequence[Survey], advance: Callable[[int], None]
     ) -> Iterator[list[Message]]:
         for survey in surveys:
+            exported = None
+            if survey.corpus.is_one_file:  # In an archive, each record has its chat already.
+                for found in in_steps(_exported_chat(survey.corpus.files[0]), _CHARACTERS_PER_STEP):
+                    exported = found[0] if found else exported
+                    yield []
             batches = survey.corpus.batches(advance, survey.chosen, _MESSAGES_PER_STEP)
-            for file, of_one_file in groupby(batches, key=lambda batch: batch.file):
+            for _, of_one_file in groupby(batches, key=lambda batch: batch.file):
                 repeats = _Repeats()
-                exported = _exported_chat(file)
                 for batch in of_one_file:
                     yield list(self._messages_of(batch, repeats, exported))
 
@@ -318,7 +324,11 @@ class Uploads:
                 f"I take up to {LARGEST_FILE // 10**6} MB. Export it without media, or zip it."
             )
         entry = files.in_memory(upload.name, await upload.download(), LIMITS)
-        survey = Survey(await asyncio.to_thread(corpus.open_entry, entry, Overrides()))
+        opening = corpus.open_in_steps(entry, Overrides())
+        opened = None
+        while opened is None:
+            opened = await self._runtime.compute_step(next, opening)
+        survey = Survey(opened)
         steps = survey.steps()
         while await self._runtime.compute_step(next, steps, False):
             if survey.messages.total() > 10 * QUOTA_MESSAGES:
@@ -336,10 +346,8 @@ class Uploads:
         return survey, left
 
 
-def _exported_chat(file: corpus.CorpusFile) -> Chat | None:
-    """Return the channel that a lone file of DiscordChatExporter's names. Others have a `chat`."""
-    if file.entry.within.parts:
-        return None
+def _exported_chat(file: corpus.CorpusFile) -> Iterator[Chat | None]:
+    """Yield the channel that a file of DiscordChatExporter's names, which may take a long read."""
     with corpus.naming_faults(file.entry.label):
         text = files.TextFile(file.entry, file.overrides)
-        return discord_exporter.chat_of(text, file.format, is_exporters_csv=False)
+        yield discord_exporter.chat_of(text, file.format, is_exporters_csv=False)

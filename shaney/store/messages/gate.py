@@ -26,7 +26,6 @@ LARGEST_BATCH = 2000
 
 _COLUMNS = stored_fields(Message, messages, except_for=["text", "is_ignored"])
 _column_values = attrgetter(*_COLUMNS)
-_ORIGIN = ("thread_id", "claimed_thread_id", "time")
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
 _MEMBERS = select_fields(Member, members).where(members.c.id.in_(bindparam("authors")))
 _STORED = (
@@ -169,8 +168,15 @@ class _Gate:
             row = self._row_of(message)
             if row and row.imported and _tells_origin(message, row):
                 is_from_here = message.is_from_here or not message.imported
-                origin = {name: getattr(message, name) for name in _ORIGIN}
-                changes.append(origin | {"row": row.sequence, "is_from_here": is_from_here})
+                changes.append(
+                    {
+                        "row": row.sequence,
+                        "is_from_here": is_from_here,
+                        "thread_id": message.thread_id if is_from_here else row.thread_id,
+                        "claimed_thread_id": message.claimed_thread_id,
+                        "time": message.time,
+                    }
+                )
         if changes:
             self._session.sql.execute(_UPDATE_ROW, changes)
 
