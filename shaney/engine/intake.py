@@ -169,7 +169,8 @@ class Intake:
             async with asyncio.timeout(_SECONDS_TO_GATHER):
                 await self._is_urgent.wait()
         if is_retrying and time.monotonic() >= self._retry_at:
-            self._retry_at = time.monotonic() + next(self._waits)
+            seconds = next(self._waits) if self._failed else FIRST_RETRY_SECONDS
+            self._retry_at = time.monotonic() + seconds
             earlier = sorted(self._held + self._failed, key=attrgetter("number"))
             self._queue.extendleft(reversed(earlier))
             self._held, self._failed, self._no_room = [], [], None
