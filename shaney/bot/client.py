@@ -13,12 +13,16 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from shaney.bot import outbox, places
+from shaney.bot import login, outbox, places
+from shaney.bot.history import DiscordHistory
 from shaney.bot.messages import is_by_a_person, is_ignored, to_message
+from shaney.bot.parsing import EventGuard
 from shaney.bot.places import GuildPlace
 from shaney.bot.speaking import Bot
+from shaney.bot.threads import UncachedThreads
 from shaney.clock import to_time
 from shaney.config import Shards
+from shaney.engine.history.protocol import describe_fault
 from shaney.errors import StorageError
 from shaney.models import Deletion, Erasure, Message, Place
 
@@ -34,20 +38,22 @@ _CHANGES_OF_RIGHTS = {
 }
 
 
-def _without_traceback(record: logging.LogRecord) -> bool:
-    """Log a failed reconnect as a warning, where discord.py would log it as a crash."""
-    if record.funcName == "connect" and record.exc_info:
+def _explain_reconnect(record: logging.LogRecord) -> bool:
+    """Log a failed connect as a warning with its cause, where discord.py would log a crash."""
+    error = record.exc_info[1] if record.exc_info else None
+    if record.funcName == "connect" and isinstance(error, Exception):
+        record.msg, record.args = f"{login.explain(error)} Shaney will try again.", ()
         record.exc_info, record.levelno, record.levelname = None, logging.WARNING, "WARNING"
     return True
 
 
-logging.getLogger("discord.client").addFilter(_without_traceback)
+logging.getLogger("discord.client").addFilter(_explain_reconnect)
 
 
 class Client(discord.Client):
     """The connection to Discord for one shard, which passes its events on to the engine."""
 
-    def __init__(self, bot: Bot, shard_id: int) -> None:
+    def __init__(self, bot: Bot, shard_id: int, history: DiscordHistory) -> None:
         super().__init__(
             intents=discord.Intents(
                 guilds=True, guild_messages=True, guild_reactions=True, message_content=True
@@ -62,17 +68,43 @@ class Client(discord.Client):
         self.engine = bot.engine
         self.tree = app_commands.CommandTree(self)
         self._shard_id = shard_id
+        self._threads = UncachedThreads(bot.engine, history)
         bot.sharing.watch_flags(self)
+        self._guard = EventGuard(self, bot.engine)  # Last, to guard all that wraps a parser.
 
     async def stay_connected(self) -> None:
         """Connect and reconnect until the client is closed, or Discord refuses it for good."""
         while True:
             try:
-                return await self.connect()
-            except AttributeError:
-                if self.ws is not None:  # discord.py trips over this if it has never connected.
-                    raise
-            await asyncio.sleep(_SECONDS_BETWEEN_FIRST_CONNECTS)
+                async with self._guard.session():
+                    return await self.connect()
+            except discord.DiscordException:
+                raise
+            except TimeoutError:
+                seconds = 0
+            except Exception as error:
+                if self.ws is None:  # discord.py trips over this if it has never connected.
+                    seconds = _SECONDS_BETWEEN_FIRST_CONNECTS
+                else:
+                    log.warning("Lost the connection to %s.", describe_fault(error))
+                    seconds = self._guard.back_off()
+            await self._end_session()
+            await asyncio.sleep(seconds)
+
+    async def _end_session(self) -> None:
+        """Close the socket and forget it, so that its session is never resumed."""
+        socket, self.ws = self.ws, None  # type: ignore[assignment]
+        if socket:
+            self.dispatch("disconnect")
+            await socket.close()
+
+    async def on_error(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        """Count a message or an edit that its listener failed on as a gap."""
+        await super().on_error(event, *args, **kwargs)
+        if event in ("on_message", "on_raw_message_edit"):
+            message = args[0] if event == "on_message" else args[0].message
+            if message.guild:
+                self._guard.note_gap(message.guild, message.channel.id)
 
     # Messages
 
@@ -124,9 +156,7 @@ class Client(discord.Client):
         if isinstance(message.channel, GuildPlace):
             return message.channel
         if message.guild and not message.guild.unavailable:
-            with suppress(*outbox.NETWORK_ERRORS):
-                fetched = await self.fetch_channel(message.channel.id)
-                return fetched if isinstance(fetched, GuildPlace) else None
+            return await self._threads.find(message.guild.id, message.channel.id)
         return None
 
     # Reactions. Only some of the events say whose message it is.

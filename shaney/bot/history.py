@@ -1,29 +1,55 @@
-"""Discord's history, as the engine asks for it."""
+"""Discord's history, as the engine asks for it, at a pace that stays under the rate limit.
 
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+Discord allows a bot 50 requests a second. Background work gets 20 of them, and requests that a
+member is waiting for get 20 of their own, which leaves at least 10 for posts.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import discord
 
 from shaney.bot import outbox, places
 from shaney.bot.messages import is_by_a_person, to_message
-from shaney.bot.places import GuildChannel
+from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.clock import FOREVER, time_of, to_datetime
-from shaney.engine.history.protocol import HistoryError, Page, PlaceGoneError
+from shaney.engine.history.protocol import (
+    PAGE_SIZE,
+    HistoryError,
+    Page,
+    PlaceGoneError,
+    UnreadableError,
+    describe_fault,
+    is_background,
+)
 from shaney.models import Channel, Message, Place
 
 T = TypeVar("T")
 
+REST_SECONDS = 1.0  # A turn is free again this long after its request was answered.
+_BACKGROUND_TURNS = 20
+_AWAITED_TURNS = 20
+
 # Only these prove a deletion. A denial or an outage does not.
 _UNKNOWN_CHANNEL, _UNKNOWN_MESSAGE = 10003, 10008
 
+# These tell who wrote a message, what it says, and whether it may be learned.
+_ESSENTIAL_FIELDS = {
+    *("id", "type", "author", "webhook_id", "content", "edited_timestamp", "flags"),
+    *("mentions", "mention_roles", "message_reference", "message_snapshots"),
+}
 
-@dataclass(frozen=True)
+
 class DiscordHistory:
     """Answers the engine's questions about history by asking Discord. See `History`."""
 
-    client_for: Callable[[int], discord.Client]  # Takes a server's id.
+    def __init__(self, client_for: Callable[[int], discord.Client], share: float) -> None:
+        """`client_for` takes a server's id. `share` is this process's part of all the shards."""
+        self._client_for = client_for
+        self._background_turns = asyncio.Semaphore(max(int(_BACKGROUND_TURNS * share), 1))
+        self._awaited_turns = asyncio.Semaphore(_AWAITED_TURNS)
 
     def obstacle(self, channel: Channel) -> str | None:
         if (found := self._cached(channel)) is None:
@@ -32,86 +58,135 @@ class DiscordHistory:
         return f"I need {missing} there" if missing else None
 
     async def look_up(self, channel: Channel) -> None:
-        async def fetch() -> None:
+        await self.find(channel.guild_id, channel.id)
+
+    async def find(self, guild_id: int, place_id: int) -> GuildPlace | None:
+        """Fetch a channel or thread, or return None if it is hidden from the bot."""
+
+        async def fetch() -> GuildPlace | None:
             try:
-                await self.client_for(channel.guild_id).fetch_channel(channel.id)
+                found = await self._client_for(guild_id).fetch_channel(place_id)
             except discord.Forbidden:
-                return
+                return None
+            return found if isinstance(found, GuildPlace) else None
 
-        await _ask(fetch())
+        return await self._ask(fetch)
 
-    async def places(self, channel: Channel, active_since_id: int) -> list[Place]:
+    async def places(self, channel: Channel, active_since_id: int) -> AsyncIterator[Place]:
         if (found := self._cached(channel)) is None:
             raise HistoryError("I cannot see the channel")
-        threads = await _ask(_threads(found, active_since_id))
-        itself = [] if isinstance(found, discord.ForumChannel) else [channel.place]
-        return itself + sorted({*map(places.locate, threads)}, reverse=True)
+        if not isinstance(found, discord.ForumChannel):
+            yield channel.place
+        if isinstance(found, discord.TextChannel | discord.ForumChannel):
+            newest_ids = _active_threads(found)
+            newest_ids |= await self._archived_threads(channel, active_since_id)
+            newest_ids |= _active_threads(found)  # One that has just woken is in neither list.
+            for thread_id in sorted(newest_ids, reverse=True):
+                if newest_ids[thread_id] > active_since_id:
+                    yield Place(channel.guild_id, channel.id, thread_id)
 
     async def page(self, place: Place, before_id: int | None, size: int) -> Page:
-        async def fetch() -> list[discord.Message]:
-            before = discord.Object(before_id) if before_id else None
-            return [m async for m in self._source(place).history(limit=size, before=before)]
+        async def fetch() -> Page:
+            http = self._client_for(place.guild_id).http
+            return self._read_page(await http.logs_from(place.id, size, before_id), place)
 
-        found = await _ask(fetch())
-        by_people = filter(is_by_a_person, found)
-        return Page({m.id for m in found}, [self._read(m, place) for m in by_people])
+        return await self._ask(fetch)
 
     async def roles(self, guild_id: int, user_id: int) -> list[int]:
         async def fetch() -> list[int]:
             try:
-                member = await self.client_for(guild_id).http.get_member(guild_id, user_id)
+                member = await self._client_for(guild_id).http.get_member(guild_id, user_id)
             except discord.NotFound:
                 return []
             return list(map(int, member["roles"]))
 
-        return await _ask(fetch())
+        return await self._ask(fetch)
 
     async def message(self, place: Place, message_id: int) -> Message | None:
         async def fetch() -> Message | None:
+            http = self._client_for(place.guild_id).http
             try:
-                return self._read(await self._source(place).fetch_message(message_id), place)
+                payload = await http.get_message(place.id, message_id)
             except discord.NotFound as error:
                 if error.code != _UNKNOWN_MESSAGE:
                     raise
                 return None
+            return self._read(payload, place, by_anyone=True)
 
-        return await _ask(fetch())
+        return await self._ask(fetch)
+
+    async def _archived_threads(self, channel: Channel, since_id: int) -> dict[int, int]:
+        """Map the public threads that were archived since some id to their newest messages."""
+        http = self._client_for(channel.guild_id).http
+        since = to_datetime(time_of(since_id))
+        newest_ids: dict[int, int] = {}
+        before = None
+        while True:
+            request = partial(http.get_public_archived_threads, channel.id, before, PAGE_SIZE)
+            listed = await self._ask(request)
+            for thread in listed["threads"]:  # The most recently archived come first.
+                before = thread["thread_metadata"]["archive_timestamp"]
+                if discord.utils.parse_time(before) < since:
+                    return newest_ids
+                newest_ids[int(thread["id"])] = int(thread.get("last_message_id") or FOREVER)
+            if not (listed["threads"] and listed.get("has_more")):
+                return newest_ids
+
+    async def _ask(self, request: Callable[[], Awaitable[T]]) -> T:
+        """Make one request in its turn, and turn its failure into one of the engine's errors."""
+        turns = self._background_turns if is_background.get() else self._awaited_turns
+
+        async def use_turn() -> T:
+            try:
+                return await request()
+            finally:
+                asyncio.get_running_loop().call_later(REST_SECONDS, turns.release)
+
+        await turns.acquire()
+        try:
+            return await outbox.uninterrupted(use_turn())
+        except outbox.NETWORK_ERRORS as error:
+            if isinstance(error, discord.NotFound) and error.code == _UNKNOWN_CHANNEL:
+                raise PlaceGoneError from None
+            raise HistoryError(outbox.describe(error)) from None
+        except HistoryError:
+            raise
+        except Exception as error:
+            raise HistoryError(describe_fault(error)) from None
 
     def _cached(self, channel: Channel) -> GuildChannel | None:
-        guild = self.client_for(channel.guild_id).get_guild(channel.guild_id)
+        guild = self._client_for(channel.guild_id).get_guild(channel.guild_id)
         found = guild.get_channel(channel.id) if guild and not guild.unavailable else None
         return found if isinstance(found, GuildChannel) else None
 
-    def _source(self, place: Place) -> discord.PartialMessageable:
-        client = self.client_for(place.guild_id)
-        return client.get_partial_messageable(place.id, guild_id=place.guild_id)
+    def _read_page(self, listed: list[Any], place: Place) -> Page:
+        messages = []
+        unreadable = set()
+        for payload in listed:
+            try:
+                if message := self._read(payload, place):
+                    messages.append(message)
+            except UnreadableError:
+                unreadable.add(int(payload["id"]))
+        return Page({int(payload["id"]) for payload in listed}, messages, unreadable)
 
-    def _read(self, message: discord.Message, place: Place) -> Message:
-        bot = self.client_for(place.guild_id).user
-        return to_message(message, place, bot.id if bot else 0)
+    def _read(self, payload: Any, place: Place, *, by_anyone: bool = False) -> Message | None:
+        """Parse a person's message. If the whole is faulty, its essential fields may still do."""
+        client = self._client_for(place.guild_id)
+        source = client.get_partial_messageable(place.id, guild_id=place.guild_id)
+        essentials: Any = {key: value for key, value in payload.items() if key in _ESSENTIAL_FIELDS}
+        for data in (payload, essentials):
+            try:
+                message = discord.Message(state=client._connection, channel=source, data=data)
+                if not (by_anyone or is_by_a_person(message)):
+                    return None
+                return to_message(message, place, client.user.id if client.user else 0)
+            except Exception as error:
+                fault = describe_fault(error)
+        raise UnreadableError(fault)
 
 
-async def _threads(channel: GuildChannel, active_since_id: int) -> list[discord.Thread]:
-    """List a channel's public threads or forum posts that were written in since some id."""
-    if not isinstance(channel, discord.TextChannel | discord.ForumChannel):
-        return []
-    threads = list(channel.threads)
-    async for thread in channel.archived_threads(limit=None):
-        if thread.archive_timestamp < to_datetime(time_of(active_since_id)):
-            break
-        threads.append(thread)
-    return [
-        thread
-        for thread in filter(places.feeds_its_channel, threads)
-        if (thread.last_message_id or FOREVER) > active_since_id
-    ]
-
-
-async def _ask(request: Coroutine[Any, Any, T]) -> T:
-    """Make a request, and turn its failure into one of the engine's errors."""
-    try:
-        return await outbox.uninterrupted(request)
-    except outbox.NETWORK_ERRORS as error:
-        if isinstance(error, discord.NotFound) and error.code == _UNKNOWN_CHANNEL:
-            raise PlaceGoneError from None
-        raise HistoryError(outbox.describe(error)) from None
+def _active_threads(channel: discord.TextChannel | discord.ForumChannel) -> dict[int, int]:
+    """Map a channel's active public threads to the ids of their newest messages."""
+    public = filter(places.feeds_its_channel, channel.threads)
+    return {thread.id: thread.last_message_id or FOREVER for thread in public}

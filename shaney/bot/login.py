@@ -1,9 +1,13 @@
 """Logging in, and saying what to do when Discord says no."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import asyncio
+import textwrap
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from http import HTTPStatus
 from typing import NamedTuple
 
+import aiohttp
 import discord
 
 from shaney.bot import outbox, places
@@ -18,6 +22,36 @@ NO_INTENT = (
     f"The Message Content intent is switched off. Open your application at {_PORTAL}, switch "
     "on Message Content Intent on its Bot page, and save."
 )
+NO_PRIVACY_POLICY = (
+    "There is no Privacy Policy URL, which Discord's terms require. Set one on the General "
+    "Information page, and `/privacy status` will link it."
+)
+PUBLIC_BOT = (
+    "Public Bot is on, so anyone can invite it to their server. Unless you mean that, first set "
+    "the Install Link to None on the Installation page, and then switch it off on the Bot page."
+)
+_UNTRUSTED = (
+    "Check this machine's clock, and install its root certificates: the ca-certificates package "
+    'on Linux, or "Install Certificates.command" for python.org\'s Python on macOS. Behind a '
+    "proxy that inspects TLS, set SSL_CERT_FILE to a file with the proxy's certificate."
+)
+_OUTAGE = "Discord may be having an outage: see https://discordstatus.com."
+_BANNED = (
+    "Discord is limiting this machine's address. Stop any other bots that share it, and wait an "
+    "hour."
+)
+_NO_WEBSOCKETS = (
+    "Let WebSockets to *.discord.gg through any firewall or proxy. If there is none, Discord may "
+    "be blocking this machine's address."
+)
+_REGISTRATION_REMEDIES = {  # By Discord's error code.
+    20012: "The token belongs to another application. Copy it again from the Bot page.",
+    30034: "Too many commands were created today. Wait a day.",
+    50001: "Allow Guild Install with the applications.commands scope, on the Installation page.",
+    50240: "Switch off Activities in the application's settings, and delete its Entry Point.",
+}
+_LONGEST_QUOTE = 300
+_SECONDS_FOR_A_HANDSHAKE = 20
 _FREE_STARTS = 50
 _STARTS_IN_RESERVE = 20  # For fresh logins while it runs.
 _BAD_SHARDS = "Discord refused the shards. Raise SHANEY_SHARD_COUNT, or leave it unset."
@@ -70,9 +104,43 @@ def explaining_refusals() -> Iterator[None]:
         unexpected = f"Discord closed the connection for good, with code {error.code}."
         raise ShaneyError(_CLOSE_CODES.get(error.code, unexpected)) from None
     except (*outbox.NETWORK_ERRORS, discord.GatewayNotFound) as error:
-        raise UnavailableError(
-            f"{outbox.describe(error)}. Check this machine's network, and try again."
-        ) from None
+        raise UnavailableError(explain(error)) from None
+
+
+def explain(error: Exception) -> str:
+    """Give the cause of a failure to reach Discord, and its remedy. Neither holds the token."""
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        why = getattr(error.certificate_error, "verify_message", "it could not be verified")
+        return f"The certificate of {error.host} is not trusted ({why}). {_UNTRUSTED}"
+    if isinstance(error, aiohttp.WSServerHandshakeError):
+        remedy = _remedy(error.status, otherwise=_NO_WEBSOCKETS)
+        return f"Discord's gateway refused the handshake with status {error.status}. {remedy}"
+    if isinstance(error, discord.ConnectionClosed):
+        return f"The connection to Discord's gateway was closed, with code {error.code}."
+    remedy = "Check this machine's network."
+    if isinstance(error, discord.HTTPException):
+        remedy = _remedy(error.status, otherwise=remedy)
+    return f"{outbox.describe(error)}. {remedy}"
+
+
+def _remedy(status: int, otherwise: str) -> str:
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return _OUTAGE
+    return _BANNED if status == HTTPStatus.TOO_MANY_REQUESTS else otherwise
+
+
+@contextmanager
+def explaining_registration() -> Iterator[None]:
+    """Turn a failed request about the slash commands into a message that says what to do."""
+    try:
+        yield
+    except discord.HTTPException as error:
+        unknown = "Upgrade Shaney, and report this if it goes on."
+        remedy = _REGISTRATION_REMEDIES.get(error.code) or _remedy(error.status, unknown)
+        words = textwrap.shorten(error.text, _LONGEST_QUOTE)
+        raise ShaneyError(f"{outbox.describe(error)}: {words!r}. {remedy}") from None
+    except outbox.NETWORK_ERRORS as error:
+        raise UnavailableError(explain(error)) from None
 
 
 async def log_in(client: discord.Client, token: str) -> None:
@@ -109,10 +177,32 @@ def has_intent(application: discord.AppInfo) -> bool:
 
 async def look_up(token: str) -> Account:
     """Ask Discord what a token is for, without using up a login."""
+    async with _logged_in(token) as client:
+        assert client.application and client.user
+        shard_count, _, limit = await client.http.get_bot_gateway()
+        logins = Logins(limit["total"], limit["remaining"], limit["reset_after"])
+        return Account(client.application, client.user.id, shard_count, logins)
+
+
+async def try_gateway(token: str) -> None:
+    """Shake hands with the gateway, but open no session, so that no login is used up."""
+    async with _logged_in(token) as client, asyncio.timeout(_SECONDS_FOR_A_HANDSHAKE):
+        url = discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY
+        socket = await client.http.ws_connect(str(url))
+        await socket.close()
+
+
+async def has_commands(token: str) -> bool:
+    """Ask Discord whether any slash commands are registered."""
+    async with _logged_in(token) as client:
+        assert client.application
+        with explaining_registration():
+            return bool(await client.http.get_global_commands(client.application.id))
+
+
+@asynccontextmanager
+async def _logged_in(token: str) -> AsyncIterator[discord.Client]:
     with explaining_refusals():
         async with discord.Client(intents=discord.Intents(guilds=True)) as client:
             await log_in(client, token)
-            assert client.application and client.user
-            shard_count, _, limit = await client.http.get_bot_gateway()
-            logins = Logins(limit["total"], limit["remaining"], limit["reset_after"])
-            return Account(client.application, client.user.id, shard_count, logins)
+            yield client

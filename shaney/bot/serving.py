@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
-from shaney.bot import commands, login, outbox
+from shaney.bot import commands, login
 from shaney.bot.client import Client
 from shaney.bot.history import DiscordHistory
 from shaney.bot.speaking import Bot
@@ -17,6 +17,7 @@ from shaney.errors import UnavailableError
 log = logging.getLogger(__name__)
 
 _FLUSH_SECONDS = 25
+_SECONDS_TO_REGISTER = 10
 
 
 async def serve(engine: Engine, token: str, say: Callable[[str], None]) -> None:
@@ -34,9 +35,9 @@ async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
     try:
         with login.explaining_refusals():
             async with AsyncExitStack() as closing:
-                clients = await _log_in(bot, token, say, closing)
+                clients, history = await _log_in(bot, token, say, closing)
                 closing.callback(bot.engine.runtime.cancel_tasks)  # Before the clients close.
-                bot.engine.start(_connection(bot, clients))
+                bot.engine.start(_connection(bot, clients, history))
                 await _stay_connected(clients)
     finally:
         if not await bot.engine.stop(_FLUSH_SECONDS):
@@ -47,7 +48,7 @@ async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
 
 async def _log_in(
     bot: Bot, token: str, say: Callable[[str], None], closing: AsyncExitStack
-) -> list[Client]:
+) -> tuple[list[Client], DiscordHistory]:
     """Log in one client for each of this process's shards. `closing` will close them."""
     shards = bot.engine.config.shards
     found = await login.look_up(token)
@@ -61,22 +62,24 @@ async def _log_in(
             seconds,
         )
         await asyncio.sleep(seconds)
+    shard_ids = shards.ids or range(bot.shard_count)
+    history = DiscordHistory(bot.client_for, share=len(shard_ids) / bot.shard_count)
     clients = []
-    for shard_id in shards.ids or range(bot.shard_count):
-        client = await closing.enter_async_context(Client(bot, shard_id))
+    for shard_id in shard_ids:
+        client = await closing.enter_async_context(Client(bot, shard_id, history))
         bot.clients[shard_id] = client
         clients.append(client)
         commands.add_to(client.tree)
         await login.log_in(client, token)
         if shard_id == 0:
             await _register_commands(client)
-    return clients
+    return clients, history
 
 
-def _connection(bot: Bot, clients: list[Client]) -> Connection:
+def _connection(bot: Bot, clients: list[Client], history: DiscordHistory) -> Connection:
     return Connection(
         bot_id=bot.id,
-        history=DiscordHistory(bot.client_for),
+        history=history,
         is_connected=bot.is_connected,
         wait_until_ready=partial(_wait_until_ready, clients),
         report_backfill=bot.report_when_done,
@@ -105,10 +108,18 @@ async def _wait_until_ready(clients: list[Client]) -> None:
 
 
 async def _register_commands(client: Client) -> None:
-    try:
-        await client.tree.sync()
-    except outbox.NETWORK_ERRORS as error:
-        log.warning("Could not update the slash commands: %s.", outbox.describe(error))
+    """Register the slash commands. If that fails or is slow, it goes on in the background."""
+
+    async def register() -> None:
+        with login.explaining_registration():
+            await client.tree.sync()
+
+    is_settled = asyncio.Event()
+    retries = client.engine.history.pages.retries
+    work = retries.run("registration of slash commands", register, lambda _: is_settled.set())
+    client.engine.runtime.spawn(work).add_done_callback(lambda _: is_settled.set())
+    with suppress(TimeoutError):
+        await asyncio.wait_for(is_settled.wait(), _SECONDS_TO_REGISTER)
 
 
 def _cancel_once(session: asyncio.Task[None]) -> None:

@@ -50,8 +50,29 @@ def _check_discord(settings: Settings) -> Iterator[Finding]:
     for fault in login.misconfigurations(application):
         yield _FAILED, "app", fault
     if application.bot_public:
-        advice = "Unless you mean that, switch it off on the Bot page."
-        yield _NOTE, "app", f"Public Bot is on, so anyone can invite it to their server. {advice}"
+        yield _NOTE, "app", login.PUBLIC_BOT
+    if not application.privacy_policy_url:
+        yield _NOTE, "app", login.NO_PRIVACY_POLICY
+    yield _check_gateway(settings.discord_token)
+    yield _check_commands(settings.discord_token)
+
+
+def _check_gateway(token: str) -> Finding:
+    try:
+        asyncio.run(login.try_gateway(token))
+    except ShaneyError as error:
+        return _FAILED, "gateway", str(error)
+    return _OK, "gateway", "It accepts a connection."
+
+
+def _check_commands(token: str) -> Finding:
+    try:
+        has_commands = asyncio.run(login.has_commands(token))
+    except ShaneyError as error:
+        return _FAILED, "commands", str(error)
+    if has_commands:
+        return _OK, "commands", "They are registered."
+    return _NOTE, "commands", "There are none yet. `shaney run` registers them, or logs why not."
 
 
 def _check_store(settings: Settings) -> Iterator[Finding]:

@@ -6,14 +6,16 @@ from random import Random
 
 import pytest
 
+from shaney.bot import history
 from shaney.bot.serving import run_bot
 from shaney.bot.speaking import Bot
 from shaney.config import Settings
 from shaney.engine import Engine
-from shaney.engine.history import pages, recheck
+from shaney.engine.history import pages, recheck, retries
 from shaney.store.opening import open_store
 from tests import helpers
 from tests.loopback.gateway import TOKEN
+from tests.loopback.limits import BRISK_SECOND
 from tests.shared import CHAT
 from tests.waiting import until
 
@@ -108,7 +110,8 @@ class Host:
 
 @pytest.fixture(autouse=True)
 def brisk_history(monkeypatch):
-    monkeypatch.setattr(pages, "SHORTEST_TURN_SECONDS", 0)
+    monkeypatch.setattr(history, "REST_SECONDS", BRISK_SECOND)
+    monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0.05)
     monkeypatch.setattr(pages, "SECONDS_BEFORE_ASKING_AGAIN", (0, 0))
     monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
     monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)

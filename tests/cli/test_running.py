@@ -5,9 +5,14 @@ import os
 import pty
 import shutil
 import signal
+import ssl
+from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from shaney.bot.login import Logins
 from shaney.config import Settings
@@ -71,12 +76,56 @@ async def test_doctor_checks_each_part(discord, spawn, tmp_path):
 
     assert await verdicts(DISCORD_TOKEN="wrong") == (2, ["FAILED", "skipped", "FAILED", "skipped"])
     with open_store(Settings(data_dir=tmp_path / "data"), create=True):
-        assert await verdicts() == (0, [*["ok"] * 4, "note"])
+        assert await verdicts() == (0, ["ok", "ok", "note", "ok", "note", "ok", "ok", "note"])
     discord.gateway.has_intent = False
     discord.application = dict.fromkeys(["bot_public", "bot_require_code_grant"], True)
     discord.application["interactions_endpoint_url"] = "https://example.com"
-    marks = ["ok", "FAILED", "FAILED", "FAILED", "note", "ok", "FAILED"]
+    discord.application["privacy_policy_url"] = "https://example.com/privacy"
+    discord.commands = [{"name": "babble"}]
+    marks = ["ok", "FAILED", "FAILED", "FAILED", "note", "ok", "ok", "ok", "FAILED"]
     assert await verdicts(SHANEY_KEY=new_key()) == (2, marks)
+
+
+async def test_doctor_gives_each_remedy(discord, spawn):
+    discord.application = {"bot_public": True}
+    discord.gateway.connects_to_refuse, discord.gateway.refusal_status = 1, 403
+    discord.fail("list_commands", 403, code=50001)
+    doctor = await spawn("doctor")
+    assert await doctor.exit_code() == 2 and not discord.gateway.identifies
+    for remedy in ("Install Link to None", "Privacy Policy URL", "firewall", "Guild Install"):
+        assert remedy in doctor.output
+
+
+async def test_a_refused_handshake_is_explained_at_start(discord, spawn):
+    discord.gateway.connects_to_refuse = 10**6
+    bot = await spawn()
+    await until(lambda: "refused the handshake with status 503" in bot.output)
+    assert "outage" in bot.output and TOKEN not in bot.output and not bot.has_ended()
+
+
+def self_signed(folder):
+    key, now = Ed25519PrivateKey.generate(), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=loopback")
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(1))
+    pem = serialization.Encoding.PEM
+    (folder / "server.pem").write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        + builder.sign(key, None).public_bytes(pem)
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "server.pem")
+    return context
+
+
+@pytest.mark.parametrize(("command", "exit_code"), [("run", 1), ("doctor", 2)])
+async def test_an_untrusted_certificate_is_explained(spawn, tmp_path, command, exit_code):
+    server = await asyncio.start_server(lambda *_: None, "127.0.0.1", 0, ssl=self_signed(tmp_path))
+    async with server:
+        url = f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        child = await spawn(command, LOOPBACK_DISCORD=url)
+        assert await child.exit_code() == exit_code
+    assert "not trusted (self" in child.output and "Install Certificates" in child.output
+    assert TOKEN not in child.output
 
 
 async def test_with_few_logins_left_it_holds_back(discord, spawn):

@@ -47,6 +47,7 @@ class Gateway:
         self.has_intent = True
         self.identifies = []
         self.connects_to_refuse = 0
+        self.refusal_status = 503
         self._pong = asyncio.Event()
 
     def dispatch(self, event, payload, guild_id):
@@ -73,7 +74,7 @@ class Gateway:
     async def handle(self, request):
         if self.connects_to_refuse:
             self.connects_to_refuse -= 1
-            return web.Response(status=503)
+            return web.Response(status=self.refusal_status)
         socket, pump = web.WebSocketResponse(autoping=False), None
         await socket.prepare(request)
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41250}})

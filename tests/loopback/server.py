@@ -89,9 +89,9 @@ class Discord(World):
     def posts_in(self, channel, skip=0):
         return [p["content"] for p in self.posts[skip:] if p["channel_id"] == str(channel.id)]
 
-    def fail(self, operation, *statuses):
+    def fail(self, operation, *statuses, code=0):
         """Answer the next requests of one kind with these statuses."""
-        self._failures[operation] = list(statuses)
+        self._failures[operation] = [(status, code) for status in statuses]
 
     def post(self, channel, body, **more):
         message = self.say(channel, body["content"], self.bot_id, **more)
@@ -120,8 +120,8 @@ class Discord(World):
         self.requests[operation] += 1
         arrived = time.monotonic()  # The checks below are slow, and no fault of the bot's.
         if self._failures.get(operation):
-            status = self._failures[operation].pop(0)
-            return {"message": "Failing", "code": 0, "retry_after": self.retry_after}, status
+            status, code = self._failures[operation].pop(0)
+            return {"message": "Failing", "code": code, "retry_after": self.retry_after}, status
         if not has_own_token and request.headers.get("Authorization") != f"Bot {TOKEN}":
             return {"message": "401: Unauthorized", "code": 0}, 401
         body, files = await _read_body(request)
@@ -178,6 +178,9 @@ class Discord(World):
             {"description": ""} | command | {"id": "1", "application_id": str(self.bot_id)}
             for command in body
         ]
+
+    def _list_commands(self, **_):
+        return self.commands
 
     def _get_channel(self, channel_id, **_):
         return self.channel_payload(self._channel(channel_id))
@@ -264,6 +267,7 @@ _ROUTES = {
     "get_my_user": r"GET users/@me",
     "get_application": r"GET oauth2/applications/@me",
     "get_gateway": r"GET gateway/bot",
+    "list_commands": r"GET applications/\d+/commands",
     "bulk_set_application_commands": r"PUT applications/\d+/commands",
 }
 

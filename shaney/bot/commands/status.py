@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import discord
 from discord import app_commands
 
-from shaney.bot import places
+from shaney.bot import places, threads
 from shaney.bot.commands import imports, notices, settings
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.clock import SECOND
@@ -102,6 +102,8 @@ def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[str]:
     if context.engine.settings.is_paused(channel):
         learning = ", and not learning" if channel.pauses_learning else ""
         yield f"Silent: paused until <t:{channel.paused_until // SECOND}:f>{learning}."
+    if context.place.guild.unavailable:
+        yield "Silent: I'm waiting for Discord to describe this server's channels and roles again."
     if channel.mode == "listen":
         yield "Silent: I only listen here."
     if missing := places.missing_to_post(context.place):
@@ -117,12 +119,24 @@ def _troubles(context: Context, channel: Channel) -> Iterator[str]:
         return
     if channel.timer and context.bot.timers.is_waiting_for_talk(channel.id):
         yield "The timer waits until someone speaks."
+    yield from _history_troubles(context, channel)
+    if run := context.engine.history.backfills.running(channel.id):
+        yield f"A backfill is running: {imports.describe_progress(run)}"
+
+
+def _history_troubles(context: Context, channel: Channel) -> Iterator[str]:
+    state = context.engine.history.pages.states[channel.id]
     if missing := places.missing_to_read_history(context.place):
         yield (
             f"Without {missing} I can't catch up after downtime, or check for what was edited or "
             "deleted meanwhile."
         )
-    elif not context.engine.history.catch_up.is_caught_up(channel.id):
-        yield "I'm catching up on what I missed."
-    if run := context.engine.history.backfills.running(channel.id):
-        yield f"A backfill is running: {imports.describe_progress(run)}"
+    elif not state.is_caught_up:
+        held_up = f" Held up: {state.trouble}. I keep trying." if state.trouble else ""
+        yield f"I'm catching up on what I missed.{held_up}"
+    elif state.trouble:
+        yield f"My check for edits and deletes is held up: {state.trouble}. I keep trying."
+    if state.unreadable:
+        yield f"I left out {counted(len(state.unreadable))} that I couldn't make sense of."
+    if context.engine.runtime.health.fault(threads.health_part(context.guild_id)):
+        yield "Discord isn't telling me about a thread, so its messages wait. I keep trying."

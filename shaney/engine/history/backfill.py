@@ -76,7 +76,7 @@ class Backfills:
         before_id = await self._runtime.read(progress.oldest_id, channel.id)
         with suppress(HistoryError, PlaceGoneError, TimeoutError):
             async with asyncio.timeout(_SECONDS_TO_PEEK):
-                page = await self._pages.request_page(channel.place, before_id, PAGE_SIZE)
+                page = await self._pages.history.page(channel.place, before_id, PAGE_SIZE)
                 messages = await self._pages.ignoring.marked(self._pages.history, page.messages)
             return await self._runtime.read(gate.would_learn, messages)
         return False
@@ -99,7 +99,7 @@ class Backfills:
         await self._erasures.wait(channel.id)  # What a reset has yet to reach would seem known.
         self._pages.ignoring.forget_roles(channel.guild_id)
         reached = run.backfill.place_id
-        for place in await self._pages.history.places(channel, active_since_id=0):
+        async for place in self._pages.history.places(channel, active_since_id=0):
             # The channel itself is read first, and then its threads from the newest.
             is_unfinished = reached == channel.id or (
                 place.id != channel.id and place.id <= reached

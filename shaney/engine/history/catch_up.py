@@ -6,7 +6,8 @@ shut out of a server or a channel is not learned.
 """
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Iterable
 
 from shaney.clock import FOREVER, MINUTE, SECOND, first_id_at, time_of
 from shaney.engine.erasing import Erasures
@@ -28,7 +29,6 @@ from shaney.store.settings import (
 )
 from shaney.store.store import Session
 
-_SECONDS_BETWEEN_LOOK_UPS = (1, 10, 100, 1000)
 _MILLISECOND = SECOND // 1000  # An id tells the time no more finely than this.
 
 
@@ -43,13 +43,15 @@ class CatchUp:
         self._pages = pages
         self._recheck = recheck
         self._tasks: dict[int, asyncio.Task[None]] = {}
+        self._holds: Counter[int] = Counter()  # On marks, by server.
 
     def hear(self, message: Message) -> None:
         """Queue a new message or, if the queue is full, leave it for a catch-up to read."""
         state = self._pages.states[message.channel_id]
         if not self._runtime.intake.is_full:
             state.heard(message.id)
-            self._runtime.intake.add(message, moves_mark=state.is_caught_up)
+            moves_mark = state.is_caught_up and not self._holds[message.guild_id]
+            self._runtime.intake.add(message, moves_mark=moves_mark)
         elif not state.is_shedding:  # History will have it. Edits and deletes are never shed.
             self.missed([message.channel_id])
             self._pages.states[message.channel_id].is_shedding = True
@@ -60,6 +62,13 @@ class CatchUp:
             self._pages.note_edit(message)
         if message.version or not self._runtime.intake.is_full:
             self._runtime.intake.add(message)
+
+    def hold_marks(self, guild_id: int) -> None:
+        """Keep a server's marks from passing a message whose channel is not yet known."""
+        self._holds[guild_id] += 1
+
+    def release_marks(self, guild_id: int) -> None:
+        self._holds[guild_id] -= 1
 
     def cut_off(self, channel_ids: Iterable[int]) -> None:
         """Note that a gap has begun in some channels' events."""
@@ -83,14 +92,25 @@ class CatchUp:
 
     async def _follow(self, channel_id: int, state: ChannelState) -> None:
         """Catch up and recheck a channel, and then clear its suspects as they turn up."""
+
+        def note_trouble(trouble: str) -> None:
+            state.trouble = trouble
+
+        async def persist(work: Callable[[Channel], Awaitable[None]]) -> None:
+            async def attempt(channel: Channel) -> None:
+                state.trouble = None
+                await work(channel)
+
+            await self._pages.persist(channel_id, attempt, note_trouble)
+
         if not state.is_caught_up:
             if self._settings.enabled(channel_id):
-                await self._pages.persist(channel_id, self._catch_up)
-            await self._pages.persist(channel_id, self._recheck.run)
+                await persist(self._catch_up)
+            await persist(self._recheck.run)
         while self._settings.enabled(channel_id):
             await state.news.wait()
             state.news.clear()
-            await self._pages.persist(channel_id, self._recheck.clear_suspects)
+            await persist(self._recheck.clear_suspects)
 
     async def _catch_up(self, channel: Channel) -> None:
         """Read a channel and its threads back to the mark, and then move the mark up."""
@@ -98,12 +118,14 @@ class CatchUp:
         mark = await self._runtime.write(progress.mark, channel.id)  # After all that is queued.
         state.is_shedding = False
         newest_id = mark
-        for place in await self._pages.history.places(channel, mark):
+        async for place in self._pages.history.places(channel, mark):
             found = await self._read_back_to(place, mark)
             if place.id == channel.id:
                 newest_id = found or mark
         state.is_caught_up = True
-        self._runtime.write(progress.move_marks, {channel.id: max(newest_id, state.newest_heard)})
+        if not self._holds[channel.guild_id]:
+            newest_id = max(newest_id, state.newest_heard)
+            self._runtime.write(progress.move_marks, {channel.id: newest_id})
 
     async def _read_back_to(self, place: Place, mark: int) -> int | None:
         """Read a channel or thread back to the mark, and return its newest id if it has any."""
@@ -194,15 +216,14 @@ class Access:
 
     async def look_for(self, channel: Channel) -> None:
         """Ask about a channel that its server no longer lists, and erase it if it is deleted."""
-        for seconds in _SECONDS_BETWEEN_LOOK_UPS:
+
+        async def look_up() -> None:
             try:
                 await self._pages.history.look_up(channel)
-                return
             except PlaceGoneError:
                 self._erasures.erase(Erasure.of_place(channel.place))
-                return
-            except HistoryError:
-                await asyncio.sleep(seconds)
+
+        await self._pages.retries.run(f"search for channel {channel.id}", look_up)
 
     def _shut_out(self, channel: Channel, cause: Cause) -> None:
         """Stop learning in a channel that the bot has just lost."""

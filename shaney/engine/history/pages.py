@@ -8,16 +8,16 @@ import asyncio
 from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
 from shaney.clock import FOREVER
 from shaney.engine.erasing import Erasures
-from shaney.engine.history.protocol import PAGE_SIZE, History, HistoryError, Page, PlaceGoneError
+from shaney.engine.history.protocol import PAGE_SIZE, History, Page, PlaceGoneError, UnreadableError
+from shaney.engine.history.retries import ObstacleError, OnTrouble, Retries
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.errors import StorageError
 from shaney.models import Channel, Deletion, Erasure, Message, MessageRef, Place
 from shaney.store import progress
 from shaney.store.messages import gate
@@ -26,12 +26,8 @@ from shaney.store.store import Session
 T = TypeVar("T")
 Take = Callable[[Session, Page], T]  # Stores a page, within a transaction.
 
-_PAGES_AT_ONCE = 4
 _PAGES_IN_MEMORY = 64
-SHORTEST_TURN_SECONDS = 0.2
 SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
-_FIRST_RETRY_SECONDS = 1
-_LONGEST_RETRY_SECONDS = 600
 
 
 class PageReader:
@@ -44,9 +40,8 @@ class PageReader:
         self._settings = settings
         self._erasures = erasures
         self.ignoring = IgnoredMembers(settings)
-        self._turns = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self.retries = Retries(runtime)
         self._room = asyncio.Semaphore(_PAGES_IN_MEMORY)
-        self._access_changed: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
         self._edits_by_request: dict[object, dict[int, Message]] = {}
         self.states: dict[int, ChannelState] = defaultdict(ChannelState)
 
@@ -57,40 +52,25 @@ class PageReader:
 
     def retry_now(self, channel_id: int) -> None:
         """Cut short the wait of any reading of a channel that has failed."""
-        if waiting := self._access_changed.pop(channel_id, None):
-            waiting.set()
+        self.retries.wake(f"history of {channel_id}")
 
     async def persist(
-        self,
-        channel_id: int,
-        work: Callable[[Channel], Awaitable[None]],
-        on_trouble: Callable[[str], None] = lambda _: None,
+        self, channel_id: int, work: Callable[[Channel], Awaitable[None]], on_trouble: OnTrouble
     ) -> None:
         """Try until some reading of a channel succeeds, or the channel is gone."""
-        health = self._runtime.health
-        part = f"history of {channel_id}"
-        wait = _FIRST_RETRY_SECONDS
-        while channel := self._settings.find(channel_id):
-            access_changed = self._access_changed[channel_id]
+
+        async def attempt() -> None:
+            channel = self._settings.find(channel_id)
+            if channel is None:
+                return
+            if obstacle := self.history.obstacle(channel):
+                raise ObstacleError(obstacle)
             try:
-                trouble = self.history.obstacle(channel)
-                if not trouble:
-                    await work(channel)
-                    health.working(part)
-                    return
+                await work(channel)
             except PlaceGoneError:
                 self._erasures.erase(Erasure.of_place(channel.place))
-                return
-            except HistoryError as error:
-                trouble = str(error)
-                health.failing(part, f"Could not read the {part}: {trouble}")
-            except StorageError as error:
-                trouble = "storage is failing"  # Its own words can name the host's machines.
-                self._runtime.report(error)
-            on_trouble(trouble)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(access_changed.wait(), wait)
-            wait = min(2 * wait, _LONGEST_RETRY_SECONDS)
+
+        await self.retries.run(f"history of {channel_id}", attempt, on_trouble)
 
     async def take_page(
         self,
@@ -118,7 +98,7 @@ class PageReader:
 
             taken, missing = await self._runtime.write(store)
         if span:
-            state.paged(place.id, span, page.ids, missing)
+            state.paged(place.id, span, page, missing)
         return page.ids, taken
 
     async def ask_for(self, ref: MessageRef) -> bool:
@@ -131,6 +111,10 @@ class PageReader:
             self._erasures.erase(Erasure.of_place(place))
             state.suspects.discard(ref.id)
             return False
+        except UnreadableError:
+            state.unreadable.add(ref.id)
+            state.suspects.discard(ref.id)
+            raise
         if message is None:
             self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [ref.id]))
         elif message.version > ref.version:
@@ -138,15 +122,6 @@ class PageReader:
             self._runtime.intake.add(edit)
         state.confirmed(ref.id)
         return message is not None
-
-    async def request_page(self, place: Place, before_id: int | None, size: int) -> Page:
-        """Request a page, at a pace that leaves room under Discord's rate limit for posts."""
-        await self._turns.acquire()
-        rest = asyncio.ensure_future(asyncio.sleep(SHORTEST_TURN_SECONDS))
-        try:
-            return await self.history.page(place, before_id, size)
-        finally:
-            rest.add_done_callback(lambda _: self._turns.release())
 
     async def _current_page(
         self, place: Place, before_id: int | None, size: int, *, expects_some: bool
@@ -159,20 +134,21 @@ class PageReader:
                     await asyncio.sleep(seconds)
                     page = await self._fetch(place, before_id, size)
             messages = await self.ignoring.marked(self.history, page.messages)
-        return Page(page.ids, [_as_edited(message, edits) for message in messages])
+        return page._replace(messages=[_as_edited(message, edits) for message in messages])
 
     async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
         """Fetch a page. A short one may have holes, so it is fetched twice and merged."""
         try:
-            page = await self.request_page(place, before_id, size)
+            page = await self.history.page(place, before_id, size)
             if len(page.ids) == size:
                 return page
-            again = await self.request_page(place, before_id, size)  # It may have had holes.
+            again = await self.history.page(place, before_id, size)  # It may have had holes.
         except PlaceGoneError:
             self._erasures.erase(Erasure.of_place(place))
             return Page((), ())
         messages = {message.id: message for message in [*page.messages, *again.messages]}
-        return Page({*page.ids, *again.ids}, list(messages.values()))
+        unreadable = {*page.unreadable, *again.unreadable}.difference(messages)
+        return Page({*page.ids, *again.ids}, list(messages.values()), unreadable)
 
     @contextmanager
     def _noting_edits(self) -> Iterator[dict[int, Message]]:
@@ -194,8 +170,10 @@ class ChannelState:
     def __init__(self) -> None:
         self.is_caught_up = False
         self.is_shedding = False  # Whether messages were dropped, and no catch-up has begun.
+        self.trouble: str | None = None  # Why its catch-up or recheck is held up.
         self.newest_heard = 0
         self.suspects: set[int] = set()  # Stored, but missing from a page.
+        self.unreadable: set[int] = set()  # On Discord, but with a text that is not known.
         self.news = asyncio.Event()  # Set when there are new suspects.
         self._first_heard = FOREVER
         self._confirmed: set[int] = set()
@@ -210,23 +188,26 @@ class ChannelState:
     def confirmed(self, message_id: int) -> None:
         """Note that Discord has answered a question about one message."""
         self._confirmed.add(message_id)
+        self.unreadable.discard(message_id)
         self.suspects.discard(message_id)
 
-    def paged(self, place_id: int, span: range, found: Collection[int], missing: set[int]) -> None:
+    def paged(self, place_id: int, span: range, page: Page, missing: set[int]) -> None:
         """Note the ids that a page spanned, those that it had, and stored ones that it lacked."""
         insort(self._spans[place_id], (span.start, span.stop))
-        self.suspects.difference_update(found)
+        self.suspects.difference_update(page.ids)
+        self.unreadable.difference_update(page.ids)
+        self.unreadable.update(page.unreadable)
         self.suspect(missing)
 
     def suspect(self, message_ids: set[int]) -> None:
         """Make suspects of some messages, unless Discord has already answered for them."""
-        if new := message_ids - self._confirmed:
+        if new := message_ids - self._confirmed - self.unreadable:
             self.suspects |= new
             self.news.set()
 
     def has_seen(self, place_id: int, message_id: int) -> bool:
         """Say whether a stored message is known to be on Discord still, as it is stored."""
-        if message_id in self.suspects:
+        if message_id in self.suspects or message_id in self.unreadable:
             return False
         if message_id >= self._first_heard or message_id in self._confirmed:
             return True

@@ -1,6 +1,9 @@
 """What the engine asks of Discord's history. `bot/` implements it."""
 
-from collections.abc import Collection, Sequence
+import traceback
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextvars import ContextVar
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from shaney.errors import ShaneyError
@@ -8,9 +11,16 @@ from shaney.models import Channel, Message, Place
 
 PAGE_SIZE = 100
 
+# Whether nobody is waiting for the current task's requests, so that they give way to all others.
+is_background = ContextVar("is_background", default=False)
+
 
 class HistoryError(ShaneyError):
     """Discord gave no answer that proves anything. The message is fit to show to an admin."""
+
+
+class UnreadableError(HistoryError):
+    """Discord has a message, but sends it in a form that cannot be parsed."""
 
 
 class PlaceGoneError(Exception):
@@ -22,6 +32,7 @@ class Page(NamedTuple):
 
     ids: Collection[int]  # Of every message, whoever wrote it.
     messages: Sequence[Message]  # Only those that people wrote.
+    unreadable: Collection[int] = ()  # The ids of those that could not be parsed.
 
 
 class History(Protocol):
@@ -33,8 +44,11 @@ class History(Protocol):
     async def look_up(self, channel: Channel) -> None:
         """Raise `PlaceGoneError` if a channel has been deleted, but not if it is only hidden."""
 
-    async def places(self, channel: Channel, active_since_id: int) -> list[Place]:
-        """List the channel, unless it is a forum, and then its public threads, newest first."""
+    def places(self, channel: Channel, active_since_id: int) -> AsyncIterator[Place]:
+        """Yield the channel, unless it is a forum, and then its public threads, newest first.
+
+        Discord is asked for the threads only once the caller has done with the channel.
+        """
 
     async def page(self, place: Place, before_id: int | None, size: int) -> Page:
         """Fetch the `size` messages before an id or, given none, the newest."""
@@ -44,3 +58,10 @@ class History(Protocol):
 
     async def message(self, place: Place, message_id: int) -> Message | None:
         """Fetch one message, or return None if Discord says that there is no such message."""
+
+
+def describe_fault(error: Exception) -> str:
+    """Say what an unforeseen error is and where it arose. Its own words may quote a message."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return f"an unexpected {type(error).__name__} ({where})"

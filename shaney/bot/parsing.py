@@ -1,0 +1,105 @@
+"""Living through a gateway event that discord.py cannot parse, which would end its connection.
+
+A lost event is a gap. If it was about a server's channels or roles, the cache no longer tells who
+can read what, so that server counts as unavailable until a fresh login has described it again.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import discord
+
+from shaney.bot import places
+from shaney.bot.places import GuildPlace
+from shaney.engine import Engine
+from shaney.engine.history.protocol import describe_fault
+
+log = logging.getLogger(__name__)
+
+_ABOUT_SERVERS = ("READY", "GUILD_", "CHANNEL_")
+# discord.py demands these even of a hidden channel, of which Discord tells little.
+_CHANNEL_DEFAULTS = {"name": "", "position": 0, "bitrate": 0, "user_limit": 0}
+_UNUSED_SERVER_FIELDS = ("stickers", "stage_instances", "guild_scheduled_events")
+_SECONDS_BEFORE_A_SECOND_LOGIN = 60
+_MOST_SECONDS_BEFORE_A_LOGIN = 6 * 3600
+
+
+class EventGuard:
+    """Wraps a client's parsers, and makes up for each event that one of them fails on."""
+
+    def __init__(self, client: discord.Client, engine: Engine) -> None:
+        self._client = client
+        self._engine = engine
+        self._session: asyncio.Timeout  # It runs out when a fresh login is due.
+        self._seconds_before_login = 0
+        parsers = client._connection.parsers
+        for event, parse in parsers.items():
+            parsers[event] = partial(self._parse, event, parse)
+
+    def session(self) -> asyncio.Timeout:
+        """Return a context for one session, which raises `TimeoutError` to call for a new one."""
+        self._session = asyncio.timeout(None)
+        return self._session
+
+    def back_off(self) -> int:
+        """Return a longer wait before each fresh login, as too many cost the bot its token."""
+        seconds = self._seconds_before_login
+        doubled = max(2 * seconds, _SECONDS_BEFORE_A_SECOND_LOGIN)
+        self._seconds_before_login = min(doubled, _MOST_SECONDS_BEFORE_A_LOGIN)
+        log.warning("Shard %d will log in afresh in %d s.", self._client.shard_id, seconds)
+        return seconds
+
+    def note_gap(self, guild: discord.Guild, place_id: int | None) -> None:
+        """Catch up on a place's channel or, if that is not known, on its whole server."""
+        place = guild.get_channel_or_thread(place_id or 0)
+        if isinstance(place, GuildPlace):
+            channel_ids = [places.channel_id(place)]
+        else:
+            channel_ids = [channel.id for channel in self._engine.settings.channels(guild.id)]
+        for thread in guild.threads:
+            if thread is place or place is None:
+                thread.last_message_id = None  # Or the catch-up would find nothing new in it.
+        self._engine.history.catch_up.missed(channel_ids)
+
+    def _parse(self, event: str, parse: Callable[[Any], None], payload: Any) -> None:
+        try:
+            parse(_mended(event, payload))
+        except Exception as error:
+            log.warning("Lost a %s event to %s. It counts as a gap.", event, describe_fault(error))
+            self._make_up_for(event, payload)
+
+    def _make_up_for(self, event: str, payload: Any) -> None:
+        is_whole_server = event in ("GUILD_CREATE", "GUILD_UPDATE", "GUILD_DELETE")
+        guild_id = _id_in(payload, "id" if is_whole_server else "guild_id")
+        guilds = [guild for guild in self._client.guilds if guild_id in (None, guild.id)]
+        if event.startswith(_ABOUT_SERVERS):
+            for guild in guilds:
+                guild.unavailable = True
+                self._client.dispatch("guild_unavailable", guild)
+            if self._session.when() is None:
+                self._session.reschedule(self._client.loop.time() + self.back_off())
+        else:
+            for guild in guilds:  # The listeners of earlier events have yet to run, and go first.
+                self._client.loop.call_soon(self.note_gap, guild, _id_in(payload, "channel_id"))
+
+
+def _mended(event: str, payload: Any) -> Any:
+    """Fill in or drop the parts of an event that discord.py may trip on, and Shaney never uses."""
+    if event in ("CHANNEL_CREATE", "CHANNEL_UPDATE"):
+        return _CHANNEL_DEFAULTS | payload
+    if event in ("GUILD_CREATE", "GUILD_UPDATE"):
+        for field in _UNUSED_SERVER_FIELDS:
+            payload.pop(field, None)
+        if channels := payload.get("channels"):
+            payload["channels"] = [_CHANNEL_DEFAULTS | channel for channel in channels]
+    return payload
+
+
+def _id_in(payload: Any, field: str) -> int | None:
+    try:
+        return int(payload[field])
+    except (KeyError, TypeError, ValueError):
+        return None
