@@ -35,7 +35,7 @@ Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and s
 
 # The limits of an upload.
 LARGEST_FILE = 25_000_000
-LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000)
+LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=100_000)
 QUOTA_MESSAGES = 250_000  # For each server.
 QUOTA_BYTES = 25_000_000
 EVERY_CHAT = "*"

@@ -42,7 +42,8 @@ class Recheck:
                 continue
             task = self._settling.get(channel_id)
             if task is None or task.done():
-                task = self._runtime.spawn(self._pages.persist(channel_id, self._settle_claims))
+                settling = self._pages.persist(channel_id, self._settle_claims, lambda _: None)
+                task = self._runtime.spawn(settling)
                 self._settling[channel_id] = task
             tasks.append(task)
         if tasks:
@@ -81,7 +82,7 @@ class Recheck:
             state.suspects.difference_update(suspect_ids)  # Any that are left are no longer stored.
 
     async def _settle_claims(self, channel: Channel) -> None:
-        places = await self._pages.history.places(channel, active_since_id=0)
+        places = [place async for place in self._pages.history.places(channel, active_since_id=0)]
         while await self._runtime.write(claims.settle_step, channel.id, places):
             pass
 
