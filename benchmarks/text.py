@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks.common import print_table, read_chat
 from shaney.text.cleaning import clean, tidy
+from shaney.text.secrets.passwords import drop_passwords
 from shaney.text.sentences import sentences, split_sentences
 from shaney.voice.draft import _vouching_positions
 from shaney.voice.search.pool import Pool
@@ -30,6 +31,9 @@ PIECES = [
     "set ",
     "1111, ",
     "A1B2C ",
+    "пароль ",
+    "密码",
+    "kod 123 ",
 ]
 
 
@@ -44,8 +48,23 @@ def milliseconds(message):
     return min(times) * 1000
 
 
+def announced(texts):
+    """The share of texts that lose anything to the rule on passwords and codes."""
+    tidied = list(filter(None, map(tidy, texts)))
+    return sum(drop_passwords(text) != text for text in tidied) / len(tidied)
+
+
+def paragraphs(book):
+    """A book's paragraphs, which are its lines if few lines are blank."""
+    text = book.read_text("latin-1" if ".latin1" in book.suffixes else "utf-8")
+    blocks = text.split("\n\n")
+    if 20 * len(blocks) < text.count("\n"):
+        return text.splitlines()
+    return [" ".join(block.split()) for block in blocks]
+
+
 def losses(messages):
-    """The shares of messages that lose a word to a shape, and to the two-member rule.
+    """The shares of messages that lose a word to a cue, to any rule, and to the two-member rule.
 
     The last figure is for the first 3,000 messages of the three most talkative, on their own.
     """
@@ -53,7 +72,9 @@ def losses(messages):
     shaped = sum(clean(message["text"]) != tidy(message["text"]) for message in messages)
     three = dict(Counter(message["author"] for message in messages).most_common(3))
     few = [message for message in messages if message["author"] in three][:3000]
-    return [f"{share:.2%}" for share in (shaped / len(messages), withheld(messages), withheld(few))]
+    cued = announced(message["text"] for message in messages)
+    shares = (cued, shaped / len(messages), withheld(messages), withheld(few))
+    return [f"{share:.2%}" for share in shares]
 
 
 def withheld(messages):
@@ -75,6 +96,7 @@ def main():
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("cases", type=Path, help="holds golden-rules-en and twitter-text-urls")
     arguments.add_argument("corpora", type=Path, nargs="*", help="chat as gzipped JSON Lines")
+    arguments.add_argument("--books", type=Path, nargs="*", default=[], help="plain text")
     options = arguments.parse_args()
     folder = options.cases
     rules = json.loads((folder / "golden-rules-en.json").read_bytes())
@@ -111,11 +133,16 @@ def main():
     print_table(
         [
             "messages that lose a word",
-            "to a shape",
+            "to a cue",
+            "to a cue or a shape",
             "to the two-member rule",
             "among three members",
         ],
         [[path.name.partition(".")[0], *losses(read_chat(path))] for path in options.corpora],
+    )
+    print_table(
+        ["paragraphs that lose a word", "to a cue"],
+        [[book.stem, f"{announced(paragraphs(book)):.2%}"] for book in options.books],
     )
 
 

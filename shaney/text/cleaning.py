@@ -11,8 +11,10 @@ from collections.abc import Sequence
 
 from shaney.text.markup import MARKUP_TRIGGER, without_markup
 from shaney.text.prefilter import DIGITS, EDGE, LETTERS, Prefilter, Trigger, other_than
+from shaney.text.secrets.glued import drop_glued
 from shaney.text.secrets.links import LEAK_TRIGGER, without_leaks
-from shaney.text.secrets.shapes import SECRET_TRIGGERS, drop_secrets
+from shaney.text.secrets.passwords import CUE_TRIGGER, PASSWORD_TRIGGER, drop_passwords
+from shaney.text.secrets.shapes import SHAPE_TRIGGERS, drop_shapes
 
 _MOST_PASSES = 6  # A message that is still changing after so many is dropped.
 _OPENS_WITH_NO_LETTER = (EDGE, other_than(LETTERS + EDGE))
@@ -57,7 +59,8 @@ _MAY_BE_UNTIDY = Prefilter(
     _OPENING_MARKS_TRIGGER,
     _ORPHANED_MARK_TRIGGER,
 )
-_MAY_BE_SECRET_OR_A_COMMAND = Prefilter(*SECRET_TRIGGERS, _COMMAND_TRIGGER)
+_MAY_BE_SECRET_OR_A_COMMAND = Prefilter(PASSWORD_TRIGGER, *SHAPE_TRIGGERS, _COMMAND_TRIGGER)
+_MAY_HAVE_A_CUE = Prefilter(CUE_TRIGGER)
 
 
 def clean(message: str) -> str:
@@ -74,7 +77,7 @@ def clean_all(messages: Sequence[str]) -> list[str]:
     texts = list(map(_trimmed, messages))
     changing = list(range(len(texts)))
     for _ in range(_MOST_PASSES):
-        caught = [changing[at] for at in _MAY_BE_UNTIDY.caught([texts[at] for at in changing])]
+        caught = _caught_among(changing, texts, _MAY_BE_UNTIDY)
         changing = []
         for at in caught:
             tidier = _tidied_once(texts[at])
@@ -89,7 +92,7 @@ def clean_all(messages: Sequence[str]) -> list[str]:
 def recleaned(tidied: str) -> str:
     """Drop secrets and commands from text that is tidy, or that an earlier version stored."""
     for _ in range(_MOST_PASSES):
-        text = drop_secrets(tidied)
+        text = drop_shapes(drop_glued(drop_passwords(tidied)))
         if text == tidied:
             return "" if is_command(text) else text
         tidied = tidy(text)
@@ -99,8 +102,13 @@ def recleaned(tidied: str) -> str:
 def recleaned_all(tidied: Sequence[str]) -> list[str]:
     """Reclean each of many texts, several times faster than `recleaned` would."""
     texts = list(tidied)
-    for at in _MAY_BE_SECRET_OR_A_COMMAND.caught(texts):
-        texts[at] = recleaned(texts[at])
+    caught = _MAY_BE_SECRET_OR_A_COMMAND.caught(texts)
+    cued = set(_caught_among(caught, texts, _MAY_HAVE_A_CUE))
+    for at in caught:
+        text = texts[at]
+        # The rest are plain ASCII, most with no more than a digit, and need only two rules.
+        if at in cued or drop_shapes(text) != text or is_command(text):
+            texts[at] = recleaned(text)
     return texts
 
 
@@ -121,6 +129,13 @@ def tidy(message: str) -> str:
 def is_command(text: str) -> bool:
     """Whether a message is a command for another bot."""
     return bool(_COMMAND.match(text))
+
+
+def _caught_among(indexes: Sequence[int], texts: list[str], prefilter: Prefilter) -> Sequence[int]:
+    """Those of some indexes whose texts a prefilter catches."""
+    if len(indexes) == len(texts):
+        return prefilter.caught(texts)
+    return [indexes[at] for at in prefilter.caught([texts[at] for at in indexes])]
 
 
 def _trimmed(message: str) -> str:

@@ -62,8 +62,9 @@ MARKUP_TRIGGER = Trigger(characters=_MARKS + other_than(_PRINTABLE + EDGE))
 
 def without_markup(text: str) -> str:
     """The words that a reader sees, without code, spoilers, quotations and mentions."""
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", "\n".join(text.splitlines())))
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", "\n".join(text.splitlines()))
+    text = unicodedata.normalize("NFC", text)
     if not _ANY_MARK.search(text):
         return text
     for marks, pattern, replacement in _RULES:

@@ -26,7 +26,7 @@ class Trigger:
 
     characters: str = ""
     pairs: Sequence[tuple[str, str]] = ()  # Any of the first characters, then any of the second.
-    words: Sequence[str] = ()  # In lower case. They are found in any case, even within a word.
+    words: Sequence[str] = ()  # Two letters or more, in lower case. Found in any case, anywhere.
     run: int | None = None  # At least this many characters without a space.
 
 
@@ -34,7 +34,7 @@ class Prefilter:
     """Picks out the texts of a batch that set off any of some triggers."""
 
     def __init__(self, *triggers: Trigger) -> None:
-        self._words = {word.encode() for trigger in triggers for word in trigger.words}
+        self._words = _Trie({word.encode() for trigger in triggers for word in trigger.words})
         self._run = min((trigger.run for trigger in triggers if trigger.run), default=None)
         self._pairs = np.zeros((256, 256), bool)  # By second byte, then first: little-endian.
         for trigger in triggers:
@@ -45,35 +45,26 @@ class Prefilter:
         """The indexes of the texts that set off a trigger, or are not one line of ASCII."""
         if len(texts) < _SMALLEST_BATCH:
             return range(len(texts))
+        is_caught = ~np.frombuffer(bytes(map(str.isascii, texts)), bool)
+        if is_caught.all():
+            return range(len(texts))
         joined = f"{EDGE}{EDGE.join(texts)}{EDGE}"
         data = joined.encode("ascii", "replace")  # One byte for each character.
         ends = np.cumsum(np.fromiter(map(len, texts), np.intp, len(texts)) + 1)
         positions = np.concatenate(
             [
                 self._pairs_in(data),
-                self._words_in(data),
+                self._words.positions_in(data),
                 self._runs_in(data),
                 _breaks_in(data, ends),
             ]
         )
-        is_caught = ~np.fromiter(map(str.isascii, texts), bool, len(texts))
         is_caught[ends.searchsorted(positions, "right")] = True
         caught: list[int] = np.flatnonzero(is_caught).tolist()
         return caught
 
     def _pairs_in(self, data: bytes) -> np.ndarray:
-        overlapping_pairs = np.ndarray(len(data) - 1, "<u2", data, strides=(1,))
-        return np.flatnonzero(self._pairs.take(overlapping_pairs))
-
-    def _words_in(self, data: bytes) -> np.ndarray:
-        lowered = data.lower() if self._words else b""
-        positions = []
-        for word in self._words:
-            position = lowered.find(word)
-            while position >= 0:
-                positions.append(position)
-                position = lowered.find(word, position + 1)
-        return np.array(positions, np.intp)
+        return np.flatnonzero(self._pairs.take(_overlapping_pairs(data)))
 
     def _runs_in(self, data: bytes) -> np.ndarray:
         if self._run is None:
@@ -82,8 +73,45 @@ class Prefilter:
         return gaps[:-1][np.diff(gaps) > self._run]
 
 
+class _Trie:
+    """Finds hundreds of words at once, by walking down from every position in step."""
+
+    def __init__(self, words: set[bytes]) -> None:
+        prefixes = sorted({word[:end] for word in words for end in range(2, len(word) + 1)})
+        nodes = {prefix: node for node, prefix in enumerate(prefixes, 1)}  # 0 is a dead end.
+        self._by_pair = np.zeros(256 * 256, np.uint16)
+        self._children = np.zeros((len(nodes) + 1, 128), np.uint16)
+        self._is_word = np.array([False, *(prefix in words for prefix in prefixes)])
+        for prefix, node in nodes.items():
+            if len(prefix) == 2:
+                self._by_pair[int.from_bytes(prefix, "little")] = node
+            else:
+                self._children[nodes[prefix[:-1]], prefix[-1]] = node
+
+    def positions_in(self, data: bytes) -> np.ndarray:
+        """Where each word ends in some ASCII, whose last byte must be in no word."""
+        found = [np.empty(0, np.intp)]
+        if not self._is_word.any():
+            return found[0]
+        lowered = data.lower()
+        letters = np.frombuffer(lowered, np.uint8)
+        nodes = self._by_pair.take(_overlapping_pairs(lowered))
+        positions = np.flatnonzero(nodes > 0) + 1
+        nodes = nodes.take(positions - 1)
+        while len(nodes):
+            found.append(positions[self._is_word.take(nodes)])
+            nodes = self._children[nodes, letters.take(positions + 1)]
+            alive = np.flatnonzero(nodes > 0)
+            nodes, positions = nodes.take(alive), positions.take(alive) + 1
+        return np.concatenate(found)
+
+
 def other_than(characters: str) -> str:
     return "".join(each for each in ANY if each not in characters)
+
+
+def _overlapping_pairs(data: bytes) -> np.ndarray:
+    return np.ndarray(len(data) - 1, "<u2", data, strides=(1,))
 
 
 def _breaks_in(data: bytes, ends: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from shaney.text.cleaning import clean, clean_all
 from shaney.text.secrets import shapes
 from shaney.text.sentences import sentences, sentences_of_all
 from tests.shared import needs_shared, real_chat
+from tests.text.secrets.test_languages import TELLING
 from tests.text.secrets.test_passwords import ANNOUNCED
 from tests.text.secrets.test_shapes import SHAPED
 from tests.text.test_cleaning import DROPPED
@@ -23,6 +24,8 @@ EXAMPLES = [
     *(message for message, _ in ANNOUNCED),
     *["> quote", "**b**", "_i_", "~~s~~", r"\.", "[a](b:c)", "# a", "1. a", "a !", "a () b", " a"],
     *["m!play", "pk;edit", "pk; edit", "pk! edit", "m.help", "t?rank", "t$rank", "pk;8ball"],
+    *["at :30am", "SENHA x"],
+    *(message for _, message in TELLING if message.isascii()),
     *["One. Two", 'a "b" c', "a (b c) d", "a 'b c' d", "a ; b", "a:)", "g" * 32, "-g" * 33],
 ]
 CHARACTERS = f"{punctuation}abP1   \t\n猫"
@@ -68,9 +71,9 @@ def test_a_batch_of_real_chat_does_too(corpus):
 
 
 def test_the_hints_hide_no_secret(messages, monkeypatch):
-    with_hints = list(map(shapes.drop_secrets, messages))
+    with_hints = list(map(shapes.drop_shapes, messages))
     monkeypatch.setattr(shapes, "_HINT", re.compile(""))
-    assert list(map(shapes.drop_secrets, messages)) == with_hints
+    assert list(map(shapes.drop_shapes, messages)) == with_hints
 
 
 def test_the_messages_reach_every_rule(messages):

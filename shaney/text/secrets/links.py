@@ -37,7 +37,7 @@ _HOST = Pattern(
     rf"(?V1)(?<![{_LETTER}_-])(?P<name>[{_LETTER}_-]++(?:\.[{_LETTER}_-]++)*+"
     rf"(?:\.(?:{'|'.join(_UNSPACED_DOMAINS)}))?)(?P<path>(?::\d{{2,5}}|/|\?(?=\w+=)){_TAIL})?"
 )
-_PLAIN_RUN = Pattern(r"[A-Za-z\d_+/=.-]{15,}+", regex.ASCII)
+_PLAIN_RUN = re.compile(r"[A-Za-z0-9_+/=.-]{15,}+")
 _KEY_LIKE = Pattern(
     r"""
       (?<![^\W_]) (?= [^\W_]{16} ) (?= [A-Za-z]*+ \d ) (?= \d*+ [A-Za-z] )  # letters and digits
@@ -70,12 +70,10 @@ def without_leaks(line: str) -> str:
 def _may_leak(text: str) -> bool:
     """Whether a text has what every leak has: an `@`, an inner dot or colon, or a long run."""
     sketch = text.encode("ascii", "replace").translate(_SKETCH)
-    return (
-        "@" in text
-        or sketch.find(b".a") >= 0
-        or sketch.find(_LONG_SKETCH) >= 0
-        or "localhost" in text
-    )
+    if "@" in text or sketch.find(b".a") >= 0 or "localhost" in text:
+        return True
+    # An unspaced script has long runs that are no keys.
+    return sketch.find(_LONG_SKETCH) >= 0 and bool(b"." in sketch or _PLAIN_RUN.search(text))
 
 
 @lru_cache(maxsize=8192)
@@ -115,6 +113,6 @@ def _is_link(host: Match) -> bool:
     return labels[-1] in _TOP_LEVEL_DOMAINS and labels[-1] not in _FILE_TYPES
 
 
-def _gap(match: Match) -> str:
+def _gap(match: Match | re.Match[str]) -> str:
     """What stands in for a leak: a space, and any punctuation that ended its clause."""
     return f" {match[0][-1]}" if match[0][-1] in ".,!?" else " "

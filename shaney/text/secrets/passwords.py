@@ -1,79 +1,160 @@
 """Passwords and door codes, which have no shape and are known only by the words that announce them.
 
-Nothing shows where a password ends, so the rest of its sentence goes with it.
+One rule serves every language in languages.toml. Any word that the lists do not know may be the
+secret, and a cue gives it away:
+
+    after a link                the password is rutabaga
+    before a link               rutabaga is the password
+    on its own                  the password? rutabaga
+    if it is a number           door code 7395
+    anywhere, with no remark    пароль от вайфая брюква, unless the language needs a link
+
+Nothing shows where a password ends, so its sentence goes with it.
 """
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
-from shaney.text.patterns import CUSTOM_EMOJI
 from shaney.text.prefilter import DIGITS, Trigger
+from shaney.text.secrets.languages import Cues, Language, Role, Token, folded
 
-# A quick look for a word that every announcement has.
-_CUE = re.compile(r"pass(?:\b|[wcp])|pwd?\b|pin\b|code\b|comb[io]| key\b")
-PASSWORD_TRIGGER = Trigger(characters=DIGITS, words=["pass", "pw", " key"])
-_PASSWORD = r"(?:pass[ ]?(?:word|wd|code|phrase)s?|pwd?|(?:wi-?fi|wpa|wep|network)[ ]key)\b"
-# " for the guest network" or ", by the way,", but no new clause
-_ASIDE = r"(?:,?[ ](?!(?:and|but|or|so|if|when|then|because)\b)[^\s,.!?:=]{1,30}+){0,6}?,?"
-# " is", "'s", ":", " will be", "? it's", but not " :)"
-_IS = r"""(?:
-      (?: ['’]s | [ ] (?: is | was | are | (?: will | should | would | must | might ) [ ] be )
-        | [.?]? [ ] it (?: ['’]?s | [ ] is ) | [ ] (?: changed | reset | set ) [ ] to
-      ) (?: [:,.…]{1,3}+ \s? | \s )
-    | (?! [ ] : \S (?!\S) ) [ ]? (?: [-=]> | [:=→] ) \s? | [ ] [-–—] [ ] )"""
-# "changed the wifi "
-_CHANGED = r"(?:chang(?:e|ed|ing)|(?:re)?set|updated?|switched)[ ](?:[\w'’-]{1,30}+[ ]){0,3}?"
-# "7395", "now 12-34-56"
-_DIGITS_FOLLOW = r"(?=(?:[a-z]{1,8}[ ])?[#*\"']?\d(?:[ -]?\d){3})"
-_CODE = r"(?:(?:key)?code|combination|combo|pin)(?:[ ]number)?\b"
-_ANNOUNCEMENTS = [
-    # the password to the wifi is swordfish
-    rf"{_PASSWORD} {_ASIDE} {_IS}",
-    # hulu pass: bumblebee
-    rf"pass (?: [ ] for {_ASIDE} )? {_IS}",
-    # I changed the password to rutabaga
-    rf"{_CHANGED} (?: {_PASSWORD} | pass\b ) {_ASIDE} (?: [ ] back )? [ ] to [ ]",
-    # password "swordfish", log in with password swordfish
-    rf"{_PASSWORD} [ ] (?=[\"“])",
-    rf"(?: ^ | with[ ] | use[ ] | wi-?fi[ ] ) {_PASSWORD} [ ] (?= \S++ $ )",
-    # the garage code is 7395, changed the code to 7395, pin 4821
-    rf"{_CODE} {_ASIDE} (?: {_IS} | [ ] to [ ] ) {_DIGITS_FOLLOW}",
-    r"(?: pin | passcode | (?: door | gate | garage | alarm ) [ ] code ) [ ] (?=\d{4})",
-    rf"pin {_IS} (?=\d)",
-]
-# the battle pass is out, the error code is 1603
-_OTHER_MEANING = (
-    r"(?:battle|season|game|day|bus|boarding|parking|ski|free|first|second|a|to|it|will|shall)"
-    r"[ ]pass\b(?![ ](?:word|code|phrase))|(?:error|exit|status)[ ]code"
-)
-_ANNOUNCED = re.compile(
-    rf"""{CUSTOM_EMOJI} | (?<![a-z\d]) (?=[a-z]) (?: {_OTHER_MEANING}
-    | (?: {"|".join(_ANNOUNCEMENTS)} ) (?P<rest> \S++ (?: (?<![.!?]) [ ] \S++ )*+ ) )""",
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
-)
-# swordfish is the wifi password
-_NAMED_AFTERWARDS = re.compile(
-    r"(?<!\S)(?=\S++ [ia]s )(?!(?:what|where|which|how|why|that|this|it|here|there|so|and|or)[ ])"
-    rf"\S++ [ia]s (?:the|my|our) (?:\w++ )?{_PASSWORD}",
-    re.IGNORECASE,
-)
-# my password is still wrong, and the password is not needed
-_STATE = (
-    r"(?:wrong|right|(?:in)?correct|(?:in)?valid|required|needed|set|stored|saved|blank|empty"
-    r"|working|accepted|fine|ok|weak|strong|long|short|same|different|protected|expired|lol)\b"
-)
-_FILLER = r"(?:not|still|just|now|too|so|very|being|and|but|or|the|my|your|it|is|was|password)\b"
-_ONLY_A_REMARK = re.compile(rf"(?:(?:{_FILLER},? )*+{_STATE}[,.!? ]*+)++", re.IGNORECASE)
+_PASSWORD_CUES = Cues(Role.PASSWORD, Role.DOUBTFUL)
+_CODE_CUES = Cues(Role.CODE)
+# Both triggers hold. "code" and its like are too common for the first, so a digit stands for them.
+PASSWORD_TRIGGER = Trigger(characters=DIGITS, words=_PASSWORD_CUES.ascii_stems)
+CUE_TRIGGER = Trigger(words=_PASSWORD_CUES.ascii_stems + _CODE_CUES.ascii_stems)
+_AROUND_A_NUMBER = 60  # Characters, on either side, within which a code's cue is sought.
+_THREE_DIGITS = re.compile(r"\d[ -]?\d[ -]?\d")  # No code is shorter.
+
+_CUES = {Role.PASSWORD, Role.DOUBTFUL, Role.CODE}
+_SUSPECTS = {Role.UNKNOWN, Role.NUMBER, Role.UNRELATED}
+# Distances from a cue, in tokens. They also keep the rule linear.
+_NEAR = 4
+_REACH = 8
+_SIGHT = 24
 
 
 def drop_passwords(text: str) -> str:
-    """Drop each announced password or code, with the rest of its sentence."""
-    if not _CUE.search(text.lower()):
+    """Drop each announced password or code, with its sentence."""
+    plain = folded(text)
+    languages = _PASSWORD_CUES.languages(plain)
+    number = _THREE_DIGITS.search(plain)
+    while number:
+        start, end = max(number.start() - _AROUND_A_NUMBER, 0), number.end() + _AROUND_A_NUMBER
+        languages += _CODE_CUES.languages(plain[start : end + _AROUND_A_NUMBER])
+        number = _THREE_DIGITS.search(plain, end)
+    if not languages:
         return text
-    return _NAMED_AFTERWARDS.sub(" ", _ANNOUNCED.sub(_what_stays, text))
+    spans = [span for each in set(languages) for span in _secret_spans(each, plain)]
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        kept.append(text[position:start])
+        position = max(position, end)
+    # The next sentence must not run on from what is left of this one.
+    return "\n".join([*kept, text[position:]])
 
 
-def _what_stays(found: re.Match[str]) -> str:
-    rest = found["rest"]
-    if not rest or _ONLY_A_REMARK.fullmatch(rest):
-        return found[0]
-    return "\n"  # The next sentence must not run on from what is left of this one.
+def _secret_spans(language: Language, text: str) -> Iterator[tuple[int, int]]:
+    """Where each stretch that gives a secret away starts and ends."""
+    for sentence, following in pairwise([*_sentences(language.tokens(text)), []]):
+        roles = [token.role for token in sentence]
+        for at, cue in enumerate(roles):
+            if cue not in _CUES:
+                continue
+            before, after = roles[max(at - _SIGHT, 0) : at], roles[at + 1 : at + _SIGHT]
+            last = sentence[-1]
+            if following and _is_left_open(after):
+                after += [token.role for token in following[:_SIGHT]]
+                last = following[-1]
+            lead = _lead(cue, before, after, language.needs_link)
+            if lead is not None:
+                first = sentence[at - lead] if language.needs_link else sentence[0]
+                end = last.end if last.role is Role.END else len(text)
+                yield first.start, end
+
+
+def _sentences(tokens: list[Token]) -> list[list[Token]]:
+    """Group tokens into sentences, each with all the marks that end it."""
+    is_end = [token.role is Role.END for token in tokens]
+    starts = [at for at in range(1, len(tokens)) if is_end[at - 1] and not is_end[at]]
+    return [tokens[start:end] for start, end in pairwise([0, *starts, len(tokens)])]
+
+
+def _is_left_open(after: list[Role]) -> bool:
+    """Whether the secret could be in the next sentence, as it is after "the password for X is:"."""
+    words = [role for role in after if role is not Role.END]
+    if Role.LINK in words:
+        words = words[words.index(Role.LINK) :]
+    elif len(words) <= _NEAR:
+        return Role.NUMBER not in words and not _stands_alone(after)
+    return _SUSPECTS.isdisjoint(words)
+
+
+def _lead(cue: Role, before: list[Role], after: list[Role], needs_link: bool) -> int | None:
+    """How many tokens before a cue belong to its announcement, or None if it announces nothing."""
+    near = before[::-1][:_NEAR]  # The nearest first.
+    if Role.CHANGE in near and Role.RESULT in after[:_REACH]:
+        linked: list[Role] = [Role.LINK if role is Role.RESULT else role for role in after]
+        if _announces(cue, linked):
+            return near.index(Role.CHANGE) + 1
+    if (lead := _named_before(cue, before)) is not None:
+        return lead
+    if _announces(cue, after):
+        return 0
+    if cue is Role.PASSWORD and not needs_link and _is_unexplained(before, after):
+        return 0
+    if cue is not Role.PASSWORD and not needs_link and Role.NUMBER in near + after[:_SIGHT]:
+        return 0
+    return None
+
+
+def _announces(cue: Role, after: list[Role]) -> bool:
+    """Whether what follows a cue is laid out as a secret."""
+    clause = after[:_REACH]
+    if Role.BREAK in clause:
+        clause = clause[: clause.index(Role.BREAK)]
+    link = clause.index(Role.LINK) if Role.LINK in clause else None
+    if cue is Role.CODE:
+        return Role.NUMBER in clause[:_NEAR] or (
+            link is not None and Role.NUMBER in after[link:][:_NEAR]
+        )
+    is_linked = link is not None and not _SUSPECTS.isdisjoint(after[link:])
+    if cue is Role.DOUBTFUL:
+        return after[:1] == [Role.NUMBER] or (is_linked and set(after[:link]) <= {Role.HARMLESS})
+    return is_linked or after[:1] == [Role.QUOTE] or Role.NUMBER in clause or _stands_alone(after)
+
+
+def _stands_alone(after: list[Role]) -> bool:
+    """Whether one unknown word is all that follows a cue, or the comma or sentence after it."""
+    pauses = (Role.END, Role.COMMA)
+    padded = [Role.END, *after[:_REACH], *([Role.END] if len(after) <= _REACH else [])]
+    return any(
+        left in pauses and word in _SUSPECTS and right is Role.END
+        for left, word, right in zip(padded, padded[1:], padded[2:], strict=False)
+    )
+
+
+def _named_before(cue: Role, before: list[Role]) -> int | None:
+    """How far before its cue the secret stands in "rutabaga is the password", if it does."""
+    near = before[::-1][: _NEAR + 1]
+    if Role.LINK not in near[:_NEAR] or cue is Role.DOUBTFUL:
+        return None
+    link = near.index(Role.LINK)
+    secrets = {Role.NUMBER} if cue is Role.CODE else _SUSPECTS
+    is_plain = set(near[:link]) <= {Role.HARMLESS, Role.UNKNOWN}
+    if is_plain and near[:link].count(Role.UNKNOWN) <= 1 and secrets & set(near[link + 1 :][:1]):
+        return link + 2
+    return None
+
+
+def _is_unexplained(before: list[Role], after: list[Role]) -> bool:
+    """Whether an unknown word stands near a cue, and no remark accounts for it."""
+    if Role.REMARK in takewhile(lambda role: role is not Role.COMMA, reversed(before)):
+        return False
+    for role in after:
+        if role is Role.REMARK:
+            return False
+        if role in _SUSPECTS:
+            return True
+    return Role.REMARK not in before and not _SUSPECTS.isdisjoint(before)

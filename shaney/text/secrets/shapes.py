@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from shaney.text.patterns import CUSTOM_EMOJI
 from shaney.text.prefilter import DIGITS, Trigger
-from shaney.text.secrets.passwords import PASSWORD_TRIGGER, drop_passwords
 
 _STREETS = "street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|crescent|terrace|parkway|highway"
 _VAGUER_STREETS = "way|drive|dr|court|ct|place|pl|close|square|gardens|grove|circle|row|walk|trail"
@@ -24,6 +23,11 @@ _NO_STREET_NAME = (
 _NO_VAGUER_NAME = (
     rf"{_NO_STREET_NAME}|(?:ex|in)ternal|sata|scsi|disk|floppy|optical|physical|single|people|"
     "(?:sec|second|min|day|week|month|year|time|inch|gig|wheel|block)s?|that|this|will|would"
+)
+# 3 tries way back, 2 falls way faster
+_WAY_AS_AN_ADVERB = (
+    "[a-z]++(?<=s|d) way (?:back|too|more|less|better|worse|before|ahead|above|below|beyond|off|"
+    r"(?:fast|slow|bigg|small|hard|easi|long|short|high|low|earli|lat|quick|cheap|strong)er)\b"
 )
 _MIXED_GROUP = r"(?=[a-z]{0,4}\d)(?=\d{0,4}[a-z])[a-z\d]{5}"  # x9pld
 _DASHES = r"\-‐‑–—－"
@@ -49,11 +53,6 @@ _HEX_GROUP = _Hint(r":\-", r"[\da-fA-F]{0,4}[:-]")
 _NUMBERED_STREET = _Hint(
     r"\d", rf"\w?,? (?:\S++ ){{0,3}}?(?i:{_STREETS}|{_VAGUER_STREETS}|rue|chemin|impasse)\b"
 )
-_PASSWORD_HINTS = [
-    _Hint("pP", r"(?i:ass(?:\b|[wcp])|wd?\b|in\b)"),
-    _Hint("kK", r"(?<= .)(?i:ey\b)"),
-    _FOUR_DIGITS,
-]
 _SHAPES = {
     # GB82 WEST 1234 5698 7654 32
     "iban": _Shape(
@@ -82,6 +81,11 @@ _SHAPES = {
         hints=[_HEX_GROUP],
         trigger=Trigger(pairs=[(":-", hexdigits)]),
     ),
+    # What `tidy` leaves of @8:30am, whose hour it takes for a name. But :33 is a face.
+    "clipped_time": _Shape(
+        r"(?<!\S)(?!:33(?!\S))(?::[0-5]\d){1,2}(?i: ?[ap]m|h)?(?![\w:])",
+        hints=[_Hint(r":\-", r"(?<!\S.)[0-5]\d")],
+    ),
     # 192.0.2.17:8080, [2001:db8::1]
     "ip_address": _Shape(
         r"(?<!\d\.)\[?(?P<ip>\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)"
@@ -104,7 +108,7 @@ _SHAPES = {
         rf"\d{{1,5}}[a-zA-Z]?,? (?:"
         rf"(?:(?:[A-Z][\w'.]*+|\d+[a-z]{{2}}) ){{1,3}}(?=[A-Z])(?i:{_STREETS}|{_VAGUER_STREETS})"
         rf"|(?i:(?:(?!(?:{_NO_STREET_NAME}) )[\w']++ ){{1,2}}(?:{_STREETS})"
-        rf"|(?!(?:{_NO_VAGUER_NAME}) )[a-z]{{4,}}+ (?:{_VAGUER_STREETS})))\b"
+        rf"|(?!(?:{_NO_VAGUER_NAME}) |{_WAY_AS_AN_ADVERB})[a-z]{{4,}}+ (?:{_VAGUER_STREETS})))\b"
         rf"|(?<=\b[aA]t )\d{{1,5}} (?i:(?:(?!(?:{_NO_VAGUER_NAME}) )[a-z']{{2,}}+ ){{1,3}}"
         rf"(?:{_STREETS}|{_VAGUER_STREETS}))\b",
         hints=[_NUMBERED_STREET],
@@ -139,7 +143,7 @@ _SECRET = re.compile(
     + "|".join(f"(?P<{name}>{shape.pattern})" for name, shape in _SHAPES.items())
     + ")"
 )
-SECRET_TRIGGERS = [PASSWORD_TRIGGER, *(shape.trigger for shape in _SHAPES.values())]
+SHAPE_TRIGGERS = [shape.trigger for shape in _SHAPES.values()]
 
 _ORDINARY_NUMBER = re.compile(
     r"""\(? (?:
@@ -166,14 +170,14 @@ def _any_of(hints: list[_Hint]) -> re.Pattern[str]:
     return re.compile(f"[{''.join(by_opening)}](?:{'|'.join(branches)})")
 
 
-_HINT = _any_of(_PASSWORD_HINTS + [hint for shape in _SHAPES.values() for hint in shape.hints])
+_HINT = _any_of([hint for shape in _SHAPES.values() for hint in shape.hints])
 
 
-def drop_secrets(text: str) -> str:
-    """Drop the announced passwords from a text, and put a space for each secret with a shape."""
+def drop_shapes(text: str) -> str:
+    """Put a space for each secret with a shape."""
     if not _HINT.search(text):
         return text
-    return _SECRET.sub(lambda found: " " if _is_secret(found) else found[0], drop_passwords(text))
+    return _SECRET.sub(lambda found: " " if _is_secret(found) else found[0], text)
 
 
 def _is_secret(found: re.Match[str]) -> bool:

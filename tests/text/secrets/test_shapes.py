@@ -41,6 +41,7 @@ def test_a_phone_number_is_dropped_however_it_is_divided(number):
         ("IP:2001:db8::1 is up", "IP: is up"),
         ("its...203.0.113.7", "its..."),
         ("I live at 7 old elm court now", "I live at now"),
+        ("try 42 kings way after lunch", "try after lunch"),
     ],
 )
 def test_what_leads_up_to_a_secret_stays(text, kept):
@@ -60,10 +61,18 @@ def test_what_leads_up_to_a_secret_stays(text, kept):
         "in 2001, 2002, 2003 or 1999 2004 it was 100, 200, 300 or 500-1000 or 1,234,567",
         "I have 1 external drive and 20 people walk at 5 in the square",
         "THESE THREE WORDS cost 3.50, 4.25 in version 1.2.3.4.5",
+        "a 2/2 falls way faster than the big ones",
+        "that took 3 tries way back then",
+        "so cute :33",
     ],
 )
 def test_ordinary_numbers_stay(text):
     assert clean(text) == text
+
+
+@pytest.mark.parametrize("time", ["@8:30am", "@8:30 PM", "@20:15", "@8:30:15", "@8.30am", "@5pm"])
+def test_a_time_after_an_at_sign_is_dropped_whole(time):
+    assert clean(f"we dig {time} sharp") == "we dig sharp"
 
 
 @pytest.mark.parametrize("word", ["Tr0ub4dor&3", "hunter2.", "pa$$word", "x9pld-4trb8", "483920"])
