@@ -40,6 +40,7 @@ QUOTA_MESSAGES = 250_000  # For each server.
 QUOTA_BYTES = 25_000_000
 EVERY_CHAT = "*"
 
+_CANCELLED = "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
 _MESSAGES_PER_STEP = 250
 _CHARACTERS_PER_STEP = 50_000
 _CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
@@ -309,13 +310,17 @@ class Uploads:
         while (batch := await self._runtime.compute_step(next, batches, None)) is not None:
             if batch:
                 verdicts = await self._runtime.write(uploads.write, pending.id, batch)
+                if verdicts is None:
+                    raise ShaneyError(_CANCELLED)
                 importer.outcomes.update(verdicts)
 
     async def _finish(self, written: PendingUpload, announce: Announce) -> None:
-        await self._runtime.write(uploads.note_written, written.id, written.learned or 0)
+        if not await self._runtime.write(uploads.note_written, written.id, written.learned or 0):
+            raise ShaneyError(_CANCELLED)
         if written.learned and not await announce(written):
             raise ShaneyError("Nothing was imported, because I could not post the notice.")
-        await self._runtime.write(uploads.finish, written.id)
+        if not await self._runtime.write(uploads.finish, written.id):
+            raise ShaneyError(_CANCELLED)
 
     async def _survey(self, channel: Channel, upload: Upload) -> tuple[Survey, int]:
         """Survey an upload, and return with it how many messages the quota would have left."""

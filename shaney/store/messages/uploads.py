@@ -9,9 +9,8 @@ that a restart cuts short, is discarded.
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import ColumnElement, delete, insert, select, update
 
-from shaney.errors import ShaneyError
 from shaney.models import Message, PendingUpload
 from shaney.store.messages import gate, removals
 from shaney.store.rows import select_fields
@@ -23,22 +22,24 @@ def begin(session: Session, upload: PendingUpload) -> None:
     session.sql.execute(insert(uploads).values(upload._asdict()))
 
 
-def write(session: Session, upload_id: int, batch: Sequence[Message]) -> Counter[gate.Verdict]:
-    """Store a batch of an upload's messages, and count the verdicts."""
-    _refuse_if_cancelled(session, upload_id)
+def write(
+    session: Session, upload_id: int, batch: Sequence[Message]
+) -> Counter[gate.Verdict] | None:
+    """Store a batch of an upload's messages and count the verdicts, unless it is cancelled."""
+    if session.sql.scalar(select(uploads.c.id).where(_is_going_on(upload_id))) is None:
+        return None
     return gate.admit(session, batch, asked=True, upload_id=upload_id)
 
 
-def note_written(session: Session, upload_id: int, learned: int) -> None:
-    """Record that only an upload's notice is missing, so that a restart can finish it."""
-    _refuse_if_cancelled(session, upload_id)
-    session.sql.execute(update(uploads).filter_by(id=upload_id).values(learned=learned))
+def note_written(session: Session, upload_id: int, learned: int) -> bool:
+    """Record that only an upload's notice is missing, or return False if it is cancelled."""
+    noting = update(uploads).where(_is_going_on(upload_id)).values(learned=learned)
+    return bool(session.sql.execute(noting).rowcount)
 
 
-def finish(session: Session, upload_id: int) -> None:
-    """Make all of an upload's messages count, at once."""
-    _refuse_if_cancelled(session, upload_id)
-    session.sql.execute(delete(uploads).filter_by(id=upload_id))
+def finish(session: Session, upload_id: int) -> bool:
+    """Make all of an upload's messages count at once, or return False if it is cancelled."""
+    return bool(session.sql.execute(delete(uploads).where(_is_going_on(upload_id))).rowcount)
 
 
 def cancel_in(session: Session, channel_ids: Collection[int]) -> None:
@@ -64,9 +65,5 @@ def unfinished(session: Session) -> list[PendingUpload]:
     return [PendingUpload(*row) for row in rows]
 
 
-def _refuse_if_cancelled(session: Session, upload_id: int) -> None:
-    going_on = select(uploads.c.id).filter_by(id=upload_id, is_cancelled=False)
-    if session.sql.scalar(going_on) is None:
-        raise ShaneyError(
-            "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
-        )
+def _is_going_on(upload_id: int) -> ColumnElement[bool]:
+    return (uploads.c.id == upload_id) & ~uploads.c.is_cancelled

@@ -1,6 +1,5 @@
 import pytest
 
-from shaney.errors import ShaneyError
 from shaney.models import PendingUpload, Reason
 from shaney.store.messages import feed, gate, uploads
 from shaney.store.messages.gate import Verdict
@@ -38,12 +37,12 @@ def test_an_upload_counts_only_once_it_is_finished_and_then_for_good(store):
 @pytest.mark.parametrize("reason", [Reason.RESET, Reason.FORGET, Reason.CHANNEL_GONE])
 def test_an_erasure_in_its_channel_cancels_it_even_at_the_last_moment(store, reason):
     erase(store, reason, channel_ids=[11])
-    store.write(uploads.note_written, FIRST, 2)
+    assert store.write(uploads.note_written, FIRST, 2)
     erase(store, reason, channel_ids=[CHANNEL], author_id=999)
     assert [each.learned for each in store.read(uploads.unfinished)] == [None]
-    for step in [(uploads.write, FIRST, [uploaded(4)]), (uploads.finish, FIRST)]:
-        with pytest.raises(ShaneyError, match="cancels"):
-            store.write(*step)
+    assert store.write(uploads.write, FIRST, [uploaded(4)]) is None
+    assert not store.write(uploads.note_written, FIRST, 2)
+    assert not store.write(uploads.finish, FIRST)
 
 
 def test_an_opt_out_takes_only_that_members_part(store):
