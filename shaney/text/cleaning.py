@@ -74,8 +74,10 @@ def clean(message: str) -> str:
 
 def clean_all(messages: Sequence[str]) -> list[str]:
     """Clean each of many messages, several times faster than `clean` would."""
-    texts = list(map(_trimmed, messages))
-    changing = list(range(len(texts)))
+    texts = list(messages)
+    changing = list(_MAY_BE_UNTIDY.caught(texts))  # These include all that need trimming.
+    for at in changing:
+        texts[at] = _trimmed(texts[at])
     for _ in range(_MOST_PASSES):
         caught = _caught_among(changing, texts, _MAY_BE_UNTIDY)
         changing = []

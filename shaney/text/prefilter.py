@@ -9,6 +9,7 @@ it stands in front of. A trigger may catch too much, but never too little.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from string import ascii_letters, digits
 
 import numpy as np
@@ -77,25 +78,27 @@ class _Trie:
     """Finds hundreds of words at once, by walking down from every position in step."""
 
     def __init__(self, words: set[bytes]) -> None:
+        # A word that contains another would only be found twice.
+        words = {word for word in words if sum(other in word for other in words) == 1}
         prefixes = sorted({word[:end] for word in words for end in range(2, len(word) + 1)})
         nodes = {prefix: node for node, prefix in enumerate(prefixes, 1)}  # 0 is a dead end.
         self._by_pair = np.zeros(256 * 256, np.uint16)
         self._children = np.zeros((len(nodes) + 1, 128), np.uint16)
         self._is_word = np.array([False, *(prefix in words for prefix in prefixes)])
         for prefix, node in nodes.items():
-            if len(prefix) == 2:
-                self._by_pair[int.from_bytes(prefix, "little")] = node
-            else:
-                self._children[nodes[prefix[:-1]], prefix[-1]] = node
+            for first, last in product(*zip(prefix[-2:], prefix[-2:].upper(), strict=True)):
+                if len(prefix) == 2:
+                    self._by_pair[first + 256 * last] = node
+                else:
+                    self._children[nodes[prefix[:-1]], last] = node
 
     def positions_in(self, data: bytes) -> np.ndarray:
         """Where each word ends in some ASCII, whose last byte must be in no word."""
         found = [np.empty(0, np.intp)]
-        if not self._is_word.any():
+        if len(self._is_word) == 1:
             return found[0]
-        lowered = data.lower()
-        letters = np.frombuffer(lowered, np.uint8)
-        nodes = self._by_pair.take(_overlapping_pairs(lowered))
+        letters = np.frombuffer(data, np.uint8)
+        nodes = self._by_pair.take(_overlapping_pairs(data))
         positions = np.flatnonzero(nodes > 0) + 1
         nodes = nodes.take(positions - 1)
         while len(nodes):

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from functools import cached_property
 from importlib.resources import files
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from shaney.text.patterns import CUSTOM_EMOJI
@@ -90,14 +90,14 @@ class Language:
     def tokens(self, text: str) -> list[Token]:
         """The words and marks of a folded text, in order."""
         pattern, roles = self._reader
-        tokens = []
+        tokens, unknown = [], Role.UNKNOWN
         for found in pattern.finditer(text):
             if found.lastgroup:
                 role = Role[found.lastgroup]
             elif found.lastindex:
                 role = roles[found.lastindex - 1]
             else:
-                role = self.roles.get(found[0], Role.UNKNOWN)
+                role = self.roles.get(found[0], unknown)
             tokens.append(Token(role, *found.span()))
         return tokens
 
@@ -137,8 +137,8 @@ class Cues:
         stems = (self._ascii if text.isascii() else self._any).findall(text)
         if not stems:
             return []
-        words = set(_WORD.findall(text))
-        known = Counter(language for word in words for language in _KNOWN_IN.get(word, []))
+        words = _KNOWN_IN.keys() & set(_WORD.findall(text))
+        known = Counter(chain.from_iterable(map(_KNOWN_IN.__getitem__, words)))
         return [max(self._claims[stem], key=known.__getitem__) for stem in dict.fromkeys(stems)]
 
 
