@@ -28,7 +28,13 @@ def json_lines(texts):
 
 
 def long_texts(chat, count, characters):
-    return [" ".join(islice(chat, characters // 10))[:characters] for _ in range(count)]
+    def long_text():
+        text = ""
+        while len(text) < characters:
+            text += " ".join(islice(chat, 100)) + " "
+        return text[:characters]
+
+    return [long_text() for _ in range(count)]
 
 
 def last_chat(chat):
@@ -50,6 +56,10 @@ def long_records(chat):
     return {"file": ("a.jsonl", json_lines(long_texts(chat, 200, 90_000)))}
 
 
+def almost_too_long(chat):
+    return {"file": ("a.jsonl", json_lines(long_texts(chat, 200, 49_000)))}
+
+
 def blank_lines(chat):
     return {"file": ("a.zip", zipped({"a.txt": "\n" * 19_000_000}))}
 
@@ -61,7 +71,7 @@ def one_line(chat):
 def chinese(chat):
     letters = [chr(code) for code in range(0x4E00, 0x5A00)]
     rng = random.Random(1)
-    texts = ("".join(rng.choices(letters, k=99_000)) for _ in range(60))
+    texts = ("".join(rng.choices(letters, k=49_000)) for _ in range(120))
     return {"file": ("a.jsonl", json_lines(texts))}
 
 
@@ -90,6 +100,7 @@ CASES = {
     for case in (
         last_chat,
         long_records,
+        almost_too_long,
         blank_lines,
         one_line,
         chinese,
@@ -110,7 +121,7 @@ async def measure(discord, folder, chat, /, stored=(), **upload):
     async def meanwhile(work):
         work, replies = asyncio.ensure_future(work), []
         while not work.done():
-            replies.append(await timed(discord.ask(small, next(chat))))
+            replies.append(await timed(discord.ask(small, "what is new?")))
             await asyncio.sleep(0.05)
         await work
         return f"{max(replies) * 1000:.0f} ms"

@@ -24,7 +24,7 @@ SAMPLE = Path(__file__).with_name("sample.txt")
 _RECORDS_PER_BATCH = 2000
 _OPENING_STEP_CHARACTERS = 50_000
 # The work that each takes beyond its text, as so many characters.
-_COST_OF_A_RECORD = 200
+_COST_OF_A_RECORD = 80
 _COST_OF_A_FILE = 1000
 _RECORDS_PER_REPORT = 1000
 

@@ -20,7 +20,7 @@ FORWARDED = "forwarded"
 
 # Normalising a pile of accents takes the square of its height, and stops every thread meanwhile.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
-_CHARACTERS_PER_MARK = 25  # Of the limit on a message's length.
+_CHARACTERS_PER_MARK = 10  # Of the limit on a message's length.
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
 

@@ -70,7 +70,7 @@ def test_reading_pauses_among_the_chats_that_were_not_chosen():
 def test_long_records_come_whole_and_a_few_at_a_time():
     texts = [f"{n} " + "word " * 6000 for n in range(20)]
     batches = list(opened("a.json", json.dumps([{"text": t} for t in texts])).batches(size=250))
-    assert max(len(batch.records) for batch in batches) <= 2
+    assert max(len(batch.records) for batch in batches) == 1
     assert [record.text for batch in batches for record in batch.records] == texts
 
 
@@ -109,7 +109,7 @@ TOO_MUCH = {
     "row.csv": ("Content\n" + ('"' + "a" * 999 + '\n",') * 101, "one row is over 100,000"),
     "book.txt": ("A book.\n" + "so it goes,\n" * 9000 + ("a" * 999 + "\n") * 101, "one paragraph"),
     "name.json": (json.dumps({"text": "a", "author": "a" * 1000}), "heading is over 1,000"),
-    "accents.txt": ("a" + "\u0301\u0316" * 2001, "over 4,000 combining marks"),
+    "accents.txt": ("a" + "\u0301\u0316" * 5001, "over 10,000 combining marks"),
     "result.json": (telegram(*[[{"text": "hello"}]] * 301), "over 300 conversations"),
     "blank.txt": ("\n" * 2000, "lines are blank"),
 }
