@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from shaney.bot.commands import buttons
 from shaney.engine import importing
 from shaney.store.messages import selections, uploads
 from tests.imports.reading import zipped
@@ -79,8 +80,9 @@ WRONG_CHAT = ("wrong.txt", "\n".join(f"{line} {n}" for n, line in enumerate(SECR
 
 @pytest.fixture
 async def halfway(discord, room, host, monkeypatch):
-    """An upload that has written ten messages, and goes on when `go_on` is set."""
+    """An upload that has written its first messages, and goes on when `go_on` is set."""
     monkeypatch.setattr(importing, "_MESSAGES_PER_STEP", 10)
+    monkeypatch.setattr(buttons, "_SECONDS_BEFORE_ACKNOWLEDGING", 0)
     await host.enable(room)
     runtime = host.engine.runtime
     write, go_on = runtime.write, asyncio.Event()
@@ -96,7 +98,7 @@ async def halfway(discord, room, host, monkeypatch):
 
     runtime.write = write_slowly
     press = (await discord.command(room, "shaney import", file=WRONG_CHAT)).click("Import")
-    await until(lambda: rows(host, room) > len(CHAT))
+    await until(lambda: press.callback and rows(host, room) > len(CHAT))
     return SimpleNamespace(press=press, go_on=go_on)
 
 
