@@ -57,7 +57,7 @@ def long_records(chat):
 
 
 def almost_too_long(chat):
-    return {"file": ("a.jsonl", json_lines(long_texts(chat, 200, 49_000)))}
+    return {"file": ("a.jsonl", json_lines(long_texts(chat, 200, 19_900)))}
 
 
 def blank_lines(chat):
@@ -71,7 +71,7 @@ def one_line(chat):
 def chinese(chat):
     letters = [chr(code) for code in range(0x4E00, 0x5A00)]
     rng = random.Random(1)
-    texts = ("".join(rng.choices(letters, k=49_000)) for _ in range(120))
+    texts = ("".join(rng.choices(letters, k=19_900)) for _ in range(300))
     return {"file": ("a.jsonl", json_lines(texts))}
 
 
