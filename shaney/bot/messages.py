@@ -15,6 +15,8 @@ Author = discord.Member | discord.User
 
 _TURNS_IN_AN_EXCHANGE = 5
 _EXCHANGES_REMEMBERED = 500
+# "[Imitation of Ann]" above a post, and "**Ann:** " before a line of a scene
+_LABELS = re.compile(r"\A\[.*\]\n|^\*\*.*?:\*\* ", re.MULTILINE)
 _CHAT = (discord.MessageType.default, discord.MessageType.reply)
 # "shaney, hello", but not "shaney's" or "shaney.py"
 _AFTER_AN_OPENING = r"(?![\w'’-]|\.\w)[,:!]?"
@@ -28,14 +30,24 @@ def is_by_a_person(message: discord.Message) -> bool:
 
 
 def is_addressed_to(bot_id: int, message: discord.Message) -> bool:
-    """Whether it calls the bot by name, mentions it or its role, or replies with the ping on."""
-    if _without_name(message):
+    """Whether a message mentions the bot, calls it by name, or replies to a command's answer."""
+    if mentions(bot_id, message) or _without_name(message):
         return True
-    if not (message.mentions or message.role_mentions):
-        return False
+    # A reply to a command's answer pings nobody, even with the ping on.
+    post = _replied_to(message)
+    return post is not None and post.author.id == bot_id and post.webhook_id is not None
+
+
+def mentions(bot_id: int, message: discord.Message) -> bool:
+    """Whether a message pings the bot or its role, as a reply with the ping on also does."""
     return any(user.id == bot_id for user in message.mentions) or any(
         role.tags and role.tags.bot_id == bot_id for role in message.role_mentions
     )
+
+
+def _replied_to(message: discord.Message) -> discord.Message | None:
+    post = message.reference.resolved if message.reference else None
+    return post if isinstance(post, discord.Message) else None
 
 
 def prompt_in(message: discord.Message) -> str:
@@ -110,9 +122,12 @@ class Exchanges:
     def up_to(self, message: discord.Message) -> tuple[str, ...]:
         """The cleaned texts of a message and of the replies that led to it, oldest first."""
         earlier: tuple[str, ...] = ()
-        if message.reference and isinstance(post := message.reference.resolved, discord.Message):
+        if post := _replied_to(message):
             answered = post.reference.message_id if post.reference else None
-            earlier = (*self._by_message.get(answered or 0, ()), clean(post.content))
+            earlier = (
+                *self._by_message.get(answered or 0, ()),
+                clean(_LABELS.sub("", post.content)),
+            )
         exchange = (*earlier, prompt_in(message))[-_TURNS_IN_AN_EXCHANGE:]
         self._by_message[message.id] = exchange
         if len(self._by_message) > _EXCHANGES_REMEMBERED:

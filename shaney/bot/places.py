@@ -44,6 +44,11 @@ def visible_ids(guild: discord.Guild) -> set[int]:
     return {c.id for c in guild.channels if isinstance(c, GuildChannel) and not missing_to_see(c)}
 
 
+def emoji_ids(guild: discord.Guild) -> frozenset[int]:
+    """The ids of the custom emoji that the bot can use in a server. Others show as `:name:`."""
+    return frozenset(emoji.id for emoji in guild.emojis if emoji.is_usable())
+
+
 def missing_to_post(place: GuildPlace) -> str | None:
     in_thread = isinstance(place, discord.Thread | discord.ForumChannel)
     return _missing(place, "send_messages_in_threads" if in_thread else "send_messages")

@@ -1,12 +1,13 @@
 """Who may hear what: a channel feeds another only if all who can read that one can read it.
 
 It is decided anew for each post. Members are not known, so the proof covers every combination of
-roles that one could hold.
+roles that one could hold. A bot's own role is no reader, since no person can hold it. A voice
+channel may have guests, who can read nothing else.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache, partial
-from itertools import product
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 import discord
@@ -18,6 +19,7 @@ from shaney.models import Channel
 
 Rights = int  # Discord's bits.
 Roles = frozenset[tuple[int, Rights]]  # Each one's id and rights.
+Someone = tuple[str, ...]  # Mentions of a member and their roles. Empty for anyone with no role.
 
 SPOILER = 1 << 21  # A channel's flags.
 HIDDEN = 1 << 17
@@ -96,9 +98,10 @@ class Audiences:
     def __init__(self, guild: discord.Guild, flags: dict[int, int]) -> None:
         self._guild_id = guild.id
         self._flags = flags
-        own_role = guild.self_role
-        self._own = {guild.me.id, own_role.id if own_role else 0}
-        self._roles: Roles = frozenset((role.id, role.permissions.value) for role in guild.roles)
+        self._own_id = guild.me.id
+        self._roles = {role.id: role.permissions.value for role in guild.roles}
+        self._bot_roles = {role.id for role in guild.roles if role.is_bot_managed()}
+        self._own_role_id = guild.self_role.id if guild.self_role else None
 
     def obstacle(self, source: GuildChannel, listener: GuildChannel) -> str | None:
         """Why the source may not feed the listener, or None if it may."""
@@ -109,29 +112,62 @@ class Audiences:
             return "it is age-restricted"
         if source_flags & ~listener_flags & SPOILER:
             return "it is marked for spoilers"
-        needed = [_VIEW, _HISTORY]
-        if isinstance(source, places.VocalChannel):
-            needed.append(_CONNECT)
-        overwrites = self._overwrites(source), self._overwrites(listener)
-        for right in needed:
-            if not _all_viewers_have(right, *overwrites, self._roles, self._guild_id):
-                return "not everyone here can read it"
-        return None
+        if isinstance(listener, discord.VoiceChannel):
+            return "guests of this voice channel could not read it"
+        outsider = self._outsider(source, listener, leaving_out=self._bot_roles)
+        return None if outsider is None else f"not everyone here can read it{_named(outsider)}"
 
     def difference(self, channel: GuildChannel, present: GuildChannel) -> str | None:
         """Why two channels do not have the same readers, or None if they have."""
         if obstacle := self.obstacle(channel, present):
             return obstacle
-        if self.obstacle(present, channel):
-            return "not all of its readers can read this channel"
+        if isinstance(channel, discord.VoiceChannel):
+            return "a voice channel's guests could not read this channel"
+        if not self.obstacle(present, channel):
+            return None
+        outsider = self._outsider(present, channel, leaving_out=self._bot_roles)
+        return f"not all of its readers can read this channel{_named(outsider or ())}"
+
+    def bots_with_a_partial_view(self, channels: Collection[GuildChannel]) -> list[int]:
+        """The roles of other bots that can view one of some channels, but not read them all."""
+        # Channels that are set up alike need only be compared once.
+        kinds = {(self._overwrites(each), each.type): each for each in channels}.values()
+        return [
+            role_id
+            for role_id in sorted(self._bot_roles)
+            if role_id != self._own_role_id
+            and any(
+                self._outsider(*pair, leaving_out=self._bot_roles - {role_id})
+                for pair in permutations(kinds, 2)
+            )
+        ]
+
+    def _outsider(
+        self, source: GuildChannel, listener: GuildChannel, leaving_out: Collection[int]
+    ) -> Someone | None:
+        """Find someone who could view the listener but not read the source, without some roles."""
+        needed = [_VIEW, _HISTORY]
+        if isinstance(source, places.VocalChannel):
+            needed.append(_CONNECT)
+        roles = frozenset(role for role in self._roles.items() if role[0] not in leaving_out)
+        overwrites = self._overwrites(source, leaving_out), self._overwrites(listener, leaving_out)
+        for right in needed:
+            outsider = _viewer_without(right, *overwrites, roles, self._guild_id)
+            if outsider is not None:
+                return outsider
         return None
 
-    def _overwrites(self, channel: GuildChannel) -> Overwrites:
+    def _overwrites(self, channel: GuildChannel, leaving_out: Collection[int] = ()) -> Overwrites:
         # The public `overwrites` takes a hundred times as long, and this runs for every post.
-        listed = (each for each in channel._overwrites if each.id not in self._own)
         return frozenset(
-            _Overwrite(each.id, each.is_role(), each.allow, each.deny) for each in listed
+            _Overwrite(each.id, each.is_role(), each.allow, each.deny)
+            for each in channel._overwrites
+            if each.id != self._own_id and each.id not in leaving_out
         )
+
+
+def _named(outsider: Someone) -> str:
+    return f" ({' with '.join(outsider)} cannot)" if outsider else ""
 
 
 class _Effect(NamedTuple):
@@ -168,28 +204,34 @@ class _Right:
 
 
 @lru_cache(maxsize=4096)
-def _all_viewers_have(
+def _viewer_without(
     right: Rights, source: Overwrites, listener: Overwrites, roles: Roles, everyone_id: int
-) -> bool:
-    """Whether whoever can view the listener has a right in the source."""
+) -> Someone | None:
+    """Find someone who can view the listener but lacks a right in the source, if anyone could."""
     viewing = _Right(_VIEW, listener, everyone_id)
     having = _Right(right, source, everyone_id)
     rights_of = {each.id: 0 for each in source | listener if each.is_role} | dict(roles)
     base = rights_of.pop(everyone_id, 0)
     # Administrators can read everything, and so prove nothing either way.
     of_one_role = {
-        (viewing.effect(role_id, rights), having.effect(role_id, rights))
-        for role_id, rights in rights_of.items()
+        (viewing.effect(role_id, rights), having.effect(role_id, rights)): role_id
+        for role_id, rights in sorted(rights_of.items())
         if not rights & _ADMINISTRATOR
     }
     # However many roles there are, together they can have only a few different effects.
-    combinations = {(viewing.effect(None, base), having.effect(None, base))}
-    for on_view, on_right in of_one_role:
-        combinations |= {
-            (view.combined_with(on_view), has.combined_with(on_right)) for view, has in combinations
-        }
-    member_ids = [None, *(each.id for each in source | listener if not each.is_role)]
-    return all(
-        having.holds(on_right, member_id) or not viewing.holds(on_view, member_id)
-        for (on_view, on_right), member_id in product(combinations, member_ids)
-    )
+    # Each of those is kept with the fewest roles that have it.
+    combinations: dict[tuple[_Effect, _Effect], Someone] = {
+        (viewing.effect(None, base), having.effect(None, base)): ()
+    }
+    for (on_view, on_right), role_id in of_one_role.items():
+        for (view, has), held in list(combinations.items()):
+            effects = view.combined_with(on_view), has.combined_with(on_right)
+            if effects not in combinations or len(held) + 1 < len(combinations[effects]):
+                combinations[effects] = (*held, f"<@&{role_id}>")
+    member_ids = [None, *sorted(each.id for each in source | listener if not each.is_role)]
+    outsiders = [
+        (f"<@{member_id}>", *held) if member_id else held
+        for ((on_view, on_right), held), member_id in product(combinations.items(), member_ids)
+        if viewing.holds(on_view, member_id) and not having.holds(on_right, member_id)
+    ]
+    return min(outsiders, key=len, default=None)

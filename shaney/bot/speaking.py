@@ -8,6 +8,7 @@ mention, chance, timer ─ Bot ─┐
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import discord
@@ -19,6 +20,7 @@ from shaney.bot.messages import (
     is_addressed_to,
     is_ignored,
     is_newcomer,
+    mentions,
     prompt_in,
 )
 from shaney.bot.outbox import Delivery, Guard
@@ -54,6 +56,7 @@ class Bot:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.id = 0
+        self.privacy_policy_url: str | None = None
         self.shard_count = 1
         self.clients: dict[int, discord.Client] = {}  # By shard.
         self.connected: set[int] = set()
@@ -74,14 +77,11 @@ class Bot:
         if is_ignored(self.engine, place.guild.id, message.author):
             return
         channel = self.engine.settings.enabled(places.channel_id(place))
-        is_addressed = is_addressed_to(self.id, message)
         if channel is None:
-            can_point = is_addressed and not places.missing_to_post(place)
-            if can_point and self.turns.take_to_point(place.id):
-                await self.posting.post(place, POINTER, message)
+            await self._point_to_enable(message, place)
             return
         self.timers.person_spoke(place, message.id)
-        if is_addressed:
+        if is_addressed_to(self.id, message):
             await self._answer(message, place)
         elif self.engine.rng.random() * 100 < channel.chance:
             await self._chime_in(message, place, channel)
@@ -115,6 +115,16 @@ class Bot:
             await self.posting.post(place, "`/help` shows what you can do with me.", message)
         else:
             await self._speak(place, Request(exchange=self._exchanges.up_to(message)), message)
+
+    async def _point_to_enable(self, message: discord.Message, place: GuildPlace) -> None:
+        """Say how to enable the bot, but only to one who pings it, and never during a pause."""
+        settings = self.engine.settings
+        channel = settings.channel(place.guild.id, places.channel_id(place))
+        paused_until = max(channel.paused_until, settings.server(place.guild.id).paused_until)
+        if not mentions(self.id, message) or paused_until > self.engine.now():
+            return
+        if not places.missing_to_post(place) and self.turns.take_to_point(place.id):
+            await self.posting.post(place, POINTER, message)
 
     async def _chime_in(
         self, message: discord.Message, place: GuildPlace, channel: Channel
@@ -167,6 +177,7 @@ class Posting:
 
     async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
         """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
+        request = replace(request, emoji_ids=places.emoji_ids(place.guild))
         for _ in range(_MOST_ATTEMPTS):
             if self.obstacle(place):
                 break

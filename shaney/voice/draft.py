@@ -134,7 +134,7 @@ class Draft:
 
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
         text = join_words(whole)
-        is_plain = clean(text) == text and not self._rules.blocked.found_in(text)
+        is_plain = clean(text) == text and self._rules.allows(text)
         return is_plain and not parrots(whole, self._voice.chain)
 
     def _spell(self, positions: Sequence[int]) -> list[str]:
@@ -153,7 +153,7 @@ class Draft:
         text = " ".join(map(join_words, whole))
         return (
             escaped_length(text) <= _LONGEST
-            and is_fit_to_post(new, blocked)
+            and is_fit_to_post(new, self._rules)
             and new not in Echoes([join_words(words) for words in self.said])
             and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))
         )

@@ -13,6 +13,8 @@ from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences, split_sentences
 from shaney.text.words import fold, is_punctuation, join_words
 
+_CUSTOM_EMOJI_ID = re.compile(r"<a?:\w+:(\d+)>")
+
 FEWEST_WORDS = 3
 LONGEST_RUN = 12
 REMEMBERED_POSTS = 20
@@ -28,9 +30,16 @@ class Rules:
     erased: Collection[int] = ()  # Ids of messages that the voice still holds, but must not use.
     only: Collection[int] | None = None  # Ids of the messages to speak from, if not all.
     blocked: Blocklist = field(default_factory=built_in)
+    emoji_ids: Collection[int] | None = None  # The custom emoji that it may use, if not all.
     posts: Sequence[str] = ()  # What it said last, oldest first.
     talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
     may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
+
+    def allows(self, text: str) -> bool:
+        """Tell whether a text is free of blocked words, and of emoji that could not be shown."""
+        used = map(int, _CUSTOM_EMOJI_ID.findall(text))
+        can_show = self.emoji_ids is None or all(each in self.emoji_ids for each in used)
+        return can_show and not self.blocked.found_in(text)
 
 
 def longest_allowed_run(word_count: Any) -> Any:
@@ -53,7 +62,7 @@ def escaped_length(text: str) -> int:
     return len(text) + len(re.findall(r"[\\*_~|]", text))
 
 
-def is_fit_to_post(words: Sequence[str], blocked: Blocklist) -> bool:
+def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
     """Tell whether some words make one allowed sentence, with no markup, link or command in it."""
     text = join_words(words)
     return (
@@ -62,7 +71,7 @@ def is_fit_to_post(words: Sequence[str], blocked: Blocklist) -> bool:
         # Recombined words could spell a heading, a list, a link or another bot's command.
         and clean(text) == text
         and len(split_sentences(text)) == 1
-        and not blocked.found_in(text)
+        and rules.allows(text)
     )
 
 

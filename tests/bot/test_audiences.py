@@ -78,5 +78,6 @@ def test_a_channel_feeds_another_exactly_if_all_its_readers_can_read_it(seed):
             }
             for source in guild.channels:
                 verdicts.append(audiences.obstacle(source, listener) is None)
-                assert verdicts[-1] == (viewers <= readers[source])
+                has_guests = listener.type == discord.ChannelType.voice
+                assert verdicts[-1] == (viewers <= readers[source] and not has_guests)
     assert 0.1 < sum(verdicts) / len(verdicts) < 0.9

@@ -1,7 +1,7 @@
 import pytest
 from discord import Permissions
 
-from tests.loopback.world import CATEGORY, FORUM, MEMBER, OTHER_MEMBER, VOICE
+from tests.loopback.world import CATEGORY, FORUM, MEMBER, NEWS, OTHER_MEMBER, VOICE
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
 
@@ -33,7 +33,8 @@ def enabled(host, guild_id):
 
 async def test_one_command_and_one_notice_serve_the_whole_server(discord, room, rooms, host):
     (_, bot_spam, venting), staff = rooms
-    others = [discord.add_channel(room.guild_id, kind) for kind in (VOICE, FORUM)]
+    others = [discord.add_channel(room.guild_id, kind) for kind in (NEWS, FORUM)]
+    voice = discord.add_channel(room.guild_id, VOICE)
     adult = discord.add_channel(room.guild_id, nsfw=True)
     for line in CHAT:
         discord.say(room, line)
@@ -43,6 +44,7 @@ async def test_one_command_and_one_notice_serve_the_whole_server(discord, room, 
     for why, channel in [
         ("disabled", venting),
         ("age-restricted", adult),
+        ("guests", voice),
         ("can read it", staff[0]),
     ]:
         assert any(why in line and str(channel.id) in line for line in question.text.split("\n"))

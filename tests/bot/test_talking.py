@@ -28,6 +28,7 @@ def is_from(text, chat):
 
 async def test_it_asks_for_the_fewest_intents(discord, host):
     wanted = Intents(guilds=True, guild_messages=True, guild_reactions=True, message_content=True)
+    wanted.expressions = True  # To know which emoji it can show.
     assert discord.gateway.identifies[0]["intents"] == wanted.value
 
 
@@ -207,10 +208,11 @@ async def test_babble_says_privately_when_it_has_nothing_on_a_topic(discord, roo
 
 
 async def test_a_shrug_is_escaped_and_an_emoji_is_not(discord, room, host):
-    ending = "¯\\_(ツ)_/¯ <:so_what:123456789012345678>"
+    emoji = discord.add_emoji(room.guild_id, "so_what")
+    ending = f"¯\\_(ツ)_/¯ {emoji}"
     await host.enable(room, CHAT + [line.replace("zanzibar", ending) for line in SECRETS])
     reply = await discord.ask(room, "¯\\_(ツ)_/¯")
-    assert reply.endswith(r"¯\\\_(ツ)\_/¯ <:so_what:123456789012345678>")
+    assert reply.endswith(rf"¯\\\_(ツ)\_/¯ {emoji}")
 
 
 async def test_a_reply_to_its_post_keeps_to_the_exchange(discord, room, host):

@@ -139,7 +139,9 @@ class Interaction:
         check_message(body, bool(files))
         self.files += files
         if self.channel and not body.get("flags", 0) & _EPHEMERAL:
-            message = self.world.post(self.channel, body, type=20)
+            message = self.world.post(
+                self.channel, body, type=20, webhook_id=str(self.world.bot_id)
+            )
         else:
             author = user(self.world.bot_id, bot=True)
             message = {

@@ -10,6 +10,7 @@ from discord import PermissionOverwrite, Permissions
 from tests.loopback.gateway import Gateway
 
 TEXT, VOICE, CATEGORY, NEWS, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 2, 4, 5, 11, 12, 15
+GUEST = 1 << 4
 BOT = 100_000_000_000_000_000
 MEMBER, OTHER_MEMBER, ADMIN = (200_000_000_000_000_000 + n for n in range(3))
 GRANTED = Permissions(
@@ -67,6 +68,9 @@ class World:
         self.nickname = None
         self.roles = defaultdict(dict)  # Server -> role -> rights.
         self.roles_of = defaultdict(list)  # By member.
+        self.bot_roles = {}  # Role -> the other bot whose own it is.
+        self.emoji = defaultdict(list)  # By server.
+        self.guests = set()
         self.channels = {}
         self._last_id = 0
 
@@ -107,16 +111,24 @@ class World:
         if announce:
             self.gateway.dispatch("CHANNEL_UPDATE", self.channel_payload(channel), channel.guild_id)
 
-    def add_role(self, guild_id, *members, **rights):
+    def add_role(self, guild_id, *members, of_bot=None, **rights):
         role_id = self.new_id()
         self.roles[guild_id][role_id] = Permissions(**rights)
+        if of_bot:
+            self.bot_roles[role_id] = of_bot
         for user_id in members:
             self.roles_of[user_id].append(role_id)
-        role = {"id": str(role_id), "name": "role", "permissions": str(Permissions(**rights).value)}
-        self.gateway.dispatch(
-            "GUILD_ROLE_CREATE", {"guild_id": str(guild_id), "role": role}, guild_id
-        )
+        event = {"guild_id": str(guild_id), "role": self._role_payload(guild_id, role_id)}
+        self.gateway.dispatch("GUILD_ROLE_CREATE", event, guild_id)
         return role_id
+
+    def add_emoji(self, guild_id, name, **more):
+        """Returns it as a message holds it."""
+        emoji = {"id": str(self.new_id()), "name": name, "roles": [], "available": True} | more
+        self.emoji[guild_id].append(emoji)
+        event = {"guild_id": str(guild_id), "emojis": self.emoji[guild_id]}
+        self.gateway.dispatch("GUILD_EMOJIS_UPDATE", event, guild_id)
+        return f"<:{name}:{emoji['id']}>"
 
     def overwrite(self, channel, target_id, **rights):
         """True allows a right, and False denies it. The server's own id stands for everyone."""
@@ -143,7 +155,7 @@ class World:
         joined_at = self.joined_at.get(user_id, "2020-01-01T00:00:00+00:00")
         return {
             "roles": list(map(str, self.roles_of.get(user_id, []))),
-            "flags": 0,
+            "flags": GUEST if user_id in self.guests else 0,
             "joined_at": joined_at,
         }
 
@@ -192,12 +204,12 @@ class World:
         return message
 
     def reply(self, to, content, author=MEMBER):
-        """With the ping on."""
+        """With the ping on, which a command's answer does not get."""
         channel, reference = self.channels[int(to["channel_id"])], reference_to(to)
         more = {
             "message_reference": reference,
             "referenced_message": to,
-            "mentions": [to["author"]],
+            "mentions": [] if to.get("webhook_id") else [to["author"]],
         }
         return self.say(channel, content, author, type=19, **more)
 
@@ -276,6 +288,13 @@ class World:
             },
         }
 
+    def _role_payload(self, guild_id, role_id):
+        rights = self.roles[guild_id][role_id]
+        payload = {"id": str(role_id), "name": "role", "permissions": str(rights.value)}
+        if bot_id := self.bot_roles.get(role_id):
+            payload |= {"managed": True, "tags": {"bot_id": str(bot_id)}}
+        return payload
+
     def guild_payload(self, guild_id):
         listed = [c for c in self.channels.values() if c.guild_id == guild_id and not c.archived_at]
         own_role = {"id": str(guild_id + 1), "name": "Shaney", "tags": {"bot_id": str(self.bot_id)}}
@@ -289,12 +308,10 @@ class World:
             "member_count": self.member_count,
             "roles": [
                 {"id": str(guild_id), "name": "@everyone", "permissions": str(GRANTED.value)},
-                *(
-                    {"id": str(role_id), "name": "role", "permissions": str(rights.value)}
-                    for role_id, rights in self.roles[guild_id].items()
-                ),
+                *(self._role_payload(guild_id, role_id) for role_id in self.roles[guild_id]),
                 own_role | {"permissions": str(GRANTED.value), "managed": True},
             ],
+            "emojis": self.emoji[guild_id],
             "channels": [self.channel_payload(c) for c in listed if not c.parent],
             "threads": [self.channel_payload(c) for c in listed if c.parent],
             "members": [me | {"joined_at": self.joined_at[guild_id]}],

@@ -28,6 +28,7 @@ async def block(
     context.require(MODERATOR)
     server = context.engine.settings.server(context.guild_id)
     if word is None:
+        context.require_server_moderator()
         heading = "Blocked in this server:" if server.blocked else "Nothing is blocked."
         await context.respond_with_list(heading, sorted(server.blocked), are_literal=True)
         return
@@ -48,7 +49,7 @@ async def block(
 @app_commands.describe(word="One, or several with commas between")
 async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 6000]) -> None:
     context = Context.of(interaction)
-    context.require(MODERATOR)
+    context.require_server_moderator()
     server = context.engine.settings.server(context.guild_id)
     # An entry from an earlier version may itself hold commas.
     freed = server.blocked & {normalise(word)}

@@ -88,6 +88,21 @@ class Context(Responder):
         granted = self.interaction.permissions
         return granted.administrator or getattr(granted, permission)
 
+    @property
+    def moderates_server(self) -> bool:
+        """Whether the caller is a moderator by their roles, and not in some channels alone."""
+        assert isinstance(self.user, discord.Member)
+        return self.has(ADMIN) or self.user.guild_permissions.manage_messages
+
+    def require_server_moderator(self) -> None:
+        """Refuse a moderator of some channels, who may add a server's limits but not lift them."""
+        self.require(MODERATOR)
+        if not self.moderates_server:
+            raise ShaneyError(
+                "That concerns the whole server, so you need the Manage Messages permission in "
+                "all of it, from a role."
+            )
+
     def channels_allowed(self, permission: Permission) -> set[int]:
         """The ids of the server's channels that the caller can view, and has a right in."""
         guild = self.place.guild

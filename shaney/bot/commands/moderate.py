@@ -50,6 +50,8 @@ async def pause(
         if paused != asked:
             stricter += 1
         settings.save_channel(paused, context.id)
+    if scope == "server":
+        _pause_elsewhere(context, until)
 
     where = f" in {counted(len(channels), 'channel')}" if scope == "server" else ""
     if not minutes:
@@ -72,6 +74,7 @@ async def ignore(interaction: Interaction, who: MemberOrRole | None = None) -> N
     context = Context.of(interaction)
     context.require(MODERATOR)
     if who is None:
+        context.require_server_moderator()
         server = context.engine.settings.server(context.guild_id)
         names = [f"<@{user_id}>" for user_id in sorted(server.ignored_members)]
         names += [f"<@&{role_id}>" for role_id in sorted(server.ignored_roles)]
@@ -96,7 +99,7 @@ async def ignore(interaction: Interaction, who: MemberOrRole | None = None) -> N
 @app_commands.describe(who="One that is ignored")
 async def unignore(interaction: Interaction, who: MemberOrRole) -> None:
     context = Context.of(interaction)
-    context.require(MODERATOR)
+    context.require_server_moderator()
     if not _set_ignored(context, who, ignored=False):
         raise ShaneyError("I wasn't ignoring them. `/shaney ignore` lists those I do.")
     context.record("unignore", who.mention)
@@ -114,8 +117,11 @@ async def log(interaction: Interaction) -> None:
     context.require(MODERATOR)
     await context.defer()
     # Only an administrator could surely see the channels that have since been deleted.
-    sees_all = interaction.permissions.administrator
-    allowed = None if sees_all else context.channels_allowed(MODERATOR)
+    allowed = None
+    if not interaction.permissions.administrator:
+        allowed = context.channels_allowed(MODERATOR)
+        if context.moderates_server:
+            allowed.add(context.guild_id)  # The entries about the whole server.
     entries = await context.engine.audit.entries(context.guild_id, allowed)
     heading = "The latest changes, newest first:" if entries else "Nothing has been changed lately."
     groups = groupby(entries, attrgetter("id", "command", "detail"))
@@ -135,6 +141,13 @@ def _channels_to_pause(context: Context, scope: Scope) -> list[Channel]:
     if not channels:
         raise ShaneyError("I'm not on in any channel that you moderate.")
     return channels
+
+
+def _pause_elsewhere(context: Context, until: int) -> None:
+    """Have a server's pause reach the channels where Shaney is not enabled, or end it there."""
+    server = context.engine.settings.server(context.guild_id)
+    if until > server.paused_until or (not until and context.moderates_server):
+        context.engine.settings.save_server(replace(server, paused_until=until))
 
 
 def _set_ignored(context: Context, who: MemberOrRole, *, ignored: bool) -> bool:

@@ -9,7 +9,7 @@ from shaney.bot.places import GuildPlace
 from shaney.errors import ShaneyError
 from shaney.models import Mode
 
-_MENTION_LENGTH = 24  # Characters in a channel's mention, with the comma after it.
+_MENTION_LENGTH = 25  # Characters in a mention, with the comma after it.
 _HERE_ONLY = "here only"
 _SHARED = "there, and in this server's other shared channels whose readers can all read it"
 _INVITATION = "Mention me, or try `/help`."
@@ -35,10 +35,10 @@ def listening(where: str, is_shared: bool, history: str, mode: Mode = "both") ->
     )
 
 
-def mentions(channel_ids: Collection[int], room: int = 1100) -> str:
-    """Mention as many channels as fit in `room` characters, and count the rest."""
-    shown = [f"<#{channel_id}>" for channel_id in channel_ids][: room // _MENTION_LENGTH]
-    more = len(channel_ids) - len(shown)
+def mentions(ids: Collection[int], room: int = 1100, kind: str = "#") -> str:
+    """Mention as many channels, or roles, as fit in `room` characters, and count the rest."""
+    shown = [f"<{kind}{each}>" for each in ids][: room // _MENTION_LENGTH]
+    more = len(ids) - len(shown)
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 

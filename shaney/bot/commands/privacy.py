@@ -37,7 +37,9 @@ async def status(interaction: Interaction) -> None:
     learning = "You have opted out." if member.opted_out else "I learn from you."
     imitation = "Imitation by others is " + ("on." if member.imitation else "off.")
     kept = await _describe_kept(context)
-    await context.respond(f"I keep {kept}. {learning} {imitation}\n\n{_POLICY}")
+    url = context.bot.privacy_policy_url
+    in_full = f"\nThe whole policy is at <{url}>." if url else ""
+    await context.respond(f"I keep {kept}. {learning} {imitation}\n\n{_POLICY}{in_full}")
 
 
 @group.command(description="Erase all your messages, in every server, and stop learning from you")

@@ -166,17 +166,22 @@ async def _offer_to_enable(
     if _DISABLED in left_out:
         omissions.append("To bring back one that was disabled, run `/shaney enable` in it first.")
     if not taken:
-        await context.respond("\n".join(["There is no channel to add from here.", *omissions]))
+        await context.respond_with_list("There is no channel to add from here.", omissions)
         return
     ids = [channel.id for channel in taken]
-    lines = [f"I'll learn, speak and share one voice in {notices.mentions(ids, room=700)}."]
+    lines = [f"I'll learn, speak and share one voice in {notices.mentions(ids, room=600)}."]
     told = [channel.id for channel in taken if _was_told_here_only(context, channel)]
     if told:
         lines.append(
             f'Members of {notices.mentions(told, room=200)} were told "here only". **Their earlier '
             "messages will be shared too**, and each of those gets a new notice."
         )
-    lines += omissions
+    audiences = context.bot.sharing.audiences(board.guild)
+    if bots := audiences.bots_with_a_partial_view([*taken, places.channel_of(board)]):
+        lines.append(
+            f"Other bots see only some of them: {notices.mentions(bots, room=200, kind='@&')}. "
+            "**A bridge among those would relay words from the rest.**"
+        )
     lines.append(f"{_describe_history(history)}I'll post one notice in {board.mention}.")
 
     async def enable_shown(press: Context) -> str:
@@ -187,7 +192,8 @@ async def _offer_to_enable(
             return "There is nothing left to add."
         return await _enable_and_share(press, remaining, history)
 
-    await buttons.confirm(context, "\n".join(lines), ADMIN, enable_shown, "Enable")
+    button = buttons.red_button(context, ADMIN, enable_shown, "Enable")
+    await context.respond_with_list("\n".join(lines), omissions, view=button)
 
 
 async def _enable_and_share(press: Context, taken: list[GuildChannel], history: int | None) -> str:
