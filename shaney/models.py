@@ -119,6 +119,7 @@ class Server:
     newcomers: int | None = None  # How long a member is new. None goes by the server's size.
     ignored_members: frozenset[int] = frozenset()
     ignored_roles: frozenset[int] = frozenset()
+    paused_until: int = 0  # For where it is not enabled. Enabled channels have their own.
 
     def ignores(self, user_id: int, role_ids: Iterable[int]) -> bool:
         return user_id in self.ignored_members or not self.ignored_roles.isdisjoint(role_ids)

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from shaney import process
 from shaney.config import Settings
+from shaney.store import reserve
 from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
 from tests.forking import run_shaney
@@ -27,6 +28,7 @@ def tuned_as_the_product_is():
     threadpool_limits(1)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or each new process would start idle threads.
     process.tune_for_serving()
+    reserve.BYTES = 1  # One block, or each test would leave megabytes behind.
 
 
 @pytest.fixture(scope="session")

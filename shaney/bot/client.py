@@ -56,13 +56,17 @@ class Client(discord.Client):
     def __init__(self, bot: Bot, shard_id: int, history: DiscordHistory) -> None:
         super().__init__(
             intents=discord.Intents(
-                guilds=True, guild_messages=True, guild_reactions=True, message_content=True
+                guilds=True,
+                expressions=True,
+                guild_messages=True,
+                guild_reactions=True,
+                message_content=True,
             ),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_id=shard_id,
             shard_count=bot.shard_count,
-            http_trace=outbox.guarding(),
+            http_trace=outbox.guarding(bot.engine.runtime.holds_lock),
         )
         self.bot = bot
         self.engine = bot.engine

@@ -41,7 +41,7 @@ class NoLockError(aiohttp.ClientError):
     """Stops a request from a process whose place another may have taken."""
 
 
-def guarding(holds_lock: Guard | None = None) -> aiohttp.TraceConfig:
+def guarding(holds_lock: Guard) -> aiohttp.TraceConfig:
     """Make the hook that asks a post's guard before each attempt to send it.
 
     `holds_lock` is asked too, before every request that would change anything on Discord.
@@ -51,7 +51,7 @@ def guarding(holds_lock: Guard | None = None) -> aiohttp.TraceConfig:
     async def ask_the_guard(
         _session: object, _context: object, request: aiohttp.TraceRequestStartParams
     ) -> None:
-        if request.method != "GET" and holds_lock and not await holds_lock():
+        if request.method != "GET" and not await holds_lock():
             raise NoLockError
         if (guard := _guard.get()) and not await guard():
             raise _WithdrawnError

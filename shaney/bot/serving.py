@@ -9,6 +9,7 @@ from functools import partial
 
 from shaney.bot import commands, login
 from shaney.bot.client import Client
+from shaney.bot.commands.imports import announce_upload
 from shaney.bot.history import DiscordHistory
 from shaney.bot.speaking import Bot
 from shaney.engine import Connection, Engine
@@ -54,6 +55,7 @@ async def _log_in(
     found = await login.look_up(token)
     say(f"Invite the bot with: {login.invite_link(found.application)}")
     bot.id = found.bot_id
+    bot.privacy_policy_url = found.application.privacy_policy_url
     bot.shard_count = shards.count or found.shard_count
     if seconds := found.logins.seconds_to_hold_back(bot.shard_count):
         log.warning(
@@ -83,6 +85,7 @@ def _connection(bot: Bot, clients: list[Client], history: DiscordHistory) -> Con
         is_connected=bot.is_connected,
         wait_until_ready=partial(_wait_until_ready, clients),
         report_backfill=bot.report_when_done,
+        announce_upload=partial(announce_upload, bot),
     )
 
 

@@ -32,7 +32,7 @@ from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.speaker import Request, SpeakResult
 from shaney.models import Channel, Place
 from shaney.text.cleaning import clean
-from shaney.wording import backfill_progress, still_listening
+from shaney.wording import backfill_progress, moment, still_listening
 
 Send = Callable[[SpeakResult, Guard], Awaitable[Delivery]]
 
@@ -45,6 +45,11 @@ _CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again i
 _NOTHING_TO_GO_ON = (
     "I only talk here, and have too little to go on. An admin can share this channel with others, "
     "with `/shaney settings shared:True`."
+)
+_RESTORED = (
+    "My data had to be restored from a backup of {when}, so I have lost every choice made since "
+    "then. If you opted out or erased messages after that, please do it again with `/privacy`. "
+    "Moderators: please redo any later blocks, erasures and settings."
 )
 _SECONDS_BEFORE_TYPING = 0.3
 _MOST_ATTEMPTS = 2
@@ -81,6 +86,8 @@ class Bot:
             await self._point_to_enable(message, place)
             return
         self.timers.person_spoke(place, message.id)
+        if place.id == channel.id or isinstance(places.channel_of(place), discord.ForumChannel):
+            await self.engine.restores.tell(channel.id, partial(self._post_restored, place))
         if is_addressed_to(self.id, message):
             await self._answer(message, place)
         elif self.engine.rng.random() * 100 < channel.chance:
@@ -107,6 +114,18 @@ class Bot:
         if self.engine.settings.may_speak(channel.id):
             place = self.client_for(channel.guild_id).get_partial_messageable(backfill.report_to)
             await outbox.post(place, f"The backfill is finished: {backfill_progress(backfill)}.")
+
+    async def _post_restored(self, place: GuildPlace, backed_up_at: int) -> bool:
+        """Post the notice of a restore if Shaney may speak here, and say whether it arrived."""
+
+        async def may_speak() -> bool:
+            return not self.posting.obstacle(place)
+
+        if not await may_speak():
+            return False
+        delivery = await _post(place, _RESTORED.format(when=moment(backed_up_at)), None, may_speak)
+        self.posting.note(places.channel_id(place), delivery.failure)
+        return delivery.post_id is not None
 
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):

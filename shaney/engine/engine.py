@@ -15,7 +15,7 @@ from shaney.engine.history.catch_up import Access, CatchUp
 from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import History
 from shaney.engine.history.recheck import Recheck
-from shaney.engine.importing import Uploads
+from shaney.engine.importing import Announce, Uploads
 from shaney.engine.posts import Posts
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import AuditLog, Members, Restores, SettingsCache
@@ -36,6 +36,7 @@ class Connection:
     is_connected: Callable[[int], bool]  # Whether a server's events are arriving, by its id.
     wait_until_ready: Callable[[], Awaitable[None]]  # Until Discord has listed the bot's servers.
     report_backfill: Callable[[RunningBackfill], Coroutine[None, None, None]]  # If one resumes.
+    announce_upload: Announce  # If a restart came just before its notice.
 
 
 @dataclass(frozen=True)
@@ -187,9 +188,15 @@ class Engine:
         await connection.wait_until_ready()
         self.janitor.is_connected = connection.is_connected
         self.runtime.repeat(SECONDS_BETWEEN_SWEEPS, self.janitor.sweep, "tidying up", at_once=True)
+        self.runtime.spawn(self._resume_uploads(connection.announce_upload))
         resume = partial(self.history.backfills.resume, self.settings.enabled)
         for run in await self.runtime.persist("resuming backfills", resume):
             self.runtime.spawn(connection.report_backfill(run))
+
+    async def _resume_uploads(self, announce: Announce) -> None:
+        resume = partial(self.uploads.resume, announce)
+        for channel_id in await self.runtime.persist("resuming uploads", resume):
+            self.speaker.chains.unload_all_with(channel_id)
 
     def _catch_up_everywhere(self) -> None:
         self.history.catch_up.missed(channel.id for channel in self.settings.channels())

@@ -51,7 +51,7 @@ class Erasures:
         if erasure.reason == Reason.CHANNEL_GONE:
             self._settings.drop(erasure.selection.channel_ids or ())
         self.unsaved.append(erasure)
-        stored = self._runtime.write(erasures.begin, erasure)
+        stored = self._runtime.save(None, erasures.begin, erasure)
 
         async def run() -> int:
             try:
@@ -116,10 +116,11 @@ class Erasures:
         for part in selections.split(erasure.selection):
             erased = ROWS_PER_STEP
             while erased == ROWS_PER_STEP:
-                erased = await self._runtime.write(erasures.step, replace(erasure, selection=part))
+                step = replace(erasure, selection=part)
+                erased = await self._runtime.save(None, erasures.step, step)
                 total += erased
                 await asyncio.sleep(_SECONDS_BETWEEN_STEPS * erased / ROWS_PER_STEP)
-        await self._runtime.write(erasures.end, number)
+        await self._runtime.save(None, erasures.end, number)
         return total
 
 

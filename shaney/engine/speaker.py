@@ -42,6 +42,7 @@ class Request:
     order: int | None = None  # For a rambling paragraph.
     like: tuple[int, ...] = ()  # A member to imitate, or several for a scene.
     asked: bool = True  # Unasked, silence is better than repeating itself.
+    emoji_ids: frozenset[int] | None = None  # The custom emoji that can be shown, if not all.
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,7 @@ class Speaker:
         rules = Rules(
             erased=unusable,
             blocked=self.settings.blocked(channel.guild_id),
+            emoji_ids=request.emoji_ids,
             posts=list(self._posts.get(channel.id, ())),
             talk=[message.text for message in recent if message.id not in gone],
             may_repeat=request.asked,

@@ -86,11 +86,11 @@ def newest_log_entries(
 ) -> list[LogEntry]:
     """List the entries of the `most` latest commands, newest first.
 
-    With `channel_ids`, only entries about those channels or the whole server are listed.
+    With `channel_ids`, only their entries are listed. The server's own id stands for all of it.
     """
     these = (audit.c.guild_id == guild_id) & (audit.c.time > session.now - AUDIT_LIFETIME)
     if channel_ids is not None:
-        these &= audit.c.channel_id.in_([guild_id, *channel_ids])
+        these &= audit.c.channel_id.in_(channel_ids)
     latest = select(audit.c.id).where(these).distinct().order_by(audit.c.id.desc()).limit(most)
     query = select(audit).where(these, audit.c.id.in_(latest.correlate(None)))
     rows = session.sql.execute(query.order_by(audit.c.id.desc(), audit.c.channel_id))

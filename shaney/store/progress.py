@@ -24,7 +24,7 @@ _MOVE_MARK = (
 )
 _PLACE_ID = func.coalesce(messages.c.thread_id, messages.c.channel_id).label("place_id")
 _REFS = select(*messages.c["id", "version", "imported", "guild_id", "channel_id"], _PLACE_ID)
-_CHECKABLE = _REFS.where(IS_CHECKABLE, ~messages.c.imported)
+_CHECKABLE = _REFS.where(IS_CHECKABLE)
 _FROM_DISCORD = _REFS.where(~messages.c.imported)
 _BACKFILLS = select_fields(Backfill, backfills)
 

@@ -55,6 +55,7 @@ guilds = Table(
     Column("newcomers", BigInteger),
     Column("ignored_members", JSON),
     Column("ignored_roles", JSON),
+    Column("paused_until", BigInteger, nullable=False, server_default="0"),
 )
 
 # Each channel's settings, and how far its history has been read.

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from shaney.clock import DAY
+from shaney.clock import DAY, to_datetime
 from shaney.models import Erasure, Reason, Selection
 from shaney.store.messages import erasures
 from shaney.store.settings import find_member
@@ -114,3 +114,38 @@ async def test_a_kick_since_the_backup_shuts_out_only_its_own_time(
     await host.event("guild_join")
     await host.caught_up(room)
     assert await restore() == ["one", "two"]
+
+
+@pytest.mark.parametrize("is_lost", [True, False])
+async def test_each_channel_is_told_once_of_lost_choices_when_it_may_be(
+    discord, room, host, clock, back_up, restore, is_lost
+):
+    paused, listening, muted, silent = (discord.add_channel(room.guild_id) for _ in range(4))
+    everywhere = [room, paused, listening, muted, silent]
+    for channel in everywhere:
+        await host.enable(channel, [])
+    await discord.command(paused, "shaney pause", minutes=5)
+    await discord.command(listening, "shaney settings", mode="listen")
+    discord.deny(muted, send_messages=True)
+    days = [f"{to_datetime(clock()):%Y-%m-%d}"]
+    await back_up()
+    days.append(f"{to_datetime(clock()):%Y-%m-%d}")
+    if is_lost:
+        await lose_the_store(host)
+    await restore()
+    seen = len(discord.posts)
+
+    async def notices_after_talk():
+        for channel in everywhere[:-1] * 2:
+            discord.say(channel, "hello")
+        await host.finished_responding()
+        return [len(discord.posts_in(channel, seen)) for channel in everywhere]
+
+    assert await notices_after_talk() == [is_lost, 0, 0, 0, 0]
+    await host.restart()
+    clock.ahead = DAY
+    await discord.command(listening, "shaney settings", mode="both")
+    seen = len(discord.posts)
+    assert await notices_after_talk() == [0, is_lost, is_lost, 0, 0]
+    for notice in discord.posts_in(paused, seen):
+        assert any(day in notice for day in days) and "/privacy" in notice

@@ -18,6 +18,7 @@ NEVER_READY = Connection(
     is_connected=lambda guild_id: False,
     wait_until_ready=lambda: asyncio.Event().wait(),
     report_backfill=None,
+    announce_upload=None,
 )
 
 

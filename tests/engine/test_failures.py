@@ -4,9 +4,10 @@ import pytest
 
 from shaney.engine import health, intake
 from shaney.engine import settings as choices
-from shaney.errors import StorageFault
-from shaney.models import Deletion, Erasure, Server
-from shaney.store.messages import gate, removals
+from shaney.errors import StorageError, StorageFault
+from shaney.models import Deletion, Erasure, Reason, Selection, Server
+from shaney.store.messages import erasures, gate, removals
+from shaney.store.reserve import Reserve
 from shaney.store.settings import all_servers, find_member
 from tests.engine.helpers import say
 from tests.helpers import CHANNEL, GUILD, at, message, stored
@@ -72,6 +73,38 @@ async def test_a_failed_delete_holds_until_it_is_written(store, start, broken):
     assert "zanzibar" not in await say(engine, "zanzibar")
     bug.clear()
     await until(lambda: stored(store) == CHAT)
+
+
+@pytest.mark.parametrize("stage", ["begin", "step", "end"])
+async def test_a_failed_erasure_holds_until_it_is_finished(store, start, broken, stage):
+    theirs = [message(100 + n, line, author=5) for n, line in enumerate(SECRETS)]
+    store.write(gate.admit, [message(n, line) for n, line in enumerate(CHAT, 1)] + theirs)
+    engine, bug = await start(), broken(erasures, stage)
+    erasing = engine.erase(Erasure.of_member(5))
+    await until(lambda: engine.runtime.health.storage_fault)
+    assert not await engine.runtime.is_saved()
+    assert "zanzibar" not in await say(engine, "zanzibar")
+    bug.clear()
+    assert await erasing == len(SECRETS) and stored(store) == CHAT
+
+
+@pytest.mark.parametrize("reason", [Reason.FORGET, Reason.RESET])
+async def test_an_erasure_covers_the_messages_that_it_overtook(store, start, monkeypatch, reason):
+    def fill(_):
+        if is_full:
+            raise StorageError(StorageFault.FULL, "no room")
+
+    is_full = True
+    monkeypatch.setattr(Reserve, "fill", fill)
+    engine = await start()
+    engine.runtime.write(gate.admit, [message(1, "before")], asked=True)
+    await engine.erase(Erasure(reason, Selection([CHANNEL]), GUILD, at(2)))
+    engine.hear(message(3, "after"))
+    is_full = False
+    await engine.runtime.intake.drain()
+    await engine.erasures.resume()
+    await engine.erasures.wait()
+    assert stored(store) == ["after"]
 
 
 async def test_any_other_write_fails_to_its_caller(start):

@@ -93,7 +93,8 @@ async def offer_to_forget(
 
     found = await find_matches()
     counts = await erasures.count_by_channel(found)
-    if not counts:
+    is_uploading = context.engine.uploads.is_under_way(among.channel_ids or ())
+    if not (counts or is_uploading):  # What it has yet to write may match.
         return False
 
     async def erase_matches(press: Context) -> str:
@@ -109,6 +110,8 @@ async def offer_to_forget(
     question = (
         f"{lead}Erase {counted(counts.total())}{where} for good? No backfill will bring them back."
     )
+    if is_uploading:
+        question += " That also cancels the upload that is under way."
     links = [places.link(each.place, each.id) for each in await erasures.examples(found)]
     if links:
         question += f"\nAmong them: {' '.join(links)}"

@@ -115,6 +115,8 @@ def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[str]:
 def _troubles(context: Context, channel: Channel) -> Iterator[str]:
     if fault := context.engine.runtime.health.storage_fault:
         yield f"Storage is failing ({fault}). I'm holding changes until the database recovers."
+    for chore in sorted(context.engine.runtime.health.failing_chores):
+        yield f"I'm failing at {chore}, and will try again. The host's log has the details."
     if not channel.enabled:
         return
     if channel.timer and context.bot.timers.is_waiting_for_talk(channel.id):

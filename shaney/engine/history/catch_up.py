@@ -103,10 +103,9 @@ class CatchUp:
 
             await self._pages.persist(channel_id, attempt, note_trouble)
 
-        if not state.is_caught_up:
-            if self._settings.enabled(channel_id):
-                await persist(self._catch_up)
-            await persist(self._recheck.run)
+        if not state.is_caught_up and self._settings.enabled(channel_id):
+            await persist(self._catch_up)
+        await persist(self._recheck.run)  # Even a new channel may hold its own export.
         while self._settings.enabled(channel_id):
             await state.news.wait()
             state.news.clear()

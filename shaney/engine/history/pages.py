@@ -18,7 +18,7 @@ from shaney.engine.history.protocol import PAGE_SIZE, History, Page, PlaceGoneEr
 from shaney.engine.history.retries import ObstacleError, OnTrouble, Retries
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.models import Channel, Deletion, Erasure, Message, MessageRef, Place
+from shaney.models import Channel, Erasure, Message, MessageRef, Place
 from shaney.store import progress
 from shaney.store.messages import gate
 from shaney.store.store import Session
@@ -116,7 +116,7 @@ class PageReader:
             state.suspects.discard(ref.id)
             raise
         if message is None:
-            self._runtime.intake.add(Deletion(place.guild_id, place.channel_id, [ref.id]))
+            self._runtime.intake.add(ref.deletion())
         elif message.version > ref.version:
             (edit,) = await self.ignoring.marked(self.history, [message])
             self._runtime.intake.add(edit)

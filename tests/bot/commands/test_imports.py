@@ -141,3 +141,31 @@ async def test_an_upload_whose_notice_fails_is_not_kept(discord, room, host, hal
     halfway.go_on.set()
     await halfway.press.says("could not post the notice")
     assert rows(host, room) == len(CHAT)
+
+
+async def test_a_forget_that_matches_nothing_yet_still_cancels_an_upload(
+    discord, room, host, halfway
+):
+    question = await discord.command(room, "shaney forget", phrase="29")
+    assert "Erase 0 messages" in question.text and "cancels the upload" in question.text
+    await question.press()
+    halfway.go_on.set()
+    await halfway.press.says("cancels an upload")
+
+
+async def test_a_restart_clears_away_what_an_upload_had_written(room, host, halfway):
+    await host.restart()
+    await until(lambda: not host.store.read(uploads.unfinished))
+    assert rows(host, room) == len(CHAT)
+
+
+async def test_a_restart_finishes_an_upload_that_lacked_only_its_notice(
+    discord, room, host, halfway
+):
+    (pending,) = host.store.read(uploads.unfinished)
+    written = rows(host, room)
+    host.store.write(uploads.note_written, pending.id, written - len(CHAT))
+    await host.restart()
+    await until(lambda: not host.store.read(uploads.unfinished))
+    assert f"imported {written - len(CHAT)} messages" in discord.posts_in(room)[-1]
+    assert len(await host.stored(room)) == written

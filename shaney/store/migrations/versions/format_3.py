@@ -17,6 +17,9 @@ def _flag(name: str) -> sa.Column[bool]:
 
 def upgrade() -> None:
     op.add_column("channels", sa.Column("restored_from", sa.BigInteger))
+    op.add_column(
+        "guilds", sa.Column("paused_until", sa.BigInteger, nullable=False, server_default="0")
+    )
     _add_uploads()
     _add_origins()
 
