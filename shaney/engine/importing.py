@@ -17,10 +17,8 @@ from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.errors import ShaneyError
 from shaney.imports import corpus, dates, files
-from shaney.imports.formats import discord_exporter
 from shaney.imports.options import Overrides
 from shaney.imports.records import Chat, Record
-from shaney.imports.steps import in_steps
 from shaney.imports.survey import Survey, choose
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Message, PendingUpload, Server
 from shaney.store.cipher import Cipher
@@ -35,14 +33,13 @@ Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and s
 
 # The limits of an upload.
 LARGEST_FILE = 25_000_000
-LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=100_000)
+LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=50_000)
 QUOTA_MESSAGES = 250_000  # For each server.
 QUOTA_BYTES = 25_000_000
 EVERY_CHAT = "*"
 
 _CANCELLED = "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
 _MESSAGES_PER_STEP = 250
-_CHARACTERS_PER_STEP = 50_000
 _CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
@@ -92,24 +89,17 @@ class Importer:
         self, surveys: Sequence[Survey], advance: Callable[[int], None]
     ) -> Iterator[list[Message]]:
         for survey in surveys:
-            exported = None
-            if survey.corpus.is_one_file:  # In an archive, each record has its chat already.
-                for found in in_steps(_exported_chat(survey.corpus.files[0]), _CHARACTERS_PER_STEP):
-                    exported = found[0] if found else exported
-                    yield []
             batches = survey.corpus.batches(advance, survey.chosen, _MESSAGES_PER_STEP)
             for _, of_one_file in groupby(batches, key=lambda batch: batch.file):
                 repeats = _Repeats()
                 for batch in of_one_file:
-                    yield list(self._messages_of(batch, repeats, exported))
+                    yield list(self._messages_of(batch, repeats))
 
-    def _messages_of(
-        self, batch: corpus.Batch, repeats: "_Repeats", exported: Chat | None
-    ) -> Iterator[Message]:
+    def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
         self.outcomes.update(batch.skipped)
         for record in batch.records:
             if message := self._message(record, repeats):
-                self._note_origin(message, record.chat or exported)
+                self._note_origin(message, record.chat or batch.file.lone_chat)
                 yield message
             else:
                 self.outcomes[Verdict.EMPTY] += 1
@@ -349,10 +339,3 @@ class Uploads:
                 "hosts me can import more with `shaney import`."
             )
         return survey, left
-
-
-def _exported_chat(file: corpus.CorpusFile) -> Iterator[Chat | None]:
-    """Yield the channel that a file of DiscordChatExporter's names, which may take a long read."""
-    with corpus.naming_faults(file.entry.label):
-        text = files.TextFile(file.entry, file.overrides)
-        yield discord_exporter.chat_of(text, file.format, is_exporters_csv=False)

@@ -169,3 +169,10 @@ async def test_a_restart_finishes_an_upload_that_lacked_only_its_notice(
     await until(lambda: not host.store.read(uploads.unfinished))
     assert f"imported {written - len(CHAT)} messages" in discord.posts_in(room)[-1]
     assert len(await host.stored(room)) == written
+
+
+async def test_an_upload_with_a_message_longer_than_any_chats_is_refused(discord, room, host):
+    await host.enable(room, [])
+    file = ("a.json", json.dumps({"text": "word " * 10_001}).encode())
+    refusal = await discord.command(room, "shaney import", file=file)
+    assert "over 50" in refusal.text and not refusal.buttons
