@@ -33,13 +33,15 @@ Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and s
 
 # The limits of an upload.
 LARGEST_FILE = 25_000_000
-LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=50_000)
+LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=100_000)
 QUOTA_MESSAGES = 250_000  # For each server.
 QUOTA_BYTES = 25_000_000
 EVERY_CHAT = "*"
 
 _CANCELLED = "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
 _MESSAGES_PER_STEP = 250
+_LONGEST_UPLOADED = 20_000  # Characters. Cleaning more would hold up other servers.
+_TOO_LONG = f"over {_LONGEST_UPLOADED:,} characters long"
 _CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
@@ -98,7 +100,9 @@ class Importer:
     def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
         self.outcomes.update(batch.skipped)
         for record in batch.records:
-            if message := self._message(record, repeats):
+            if self._upload_id and len(record.text) > _LONGEST_UPLOADED:
+                self.outcomes[_TOO_LONG] += 1
+            elif message := self._message(record, repeats):
                 self._note_origin(message, record.chat or batch.file.lone_chat)
                 yield message
             else:

@@ -225,5 +225,5 @@ def test_a_rekey_carries_everything_and_stops_a_writer_with_the_old_key(released
         released.write(gate.admit, [Message(700, 1, 10, None, 20, 9, "late")])
     with open_store(Settings(data_dir=tmp_path / "old", key=key)) as store:
         assert_whole(store)
-        assert store.read(newest_log_entries, 1, [], 9) == [entry]
+        assert store.read(newest_log_entries, 1, [1], 9) == [entry]
         assert store.cipher.fingerprint("x") == released.cipher.fingerprint("x")

@@ -173,6 +173,14 @@ async def test_a_restart_finishes_an_upload_that_lacked_only_its_notice(
 
 async def test_an_upload_with_a_message_longer_than_any_chats_is_refused(discord, room, host):
     await host.enable(room, [])
-    file = ("a.json", json.dumps({"text": "word " * 10_001}).encode())
+    file = ("a.json", json.dumps({"text": "word " * 20_001}).encode())
     refusal = await discord.command(room, "shaney import", file=file)
-    assert "over 50" in refusal.text and not refusal.buttons
+    assert "over 100" in refusal.text and not refusal.buttons
+
+
+async def test_one_long_paste_does_not_cost_an_upload_the_rest(discord, room, host):
+    await host.enable(room, [])
+    file = ("a.json", json.dumps([{"text": "word " * 4001}, {"text": CHAT[0]}]).encode())
+    answer = await (await discord.command(room, "shaney import", file=file)).press("Import")
+    await answer.says("1 over 20,000 characters")
+    assert await host.stored(room) == CHAT[:1]
