@@ -100,7 +100,7 @@ class Importer:
     def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
         self.outcomes.update(batch.skipped)
         for record in batch.records:
-            if self._upload_id and len(record.text) > _LONGEST_UPLOADED:
+            if self._uploaded and len(record.text) > _LONGEST_UPLOADED:
                 self.outcomes[_TOO_LONG] += 1
             elif message := self._message(record, repeats):
                 self._note_origin(message, record.chat or batch.file.lone_chat)
