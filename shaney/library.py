@@ -1,6 +1,5 @@
 """The bot's voice as a Python object, with no Discord, no store and no settings."""
 
-from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import count, islice
@@ -9,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Self
 
+from shaney.clock import time_of
 from shaney.imports.corpus import Batch, open_path
 from shaney.imports.options import Overrides
 from shaney.imports.records import BadLineError, Record
@@ -16,8 +16,16 @@ from shaney.markov import UNKNOWN
 from shaney.text.cleaning import clean, clean_all
 from shaney.text.sentences import sentences
 from shaney.text.words import fold
-from shaney.voice import ChatMessage, Rules, Utterance, Voice, VoiceBuilder, remark, reply
-from shaney.voice.rules import REMEMBERED_POSTS
+from shaney.voice import (
+    ChatMessage,
+    RecentPosts,
+    Rules,
+    Utterance,
+    Voice,
+    VoiceBuilder,
+    remark,
+    reply,
+)
 
 LONGEST_PROMPT = 4000  # Characters, as on Discord.
 _TEXTS_PER_BATCH = 2000
@@ -43,7 +51,8 @@ class Shaney:
         self._builder = VoiceBuilder()
         self._snapshot: Voice | None = None
         self._since_snapshot: list[str] = []
-        self._posts: deque[str] = deque(maxlen=REMEMBERED_POSTS)
+        self._posts = RecentPosts()
+        self._laughs: dict[int, int] = {}
         self._keys = count(1)
         # These are numbered as they come, so that no name or hash decides their order.
         self._authors: dict[Hashable, int] = {None: 0}
@@ -92,11 +101,11 @@ class Shaney:
         return self._remembered(remark(self._voice(), self._rng, topic, self._rules()))
 
     def _rules(self) -> Rules:
-        return Rules(posts=self._posts, talk=self._since_snapshot)
+        return Rules(posts=self._posts, laughs=self._laughs, talk=self._since_snapshot)
 
     def _remembered(self, said: Utterance | None) -> Utterance | None:
         if said:
-            self._posts.append(said.text)
+            self._posts = said.after(self._posts)
         return said
 
     def _voice(self) -> Voice:
@@ -143,13 +152,16 @@ class Shaney:
     def _message_from_file(self, text: str, record: Record, file_name: str) -> ChatMessage:
         """Ids only have to match within one run, so whatever the file has is simply hashed."""
         key = next(self._keys)
+        message_id = hash((record.chat, str(record.id))) if record.id else key
+        if record.laughs:
+            self._laughs[message_id] = record.laughs
         return ChatMessage(
             text,
             key,
-            id=hash((record.chat, str(record.id))) if record.id else key,
+            id=message_id,
             author=_number(str(record.author), self._authors) if record.author else 0,
             place=_number((record.chat or file_name, str(record.thread)), self._places),
-            time=_time(record) if record.is_foreign else 0,
+            time=_time(record),
             reply_to=hash((record.chat, str(record.reply_to))) if record.reply_to else 0,
         )
 
@@ -165,9 +177,12 @@ def _number(name: Hashable, numbers: dict[Hashable, int]) -> int:
 
 
 def _time(record: Record) -> int:
-    """Return a record's time, or 0. It is needed as some services list the newest first."""
+    """Return when a message was written, by its file or by its Discord id, or else 0."""
     with suppress(BadLineError):
-        return record.checked_time() or 0
+        if record.time:
+            return record.checked_time() or 0
+        if discord_id := record.checked_id():
+            return time_of(discord_id)
     return 0
 
 

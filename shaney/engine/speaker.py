@@ -1,7 +1,7 @@
 """The one path from a request to an utterance that uses nothing erased."""
 
 import asyncio
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
@@ -18,8 +18,7 @@ from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, MessageRef, Selection
 from shaney.store.messages import feed, selections
-from shaney.voice import Rules, Utterance, Voice, finish, ramble, remark, reply, scene
-from shaney.voice.rules import REMEMBERED_POSTS
+from shaney.voice import RecentPosts, Rules, Utterance, Voice, finish, ramble, remark, reply, scene
 
 MOST_REQUESTS = 20  # To Discord, for one post.
 SECONDS_FOR_REQUESTS = 2.0
@@ -71,7 +70,7 @@ class Speaker:
     pages: PageReader
     recheck: Recheck
     rng: Random
-    _posts: OrderedDict[int, deque[str]] = field(default_factory=OrderedDict)  # By channel.
+    _posts: OrderedDict[int, RecentPosts] = field(default_factory=OrderedDict)  # By channel.
 
     async def speak(
         self, channel: Channel, channel_ids: SourceChannels, request: Request
@@ -88,7 +87,7 @@ class Speaker:
             requests_left -= len(unseen)
             is_confirmed = not unseen or (requests_left >= 0 and await self._confirm(unseen))
             if is_confirmed and await self._is_current(result):
-                self._remember(channel.id, result.utterance.text)
+                self._remember(channel.id, result.utterance)
                 return result
             if not is_confirmed or attempt == _MOST_ATTEMPTS - _CAUTIOUS_ATTEMPTS:
                 requests_left = 0
@@ -125,7 +124,7 @@ class Speaker:
             erased=unusable,
             blocked=self.settings.blocked(channel.guild_id),
             emoji_ids=request.emoji_ids,
-            posts=list(self._posts.get(channel.id, ())),
+            posts=self._posts.get(channel.id, RecentPosts()),
             talk=[message.text for message in recent if message.id not in gone],
             may_repeat=request.asked,
         )
@@ -180,9 +179,9 @@ class Speaker:
             return None
         return gone | queued | self.runtime.intake.erasing.keys()
 
-    def _remember(self, channel_id: int, text: str) -> None:
+    def _remember(self, channel_id: int, utterance: Utterance) -> None:
         """Remember a post, so that the channel does not hear it again soon."""
-        self._posts.setdefault(channel_id, deque(maxlen=REMEMBERED_POSTS)).append(text)
+        self._posts[channel_id] = utterance.after(self._posts.get(channel_id, RecentPosts()))
         self._posts.move_to_end(channel_id)
         if len(self._posts) > _CHANNELS_WITH_POSTS:
             self._posts.popitem(last=False)

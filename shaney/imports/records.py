@@ -70,6 +70,7 @@ class Record:
     time: object = None  # As written, or a `Moment`.
     reply_to: object = None
     thread: object = None
+    laughs: int = 0  # How many laughing reactions it has.
     chat: Chat | None = None
     is_foreign: bool = False  # Whether its ids are another service's, however much like Discord's.
     as_written: str | None = None  # The text before any reading, where that is not `text`.

@@ -1,9 +1,9 @@
 """An utterance in the making. Every sentence passes the rules on its way in."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +11,29 @@ import numpy as np
 from shaney.markov import BOUNDARY, MarkovChain
 from shaney.text.cleaning import clean, is_command
 from shaney.text.secrets.guesses import could_be_a_code, could_be_a_name, is_a_number
-from shaney.text.sentences import sentences
 from shaney.text.words import fold, join_sentences, join_words
-from shaney.voice.rules import Echoes, Rules, escaped_length, is_fit_to_post, parrots
+from shaney.voice.memory import RecentPosts
+from shaney.voice.rules import (
+    Echoes,
+    Rules,
+    escaped_length,
+    is_fit_to_post,
+    longest_allowed_run,
+    parrots,
+)
 from shaney.voice.search.pool import Pool
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
 _LONGEST = 1450  # Characters. This leaves room in a post for a label and an opening.
-_MOST_POSTS_WITH_ONE_OPENER = 4  # Among the last twenty.
 _MEMBERS_TO_VOUCH = 2  # What could be a secret is said only if so many members have written it.
+
+
+class Novelty(IntEnum):
+    """How new a sentence must be, beside the recent posts."""
+
+    ANY = 0
+    NO_ECHO = 1  # It is not most of a post again.
+    FRESH = 2  # It does not even recall one.
 
 
 class Part(NamedTuple):
@@ -40,6 +54,10 @@ class Utterance:
     parts: tuple[Part, ...]
     is_on_topic: bool = True  # False if it had nothing on what it was asked about.
 
+    def after(self, posts: RecentPosts) -> RecentPosts:
+        """Return some recent posts with this one added."""
+        return posts.with_post(self.text, (part.message_id for part in self.parts))
+
 
 class Draft:
     """The sentences chosen so far for one utterance. It accepts only those that pass the rules."""
@@ -49,11 +67,7 @@ class Draft:
         self._voice = pool.voice
         self._rules = rules
         self._talk = Echoes([*prompts, *rules.talk])
-        self._posts = Echoes(rules.posts)
-        openers = Counter(fold(words[0]) for post in rules.posts for words in sentences(post)[:1])
-        self._worn_openers = {
-            word for word, count in openers.items() if count >= _MOST_POSTS_WITH_ONE_OPENER
-        }
+        self._worn_openers = rules.posts.worn_openers()
         self.said: list[list[str]] = []
         self._positions: list[int] = []
         self._witnesses: list[int] = []  # Positions that only show that others said it too.
@@ -69,7 +83,11 @@ class Draft:
         self._witnesses = []
 
     def add_first_fit(
-        self, walks: Iterable[Sequence[int]], *, may_repeat: bool = False, after: Sequence[str] = ()
+        self,
+        walks: Iterable[Sequence[int]],
+        novelty: Novelty = Novelty.FRESH,
+        *,
+        after: Sequence[str] = (),
     ) -> bool:
         """Add the first walk that may be said, and tell whether there was one.
 
@@ -82,7 +100,7 @@ class Draft:
                 continue
             if after and not self._is_fit_with_opening([*after, *words]):
                 continue
-            if not (may_repeat or self._is_fresh(words)):
+            if not self._is_novel(words, novelty):
                 continue
             witnesses = _vouching_positions(self._pool, positions)
             if witnesses is not None and self._is_fit([*self.said, words], words):
@@ -142,10 +160,14 @@ class Draft:
         words[-1] = _DANGLING_MARK.sub("", words[-1])
         return words
 
-    def _is_fresh(self, words: Sequence[str]) -> bool:
-        """Tell whether a sentence neither echoes a recent post nor opens as too many did."""
-        is_worn = not self.said and fold(words[0]) in self._worn_openers
-        return not is_worn and words not in self._posts
+    def _is_novel(self, words: Sequence[str], novelty: Novelty) -> bool:
+        posts = self._rules.posts
+        if novelty == Novelty.ANY:
+            return True
+        if posts.shares_run(words, longest_allowed_run(len(words))):
+            return False
+        opens_as_usual = not self.said and fold(words[0]) in self._worn_openers
+        return novelty == Novelty.NO_ECHO or not (opens_as_usual or posts.recalls(words))
 
     def _is_fit(self, whole: Sequence[Sequence[str]], new: Sequence[str]) -> bool:
         """Check a new sentence, and the whole, since a blocked phrase could span two sentences."""

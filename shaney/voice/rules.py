@@ -1,7 +1,7 @@
 """The rules for what may be said: no parroting, no echoes, and nothing unfit to post."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,12 +12,12 @@ from shaney.text.blocklist.blocklist import Blocklist, built_in
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences, split_sentences
 from shaney.text.words import fold, is_punctuation, join_words
+from shaney.voice.memory import RecentPosts, shares_run, spaced
 
 _CUSTOM_EMOJI_ID = re.compile(r"<a?:\w+:(\d+)>")
 
 FEWEST_WORDS = 3
 LONGEST_RUN = 12
-REMEMBERED_POSTS = 20
 _MOST_TENTHS_COPIED = 7
 _FEWEST_TENTHS_DISTINCT = 6
 _LONGEST_SENTENCE = 380  # Characters, once escaped.
@@ -31,7 +31,8 @@ class Rules:
     only: Collection[int] | None = None  # Ids of the messages to speak from, if not all.
     blocked: Blocklist = field(default_factory=built_in)
     emoji_ids: Collection[int] | None = None  # The custom emoji that it may use, if not all.
-    posts: Sequence[str] = ()  # What it said last, oldest first.
+    posts: RecentPosts = field(default_factory=RecentPosts)
+    laughs: Mapping[int, int] = field(default_factory=dict)  # Laughing reactions, by message id.
     talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
     may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
 
@@ -79,18 +80,10 @@ class Echoes:
     """Some recent texts, for asking whether a sentence echoes one: `words in echoes`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._heard = "\n".join(_spaced(words) for text in texts for words in sentences(text))
+        self._heard = "\n".join(spaced(words) for text in texts for words in sentences(text))
 
     def __contains__(self, words: Sequence[str]) -> bool:
-        if not self._heard:
-            return False
-        length = min(longest_allowed_run(len(words)) + 1, len(words))
-        runs = (words[start : start + length] for start in range(len(words) - length + 1))
-        return any(_spaced(run) in self._heard for run in runs)
-
-
-def _spaced(words: Sequence[str]) -> str:
-    return f" {' '.join(map(fold, words))} "
+        return shares_run(words, self._heard, longest_allowed_run(len(words)))
 
 
 def _loops(folded: Sequence[str]) -> bool:

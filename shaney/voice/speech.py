@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from shaney.text.sentences import sentences
-from shaney.voice.draft import Draft, Utterance
+from shaney.voice.draft import Draft, Novelty, Utterance
 from shaney.voice.index.voice import Voice
 from shaney.voice.judge.ranking import Ranking, Taste
 from shaney.voice.rules import Rules
@@ -155,7 +155,7 @@ def ramble(
     may_lack, may_exceed = length // 10, length // 5
     while (left := length - len(draft.states)) > may_lack:
         fitting = (walk for walk in walks if length == 1 or len(walk) <= left + may_exceed)
-        if not draft.add_first_fit(fitting, may_repeat=True):
+        if not draft.add_first_fit(fitting, Novelty.ANY):
             break
     return _noting_topic(draft.finish(), prompt, draft) if about else draft.finish()
 
@@ -170,11 +170,11 @@ def scene(
     lines: list[Utterance] = []
     for message_ids in islice(cycle(cast), rng.randint(len(cast) + 2, _MOST_LINES)):
         so_far = [line.text for line in lines]
-        own_rules = replace(rules, only=message_ids, posts=[*rules.posts, *so_far])
-        line = _next_line(voice, rng, about, so_far, own_rules)
+        line = _next_line(voice, rng, about, so_far, replace(rules, only=message_ids))
         if line is None:
             return None
         lines.append(line)
+        rules = replace(rules, posts=line.after(rules.posts))
     return Utterance(
         "\n".join(line.text.replace("\n", " ") for line in lines),
         tuple(dict.fromkeys(chain.from_iterable(line.source_ids for line in lines))),
@@ -209,7 +209,7 @@ def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
         found = Ranking(pool, prompt, _JUDGED_ON_TOPIC).ranked(_REMARK, _FOLLOW_UP_LENGTH)
     else:
         found = endings(pool, prompt, pool.voice.chain.states(words))
-    return draft.add_first_fit(found, may_repeat=True, after=words)
+    return draft.add_first_fit(found, Novelty.ANY, after=words)
 
 
 def _pool(voice: Voice, rng: Random, rules: Rules) -> Pool:
@@ -259,9 +259,11 @@ def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
         yield from ranking.ranked(_REMARK_ON_NOTHING if prompt.is_empty else _REMARK, length)
         yield from plain_walks(pool, order=1, tries=_WALKS_FOR_A_REMARK)
 
-    repeats = [False, True] if rules.may_repeat and not draft.said else [False]
+    novelties = [Novelty.FRESH, Novelty.NO_ECHO]
+    if rules.may_repeat and not draft.said:
+        novelties.append(Novelty.ANY)
     return any(
-        draft.add_first_fit(walks(), may_repeat=may_repeat)
+        draft.add_first_fit(walks(), novelty)
         for walks in (on_the_subject, on_anything)
-        for may_repeat in repeats
+        for novelty in novelties
     )

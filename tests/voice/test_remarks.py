@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shaney.text.blocklist.blocklist import Blocklist
-from shaney.voice import Rules, ramble, remark
+from shaney.voice import RecentPosts, Rules, ramble, remark
 from tests.shared import CHAT, SECRETS, needs_shared, real_chat
 from tests.voice.speaking import assert_original, assert_walk, remarks, voice_of, words
 
@@ -79,10 +79,11 @@ def test_erased_messages_lend_no_word():
 
 
 def test_it_echoes_neither_the_message_nor_its_recent_posts():
-    voice, rng, said = voice_of(CHAT), Random(1), []
-    for _ in range(15):
-        about = said[0] if said else "piano"
-        said.append(remark(voice, rng, about, Rules(posts=said[1:])).text)
+    voice, rng, posts = voice_of(CHAT), Random(1), RecentPosts()
+    said = [remark(voice, rng, "piano").text]
+    for _ in range(14):
+        said.append(remark(voice, rng, said[0], Rules(posts=posts)).text)
+        posts = posts.with_post(said[-1])
     assert len(set(said)) == 15
 
 

@@ -1,5 +1,5 @@
 import re
-from collections import Counter, deque
+from collections import Counter
 from random import Random
 from statistics import mean
 
@@ -8,8 +8,7 @@ import pytest
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.cleaning import clean
 from shaney.text.words import join_sentences
-from shaney.voice import ChatMessage, Rules, VoiceBuilder, remark, reply
-from shaney.voice.rules import REMEMBERED_POSTS
+from shaney.voice import ChatMessage, RecentPosts, Rules, VoiceBuilder, remark, reply
 from tests.shared import CHAT, needs_shared, real_chat, real_voice
 from tests.voice.speaking import replies, voice_of, words
 
@@ -84,11 +83,11 @@ def test_sentences_stay_apart(sentences, text):
 
 @needs_shared
 def test_on_real_chat_it_varies_its_openers_and_matches_its_length():
-    voice, rng, posts = real_voice(8000, "chitchat"), Random(1), deque(maxlen=REMEMBERED_POSTS)
+    voice, rng, posts = real_voice(8000, "chitchat"), Random(1), RecentPosts()
     said = {}
     for message in filter(None, map(clean, real_chat(12_000, "chitchat")[8000::20])):
         said[message] = reply(voice, rng, [message], Rules(posts=posts)).text
-        posts.append(said[message])
+        posts = posts.with_post(said[message])
     ((_, opened),) = Counter(words(text)[0] for text in said.values()).most_common(1)
     assert opened <= len(said) / 4
     to_long = [len(words(text)) for message, text in said.items() if len(words(message)) > 8]

@@ -3,7 +3,18 @@ from pathlib import Path
 
 import shaney.voice
 
-LAYERS = ["arrays", "rules", "index", "search", "judge", "walks", "draft", "speech", "__init__"]
+LAYERS = [
+    "arrays",
+    "memory",
+    "rules",
+    "index",
+    "search",
+    "judge",
+    "walks",
+    "draft",
+    "speech",
+    "__init__",
+]
 
 
 def test_the_voice_imports_one_way():

@@ -12,6 +12,7 @@ from shaney.imports.records import BOTS, SYSTEM, BadLineError, Record
 from shaney.imports.steps import spend
 from shaney.imports.streams import BETWEEN_VALUES, JsonStream
 from shaney.text.blocklist.phrases import normalise
+from shaney.text.laughter import is_laughing_emoji
 
 _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
 _MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
@@ -75,6 +76,9 @@ def _record(line: int, fields: Any) -> Record:
         reply_to=_replied_to(fields),
         thread=fields.get("conv") or fields.get("thread"),
     )
+    if isinstance(reactions := fields.get("reactions"), dict):
+        counts = (count for emoji, count in reactions.items() if is_laughing_emoji(emoji))
+        record.laughs = sum(count for count in counts if isinstance(count, int))
     author = record.author
     if isinstance(author, dict):  # As DiscordChatExporter writes it.
         record.author = author.get("id")
