@@ -12,6 +12,7 @@ from shaney.text.cleaning import clean
 from shaney.wording import counted
 
 _RECORDS_PER_STEP = 250
+_LONGEST_CLEANED = 4000  # Characters. Cleaning a longer text would hold up other servers.
 
 
 class ChoiceNeededError(ShaneyError):
@@ -61,7 +62,8 @@ class Survey:
 
     def _count(self, record: Record) -> None:
         # Cleaning is slow, so it is done only until a chat has shown that it has some text.
-        has_text = record.text.strip() if record.chat in self.messages else clean(record.text)
+        is_taken_on_trust = record.chat in self.messages or len(record.text) > _LONGEST_CLEANED
+        has_text = record.text.strip() if is_taken_on_trust else clean(record.text)
         if not has_text:
             self.skipped["with no text to learn"] += 1
             return
