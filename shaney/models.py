@@ -37,6 +37,8 @@ class Message:
     is_ignored: bool = False  # Whether the server ignores its author. It is not stored.
     is_from_here: bool = False  # Imported, but written in this very channel or one of its threads.
     claimed_thread_id: int | None = None  # Where its export says it was written, unconfirmed.
+    laughs: int | None = None  # How many laughing reactions it has, if that is known.
+    is_addressed: bool = False  # Whether it calls the bot. It is not stored.
 
     @property
     def place(self) -> "Place":
@@ -84,6 +86,16 @@ class Deletion:
 
 
 @dataclass(frozen=True)
+class Laughs:
+    """News of a message's laughing reactions, which never says whose they are."""
+
+    guild_id: int
+    message_id: int
+    count: int  # How many came or, if negative, went.
+    is_total: bool = False  # Whether the count is instead all that the message has.
+
+
+@dataclass(frozen=True)
 class Channel:
     """What admins have chosen for a channel."""
 
@@ -123,6 +135,14 @@ class Server:
 
     def ignores(self, user_id: int, role_ids: Iterable[int]) -> bool:
         return user_id in self.ignored_members or not self.ignored_roles.isdisjoint(role_ids)
+
+
+class Identity(NamedTuple):
+    """How a server's members can call the bot. The defaults serve until it has been there."""
+
+    user_id: int = 0
+    role_id: int = 0
+    names: Sequence[str] = ("Shaney",)  # Its own, and any nickname.
 
 
 class LogEntry(NamedTuple):

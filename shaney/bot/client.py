@@ -15,7 +15,7 @@ from discord import app_commands
 
 from shaney.bot import login, outbox, places
 from shaney.bot.history import DiscordHistory
-from shaney.bot.messages import is_by_a_person, is_ignored, to_message
+from shaney.bot.messages import identity_in, is_by_a_person, is_ignored, to_message
 from shaney.bot.parsing import EventGuard
 from shaney.bot.places import GuildPlace
 from shaney.bot.speaking import Bot
@@ -24,7 +24,8 @@ from shaney.clock import to_time
 from shaney.config import Shards
 from shaney.engine.history.protocol import describe_fault
 from shaney.errors import StorageError
-from shaney.models import Deletion, Erasure, Message, Place
+from shaney.models import Deletion, Erasure, Laughs, Message, Place
+from shaney.text.laughter import is_laughing_emoji
 
 log = logging.getLogger(__name__)
 
@@ -168,12 +169,39 @@ class Client(discord.Client):
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         if event.message_author_id in (None, self.bot.id):
             self.engine.posts.add_reactions(event.message_id, 1)
+        self._count_laugh(event, 1)
 
     async def on_raw_reaction_remove(self, event: discord.RawReactionActionEvent) -> None:
         self.engine.posts.add_reactions(event.message_id, -1)
+        self._count_laugh(event, -1)
 
     async def on_raw_reaction_clear(self, event: discord.RawReactionClearEvent) -> None:
         self.engine.posts.set_reactions(event.message_id, 0)
+        if event.guild_id and self._learns_in(event.channel_id):
+            none = Laughs(event.guild_id, event.message_id, 0, is_total=True)
+            self.engine.history.catch_up.hear_laughs(none)
+
+    async def on_raw_reaction_clear_emoji(self, event: discord.RawReactionClearEmojiEvent) -> None:
+        # The event does not say how many went, and only their sum is stored.
+        is_laugh = is_laughing_emoji(event.emoji.name or "")
+        if event.guild_id and is_laugh and self._learns_in(event.channel_id):
+            try:
+                await self.engine.history.recheck.recount_laughs(event.guild_id, event.message_id)
+            except StorageError as error:
+                self.engine.runtime.report(error)
+
+    def _count_laugh(self, event: discord.RawReactionActionEvent, change: int) -> None:
+        is_laugh = event.user_id != self.bot.id and is_laughing_emoji(event.emoji.name or "")
+        if event.guild_id and is_laugh and self._learns_in(event.channel_id):
+            laughs = Laughs(event.guild_id, event.message_id, change)
+            self.engine.history.catch_up.hear_laughs(laughs)
+
+    def _learns_in(self, place_id: int) -> bool:
+        place = self.get_channel(place_id)
+        if not isinstance(place, GuildPlace):
+            return False
+        channel = self.engine.settings.enabled(places.channel_id(place))
+        return channel is not None and channel.learns
 
     async def recount_reactions(self, place_id: int, post_id: int) -> None:
         """Ask Discord how many reactions a post has, in case some came during a gap."""
@@ -208,7 +236,14 @@ class Client(discord.Client):
         joined_at = to_time(guild.me.joined_at) if guild.me and guild.me.joined_at else 0
         listed = {channel.id for channel in guild.channels}
         self.engine.settings.member_counts[guild.id] = guild.member_count or 0
+        if guild.me:
+            self.engine.settings.identities[guild.id] = identity_in(guild)
         self.engine.arrived(guild.id, joined_at, listed, places.visible_ids(guild))
+
+    async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
+        if after.id == self.bot.id:
+            self.engine.settings.identities[after.guild.id] = identity_in(after.guild)
+            self.engine.settings.note_presence(after.guild.id)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         log.info("Joined server %d.", guild.id)

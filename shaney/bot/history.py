@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import discord
 
 from shaney.bot import outbox, places
-from shaney.bot.messages import is_by_a_person, to_message
+from shaney.bot.messages import count_laughs, is_by_a_person, to_message
 from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.clock import FOREVER, time_of, to_datetime
 from shaney.engine.history.protocol import (
@@ -180,7 +180,9 @@ class DiscordHistory:
                 message = discord.Message(state=client._connection, channel=source, data=data)
                 if not (by_anyone or is_by_a_person(message)):
                     return None
-                return to_message(message, place, client.user.id if client.user else 0)
+                read = to_message(message, place, client.user.id if client.user else 0)
+                read.laughs = count_laughs(message) if data is payload else None
+                return read
             except Exception as error:
                 fault = describe_fault(error)
         raise UnreadableError(fault)

@@ -7,9 +7,10 @@ import discord
 
 from shaney.clock import time_of, to_time
 from shaney.engine import Engine
-from shaney.models import LONGEST_TENURE_KEPT, Message, Place
-from shaney.text.cleaning import clean, is_command
-from shaney.text.patterns import CUSTOM_EMOJI
+from shaney.models import LONGEST_TENURE_KEPT, Identity, Message, Place
+from shaney.text.calling import asks_for_help, without_name
+from shaney.text.cleaning import clean
+from shaney.text.laughter import is_laughing_emoji
 
 Author = discord.Member | discord.User
 
@@ -18,10 +19,6 @@ _EXCHANGES_REMEMBERED = 500
 # "[Imitation of Ann]" above a post, and "**Ann:** " before a line of a scene
 _LABELS = re.compile(r"\A\[.*\]\n|^\*\*.*?:\*\* ", re.MULTILINE)
 _CHAT = (discord.MessageType.default, discord.MessageType.reply)
-# "shaney, hello", but not "shaney's" or "shaney.py"
-_AFTER_AN_OPENING = r"(?![\w'’-]|\.\w)[,:!]?"
-# "thanks shaney!", or with an emoticon or an emoji after it
-_AT_THE_END = rf"(?=(?:{CUSTOM_EMOJI}|<3|[:;=]-?[dpo3]\b|\bxd\b|\W){{0,9}}+\Z)"
 
 
 def is_by_a_person(message: discord.Message) -> bool:
@@ -51,29 +48,37 @@ def _replied_to(message: discord.Message) -> discord.Message | None:
 
 
 def prompt_in(message: discord.Message) -> str:
-    """What a message asks of the bot, cleaned and without the bot's name."""
-    return clean(_without_name(message) or message.content)
+    """What a message tells the bot, without the bot's name, and not yet cleaned."""
+    return _without_name(message) or message.content
+
+
+def count_laughs(message: discord.Message) -> int:
+    """How many laughing reactions a fetched message has, less the bot's own."""
+    laughing = (each for each in message.reactions if is_laughing_emoji(str(each.emoji)))
+    return sum(each.count - each.me for each in laughing)
 
 
 def _without_name(message: discord.Message) -> str | None:
     """A message's text less the bot's name or nickname, or None unless it opens or ends so."""
     if not (message.guild and message.guild.me):
         return None
-    text = message.content
-    for name in (message.guild.me.name, message.guild.me.nick):
-        if name and name.lower() in text.lower():
-            called = rf"\*{{0,3}}@?{re.escape(name)}\*{{0,3}}+"
-            opens = rf"\A{called}{_AFTER_AN_OPENING}"
-            ends = rf"(?:,?\s|,){called}{_AT_THE_END}"
-            rest, count = re.subn(f"(?i){opens}|{ends}", "", text)
-            if count and not is_command(text):
-                return f" {rest}"
-    return None
+    return without_name(message.content, _names(message.guild.me))
+
+
+def _names(me: discord.Member) -> tuple[str, ...]:
+    return (me.name, me.nick) if me.nick else (me.name,)
+
+
+def identity_in(guild: discord.Guild) -> Identity:
+    """How a server's members can call the bot."""
+    return Identity(guild.me.id, guild.self_role.id if guild.self_role else 0, _names(guild.me))
 
 
 def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
     """Turn a Discord message into the engine's. Its text is empty if none may be learned."""
-    is_learned = not (message.message_snapshots or is_addressed_to(bot_id, message))
+    is_addressed = is_addressed_to(bot_id, message)
+    text = clean(prompt_in(message))
+    is_learned = not (message.message_snapshots or (is_addressed and asks_for_help(text)))
     time = time_of(message.id)
     joined = joined_at(message.author)
     is_recent = joined is not None and time - joined < LONGEST_TENURE_KEPT
@@ -84,10 +89,11 @@ def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
         thread_id=None if place.id == place.channel_id else place.id,
         author_id=message.author.id,
         time=time,
-        text=clean(message.content) if is_learned else "",
+        text=text if is_learned else "",
         version=to_time(message.edited_at) if message.edited_at else 0,
         reply_to=message.reference.message_id if message.reference else None,
         tenure=max(time - joined, 0) if joined and is_recent else None,
+        is_addressed=is_addressed,
     )
 
 
@@ -119,8 +125,8 @@ class Exchanges:
     def __init__(self) -> None:
         self._by_message: OrderedDict[int, tuple[str, ...]] = OrderedDict()
 
-    def up_to(self, message: discord.Message) -> tuple[str, ...]:
-        """The cleaned texts of a message and of the replies that led to it, oldest first."""
+    def up_to(self, message: discord.Message, prompt: str) -> tuple[str, ...]:
+        """The cleaned texts of the replies that led to a message, and last its own `prompt`."""
         earlier: tuple[str, ...] = ()
         if post := _replied_to(message):
             answered = post.reference.message_id if post.reference else None
@@ -128,7 +134,7 @@ class Exchanges:
                 *self._by_message.get(answered or 0, ()),
                 clean(_LABELS.sub("", post.content)),
             )
-        exchange = (*earlier, prompt_in(message))[-_TURNS_IN_AN_EXCHANGE:]
+        exchange = (*earlier, prompt)[-_TURNS_IN_AN_EXCHANGE:]
         self._by_message[message.id] = exchange
         if len(self._by_message) > _EXCHANGES_REMEMBERED:
             self._by_message.popitem(last=False)

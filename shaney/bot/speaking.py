@@ -13,7 +13,7 @@ from functools import partial
 
 import discord
 
-from shaney.bot import outbox, places
+from shaney.bot import names, outbox, places
 from shaney.bot.messages import (
     Author,
     Exchanges,
@@ -31,6 +31,7 @@ from shaney.engine import Engine
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.speaker import Request, SpeakResult
 from shaney.models import Channel, Place
+from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean
 from shaney.wording import backfill_progress, moment, still_listening
 
@@ -130,10 +131,12 @@ class Bot:
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):
             return
-        if prompt_in(message).lower().rstrip("?!.") == "help":
+        if asks_for_help(clean(prompt_in(message))):
             await self.posting.post(place, "`/help` shows what you can do with me.", message)
         else:
-            await self._speak(place, Request(exchange=self._exchanges.up_to(message)), message)
+            prompt = await names.with_names(self.engine, prompt_in(message), message.mentions)
+            exchange = self._exchanges.up_to(message, prompt)
+            await self._speak(place, Request(exchange=exchange, answering=message.id), message)
 
     async def _point_to_enable(self, message: discord.Message, place: GuildPlace) -> None:
         """Say how to enable the bot, but only to one who pings it, and never during a pause."""
@@ -152,7 +155,7 @@ class Bot:
         if not topic or is_newcomer(self.engine, channel.guild_id, message.author):
             return
         if self.turns.take_to_chime_in(channel, message.author.id):
-            await self._speak(place, Request(exchange=(topic,), asked=False))
+            await self._speak(place, Request(exchange=(topic,), asked=False, answering=message.id))
 
     async def _speak_on_timer(self, place: GuildPlace) -> None:
         if self.turns.take_on_timer(places.channel_id(place)):

@@ -19,7 +19,13 @@ from shaney.models import Erasure, Selection
 from shaney.store.locks import is_in_use
 from shaney.store.messages import gate, selections
 from shaney.store.opening import open_store
-from shaney.store.settings import add_channel, all_channels, all_servers, find_channel
+from shaney.store.settings import (
+    add_channel,
+    all_channels,
+    all_servers,
+    find_channel,
+    find_identity,
+)
 from shaney.wording import counted
 
 _SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
@@ -51,7 +57,7 @@ def import_files(
                 f"Channel {channel_id} is in server {channel.guild_id}, not {guild_id}."
             )
         (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
-        importer = Importer(store.cipher, server, channel)
+        importer = Importer(store.cipher, server, channel, store.read(find_identity, guild_id))
         for batch in filter(None, importer.batches(surveys, gate.LARGEST_BATCH, advance)):
             time.sleep(_SECONDS_BETWEEN_BATCHES)
             importer.outcomes.update(store.write(gate.admit, batch, asked=True))
@@ -89,7 +95,8 @@ def export(channel_id: int) -> None:
         total = selections.count_by_channel(session, everything).total()
         with progress("Exporting", total) as advance:
             for kept in selections.oldest_first(session, everything):
-                sys.stdout.write(json_line(kept.id, kept.author_id, kept.time, kept.text))
+                line = json_line(kept.id, kept.author_id, kept.time, kept.text, laughs=kept.laughs)
+                sys.stdout.write(line)
                 advance(1)
 
 

@@ -8,17 +8,17 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from shaney.models import Deletion, Message
+from shaney.models import Deletion, Laughs, Message
 from shaney.store import progress
-from shaney.store.messages import gate, removals
+from shaney.store.messages import gate, laughs, removals
 from shaney.store.store import Session
 
 
 @dataclass(slots=True)
 class Event:
-    """An event is a new, edited or deleted message. Consecutive events share a transaction."""
+    """An event is a message, an edit, a deletion or a laugh. Consecutive ones share a commit."""
 
-    change: Message | Deletion
+    change: Message | Deletion | Laughs
     moves_mark: bool = False  # Whether the next catch-up may start after this message.
     number: int = 0  # Its place in the order of all items.
     has_failed: bool = False
@@ -28,7 +28,9 @@ class Event:
         """These messages' stored text must not be used again, being deleted or edited."""
         if isinstance(self.change, Deletion):
             return self.change.message_ids
-        return [self.change.id] if self.change.version else []
+        if isinstance(self.change, Message) and self.change.version:
+            return [self.change.id]
+        return []
 
     @property
     def is_vital(self) -> bool:
@@ -58,11 +60,15 @@ Item = Event | Job
 def take_in(session: Session, events: list[Event]) -> None:
     """Store a batch of events, and move each channel's mark up to its newest message."""
     messages = []
+    reactions = []
     newest: dict[int, int] = {}
     for event in events:
         change = event.change
         if isinstance(change, Deletion):
             removals.apply_deletion(session, change)
+            continue
+        if isinstance(change, Laughs):
+            reactions.append(change)
             continue
         messages.append(change)
         if event.moves_mark:
@@ -70,3 +76,4 @@ def take_in(session: Session, events: list[Event]) -> None:
     if messages:
         gate.admit(session, messages)
         progress.move_marks(session, newest)
+    laughs.apply(session, reactions)

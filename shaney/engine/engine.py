@@ -15,11 +15,11 @@ from shaney.engine.history.catch_up import Access, CatchUp
 from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import History
 from shaney.engine.history.recheck import Recheck
-from shaney.engine.importing import Announce, Uploads
 from shaney.engine.posts import Posts
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import AuditLog, Members, Restores, SettingsCache
 from shaney.engine.speaker import Request, Speaker
+from shaney.engine.uploads import Announce, Uploads
 from shaney.models import Channel, Erasure, Message, Reason, Selection
 from shaney.store.messages.erasures import begin
 from shaney.store.store import Store
@@ -170,6 +170,13 @@ class Engine:
         elif erasure.reason == Reason.OPT_OUT and erasure.selection.author_id:
             self.members.overrule_opt_in(erasure.selection.author_id)
         return erasing
+
+    async def has_opted_out(self, user_id: int) -> bool:
+        """Say whether a member has opted out. It counts even before it is saved."""
+        if Erasure.of_member(user_id) in self.erasures.unsaved:
+            return True
+        member = await self.members.find(user_id)
+        return member.opted_out
 
     async def knowledge(self, channel: Channel, channel_ids: SourceChannels) -> Knowledge:
         """Count the messages that a channel speaks from, and try whether they are enough."""

@@ -1,44 +1,24 @@
-"""Importing files into a channel, from the terminal or from an admin's upload."""
+"""Turning files' records into a channel's messages, for the terminal and for uploads alike."""
 
-import asyncio
-import logging
 import re
 from collections import Counter, OrderedDict
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
 from shaney.clock import time_of
-from shaney.engine.runtime import Runtime
-from shaney.engine.settings import SettingsCache
-from shaney.errors import ShaneyError
-from shaney.imports import corpus, dates, files
-from shaney.imports.options import Overrides
+from shaney.engine.calls import DISCORD_FORMATS, Calls
+from shaney.imports import corpus, dates
 from shaney.imports.records import Chat, Record
-from shaney.imports.survey import Survey, choose
-from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Message, PendingUpload, Server
+from shaney.imports.survey import Survey
+from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Identity, Message, Server
 from shaney.store.cipher import Cipher
-from shaney.store.messages import selections, uploads
 from shaney.store.messages.gate import Verdict
-from shaney.text.cleaning import recleaned, tidy
-from shaney.wording import counted
+from shaney.text.calling import asks_for_help
+from shaney.text.cleaning import clean, recleaned, tidy
 
-log = logging.getLogger(__name__)
-
-Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and says if it arrived.
-
-# The limits of an upload.
-LARGEST_FILE = 25_000_000
-LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=100_000)
-QUOTA_MESSAGES = 250_000  # For each server.
-QUOTA_BYTES = 25_000_000
-EVERY_CHAT = "*"
-
-_CANCELLED = "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
 _MESSAGES_PER_STEP = 250
 _LONGEST_UPLOADED = 20_000  # Characters. Cleaning more would hold up other servers.
 _TOO_LONG = f"over {_LONGEST_UPLOADED:,} characters long"
@@ -56,11 +36,18 @@ class Importer:
     """
 
     def __init__(
-        self, cipher: Cipher, server: Server, channel: Channel, *, uploaded: bool = False
+        self,
+        cipher: Cipher,
+        server: Server,
+        channel: Channel,
+        identity: Identity,
+        *,
+        uploaded: bool = False,
     ) -> None:
         self._cipher = cipher
         self._server = server
         self._channel = channel
+        self._calls = Calls(identity)
         self._uploaded = uploaded
         self._made_up = lru_cache(maxsize=10_000)(self._make_up)
         self._by_own_id: OrderedDict[str, int] = OrderedDict()  # For other services' replies.
@@ -99,11 +86,15 @@ class Importer:
 
     def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
         self.outcomes.update(batch.skipped)
+        self._calls.note_posts(batch.by_bots)
         for record in batch.records:
             if self._uploaded and len(record.text) > _LONGEST_UPLOADED:
                 self.outcomes[_TOO_LONG] += 1
             elif message := self._message(record, repeats):
-                self._note_origin(message, record.chat or batch.file.lone_chat)
+                chat = record.chat or batch.file.lone_chat
+                self._note_origin(message, chat)
+                if chat and batch.file.format in DISCORD_FORMATS:
+                    self._note_call(message, record)
                 yield message
             else:
                 self.outcomes[Verdict.EMPTY] += 1
@@ -123,6 +114,13 @@ class Importer:
             message.claimed_thread_id = place_id
         message.time = time_of(message.id)  # By this it is found among a page's messages.
         self.has_any_to_check = True
+
+    def _note_call(self, message: Message, record: Record) -> None:
+        """Mark a message that called the bot, and give it the text that it would have had live."""
+        if said := self._calls.said_to_bot(record):
+            text = clean(said)
+            message.text = "" if asks_for_help(text) else text
+            message.is_addressed = True
 
     def _message(self, record: Record, repeats: "_Repeats") -> Message | None:
         tidied = tidy(record.text)
@@ -150,6 +148,7 @@ class Importer:
             reply_to=self._link(record, message_id),
             uploaded=self._uploaded,
             is_ignored=author_id in self._server.ignored_members,
+            laughs=record.laughs or None,
         )
 
     def _id_by_content(self, record: Record, tidied: str, repeats: "_Repeats") -> int:
@@ -202,144 +201,3 @@ class _Repeats:
         self._counts[bucket] = earlier + 1
         self._moments[bucket] = moment
         return earlier
-
-
-class Upload(NamedTuple):
-    """A file that an admin has attached, and the conversation that they chose from it."""
-
-    name: str
-    size: int
-    download: Callable[[], Awaitable[bytes]]
-    chat: str | None
-
-
-class Findings(NamedTuple):
-    """What an upload holds, for the admin to confirm."""
-
-    formats: list[str]
-    chats: list[str]
-    messages: int
-    authorless: int
-    quota_left: int  # Messages, afterwards.
-
-
-class Uploads:
-    """Imports the files that admins upload, one at a time and only ever in memory."""
-
-    def __init__(self, runtime: Runtime, settings: SettingsCache) -> None:
-        self._runtime = runtime
-        self._settings = settings
-        self._turn = asyncio.Lock()
-        self._under_way: dict[int, PendingUpload] = {}  # By id.
-
-    async def examine(self, channel: Channel, upload: Upload) -> Findings:
-        """Check an upload and describe it. Nothing is kept, so `take` downloads it again."""
-        async with self._turn:
-            survey, quota_left = await self._survey(channel, upload)
-        return Findings(
-            sorted({file.format for file in survey.corpus.files}),
-            sorted(chat.name for chat in survey.chosen if chat),
-            survey.total(survey.messages),
-            survey.total(survey.authorless),
-            quota_left,
-        )
-
-    async def take(self, pending: PendingUpload, upload: Upload, announce: Announce) -> Importer:
-        """Import and announce all of an upload, or else keep none of it and raise.
-
-        Returns the importer, which has counted what was learned and what was skipped.
-        """
-        channel = self._settings.channel(pending.guild_id, pending.channel_id)
-        server = self._settings.server(pending.guild_id)
-        importer = Importer(self._runtime.store.cipher, server, channel, uploaded=True)
-        async with self._all_or_nothing(pending):
-            # Before its turn comes, so that an erasure cancels one that is waiting too.
-            await self._runtime.write(uploads.begin, pending)
-            async with self._turn:
-                survey, _ = await self._survey(channel, upload)
-                await self._write(pending, importer, survey)
-                written = pending._replace(learned=importer.outcomes[Verdict.LEARNED])
-                await self._finish(written, announce)
-        return importer
-
-    def is_under_way(self, channel_ids: Collection[int]) -> bool:
-        return any(pending.channel_id in channel_ids for pending in self._under_way.values())
-
-    async def resume(self, announce: Announce) -> list[int]:
-        """Finish each upload that a restart left lacking only its notice, and discard the others.
-
-        Returns the ids of the channels that have gained one.
-        """
-        channel_ids = []
-        async with self._turn:
-            for pending in await self._runtime.read(uploads.unfinished):
-                is_mine = self._runtime.config.shards.owns(pending.guild_id)
-                if not is_mine or pending.id in self._under_way:
-                    continue
-                try:
-                    async with self._all_or_nothing(pending):
-                        if pending.learned is None:
-                            raise ShaneyError("Nothing was imported: a restart cut it short.")
-                        await self._finish(pending, announce)
-                    channel_ids.append(pending.channel_id)
-                except ShaneyError as error:
-                    log.warning("The upload to channel %s failed. %s", pending.channel_id, error)
-        return channel_ids
-
-    @asynccontextmanager
-    async def _all_or_nothing(self, pending: PendingUpload) -> AsyncIterator[None]:
-        """Count an upload as under way while the block runs, and discard it if that fails."""
-        self._under_way[pending.id] = pending
-        try:
-            yield
-        except Exception:
-            while await self._runtime.write(uploads.discard_step, pending.id):
-                pass
-            raise
-        finally:
-            del self._under_way[pending.id]
-
-    async def _write(self, pending: PendingUpload, importer: Importer, survey: Survey) -> None:
-        batches = importer.batches([survey], _MESSAGES_PER_STEP)
-        while (batch := await self._runtime.compute_step(next, batches, None)) is not None:
-            if batch:
-                verdicts = await self._runtime.write(uploads.write, pending.id, batch)
-                if verdicts is None:
-                    raise ShaneyError(_CANCELLED)
-                importer.outcomes.update(verdicts)
-
-    async def _finish(self, written: PendingUpload, announce: Announce) -> None:
-        if not await self._runtime.write(uploads.note_written, written.id, written.learned or 0):
-            raise ShaneyError(_CANCELLED)
-        if written.learned and not await announce(written):
-            raise ShaneyError("Nothing was imported, because I could not post the notice.")
-        if not await self._runtime.write(uploads.finish, written.id):
-            raise ShaneyError(_CANCELLED)
-
-    async def _survey(self, channel: Channel, upload: Upload) -> tuple[Survey, int]:
-        """Survey an upload, and return with it how many messages the quota would have left."""
-        if upload.size > LARGEST_FILE:
-            raise ShaneyError(
-                f"I take up to {LARGEST_FILE // 10**6} MB. Export it without media, or zip it."
-            )
-        entry = files.in_memory(upload.name, await upload.download(), LIMITS)
-        opening = corpus.open_in_steps(entry, Overrides())
-        opened = None
-        while opened is None:
-            opened = await self._runtime.compute_step(next, opening)
-        survey = Survey(opened)
-        steps = survey.steps()
-        while await self._runtime.compute_step(next, steps, False):
-            if survey.messages.total() > 10 * QUOTA_MESSAGES:
-                raise ShaneyError("That file holds far more than a server may upload.")
-        names = [upload.chat] if upload.chat and upload.chat != EVERY_CHAT else []
-        await asyncio.to_thread(choose, [survey], names, upload.chat == EVERY_CHAT, channel.id)
-        count, size = await self._runtime.read(selections.upload_totals, channel.guild_id)
-        left = QUOTA_MESSAGES - count - survey.total(survey.messages)
-        if left < 0 or size + survey.total(survey.characters) > QUOTA_BYTES:
-            raise ShaneyError(
-                f"That would pass this server's quota of {QUOTA_MESSAGES:,} uploaded messages or "
-                f"{QUOTA_BYTES // 10**6} MB of text. It has {counted(count)} so far. Whoever "
-                "hosts me can import more with `shaney import`."
-            )
-        return survey, left

@@ -17,12 +17,12 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from shaney.engine.changes import Event, Item, Job, take_in
 from shaney.engine.health import FIRST_RETRY_SECONDS, Health, back_off
 from shaney.errors import StorageError, StorageFault
-from shaney.models import Deletion, Message
+from shaney.models import Deletion, Laughs, Message
 from shaney.store.messages import gate
 from shaney.store.reserve import Reserve
 from shaney.store.store import P, Query, Session, Store, T
@@ -32,6 +32,14 @@ log = logging.getLogger(__name__)
 CAPACITY = 30_000  # Past this, new messages are dropped and later read from history.
 _SECONDS_TO_GATHER = 0.25  # A commit costs about the same for one event as for fifty.
 _NOT_SAVED = StorageError(StorageFault.FAULTY, "a change could not be written")
+
+
+class _LatestTexts(NamedTuple):
+    """A channel's newest queued text, with its place in the queue and that of the one before."""
+
+    message_id: int
+    number: int
+    number_before: int
 
 
 class Intake:
@@ -56,7 +64,7 @@ class Intake:
         self._progress = asyncio.Condition()
         self._count = 0  # How many items have ever been queued.
         self._failures = 0
-        self._latest_text: dict[int, int] = {}  # By channel: the number of its newest queued text.
+        self._latest_texts: dict[int, _LatestTexts] = {}  # By channel.
         self.erasing: Counter[int] = Counter()  # Ids whose edit or delete is not yet written.
         self.is_stuck = False  # Whether the whole queue is waiting for the database.
 
@@ -64,16 +72,22 @@ class Intake:
     def is_full(self) -> bool:
         return len(self._queue) + len(self._held) >= CAPACITY
 
-    def holds_text_for(self, channel_ids: Iterable[int]) -> bool:
-        """Say whether any text from these channels is about to be written."""
-        return not all(self._is_past(self._latest_text.get(key, 0)) for key in channel_ids)
+    def holds_text_for(self, channel_ids: Iterable[int], except_id: int = 0) -> bool:
+        """Say whether any text from these channels, but for one message's, is yet to be written."""
+        for latest in filter(None, map(self._latest_texts.get, channel_ids)):
+            number = latest.number_before if latest.message_id == except_id else latest.number
+            if not self._is_past(number):
+                return True
+        return False
 
-    def add(self, change: Message | Deletion, *, moves_mark: bool = False) -> None:
-        """Queue a new message, an edit or a deletion."""
+    def add(self, change: Message | Deletion | Laughs, *, moves_mark: bool = False) -> None:
+        """Queue a new message, an edit, a deletion or news of laughs."""
         event = Event(change, moves_mark)
         self._append(event)
         if isinstance(change, Message) and change.text:
-            self._latest_text[change.channel_id] = event.number
+            before = self._latest_texts.get(change.channel_id)
+            latest = _LatestTexts(change.id, event.number, before.number if before else 0)
+            self._latest_texts[change.channel_id] = latest
         if erased := event.erased_ids:
             self.erasing.update(erased)
 

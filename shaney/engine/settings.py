@@ -11,7 +11,7 @@ from dataclasses import replace
 from shaney.clock import MINUTE, SECOND
 from shaney.engine.runtime import Runtime
 from shaney.imports.formats.json_messages import json_line
-from shaney.models import Channel, LogEntry, Member, Selection, Server
+from shaney.models import Channel, Identity, LogEntry, Member, Selection, Server
 from shaney.store.admin.restore import note_told, shut_out_unknown_time, untold_channels
 from shaney.store.journal import add_log_entry, newest_log_entries
 from shaney.store.messages import selections
@@ -21,10 +21,10 @@ from shaney.store.settings import (
     allow_imitation,
     drop_server,
     find_member,
-    note_presence,
     opt_in,
     opt_out,
     save_channel,
+    save_identity,
     save_server,
 )
 from shaney.store.store import Session
@@ -49,6 +49,7 @@ class SettingsCache:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.bot_id = 0
+        self.identities: dict[int, Identity] = {}  # By server.
         self.member_counts: dict[int, int] = {}  # By server.
         self._channels: dict[int, Channel] = {}
         self._channel_ids: dict[int, set[int]] = {}  # By server.
@@ -119,7 +120,15 @@ class SettingsCache:
     def save_server(self, server: Server) -> None:
         self._servers[server.id] = server
         self._runtime.save(("server", server.id), save_server, server)
-        self._runtime.write(note_presence, self.bot_id, [server.id])
+        self.note_presence(server.id)
+
+    def note_presence(self, guild_id: int) -> None:
+        """Save that the bot is in a server, and what it is called there, which imports need."""
+        self._runtime.write(save_identity, guild_id, self.identity(guild_id))
+
+    def identity(self, guild_id: int) -> Identity:
+        """Return how the bot can be called in a server."""
+        return self.identities.get(guild_id) or Identity(self.bot_id)
 
     def drop(self, channel_ids: Collection[int]) -> None:
         """Drop some channels' settings from memory, but not from the store."""
@@ -135,7 +144,7 @@ class SettingsCache:
     def save_channel(self, channel: Channel, at: int) -> Channel:
         self._keep(channel)
         self._runtime.save(("channel", channel.id), save_channel, channel, at)
-        self._runtime.write(note_presence, self.bot_id, [channel.guild_id])
+        self.note_presence(channel.guild_id)
         return channel
 
     def _keep(self, channel: Channel) -> None:
@@ -250,5 +259,8 @@ def _export(session: Session, user_id: int) -> list[bytearray]:
             "channel": message.channel_id,
             "thread": message.thread_id,
         }
-        files[-1] += json_line(message.id, user_id, message.time, message.text, **place).encode()
+        line = json_line(
+            message.id, user_id, message.time, message.text, laughs=message.laughs, **place
+        )
+        files[-1] += line.encode()
     return files

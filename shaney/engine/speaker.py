@@ -1,6 +1,7 @@
 """The one path from a request to an utterance that uses nothing erased."""
 
 import asyncio
+import sys
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from random import Random
 
 import numpy as np
 
+from shaney.engine.chains import newest
 from shaney.engine.chains.cache import ChainCache
 from shaney.engine.chains.follower import Coverage, Snapshot, SourceChannels
 from shaney.engine.erasing import Erasures, erased_since
@@ -26,7 +28,9 @@ _MOST_ATTEMPTS = 8
 _CAUTIOUS_ATTEMPTS = 2  # The last attempts use only messages that need no confirming.
 _RECENT_MESSAGES = 4
 _MOST_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have changed.
+_ATTEMPTS_FROM_THE_NEWEST = 3
 _CHANNELS_WITH_POSTS = 2000
+_SHARE_FOR_POSTS = 1 / 8  # Of the memory budget, at most.
 _WORDS_IN_A_RAMBLE = 60
 
 
@@ -42,6 +46,12 @@ class Request:
     like: tuple[int, ...] = ()  # A member to imitate, or several for a scene.
     asked: bool = True  # Unasked, silence is better than repeating itself.
     emoji_ids: frozenset[int] | None = None  # The custom emoji that can be shown, if not all.
+    answering: int = 0  # The id of the message that it answers, which is no material for that.
+
+    @property
+    def topic(self) -> str:
+        """These are the words that someone has just asked about."""
+        return "\n".join([self.about or "", self.opening, *self.exchange[-1:]])
 
 
 @dataclass(frozen=True)
@@ -112,11 +122,47 @@ class Speaker:
     ) -> SpeakResult:
         """Compose an utterance without asking Discord about its source messages."""
         self.chains.note_source_channels(channel.id, channel_ids)
-        snapshot = await self.chains.snapshot(channel_ids)
+        snapshot = await self.chains.snapshot(channel_ids, request.answering)
         while (gone := await self._erased(channel, snapshot.coverage)) is None:
             self.chains.unload(channel_ids)  # So much is erased that it is cheaper to start afresh.
             snapshot = await self.chains.snapshot(channel_ids)
+        if request.asked and await newest.has_news_of(
+            self.runtime, snapshot, request.topic, request.answering
+        ):
+            result = await self._draft_from_newest(channel, snapshot, request, only_seen)
+            if result:
+                return result
+        return await self._draft_from(channel, snapshot, gone, request, only_seen)
+
+    async def _draft_from_newest(
+        self, channel: Channel, usual: Snapshot, request: Request, only_seen: bool
+    ) -> SpeakResult | None:
+        """Try to speak from the newest messages alone, without copying any in the usual chain."""
+        snapshot = await newest.snapshot_of_newest(self.runtime, usual.coverage.channel_ids)
+        gone = await self._erased(channel, snapshot.coverage)
+        if gone is None:
+            return None
+        for _ in range(_ATTEMPTS_FROM_THE_NEWEST):
+            result = await self._draft_from(channel, snapshot, gone, request, only_seen)
+            if not (result.utterance and result.utterance.is_on_topic):
+                return None
+            if not newest.parrots_any(result.utterance.text, usual):
+                return result
+        return None
+
+    async def _draft_from(
+        self,
+        channel: Channel,
+        snapshot: Snapshot,
+        gone: set[int],
+        request: Request,
+        only_seen: bool,
+    ) -> SpeakResult:
+        """Compose an utterance from a snapshot, less the messages that are `gone`."""
+        channel_ids = snapshot.coverage.channel_ids
         recent = await self.runtime.read(feed.newest, channel.id, _RECENT_MESSAGES)
+        if request.answering:
+            gone = gone | {request.answering}
         unusable = gone
         if only_seen:
             unusable = gone | await self._unseen(channel, snapshot)
@@ -125,6 +171,7 @@ class Speaker:
             blocked=self.settings.blocked(channel.guild_id),
             emoji_ids=request.emoji_ids,
             posts=self._posts.get(channel.id, RecentPosts()),
+            laughs=await self.chains.laughs(channel_ids),
             talk=[message.text for message in recent if message.id not in gone],
             may_repeat=request.asked,
         )
@@ -181,10 +228,25 @@ class Speaker:
 
     def _remember(self, channel_id: int, utterance: Utterance) -> None:
         """Remember a post, so that the channel does not hear it again soon."""
-        self._posts[channel_id] = utterance.after(self._posts.get(channel_id, RecentPosts()))
-        self._posts.move_to_end(channel_id)
-        if len(self._posts) > _CHANNELS_WITH_POSTS:
-            self._posts.popitem(last=False)
+        posts = utterance.after(self._take_posts(channel_id))
+        self._posts[channel_id] = posts
+        self.chains.bytes_in_posts += _size_of(posts)
+        most_bytes = _SHARE_FOR_POSTS * self.runtime.config.memory_mb * 1_000_000
+        while len(self._posts) > _CHANNELS_WITH_POSTS or self.chains.bytes_in_posts > most_bytes:
+            self._take_posts(next(iter(self._posts)))
+
+    def _take_posts(self, channel_id: int) -> RecentPosts:
+        """Take a channel's recent posts out of memory and out of the budget, and return them."""
+        if channel_id not in self._posts:
+            return RecentPosts()
+        posts = self._posts.pop(channel_id)
+        self.chains.bytes_in_posts -= _size_of(posts)
+        return posts
+
+
+def _size_of(posts: RecentPosts) -> int:
+    """Return the bytes that some recent posts take, which they keep in flat strings and arrays."""
+    return sum(map(sys.getsizeof, vars(posts).values()))
 
 
 def _compose(

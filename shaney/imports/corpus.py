@@ -16,7 +16,7 @@ from shaney.imports import detect, files
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import discord_exporter, messenger, table
 from shaney.imports.options import Format, Overrides
-from shaney.imports.records import BadFileError, BadLineError, Chat, Record
+from shaney.imports.records import BOTS, BadFileError, BadLineError, Chat, Record
 from shaney.imports.steps import in_steps, spend
 
 SAMPLE = Path(__file__).with_name("sample.txt")
@@ -74,6 +74,7 @@ class Batch:
     file: CorpusFile
     records: list[Record] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # By reason.
+    by_bots: list[Record] = field(default_factory=list)  # Among the skipped.
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,8 @@ class Corpus:
                         batch.skipped[record.skipped_as] += 1
                     else:
                         batch.records.append(record)
+                    if record.skipped_as == BOTS:
+                        batch.by_bots.append(record)
                 yield batch
 
 

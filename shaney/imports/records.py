@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shaney.imports import dates
+from shaney.text.laughter import is_laughing_emoji
 from shaney.text.patterns import Pattern
 
 LONGEST_RECORD = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
@@ -21,6 +22,8 @@ FORWARDED = "forwarded"
 # Normalising a pile of accents takes the square of its height, and stops every thread meanwhile.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
 _CHARACTERS_PER_MARK = 10  # Of the limit on a message's length.
+_LONGEST_EMOJI = 100  # Characters, which is more than any custom one's name has.
+_COUNT = re.compile(r"[0-9]{1,6}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
 
@@ -74,6 +77,7 @@ class Record:
     chat: Chat | None = None
     is_foreign: bool = False  # Whether its ids are another service's, however much like Discord's.
     as_written: str | None = None  # The text before any reading, where that is not `text`.
+    mentions: str = ""  # A text with those that reading drops, as `<@id>` or `@name`.
     skipped_as: str | None = None  # Why it is not a member's message, if it is not.
 
     def check(self, longest_text: int) -> None:
@@ -125,6 +129,20 @@ class Record:
                 "opt-outs and deletions could not be honoured. Use the file as it was exported.",
             )
         return None
+
+
+def count_laughs(reactions: Iterable[tuple[object, object]]) -> int:
+    """Add up the laughs among pairs of an emoji and its count. A faulty count adds nothing."""
+    return sum(
+        int(str(count))
+        for emoji, count in reactions
+        if _COUNT.fullmatch(str(count)) and is_laughing_emoji(str(emoji)[:_LONGEST_EMOJI])
+    )
+
+
+def objects_in(value: object) -> list[dict[str, Any]]:
+    """Return the objects in a JSON array, or none if the value is no array."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
 def with_their_lines(parts: Iterable[Record | str], longest: int) -> Iterable[Record]:

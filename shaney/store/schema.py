@@ -16,6 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
     column,
     false,
+    literal_column,
 )
 
 FORMAT = "3"  # The newest migration.
@@ -41,6 +42,8 @@ state = Table(
     Column("aware_from", BigInteger, nullable=False),  # It knows every choice since this id.
     Column("unaware_from", BigInteger),  # A backup knows no choice made since this id.
     Column("id_key", LargeBinary),  # After a rekey: the key that made-up ids come from, sealed.
+    # Messages that call the bot are learned from this id on. Earlier, it promised not to.
+    Column("addressed_from", BigInteger, nullable=False, server_default="0"),
 )
 
 # Each server's settings, and whether the bot is still in it.
@@ -56,6 +59,8 @@ guilds = Table(
     Column("ignored_members", JSON),
     Column("ignored_roles", JSON),
     Column("paused_until", BigInteger, nullable=False, server_default="0"),
+    Column("bot_role_id", BigInteger),
+    Column("bot_names", JSON),
 )
 
 # Each channel's settings, and how far its history has been read.
@@ -104,6 +109,8 @@ members = Table(
 # Whether Discord can be asked about a message. Written with OR, its index would also seem fit for
 # the queries that leave out every import, and SQLite might pick it for them.
 IS_CHECKABLE = ~(column("imported", Boolean) & ~column("is_from_here", Boolean))
+# A bound zero would keep a query from using the index that has this condition.
+HAS_LAUGHS = column("laughs") > literal_column("0")
 
 # Everything about a learned message but its text.
 messages = Table(
@@ -125,6 +132,7 @@ messages = Table(
     Column("upload_id", BigInteger),
     Column("is_from_here", Boolean, nullable=False, server_default=false()),
     Column("claimed_thread_id", BigInteger),
+    Column("laughs", BigInteger),
     UniqueConstraint("id", "channel_id", name="messages_by_id"),
     Index("messages_by_arrival", "channel_id", "text_id"),
     Index("messages_by_time", "channel_id", "time", "text_id"),
@@ -140,6 +148,7 @@ messages = Table(
         "channel_id",
         "claimed_thread_id",
     ),
+    _index_where(HAS_LAUGHS, "messages_with_laughs", "channel_id", "time", "id", "laughs"),
     # Without these, a catch-up, a recheck and an expiry would each scan all that was imported.
     _index_where(IS_CHECKABLE, "messages_to_check", "channel_id", "time"),
     _index_where(~column("imported", Boolean), "messages_from_discord", "channel_id", "time"),

@@ -7,7 +7,7 @@ from enum import IntEnum
 from sqlalchemy import delete, select, update
 
 from shaney.clock import DAY, FOREVER, first_id_at
-from shaney.models import Channel, Member, Server
+from shaney.models import Channel, Identity, Member, Server
 from shaney.store import progress
 from shaney.store.messages import removals
 from shaney.store.messages.removals import WHOLE_CHANNEL
@@ -200,6 +200,22 @@ def note_presence(session: Session, bot_id: int, guild_ids: Collection[int]) -> 
     is_news = guilds.c.bot_id.is_distinct_from(bot_id) | guilds.c.left_at.is_not(None)
     these = update(guilds).where(guilds.c.id.in_(guild_ids), is_news)
     session.sql.execute(these.values(bot_id=bot_id, left_at=None))
+
+
+def save_identity(session: Session, guild_id: int, identity: Identity) -> None:
+    """Record that the bot is in a server, and how it can be called there."""
+    note_presence(session, identity.user_id, [guild_id])
+    if find_identity(session, guild_id) != identity:
+        this = update(guilds).filter_by(id=guild_id)
+        session.sql.execute(this.values(bot_role_id=identity.role_id, bot_names=identity.names))
+
+
+def find_identity(session: Session, guild_id: int) -> Identity:
+    """Return how the bot could be called in a server when it was last there."""
+    row = session.sql.execute(select(guilds).filter_by(id=guild_id)).first()
+    if row is None or row.bot_id is None:
+        return Identity()
+    return Identity(row.bot_id, row.bot_role_id or 0, tuple(row.bot_names or Identity().names))
 
 
 def note_absence(session: Session, bot_id: int, guild_ids: Collection[int]) -> None:

@@ -83,7 +83,7 @@ async def test_it_answers_its_role_and_replies_but_never_everyone(discord, room,
     discord.say(room, f"<@&{room.guild_id + 1}> hello")
     discord.say(room, "and you?", type=19, mentions=[user(discord.bot_id, bot=True)])
     await until(lambda: len(discord.posts) == 3)
-    assert await host.stored(room) == [*CHAT, "look at this"]
+    assert await host.stored(room) == [*CHAT, "look at this", "hello", "and you?"]
     assert len(discord.posts) == 3
 
 
@@ -104,7 +104,6 @@ async def test_only_peoples_own_chat_is_learned(discord, room, host):
     discord.say(room, "from a bot", is_bot=True)
     discord.say(room, "from a webhook", webhook_id="7")
     discord.say(room, "a thread's name", type=18)
-    await discord.ask(room, "words for the bot")
     assert await host.stored(room) == ["real words"]
 
 

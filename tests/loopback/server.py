@@ -81,10 +81,13 @@ class Discord(World):
         return await Interaction(self, channel, by, rights, 2, data | target).answered()
 
     async def ask(self, channel, text="", author=MEMBER):
-        """Mention the bot, and return its reply."""
+        """Mention the bot and return its reply. The question is deleted, or it would be learned."""
         seen = len(self.posts)
-        self.say(channel, f"<@{self.bot_id}> {text}", author)
-        return (await until(lambda: self.posts_in(channel, seen)))[0]
+        question = self.say(channel, f"<@{self.bot_id}> {text}", author)
+        replies = await until(lambda: self.posts_in(channel, seen))
+        if text:
+            self.delete(question)
+        return replies[0]
 
     def posts_in(self, channel, skip=0):
         return [p["content"] for p in self.posts[skip:] if p["channel_id"] == str(channel.id)]

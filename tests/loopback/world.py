@@ -1,5 +1,6 @@
 """Servers, channels and messages, and the things that people do with them."""
 
+import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -39,6 +40,15 @@ def reference_to(message):
     return {"message_id": message["id"], "channel_id": message["channel_id"]}
 
 
+def _about(message):
+    return {key: message[key] for key in ("channel_id", "guild_id")} | {"message_id": message["id"]}
+
+
+def _emoji_payload(emoji):
+    custom = re.fullmatch(r"<:(\w+):(\d+)>", emoji)
+    return {"id": custom[2], "name": custom[1]} if custom else {"id": None, "name": emoji}
+
+
 @dataclass
 class Channel:
     id: int
@@ -66,6 +76,7 @@ class World:
         self.joined_at = {}  # The bot by server, and newcomers by their own id.
         self.member_count = 5
         self.nickname = None
+        self.nicknames = {}  # Of members.
         self.roles = defaultdict(dict)  # Server -> role -> rights.
         self.roles_of = defaultdict(list)  # By member.
         self.bot_roles = {}  # Role -> the other bot whose own it is.
@@ -139,17 +150,37 @@ class World:
         channel.more |= more
         self.gateway.dispatch("CHANNEL_UPDATE", self.channel_payload(channel), channel.guild_id)
 
-    def react(self, message, change=1):
-        stored = self.channels[int(message["channel_id"])].messages[int(message["id"])]
-        emoji = {"id": None, "name": "😂"}
-        count = sum(each["count"] for each in stored.get("reactions", [])) + change
-        stored["reactions"] = [{"emoji": emoji, "count": count, "me": False}]
-        event = {key: message[key] for key in ("channel_id", "guild_id")}
-        event |= {"message_id": message["id"], "user_id": str(MEMBER), "emoji": emoji, "type": 0}
+    def react(self, message, change=1, emoji="😂", by=MEMBER):
+        """Add reactions, or take some back. A custom emoji is given as a message holds it."""
+        emoji = _emoji_payload(emoji)
+        reactions = self._stored(message).setdefault("reactions", [])
+        if not any(each["emoji"] == emoji for each in reactions):
+            reactions.append({"emoji": emoji, "count": 0, "me": False})
+        (reaction,) = (each for each in reactions if each["emoji"] == emoji)
+        reaction["count"] += change
+        if by == self.bot_id:
+            reaction["me"] = change > 0
+        if not reaction["count"]:
+            reactions.remove(reaction)
+        event = _about(message) | {"user_id": str(by), "emoji": emoji, "type": 0, "burst": False}
+        if change > 0:  # Only an addition says who wrote the message.
+            event |= {"message_author_id": message["author"]["id"], "member": member(by)}
         for _ in range(abs(change)):
-            self.announce(
-                "MESSAGE_REACTION_ADD" if change > 0 else "MESSAGE_REACTION_REMOVE", event
-            )
+            self.announce(f"MESSAGE_REACTION_{'ADD' if change > 0 else 'REMOVE'}", event)
+
+    def clear_reactions(self, message, emoji=None):
+        """Remove them all, or all of one emoji. Neither event says how many went."""
+        stored = self._stored(message)
+        if emoji is None:
+            del stored["reactions"]
+            self.announce("MESSAGE_REACTION_REMOVE_ALL", _about(message))
+        else:
+            emoji = _emoji_payload(emoji)
+            stored["reactions"] = [each for each in stored["reactions"] if each["emoji"] != emoji]
+            self.announce("MESSAGE_REACTION_REMOVE_EMOJI", _about(message) | {"emoji": emoji})
+
+    def _stored(self, message):
+        return self.channels[int(message["channel_id"])].messages[int(message["id"])]
 
     def membership(self, user_id):
         joined_at = self.joined_at.get(user_id, "2020-01-01T00:00:00+00:00")
@@ -157,6 +188,7 @@ class World:
             "roles": list(map(str, self.roles_of.get(user_id, []))),
             "flags": GUEST if user_id in self.guests else 0,
             "joined_at": joined_at,
+            "nick": self.nicknames.get(user_id),
         }
 
     def remove_bot(self, guild_id, outage=False):
@@ -200,7 +232,7 @@ class World:
             **self._mentions(channel, content),
             **more,
         }
-        self.announce("MESSAGE_CREATE", message)
+        self.announce("MESSAGE_CREATE", dict(message))
         return message
 
     def reply(self, to, content, author=MEMBER):
@@ -239,8 +271,10 @@ class World:
 
     def _mentions(self, channel, content):
         role_id = channel.guild_id + 1
+        ids = set(map(int, re.findall(r"<@(\d+)>", content)))
+        people = [user(each) | {"member": self.membership(each)} for each in ids - {self.bot_id}]
         return {
-            "mentions": [user(self.bot_id, bot=True)] * (f"<@{self.bot_id}>" in content),
+            "mentions": [user(self.bot_id, bot=True)] * (self.bot_id in ids) + people,
             "mention_roles": [str(role_id)] * (f"<@&{role_id}>" in content),
             "mention_everyone": "@everyone" in content,
         }

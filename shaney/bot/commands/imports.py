@@ -12,7 +12,7 @@ from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, Context, Interaction
 from shaney.bot.speaking import Bot
 from shaney.engine.history.backfill import RunningBackfill
-from shaney.engine.importing import EVERY_CHAT, Findings, Upload
+from shaney.engine.uploads import EVERY_CHAT, Findings, Upload
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.survey import ChoiceNeededError
 from shaney.models import Backfill, PendingUpload

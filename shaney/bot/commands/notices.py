@@ -30,7 +30,8 @@ def listening(where: str, is_shared: bool, history: str, mode: Mode = "both") ->
     invitation = "I post nothing here." if mode == "listen" else _INVITATION
     return (
         f"**Shaney is listening {where}.** I keep the text of each message, in public threads too, "
-        "encrypted, with its author and time, and remix it into new sentences "
+        "encrypted, with its author, its time and a count of its laughs. That includes what you "
+        "say to me. I remix it into new sentences "
         f"{_SHARED if is_shared else _HERE_ONLY}. {history}{invitation}{_CHOICES}"
     )
 

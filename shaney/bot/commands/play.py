@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import cycle
 from typing import Literal
 
 import discord
 from discord import app_commands
 
-from shaney.bot import outbox, places
+from shaney.bot import names, outbox, places
 from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.messages import is_newcomer
 from shaney.bot.outbox import Delivery, Guard
@@ -54,8 +55,7 @@ async def babble(
     opening = _checked_opening(context, start) if start else ""
     imitated = [like] if like else []
     request = Request(
-        clean(about),
-        sentences,
+        sentences=sentences,
         opening=opening,
         order=_CHAIN_ORDERS[style] if style else None,
         like=tuple(person.id for person in imitated),
@@ -88,13 +88,13 @@ async def scene(
     cast = [person for person in (first, second, third) if person]
     if len({person.id for person in cast}) < len(cast):
         raise ShaneyError("A scene needs two or three different members.")
-    names = [_safe_name(context, person, f"Member {n}") for n, person in enumerate(cast, 1)]
+    speakers = [_safe_name(context, person, f"Member {n}") for n, person in enumerate(cast, 1)]
 
     def present(words: str) -> str:
-        lines = [f"**{name}:** {line}" for name, line in zip(cycle(names), words.split("\n"))]
+        lines = [f"**{name}:** {line}" for name, line in zip(cycle(speakers), words.split("\n"))]
         return "\n".join(["[Imitation: nobody really said this]", *lines])
 
-    request = Request(clean(about), like=tuple(person.id for person in cast))
+    request = Request(like=tuple(person.id for person in cast))
     await _speak(context, request, present, about, cast, _TOO_LITTLE_FOR_A_SCENE)
 
 
@@ -159,6 +159,8 @@ async def _speak(
         if refusal:
             raise ShaneyError(refusal)
         bot.timers.shaney_spoke(place)
+        mentioned = await names.fetch_mentioned(context.engine, place.guild, topic)
+        request = replace(request, about=await names.with_names(context.engine, topic, mentioned))
         result = await bot.posting.speak(place, request, send)
     if not result:
         raise ShaneyError(bot.posting.obstacle(place) or "I couldn't post that. Please try again.")

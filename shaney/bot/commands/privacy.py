@@ -13,7 +13,8 @@ from shaney.wording import counted
 
 _POLICY = (
     "**Privacy policy.** In channels where an admin enabled me, I keep each message's text, "
-    "encrypted, with its author, place and time. Links, mentions, code, quotes, spoilers, phone "
+    "encrypted, with its author, place and time, and how many laughing reactions it has, but "
+    "never whose. That includes what you say to me. Links, mentions, code, quotes, spoilers, phone "
     "numbers and the like are dropped first. The text is used only to make new sentences in the "
     "same channel or, if an admin has shared it, in others whose readers can all read it. It "
     "stays until you edit or delete it, a moderator erases it, or the channel's retention ends.\n"

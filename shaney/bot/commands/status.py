@@ -58,7 +58,7 @@ async def status(interaction: Interaction) -> None:
         settings.describe_server(context),
         *_troubles(context, channel),
     ]
-    await context.respond("\n".join(lines))
+    await context.respond_with_list(lines[0], lines[1:])
 
 
 async def _knowledge(context: Context, channel: Channel) -> list[str]:

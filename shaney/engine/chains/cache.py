@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from shaney import process
 from shaney.engine.chains.follower import ChainFollower, Snapshot, SourceChannels
 from shaney.engine.runtime import Runtime
-from shaney.store.messages import feed
+from shaney.store.messages import feed, laughs
 from shaney.store.store import Session
 
 _FIRST_MESSAGES = 1000
@@ -23,7 +23,9 @@ _SECONDS_TO_WAIT_FOR_GROWTH = 0.6  # From the request on.
 _REST_PER_SECOND_OF_WORK = 10
 _SECONDS_IN_USE = 600
 _BYTES_FOR_THE_VOICE = 20_000_000  # Its tables, patterns and working space.
-_BYTES_PER_CHANNEL = 6000  # Once it has spoken: its last posts, and Discord's rate limits.
+_BYTES_PER_CHANNEL = 6000  # Once it has spoken: Discord's rate limits, and other bookkeeping.
+_MOST_LAUGHED_AT = 2000
+_BYTES_PER_COUNT_OF_LAUGHS = 70
 _SMALLEST_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
 
 
@@ -37,6 +39,7 @@ class _Entry:
     used_at: float = 0
     rests_until: float = 0
     size: int = 0
+    laughs: dict[int, int] | None = None  # As of the snapshot, unless the chain is small.
 
     @property
     def is_growing(self) -> bool:
@@ -48,6 +51,7 @@ class ChainCache:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self.bytes_in_posts = 0  # What the speaker remembers comes out of the same budget.
         # The least recently used comes first.
         self._entries: OrderedDict[SourceChannels, _Entry] = OrderedDict()
         self._source_channels: dict[int, SourceChannels] = {}  # By the channel that speaks.
@@ -65,17 +69,18 @@ class ChainCache:
     def _budget(self) -> int:
         whole = self._runtime.config.memory_mb * 1_000_000
         overhead = _BYTES_FOR_THE_VOICE + _BYTES_PER_CHANNEL * len(self._source_channels)
-        return max(whole - overhead, whole // 2)
+        return max(whole - overhead - self.bytes_in_posts, whole // 2)
 
     def peek(self, channel_ids: SourceChannels) -> Snapshot | None:
         """Return a chain's latest snapshot if it has one, without loading anything."""
         entry = self._entries.get(channel_ids)
         return entry.chain.snapshot if entry else None
 
-    async def snapshot(self, channel_ids: SourceChannels) -> Snapshot:
+    async def snapshot(self, channel_ids: SourceChannels, prompt_id: int = 0) -> Snapshot:
         """Return a snapshot to speak from, loading the chain if need be.
 
-        A small chain's is up to date. A large one's is the latest that was taken.
+        A small chain's is up to date, though it may lack the prompt, which is no use to its own
+        reply. A large one's is the latest that was taken.
         """
         known = self.peek(channel_ids)
         if known and known.is_stale(self._runtime.store.clock()):
@@ -84,13 +89,23 @@ class ChainCache:
         chain = entry.chain
         deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_GROWTH
         if chain.snapshot is None or (chain.is_small and not chain.snapshot.is_growing):
-            if self._runtime.intake.holds_text_for(channel_ids):
+            if self._runtime.intake.holds_text_for(channel_ids, prompt_id):
                 await self._runtime.settle()  # What was just typed should count.
-            await self._refresh(entry, only_if_small=True)
+            await self._refresh(entry, only_if_small=True, prompt_id=prompt_id)
             if entry.growth:
                 await asyncio.wait([entry.growth], timeout=max(deadline - time.monotonic(), 0))
         assert chain.snapshot is not None
         return chain.snapshot
+
+    async def laughs(self, channel_ids: SourceChannels) -> dict[int, int]:
+        """Return the counts of laughs of a chain's newest messages that have any, by id.
+
+        A small chain has few, so they are read now. A large one's were read with its snapshot.
+        """
+        entry = self._entries.get(channel_ids)
+        if entry and entry.laughs is not None:
+            return entry.laughs
+        return await self._runtime.read(laughs.newest, channel_ids, _MOST_LAUGHED_AT)
 
     def note_source_channels(self, channel_id: int, channel_ids: SourceChannels) -> None:
         """Note what a channel speaks from, and unload its former chain if no other uses it."""
@@ -133,13 +148,15 @@ class ChainCache:
     def _is_loaded(self, entry: _Entry) -> bool:
         return self._entries.get(entry.chain.channel_ids) is entry
 
-    async def _refresh(self, entry: _Entry, *, only_if_small: bool = False) -> None:
+    async def _refresh(
+        self, entry: _Entry, *, only_if_small: bool = False, prompt_id: int = 0
+    ) -> None:
         """Take a new snapshot of a chain, and let it grow in the background if it has room."""
         chain = entry.chain
         async with entry.lock:
             if chain.snapshot and only_if_small:
                 is_cheap = chain.is_small and not chain.snapshot.is_growing
-                if not is_cheap or not await self._runtime.read(_changed, [entry]):
+                if not is_cheap or not await self._runtime.read(_changed, [entry], prompt_id):
                     return
             must_take_turns = chain.snapshot is not None and chain.is_large
             async with self._large_turn if must_take_turns else nullcontext():
@@ -176,6 +193,11 @@ class ChainCache:
             snapshot = await asyncio.wrap_future(self._large_worker.submit(chain.take_snapshot))
             await asyncio.wrap_future(self._large_worker.submit(process.give_back))
         entry.size = chain.size
+        if chain.is_small:
+            entry.laughs = None
+        else:
+            entry.laughs = await runtime.read(laughs.newest, chain.channel_ids, _MOST_LAUGHED_AT)
+            entry.size += _BYTES_PER_COUNT_OF_LAUGHS * len(entry.laughs)
         return snapshot
 
     def _allowance(self, entry: _Entry) -> int:
@@ -202,7 +224,7 @@ class ChainCache:
                 self.unload(other.chain.channel_ids)
 
 
-def _changed(session: Session, entries: list[_Entry]) -> list[_Entry]:
+def _changed(session: Session, entries: list[_Entry], except_id: int = 0) -> list[_Entry]:
     """Return the entries whose channels have changed since their last snapshot."""
     now = feed.cursor(session)
     changed = []
@@ -211,6 +233,6 @@ def _changed(session: Session, entries: list[_Entry]) -> list[_Entry]:
         if snapshot is None:
             continue
         cursor = snapshot.coverage.cursor
-        if cursor != now and feed.has_changed(session, entry.chain.channel_ids, cursor):
+        if cursor != now and feed.has_changed(session, entry.chain.channel_ids, cursor, except_id):
             changed.append(entry)
     return changed

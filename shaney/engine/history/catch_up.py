@@ -16,13 +16,12 @@ from shaney.engine.history.protocol import PAGE_SIZE, HistoryError, PlaceGoneErr
 from shaney.engine.history.recheck import Recheck
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.models import Channel, Erasure, Message, Place
+from shaney.models import Channel, Erasure, Laughs, Message, Place
 from shaney.store import progress
 from shaney.store.settings import (
     Cause,
     note_absence,
     note_joining,
-    note_presence,
     resume_learning,
     stop_learning,
     sync_presence,
@@ -62,6 +61,11 @@ class CatchUp:
             self._pages.note_edit(message)
         if message.version or not self._runtime.intake.is_full:
             self._runtime.intake.add(message)
+
+    def hear_laughs(self, laughs: Laughs) -> None:
+        """Queue news of reactions, unless the queue is full. A later page will mend the count."""
+        if not self._runtime.intake.is_full:
+            self._runtime.intake.add(laughs)
 
     def hold_marks(self, guild_id: int) -> None:
         """Keep a server's marks from passing a message whose channel is not yet known."""
@@ -183,7 +187,7 @@ class Access:
         """Note that a server has become available, after a login, an outage or an invitation."""
         known = self._settings.channels(guild_id)
         self._pages.ignoring.forget_roles(guild_id)
-        self._runtime.write(note_presence, self._settings.bot_id, [guild_id])
+        self._settings.note_presence(guild_id)
         if known:
             self._runtime.write(_note_joining, known, joined_at)
             self._hide([channel for channel in known if channel.id not in visible])

@@ -20,7 +20,7 @@ from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, Erasure, Message, MessageRef, Place
 from shaney.store import progress
-from shaney.store.messages import gate
+from shaney.store.messages import gate, laughs
 from shaney.store.store import Session
 
 T = TypeVar("T")
@@ -94,6 +94,7 @@ class PageReader:
             def store(session: Session) -> tuple[T, set[int]]:
                 stored = progress.refs_within(session, place, span) if span else []
                 missing = {ref.id for ref in stored}.difference(page.ids)
+                laughs.apply(session, laughs.totals(page.messages))
                 return take(session, page), missing
 
             taken, missing = await self._runtime.write(store)
@@ -120,6 +121,9 @@ class PageReader:
         elif message.version > ref.version:
             (edit,) = await self.ignoring.marked(self.history, [message])
             self._runtime.intake.add(edit)
+        if message and not self._runtime.intake.is_full:
+            for total in laughs.totals([message]):
+                self._runtime.intake.add(total)
         state.confirmed(ref.id)
         return message is not None
 
@@ -259,5 +263,7 @@ def _version(message: Message) -> int:
 def _as_edited(message: Message, edits: dict[int, Message]) -> Message:
     edit = edits.get(message.id)
     if edit and edit.version > message.version:
-        return replace(message, text=edit.text, version=edit.version)
+        return replace(
+            message, text=edit.text, version=edit.version, is_addressed=edit.is_addressed
+        )
     return message

@@ -5,10 +5,11 @@ The source messages of a post are checked before it is sent, and all the rest sl
 
 import asyncio
 from collections.abc import Collection
+from contextlib import suppress
 
 from shaney.clock import FOREVER
 from shaney.engine.history.pages import PageReader, admit
-from shaney.engine.history.protocol import PAGE_SIZE
+from shaney.engine.history.protocol import PAGE_SIZE, HistoryError
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, MessageRef, Selection
@@ -59,6 +60,13 @@ class Recheck:
             if not self._pages.history.obstacle(self._settings.channel(guild_id, channel_id))
         }
         return [ref for ref in unseen if ref.place.channel_id in readable]
+
+    async def recount_laughs(self, guild_id: int, message_id: int) -> None:
+        """Ask Discord how many laughs a message has left, if it is a stored one."""
+        await self._runtime.settle()
+        for ref in await self._runtime.read(progress.refs_by_id, guild_id, [message_id]):
+            with suppress(HistoryError):
+                await self._pages.ask_for(ref)
 
     async def run(self, channel: Channel) -> None:
         """Check each stored message once. The place is saved, so restarts starve none of them."""

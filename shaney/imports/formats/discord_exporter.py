@@ -13,7 +13,15 @@ from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.formats import FULL_NAME
 from shaney.imports.options import Format
-from shaney.imports.records import BOTS, FORWARDED, SYSTEM, Chat, Record, with_their_lines
+from shaney.imports.records import (
+    BOTS,
+    FORWARDED,
+    SYSTEM,
+    Chat,
+    Record,
+    count_laughs,
+    with_their_lines,
+)
 from shaney.imports.streams import JsonStream, elements, first, has_class, text_of
 
 # The HTML's classes.
@@ -41,6 +49,7 @@ _END = r"(?:[.,!?:;)]*+[^\s.,!?:;)])*+"  # The rest of a word, but for its closi
 _CHANNEL = re.compile(rf"(?<![^\s(])#(?:[^#\n]{{1,100}}? \[voice\]|[^\s#\d]{_END})")
 _MENTION = re.compile(rf"(?<![^\s(])@(?:{FULL_NAME}|\S{_END})[,:]?")  # @Bo Lee, @bo
 _EMOJI = re.compile(r"(?<![<\d])(?<!<a):((?!\d+:)\w{2,32}):(?!\d+>)")
+_REACTION = re.compile(r"([^\s,()]++)(?: \((\d++)\))?")  # "😂 (2)", or "kekw" for one
 
 _FORMATS = (Format.JSON, Format.CSV, Format.DISCORD_HTML, Format.DISCORD_TXT)
 # Garden - general [900000000000000101]
@@ -70,11 +79,14 @@ def read_html(file: TextFile) -> Iterator[Record]:
         if first(element, *_BOT_TAG) is not None:
             is_bot = True
         if message_id := element.get("data-message-id"):
-            text = text_of(first(element, "chatlog__content"), _stand_in).strip()
+            content = first(element, "chatlog__content")
+            text = text_of(content, _stand_in).strip()
             record = Record(line, text, message_id, author_id, reply_to=_replied_to(element))
             discord_id = record.checked_id()
             record.time = dates.Moment(time_of(discord_id) if discord_id else None)
             record.skipped_as = BOTS if is_bot else _other_kind(element)
+            record.laughs = count_laughs(_reactions(element))
+            record.mentions = "" if content is None else "".join(content.itertext())
             yield record
 
 
@@ -86,6 +98,12 @@ def _other_kind(message: Element) -> str | None:
     if first(message, "chatlog__system-notification-content") is not None:
         return SYSTEM
     return None if first(message, "chatlog__forwarded") is None else FORWARDED
+
+
+def _reactions(message: Element) -> Iterator[tuple[str, str]]:
+    for reaction in message.iter("div"):
+        if has_class(reaction, "chatlog__reaction") and (image := reaction.find("img")) is not None:
+            yield image.get("alt", ""), text_of(first(reaction, "chatlog__reaction-count")).strip()
 
 
 def _replied_to(message: Element) -> str | None:
@@ -120,6 +138,7 @@ def read_txt(file: TextFile) -> Iterator[Record]:
         text = record.text.strip()
         if SYSTEM_MESSAGE.fullmatch(text):
             record.skipped_as = SYSTEM
+        record.mentions = text
         record.text = as_live(text)
         yield record
 
@@ -128,21 +147,30 @@ def _txt_parts(file: TextFile) -> Iterator[Record | str]:
     headers = (_txt_header(line) for _, line in file.lines())
     stamps = (header[1] for header in headers if header)
     order = file.overrides.dates or dates.likeliest_order(stamps, file.head)
-    is_typed = False
+    record = None
+    section = None  # The heading of the extras that follow a message's text, once they begin.
     for number, line in file.lines():
         if found := _txt_header(line):
-            is_typed = True
+            section = None
             time = dates.Moment(dates.of_stamp(found[1], order), found[1])
-            yield Record(number, "", author=found[2], time=time, is_foreign=True)
+            record = Record(number, "", author=found[2], time=time, is_foreign=True)
+            yield record
         elif _EXTRAS.fullmatch(line.strip()):
-            is_typed = False
-        elif is_typed:
+            section = line.strip()
+        elif record and section is None:
             yield line.rstrip("\n")
+        elif record and section == "{Reactions}":
+            record.laughs += laughs_in(line)
 
 
 def _txt_header(line: str) -> re.Match[str] | None:
     found = _HEADER.fullmatch(dates.without_direction_marks(line).strip())
     return found if found and dates.split_stamp(found[1]) else None
+
+
+def laughs_in(reactions: str) -> int:
+    """Count the laughs in a list of reactions, as the CSV and the plain text write it."""
+    return count_laughs((emoji, count or 1) for emoji, count in _REACTION.findall(reactions))
 
 
 def as_live(text: str, emoji: Mapping[str, str] | None = None) -> str:

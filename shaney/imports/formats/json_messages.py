@@ -8,11 +8,10 @@ from typing import Any
 from shaney.clock import to_datetime
 from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
-from shaney.imports.records import BOTS, SYSTEM, BadLineError, Record
+from shaney.imports.records import BOTS, SYSTEM, BadLineError, Record, count_laughs, objects_in
 from shaney.imports.steps import spend
 from shaney.imports.streams import BETWEEN_VALUES, JsonStream
 from shaney.text.blocklist.phrases import normalise
-from shaney.text.laughter import is_laughing_emoji
 
 _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
 _MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
@@ -37,11 +36,22 @@ def read(file: TextFile) -> Iterator[Record]:
                 yield _record(stream.line, stream.value())
 
 
-def json_line(key: int, author: int | None, time: int, text: str, **more_ids: int | None) -> str:
+def json_line(
+    key: int,
+    author: int | None,
+    time: int,
+    text: str,
+    laughs: int | None = None,
+    **more_ids: int | None,
+) -> str:
     """Write one line of Shaney's own format. Ids are strings, which no JSON reader rounds."""
     ids = {"id": key, "author": author, **more_ids}
-    fields = {name: None if value is None else str(value) for name, value in ids.items()}
+    fields: dict[str, object] = {
+        name: None if value is None else str(value) for name, value in ids.items()
+    }
     fields |= {"time": to_datetime(time).isoformat() if time else None, "text": text}
+    if laughs:
+        fields["reactions"] = {"😂": laughs}
     return json.dumps(fields, ensure_ascii=False) + "\n"
 
 
@@ -76,12 +86,13 @@ def _record(line: int, fields: Any) -> Record:
         reply_to=_replied_to(fields),
         thread=fields.get("conv") or fields.get("thread"),
     )
-    if isinstance(reactions := fields.get("reactions"), dict):
-        counts = (count for emoji, count in reactions.items() if is_laughing_emoji(emoji))
-        record.laughs = sum(count for count in counts if isinstance(count, int))
+    if reactions := fields.get("reactions"):
+        record.laughs = count_laughs(_reactions(reactions))
     author = record.author
     if isinstance(author, dict):  # As DiscordChatExporter writes it.
         record.author = author.get("id")
+        mentioned = (f"<@{person.get('id')}>" for person in objects_in(fields.get("mentions")))
+        record.mentions = " ".join([record.text, *mentioned])
         record.as_written = _without_mentions(record.text, fields.get("mentions"))
         record.text = discord_exporter.as_live(
             record.as_written, _emoji(fields.get("inlineEmojis"))
@@ -91,6 +102,15 @@ def _record(line: int, fields: Any) -> Record:
         elif normalise(str(fields.get("type", 0))[:100]).rstrip(".") not in _CHAT_TYPES:
             record.skipped_as = SYSTEM
     return record
+
+
+def _reactions(given: Any) -> Iterator[tuple[object, object]]:
+    """Yield each emoji with its count, from Shaney's object or DiscordChatExporter's array."""
+    if isinstance(given, dict):
+        yield from given.items()
+    for reaction in objects_in(given):
+        if isinstance(emoji := reaction.get("emoji"), dict):
+            yield emoji.get("name"), reaction.get("count")
 
 
 def _replied_to(fields: dict[str, Any]) -> object:
@@ -103,8 +123,8 @@ def _replied_to(fields: dict[str, Any]) -> object:
 
 def _emoji(listed: Any) -> dict[str, str]:
     emoji = {}
-    for each in listed if isinstance(listed, list) else ():
-        if isinstance(each, dict) and each.get("id"):
+    for each in objects_in(listed):
+        if each.get("id"):
             name = str(each.get("name"))
             is_animated = bool(each.get("isAnimated"))
             emoji[name] = discord_exporter.custom_emoji(name, each["id"], is_animated=is_animated)

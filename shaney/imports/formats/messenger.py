@@ -11,7 +11,7 @@ from typing import Any
 
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import CAPITAL, FULL_NAME
-from shaney.imports.records import SYSTEM, Chat, Record
+from shaney.imports.records import SYSTEM, Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import JsonStream, opening
 
 EMPTY_SECTION = "no-data.txt"  # A download has one for each kind of data that it lacks.
@@ -111,11 +111,13 @@ def _record(line: int, fields: dict[str, Any], chat: Chat, notices: "_Notices") 
         or str(fields.get("type", "text")).lower() not in _TYPED_KINDS
         or notices.is_notice(text, has_media=any(map(fields.get, _MEDIA)))
     )
+    reactions = objects_in(fields.get("reactions"))
     return Record(
         line,
         _MENTION.sub(" ", text.removesuffix(" (edited)")),
         author=_sender(fields),
         time=fields.get("timestamp_ms") or fields.get("timestamp"),
+        laughs=count_laughs((_mended(str(each.get("reaction"))), 1) for each in reactions),
         chat=chat,
         is_foreign=True,
         skipped_as=SYSTEM if is_event else None,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from shaney.imports.files import TextFile
-from shaney.imports.records import BOTS, SYSTEM, Chat, Record
+from shaney.imports.records import BOTS, SYSTEM, Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import JsonStream, opening
 
 _MESSAGE = re.compile(r'"(?:user|subtype|bot_id)"\s*:')
@@ -41,6 +41,7 @@ def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
         author=fields.get("user"),
         time=fields.get("ts"),
         thread=fields.get("thread_ts"),
+        laughs=count_laughs(map(_reaction, objects_in(fields.get("reactions")))),
         chat=chat,
         is_foreign=True,
     )
@@ -49,6 +50,12 @@ def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
     elif fields.get("subtype") not in _TYPED or (fields.get("subtype") and _UPLOAD.match(text)):
         record.skipped_as = SYSTEM
     return record
+
+
+def _reaction(fields: dict[str, Any]) -> tuple[str, object]:
+    """Return a reaction's emoji, or the name of a workspace's own, with its count."""
+    name = str(fields.get("name"))
+    return _EMOJI.sub(_emoji, f":{name}:") or name, fields.get("count")
 
 
 def _as_typed(text: str) -> str:

@@ -18,6 +18,7 @@ _COLUMN_NAMES = {
     "id": ("id", "messageid"),
     "author": ("authorid", "author"),
     "time": ("date", "timestamp", "time"),
+    "reactions": ("reactions",),
 }
 _LINES_ABOVE_HEADER = 30
 
@@ -77,7 +78,7 @@ def read(file: TextFile) -> Iterator[Record]:
         if dates.has_the_year_last(written):
             record.time = dates.Dated(written, date_order())
         if is_exporters:
-            record.as_written = record.text
+            record.as_written = record.mentions = record.text
             record.text = discord_exporter.as_live(record.text)
         yield record
 
@@ -127,6 +128,8 @@ def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None
         return None  # The header again, where files were joined.
     time = dates.without_direction_marks(cells.get("time", ""))
     record = Record(line, cells["text"], cells.get("id"), cells.get("author"), time)
+    if reactions := cells.get("reactions"):
+        record.laughs = discord_exporter.laughs_in(reactions)
     if discord_exporter.SYSTEM_MESSAGE.fullmatch(record.text):
         record.skipped_as = SYSTEM
     return record

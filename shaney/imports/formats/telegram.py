@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.options import DateOrder
-from shaney.imports.records import BOTS, FORWARDED, SYSTEM, Chat, Record
+from shaney.imports.records import BOTS, FORWARDED, SYSTEM, Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import JsonStream, elements, first, has_class, opening, text_of
 
 _ACCOUNT = re.compile(r'\s*\{\s*"(?:about|personal_information|chats)"\s*:')
@@ -69,6 +69,7 @@ def _chat_or_account(stream: JsonStream, depth: int) -> Iterator[Record]:
 def _json_record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
     text = fields.get("text")
     parts = text if isinstance(text, list) else [text or ""]
+    reactions = objects_in(fields.get("reactions"))
     record = Record(
         line,
         "".join(map(_words, parts)),
@@ -76,6 +77,7 @@ def _json_record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
         author=fields.get("from_id") or fields.get("from"),
         time=fields.get("date_unixtime") or fields.get("date"),
         reply_to=fields.get("reply_to_message_id"),
+        laughs=count_laughs((each.get("emoji"), each.get("count")) for each in reactions),
         chat=chat,
         is_foreign=True,
     )
@@ -129,10 +131,20 @@ def _html_record(line: int, message: Element, sender: str, chat: Chat) -> Record
         author=sender,
         time=dates.Moment(time, stamp),
         reply_to=links[0].rpartition("go_to_")[2] if links else None,
+        laughs=count_laughs(_html_reactions(message)),
         chat=chat,
         is_foreign=True,
         skipped_as=_other_kind(message, sender),
     )
+
+
+def _html_reactions(message: Element) -> Iterator[tuple[str, object]]:
+    """Yield each emoji with its count. Where few reacted, the page shows their pictures instead."""
+    for reaction in message.iter():
+        if has_class(reaction, "reaction"):
+            pictures = sum(has_class(inner, "userpic") for inner in reaction.iter())
+            count = text_of(first(reaction, "count")).strip() or pictures
+            yield text_of(first(reaction, "emoji")).strip(), count
 
 
 def _other_kind(message: Element, sender: str) -> str | None:

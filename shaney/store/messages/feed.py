@@ -68,8 +68,15 @@ _NEWEST = (
     .order_by(messages.c.time.desc(), messages.c.text_id.desc())
     .limit(bindparam("most"))
 )
+_LAST_ADDED = (
+    _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id.desc()).limit(bindparam("most"))
+)
 _CHANGED = select(
-    exists().where(_IN_CHANNELS, messages.c.text_id > bindparam("added"))
+    exists().where(
+        _IN_CHANNELS,
+        messages.c.text_id > bindparam("added"),
+        messages.c.id != bindparam("except_id"),
+    )
     | exists().where(
         removals.c.channel_id.in_(bindparam("channels")), removals.c.sequence > bindparam("removed")
     )
@@ -130,6 +137,18 @@ def added_page(
     return page, count == most or count < len(sizes)
 
 
+def last_added(
+    session: Session, channel_ids: Collection[int], after: int, most: int
+) -> list[ChatMessage]:
+    """Read the last few of what `added` would, newest first, and stop once a page is full."""
+    values = {"channels": list(channel_ids), "after": after, "most": most}
+    latest_first = _SIZES_ADDED.order_by(None).order_by(messages.c.text_id.desc())
+    count = _count_in_a_page(session.sql.execute(latest_first, values).all())
+    if not count:
+        return []
+    return _opened(session, session.sql.execute(_LAST_ADDED, values | {"most": count}).all())
+
+
 def newest(session: Session, channel_id: int, most: int) -> list[ChatMessage]:
     """Read a channel's latest messages, newest first, with only the start of a very long one."""
     values = {"channel": channel_id, "most": most}
@@ -164,9 +183,11 @@ def held_back_ids(
     return session.sql.scalars(select(messages.c.id).where(here, is_held)).all()
 
 
-def has_changed(session: Session, channel_ids: Collection[int], since: Cursor) -> bool:
-    """Whether any of the channels has gained or lost a text since a cursor."""
-    values = {"channels": list(channel_ids), "added": since.added, "removed": since.removed}
+def has_changed(
+    session: Session, channel_ids: Collection[int], since: Cursor, except_id: int = 0
+) -> bool:
+    """Whether any of the channels has lost a text since a cursor, or gained one of another id."""
+    values = {"channels": list(channel_ids), "except_id": except_id, **since._asdict()}
     return bool(session.sql.scalar(_CHANGED, values))
 
 

@@ -5,6 +5,7 @@ What it stores does not depend on the order of events, or on how often each is r
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from operator import attrgetter
@@ -18,13 +19,13 @@ from shaney.store.messages import removals, texts
 from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.messages.selections import ALL_WITH_TEXT, IS_PROVISIONAL
 from shaney.store.rows import insert_rows, select_fields, stored_fields
-from shaney.store.schema import channels, disabled_stretches, members, messages, tombstones
+from shaney.store.schema import channels, disabled_stretches, members, messages, state, tombstones
 from shaney.store.schema import texts as text_rows
 from shaney.store.store import Session
 
 LARGEST_BATCH = 2000
 
-_COLUMNS = stored_fields(Message, messages, except_for=["text", "is_ignored"])
+_COLUMNS = stored_fields(Message, messages, except_for=["text", "is_ignored", "is_addressed"])
 _column_values = attrgetter(*_COLUMNS)
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
 _MEMBERS = select_fields(Member, members).where(members.c.id.in_(bindparam("authors")))
@@ -68,9 +69,11 @@ def admit(
 
     Only what an admin `asked` for may be older than a channel's enabling or reset.
     """
+    batch = _without_early_calls(session, batch)
     gate = _Gate(session, batch, asked)
     gate.displace_provisional(batch, upload_id)
     gate.note_origins(batch)
+    gate.note_imported_laughs(batch)
     verdicts: Counter[Verdict] = Counter()
     judged = set()
     new = []
@@ -96,8 +99,22 @@ def admit(
 
 def would_learn(session: Session, batch: Sequence[Message]) -> bool:
     """Whether a backfill would store any of these."""
+    batch = _without_early_calls(session, batch)
     gate = _Gate(session, batch, asked=True)
     return any(gate.judge(message) == Verdict.LEARNED for message in batch)
+
+
+def _without_early_calls(session: Session, batch: Sequence[Message]) -> Sequence[Message]:
+    """Empty the messages that called the bot while its privacy policy said that none was kept."""
+    if not any(message.is_addressed for message in batch):
+        return batch
+    start = session.sql.execute(select(state.c.addressed_from)).scalar_one()
+    return [
+        replace(message, text="")
+        if message.is_addressed and (_position(message) or 0) < start
+        else message
+        for message in batch
+    ]
 
 
 class _Gate:
@@ -180,6 +197,16 @@ class _Gate:
         if changes:
             self._session.sql.execute(_UPDATE_ROW, changes)
 
+    def note_imported_laughs(self, batch: Sequence[Message]) -> None:
+        """Give earlier imports that have no count of laughs the one that their file now gives."""
+        changes = []
+        for message in batch:
+            row = self._row_of(message) if message.laughs else None
+            if row and row.imported and row.laughs is None:
+                changes.append({"row": row.sequence, "laughs": message.laughs})
+        if changes:
+            self._session.sql.execute(_UPDATE_ROW, changes)
+
     def edit(self, message: Message) -> None:
         """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
         (row,) = filter(partial(_is_same_row, message), self._stored[message.id])
@@ -224,7 +251,7 @@ class _Gate:
             is_newer = message.version > row.version
             # A message that now reads as a mention, after a change of nickname, is no edit.
             is_comparable = message.text and not (
-                message.imported or row.imported or message.is_ignored
+                message.imported or row.imported or message.is_ignored or message.is_addressed
             )
             if message.version == row.version and is_comparable:
                 is_newer = message.text != self._text(row)

@@ -20,7 +20,9 @@ IS_PROVISIONAL = messages.c.upload_id.is_not(None) & messages.c.upload_id.in_(se
 ALL_WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
 # Whatever speaks or exports reads through this, and so sees no provisional message.
 WITH_TEXT = messages.join(texts, (messages.c.text_id == texts.c.id) & ~IS_PROVISIONAL)
-_FIELDS = select_fields(Message, messages, text=texts.c.sealed, is_ignored=false())
+_FIELDS = select_fields(
+    Message, messages, text=texts.c.sealed, is_ignored=false(), is_addressed=false()
+)
 _MESSAGES = _FIELDS.select_from(WITH_TEXT)
 _TEXT_COLUMN = _MESSAGES.selected_columns.keys().index("text")
 

@@ -6,6 +6,7 @@ import pytest
 
 from shaney.bot.commands import buttons
 from shaney.engine import importing
+from shaney.engine import uploads as uploading
 from shaney.store.messages import selections, uploads
 from tests.imports.reading import zipped
 from tests.imports.samples import ANSWERED, ASKED, TELEGRAM_ACCOUNT
@@ -59,7 +60,7 @@ async def test_an_uploads_authors_serve_for_opt_outs_and_never_for_imitation(dis
     ],
 )
 async def test_a_server_has_a_quota(discord, room, host, monkeypatch, limit, value, why):
-    monkeypatch.setattr(importing, limit, value)
+    monkeypatch.setattr(uploading, limit, value)
     next_door = discord.add_channel(room.guild_id)
     for channel in (room, next_door):
         await host.enable(channel, [])
@@ -82,6 +83,7 @@ WRONG_CHAT = ("wrong.txt", "\n".join(f"{line} {n}" for n, line in enumerate(SECR
 async def halfway(discord, room, host, monkeypatch):
     """An upload that has written its first messages, and goes on when `go_on` is set."""
     monkeypatch.setattr(importing, "_MESSAGES_PER_STEP", 10)
+    monkeypatch.setattr(uploading, "_MESSAGES_PER_WRITE", 10)
     monkeypatch.setattr(buttons, "_SECONDS_BEFORE_ACKNOWLEDGING", 0)
     await host.enable(room)
     runtime = host.engine.runtime

@@ -161,7 +161,8 @@ async def test_its_name_at_either_end_is_a_mention(discord, room, idle_host):
     for text in ["!ban shaney", *chat, *calls]:
         discord.say(room, text)
     await until(lambda: len(discord.posts) == 1 + len(calls))
-    assert await host.stored(room) == CHAT + chat
+    told = ["piano", "the piano?", "piano", "hi", "hi", "thanks <3", "thanks :D", "hi <:wave:12>"]
+    assert await host.stored(room) == CHAT + chat + told
     assert len(discord.posts) == 1 + len(calls)
     assert sum("piano" in post for post in discord.posts_in(room)) >= 3
 

@@ -1,7 +1,12 @@
-"""Uploads become provisional, imports can be from their own channel, and restores are announced."""
+"""Uploads become provisional, imports can be from their own channel, and restores are announced.
+
+Messages gain a count of laughs, and those that call the bot are learned from this moment on.
+"""
 
 import sqlalchemy as sa
 from alembic import op
+
+from shaney.clock import first_id_at, now
 
 revision = "3"
 down_revision = "2"
@@ -22,6 +27,8 @@ def upgrade() -> None:
     )
     _add_uploads()
     _add_origins()
+    _add_laughs()
+    _start_learning_addressed()
 
 
 def _add_uploads() -> None:
@@ -48,3 +55,19 @@ def _add_origins() -> None:
     # Some stores of format 2 lack this one.
     op.drop_index("messages_from_discord", if_exists=True)
     _index_where(~imported, "messages_from_discord", "channel_id", "time")
+
+
+def _add_laughs() -> None:
+    op.add_column("messages", sa.Column("laughs", sa.BigInteger))
+    has_laughs = sa.column("laughs") > sa.literal_column("0")
+    _index_where(has_laughs, "messages_with_laughs", "channel_id", "time", "id", "laughs")
+
+
+def _start_learning_addressed() -> None:
+    op.add_column("guilds", sa.Column("bot_role_id", sa.BigInteger))
+    op.add_column("guilds", sa.Column("bot_names", sa.JSON))
+    op.add_column(
+        "state", sa.Column("addressed_from", sa.BigInteger, nullable=False, server_default="0")
+    )
+    state = sa.table("state", sa.column("addressed_from", sa.BigInteger))
+    op.execute(state.update().values(addressed_from=first_id_at(now())))

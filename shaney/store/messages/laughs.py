@@ -1,0 +1,53 @@
+"""How many laughing reactions each stored message has. Who reacted is never kept."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import bindparam, select, update
+
+from shaney.models import Laughs, Message
+from shaney.store.schema import HAS_LAUGHS, messages
+from shaney.store.store import Session
+
+_COUNTS = select(messages.c.sequence, messages.c.guild_id, messages.c.id, messages.c.laughs).where(
+    messages.c.id.in_(bindparam("ids"))
+)
+_UPDATE_ROW = update(messages).where(messages.c.sequence == bindparam("row"))
+_NEWEST = (
+    select(messages.c.id, messages.c.laughs)
+    .where(messages.c.channel_id.in_(bindparam("channels")), HAS_LAUGHS)
+    .order_by(messages.c.time.desc())
+    .limit(bindparam("most"))
+)
+
+
+def apply(session: Session, news: Sequence[Laughs]) -> None:
+    """Take in some news of reactions, in order. Only a stored count that changes is written."""
+    if not news:
+        return
+    rows = session.sql.execute(_COUNTS, {"ids": [each.message_id for each in news]}).all()
+    counts = {(row.guild_id, row.id): row.laughs or 0 for row in rows}
+    for each in news:
+        key = each.guild_id, each.message_id
+        earlier = 0 if each.is_total else counts.get(key, 0)
+        counts[key] = max(earlier + each.count, 0)
+    changes = [
+        {"row": row.sequence, "laughs": counts[row.guild_id, row.id]}
+        for row in rows
+        if counts[row.guild_id, row.id] != (row.laughs or 0)
+    ]
+    if changes:
+        session.sql.execute(_UPDATE_ROW, changes)
+
+
+def totals(fetched: Sequence[Message]) -> list[Laughs]:
+    """List the counts that came with some messages from Discord, to replace any that drifted."""
+    return [
+        Laughs(message.guild_id, message.id, message.laughs, is_total=True)
+        for message in fetched
+        if message.laughs is not None
+    ]
+
+
+def newest(session: Session, channel_ids: Collection[int], most: int) -> dict[int, int]:
+    """Return the counts of the latest messages that have any, by message id."""
+    return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids), "most": most}).all())
