@@ -3,6 +3,7 @@
 from functools import cache
 
 from benchmarks.common import read_chat
+from shaney.clock import time_of
 from shaney.text.cleaning import clean
 from shaney.voice import ChatMessage, VoiceBuilder
 
@@ -27,6 +28,7 @@ def builder_of(chat, start=0, size=None):
                 id=number,
                 author=int(message["author"]),
                 place=message.get("conv", 0),
+                time=time_of(int(message["id"])),
                 reply_to=numbers.get(targets[0], 0) if targets else 0,
             )
 

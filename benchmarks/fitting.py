@@ -29,8 +29,9 @@ from shaney.text.words import join_words
 from shaney.voice.arrays import best
 from shaney.voice.judge import features
 from shaney.voice.judge.network import judge
-from shaney.voice.rules import parrots
-from shaney.voice.search.candidates import gather
+from shaney.voice.rules import Rules, parrots
+from shaney.voice.search.candidates import Aim, gather
+from shaney.voice.search.habits import draw_shape
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import Splices
@@ -72,7 +73,9 @@ def read_rows():
 
 def pool_of(corpora, name, start, size):
     chat = read_corpus(corpora / f"{name}.jsonl.gz")
-    return chat, Pool(builder_of(chat, start, size).snapshot(), np.random.default_rng(start))
+    return chat, Pool(
+        builder_of(chat, start, size).snapshot(), np.random.default_rng(start), Rules()
+    )
 
 
 def position(voice, line, word):
@@ -160,7 +163,7 @@ def write_weights(path, feature_names, **arrays):
 def liked(pool, text, rng):
     """Yield two splices that today's weights would choose, for tastes drawn at random."""
     prompt = Prompt(pool, [text], Blocklist())
-    splices = gather(pool, prompt, 900)
+    splices = gather(pool, prompt, 900, Aim(draw_shape(pool)))
     chances = judge(splices, prompt)
     for _ in range(2):
         taste = rng.choice([2, 3]), *rng.choice([(1, 0.5), (1, 1), (1, 2), (0.3, 2)])

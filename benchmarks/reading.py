@@ -1,11 +1,13 @@
-"""Judge the voice by blind reading, beside cobe and the people who really replied.
+"""Judge the voice by blind reading, beside other speakers and the people who really replied.
 
 sheet CORPUS SHEET     write SHEET, shuffled, and beside it a .key that the reader must not see
-tally SHEET            count the marks that the reader wrote beside it, as .marks
+tally SHEET            count the marks that each reader wrote beside it, as .NAME.marks
 """
 
 import argparse
 import json
+import os
+import pty
 import random
 import shlex
 import subprocess
@@ -22,17 +24,28 @@ from shaney.text.sentences import sentences
 from shaney.text.words import fold
 
 _LONGEST_MESSAGE = 300
+_LARGEST_SMALL_CHANNEL = 5000
 _SMALL_CHANNELS = 10  # A small one's luck would decide a figure, so the replies come from several.
 
 
-def chat_replies(command, learned, messages, seed):
+def chat_replies(command, learned, messages, seed, is_conversation=False):
     """Return what one version of `shaney chat` says to each message, run as a user would."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "chat.jsonl")
         file.write_text("".join(json.dumps(message) + "\n" for message in learned))
         arguments = [*shlex.split(command), "chat", file, "--no-learn", "--seed", str(seed)]
         lines = "".join(" ".join(message.split()) + "\n" for message in messages)
-        return subprocess.check_output(arguments, input=lines, text=True, cwd=folder).splitlines()
+        options = {"text": True, "cwd": folder, "stderr": subprocess.DEVNULL}
+        if not is_conversation:
+            return subprocess.check_output(arguments, input=lines, **options).splitlines()
+        # Only at a keyboard does it take each line as a reply to its last post.
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, f"{lines}\x04".encode())
+        try:
+            return subprocess.check_output(arguments, stdin=terminal, **options).splitlines()
+        finally:
+            os.close(keyboard)
+            os.close(terminal)
 
 
 def cobe_replies(learned, messages):
@@ -48,7 +61,7 @@ def sheet(options):
     answered = exchanges(chat, final_lines(chat) if options.final else tuning_lines(chat))
     short = [line for line in answered if len(chat[line]["text"]) <= _LONGEST_MESSAGE]
     lines = rng.sample(short, options.replies)
-    channels = 1 if options.learned == LEARNED else _SMALL_CHANNELS
+    channels = 1 if options.learned > _LARGEST_SMALL_CHANNEL else _SMALL_CHANNELS
     rows = []
     for some in (lines[first::channels] for first in range(channels)):
         start = rng.randrange(LEARNED - options.learned + 1)
@@ -58,8 +71,8 @@ def sheet(options):
             name: chat_replies(command, learned, messages, options.seed)
             for name, command in [("Shaney", "shaney"), *options.also]
         }
-        if not options.no_peers:
-            replies["people"] = [answered[line] for line in some]
+        replies["people"] = [answered[line] for line in some]
+        if options.cobe:
             replies["cobe"] = cobe_replies(learned, messages)
         for name, said in replies.items():
             rows += [(name, *pair) for pair in zip(messages, said, strict=True)]
@@ -72,9 +85,9 @@ def sheet(options):
 def tally(options):
     rows = json.loads(options.sheet.with_suffix(".key").read_text())
     by_name = defaultdict(list)
-    marks = read_marks(options.sheet.with_suffix(".marks"), len(rows))
-    for (name, _, reply), mark in zip(rows, marks, strict=True):
-        by_name[name].append(([word for words in sentences(reply) for word in words], mark))
+    for file in options.sheet.parent.glob(f"{options.sheet.stem}.*marks"):
+        for (name, _, reply), mark in zip(rows, read_marks(file, len(rows)), strict=True):
+            by_name[name].append(([word for words in sentences(reply) for word in words], mark))
     table = []
     for name, marked in sorted(by_name.items()):
         replies, marks = zip(*marked, strict=True)
@@ -82,7 +95,7 @@ def tally(options):
         shares = [*map(mean, zip(*marks, strict=True)), opened / len(replies)]
         length = f"{mean(map(len, replies)):.1f}"
         table.append([name, len(replies), *(f"{share:.0%}" for share in shares), length])
-    print_table(["", "replies", *MARKS, "commonest opener", "words"], table)
+    print_table(["", "marked", *MARKS, "commonest opener", "words"], table)
 
 
 def main():
@@ -96,7 +109,7 @@ def main():
     making.add_argument("--replies", type=int, default=300)
     making.add_argument("--seed", type=int, default=1)
     making.add_argument("--final", action="store_true", help="use the messages kept for reporting")
-    making.add_argument("--no-peers", action="store_true", help="cobe takes half a second a reply")
+    making.add_argument("--cobe", action="store_true", help="it takes half a second a reply")
     making.add_argument(
         "--also", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"),
         help="another version of shaney",

@@ -14,6 +14,7 @@ from shaney.text.cleaning import clean, tidy
 from shaney.text.secrets.passwords import drop_passwords
 from shaney.text.sentences import sentences, split_sentences
 from shaney.voice.draft import _vouching_positions
+from shaney.voice.rules import Rules
 from shaney.voice.search.pool import Pool
 from tests.voice.speaking import voice_of
 
@@ -80,7 +81,7 @@ def losses(messages):
 def withheld(messages):
     """The share of messages with a sentence that the two-member rule keeps from being said."""
     voice = voice_of([(int(message["author"]), message["text"]) for message in messages])
-    pool = Pool(voice, np.random.default_rng(1))
+    pool = Pool(voice, np.random.default_rng(1), Rules())
     learned = voice.sentences
     losing = {
         message

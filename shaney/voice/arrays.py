@@ -14,6 +14,7 @@ NOWHERE = -1
 _ODD_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _MIXING_SHIFT = np.uint64(31)
 _UTF8_STEPS = (0x80, 0x800, 0x10000)  # From each of these code points on, UTF-8 needs a byte more.
+_EMOJI = ((0x2600, 0x27BF), (0x1F000, 0x1FAFF))  # Ranges of code points.
 _GAP = "\0\0"  # Between words, so that even an empty word has two last letters.
 
 
@@ -75,6 +76,13 @@ class Letters:
 
     def hold(self, marks: str) -> Flags:
         return self._count(np.isin(self._all, [*map(ord, marks)])) > 0
+
+    def hold_emoji(self) -> Flags:
+        """Tell which words have an emoji in them, or are a custom one."""
+        is_emoji = np.any(
+            [(low <= self._all) & (self._all <= high) for low, high in _EMOJI], axis=0
+        )
+        return (self._count(is_emoji) > 0) | (self.end_in(">") & self.hold(":") & self.hold("<"))
 
     def open_with_a_capital(self) -> Flags:
         return np.strings.isupper(self._all[self._starts].view("<U1"))

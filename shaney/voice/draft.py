@@ -111,12 +111,14 @@ class Draft:
         return False
 
     def add_reaction(self, positions: Sequence[int], witnesses: Sequence[int]) -> bool:
-        """Put a reaction first, if it may be said."""
+        """Add a reaction, if it may be said and is fresh."""
         words = self._spell(positions)
-        if fold(words[0]) in self._worn_openers or not self._is_fit([words, *self.said], words):
+        if fold(words[0]) in self._worn_openers or self._rules.posts.has_just_said(words):
             return False
-        self.said.insert(0, words)
-        self._positions[:0] = positions
+        if not self._is_fit([*self.said, words], words):
+            return False
+        self.said.append(words)
+        self._positions += positions
         self._witnesses += witnesses
         return True
 

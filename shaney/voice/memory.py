@@ -42,9 +42,11 @@ class RecentPosts:
 
     def recalls(self, words: Sequence[str]) -> bool:
         """Tell whether a sentence would remind a reader of a post, and above all of the last."""
-        last = "\n".join(self._last(_LAST_POSTS))
-        is_just_said = shares_run(words, last, _LONGEST_RUN_FROM_LAST_POSTS)
-        return is_just_said or self.shares_run(words, _LONGEST_RUN_REUSED)
+        return self.has_just_said(words) or self.shares_run(words, _LONGEST_RUN_REUSED)
+
+    def has_just_said(self, words: Sequence[str]) -> bool:
+        """Tell whether the last posts have all of some words, or three of them in a row."""
+        return shares_run(words, "\n".join(self._last(_LAST_POSTS)), _LONGEST_RUN_FROM_LAST_POSTS)
 
     def worn_openers(self) -> set[str]:
         """Return the folded words that have opened too many of the latest posts."""

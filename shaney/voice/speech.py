@@ -12,36 +12,26 @@ from shaney.voice.draft import Draft, Novelty, Utterance
 from shaney.voice.index.voice import Voice
 from shaney.voice.judge.ranking import Ranking, Taste
 from shaney.voice.rules import Rules
+from shaney.voice.search.candidates import Aim
+from shaney.voice.search.habits import Shape, draw_shape
+from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.reactions import LONGEST_REACTION, reactions, stands_alone
+from shaney.voice.search.reactions import LONGEST_REACTION, reactions
 from shaney.voice.walks import endings, plain_walks, walks_through
 
 _ANSWER = Taste(whole=4, answers=1, funny=0.5)
 _JOKE = Taste(whole=3, answers=0.7, funny=3.2)
-_ANSWER_AND_JOKE = Taste(whole=5, answers=1, funny=3)
+_ANSWER_AND_JOKE = Taste(whole=4, answers=1.2, funny=3)
 _REMARK = Taste(whole=3, answers=0, funny=2)
 _REMARK_ON_NOTHING = Taste(whole=4.5, answers=0, funny=2)
 _JUDGED_ON_TOPIC = 900
 _JUDGED_OFF_TOPIC = 90
-_WORDS_FOR_TWO_SENTENCES = 6
 # Two sentences derail twice as often as one, so each needs this chance of being whole.
-_SAFE_ANSWER, _SAFE_JOKE = 0.95, 0.91
+_SAFE_ANSWER, _SAFE_JOKE = 0.92, 0.88
 _FAIRLY_SAFE = 0.5
-
-# Lengths, in words.
-_ANSWER_LENGTH = 4
-_JOKE_LENGTH = 5
-_FOLLOW_UP_LENGTH = 6
-_LONGEST_REPLY_SOUGHT = 8
-_REMARK_LENGTHS = (5, 9)
-_USUAL_PROMPT_LENGTH = 5
-# A reply's length follows the prompt's, but less than in proportion, and only so far.
-_LENGTH_EXPONENT = 0.7
-_MOST_LENGTH_RATIO = 1.35
-_LENGTHS_AVERAGED = 3
+_SAFE_UNASKED = 0.75  # For a running joke that nobody asked for.
 _ANSWERS_MEASURED = 10
-_OTHERS_MEASURED = 5
 
 _WALKS_FOR_A_SENTENCE = 1500
 _WALKS_FOR_A_PARAGRAPH = 150
@@ -73,24 +63,35 @@ def reply(
     draft = Draft(pool, rules, exchange)
     if not prompt.length:
         return remark(voice, rng, "\n".join(exchange), rules)
-    length = _reply_length(pool, prompt)
-    subject = prompt.subject if prompt.is_pointed else None
-    if subject and stands_alone(pool, subject):
-        subject = None  # "good night" asks for no sentence about the night.
+    # "good night" asks for no sentence about the night.
+    is_pointed = prompt.is_pointed and not voice.word_stats.is_filler[prompt.subject]
+    phrases = prompt.phrases if is_pointed or prompt.passed_over else []
+    is_brief = may_react and not phrases and _needs_only_a_reaction(pool, prompt)
+    if is_brief and _add_reaction(pool, prompt, draft):
+        return draft.finish()
 
-    is_brief = max(length, prompt.length / 2) <= LONGEST_REACTION and not (prompt.asks or subject)
-    if may_react and is_brief and _add_reaction(pool, prompt, draft):
+    shape = draw_shape(pool)
+    aim = Aim(shape, phrases[0] if phrases else draw_running_joke(pool))
+    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC, aim)
+    if shape.has_two_sentences:
+        if may_react and shape.opens_with_filler and _add_reaction(pool, prompt, draft):
+            shape = shape._replace(opens_with_filler=False)
+        elif _add_answer_and_joke(ranking, draft, aim):
+            return draft.finish()
+
+    def on_the_subject() -> Iterator[list[int]]:
+        for phrase in phrases:
+            yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape, phrase), whole=_FAIRLY_SAFE)
+
+    def on_anything() -> Iterator[list[int]]:
+        if aim.phrase and not phrases:
+            yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape, aim.phrase), whole=_SAFE_UNASKED)
+        yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape), whole=_FAIRLY_SAFE)
+
+    if draft.add_first_fit(on_the_subject() if phrases else on_anything()):
         return draft.finish()
-    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC)
-    if length >= _WORDS_FOR_TWO_SENTENCES and _add_answer_and_joke(ranking, draft, subject):
-        return draft.finish()
-    length = min(length + 1, _LONGEST_REPLY_SOUGHT)
-    on_subject = ranking.ranked(_ANSWER_AND_JOKE, length, with_word=subject, whole=_FAIRLY_SAFE)
-    if not draft.add_first_fit(on_subject) and not _add_remark(pool, prompt, draft, rules):
-        return None
-    opener = draft.states[0]
-    if may_react and length > LONGEST_REACTION + 1 and not stands_alone(pool, opener):
-        _add_reaction(pool, prompt, draft)
+    draft.clear()
+    _add_remark(pool, prompt, draft, rules)
     return draft.finish()
 
 
@@ -205,38 +206,40 @@ def _noting_topic(said: Utterance | None, prompt: Prompt, draft: Draft) -> Utter
 def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
     """Finish an opening's last sentence, or add another if that one is finished already."""
     words = [word for sentence in sentences(opening)[-1:] for word in sentence]
-    if opening.endswith(_SENTENCE_ENDS) and not opening.endswith(".."):
-        found = Ranking(pool, prompt, _JUDGED_ON_TOPIC).ranked(_REMARK, _FOLLOW_UP_LENGTH)
-    else:
-        found = endings(pool, prompt, pool.voice.chain.states(words))
-    return draft.add_first_fit(found, Novelty.ANY, after=words)
+
+    def found() -> Iterator[list[int]]:
+        if opening.endswith(_SENTENCE_ENDS) and not opening.endswith(".."):
+            return Ranking(pool, prompt, _JUDGED_ON_TOPIC, Aim()).ranked(_REMARK, Aim())
+        return endings(pool, prompt, pool.voice.chain.states(words))
+
+    return any(draft.add_first_fit(found(), novelty, after=words) for novelty in reversed(Novelty))
 
 
 def _pool(voice: Voice, rng: Random, rules: Rules) -> Pool:
-    return Pool(voice, np.random.default_rng(rng.getrandbits(64)), rules.erased, rules.only)
+    return Pool(voice, np.random.default_rng(rng.getrandbits(64)), rules)
 
 
-def _reply_length(pool: Pool, prompt: Prompt) -> float:
-    """Draw a length like that of the members' own answers, and shorter after a short message."""
-    others = pool.voice.sentences.message[pool.random_sentences(_OTHERS_MEASURED)]
-    messages = np.append(prompt.answers.messages[:_ANSWERS_MEASURED], others)
-    lengths = pool.voice.conversation.lengths[messages]
-    log_length = np.log(pool.rng.choice(lengths, _LENGTHS_AVERAGED)).mean() if len(lengths) else 0
-    ratio = min(prompt.length / _USUAL_PROMPT_LENGTH, _MOST_LENGTH_RATIO)
-    return float(np.exp(log_length) * ratio**_LENGTH_EXPONENT)
+def _needs_only_a_reaction(pool: Pool, prompt: Prompt) -> bool:
+    """Tell whether a prompt is brief, and a random member's answer to one like it was too."""
+    answers = prompt.answers.messages[:_ANSWERS_MEASURED]
+    if prompt.asks or prompt.length > LONGEST_REACTION or not len(answers):
+        return False
+    votes = prompt.answers.votes[:_ANSWERS_MEASURED]
+    answer = pool.rng.choice(answers, p=votes / votes.sum())
+    return bool(pool.voice.conversation.lengths[answer] <= LONGEST_REACTION)
 
 
 def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft) -> bool:
     return any(draft.add_reaction(*reaction) for reaction in reactions(pool, prompt))
 
 
-def _add_answer_and_joke(ranking: Ranking, draft: Draft, subject: int | None) -> bool:
+def _add_answer_and_joke(ranking: Ranking, draft: Draft, aim: Aim) -> bool:
     """Add a sentence that answers and then one that amuses, or else leave the draft empty."""
-    if draft.add_first_fit(ranking.ranked(_ANSWER, _ANSWER_LENGTH, whole=_SAFE_ANSWER)):
-        unsaid = None if subject in draft.states else subject
-        jokes = ranking.ranked(
-            _JOKE, _JOKE_LENGTH, whole=_SAFE_JOKE, with_word=unsaid, after=draft.states
-        )
+    opening = Aim(Shape(opens_with_filler=aim.shape.opens_with_filler))
+    if draft.add_first_fit(ranking.ranked(_ANSWER, opening, whole=_SAFE_ANSWER)):
+        unsaid = () if set(aim.phrase) <= set(draft.states) else aim.phrase
+        closing = Aim(aim.shape._replace(length=0, opens_with_filler=False), unsaid)
+        jokes = ranking.ranked(_JOKE, closing, whole=_SAFE_JOKE, after=draft.states)
         if draft.add_first_fit(jokes):
             return True
     draft.clear()
@@ -245,18 +248,21 @@ def _add_answer_and_joke(ranking: Ranking, draft: Draft, subject: int | None) ->
 
 def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
     """Try a splice on the subject, then a longer walk through it, any splice, and any walk."""
-    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC if prompt.places else _JUDGED_OFF_TOPIC)
-    lengths = pool.voice.sentences.lengths[pool.varied_sentences(_LENGTHS_AVERAGED)]
-    length = np.clip(lengths.sum() / _LENGTHS_AVERAGED, *_REMARK_LENGTHS)
+    shape = draw_shape(pool)
+    aim = Aim(shape, prompt.phrases[0] if prompt.phrases else draw_running_joke(pool))
+    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC if prompt.places else _JUDGED_OFF_TOPIC, aim)
+    taste = _REMARK_ON_NOTHING if prompt.is_empty else _REMARK
 
     def on_the_subject() -> Iterator[list[int]]:
-        if prompt.subject:
-            yield from ranking.ranked(_REMARK, length, with_word=prompt.subject)
-            for place in prompt.places[prompt.subject][:_PLACES_WALKED_THROUGH]:
-                yield from walks_through(pool, prompt, place)
+        for phrase in prompt.phrases:
+            yield from ranking.ranked(taste, Aim(shape, phrase))
+        for place in prompt.places.get(prompt.subject or 0, ())[:_PLACES_WALKED_THROUGH]:
+            yield from walks_through(pool, prompt, place)
 
     def on_anything() -> Iterator[list[int]]:
-        yield from ranking.ranked(_REMARK_ON_NOTHING if prompt.is_empty else _REMARK, length)
+        if aim.phrase and not prompt.phrases:
+            yield from ranking.ranked(taste, aim, whole=_FAIRLY_SAFE)
+        yield from ranking.ranked(taste, Aim(shape))
         yield from plain_walks(pool, order=1, tries=_WALKS_FOR_A_REMARK)
 
     novelties = [Novelty.FRESH, Novelty.NO_ECHO]

@@ -12,6 +12,8 @@ from shaney.markov import BOUNDARY
 from shaney.voice.arrays import Flags, Ints, best, ranges
 from shaney.voice.judge.network import WHOLE, judge
 from shaney.voice.judge.ranking import Taste
+from shaney.voice.search.candidates import appeal
+from shaney.voice.search.habits import Shape
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import LONGEST, Splices
@@ -112,6 +114,7 @@ def _spliced(pool: Pool, prompt: Prompt, firsts: Ints) -> Iterator[list[int]]:
     if not len(splices):
         return
     scores = judge(splices, prompt) @ np.array(_TASTE) + prompt.coverage(splices.words)
+    scores += appeal(pool, splices, Shape())
     for index in best(scores + _NOISE * pool.rng.gumbel(size=len(splices)), _ENDINGS_TRIED):
         leaves, enters = splices.leaves[index], splices.enters[index]
         yield [

@@ -1,59 +1,137 @@
-"""Who said each message, and which message answered it."""
+"""Who said each message, and which message it answered.
 
-from collections.abc import Collection
+In a busy room the next message is often no answer. So, short of a reply link, a message that opens
+a turn is matched with the likeliest of the few before it, by a linear model of some plain signs.
+"""
+
+from collections.abc import Collection, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shaney.voice.arrays import NOWHERE, Flags, Ints, find, ranges
+from shaney.clock import DAY, MINUTE, SECOND
+from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, find, ranges, ranks
 
 MESSAGE = np.dtype(
     [(name, np.int64) for name in ("key", "id", "author", "place", "time", "reply_to", "words")]
 )
-_LONGEST_WAIT = 6 * 3600 * 10**6  # Microseconds. After that, the next message is a new subject.
+LOOKED_BACK = 6  # Messages.
+# `python -m benchmarks.answering` fits these, but for the wait: its corpus has no real times.
+WEIGHTS = {
+    "distance": -0.33,
+    "wait": -0.1,
+    "shared keywords": 0.51,
+    "asks": 0.4,
+    "its author has written again": -0.45,
+    "it came since this member last wrote": 0.46,
+    "its author is whom this member last answered": 0.56,
+}
+_LONGEST_WAIT = 360 * MINUTE  # After that, a message is a new subject.
+_MOST_SHARED = 2
+_MESSAGES_IN_A_DAY = 200  # For a chat that has no times.
 
 
 class Conversation:
-    """The learned messages as arrays, with a row for each, and which of them answered which.
+    """The learned messages as arrays, with a row for each, and which of them answered which."""
 
-    A message's answer is its first reply, or else the next message, if another member wrote it.
-    """
-
-    def __init__(self, rows: NDArray[np.void], in_order: Ints) -> None:
+    def __init__(self, rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags) -> None:
+        """`keywords` has a bit set for each of a message's rare words."""
         self.ids: Ints = rows["id"]
         self._by_id = self.ids.argsort(kind="stable").astype(np.int32)
         self._sorted_ids = self.ids[self._by_id]
         self.authors: Ints = rows["author"]
         self.lengths: Ints = rows["words"]
-        self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)  # The row that answered it.
-        self.is_linked: Flags = np.zeros(len(rows), bool)  # Whether its answer is a reply to it.
-
-        earlier, later = in_order[:-1], in_order[1:]
-        follows = (
-            (rows["place"][earlier] == rows["place"][later])
-            & (rows["time"][later] - rows["time"][earlier] < _LONGEST_WAIT)
-            & (self.authors[earlier] != self.authors[later])
-            & (rows["reply_to"][later] == 0)
-        )
-        self.answer[earlier[follows]] = later[follows]
-
-        replies = in_order[rows["reply_to"][in_order] != 0]
-        targets, first = np.unique(find(rows["reply_to"][replies], self.ids), return_index=True)
-        replies = replies[first]
-        linked = (targets != NOWHERE) & (self.authors[targets] != self.authors[replies])
-        self.answer[targets[linked]] = replies[linked]
-        self.is_linked[targets[linked]] = True
+        self._times: Ints = rows["time"]
 
         self.answered: Ints = np.full(len(rows), NOWHERE, np.int32)  # The row that it answered.
-        has_answer = self.answer != NOWHERE
-        self.answered[self.answer[has_answer]] = np.flatnonzero(has_answer)
+        distances = _likeliest_distances(rows, in_order, keywords, asks)
+        turns = np.flatnonzero(distances)
+        self.answered[in_order[turns]] = in_order[turns - distances[turns]]
+        replies = np.flatnonzero(rows["reply_to"])
+        targets = find(rows["reply_to"][replies], self.ids)
+        is_to_another = self.authors[targets] != self.authors[replies]
+        self.answered[replies] = np.where(is_to_another, targets, NOWHERE)
+
+        # The row that answered it: its first reply, or else its first answer.
+        self.answer: Ints = np.full(len(rows), NOWHERE, np.int32)
+        self.is_linked: Flags = np.zeros(len(rows), bool)  # Whether its answer is a reply to it.
+        answers = in_order[self.answered[in_order] != NOWHERE]
+        linked = answers[rows["reply_to"][answers] != 0]
+        by_priority = np.append(linked, answers)
+        answered, first = np.unique(self.answered[by_priority], return_index=True)
+        self.answer[answered] = by_priority[first]
+        self.is_linked[self.answered[linked]] = True
 
     def among(self, ids: Collection[int]) -> Flags:
-        """Tell for each message whether it has one of these ids. Copies share an id."""
-        wanted = np.fromiter(ids, np.int64)
+        """Tell for each message whether it has one of these ids."""
         is_among = np.zeros(len(self.ids), bool)
-        if len(wanted):
-            firsts = self._sorted_ids.searchsorted(wanted, "left")
-            ends = self._sorted_ids.searchsorted(wanted, "right")
-            is_among[self._by_id[ranges(firsts, ends - firsts)]] = True
+        is_among[self.rows_of(ids)[0]] = True
         return is_among
+
+    def rows_of(self, ids: Collection[int]) -> tuple[Ints, Ints]:
+        """Return the rows that have these ids, and how many each has, since copies share one."""
+        wanted = np.fromiter(ids, np.int64)
+        firsts = self._sorted_ids.searchsorted(wanted, "left")
+        counts = self._sorted_ids.searchsorted(wanted, "right") - firsts
+        return self._by_id[ranges(firsts, counts)], counts
+
+    def days(self, rows: Ints) -> Ints:
+        """Return a number for the day on which each message was written."""
+        return np.where(self._times[rows], self._times[rows] // DAY, -(rows // _MESSAGES_IN_A_DAY))
+
+
+def signs(
+    rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags
+) -> Iterator[tuple[Flags, dict[str, Floats | Flags | float]]]:
+    """Compare each message, in order, with the one before it, then the one before that, and so on.
+
+    Yield whether it could be an answer to that one, and the signs that it is.
+    """
+    authors, places, times = (rows[name][in_order] for name in ("author", "place", "time"))
+    keywords, asks = keywords[in_order], asks[in_order]
+    last_own = _last_by_same_author(authors)
+    next_own = np.full(len(authors), len(authors))
+    next_own[last_own[last_own != NOWHERE]] = np.flatnonzero(last_own != NOWHERE)
+    turn = np.arange(len(authors))
+    opens_turn = (authors != np.roll(authors, 1)) | (places != np.roll(places, 1))
+    turn_start = np.maximum.accumulate(np.where(opens_turn, turn, 0))
+    last_partner = np.where(last_own > 0, authors[turn_start[last_own] - 1], authors)
+    for distance in range(1, LOOKED_BACK + 1):
+        earlier = np.maximum(turn - distance, 0)
+        wait = times - times[earlier]
+        is_possible = opens_turn & (turn >= distance) & (authors != authors[earlier])
+        is_possible &= (places == places[earlier]) & (wait < _LONGEST_WAIT)
+        yield (
+            is_possible,
+            {
+                "distance": np.log(distance),
+                "wait": np.log1p(wait.clip(0) / SECOND, dtype=np.float32),
+                "shared keywords": np.bitwise_count(keywords & keywords[earlier]).clip(
+                    max=_MOST_SHARED
+                ),
+                "asks": asks[earlier],
+                "its author has written again": next_own[earlier] < turn,
+                "it came since this member last wrote": earlier > last_own,
+                "its author is whom this member last answered": authors[earlier] == last_partner,
+            },
+        )
+
+
+def _likeliest_distances(
+    rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags
+) -> Ints:
+    """Return how far back each message's likeliest prompt is, in order, or 0 if it has none."""
+    distances = np.zeros(len(rows), np.int8)
+    best_scores = np.full(len(rows), -np.inf, np.float32)
+    for distance, (is_possible, found) in enumerate(signs(rows, in_order, keywords, asks), 1):
+        scores = sum(np.float32(WEIGHTS[name]) * sign for name, sign in found.items())
+        is_better = is_possible & (scores > best_scores)
+        distances[is_better] = distance
+        np.copyto(best_scores, scores, where=is_better, casting="same_kind")
+    return distances
+
+
+def _last_by_same_author(authors: Ints) -> Ints:
+    by_author = authors.argsort(kind="stable")
+    last = np.roll(by_author, 1)[ranks(by_author)]
+    return np.where((authors[last] == authors) & (last < np.arange(len(last))), last, NOWHERE)

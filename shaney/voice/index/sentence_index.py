@@ -7,6 +7,8 @@ from shaney.text.words import QUESTION_MARKS
 from shaney.voice.arrays import NOWHERE, Flags, Ints, Letters, find, mix
 
 _SENTENCES_AT_ONCE = 20_000
+_SHARE_OF_A_KEYWORD = 1 / 2000  # Of all words, at most.
+_USES_OF_A_KEYWORD = 5  # In a small chat.
 _PAUSES = ",;:-—、，"
 _STOPS = ".!?…。！？؟"
 
@@ -68,6 +70,22 @@ class SentenceIndex:
         """Return a row for each sentence, with its first words' states, padded with boundaries."""
         found = self._chain.text.take(self.starts[sentences, None] + np.arange(width), mode="clip")
         return np.where(np.arange(width) < self.lengths[sentences, None], found, BOUNDARY)
+
+    def by_message(self) -> tuple[Ints, Flags]:
+        """Return for each message a bit for each of its rare words, and whether it asks."""
+        chain = self._chain
+        is_rare = chain.counts <= max(len(chain.text) * _SHARE_OF_A_KEYWORD, _USES_OF_A_KEYWORD)
+        bits = np.where(is_rare, np.uint64(1) << mix([np.arange(chain.state_count)]) % 64, 0)
+        keywords = np.zeros(len(self.first_in), np.uint64)
+        for first in range(0, len(self), _SENTENCES_AT_ONCE):
+            some = slice(first, first + _SENTENCES_AT_ONCE)
+            starts = self.starts[some]
+            words = chain.text[starts[0] : starts[-1] + self.lengths[some][-1]]
+            in_sentences = np.bitwise_or.reduceat(bits[words], starts - starts[0])
+            np.bitwise_or.at(keywords, self.message[some], in_sentences)
+        asks = np.zeros(len(self.first_in), bool)
+        asks[self.message[self.asks]] = True
+        return keywords, asks
 
     def pauses_at(self, positions: Ints) -> Flags:
         return self._pauses[self._chain.spelled[positions]]

@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaney.markov import MarkovBuilder, MarkovChain
+from shaney.text.laughter import is_laugh
 from shaney.text.sentences import sentences_of_all
 from shaney.text.words import fold
+from shaney.voice.arrays import NOWHERE, Ints
 from shaney.voice.index.conversation import MESSAGE, Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_stats import WordStats
 
 LONGEST_EXCERPT = 10_000  # Characters. No message on Discord has over 4,000.
 _BATCH = 2000
+_LONGEST_LAUGH = 3  # Words.
 # Up to the last end of a line or sentence, or else of a word
 _WHOLE_PART = re.compile(r"(?s).{1000,}(?:\n|[.!?] |[。！？])|.{1000,} |.*")
 
@@ -31,9 +34,24 @@ class Voice:
     def __init__(self, chain: MarkovChain, messages: NDArray[np.void]) -> None:
         self.chain = chain
         in_order = np.lexsort([messages["key"], messages["time"], messages["place"]])
-        self.conversation = Conversation(messages, in_order)
         self.sentences = SentenceIndex(chain, messages["key"])
+        self.conversation = Conversation(messages, in_order, *self.sentences.by_message())
         self.word_stats = WordStats(chain, self.sentences, self.conversation, in_order)
+        self.written_laughs = _written_laughs(self)
+
+
+def _written_laughs(voice: Voice) -> Ints:
+    """Return the rows of the short messages that open with a laugh, in answer to something else."""
+    chain, sentences, conversation = voice.chain, voice.sentences, voice.conversation
+    short = np.flatnonzero((conversation.lengths > 0) & (conversation.lengths <= _LONGEST_LAUGH))
+    openers = chain.text[sentences.starts[sentences.first_in[short]]]
+    laughter = [
+        word for word in np.unique(openers).tolist() if is_laugh(chain.vocabulary.words[word])
+    ]
+    laughs = short[np.isin(openers, laughter)]
+    causes = conversation.answered[laughs]
+    has_a_cause = (causes != NOWHERE) & ~np.isin(causes, laughs)
+    return np.asarray(laughs[has_a_cause], np.int32)
 
 
 class ChatMessage(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
-from shaney.voice.arrays import NOWHERE, Floats, Ints, Letters, mix, ranges, ranks
+from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, Letters, mix, ranges, ranks
 from shaney.voice.index.conversation import Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_vectors import KINDS, WordVectors
@@ -12,6 +12,8 @@ _MOST_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach litt
 _TURNS_IN_A_STRETCH = 64
 _TURNS_ON_A_SUBJECT = 6
 _MOST_LETTERS = 12
+_FEWEST_TIMES_ALONE = 3
+_SHARE_ALONE = 0.03  # Of the sentences that it opens. "the" stands alone only by a slip.
 _HIGHEST_COUNT = 2**16 - 1
 _PROBES = 4  # All but one n-gram in a thousand is found within so many steps.
 
@@ -54,6 +56,8 @@ class WordStats:
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         letters = Letters(chain.vocabulary.words[: chain.state_count])
         self.letters: Ints = letters.byte_counts().clip(max=_MOST_LETTERS).astype(np.uint8)
+        self.has_emoji = letters.hold_emoji()
+        self.is_filler = _fillers(chain, sentences) & (self.letters > 1)
         self.vectors = WordVectors(text, self.counts, letters.last_two())
         self.word_ngrams = {length: NgramCounts(text, length) for length in (2, 3)}
 
@@ -91,6 +95,15 @@ def _as_openers(
         (in_answers + _PRIOR_ANSWERS) / (anywhere + 1),
         (after_questions + _PRIOR_QUESTIONS) / (in_answers + 1),
     )
+
+
+def _fillers(chain: MarkovChain, sentences: SentenceIndex) -> Flags:
+    """Tell which words are often a whole statement on their own, as "yeah" and "lol" are."""
+    openers = chain.text[sentences.starts]
+    is_alone = (sentences.lengths == 1) & ~sentences.asks
+    alone = np.bincount(openers[is_alone], minlength=chain.state_count)
+    opening = np.bincount(openers, minlength=chain.state_count)
+    return (alone >= _FEWEST_TIMES_ALONE) & (alone >= _SHARE_ALONE * opening)
 
 
 def _vividness(text: Ints, turns: Ints, counts: Ints) -> Floats:

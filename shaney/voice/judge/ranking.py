@@ -7,12 +7,11 @@ import numpy as np
 
 from shaney.voice.arrays import best
 from shaney.voice.judge.network import WHOLE, judge
-from shaney.voice.search.candidates import gather
+from shaney.voice.search.candidates import Aim, appeal, gather
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 
 _MOST_RANKED = 120
-_COST_OF_A_MISSING_WORD = 0.1
 _COST_OF_A_REPEAT = 0.04
 _WORTH_OF_THE_TOPIC = 0.5
 _NOISE = 0.04  # So that the same prompt does not always get the same sentence.
@@ -29,30 +28,23 @@ class Taste(NamedTuple):
 class Ranking:
     """Up to `size` splices for a prompt, which are judged once and can be ranked many ways."""
 
-    def __init__(self, pool: Pool, prompt: Prompt, size: int) -> None:
+    def __init__(self, pool: Pool, prompt: Prompt, size: int, aim: Aim) -> None:
         self._pool = pool
         self._prompt = prompt
-        self._splices = gather(pool, prompt, size)
+        self._splices = gather(pool, prompt, size, aim)
         self._chances = judge(self._splices, prompt)
 
     def ranked(
-        self,
-        taste: Taste,
-        length: float,
-        *,
-        after: Sequence[int] = (),
-        with_word: int | None = None,
-        whole: float = 0,
+        self, taste: Taste, aim: Aim, *, after: Sequence[int] = (), whole: float = 0
     ) -> Iterator[list[int]]:
         """Yield the positions of each sentence's words, best sentence first.
 
-        A sentence loses points for being shorter than `length`, and for repeating the words that
-        it comes `after`. It must contain `with_word`, and have that chance of being `whole`.
+        A sentence loses points for repeating the words that it comes `after`. It must have the
+        aim's phrase, and that chance of being `whole`.
         """
         splices = self._splices
         noise = _NOISE * self._pool.rng.gumbel(size=len(splices))
-        scores = self._chances @ np.array(taste) + noise
-        scores -= _COST_OF_A_MISSING_WORD * np.maximum(length - splices.length, 0)
+        scores = self._chances @ np.array(taste) + appeal(self._pool, splices, aim.shape) + noise
         if after:
             rarity = self._pool.voice.word_stats.rarity[splices.words]
             repeats = np.isin(splices.words, after) * rarity
@@ -60,7 +52,8 @@ class Ranking:
         else:
             scores += _WORTH_OF_THE_TOPIC * self._prompt.coverage(splices.words)
         allowed = self._chances[:, WHOLE] >= whole
-        if with_word:
-            allowed &= (splices.words == with_word).any(axis=1)
+        allowed &= ~np.isin(splices.words, self._prompt.passed_over).any(axis=1)
+        if aim.phrase:
+            allowed &= splices.contain(aim.phrase)
         in_order = np.flatnonzero(allowed)[best(scores[allowed], _MOST_RANKED)]
         return map(splices.positions, in_order)

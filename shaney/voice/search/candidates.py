@@ -3,10 +3,14 @@
 The search is bounded by counts and never by time, so the same seed gives the same result.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shaney.voice.arrays import Flags, Floats, Ints, best, ranges
 from shaney.voice.rules import FEWEST_WORDS, LONGEST_RUN, longest_allowed_run
+from shaney.voice.search.habits import Shape
+from shaney.voice.search.phrases import Phrase
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import LONGEST, Splices
@@ -15,55 +19,107 @@ _ON_TOPIC = 40
 _ANSWERS = 20
 _ANSWERS_AS_TAILS = 10
 _AT_RANDOM = 8
+_FUNNY = 250
+_PLACES_OF_A_PHRASE = 100
+_MEETINGS_FOR_EACH_KEPT = 6
+_LEFT_OF_RESTING = 0.2  # Of a sentence's claim to be on the topic.
 _FEWEST_SENTENCES = 25
 _TRIED_FOR_EACH_KEPT = 10
 _LENGTH_PADDING = 8  # Added to each length, so that very short sentences do not always win.
 _LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
 
+# These are on the scale of the judge's marks, as a taste weighs them.
+_WORTH_OF_A_FUNNY_TAIL = 0.35
+_WORTH_OF_A_FUNNY_HEAD = 0.1
+_COST_OF_RESTING = 0.7
+
 # The weights of the rough guess that decides which splices the judge sees.
 _COST_OF_HALF_A_QUESTION = 1.5
 _WORTH_OF_THE_TOPIC = 3
+_WORTH_OF_THE_PHRASE = 4
+_WEIGHT_OF_APPEAL = 2.5
 _WORTH_OF_A_RARE_END = 0.15
 _MOST_RARITY = 8
 _COST_OF_RAMBLING = 1.5
 _RAMBLING_LOG_LENGTH = 2  # About seven words.
 
 
-def gather(pool: Pool, prompt: Prompt, most: int) -> Splices:
-    """Splice sentences on the topic, answers and a few others with any sentence. Keep the best."""
-    on_topic = _on_topic(pool, prompt)
-    answers = prompt.answers.sentences[:_ANSWERS]
+class Aim(NamedTuple):
+    """What a search is after, beside a whole sentence that bears on the prompt."""
+
+    shape: Shape = Shape()
+    phrase: Phrase = ()  # Words that it should have in a row.
+
+
+def gather(pool: Pool, prompt: Prompt, most: int, aim: Aim) -> Splices:
+    """Splice sentences on the topic, answers, jokes and a few others with any. Keep the best."""
+    on_topic = _on_topic(pool, prompt, aim.phrase)
+    answers = prompt.answers.sentences
+    answers = answers[~pool.is_resting(answers)][:_ANSWERS]
+    examples = aim.shape.examples(pool)
     others = pool.varied_sentences(
         max(_AT_RANDOM, _FEWEST_SENTENCES - len(on_topic) - len(answers))
     )
-    heads = _openings(pool, np.concatenate([on_topic, answers, others]))
-    tails = _endings(pool, np.concatenate([on_topic, answers[:_ANSWERS_AS_TAILS]]))
+    heads = _openings(pool, np.concatenate([on_topic, answers, examples, others]))
+    tails = _endings(pool, np.concatenate([on_topic, answers[:_ANSWERS_AS_TAILS], examples]))
     each = 1 + most * _TRIED_FOR_EACH_KEPT // (len(heads) + len(tails) + 1)
-    text = pool.voice.chain.text
-    matches = np.flatnonzero(text[heads][:, None] == text[tails])
-    head, tail = np.divmod(matches, max(len(tails), 1))
+    punchlines = _endings(pool, pool.funny_sentences(_FUNNY))
     pairs = (
         pool.partners(heads, each),  # A chosen head with any tail.
         pool.partners(tails, each)[::-1],  # Any head with a chosen tail.
-        (heads[head], tails[tail]),  # A chosen head with a chosen tail.
+        _meetings(pool, heads, np.append(tails, punchlines), most * _MEETINGS_FOR_EACH_KEPT),
     )
     splices = Splices.at_shared_words(pool.voice, np.hstack(pairs))
     splices = splices[
         _is_possible(splices) & pool.survives(splices.head) & pool.survives(splices.tail)
     ]
     splices = splices.distinct()
-    return splices[best(_promise(splices, prompt) + pool.rng.random(len(splices)), most)]
+    promise = _promise(splices, prompt) + _WEIGHT_OF_APPEAL * appeal(pool, splices, aim.shape)
+    if aim.phrase:
+        promise += _WORTH_OF_THE_PHRASE * splices.contain(aim.phrase)
+    return splices[best(promise + pool.rng.random(len(splices)), most)]
 
 
-def _on_topic(pool: Pool, prompt: Prompt) -> Ints:
+def appeal(pool: Pool, splices: Splices, shape: Shape) -> Floats:
+    """Score what the judge cannot see: a laugh drawn, material that rests, the room's habits."""
+    laughter = _WORTH_OF_A_FUNNY_TAIL * pool.laughter(splices.tail)
+    laughter += _WORTH_OF_A_FUNNY_HEAD * pool.laughter(splices.head)
+    resting = np.add(pool.is_resting(splices.head), pool.is_resting(splices.tail), dtype=int)
+    scores: Floats = laughter - _COST_OF_RESTING * resting - shape.misfit(splices)
+    return scores
+
+
+def _meetings(pool: Pool, heads: Ints, tails: Ints, most: int) -> tuple[Ints, Ints]:
+    """Pair the positions in some heads with those in some tails that have the same word."""
+    text = pool.voice.chain.text
+    tails = tails[text[tails].argsort(kind="stable")]
+    firsts = text[tails].searchsorted(text[heads], "left")
+    counts = text[tails].searchsorted(text[heads], "right") - firsts
+    step = 1 + counts.sum() // most
+    return heads.repeat(counts)[::step], tails[ranges(firsts, counts)[::step]]
+
+
+def _on_topic(pool: Pool, prompt: Prompt, phrase: Phrase) -> Ints:
     """Pick short sentences that cover much of the topic, and different ones each time."""
-    if not prompt.places:
+    places = [*prompt.places.values()]
+    if phrase:
+        places.append(pool.places_of(phrase, _PLACES_OF_A_PHRASE))
+    if not places:
         return np.empty(0, np.intp)
     sentences = pool.voice.sentences
-    found = sentences.at(np.concatenate([*prompt.places.values()]))
+    found = sentences.at(np.concatenate(places))
     found = found[np.unique(sentences.original[found], return_index=True)[1]]
     lengths = sentences.lengths[found]
     coverage = prompt.coverage(sentences.words(found, 2 * LONGEST_RUN))
+    if phrase:
+        coverage = coverage + np.isin(
+            sentences.original[found], sentences.original[sentences.at(places[-1])]
+        )
+    coverage = (
+        coverage
+        * (1 + pool.laughter(found))
+        * np.where(pool.is_resting(found), _LEFT_OF_RESTING, 1)
+    )
     scores = np.where(lengths > 1, coverage / np.sqrt(lengths + _LENGTH_PADDING), 0)
     luck = pool.rng.uniform(_LEAST_LUCK, 1, len(found))
     return found[best(scores * luck, _ON_TOPIC)]

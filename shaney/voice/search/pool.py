@@ -1,13 +1,16 @@
 """The sentences that one utterance may draw on."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from shaney.voice.arrays import Flags, Ints, best, ranges
+from shaney.voice.arrays import Flags, Floats, Ints, best, ranges
 from shaney.voice.index.voice import Voice
+from shaney.voice.rules import FEWEST_WORDS, Rules
 
 _MOST_WITNESSES_HEARD = 2000
+_MOST_LAUGHS = 100
+_WORTH_OF_MORE_LAUGHS = 0.3  # Of all the others together, beside the first.
 # To find varied sentences, it draws far more than it needs, since a flood may fill most draws.
 _DRAWS_FOR_EACH = 20
 _SPARE_DRAWS = 40
@@ -16,19 +19,16 @@ _SPARE_DRAWS = 40
 class Pool:
     """The part of a voice that one utterance may use, and the random generator that draws from it.
 
-    That is every message, or `only` those with some ids, less those whose ids are `erased`.
+    That is every message that the rules leave. Some are favoured, and some are resting.
     """
 
-    def __init__(
-        self,
-        voice: Voice,
-        rng: np.random.Generator,
-        erased: Collection[int] = (),
-        only: Collection[int] | None = None,
-    ) -> None:
+    def __init__(self, voice: Voice, rng: np.random.Generator, rules: Rules) -> None:
         self.voice = voice
         self.rng = rng
+        erased, only = rules.erased, rules.only
         self._is_erased = voice.conversation.among(erased)
+        self._laughs = self._count_laughs(rules.laughs)
+        self._is_resting = self._find_resting(rules.posts.resting_ids)
         chain, sentences = voice.chain, voice.sentences
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted
@@ -51,6 +51,24 @@ class Pool:
         """Tell for each sentence whether it both survives and is among those to speak from."""
         survives = self.survives(sentences)
         return survives if self._chosen is None else survives & np.isin(sentences, self._chosen)
+
+    def laughter(self, sentences: Ints) -> Floats:
+        """Return 0 for a sentence that drew no laugh, 1 for one, and a little more for many."""
+        laughs = self._laughs[self.voice.sentences.message[sentences]]
+        return np.where(laughs, 1 + _WORTH_OF_MORE_LAUGHS * (1 - 1 / laughs.clip(1)), 0)
+
+    def is_resting(self, sentences: Ints) -> Flags:
+        """Tell for each sentence whether a recent post has used it, or a copy of it."""
+        return self._is_resting[self.voice.sentences.original[sentences]]
+
+    def funny_sentences(self, most: int) -> Ints:
+        """Draw the last sentences of messages that drew a laugh, and that are not resting."""
+        sentences = self.voice.sentences
+        messages = np.flatnonzero(self._laughs)
+        messages = messages[sentences.count_in[messages] > 0]
+        found = sentences.first_in[messages] + sentences.count_in[messages] - 1
+        found = found[self.holds(found) & ~self.is_resting(found)]
+        return self.rng.permutation(found[sentences.lengths[found] >= FEWEST_WORDS])[:most]
 
     def random_sentences(self, most: int) -> Ints:
         """Draw sentences at random, so that what was sent more often comes up more often."""
@@ -101,3 +119,23 @@ class Pool:
         # Each member's latest is the likeliest to have been seen since a restart.
         latest = found[::-1][np.unique(authors[::-1], return_index=True)[1]]
         return np.sort(latest)[-wanted:].tolist() if len(latest) >= wanted else []
+
+    def _count_laughs(self, reactions: Mapping[int, int]) -> Ints:
+        """Count each message's laughing reactions, and the written laughs that survive."""
+        conversation, written = self.voice.conversation, self.voice.written_laughs
+        laughs = np.zeros(len(self._is_erased), np.int16)
+        rows, copies = conversation.rows_of(reactions)
+        laughs[rows] = np.fromiter(reactions.values(), float).clip(0, _MOST_LAUGHS).repeat(copies)
+        causes, counts = np.unique(
+            conversation.answered[written[~self._is_erased[written]]], return_counts=True
+        )
+        laughs[causes] += counts.clip(max=_MOST_LAUGHS)
+        return laughs
+
+    def _find_resting(self, message_ids: Collection[int]) -> Flags:
+        sentences = self.voice.sentences
+        rows, _ = self.voice.conversation.rows_of(message_ids)
+        is_resting = np.zeros(len(sentences), bool)
+        used = ranges(sentences.first_in[rows], sentences.count_in[rows])
+        is_resting[sentences.original[used]] = True
+        return is_resting

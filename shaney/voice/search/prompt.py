@@ -1,15 +1,16 @@
-"""Reading a prompt: which of its words tell the most, and whether it asks a question."""
+"""Reading a prompt: what it is about, and whether it asks a question or offers a choice."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from shaney.markov import UNKNOWN
+from shaney.markov import UNKNOWN, MarkovChain
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
-from shaney.text.words import has_question_mark
+from shaney.text.words import fold, has_question_mark
 from shaney.voice.arrays import Floats, Ints, best
 from shaney.voice.search.answers import Answers
+from shaney.voice.search.phrases import LONGEST_PHRASE, Phrase, phrase_around
 from shaney.voice.search.pool import Pool
 
 _MOST_WORDS_READ = 200
@@ -18,13 +19,34 @@ _PLACES_OF_A_WORD = 200
 _LONG_WORD = 6  # Bytes, which weighs dense scripts about right.
 _WEIGHT_OF_VIVIDNESS = 0.8
 _MOST_OF_THE_TOPIC = 0.5
+_WORDS_FOR_OR = {
+    *("or", "vs", "oder", "ou", "o", "oppure", "eller", "vai", "czy", "nebo", "vagy", "sau"),
+    *(
+        "veya",
+        "atau",
+        "или",
+        "чи",
+        "ή",
+        "أو",
+        "او",
+        "או",
+        "या",
+        "หรือ",
+        "还是",
+        "還是",
+        "それとも",
+        "아니면",
+    ),
+}
+_LONGEST_OPTION = 2  # Words.
 _FADING = 0.4  # How much each turn of an exchange counts, beside the one after it.
 
 
 class Prompt:
     """What a voice makes of an exchange of cleaned messages, of which it is to answer the last.
 
-    The topic is the exchange's few most telling words, and the subject is the first of those.
+    The topic is the exchange's few most telling words. The subject is the first of those, or
+    one of two that are offered.
     """
 
     def __init__(self, pool: Pool, exchange: Sequence[str], blocked: Blocklist) -> None:
@@ -41,6 +63,9 @@ class Prompt:
             for turn in turns
         ]
         weights = _weights_by_recency(states_by_turn)
+        main_sentence = (questions or latest or [[]])[-1]
+        picked, self.passed_over = _choose(pool, main_sentence, bool(questions), blocked)
+        weights = {word: weight for word, weight in weights.items() if word not in self.passed_over}
         self.known = np.array(sorted(weights), np.int32)
         self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
         self.mentions[list(weights)] = list(weights.values())
@@ -61,19 +86,53 @@ class Prompt:
 
         self.subject = next(iter(self.places), None)
         self.is_pointed = False  # Whether it is about one thing, as "what about the piano?" is.
-        if self.subject and 2 * stats.rarity[self.subject] > stats.rarest:
+        if picked:
+            self.subject, self.is_pointed = picked, True
+        elif self.subject and 2 * stats.rarity[self.subject] > stats.rarest:
             is_vivid = stats.vividness[self.subject] > 0 or len(self.places) == 1
             self.is_pointed = bool(is_vivid and shares[0] > _MOST_OF_THE_TOPIC)
         elif not set(states_by_turn[-1]) <= self.places.keys():
             self.subject = None  # "the" is no subject in "the zyzzyva", though it is on its own.
 
-        main_sentence = (questions or latest or [[]])[-1]
+        self.phrases = _phrases(chain, states_by_turn, self.subject) if self.subject else []
         self.answers = Answers(pool, chain.states(main_sentence), weights, self.asks)
 
     def coverage(self, rows_of_words: Ints) -> Floats:
         """Return how much of the topic each row touches on, from 0 to 1."""
         touched: Ints = np.bitwise_or.reduce(self._bits.take(rows_of_words.T))
         return self._worth.take(touched)
+
+
+def _choose(
+    pool: Pool, words: Sequence[str], asks: bool, blocked: Blocklist
+) -> tuple[int | None, list[int]]:
+    """Pick a side of "cats or dogs?". Return its word, and the words that would undo the choice."""
+    at = next((at for at, word in enumerate(words) if fold(word) in _WORDS_FOR_OR), 0)
+    if not at or not (asks or len(words) <= 2 * _LONGEST_OPTION + 1):
+        return None, []
+    stats = pool.voice.word_stats
+    states = pool.voice.chain.states(words)
+    options = []
+    for side in (states[max(at - _LONGEST_OPTION, 0) : at], states[at + 1 :][:_LONGEST_OPTION]):
+        known = np.array([word for word in side if word != UNKNOWN], np.intp)
+        known = known[2 * stats.rarity[known] > stats.rarest]
+        telling = _how_telling(pool, known, np.ones(len(stats.rarity)))
+        options += list(_find_topic(pool, known[best(telling, 1)], blocked))
+    if not options:
+        return None, []
+    picked = options[pool.rng.integers(len(options))]
+    return picked, [word for word in [*options, states[at]] if word not in (picked, UNKNOWN)]
+
+
+def _phrases(
+    chain: MarkovChain, states_by_turn: Sequence[Sequence[int]], subject: int
+) -> list[Phrase]:
+    """Return the ways to name a subject, fullest first: "soup jail", and then "jail"."""
+    states = next(turn for turn in reversed(states_by_turn) if subject in turn)
+    phrases = [phrase_around(chain, states, subject), (subject,)]
+    if len(states) <= LONGEST_PHRASE and chain.occurrences(states):
+        phrases.insert(0, tuple(states))
+    return list(dict.fromkeys(phrases))
 
 
 def _weights_by_recency(states_by_turn: Sequence[Sequence[int]]) -> dict[int, float]:

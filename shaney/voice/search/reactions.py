@@ -13,8 +13,7 @@ from shaney.voice.search.prompt import Prompt
 LONGEST_REACTION = 3
 _MEMBERS = 3
 _CONSIDERED = 6
-_DRAWN_AT_RANDOM = 200
-_VOTE_OF_A_RANDOM_ONE = 0.004
+_LEAST_FIT = 0.3  # Or a greeting could follow a message that is only a little like another.
 _LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
 _SHARE_ON_ITS_OWN = 0.06  # "wow" often stands alone. "the" does only by a slip of the finger.
 
@@ -30,13 +29,9 @@ def reactions(pool: Pool, prompt: Prompt) -> Iterator[Reaction]:
     """Yield the reactions that members gave to messages like the prompt, likeliest first."""
     sentences, chain = pool.voice.sentences, pool.voice.chain
     answers = prompt.answers
-    is_short = _could_react(pool, answers.sentences)
-    usual = pool.random_sentences(_DRAWN_AT_RANDOM)
-    usual = usual[_could_react(pool, usual)]
-    # What the channel says to anything gets a small vote, for when nothing is like the prompt.
-    short = np.append(answers.sentences[is_short], usual)
-    answer_votes = answers.votes[is_short] * answers.fits[is_short]
-    votes = np.append(answer_votes, np.full(len(usual), _VOTE_OF_A_RANDOM_ONE))
+    is_apt = _could_react(pool, answers.sentences) & (answers.fits >= _LEAST_FIT)
+    short = answers.sentences[is_apt]
+    votes = answers.votes[is_apt] * answers.fits[is_apt]
     _, first, which = np.unique(sentences.original[short], return_index=True, return_inverse=True)
     scores = np.bincount(which, votes) * np.log1p(sentences.copies[short[first]])
     luck = pool.rng.uniform(_LEAST_LUCK, 1, len(first))
@@ -50,15 +45,10 @@ def reactions(pool: Pool, prompt: Prompt) -> Iterator[Reaction]:
             yield Reaction(positions, witnesses)
 
 
-def stands_alone(pool: Pool, word: int) -> bool:
-    """Tell whether a word is often a sentence on its own, as "wow" is."""
-    chain = pool.voice.chain
-    alone = len(chain.occurrences([BOUNDARY, word, BOUNDARY]))
-    return alone >= max(_MEMBERS, _SHARE_ON_ITS_OWN / 2 * len(chain.occurrences([BOUNDARY, word])))
-
-
 def _could_react(pool: Pool, among: Ints) -> Flags:
     """Tell for each sentence whether it is short, often said, and not a question."""
     sentences = pool.voice.sentences
     is_short = sentences.lengths[among] <= LONGEST_REACTION
+    letters = pool.voice.word_stats.letters[sentences.words(among, LONGEST_REACTION)].sum(axis=1)
+    is_short &= letters > sentences.lengths[among]  # A stray letter says nothing.
     return is_short & (sentences.copies[among] >= _MEMBERS) & ~sentences.asks[among]

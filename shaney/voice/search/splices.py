@@ -6,6 +6,7 @@
 The two meet at a word that they share, so a splice is still a walk of the chain.
 """
 
+from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 from typing import Self
@@ -77,6 +78,13 @@ class Splices:
         places = np.where(offsets < seam, self.start, self.enters - seam) + offsets
         found = self.voice.chain.text.take(places, mode="clip")
         return np.where(offsets < self.length, found, BOUNDARY).astype(np.intp).T
+
+    def contain(self, phrase: Sequence[int]) -> Flags:
+        """Tell for each splice whether it has these words in a row."""
+        last_start = LONGEST - len(phrase) + 1
+        matches = [self.words[:, at : at + last_start] == word for at, word in enumerate(phrase)]
+        found: Flags = np.logical_and.reduce(matches).any(axis=1)
+        return found
 
     def positions(self, index: int) -> list[int]:
         """Return the position in the chain of each word of one splice."""

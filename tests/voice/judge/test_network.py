@@ -8,7 +8,8 @@ import pytest
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.voice.judge import features
 from shaney.voice.judge.network import WEIGHTS, WHOLE, Network, judge
-from shaney.voice.search.candidates import gather
+from shaney.voice.rules import Rules
+from shaney.voice.search.candidates import Aim, gather
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from tests.voice.speaking import voice_of
@@ -54,9 +55,9 @@ def voice():
 
 def judged(voice, exchange):
     """Return the text of some splices for an exchange, and the judge's chances for each."""
-    pool = Pool(voice, np.random.default_rng(1))
+    pool = Pool(voice, np.random.default_rng(1), Rules())
     prompt = Prompt(pool, exchange, Blocklist())
-    splices = gather(pool, prompt, 900)
+    splices = gather(pool, prompt, 900, Aim())
     texts = [" ".join(voice.chain.spell(splices.positions(n))) for n in range(len(splices))]
     return texts, judge(splices, prompt)
 
@@ -95,7 +96,7 @@ def test_weights_fitted_to_other_features_are_refused(voice, tmp_path, change, c
     fitted["features"] = change(fitted["features"])
     stale = tmp_path / "stale.json"
     stale.write_text(json.dumps(fitted))
-    pool = Pool(voice, np.random.default_rng(1))
-    table = features.of_remarks(gather(pool, Prompt(pool, [], Blocklist()), 5))
+    pool = Pool(voice, np.random.default_rng(1), Rules())
+    table = features.of_remarks(gather(pool, Prompt(pool, [], Blocklist()), 5, Aim()))
     with pytest.raises(ValueError, match=rf"stale\.json .*{complaint}.*benchmarks\.fitting"):
         Network(stale).chances(table)

@@ -1,0 +1,73 @@
+"""Phrases: words that keep together, as "soup jail" does, and among them the running jokes."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from shaney.markov import UNKNOWN, MarkovChain
+from shaney.voice.search.pool import Pool
+
+Phrase = tuple[int, ...]  # The states of one word or more.
+
+LONGEST_PHRASE = 3  # A longer one leaves no room for a seam in a sentence of usual length.
+_FEWEST_USES = 3
+_LEAST_TIMES_CHANCE = 50  # Pointwise mutual information, before the logarithm.
+_LEAST_DICE = 0.08
+_MEMBERS_IN_ON_A_JOKE = 2
+_DAYS_OF_A_JOKE = 3
+_MOST_USES_CHECKED = 200
+
+
+def phrase_around(chain: MarkovChain, states: Sequence[int], word: int) -> Phrase:
+    """Return a word with those of its neighbours in some text that it usually keeps to."""
+    start = states.index(word)
+    end = start + 1
+    while end - start < LONGEST_PHRASE:
+        if end < len(states) and _keep_together(chain, states[end - 1], states[end]):
+            end += 1
+        elif start > 0 and _keep_together(chain, states[start - 1], states[start]):
+            start -= 1
+        else:
+            break
+    return tuple(states[start:end])
+
+
+def draw_running_joke(pool: Pool) -> Phrase:
+    """Return the running joke in a random sentence, which mostly has none.
+
+    So each one comes up about as often as members use it.
+    """
+    chain, sentences = pool.voice.chain, pool.voice.sentences
+    for sentence in pool.random_sentences(1):
+        start = sentences.starts[sentence]
+        states = chain.text[start : start + sentences.lengths[sentence]].tolist()
+        pairs = [pair for pair in pairwise(states) if _keep_together(chain, *pair)]
+        if pairs and _is_running_joke(pool, pair := pairs[pool.rng.integers(len(pairs))]):
+            return pair
+    return ()
+
+
+def _keep_together(chain: MarkovChain, first: int, second: int) -> bool:
+    """Tell whether two words meet far more often than by chance, and in many of their uses."""
+    if UNKNOWN in (first, second) or first == second:
+        return False
+    together = len(chain.occurrences([first, second]))
+    apart = int(chain.counts[first]), int(chain.counts[second])
+    return (
+        together >= _FEWEST_USES
+        and together * len(chain.text) >= _LEAST_TIMES_CHANCE * apart[0] * apart[1]
+        and 2 * together >= _LEAST_DICE * sum(apart)
+    )
+
+
+def _is_running_joke(pool: Pool, phrase: Phrase) -> bool:
+    """Tell whether several members have used a phrase on several days, in messages that survive."""
+    sentences, conversation = pool.voice.sentences, pool.voice.conversation
+    uses = sentences.at(np.asarray(pool.voice.chain.occurrences(phrase)))
+    uses = uses[:: 1 + len(uses) // _MOST_USES_CHECKED]
+    messages = sentences.message[uses[pool.survives(uses)]]
+    return (
+        len(set(conversation.authors[messages].tolist())) >= _MEMBERS_IN_ON_A_JOKE
+        and len(set(conversation.days(messages).tolist())) >= _DAYS_OF_A_JOKE
+    )
