@@ -30,7 +30,7 @@ from shaney.voice.arrays import best
 from shaney.voice.judge import features
 from shaney.voice.judge.network import judge
 from shaney.voice.rules import Rules, parrots
-from shaney.voice.search.candidates import Aim, gather
+from shaney.voice.search.candidates import Aim, appeal, gather
 from shaney.voice.search.habits import draw_shape
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
@@ -42,11 +42,14 @@ LINES_A_SHEET = 500
 LONGEST_PROMPT = 160
 # The corpus, how many messages are learned, and the share of the sentences to come from that.
 VOICES = [
-    ("chitchat", 50_000, 0.5),
-    ("chitchat", 5000, 0.05),
+    ("chitchat", 50_000, 0.1),
     *[("chitchat", 1000, 0.02)] * 5,
-    ("ubuntu-irc", 50_000, 0.1),
-    ("ja-small-talk", 50_000, 0.25),
+    *[("gitter", 30_000, 0.15)] * 2,
+    *[("gitter", 1000, 0.025)] * 6,
+    ("gitter", 5000, 0.05),
+    ("ubuntu-irc", 50_000, 0.15),
+    *[("ubuntu-irc", 1000, 0.025)] * 4,
+    ("ja-small-talk", 50_000, 0.05),
 ]
 
 
@@ -163,11 +166,12 @@ def write_weights(path, feature_names, **arrays):
 def liked(pool, text, rng):
     """Yield two splices that today's weights would choose, for tastes drawn at random."""
     prompt = Prompt(pool, [text], Blocklist())
-    splices = gather(pool, prompt, 900, Aim(draw_shape(pool)))
+    shape = draw_shape(pool)
+    splices = gather(pool, prompt, 900, Aim(shape))
     chances = judge(splices, prompt)
     for _ in range(2):
-        taste = rng.choice([2, 3]), *rng.choice([(1, 0.5), (1, 1), (1, 2), (0.3, 2)])
-        scores = chances @ taste - 0.1 * np.maximum(rng.randint(4, 8) - splices.length, 0)
+        taste = rng.choice([3, 5]), *rng.choice([(2, 0.5), (2, 3), (1, 3), (0.3, 3)])
+        scores = chances @ taste + rng.random() * appeal(pool, splices, shape)
         for index in best(scores + 0.04 * pool.rng.gumbel(size=len(scores)), 100):
             words = pool.voice.chain.spell(splices.positions(index))
             if not parrots(words, pool.voice.chain):
