@@ -131,7 +131,7 @@ def fit_weights(name, rows, tables):
     scaler = StandardScaler()
     table = scaler.fit_transform(table)
     model = MLPClassifier(
-        [48], alpha=5, batch_size=500, max_iter=100, n_iter_no_change=100, random_state=1
+        [96], alpha=2, batch_size=500, max_iter=40, n_iter_no_change=40, random_state=1
     )
     prompts = [row.prompt for row in rows]
     unseen = cross_val_predict(

@@ -6,6 +6,8 @@ The counts use none of the voice's own notions, so a filler is a word of the lis
 import argparse
 import json
 import random
+from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -16,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.chats import LEARNED, final_lines, read_corpus, tuning_lines
 from benchmarks.common import print_table
 from shaney import Shaney
+from shaney.clock import DAY, time_of
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, has_question_mark
@@ -43,6 +46,26 @@ def summary(texts):
     texts = list(filter(words_of, texts))
     shares = map(mean, zip(*map(habits_of, texts), strict=True))
     return [*(f"{share:.0%}" for share in shares), f"{mean(len(words_of(t)) for t in texts):.1f}"]
+
+
+def running_jokes(learned):
+    """Pairs of words that mostly come together, from two members or more, on three days or more."""
+    uses, together = Counter(), defaultdict(list)
+    for message in learned:
+        words = words_of(clean(message["text"]))
+        uses.update(words)
+        for pair in pairwise(words):
+            together[pair].append((message["author"], time_of(int(message["id"])) // DAY))
+    jokes = set()
+    for pair, found in together.items():
+        authors, days = map(set, zip(*found, strict=True))
+        if len(authors) >= 2 and len(days) >= 3 and len(found) >= max(map(uses.get, pair)) / 4:
+            jokes.add(pair)
+    return jokes
+
+
+def share_joking(texts, jokes):
+    return f"{mean(not jokes.isdisjoint(pairwise(words_of(text))) for text in texts):.1%}"
 
 
 def share_repeating(posts, length, back):
@@ -78,8 +101,9 @@ def rows(path, size, options):
         turns.append(shaney._answer([turns[-1], prompt]).text)
     name = f"{size:,} of {path.name.split('.')[0]}"
     reuse = share_repeating(replies, 5, _POSTS_COMPARED), share_repeating(turns, 3, 1)
-    yield [name, "members", *summary(clean(message["text"]) for message in learned), "", ""]
-    yield ["", "Shaney", *summary(replies), *reuse]
+    theirs, jokes = [clean(message["text"]) for message in learned], running_jokes(learned)
+    yield [name, "members", *summary(theirs), share_joking(theirs, jokes), "", ""]
+    yield ["", "Shaney", *summary(replies), share_joking(replies, jokes), *reuse]
 
 
 def main():
@@ -95,7 +119,7 @@ def main():
     for path, _, size in (voice.rpartition(":") for voice in options.voices):
         table += rows(Path(path), int(size), options)
     reuse = ["five words from the last 200", "three from the last"]
-    print_table(["learned", "", *HABITS, "words", *reuse], table)
+    print_table(["learned", "", *HABITS, "words", "running joke", *reuse], table)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import numpy as np
 from shaney.markov import BOUNDARY, MarkovChain
 from shaney.text.cleaning import clean, is_command
 from shaney.text.secrets.guesses import could_be_a_code, could_be_a_name, is_a_number
-from shaney.text.words import fold, join_sentences, join_words
+from shaney.text.words import QUESTION_MARKS, fold, has_question_mark, join_sentences, join_words
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import (
     Echoes,
@@ -24,6 +24,7 @@ from shaney.voice.rules import (
 from shaney.voice.search.pool import Pool
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
+_PLAIN_END = re.compile(r"(?<=\w\w)[.。]?$")  # Not an emoji, an emoticon or an exclamation.
 _LONGEST = 1450  # Characters. This leaves room in a post for a label and an opening.
 _MEMBERS_TO_VOUCH = 2  # What could be a secret is said only if so many members have written it.
 
@@ -160,7 +161,20 @@ class Draft:
     def _spell(self, positions: Sequence[int]) -> list[str]:
         words = self._voice.chain.spell(positions)
         words[-1] = _DANGLING_MARK.sub("", words[-1])
+        mark = self._question_mark(positions[0])
+        if mark and not any(map(has_question_mark, words)):
+            words[-1] = _PLAIN_END.sub(mark, words[-1])
         return words
+
+    def _question_mark(self, position: int) -> str:
+        """Return the mark that ends the question which opens at a position, if one does."""
+        sentences = self._voice.sentences
+        (sentence,) = sentences.at(np.array([position]))
+        if not sentences.asks[sentence] or position != sentences.starts[sentence]:
+            return ""
+        end = position + sentences.lengths[sentence]
+        ending = "".join(self._voice.chain.spell([end - 2, end - 1]))
+        return next((letter for letter in ending if letter in QUESTION_MARKS), "")
 
     def _is_novel(self, words: Sequence[str], novelty: Novelty) -> bool:
         posts = self._rules.posts
@@ -168,8 +182,13 @@ class Draft:
             return True
         if posts.shares_run(words, longest_allowed_run(len(words))):
             return False
-        opens_as_usual = not self.said and fold(words[0]) in self._worn_openers
-        return novelty == Novelty.NO_ECHO or not (opens_as_usual or posts.recalls(words))
+        if novelty == Novelty.NO_ECHO:
+            return True
+        if self.said:
+            posts = posts.with_post(" ".join(map(join_words, self.said)))
+        elif fold(words[0]) in self._worn_openers:
+            return False
+        return not posts.recalls(words)
 
     def _is_fit(self, whole: Sequence[Sequence[str]], new: Sequence[str]) -> bool:
         """Check a new sentence, and the whole, since a blocked phrase could span two sentences."""

@@ -12,7 +12,7 @@ from shaney.text.words import fold
 _POSTS_KEPT = 200
 _MESSAGES_RESTING = 1000  # Those of about five hundred posts.
 _LONGEST_RUN_REUSED = 4
-_LAST_POSTS = 2  # A reader still has these in mind, and would notice even three words again.
+_LAST_POSTS = 3  # A reader still has these in mind, and would notice even three words again.
 _LONGEST_RUN_FROM_LAST_POSTS = 2
 _POSTS_COMPARED_BY_OPENER = 20
 _MOST_POSTS_WITH_ONE_OPENER = 4
@@ -55,6 +55,11 @@ class RecentPosts:
         ]
         counts = Counter(openers)
         return {word for word in counts if counts[word] >= _MOST_POSTS_WITH_ONE_OPENER}
+
+    def worn_words(self) -> set[str]:
+        """Return the folded words that more than one of the last posts have."""
+        counts = Counter(word for post in self._last(_LAST_POSTS) for word in set(post.split()))
+        return {word for word in counts if counts[word] > 1}
 
     def _last(self, count: int) -> list[str]:
         return self._posts.rsplit("\n", count)[-count:] if self._posts else []

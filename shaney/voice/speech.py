@@ -20,18 +20,20 @@ from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.reactions import LONGEST_REACTION, reactions
 from shaney.voice.walks import endings, plain_walks, walks_through
 
-_ANSWER = Taste(whole=4, answers=1, funny=0.5)
-_JOKE = Taste(whole=3, answers=0.7, funny=3.2)
-_ANSWER_AND_JOKE = Taste(whole=4, answers=1.2, funny=3)
+_ANSWER = Taste(whole=6, answers=4, funny=1)
+_JOKE = Taste(whole=5, answers=2, funny=5)
+_ANSWER_AND_JOKE = Taste(whole=7, answers=4.5, funny=6)
 _REMARK = Taste(whole=3, answers=0, funny=2)
 _REMARK_ON_NOTHING = Taste(whole=4.5, answers=0, funny=2)
-_JUDGED_ON_TOPIC = 900
+_JUDGED_ON_TOPIC = 750
 _JUDGED_OFF_TOPIC = 90
 # Two sentences derail twice as often as one, so each needs this chance of being whole.
-_SAFE_ANSWER, _SAFE_JOKE = 0.92, 0.88
+_SAFE_ANSWER, _SAFE_JOKE = 0.9, 0.87
+_SAFE = 0.85
+_SAFE_FOR_A_RUNNING_JOKE = 0.7
 _FAIRLY_SAFE = 0.5
-_SAFE_UNASKED = 0.75  # For a running joke that nobody asked for.
 _ANSWERS_MEASURED = 10
+_LONGEST_REACTED_TO = 6  # Words.
 
 _WALKS_FOR_A_SENTENCE = 1500
 _WALKS_FOR_A_PARAGRAPH = 150
@@ -67,31 +69,35 @@ def reply(
     is_pointed = prompt.is_pointed and not voice.word_stats.is_filler[prompt.subject]
     phrases = prompt.phrases if is_pointed or prompt.passed_over else []
     is_brief = may_react and not phrases and _needs_only_a_reaction(pool, prompt)
-    if is_brief and _add_reaction(pool, prompt, draft):
+    if is_brief and _add_reaction(pool, prompt, draft, or_a_laugh=False):
         return draft.finish()
 
     shape = draw_shape(pool)
     aim = Aim(shape, phrases[0] if phrases else draw_running_joke(pool))
     ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC, aim)
     if shape.has_two_sentences:
-        if may_react and shape.opens_with_filler and _add_reaction(pool, prompt, draft):
+        reacts_first = may_react and (shape.opens_with_filler or prompt.asks)
+        if reacts_first and _add_reaction(pool, prompt, draft):
             shape = shape._replace(opens_with_filler=False)
         elif _add_answer_and_joke(ranking, draft, aim):
             return draft.finish()
+        elif may_react and _add_reaction(pool, prompt, draft):
+            shape = shape._replace(opens_with_filler=False)
 
-    def on_the_subject() -> Iterator[list[int]]:
-        for phrase in phrases:
-            yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape, phrase), whole=_FAIRLY_SAFE)
-
-    def on_anything() -> Iterator[list[int]]:
+    def sentences_that_are(whole: float) -> Iterator[list[int]]:
         if aim.phrase and not phrases:
-            yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape, aim.phrase), whole=_SAFE_UNASKED)
-        yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape), whole=_FAIRLY_SAFE)
+            yield from ranking.ranked(_ANSWER_AND_JOKE, aim, whole=_SAFE_FOR_A_RUNNING_JOKE)
+        for phrase in phrases or [()]:
+            yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape, phrase), whole=whole)
 
-    if draft.add_first_fit(on_the_subject() if phrases else on_anything()):
+    if draft.add_first_fit(sentences_that_are(_SAFE)):
         return draft.finish()
-    draft.clear()
-    _add_remark(pool, prompt, draft, rules)
+    # A mere "yes" is better than a sentence that derails.
+    if may_react and not phrases and (draft.said or _add_reaction(pool, prompt, draft)):
+        return draft.finish()
+    if not draft.add_first_fit(sentences_that_are(_FAIRLY_SAFE)):
+        draft.clear()
+        _add_remark(pool, prompt, draft, rules)
     return draft.finish()
 
 
@@ -222,15 +228,16 @@ def _pool(voice: Voice, rng: Random, rules: Rules) -> Pool:
 def _needs_only_a_reaction(pool: Pool, prompt: Prompt) -> bool:
     """Tell whether a prompt is brief, and a random member's answer to one like it was too."""
     answers = prompt.answers.messages[:_ANSWERS_MEASURED]
-    if prompt.asks or prompt.length > LONGEST_REACTION or not len(answers):
+    if prompt.asks or prompt.length > _LONGEST_REACTED_TO or not len(answers):
         return False
     votes = prompt.answers.votes[:_ANSWERS_MEASURED]
     answer = pool.rng.choice(answers, p=votes / votes.sum())
     return bool(pool.voice.conversation.lengths[answer] <= LONGEST_REACTION)
 
 
-def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft) -> bool:
-    return any(draft.add_reaction(*reaction) for reaction in reactions(pool, prompt))
+def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft, *, or_a_laugh: bool = True) -> bool:
+    found = reactions(pool, prompt, or_a_laugh=or_a_laugh)
+    return any(draft.add_reaction(*reaction) for reaction in found)
 
 
 def _add_answer_and_joke(ranking: Ranking, draft: Draft, aim: Aim) -> bool:

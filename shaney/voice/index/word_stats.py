@@ -12,8 +12,9 @@ _MOST_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach litt
 _TURNS_IN_A_STRETCH = 64
 _TURNS_ON_A_SUBJECT = 6
 _MOST_LETTERS = 12
-_FEWEST_TIMES_ALONE = 3
-_SHARE_ALONE = 0.03  # Of the sentences that it opens. "the" stands alone only by a slip.
+_FEWEST_TIMES_ALONE = 2
+_SHARE_ALONE = 0.05  # Of its uses. "the" stands alone only by a slip.
+_SHARE_FIRST = 0.7
 _HIGHEST_COUNT = 2**16 - 1
 _PROBES = 4  # All but one n-gram in a thousand is found within so many steps.
 
@@ -52,7 +53,7 @@ class WordStats:
         self.size = len(text)
         self.counts: Ints = np.bincount(text, minlength=chain.state_count).astype(np.int32)
         self.rarity: Floats = np.log1p(len(studied) / (self.counts + 2), dtype=np.float32)
-        self.rarest = float(self.rarity.max())
+        self.is_rare: Flags = 2 * self.rarity > self.rarity.max()  # The rest are mostly grammar.
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         letters = Letters(chain.vocabulary.words[: chain.state_count])
         self.letters: Ints = letters.byte_counts().clip(max=_MOST_LETTERS).astype(np.uint8)
@@ -98,12 +99,17 @@ def _as_openers(
 
 
 def _fillers(chain: MarkovChain, sentences: SentenceIndex) -> Flags:
-    """Tell which words are often a whole statement on their own, as "yeah" and "lol" are."""
+    """Tell which words often stand alone or before a comma, as "lol" and "well" do."""
     openers = chain.text[sentences.starts]
-    is_alone = (sentences.lengths == 1) & ~sentences.asks
+    is_alone = np.where(
+        sentences.lengths == 1, ~sentences.asks, sentences.pauses_at(sentences.starts)
+    )
     alone = np.bincount(openers[is_alone], minlength=chain.state_count)
     opening = np.bincount(openers, minlength=chain.state_count)
-    return (alone >= _FEWEST_TIMES_ALONE) & (alone >= _SHARE_ALONE * opening)
+    is_often_alone = (alone >= _FEWEST_TIMES_ALONE) & (alone >= _SHARE_ALONE * chain.counts)
+    # A small chat may have "oh" alone only once, but hardly ever has it within a sentence.
+    is_mostly_first = (opening > _FEWEST_TIMES_ALONE) & (opening >= _SHARE_FIRST * chain.counts)
+    return is_often_alone | (is_mostly_first & (alone >= _SHARE_ALONE / 2 * chain.counts))
 
 
 def _vividness(text: Ints, turns: Ints, counts: Ints) -> Floats:

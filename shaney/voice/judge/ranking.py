@@ -13,7 +13,8 @@ from shaney.voice.search.prompt import Prompt
 
 _MOST_RANKED = 120
 _COST_OF_A_REPEAT = 0.04
-_WORTH_OF_THE_TOPIC = 0.5
+_WORTH_OF_THE_TOPIC = 1.2
+_WORTH_OF_SOMETHING_NEW = 0.5  # Without a rare word of its own, a reply is only an echo.
 _NOISE = 0.04  # So that the same prompt does not always get the same sentence.
 
 
@@ -51,6 +52,9 @@ class Ranking:
             scores -= _COST_OF_A_REPEAT * repeats.sum(axis=1)
         else:
             scores += _WORTH_OF_THE_TOPIC * self._prompt.coverage(splices.words)
+        is_new = self._pool.voice.word_stats.is_rare[splices.words]
+        is_new &= self._prompt.mentions[splices.words] == 0
+        scores += _WORTH_OF_SOMETHING_NEW * is_new.any(axis=1)
         allowed = self._chances[:, WHOLE] >= whole
         allowed &= ~np.isin(splices.words, self._prompt.passed_over).any(axis=1)
         if aim.phrase:

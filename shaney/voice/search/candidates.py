@@ -19,29 +19,29 @@ _ON_TOPIC = 40
 _ANSWERS = 20
 _ANSWERS_AS_TAILS = 10
 _AT_RANDOM = 8
-_FUNNY = 250
+_KEPT_FOR_EACH_JOKE = 3
+_WORDS_IN_A_JOKE = 5
 _PLACES_OF_A_PHRASE = 100
-_MEETINGS_FOR_EACH_KEPT = 6
+_MEETINGS_FOR_EACH_KEPT = 4
 _LEFT_OF_RESTING = 0.2  # Of a sentence's claim to be on the topic.
 _FEWEST_SENTENCES = 25
-_TRIED_FOR_EACH_KEPT = 10
+_TRIED_FOR_EACH_KEPT = 8
 _LENGTH_PADDING = 8  # Added to each length, so that very short sentences do not always win.
 _LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
 
 # These are on the scale of the judge's marks, as a taste weighs them.
-_WORTH_OF_A_FUNNY_TAIL = 0.35
-_WORTH_OF_A_FUNNY_HEAD = 0.1
-_COST_OF_RESTING = 0.7
+_WORTH_OF_A_LAUGH = 1.0
+_COST_OF_RESTING = 1
 
 # The weights of the rough guess that decides which splices the judge sees.
 _COST_OF_HALF_A_QUESTION = 1.5
 _WORTH_OF_THE_TOPIC = 3
 _WORTH_OF_THE_PHRASE = 4
-_WEIGHT_OF_APPEAL = 2.5
+_WEIGHT_OF_APPEAL = 1.2
 _WORTH_OF_A_RARE_END = 0.15
 _MOST_RARITY = 8
 _COST_OF_RAMBLING = 1.5
-_RAMBLING_LOG_LENGTH = 2  # About seven words.
+_RAMBLING_LOG_LENGTH = 2.4  # About eleven words.
 
 
 class Aim(NamedTuple):
@@ -63,11 +63,13 @@ def gather(pool: Pool, prompt: Prompt, most: int, aim: Aim) -> Splices:
     heads = _openings(pool, np.concatenate([on_topic, answers, examples, others]))
     tails = _endings(pool, np.concatenate([on_topic, answers[:_ANSWERS_AS_TAILS], examples]))
     each = 1 + most * _TRIED_FOR_EACH_KEPT // (len(heads) + len(tails) + 1)
-    punchlines = _endings(pool, pool.funny_sentences(_FUNNY))
+    funny = pool.funny_sentences(most // _KEPT_FOR_EACH_JOKE)
+    meetings = most * _MEETINGS_FOR_EACH_KEPT
     pairs = (
         pool.partners(heads, each),  # A chosen head with any tail.
         pool.partners(tails, each)[::-1],  # Any head with a chosen tail.
-        _meetings(pool, heads, np.append(tails, punchlines), most * _MEETINGS_FOR_EACH_KEPT),
+        _meetings(pool, heads, np.append(tails, _endings(pool, funny)), meetings),
+        _meetings(pool, _openings(pool, funny), tails, meetings),
     )
     splices = Splices.at_shared_words(pool.voice, np.hstack(pairs))
     splices = splices[
@@ -82,8 +84,11 @@ def gather(pool: Pool, prompt: Prompt, most: int, aim: Aim) -> Splices:
 
 def appeal(pool: Pool, splices: Splices, shape: Shape) -> Floats:
     """Score what the judge cannot see: a laugh drawn, material that rests, the room's habits."""
-    laughter = _WORTH_OF_A_FUNNY_TAIL * pool.laughter(splices.tail)
-    laughter += _WORTH_OF_A_FUNNY_HEAD * pool.laughter(splices.head)
+    # Two words of a joke are no joke.
+    kept = np.array([splices.leaves - splices.start, splices.end - splices.enters]) + 1
+    shares = np.minimum(kept / _WORDS_IN_A_JOKE, 1) ** 2
+    laughs = pool.laughter(np.array([splices.head, splices.tail]))
+    laughter = _WORTH_OF_A_LAUGH * (shares * laughs).max(axis=0)
     resting = np.add(pool.is_resting(splices.head), pool.is_resting(splices.tail), dtype=int)
     scores: Floats = laughter - _COST_OF_RESTING * resting - shape.misfit(splices)
     return scores
@@ -112,15 +117,11 @@ def _on_topic(pool: Pool, prompt: Prompt, phrase: Phrase) -> Ints:
     lengths = sentences.lengths[found]
     coverage = prompt.coverage(sentences.words(found, 2 * LONGEST_RUN))
     if phrase:
-        coverage = coverage + np.isin(
-            sentences.original[found], sentences.original[sentences.at(places[-1])]
-        )
-    coverage = (
-        coverage
-        * (1 + pool.laughter(found))
-        * np.where(pool.is_resting(found), _LEFT_OF_RESTING, 1)
-    )
-    scores = np.where(lengths > 1, coverage / np.sqrt(lengths + _LENGTH_PADDING), 0)
+        with_phrase = sentences.original[sentences.at(places[-1])]
+        coverage = coverage + np.isin(sentences.original[found], with_phrase)
+    claim = coverage * (1 + pool.laughter(found))
+    claim[pool.is_resting(found)] *= _LEFT_OF_RESTING
+    scores = np.where(lengths > 1, claim / np.sqrt(lengths + _LENGTH_PADDING), 0)
     luck = pool.rng.uniform(_LEAST_LUCK, 1, len(found))
     return found[best(scores * luck, _ON_TOPIC)]
 

@@ -14,10 +14,11 @@ from shaney.voice.search.splices import LONGEST, Splices
 
 _DRAWN = 30
 _DRAWN_FOR_EXAMPLES = 1500
-_EXAMPLES = 20
-_LENGTHS_SOUGHT = (5, 10)
-_COST_OF_A_MISSING_WORD = 0.08
-_COST_OF_ANOTHER_HABIT = 0.8
+_EXAMPLES = 40
+_LENGTHS_SOUGHT = (8, 12)  # The judge leans to short sentences, so what is said is shorter.
+_COST_OF_A_MISSING_WORD = 0.2
+_COST_OF_ANOTHER_OPENING = 1.1
+_COST_OF_ANOTHER_HABIT = 1.8
 
 
 class Shape(NamedTuple):
@@ -32,16 +33,18 @@ class Shape(NamedTuple):
     def misfit(self, splices: Splices) -> Floats:
         """Return what each splice loses for being shorter than this, or for its other habits."""
         stats, sentences = splices.voice.word_stats, splices.voice.sentences
-        differences = np.sum(
-            [
-                stats.is_filler[splices.words[:, 0]] != self.opens_with_filler,
-                sentences.asks[splices.tail] != self.asks,
-                stats.has_emoji.take(splices.words.T).any(axis=0) != self.has_emoji,
-            ],
-            axis=0,
+        opens_with_filler = stats.is_filler[splices.words[:, 0]]
+        has_emoji = stats.has_emoji.take(splices.words.T).any(axis=0)
+        # It is the head that makes a question. A statement with a question's tail is neither.
+        asks = sentences.asks[splices.head]
+        is_misfit = (asks != self.asks) | (sentences.asks[splices.tail] & ~asks)
+        differences = (
+            _COST_OF_ANOTHER_OPENING * (opens_with_filler != self.opens_with_filler)
+            + _COST_OF_ANOTHER_HABIT * is_misfit
+            + _COST_OF_ANOTHER_HABIT * (has_emoji != self.has_emoji)
         )
         missing = np.maximum(np.clip(self.length, *_LENGTHS_SOUGHT) - splices.length, 0)
-        cost: Floats = _COST_OF_ANOTHER_HABIT * differences + _COST_OF_A_MISSING_WORD * missing
+        cost: Floats = differences + _COST_OF_A_MISSING_WORD * missing
         return cost
 
     def examples(self, pool: Pool) -> Ints:

@@ -38,11 +38,16 @@ def draw_running_joke(pool: Pool) -> Phrase:
 
     So each one comes up about as often as members use it.
     """
-    chain, sentences = pool.voice.chain, pool.voice.sentences
+    chain, sentences, stats = pool.voice.chain, pool.voice.sentences, pool.voice.word_stats
     for sentence in pool.random_sentences(1):
         start = sentences.starts[sentence]
         states = chain.text[start : start + sentences.lengths[sentence]].tolist()
-        pairs = [pair for pair in pairwise(states) if _keep_together(chain, *pair)]
+        # "would be" keeps together too, but is only grammar.
+        pairs = [
+            (first, second)
+            for first, second in pairwise(states)
+            if stats.is_rare[[first, second]].all() and _keep_together(chain, first, second)
+        ]
         if pairs and _is_running_joke(pool, pair := pairs[pool.rng.integers(len(pairs))]):
             return pair
     return ()

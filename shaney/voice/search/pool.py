@@ -30,6 +30,7 @@ class Pool:
         self._laughs = self._count_laughs(rules.laughs)
         self._is_resting = self._find_resting(rules.posts.resting_ids)
         chain, sentences = voice.chain, voice.sentences
+        self.worn_words = set(chain.states(list(rules.posts.worn_words())))
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted
         self._counts: Ints = chain.counts

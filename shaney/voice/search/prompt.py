@@ -1,5 +1,6 @@
 """Reading a prompt: what it is about, and whether it asks a question or offers a choice."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,25 +20,10 @@ _PLACES_OF_A_WORD = 200
 _LONG_WORD = 6  # Bytes, which weighs dense scripts about right.
 _WEIGHT_OF_VIVIDNESS = 0.8
 _MOST_OF_THE_TOPIC = 0.5
-_WORDS_FOR_OR = {
-    *("or", "vs", "oder", "ou", "o", "oppure", "eller", "vai", "czy", "nebo", "vagy", "sau"),
-    *(
-        "veya",
-        "atau",
-        "или",
-        "чи",
-        "ή",
-        "أو",
-        "او",
-        "או",
-        "या",
-        "หรือ",
-        "还是",
-        "還是",
-        "それとも",
-        "아니면",
-    ),
-}
+_WORDS_FOR_OR = re.compile(
+    "or|vs|oder|ou|o|oppure|eller|vai|czy|nebo|vagy|sau|veya|atau|или|чи|ή|أو|او|או|या|หรือ"
+    "|还是|還是|それとも|아니면"
+)
 _LONGEST_OPTION = 2  # Words.
 _FADING = 0.4  # How much each turn of an exchange counts, beside the one after it.
 
@@ -62,10 +48,14 @@ class Prompt:
             chain.states([word for words in turn for word in words][:_MOST_WORDS_READ])
             for turn in turns
         ]
-        weights = _weights_by_recency(states_by_turn)
+        # "why?" leans on what came before it, but "tell me a secret" does not.
+        names_a_thing = any(word != UNKNOWN and stats.is_rare[word] for word in states_by_turn[-1])
+        weights = _weights_by_recency(states_by_turn, _FADING**2 if names_a_thing else _FADING)
         main_sentence = (questions or latest or [[]])[-1]
         picked, self.passed_over = _choose(pool, main_sentence, bool(questions), blocked)
-        weights = {word: weight for word, weight in weights.items() if word not in self.passed_over}
+        # Its own posts are in the exchange, and would otherwise hold it to one subject for ever.
+        dropped = {*self.passed_over, *pool.worn_words.difference(states_by_turn[-1])}
+        weights = {word: weight for word, weight in weights.items() if word not in dropped}
         self.known = np.array(sorted(weights), np.int32)
         self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
         self.mentions[list(weights)] = list(weights.values())
@@ -88,7 +78,7 @@ class Prompt:
         self.is_pointed = False  # Whether it is about one thing, as "what about the piano?" is.
         if picked:
             self.subject, self.is_pointed = picked, True
-        elif self.subject and 2 * stats.rarity[self.subject] > stats.rarest:
+        elif self.subject and stats.is_rare[self.subject]:
             is_vivid = stats.vividness[self.subject] > 0 or len(self.places) == 1
             self.is_pointed = bool(is_vivid and shares[0] > _MOST_OF_THE_TOPIC)
         elif not set(states_by_turn[-1]) <= self.places.keys():
@@ -107,7 +97,7 @@ def _choose(
     pool: Pool, words: Sequence[str], asks: bool, blocked: Blocklist
 ) -> tuple[int | None, list[int]]:
     """Pick a side of "cats or dogs?". Return its word, and the words that would undo the choice."""
-    at = next((at for at, word in enumerate(words) if fold(word) in _WORDS_FOR_OR), 0)
+    at = next((at for at, word in enumerate(words) if _WORDS_FOR_OR.fullmatch(fold(word))), 0)
     if not at or not (asks or len(words) <= 2 * _LONGEST_OPTION + 1):
         return None, []
     stats = pool.voice.word_stats
@@ -115,7 +105,7 @@ def _choose(
     options = []
     for side in (states[max(at - _LONGEST_OPTION, 0) : at], states[at + 1 :][:_LONGEST_OPTION]):
         known = np.array([word for word in side if word != UNKNOWN], np.intp)
-        known = known[2 * stats.rarity[known] > stats.rarest]
+        known = known[stats.is_rare[known]]
         telling = _how_telling(pool, known, np.ones(len(stats.rarity)))
         options += list(_find_topic(pool, known[best(telling, 1)], blocked))
     if not options:
@@ -135,12 +125,12 @@ def _phrases(
     return list(dict.fromkeys(phrases))
 
 
-def _weights_by_recency(states_by_turn: Sequence[Sequence[int]]) -> dict[int, float]:
+def _weights_by_recency(states_by_turn: Sequence[Sequence[int]], fading: float) -> dict[int, float]:
     """Weigh each known word by the latest turn that has it, with 1 for the last turn."""
     weights: dict[int, float] = {}
     for number, states in enumerate(states_by_turn, 1):
         age = len(states_by_turn) - number
-        weights |= {state: _FADING**age for state in states if state != UNKNOWN}
+        weights |= {state: fading**age for state in states if state != UNKNOWN}
     return weights
 
 

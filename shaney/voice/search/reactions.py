@@ -13,7 +13,8 @@ from shaney.voice.search.prompt import Prompt
 LONGEST_REACTION = 3
 _MEMBERS = 3
 _CONSIDERED = 6
-_LEAST_FIT = 0.3  # Or a greeting could follow a message that is only a little like another.
+_LEAST_FIT = 0.3
+_MOSTLY_AN_ANSWER = 0.35  # The share of its uses that follow a question.
 _LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
 _SHARE_ON_ITS_OWN = 0.06  # "wow" often stands alone. "the" does only by a slip of the finger.
 
@@ -25,17 +26,11 @@ class Reaction(NamedTuple):
     witnesses: list[int]  # A position in each of three members' messages that hold it.
 
 
-def reactions(pool: Pool, prompt: Prompt) -> Iterator[Reaction]:
-    """Yield the reactions that members gave to messages like the prompt, likeliest first."""
+def reactions(pool: Pool, prompt: Prompt, *, or_a_laugh: bool) -> Iterator[Reaction]:
+    """Yield the reactions that suit a prompt, likeliest first. A laugh may do for a statement."""
     sentences, chain = pool.voice.sentences, pool.voice.chain
-    answers = prompt.answers
-    is_apt = _could_react(pool, answers.sentences) & (answers.fits >= _LEAST_FIT)
-    short = answers.sentences[is_apt]
-    votes = answers.votes[is_apt] * answers.fits[is_apt]
-    _, first, which = np.unique(sentences.original[short], return_index=True, return_inverse=True)
-    scores = np.bincount(which, votes) * np.log1p(sentences.copies[short[first]])
-    luck = pool.rng.uniform(_LEAST_LUCK, 1, len(first))
-    for sentence in short[first[best(scores * luck, _CONSIDERED)]]:
+    laughs = _laughs(pool) if or_a_laugh and not prompt.asks else []
+    for sentence in [*_given_to_similar(pool, prompt), *laughs]:
         start = sentences.starts[sentence]
         positions = range(start, start + sentences.lengths[sentence])
         states = chain.text[positions].tolist()
@@ -43,6 +38,28 @@ def reactions(pool: Pool, prompt: Prompt) -> Iterator[Reaction]:
             continue
         if witnesses := pool.witnesses([BOUNDARY, *states, BOUNDARY], _MEMBERS):
             yield Reaction(positions, witnesses)
+
+
+def _given_to_similar(pool: Pool, prompt: Prompt) -> list[int]:
+    """Return the short sentences that members most often gave to messages like the prompt."""
+    voice, sentences, answers = pool.voice, pool.voice.sentences, prompt.answers
+    openers = voice.chain.text[sentences.starts[answers.sentences]]
+    # "yes" suits any question, but a greeting only what is much like the one that drew it.
+    suits_any = prompt.asks & (voice.word_stats.after_questions[openers] >= _MOSTLY_AN_ANSWER)
+    is_apt = _could_react(pool, answers.sentences) & (suits_any | (answers.fits >= _LEAST_FIT))
+    short = answers.sentences[is_apt]
+    votes = answers.votes[is_apt] * answers.fits[is_apt]
+    _, first, which = np.unique(sentences.original[short], return_index=True, return_inverse=True)
+    scores = np.bincount(which, votes) * np.log1p(sentences.copies[short[first]])
+    luck = pool.rng.uniform(_LEAST_LUCK, 1, len(first))
+    return list(short[first[best(scores * luck, _CONSIDERED)]])
+
+
+def _laughs(pool: Pool) -> list[int]:
+    written = pool.voice.written_laughs
+    drawn = pool.rng.choice(written, min(len(written), _CONSIDERED), replace=False)
+    found = pool.voice.sentences.first_in[drawn]
+    return list(found[pool.holds(found) & _could_react(pool, found)])
 
 
 def _could_react(pool: Pool, among: Ints) -> Flags:

@@ -1,0 +1,167 @@
+"""What makes the voice one room's own: its laughs, jokes and habits, and a memory of its posts."""
+
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+import pytest
+
+from shaney.clock import DAY
+from shaney.voice import ChatMessage, RecentPosts, Rules, VoiceBuilder, remark, reply, scene
+from shaney.voice.arrays import NOWHERE
+from shaney.voice.search.pool import Pool
+from tests.shared import CHAT
+from tests.voice.speaking import assert_original, remarks, replies, voice_of, words
+
+PLACES = "attic barn cellar garage garden hall kitchen porch shed study tower yard".split()
+THINGS = "anvil banjo cactus donkey easel fiddle gnome harp igloo kettle ladder mop".split()
+DEEDS = ["I left my", "we painted the", "nobody wants your", "she sold a", "they found his"]
+WHENS = ["late last night", "for no reason", "with the neighbours", "on a dare", "before the storm"]
+# So even that nothing but a test's own additions can set one sentence above another.
+EVEN = [
+    (1 + n % 5, f"{DEEDS[n % 5]} {THINGS[n % 12]} in the {PLACES[n // 10]} {WHENS[n // 2 % 5]}")
+    for n in range(120)
+]
+JOKE = (1, "we painted the harp in the moat on a dare")
+
+
+def evening(messages, prompts, **rules):
+    voice, rng, posts, said = voice_of(messages), Random(1), RecentPosts(), []
+    for prompt in prompts:
+        utterance = reply(voice, rng, [*said[-1:], prompt], Rules(posts=posts, **rules))
+        posts = utterance.after(posts)
+        said.append(utterance.text)
+    return said
+
+
+def share_with(word, texts):
+    return sum(word in text for text in texts) / len(texts)
+
+
+def runs(text, length):
+    return set(zip(*(words(text)[at:] for at in range(length)), strict=False))
+
+
+@pytest.mark.parametrize(
+    ("next_message", "rules", "is_favoured"),
+    [
+        ((2, "hahaha"), {}, True),
+        ((2, "okay"), {"laughs": {0: 1}}, True),
+        ((2, "okay"), {}, False),
+        ((1, "hahaha"), {}, False),
+        ((2, "hahaha"), {"erased": [1]}, False),
+    ],
+)
+def test_it_favours_what_drew_another_members_laugh(next_message, rules, is_favoured):
+    def share(messages, **rules):
+        return share_with("moat", replies([*messages, *EVEN], "where is it?", **rules))
+
+    assert (share([JOKE, next_message], **rules) > share([JOKE, (2, "okay")]) + 0.2) == is_favoured
+
+
+def test_many_laughs_weigh_little_more_than_one():
+    pool = Pool(voice_of(EVEN), np.random.default_rng(1), Rules(laughs={0: 1, 1: 2, 2: 100_000}))
+    one, two, many, none = pool.laughter(np.arange(4))
+    assert none == 0 < one < two < many < 1.5 * one
+
+
+def test_material_rests_however_funny_it_is():
+    said = evening([JOKE, *EVEN], ["where is it?"] * 20, laughs={0: 5})
+    assert 1 <= sum("moat" in text for text in said) <= 3
+    assert not any(runs(last, 3) & runs(text, 3) for last, text in pairwise(said))
+    longer = [run for text in said for run in runs(text, 5)]
+    assert len(longer) == len(set(longer))
+
+
+def test_a_scene_does_not_loop():
+    voice = voice_of(CHAT)
+    for rng in map(Random, range(5)):
+        lines = scene(voice, rng, [range(45), range(45, 90)], "goose", Rules()).text.splitlines()
+        assert not any(runs(last, 3) & runs(line, 3) for last, line in pairwise(lines))
+
+
+@pytest.mark.parametrize(
+    ("habit", "shows"),
+    [
+        ("{}?", lambda text: "?" in text),
+        ("{} 🎺", lambda text: "🎺" in text),
+        ("well, {}", lambda text: text.startswith("well")),
+        ("{}. they found his mop in the yard for no reason", lambda text: ". " in text),
+    ],
+)
+def test_it_has_a_habit_about_as_often_as_members_do(habit, shows):
+    def share(one_in):
+        chat = [
+            (author, text if number % one_in else habit.format(text))
+            for number, (author, text) in enumerate(EVEN)
+        ]
+        return sum(map(shows, replies(chat, "so what", times=40))) / 40
+
+    assert share(one_in=20) < 0.2
+    assert 0.25 < share(one_in=2) < 0.7
+
+
+def test_a_sentence_that_opens_as_a_question_ends_as_one():
+    assert set(remarks(["do they want tea?", "we all want cake now."], times=20)) == {
+        "do they want cake now?",
+        "we all want tea?",
+    }
+
+
+def test_offered_two_things_it_picks_one():
+    picks = [("banjo" in text, "kettle" in text) for text in replies(EVEN, "banjo or kettle?")]
+    assert set(picks) == {(True, False), (False, True)}
+
+
+SOUP_JAIL = [
+    "that is straight to soup jail",
+    "you belong in soup jail for that",
+    "I spent a night in soup jail",
+    "soup jail is full of the usual people",
+]
+
+
+def test_a_phrase_is_one_topic():
+    chat = [*CHAT, *SOUP_JAIL, "it is an oriental soup", "he is out of jail", *EVEN]
+    assert share_with("soup jail", remarks(chat, "soup jail")) == 1
+
+
+def test_a_catchphrase_lends_its_words_but_is_never_said_whole():
+    catchphrase = "gerald fears no god and no landlord"
+    chat = [*CHAT, *[catchphrase] * 4, "it was gerald again", "I swear to gerald"]
+    chat += ["we have no bread and no milk", "my aunt fears no goose", "so it was the landlord"]
+    said = evening(chat, ["gerald"] * 8)
+    assert share_with("gerald fears", said) > 0
+    for text in said:
+        assert catchphrase not in text
+        assert_original(text.split(". ")[-1], chat)
+
+
+@pytest.mark.parametrize(
+    ("members", "days", "erased", "comes_up"),
+    [(2, 3, [], True), (1, 3, [], False), (2, 2, [], False), (2, 3, [2, 5], False)],
+)
+def test_a_running_joke_comes_up_unasked(members, days, erased, comes_up):
+    builder = VoiceBuilder()
+    builder.learn(
+        ChatMessage(SOUP_JAIL[n % 4], n, n, 1 + n % members, time=(1 + n % days) * DAY)
+        for n in range(8)
+    )
+    builder.learn(ChatMessage(text, n, n, who) for n, (who, text) in enumerate(EVEN, 100))
+    voice, rng = builder.snapshot(), Random(1)
+    said = [reply(voice, rng, ["what is it?"], Rules(erased)).text for _ in range(60)]
+    assert (0 < share_with("soup jail", said) < 0.2) == comes_up
+
+
+def test_an_answer_is_matched_past_the_talk_between():
+    chat = [(1, "has anyone seen my zeppelin?"), (2, "lunch time"), (3, "the zeppelin is outside")]
+    answered = voice_of([*chat, (3, "by the bins"), *EVEN]).conversation.answered
+    assert answered[2:4].tolist() == [0, NOWHERE]
+
+
+def test_a_remark_on_a_known_topic_outlasts_its_material():
+    voice, rng, posts = voice_of([JOKE, *EVEN]), Random(1), RecentPosts()
+    for _ in range(6):
+        said = remark(voice, rng, "moat", Rules(posts=posts))
+        posts = said.after(posts)
+        assert said.is_on_topic
