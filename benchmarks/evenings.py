@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks.chats import LEARNED, final_lines, read_corpus, tuning_lines
 from benchmarks.common import print_table
 from benchmarks.reading import chat_replies
+from benchmarks.sheets import marks_files
 from shaney.text.cleaning import clean
 
 RUBRIC = """\
@@ -95,7 +96,7 @@ def sheet(options):
 def tally(options):
     key = json.loads(options.sheet.with_suffix(".key").read_text())
     table = []
-    for marks in sorted(options.sheet.parent.glob(f"{options.sheet.stem}.*marks")):
+    for marks in marks_files(options.sheet):
         chosen = dict(line.split() for line in marks.read_text().splitlines() if line.strip())
         kept, read = Counter(), Counter()
         for number, evening in enumerate(key, 1):

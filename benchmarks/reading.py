@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.chats import LEARNED, exchanges, final_lines, read_corpus, tuning_lines
 from benchmarks.common import cobe_brain, print_table
-from benchmarks.sheets import MARKS, RUBRIC, read_marks, write_sheet
+from benchmarks.sheets import MARKS, RUBRIC, marks_files, read_marks, write_sheet
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences
 from shaney.text.words import fold
@@ -85,7 +85,7 @@ def sheet(options):
 def tally(options):
     rows = json.loads(options.sheet.with_suffix(".key").read_text())
     by_name = defaultdict(list)
-    for file in options.sheet.parent.glob(f"{options.sheet.stem}.*marks"):
+    for file in marks_files(options.sheet):
         for (name, _, reply), mark in zip(rows, read_marks(file, len(rows)), strict=True):
             by_name[name].append(([word for words in sentences(reply) for word in words], mark))
     table = []

@@ -18,6 +18,14 @@ def write_sheet(path, pairs):
     path.write_text("".join(lines), "utf-8")
 
 
+def marks_files(sheet):
+    """Return the file that each reader wrote beside a sheet, or exit if there is none."""
+    files = sorted(sheet.parent.glob(f"{sheet.stem}.*marks"))
+    if not files:
+        raise SystemExit(f"No reader has written {sheet.stem}.NAME.marks beside {sheet}")
+    return files
+
+
 def read_marks(path, count):
     """Return the three marks for each of a sheet's lines, or exit if any is missing."""
     lines = (line.split() for line in path.read_text("utf-8").splitlines() if line.strip())

@@ -1,5 +1,6 @@
 """What makes the voice one room's own: its laughs, jokes and habits, and a memory of its posts."""
 
+from collections import Counter
 from itertools import pairwise
 from random import Random
 
@@ -9,6 +10,7 @@ import pytest
 from shaney.clock import DAY
 from shaney.voice import ChatMessage, RecentPosts, Rules, VoiceBuilder, remark, reply, scene
 from shaney.voice.arrays import NOWHERE
+from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from tests.shared import CHAT
 from tests.voice.speaking import assert_original, remarks, replies, voice_of, words
@@ -66,8 +68,17 @@ def test_many_laughs_weigh_little_more_than_one():
 
 
 def test_material_rests_however_funny_it_is():
-    said = evening([JOKE, *EVEN], ["where is it?"] * 20, laughs={0: 5})
-    assert 1 <= sum("moat" in text for text in said) <= 3
+    voice, rng, posts, uses = voice_of([JOKE, *EVEN]), Random(1), RecentPosts(), Counter()
+    for _ in range(20):
+        for has_memory, remembered in ((True, posts), (False, RecentPosts())):
+            said = reply(voice, rng, ["where is it?"], Rules(posts=remembered, laughs={0: 5}))
+            uses[has_memory] += any(part.message_id == 0 for part in said.parts)
+            posts = said.after(posts) if has_memory else posts
+    assert 1 <= uses[True] <= 2 < 10 <= uses[False]
+
+
+def test_a_conversation_does_not_repeat_itself():
+    said = evening(CHAT, ["why?", "and then?", "go on", "really?"] * 5)
     assert not any(runs(last, 3) & runs(text, 3) for last, text in pairwise(said))
     longer = [run for text in said for run in runs(text, 5)]
     assert len(longer) == len(set(longer))
@@ -137,20 +148,34 @@ def test_a_catchphrase_lends_its_words_but_is_never_said_whole():
         assert_original(text.split(". ")[-1], chat)
 
 
-@pytest.mark.parametrize(
-    ("members", "days", "erased", "comes_up"),
-    [(2, 3, [], True), (1, 3, [], False), (2, 2, [], False), (2, 3, [2, 5], False)],
-)
-def test_a_running_joke_comes_up_unasked(members, days, erased, comes_up):
+def voice_with_soup_jail(members, days):
     builder = VoiceBuilder()
     builder.learn(
         ChatMessage(SOUP_JAIL[n % 4], n, n, 1 + n % members, time=(1 + n % days) * DAY)
         for n in range(8)
     )
-    builder.learn(ChatMessage(text, n, n, who) for n, (who, text) in enumerate(EVEN, 100))
-    voice, rng = builder.snapshot(), Random(1)
-    said = [reply(voice, rng, ["what is it?"], Rules(erased)).text for _ in range(60)]
-    assert (0 < share_with("soup jail", said) < 0.2) == comes_up
+    builder.learn(ChatMessage(text, n, n, 3 + n % 3) for n, text in enumerate(CHAT, 100))
+    return builder.snapshot()
+
+
+@pytest.mark.parametrize(
+    ("members", "days", "erased", "is_a_joke"),
+    [(2, 3, [], True), (1, 3, [], False), (2, 2, [], False), (2, 3, [2, 5], False)],
+)
+def test_a_running_joke_takes_two_members_and_three_days(members, days, erased, is_a_joke):
+    voice = voice_with_soup_jail(members, days)
+    pool = Pool(voice, np.random.default_rng(1), Rules(erased))
+    drawn = [draw_running_joke(pool) for _ in range(300)]
+    share = drawn.count(tuple(voice.chain.states(["soup", "jail"]))) / len(drawn)
+    assert 0.02 < share < 0.12 if is_a_joke else share == 0
+
+
+def test_a_running_joke_comes_up_unasked():
+    def share(members):
+        voice, rng = voice_with_soup_jail(members, days=3), Random(1)
+        return share_with("soup jail", [remark(voice, rng).text for _ in range(200)])
+
+    assert share(members=1) + 0.02 < share(members=2) < 0.25
 
 
 def test_an_answer_is_matched_past_the_talk_between():
