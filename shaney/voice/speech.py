@@ -17,23 +17,24 @@ from shaney.voice.search.habits import Shape, draw_shape
 from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.reactions import LONGEST_REACTION, reactions
+from shaney.voice.search.reactions import LONGEST_REACTION, questions_back, reactions
 from shaney.voice.walks import endings, plain_walks, walks_through
 
 _ANSWER = Taste(whole=6, answers=4, funny=1)
 _JOKE = Taste(whole=5, answers=2, funny=5)
-_ANSWER_AND_JOKE = Taste(whole=7, answers=4.5, funny=6)
+_ANSWER_AND_JOKE = Taste(whole=8.5, answers=5, funny=7)
 _REMARK = Taste(whole=3, answers=0, funny=2)
 _REMARK_ON_NOTHING = Taste(whole=4.5, answers=0, funny=2)
 _JUDGED_ON_TOPIC = 750
 _JUDGED_OFF_TOPIC = 90
 # Two sentences derail twice as often as one, so each needs this chance of being whole.
-_SAFE_ANSWER, _SAFE_JOKE = 0.9, 0.87
+_SAFE_ANSWER, _SAFE_JOKE = 0.88, 0.86
 _SAFE = 0.85
 _SAFE_FOR_A_RUNNING_JOKE = 0.7
 _FAIRLY_SAFE = 0.5
 _ANSWERS_MEASURED = 10
 _LONGEST_REACTED_TO = 6  # Words.
+_LONGEST_BRIEF_QUESTION = 8
 
 _WALKS_FOR_A_SENTENCE = 1500
 _WALKS_FOR_A_PARAGRAPH = 150
@@ -68,11 +69,12 @@ def reply(
     # "good night" asks for no sentence about the night.
     is_pointed = prompt.is_pointed and not voice.word_stats.is_filler[prompt.subject]
     phrases = prompt.phrases if is_pointed or prompt.passed_over else []
-    is_brief = may_react and not phrases and _needs_only_a_reaction(pool, prompt)
-    if is_brief and _add_reaction(pool, prompt, draft, or_a_laugh=False):
+    shape = draw_shape(pool)
+    if prompt.asks:  # A question is no answer to a question.
+        shape = shape._replace(asks=False)
+    if may_react and not phrases and _add_brief_reply(pool, prompt, draft, shape):
         return draft.finish()
 
-    shape = draw_shape(pool)
     aim = Aim(shape, phrases[0] if phrases else draw_running_joke(pool))
     ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC, aim)
     if shape.has_two_sentences:
@@ -223,6 +225,15 @@ def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
 
 def _pool(voice: Voice, rng: Random, rules: Rules) -> Pool:
     return Pool(voice, np.random.default_rng(rng.getrandbits(64)), rules)
+
+
+def _add_brief_reply(pool: Pool, prompt: Prompt, draft: Draft, shape: Shape) -> bool:
+    """Add a mere "why?" or "same", where a member might have said as little."""
+    asks_briefly = shape.asks and shape.length <= _LONGEST_BRIEF_QUESTION
+    if asks_briefly and any(draft.add_reaction(*question) for question in questions_back(pool)):
+        return True
+    is_enough = _needs_only_a_reaction(pool, prompt)
+    return is_enough and _add_reaction(pool, prompt, draft, or_a_laugh=False)
 
 
 def _needs_only_a_reaction(pool: Pool, prompt: Prompt) -> bool:

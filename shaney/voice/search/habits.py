@@ -17,8 +17,9 @@ _DRAWN_FOR_EXAMPLES = 1500
 _EXAMPLES = 40
 _LENGTHS_SOUGHT = (8, 12)  # The judge leans to short sentences, so what is said is shorter.
 _COST_OF_A_MISSING_WORD = 0.2
-_COST_OF_ANOTHER_OPENING = 1.1
-_COST_OF_ANOTHER_HABIT = 1.8
+_COST_OF_AN_ADDED_FILLER = 1.5
+_COST_OF_A_MISSING_FILLER = 0.4  # Reactions bring enough of them, and the judge likes them.
+_COST_OF_ANOTHER_HABIT = 2.0
 
 
 class Shape(NamedTuple):
@@ -39,7 +40,8 @@ class Shape(NamedTuple):
         asks = sentences.asks[splices.head]
         is_misfit = (asks != self.asks) | (sentences.asks[splices.tail] & ~asks)
         differences = (
-            _COST_OF_ANOTHER_OPENING * (opens_with_filler != self.opens_with_filler)
+            _COST_OF_AN_ADDED_FILLER * (opens_with_filler > self.opens_with_filler)
+            + _COST_OF_A_MISSING_FILLER * (opens_with_filler < self.opens_with_filler)
             + _COST_OF_ANOTHER_HABIT * is_misfit
             + _COST_OF_ANOTHER_HABIT * (has_emoji != self.has_emoji)
         )

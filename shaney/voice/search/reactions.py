@@ -1,18 +1,20 @@
 """Reactions: the short things that several members have each said, such as "lol" or "same"."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from shaney.markov import BOUNDARY
-from shaney.voice.arrays import Flags, Ints, best
+from shaney.voice.arrays import NOWHERE, Flags, Ints, best
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 
 LONGEST_REACTION = 3
 _MEMBERS = 3
 _CONSIDERED = 6
+_QUESTIONS_CONSIDERED = 20
+_SHARE_ASKED = 0.2
 _LEAST_FIT = 0.3
 _MOSTLY_AN_ANSWER = 0.35  # The share of its uses that follow a question.
 _LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
@@ -28,9 +30,30 @@ class Reaction(NamedTuple):
 
 def reactions(pool: Pool, prompt: Prompt, *, or_a_laugh: bool) -> Iterator[Reaction]:
     """Yield the reactions that suit a prompt, likeliest first. A laugh may do for a statement."""
-    sentences, chain = pool.voice.sentences, pool.voice.chain
     laughs = _laughs(pool) if or_a_laugh and not prompt.asks else []
-    for sentence in [*_given_to_similar(pool, prompt), *laughs]:
+    return _vouched_for(pool, [*_given_to_similar(pool, prompt), *laughs])
+
+
+def questions_back(pool: Pool) -> Iterator[Reaction]:
+    """Yield the reactions that ask something, such as "why?", and that follow a statement."""
+    sentences, conversation = pool.voice.sentences, pool.voice.conversation
+    found = np.flatnonzero(sentences.asks & (sentences.lengths <= LONGEST_REACTION))
+    found = found[pool.holds(found) & _is_short_and_common(pool, found)]
+    _, which, times_asked = np.unique(
+        sentences.original[found], return_inverse=True, return_counts=True
+    )
+    found = found[times_asked[which] >= _SHARE_ASKED * sentences.copies[found]]  # Not "lol?".
+    # "and you?" needs a question before it, and "anyone there?" answers nothing.
+    answered = conversation.answered[sentences.message[found]]
+    found = found[(answered != NOWHERE) & ~sentences.asks[sentences.first_in[answered]]]
+    scores = np.sqrt(sentences.copies[found]) * pool.rng.random(len(found))
+    return _vouched_for(pool, found[best(scores, _QUESTIONS_CONSIDERED)])
+
+
+def _vouched_for(pool: Pool, found: Iterable[int]) -> Iterator[Reaction]:
+    """Yield those of some sentences that often stand alone, and that three members have sent."""
+    sentences, chain = pool.voice.sentences, pool.voice.chain
+    for sentence in found:
         start = sentences.starts[sentence]
         positions = range(start, start + sentences.lengths[sentence])
         states = chain.text[positions].tolist()
@@ -63,9 +86,12 @@ def _laughs(pool: Pool) -> list[int]:
 
 
 def _could_react(pool: Pool, among: Ints) -> Flags:
-    """Tell for each sentence whether it is short, often said, and not a question."""
+    return _is_short_and_common(pool, among) & ~pool.voice.sentences.asks[among]
+
+
+def _is_short_and_common(pool: Pool, among: Ints) -> Flags:
     sentences = pool.voice.sentences
     is_short = sentences.lengths[among] <= LONGEST_REACTION
     letters = pool.voice.word_stats.letters[sentences.words(among, LONGEST_REACTION)].sum(axis=1)
     is_short &= letters > sentences.lengths[among]  # A stray letter says nothing.
-    return is_short & (sentences.copies[among] >= _MEMBERS) & ~sentences.asks[among]
+    return is_short & (sentences.copies[among] >= _MEMBERS)
