@@ -10,7 +10,12 @@ GuildChannel = discord.TextChannel | discord.ForumChannel | VocalChannel
 GuildPlace = GuildChannel | discord.Thread
 
 PERMISSIONS = discord.Permissions(
-    view_channel=True, send_messages=True, send_messages_in_threads=True, read_message_history=True
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    read_message_history=True,
+    attach_files=True,
+    add_reactions=True,
 )
 
 
@@ -58,6 +63,14 @@ def missing_to_read_history(place: GuildPlace) -> str | None:
     if isinstance(place, VocalChannel):
         return _missing(place, "read_message_history", "connect")
     return _missing(place, "read_message_history")
+
+
+def missing_to_attach(place: GuildPlace) -> str | None:
+    return _missing(place, "attach_files")
+
+
+def missing_to_react(place: GuildPlace) -> str | None:
+    return _missing(place, "add_reactions", "read_message_history")
 
 
 def missing_to_see(place: GuildPlace) -> str | None:

@@ -20,6 +20,8 @@ GRANTED = Permissions(
     send_messages_in_threads=True,
     read_message_history=True,
     connect=True,
+    attach_files=True,
+    add_reactions=True,
 )
 
 

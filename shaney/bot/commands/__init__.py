@@ -16,6 +16,7 @@ from shaney.bot.commands import (
     imports,
     moderate,
     play,
+    posts,
     privacy,
     settings,
     setup,
@@ -29,7 +30,7 @@ def add_to(tree: app_commands.CommandTree[Client]) -> None:
     tree.add_command(_shaney_group())
     tree.add_command(play.babble)
     tree.add_command(play.scene)
-    tree.add_command(play.best)
+    tree.add_command(posts.best)
     tree.add_command(status.help_command)
     tree.add_command(erasing.sources)
     tree.add_command(privacy.group)

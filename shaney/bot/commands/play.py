@@ -1,6 +1,5 @@
-"""The commands that anyone can play with: /babble, /scene and /best."""
+"""The commands that anyone can play with: /babble and /scene."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import cycle
@@ -9,21 +8,18 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from shaney.bot import names, outbox, places
+from shaney.bot import names, outbox
 from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.messages import is_newcomer
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.speaking import plain_words
-from shaney.clock import DAY
 from shaney.engine.speaker import Request, SpeakResult
 from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
-from shaney.wording import counted
 
 Person = discord.User | discord.Member
 
 _CHAIN_ORDERS = {"classic": 2, "wild": 1}
-_BEST_SHOWN = 5
 _NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
 _TOO_LITTLE = "They have said too little here for me to imitate. Try again after more chat."
 _TOO_LITTLE_FOR_A_SCENE = (
@@ -96,35 +92,6 @@ async def scene(
 
     request = Request(like=tuple(person.id for person in cast))
     await _speak(context, request, present, about, cast, _TOO_LITTLE_FOR_A_SCENE)
-
-
-@app_commands.command(description="My posts here with the most reactions")
-@app_commands.describe(days="How far back to look; 30 if left out")
-@app_commands.guild_only()
-@app_commands.guild_install()
-async def best(interaction: Interaction, days: app_commands.Range[int, 1, 365] = 30) -> None:
-    context = Context.of(interaction)
-    here = {context.channel_id, context.place.id}
-    await context.defer()
-    since = context.engine.now() - days * DAY
-    if not places.missing_to_read_history(context.place):
-        # They may have been deleted, or have got more reactions, while the bot was down.
-        contenders = await context.engine.posts.best(here, since, 2 * _BEST_SHOWN)
-        await asyncio.gather(
-            *(interaction.client.recount_reactions(post.place.id, post.id) for post in contenders)
-        )
-    posts = await context.engine.posts.best(here, since, _BEST_SHOWN)
-    period = f"in the last {counted(days, 'day')}"
-    if not posts:
-        await context.respond(
-            f"None of my posts here has had a reaction {period}. React to those you like."
-        )
-        return
-    lines = [
-        f"{rank}. {places.link(post.place, post.id)} with {counted(post.reactions, 'reaction')}"
-        for rank, post in enumerate(posts, 1)
-    ]
-    await context.respond("\n".join([f"My best here {period}:", *lines]))
 
 
 async def _speak(
