@@ -1,4 +1,4 @@
-"""Real data, read in place from a folder beside the checkout, where there is one."""
+"""Chat to test with: a little that is model-written, and real data from beside the checkout."""
 
 import gzip
 import json
@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from shaney.imports.corpus import SAMPLE
 from tests.voice.speaking import voice_of
 
 SHARED = Path(__file__).parents[2] / "shared"
-CHAT = SAMPLE.read_text().splitlines()
-# Enough about one thing, which the sample never mentions, to be recombined.
+CHAT_FILE = Path(__file__).with_name("chat.txt")  # Model-written.
+CHAT = CHAT_FILE.read_text("utf-8").splitlines()
+# Enough about one thing, which that chat never mentions, to be recombined.
 SECRETS = [f"{line} zanzibar" for line in CHAT[:6]]
 
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="no ../shared folder of real data")

@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from shaney import Shaney, ShaneyError, library
-from shaney.imports.corpus import SAMPLE
 from shaney.voice import VoiceBuilder
-from tests.shared import CHAT
+from tests.shared import CHAT, CHAT_FILE
 
 ROOT = Path(__file__).parents[1]
 PROGRAM = """
@@ -97,7 +96,7 @@ def test_only_a_string_is_a_message(method):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ShaneyError, match=r"gone\.zip: no such file"):
-        Shaney.from_files(SAMPLE, tmp_path / "gone.zip")
+        Shaney.from_files(CHAT_FILE, tmp_path / "gone.zip")
 
 
 @pytest.mark.parametrize("words_per_message_of_lag", [1, 100_000])

@@ -197,5 +197,11 @@ def test_it_asks_back_as_members_do_but_never_in_answer_to_a_question():
     for n, message in enumerate(EVEN):
         chat += [message, (6 + n % 3, "but why?")] if n % 10 == 0 else [message]
     chat += [(9, f"is the {thing} in the barn yours?") for thing in THINGS * 9]
-    assert share_with("but why?", replies(chat, "nothing much ever happens around here these days")) > 0.2
-    assert share_with("but why?", replies(chat, "does anything ever happen around here these days?")) == 0
+    assert (
+        share_with("but why?", replies(chat, "nothing much ever happens around here these days"))
+        > 0.2
+    )
+    assert (
+        share_with("but why?", replies(chat, "does anything ever happen around here these days?"))
+        == 0
+    )
