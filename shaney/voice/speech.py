@@ -27,9 +27,8 @@ _REMARK = Taste(whole=3, answers=0, funny=2)
 _REMARK_ON_NOTHING = Taste(whole=4.5, answers=0, funny=2)
 _JUDGED_ON_TOPIC = 750
 _JUDGED_OFF_TOPIC = 90
-# Two sentences derail twice as often as one, so each needs this chance of being whole.
-_SAFE_ANSWER, _SAFE_JOKE = 0.88, 0.86
-_SAFE = 0.85
+_SAFE = 0.85  # The least chance of being whole.
+_SAFE_IN_A_PAIR = 0.8
 _SAFE_FOR_A_RUNNING_JOKE = 0.7
 _FAIRLY_SAFE = 0.5
 _ANSWERS_MEASURED = 10
@@ -254,10 +253,10 @@ def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft, *, or_a_laugh: bool 
 def _add_answer_and_joke(ranking: Ranking, draft: Draft, aim: Aim) -> bool:
     """Add a sentence that answers and then one that amuses, or else leave the draft empty."""
     opening = Aim(Shape(opens_with_filler=aim.shape.opens_with_filler))
-    if draft.add_first_fit(ranking.ranked(_ANSWER, opening, whole=_SAFE_ANSWER)):
+    if draft.add_first_fit(ranking.ranked(_ANSWER, opening, whole=_SAFE_IN_A_PAIR)):
         unsaid = () if set(aim.phrase) <= set(draft.states) else aim.phrase
         closing = Aim(aim.shape._replace(length=0, opens_with_filler=False), unsaid)
-        jokes = ranking.ranked(_JOKE, closing, whole=_SAFE_JOKE, after=draft.states)
+        jokes = ranking.ranked(_JOKE, closing, whole=_SAFE_IN_A_PAIR, after=draft.states)
         if draft.add_first_fit(jokes):
             return True
     draft.clear()

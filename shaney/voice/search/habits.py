@@ -17,8 +17,7 @@ _DRAWN_FOR_EXAMPLES = 1500
 _EXAMPLES = 40
 _LENGTHS_SOUGHT = (8, 12)  # The judge leans to short sentences, so what is said is shorter.
 _COST_OF_A_MISSING_WORD = 0.2
-_COST_OF_AN_ADDED_FILLER = 1.5
-_COST_OF_A_MISSING_FILLER = 0.4  # Reactions bring enough of them, and the judge likes them.
+_COST_OF_AN_ADDED_FILLER = 1.5  # A missing one costs nothing, since reactions bring enough.
 _COST_OF_ANOTHER_HABIT = 2.0
 
 
@@ -41,7 +40,6 @@ class Shape(NamedTuple):
         is_misfit = (asks != self.asks) | (sentences.asks[splices.tail] & ~asks)
         differences = (
             _COST_OF_AN_ADDED_FILLER * (opens_with_filler > self.opens_with_filler)
-            + _COST_OF_A_MISSING_FILLER * (opens_with_filler < self.opens_with_filler)
             + _COST_OF_ANOTHER_HABIT * is_misfit
             + _COST_OF_ANOTHER_HABIT * (has_emoji != self.has_emoji)
         )
@@ -51,14 +49,13 @@ class Shape(NamedTuple):
 
     def examples(self, pool: Pool) -> Ints:
         """Draw sentences with this shape's habits, which few others would have by luck."""
-        if not (self.asks or self.has_emoji or self.opens_with_filler):
+        if not (self.asks or self.has_emoji):
             return np.empty(0, np.intp)
         voice = pool.voice
         drawn = pool.random_sentences(_DRAWN_FOR_EXAMPLES)
         drawn = drawn[voice.sentences.lengths[drawn] >= FEWEST_WORDS]
         words = voice.sentences.words(drawn, LONGEST)
         wanted = [
-            (self.opens_with_filler, voice.word_stats.is_filler[words[:, 0]]),
             (self.asks, voice.sentences.asks[drawn]),
             (self.has_emoji, voice.word_stats.has_emoji[words].any(axis=1)),
         ]
