@@ -1,0 +1,10 @@
+"""Motivational posters: a sentence, signed, on a background that the code draws.
+
+Importing this loads no font, no shaper and no renderer.
+"""
+
+from shaney.bot.poster.drawing import SUFFIX, draw
+from shaney.bot.poster.fonts import EXTRA
+from shaney.bot.poster.suitability import Obstacle, can_draw, obstacle
+
+__all__ = ["EXTRA", "SUFFIX", "Obstacle", "can_draw", "draw", "obstacle"]

@@ -1,0 +1,110 @@
+"""The typefaces, and how a line of text becomes outlines in one of them.
+
+All are under the SIL Open Font License, whose text comes in each font's package:
+
+- EB Garamond, by Georg Duffner and Octavio Pardo
+- Inter Tight, by Rasmus Andersson
+- Noto Serif, by the Noto Project's authors
+- Noto Sans CJK, by Adobe and Google
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+EXTRA = "shaney[fonts]"
+_EM = 1000
+_EMPTY_BOX = 0  # The number of the glyph that every font shows for a character that it lacks.
+
+
+@dataclass(frozen=True)
+class Typeface:
+    """A font file in an installed package, at one weight. Its measures are in ems."""
+
+    package: str
+    file: str
+    weight: int
+    leading: float
+
+    @property
+    def installed(self) -> bool:
+        return _font(self) is not None
+
+    def covers(self, text: str) -> bool:
+        return self.installed and all(glyph != _EMPTY_BOX for glyph, _ in self._shape(text))
+
+    def width(self, text: str) -> float:
+        return float(sum(place.x_advance for _, place in self._shape(text)) / _EM)
+
+    def outline(self, text: str, x: float, y: float, size: float, tracking: float = 0) -> str:
+        """Return SVG for a line whose baseline starts at the point. It holds shapes, never text."""
+        paths = []
+        pen = 0.0
+        for glyph, place in self._shape(text, joined=not tracking):
+            shift = f"translate({pen + place.x_offset:.0f} {place.y_offset})"
+            paths.append(f'<path transform="{shift}" d="{_trace(_font(self), glyph)}"/>')
+            pen += place.x_advance + tracking * _EM
+        scale = size / _EM
+        return f'<g transform="matrix({scale} 0 0 {-scale} {x:.1f} {y:.1f})">{"".join(paths)}</g>'
+
+    def _shape(self, text: str, *, joined: bool = True) -> list[tuple[int, Any]]:
+        import uharfbuzz
+
+        buffer = uharfbuzz.Buffer()
+        buffer.add_str(text)
+        buffer.guess_segment_properties()
+        buffer.language = "und"  # Or the host's locale would choose the letters' forms.
+        uharfbuzz.shape(_font(self), buffer, {"liga": joined})
+        glyphs = [info.codepoint for info in buffer.glyph_infos]
+        return list(zip(glyphs, buffer.glyph_positions or [], strict=True))
+
+
+BOOK = Typeface("fontpkg_eb_garamond", "files/EBGaramond[wght].ttf", 500, 1.1)
+BOOK_ITALIC = Typeface("fontpkg_eb_garamond", "files/EBGaramond-Italic[wght].ttf", 500, 1.08)
+SANS_LIGHT = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 300, 1.18)
+SANS = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 550, 1.15)
+SANS_BOLD = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 800, 1.04)
+SANS_SLANTED = Typeface("fontpkg_inter_tight", "files/InterTight-Italic[wght].ttf", 900, 1.06)
+SERIF = Typeface("fontpkg_noto_serif", "files/NotoSerif[wdth,wght].ttf", 600, 1.2)
+SERIF_BLACK = Typeface("fontpkg_noto_serif", "files/NotoSerif-Italic[wdth,wght].ttf", 900, 1.14)
+EAST_ASIAN = Typeface("noto_cjk_sans_jp_bold", "NotoSansCJKjp-Bold.otf", 700, 1.3)
+
+# A sentence is set in one typeface throughout, so these stand in where a look's own lacks a letter.
+FALLBACKS = (SERIF, EAST_ASIAN)
+
+
+@cache
+def _font(typeface: Typeface) -> Any:
+    """Open the typeface, or return None if its package is not installed."""
+    import uharfbuzz
+
+    package = find_spec(typeface.package)
+    if package is None or package.origin is None:
+        return None
+    # The file is mapped, so only the pages that are used take memory.
+    blob = uharfbuzz.Blob.from_file_path(Path(package.origin).parent / typeface.file)
+    font = uharfbuzz.Font(uharfbuzz.Face(blob))
+    font.scale = (_EM, _EM)
+    font.set_variations({"wght": typeface.weight})
+    return font
+
+
+def _trace(font: Any, glyph: int) -> str:
+    import uharfbuzz
+
+    steps: list[str] = []
+
+    def step(command: str) -> Any:
+        # HarfBuzz passes the coordinates, then a value of the caller's that is not needed here.
+        return lambda *given: steps.append(command + " ".join(f"{n:.1f}" for n in given[:-1]))
+
+    pen = uharfbuzz.DrawFuncs()
+    pen.set_move_to_func(step("M"))
+    pen.set_line_to_func(step("L"))
+    pen.set_quadratic_to_func(step("Q"))
+    pen.set_cubic_to_func(step("C"))
+    pen.set_close_path_func(step("Z"))
+    font.draw_glyph(glyph, pen, None)
+    return "".join(steps)

@@ -1,0 +1,134 @@
+"""Setting a sentence in a box: the typeface, balanced lines, the size and the signature."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, pairwise
+
+from icu4py.breakers import LineBreaker
+
+from shaney.bot.poster.fonts import FALLBACKS, SANS, Typeface
+
+LEFT, CENTRE = 0.0, 0.5
+
+_SIGNATURE = "MARK V. SHANEY"
+_SIGNATURE_SIZE = 25
+_SIGNATURE_TRACKING = 0.22
+_SIGNATURE_ROOM = 62
+_MOST_LINES = 7
+_WORTH_OF_A_LINE = 0.93  # One more line must make the letters larger by more than this loses.
+_PAUSES = tuple(",.;:!?…—，。、！？")
+_WORTH_OF_A_PAUSE = 0.07  # How much unevenness is accepted to end a line at punctuation.
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle on the poster, which is 1,000 units square."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+def tidy(text: str) -> str:
+    """Join accents to their letters, and leave one space between words."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def pieces(text: str) -> list[str]:
+    """Split the text where a line may end. Each piece keeps the space that follows it."""
+    found: list[str] = []
+    for piece in LineBreaker(text, "en"):
+        # A word stays whole in Korean too, and so do "and/or" and ":-)".
+        if found and not found[-1].endswith(" ") and not _unspaced(found[-1][-1] + piece[0]):
+            found[-1] += piece
+        else:
+            found.append(piece)
+    return found
+
+
+def quotation(
+    text: str,
+    typeface: Typeface,
+    box: Box,
+    ink: str,
+    accent: str,
+    *,
+    align: float = CENTRE,
+    largest: float = 150,
+    shadow: str | None = None,
+) -> str:
+    """Return SVG for the sentence in `ink` above the signature in `accent`, filling the box."""
+    typeface = next(face for face in (typeface, *FALLBACKS) if face.covers(text))
+    lines, size = _fit(text, typeface, box.width, box.height - _SIGNATURE_ROOM, largest)
+    step = size * typeface.leading
+    top = box.top + (box.height - _SIGNATURE_ROOM - step * len(lines)) * align
+    letters = ""
+    for row, line in enumerate(lines):
+        x = box.left + (box.width - typeface.width(line) * size) * align
+        letters += typeface.outline(line, x, top + step * (row + 0.5) + size * 0.32, size)
+    drawn = f'<g fill="{ink}">{letters}</g>'
+    if shadow:
+        drop = size * 0.045
+        drawn = f'<g fill="{shadow}" transform="translate({drop} {drop})">{letters}</g>{drawn}'
+    foot = Box(box.left, top + step * len(lines), box.width, _SIGNATURE_ROOM)
+    return drawn + heading(
+        _SIGNATURE, SANS, foot, accent, _SIGNATURE_SIZE, _SIGNATURE_TRACKING, align
+    )
+
+
+def heading(
+    text: str,
+    typeface: Typeface,
+    box: Box,
+    ink: str,
+    largest: float,
+    tracking: float,
+    align: float = CENTRE,
+) -> str:
+    """Return SVG for one line of spaced letters that stands on the bottom of the box."""
+    width = typeface.width(text) + tracking * (len(text) - 1)
+    size = min(largest, box.width / width)
+    x = box.left + (box.width - width * size) * align
+    return f'<g fill="{ink}">{typeface.outline(text, x, box.top + box.height, size, tracking)}</g>'
+
+
+def _unspaced(letters: str) -> bool:
+    return any(
+        unicodedata.east_asian_width(letter) in "WF" and not "가" <= letter <= "힣"
+        for letter in letters
+    )
+
+
+def _fit(
+    text: str, typeface: Typeface, width: float, height: float, largest: float
+) -> tuple[list[str], float]:
+    """Return the lines that fill the room best, and their size."""
+    parts = pieces(text)
+    widths = [typeface.width(part) for part in parts]
+    choices = []
+    for count in range(1, min(len(parts), _MOST_LINES) + 1):
+        lines = _balance(parts, widths, count)
+        widest = max(map(typeface.width, lines))
+        choices.append((lines, min(largest, width / widest, height / count / typeface.leading)))
+    return max(choices, key=lambda choice: choice[1] * _WORTH_OF_A_LINE ** len(choice[0]))
+
+
+def _balance(parts: list[str], widths: list[float], count: int) -> list[str]:
+    """Join the parts into so many lines, as even as can be, and ending at pauses where they can."""
+    edges = [0, *accumulate(widths)]
+    even = edges[-1] / count
+
+    def cost(start: int, end: int) -> float:
+        pauses = parts[end - 1].rstrip().endswith(_PAUSES)
+        return ((edges[end] - edges[start]) / even - 1) ** 2 - _WORTH_OF_A_PAUSE * pauses
+
+    @cache
+    def best(start: int, lines: int) -> tuple[float, tuple[int, ...]]:
+        if lines == 1:
+            return cost(start, len(parts)), (start, len(parts))
+        rests = {end: best(end, lines - 1) for end in range(start + 1, len(parts) - lines + 2)}
+        return min((cost(start, end) + rest, (start, *cuts)) for end, (rest, cuts) in rests.items())
+
+    return ["".join(parts[start:end]).strip() for start, end in pairwise(best(0, count)[1])]
