@@ -36,11 +36,20 @@ def run() -> None:
         if token := settings.discord_token or _ask_for_token():
             _serve(settings, token)
         else:
-            from shaney.cli.talk import TerminalShaney
+            _chat_with_the_sample()
 
-            shaney = TerminalShaney()
-            shaney.learn_files([], Overrides())
-            shaney.chat(learns=True)
+
+def _chat_with_the_sample() -> None:
+    from shaney.cli.talk import TerminalShaney
+
+    shaney = TerminalShaney()
+    shaney.learn_files([], Overrides())
+    say("\nIt has read a month of six made-up friends' chat, which is model-written.")
+    shaney.chat(learns=True)
+    # After the README's one command, plain `shaney` is not on the path.
+    program = f"{sys.executable} -m shaney" if sys.argv[0].endswith(".py") else sys.argv[0]
+    say("It is funnier as your own friends. In a WhatsApp group, choose Export chat, and run:")
+    say(f"  {program} chat FILE    (nothing is stored or sent)")
 
 
 def _serve(settings: Settings, token: str) -> None:

@@ -29,7 +29,7 @@ class TerminalShaney(Shaney):
         if paths:
             corpora = open_paths(paths, overrides)
         else:
-            corpora = open_paths([SAMPLE], Overrides(Format.LINES, "utf-8"))
+            corpora = open_paths([SAMPLE], Overrides(Format.IRC, "utf-8"))
         size = sum(corpus.size for corpus in corpora)
         was_trimmed = False
         with process.collector_paused(), progress("Learning", size) as advance:

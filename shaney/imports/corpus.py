@@ -19,7 +19,7 @@ from shaney.imports.options import Format, Overrides
 from shaney.imports.records import BOTS, BadFileError, BadLineError, Chat, Record
 from shaney.imports.steps import in_steps, spend
 
-SAMPLE = Path(__file__).with_name("sample.txt")
+SAMPLE = Path(__file__).with_name("sample.txt")  # Model-written, as an IRC log.
 
 _RECORDS_PER_BATCH = 2000
 _OPENING_STEP_CHARACTERS = 50_000

@@ -172,8 +172,13 @@ async def test_the_first_run_on_a_terminal(discord, room, tmp_path, pastes_token
             await answer(b"Paste the token", "")
             await answer(b"> ", "PIANO")
             await until(lambda: b"piano" in screen)
+            await answer(b"> ", "\x04")  # Ctrl-D
+            await until(lambda: f"{SHANEY} chat FILE".encode() in screen)
+            assert b"WhatsApp" in screen
+            await child.wait()
     finally:
-        child.terminate()
+        if child.returncode is None:
+            child.terminate()
         exit_code = await child.wait()
         asyncio.get_running_loop().remove_reader(keyboard)
     assert exit_code == 0
