@@ -2,6 +2,7 @@
 
 import ast
 import re
+import shlex
 from pathlib import Path
 
 import discord
@@ -43,6 +44,12 @@ def test_every_setting_is_in_the_manual_and_both_examples():
         assert f"| `{variable(name)}` |" in read("docs/settings.md")
         assert f"{variable(name)}=" in read(".env.example")
         assert f"{name} = " in read("config/shaney.example.toml")
+
+
+def test_the_readme_shows_what_its_command_prints(shaney):
+    example = r"\$ printf '%s\\n' (.+) \| shaney (.+)\n([^`]+)```"
+    lines, arguments, replies = re.search(example, read("README.md")).groups()
+    assert shaney(*arguments.split(), stdin="\n".join(shlex.split(lines))).stdout == replies
 
 
 def test_the_files_that_the_guide_names_exist():

@@ -48,8 +48,8 @@ def _chat_with_the_sample() -> None:
     shaney.chat(learns=True)
     # After the README's one command, plain `shaney` is not on the path.
     program = f"{sys.executable} -m shaney" if sys.argv[0].endswith(".py") else sys.argv[0]
-    say("It is funnier as your own friends. In a WhatsApp group, choose Export chat, and run:")
-    say(f"  {program} chat FILE    (nothing is stored or sent)")
+    say("To hear your own friends, choose Export chat in a WhatsApp group, and give it the file.")
+    say(f"Nothing is stored or sent: {program} chat FILE")
 
 
 def _serve(settings: Settings, token: str) -> None:

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -30,6 +31,11 @@ def test_babble_needs_no_file_and_stores_nothing(shaney, tmp_path):
     )
     assert ["piano" in line for line in first.stdout.splitlines()] == [True] * 3
     assert first.stdout == second.stdout and list(tmp_path.iterdir()) == []
+
+
+def test_the_sample_gives_varied_babble_with_no_stamps_or_names(shaney):
+    said = shaney("babble", "-n", 200, "--seed", 1).stdout
+    assert len(set(said.splitlines())) >= 195 and not re.search(r"\d:\d|[<>]|model-written", said)
 
 
 def test_a_seed_repeats_whatever_the_file_is_called(shaney, tmp_path):
