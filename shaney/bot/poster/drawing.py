@@ -23,7 +23,7 @@ from resvg_py import svg_to_bytes
 sys.stdout.buffer.write(svg_to_bytes(sys.stdin.read(), skip_system_fonts=True))
 """
 
-# Its thread starts with the first poster. Posters wait their turn even if a caller gives up.
+# One thread, started by the first poster, so that posters queue and their memory never adds up.
 _easel = ThreadPoolExecutor(max_workers=1, thread_name_prefix="poster")
 
 

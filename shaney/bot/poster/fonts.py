@@ -63,10 +63,10 @@ class Typeface:
 
 BOOK = Typeface("fontpkg_eb_garamond", "files/EBGaramond[wght].ttf", 500, 1.1)
 BOOK_ITALIC = Typeface("fontpkg_eb_garamond", "files/EBGaramond-Italic[wght].ttf", 500, 1.08)
-SANS_LIGHT = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 300, 1.18)
+SANS_LIGHT = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 340, 1.16)
 SANS = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 550, 1.15)
-SANS_BOLD = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 800, 1.04)
-SANS_SLANTED = Typeface("fontpkg_inter_tight", "files/InterTight-Italic[wght].ttf", 900, 1.06)
+SANS_BOLD = Typeface("fontpkg_inter_tight", "files/InterTight[wght].ttf", 800, 1.06)
+SANS_SLANTED = Typeface("fontpkg_inter_tight", "files/InterTight-Italic[wght].ttf", 850, 1.08)
 SERIF = Typeface("fontpkg_noto_serif", "files/NotoSerif[wdth,wght].ttf", 600, 1.2)
 SERIF_BLACK = Typeface("fontpkg_noto_serif", "files/NotoSerif-Italic[wdth,wght].ttf", 900, 1.14)
 EAST_ASIAN = Typeface("noto_cjk_sans_jp_bold", "NotoSansCJKjp-Bold.otf", 700, 1.3)

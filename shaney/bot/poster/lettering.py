@@ -8,17 +8,20 @@ from itertools import accumulate, pairwise
 from icu4py.breakers import LineBreaker
 
 from shaney.bot.poster.fonts import FALLBACKS, SANS, Typeface
+from shaney.text.patterns import Pattern
 
 LEFT, CENTRE = 0.0, 0.5
 
 _SIGNATURE = "MARK V. SHANEY"
-_SIGNATURE_SIZE = 25
+_SIGNATURE_SIZE = 28
 _SIGNATURE_TRACKING = 0.22
-_SIGNATURE_ROOM = 62
+_SIGNATURE_ROOM = 66
 _MOST_LINES = 7
 _WORTH_OF_A_LINE = 0.93  # One more line must make the letters larger by more than this loses.
 _PAUSES = tuple(",.;:!?…—，。、！？")
-_WORTH_OF_A_PAUSE = 0.07  # How much unevenness is accepted to end a line at punctuation.
+# How much unevenness is accepted to end a line at punctuation, or not at a word of one letter.
+_WORTH_OF_A_GOOD_ENDING = 0.12
+_APOSTROPHE = Pattern(r"(?<=\p{L})'(?=\p{L})")
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,8 @@ class Box:
 
 
 def tidy(text: str) -> str:
-    """Join accents to their letters, and leave one space between words."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """Join accents to their letters, curl apostrophes, and leave one space between words."""
+    return _APOSTROPHE.sub("’", " ".join(unicodedata.normalize("NFC", text).split()))
 
 
 def pieces(text: str) -> list[str]:
@@ -56,7 +59,7 @@ def quotation(
     accent: str,
     *,
     align: float = CENTRE,
-    largest: float = 150,
+    largest: float = 190,
     shadow: str | None = None,
 ) -> str:
     """Return SVG for the sentence in `ink` above the signature in `accent`, filling the box."""
@@ -70,7 +73,7 @@ def quotation(
         letters += typeface.outline(line, x, top + step * (row + 0.5) + size * 0.32, size)
     drawn = f'<g fill="{ink}">{letters}</g>'
     if shadow:
-        drop = size * 0.045
+        drop = size * 0.05
         drawn = f'<g fill="{shadow}" transform="translate({drop} {drop})">{letters}</g>{drawn}'
     foot = Box(box.left, top + step * len(lines), box.width, _SIGNATURE_ROOM)
     return drawn + heading(
@@ -121,8 +124,9 @@ def _balance(parts: list[str], widths: list[float], count: int) -> list[str]:
     even = edges[-1] / count
 
     def cost(start: int, end: int) -> float:
-        pauses = parts[end - 1].rstrip().endswith(_PAUSES)
-        return ((edges[end] - edges[start]) / even - 1) ** 2 - _WORTH_OF_A_PAUSE * pauses
+        last = parts[end - 1]
+        ending = last.rstrip().endswith(_PAUSES) - (last[0].isalpha() and last[1:] == " ")
+        return ((edges[end] - edges[start]) / even - 1) ** 2 - _WORTH_OF_A_GOOD_ENDING * ending
 
     @cache
     def best(start: int, lines: int) -> tuple[float, tuple[int, ...]]:

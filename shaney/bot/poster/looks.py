@@ -11,17 +11,17 @@ from shaney.text.patterns import Pattern
 
 _SKY = Box(85, 70, 830, 480)
 _PAGE = Box(80, 70, 840, 550)
-_WORD = Pattern(r"\p{L}[\p{L}'’-]*\p{L}")
+_WORD = Pattern(r"\b\p{L}[\p{L}’-]*\p{L}\b")
 _TURKISH_LETTER = Pattern("[ıİğş]")
 
 
 def dawn(text: str, rng: Random) -> str:
     typeface = rng.choice([fonts.SERIF, fonts.BOOK])
-    return scenery.mountains(rng) + quotation(text, typeface, _SKY, "#fffaf0", "#fff0dc")
+    return scenery.mountains(rng) + quotation(text, typeface, _SKY, "#fffaf0", WHITE)
 
 
 def moonlight(text: str, rng: Random) -> str:
-    letters = quotation(text, fonts.BOOK_ITALIC, _SKY, "#fffaf0", "#cfe0f2", largest=170)
+    letters = quotation(text, fonts.BOOK_ITALIC, _SKY, "#fffaf0", "#cfe0f2")
     return scenery.sea(rng) + letters
 
 
@@ -38,7 +38,7 @@ def arcade(text: str, rng: Random) -> str:
         ]
     )
     box = Box(75, 60, 850, 470)
-    letters = quotation(text, fonts.SANS_SLANTED, box, WHITE, gold, shadow=neon)
+    letters = quotation(text, fonts.SANS_SLANTED, box, WHITE, gold, shadow=mix(neon, night, 0.3))
     return scenery.neon_sunset(rng, night, neon, gold) + letters
 
 
@@ -53,7 +53,7 @@ def swiss(text: str, rng: Random) -> str:
         ]
     )
     box = Box(70, 62, 860, 545)
-    letters = quotation(text, fonts.SANS_BOLD, box, ink, ink, align=LEFT, largest=200)
+    letters = quotation(text, fonts.SANS_BOLD, box, ink, ink, align=LEFT, largest=260)
     return rect(0, 0, 1000, 1000, paper) + patterns.tiles(rng, [ink, *colours]) + letters
 
 
@@ -95,8 +95,8 @@ def office(text: str, rng: Random) -> str:
     virtue = _capitals(max(_WORD.findall(text), key=len, default=""), text)
     if not (virtue and " " in text and fonts.BOOK.covers(virtue)):
         return poster + quotation(text, fonts.BOOK, Box(80, 590, 840, 350), WHITE, accent)
-    title = heading(virtue, fonts.BOOK, Box(80, 570, 840, 115), accent, 125, 0.1)
-    box = Box(80, 718, 840, 228)
+    title = heading(virtue, fonts.BOOK, Box(80, 570, 840, 110), accent, 115, 0.1)
+    box = Box(80, 708, 840, 244)
     return poster + title + quotation(text, fonts.BOOK, box, WHITE, accent, largest=62)
 
 

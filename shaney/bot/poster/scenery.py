@@ -57,7 +57,7 @@ def mountains(rng: Random) -> str:
     far = mix(middle, horizon, 0.35)
     for layer in range(5):
         colour = mix(far, land, (layer / 4) ** 0.85)
-        ridge = _ridge(rng, 725 + layer * 56, 70 - layer * 10, peaks=6 - layer)
+        ridge = _ridge(rng, 725 + layer * 56, 70 - layer * 10, peaks=rng.randint(3, 5) - layer // 2)
         mist = mix(colour, horizon, 0.4 - layer * 0.1)
         shapes.append(fade(f"range{layer}", colour, mist, mist))
         shapes.append(polygon([*ridge, (1000, 1000), (0, 1000)], f"url(#range{layer})"))
@@ -106,7 +106,7 @@ def space(rng: Random) -> str:
     for colour in (gas, other_gas, gas, other_gas):
         shapes.append(glow(rng.uniform(0, 1000), rng.uniform(720, 1000), 520, colour, 0.6))
     shapes.append(glow(rng.choice([0, 1000]), 0, 560, gas, 0.5))
-    shapes.append(stars(rng, 520, 1000, 0.65))
+    shapes.append(stars(rng, 800, 1000, 0.8))
     sparkle = path("M0 -9Q0 0 9 0Q0 0 0 9Q0 0 -9 0Q0 0 0 -9", WHITE)
     for _ in range(7):
         place = f"translate({rng.uniform(30, 970):.0f} {rng.uniform(670, 970):.0f})"
