@@ -40,6 +40,7 @@ async def one_by_one() -> list[tuple[float, int]]:
 
 
 async def main() -> None:
+    process.set_up()
     process.tune_for_serving()
     bot = psutil.Process()
     idle = megabytes(bot)

@@ -57,6 +57,7 @@ def test_scripts_that_might_come_out_wrong_are_refused(text):
     [
         "",
         " \n",
+        "\u203f",
         LONG * 2,
         "a" * 25,
         "so good 😂",
@@ -108,7 +109,7 @@ def test_markup_in_a_sentence_never_reaches_the_drawing(look):
     assert "href" not in svg
 
 
-@pytest.mark.parametrize("text", [LONG.replace("tt", "t"), MARKUP, "W" * 24, "кот спит " * 15])
+@pytest.mark.parametrize("text", [LONG, MARKUP, "W" * 24, "кот спит " * 15])
 def test_every_letter_is_drawn_in_order_and_inside_its_box(text):
     face, box = fonts.SERIF, Box(100, 200, 800, 400)
     svg = quotation(text, face, box, "#000", "#000")

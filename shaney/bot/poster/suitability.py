@@ -25,7 +25,7 @@ class Obstacle(Enum):
 
     NEEDS_EXTRA = auto()  # It has Chinese, Japanese or Korean, and the extra is not installed.
     SCRIPT = auto()  # It has letters that no poster can show.
-    UNSUITED = auto()  # It is empty or too long, or has emoji, marks or rare symbols.
+    UNSUITED = auto()  # It has no word, is too long, or has emoji, marks or rare symbols.
 
 
 def can_draw(text: str) -> bool:
@@ -40,7 +40,7 @@ def obstacle(text: str) -> Obstacle | None:
         return Obstacle.SCRIPT
     if _OTHER_SCRIPT.search(text) or _UNPRINTABLE.search(text) or _CUSTOM_EMOJI.search(text):
         return Obstacle.UNSUITED
-    if not 0 < _columns(text) <= _MOST_COLUMNS:
+    if not any(map(str.isalnum, text)) or _columns(text) > _MOST_COLUMNS:
         return Obstacle.UNSUITED
     if any(_columns(piece.strip()) > _MOST_COLUMNS_UNBROKEN for piece in pieces(text)):
         return Obstacle.UNSUITED
