@@ -7,7 +7,6 @@ could be resumed as soon as one reconnect fails.
 
 import asyncio
 import logging
-from contextlib import suppress
 from typing import Any
 
 import discord
@@ -203,15 +202,20 @@ class Client(discord.Client):
         channel = self.engine.settings.enabled(places.channel_id(place))
         return channel is not None and channel.learns
 
-    async def recount_reactions(self, place_id: int, post_id: int) -> None:
-        """Ask Discord how many reactions a post has, in case some came during a gap."""
-        with suppress(*outbox.NETWORK_ERRORS):
-            try:
-                post = await self.get_partial_messageable(place_id).fetch_message(post_id)
-                count = sum(reaction.count for reaction in post.reactions)
-            except discord.NotFound:
-                count = 0
-            self.engine.posts.set_reactions(post_id, count)
+    async def recount_reactions(self, place_id: int, post_id: int) -> discord.Message | None:
+        """Fetch a post and note its reactions, in case some came during a gap.
+
+        The result is None if the post is gone, or Discord fails.
+        """
+        place = self.get_partial_messageable(place_id)
+        try:
+            post = await outbox.uninterrupted(place.fetch_message(post_id))
+        except outbox.NETWORK_ERRORS as error:
+            if isinstance(error, discord.NotFound):
+                self.engine.posts.set_reactions(post_id, 0)
+            return None
+        self.engine.posts.set_reactions(post_id, sum(each.count for each in post.reactions))
+        return post
 
     # Channels and rights
 

@@ -3,17 +3,21 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from shaney.clock import time_of
 from shaney.engine.chains.follower import Coverage
 from shaney.engine.erasing import Erasures, erased_since
 from shaney.engine.runtime import Runtime
-from shaney.models import Erasure, Message, Place, Post, Selection
+from shaney.models import Erasure, Message, MessageRef, Place, Post, Selection
+from shaney.store import progress
 from shaney.store.journal import add_post, add_reactions, best_posts, parts_of, set_reactions
 from shaney.store.messages import feed, selections
 from shaney.store.store import Session
 from shaney.text.cleaning import recleaned
 from shaney.text.sentences import sentences
 from shaney.text.words import join_words
-from shaney.voice import Utterance
+from shaney.voice import Part, Utterance
+
+_Traced = list[tuple[Part, Message | None]]  # Each part of a post, and its message if that stands.
 
 
 class Source(NamedTuple):
@@ -31,14 +35,46 @@ class Posts:
         self._erasures = erasures
 
     def add(self, post_id: int, place: Place, utterance: Utterance) -> None:
-        self._runtime.write(add_post, post_id, place, utterance.parts)
+        """Record a post. A witness, which only showed that others say so too, is an empty part."""
+        used = {part.message_id for part in utterance.parts}
+        witnesses = [Part(each, 0, 0, 0) for each in utterance.source_ids if each not in used]
+        self._runtime.write(add_post, post_id, place, [*utterance.parts, *witnesses])
 
     async def sources_of(self, guild_id: int, post_id: int) -> list[Source] | None:
         """Return a post's sources in order, less any erased, or None if it is not on record."""
+        traced = await self._trace(guild_id, post_id)
+        if traced is None:
+            return None
+        return [
+            Source(_words_of(part, message), message)
+            for part, message in traced
+            if message and part.length
+        ]
+
+    async def authors_if_intact(
+        self, guild_id: int, post_id: int, channel_ids: Collection[int]
+    ) -> set[int | None] | None:
+        """Return whose words are in a post, if all of its sources stand, and in these channels."""
+        traced = await self._trace(guild_id, post_id)
+        if not traced:
+            return None
+        authors = set()
+        for part, message in traced:
+            if message is None or message.channel_id not in channel_ids:
+                return None
+            # Discord cannot be asked about the first, and the second holds what is now a secret.
+            if message.claimed_thread_id or recleaned(message.text) != message.text:
+                return None
+            if part.length:
+                authors.add(message.author_id)
+        return authors
+
+    async def source_refs(self, guild_id: int, post_id: int) -> list[MessageRef]:
+        """Return those of a post's stored source messages that Discord can be asked about."""
         await self._runtime.settle()
-        queued = set(self._runtime.intake.erasing)
-        unsaved = list(self._erasures.unsaved)
-        return await self._runtime.read(_sources_of, guild_id, post_id, queued, unsaved)
+        parts = await self._runtime.read(parts_of, guild_id, post_id)
+        ids = [part.message_id for part in parts or ()]
+        return await self._runtime.read(progress.refs_by_id, guild_id, ids)
 
     async def with_copies(
         self, messages: Sequence[Message], channel_ids: Sequence[int]
@@ -61,10 +97,16 @@ class Posts:
         await self._runtime.settle()
         return await self._runtime.read(best_posts, channel_ids, since, most)
 
+    async def _trace(self, guild_id: int, post_id: int) -> _Traced | None:
+        await self._runtime.settle()
+        queued = set(self._runtime.intake.erasing)
+        unsaved = list(self._erasures.unsaved)
+        return await self._runtime.read(_trace, guild_id, post_id, queued, unsaved)
 
-def _sources_of(
+
+def _trace(
     session: Session, guild_id: int, post_id: int, queued: set[int], unsaved: Sequence[Erasure]
-) -> list[Source] | None:
+) -> _Traced | None:
     parts = parts_of(session, guild_id, post_id)
     if parts is None:
         return None
@@ -73,11 +115,20 @@ def _sources_of(
     channel_ids = frozenset(message.channel_id for message in stored.values())
     coverage = Coverage(channel_ids, feed.cursor(session), feed.OLDEST)
     erased = erased_since(session, coverage, guild_id, unsaved, newcomer_time=0, among=ids)
-    gone = queued | (erased or set())
-    found = []
-    for part in parts:
-        message = stored.get(part.key)
-        if message and message.id not in gone:
-            words = [word for sentence in sentences(recleaned(message.text)) for word in sentence]
-            found.append(Source(join_words(words[part.start : part.start + part.length]), message))
-    return found
+    gone = set(ids) if erased is None else queued | erased
+    standing = {
+        key: message
+        for key, message in sorted(stored.items(), reverse=True)
+        if message.guild_id == guild_id and message.id not in gone
+    }
+    # A witness has no key, so its edits are told by their time. Of copies, the first one counts.
+    unedited = {each.id: each for each in standing.values() if each.version < time_of(post_id)}
+    return [
+        (part, standing.get(part.key) if part.length else unedited.get(part.message_id))
+        for part in parts
+    ]
+
+
+def _words_of(part: Part, message: Message) -> str:
+    words = [word for sentence in sentences(recleaned(message.text)) for word in sentence]
+    return join_words(words[part.start : part.start + part.length])

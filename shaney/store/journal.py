@@ -6,7 +6,7 @@ The audit log says who changed or erased what.
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import case, delete, null, select, update
+from sqlalchemy import ColumnElement, case, delete, select, update
 
 from shaney.clock import DAY
 from shaney.models import LogEntry, Place, Post
@@ -15,8 +15,8 @@ from shaney.store.schema import audit, posts
 from shaney.store.store import Session
 from shaney.voice import Part
 
-PARTS_LIFETIME = 30 * DAY
-POST_LIFETIME = 365 * DAY
+POST_LIFETIME = 30 * DAY
+LIKED_POST_LIFETIME = 365 * DAY  # For one that has a reaction.
 AUDIT_LIFETIME = 90 * DAY
 
 
@@ -36,8 +36,7 @@ def add_post(session: Session, post_id: int, place: Place, parts: Sequence[Part]
 def parts_of(session: Session, guild_id: int, post_id: int) -> list[Part] | None:
     """Return where a post's words came from, or None if the post is unknown or too old."""
     this = (posts.c.id == post_id) & (posts.c.guild_id == guild_id)
-    is_recent = posts.c.time > session.now - PARTS_LIFETIME
-    parts = session.sql.scalar(select(posts.c.parts).where(this, is_recent))
+    parts = session.sql.scalar(select(posts.c.parts).where(this, ~_has_expired(session)))
     if parts is None:
         return None
     return [
@@ -69,11 +68,13 @@ def best_posts(session: Session, channel_ids: Collection[int], since: int, most:
 
 
 def prune_posts(session: Session) -> None:
-    """Forget the parts of old posts, and keep for longer only the posts that got reactions."""
-    has_expired = posts.c.parts.is_not(None) & (posts.c.time <= session.now - PARTS_LIFETIME)
-    session.sql.execute(delete(posts).where(has_expired, posts.c.reactions == 0))
-    session.sql.execute(update(posts).where(has_expired).values(parts=null()))
-    session.sql.execute(delete(posts).where(posts.c.time <= session.now - POST_LIFETIME))
+    session.sql.execute(delete(posts).where(_has_expired(session)))
+
+
+def _has_expired(session: Session) -> ColumnElement[bool]:
+    is_old = posts.c.time <= session.now - POST_LIFETIME
+    is_very_old = posts.c.time <= session.now - LIKED_POST_LIFETIME
+    return is_old & (is_very_old | (posts.c.reactions == 0))
 
 
 def add_log_entry(session: Session, entry: LogEntry) -> None:

@@ -32,7 +32,7 @@ def add_to(tree: app_commands.CommandTree[Client]) -> None:
     tree.add_command(play.scene)
     tree.add_command(posts.best)
     tree.add_command(status.help_command)
-    tree.add_command(erasing.sources)
+    tree.add_command(posts.sources)
     tree.add_command(privacy.group)
     tree.error(_on_error)
     tree.client.event(buttons.on_interaction)

@@ -1,26 +1,19 @@
-"""Erasing what was learned: /shaney reset, /shaney forget, and a post's Sources.
+"""Erasing what was learned: /shaney reset and /shaney forget.
 
 Each counts what would go and asks first. Nothing is erased until the red button is pressed.
 """
 
-from contextlib import suppress
-from functools import partial
-
 import discord
 from discord import app_commands
 
-from shaney.bot import outbox, places
+from shaney.bot import places
 from shaney.bot.commands import buttons
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction, Scope
 from shaney.clock import MINUTE
 from shaney.engine.erasing import Search
-from shaney.engine.posts import Source
 from shaney.errors import ShaneyError
-from shaney.models import Erasure, Message, Reason, Selection
+from shaney.models import Erasure, Reason, Selection
 from shaney.wording import counted
-
-_MOST_CHOICES = 25  # Discord's limit for a menu.
-_LONGEST_LABEL = 90
 
 
 @app_commands.command(description="Erase all that this channel or the whole server has learned")
@@ -141,82 +134,3 @@ def _catching_up_note(context: Context, among: Selection) -> str:
                 "I'm done."
             )
     return ""
-
-
-@app_commands.context_menu(name="Sources")
-@app_commands.guild_only()
-@app_commands.guild_install()
-async def sources(interaction: Interaction, post: discord.Message) -> None:
-    """Show which words of a post came from which message, and let a moderator erase those."""
-    context = Context.of(interaction)
-    guild_id = context.guild_id
-    if post.author.id != context.bot.id:
-        raise ShaneyError("That works on my own posts.")
-    await context.defer()
-    found = await context.engine.posts.sources_of(guild_id, post.id)
-    if found is None:
-        raise ShaneyError("I have no record of that one. I keep a sentence's sources for 30 days.")
-    readable = context.channels_allowed("read_message_history")
-    shown = [source for source in found if source.message.channel_id in readable]
-    if not shown:
-        await context.respond("Its messages have been erased, or are where you cannot read.")
-        return
-    lines = [
-        f"{number}. “{outbox.literal(source.words)}” from {_origin(source.message)}"
-        for number, source in enumerate(shown, 1)
-    ]
-    menu = _erasing_menu(context, post, shown)
-    await context.respond_with_list("That post is made of:", lines, view=menu)
-
-
-def _origin(message: Message) -> str:
-    return "an imported file" if message.imported else places.link(message.place, message.id)
-
-
-def _erasing_menu(
-    context: Context, post: discord.Message, shown: list[Source]
-) -> discord.ui.View | None:
-    """A menu of the source messages that the caller may erase, or None if there are none."""
-    if not context.has(MODERATOR):
-        return None
-    moderated = context.channels_allowed(MODERATOR)
-    choices = {
-        f"{number}. {source.words}"[:_LONGEST_LABEL]: source.message
-        for number, source in enumerate(shown, 1)
-        if source.message.channel_id in moderated
-    }
-    if not choices:
-        return None
-    labels = list(choices)[:_MOST_CHOICES]
-    offer = partial(_offer_to_erase_chosen, post=post, messages=list(choices.values()))
-    return buttons.menu(context, "Choose messages to erase", labels, MODERATOR, offer)
-
-
-async def _offer_to_erase_chosen(
-    choice: Context, post: discord.Message, messages: list[Message]
-) -> buttons.Question:
-    """Ask whether to erase the chosen messages with their copies, and to delete the post."""
-    by_id = {messages[index].id: messages[index] for index in buttons.chosen(choice)}
-    chosen = list(by_id.values())  # A message can be the source of several parts.
-    channel_ids = await choice.channels_in_scope("server", MODERATOR)
-    with_copies = await choice.engine.posts.with_copies(chosen, channel_ids)
-    counts = await choice.engine.erasures.count_by_channel(with_copies)
-
-    async def erase_and_delete(press: Context) -> str:
-        for channel_id, count in counts.items():
-            press.record("Sources", f"erased {counted(count)}", channel_id)
-        erased = await buttons.erase(press, Erasure(Reason.FORGET, with_copies, press.guild_id))
-        try:
-            with suppress(discord.NotFound):
-                await post.delete()
-        except outbox.NETWORK_ERRORS as error:
-            return f"{erased} I couldn't delete the post: {outbox.describe(error)}."
-        return f"{erased} The post is deleted."
-
-    copies = max(counts.total() - len(chosen), 0)
-    noun = "copy" if copies == 1 else "copies"
-    text = (
-        f"Erase {counted(len(chosen))} and {copies:,} identical {noun} from what I know, for good, "
-        "and delete my post? The messages stay in Discord."
-    )
-    return buttons.Question(text, buttons.red_button(choice, MODERATOR, erase_and_delete))

@@ -1,15 +1,41 @@
-"""Looking back at Shaney's own posts: /best."""
+"""Looking back at Shaney's own posts: /best, and a post's Sources."""
 
 import asyncio
+from contextlib import suppress
+from functools import partial
+from weakref import WeakKeyDictionary
 
+import discord
 from discord import app_commands
 
-from shaney.bot import places
-from shaney.bot.commands.context import Context, Interaction
+from shaney.bot import outbox, places
+from shaney.bot.commands import buttons
+from shaney.bot.commands.context import MODERATOR, Context, Interaction
+from shaney.bot.commands.quotes import Quotes, as_blocks, confirm_sources
 from shaney.clock import DAY
+from shaney.engine.history.pages import ChannelState
+from shaney.engine.posts import Source
+from shaney.errors import ShaneyError
+from shaney.models import Erasure, Message, Post, Reason
 from shaney.wording import counted
 
+SECONDS_TO_ANSWER = 1.5  # Discord gives a channel's messages out at five a second.
+_SECONDS_TO_FILL_IN = 15
 _BEST_SHOWN = 5
+_MOST_CHOICES = 25  # Discord's limit for a menu.
+_LONGEST_LABEL = 90
+_NO_RECORD = (
+    "I have no record of that one. I keep a sentence's sources for 30 days, or for a year if it "
+    "has a reaction. A round of `/guess` has none until its answer is out."
+)
+_STILL_CHECKING = "I'm still checking the rest with Discord, and will add the quotes that I can."
+_ONLY_LINKS = (
+    "I give only the link where a post's sources have changed or cannot be checked, or where it "
+    "could not be said to you now."
+)
+
+# The posts whose reactions Discord has counted since their channel's last gap.
+_recounted: WeakKeyDictionary[ChannelState, set[int]] = WeakKeyDictionary()
 
 
 @app_commands.command(description="My posts here with the most reactions")
@@ -17,25 +43,155 @@ _BEST_SHOWN = 5
 @app_commands.guild_only()
 @app_commands.guild_install()
 async def best(interaction: Interaction, days: app_commands.Range[int, 1, 365] = 30) -> None:
+    """Answer in time with the quotes that are ready, and fill in any that take longer."""
     context = Context.of(interaction)
-    here = {context.channel_id, context.place.id}
     await context.defer()
-    since = context.engine.now() - days * DAY
-    if not places.missing_to_read_history(context.place):
-        # They may have been deleted, or have got more reactions, while the bot was down.
-        contenders = await context.engine.posts.best(here, since, 2 * _BEST_SHOWN)
-        await asyncio.gather(
-            *(interaction.client.recount_reactions(post.place.id, post.id) for post in contenders)
-        )
-    posts = await context.engine.posts.best(here, since, _BEST_SHOWN)
-    period = f"in the last {counted(days, 'day')}"
-    if not posts:
-        await context.respond(
-            f"None of my posts here has had a reaction {period}. React to those you like."
-        )
+    quotes = Quotes(context)
+    looking = context.engine.runtime.spawn(_look_up_best(context, days, quotes))
+    is_done, _ = await asyncio.wait([looking], timeout=SECONDS_TO_ANSWER)
+    first = await _list_best(context, days, quotes, _ONLY_LINKS if is_done else _STILL_CHECKING)
+    await context.respond(first)
+    if not is_done:
+        await asyncio.wait([looking])
+        if not looking.cancelled():  # As it is when the bot stops.
+            final = await _list_best(context, days, quotes, _ONLY_LINKS)
+            if final != first:
+                await context.revise(final)
+
+
+async def _ranked(context: Context, days: int, most: int = _BEST_SHOWN) -> list[Post]:
+    here = {context.channel_id, context.place.id}
+    return await context.engine.posts.best(here, context.engine.now() - days * DAY, most)
+
+
+async def _look_up_best(context: Context, days: int, quotes: Quotes) -> None:
+    """Ask Discord what the list needs, with what matters most first."""
+    if places.missing_to_read_history(context.place):
         return
-    lines = [
+
+    async def look_up_leaders() -> None:
+        # One that turns out to be deleted makes way for the next.
+        while lacking := list(filter(quotes.lacks, await _ranked(context, days))):
+            await quotes.fetch(lacking)
+        for post in await _ranked(context, days):
+            await quotes.confirm(post)
+
+    recounted = _recounted.setdefault(
+        context.engine.history.pages.states[context.channel_id], set()
+    )
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SECONDS_TO_FILL_IN):
+            await look_up_leaders()
+            # The runners-up may have got more reactions while the bot was down.
+            contenders = await _ranked(context, days, 2 * _BEST_SHOWN)
+            doubtful = [post for post in contenders if post.id not in recounted]
+            if runners_up := list(filter(quotes.lacks, doubtful)):
+                await quotes.fetch(runners_up)
+                await look_up_leaders()
+            recounted.update(post.id for post in contenders)
+
+
+async def _list_best(context: Context, days: int, quotes: Quotes, if_unquoted: str) -> str:
+    """Write the list as it stands. It ends with `if_unquoted` if any post has no quote."""
+    posts = await _ranked(context, days)
+    period = counted(days, "day")
+    if not posts:
+        return (
+            f"None of my posts here has had a reaction in the last {period}. "
+            "React to those you like."
+        )
+    found = await asyncio.gather(*map(quotes.of, posts))
+    texts = {rank: words for rank, words in enumerate(found, 1) if words}
+    heading = f"My best here in the last {period}:"
+    ending = [if_unquoted] if len(texts) < len(posts) else []
+    links = [
         f"{rank}. {places.link(post.place, post.id)} with {counted(post.reactions, 'reaction')}"
         for rank, post in enumerate(posts, 1)
     ]
-    await context.respond("\n".join([f"My best here {period}:", *lines]))
+    blocks = as_blocks(texts, outbox.LONGEST - len("\n".join([heading, *links, *ending])))
+    entries = [link + blocks.get(rank, "") for rank, link in enumerate(links, 1)]
+    return "\n".join([heading, *entries, *ending])
+
+
+@app_commands.context_menu(name="Sources")
+@app_commands.guild_only()
+@app_commands.guild_install()
+async def sources(interaction: Interaction, post: discord.Message) -> None:
+    """Show which words of a post came from which message, and let a moderator erase those."""
+    context = Context.of(interaction)
+    guild_id = context.guild_id
+    if post.author.id != context.bot.id:
+        raise ShaneyError("That works on my own posts.")
+    await context.defer()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(confirm_sources(context, post.id), SECONDS_TO_ANSWER)
+    found = await context.engine.posts.sources_of(guild_id, post.id)
+    if found is None:
+        raise ShaneyError(_NO_RECORD)
+    readable = context.channels_allowed("read_message_history")
+    shown = [source for source in found if source.message.channel_id in readable]
+    if not shown:
+        await context.respond("Its messages have been erased, or are where you cannot read.")
+        return
+    lines = [f"{number}. {_describe(source)}" for number, source in enumerate(shown, 1)]
+    menu = _erasing_menu(context, post, shown)
+    await context.respond_with_list("That post is made of:", lines, view=menu)
+
+
+def _describe(source: Source) -> str:
+    """Say where some words came from. A file can name anyone, so an import has no author."""
+    words = outbox.literal(source.words)
+    message = source.message
+    if message.imported:
+        return f"“{words}” from an imported file in <#{message.channel_id}>"
+    link = places.link(message.place, message.id)
+    return f"“{words}” from {link} in <#{message.channel_id}> by <@{message.author_id}>"
+
+
+def _erasing_menu(
+    context: Context, post: discord.Message, shown: list[Source]
+) -> discord.ui.View | None:
+    """A menu of the source messages that the caller may erase, or None if there are none."""
+    if not context.has(MODERATOR):
+        return None
+    moderated = context.channels_allowed(MODERATOR)
+    choices = {
+        f"{number}. {source.words}"[:_LONGEST_LABEL]: source.message
+        for number, source in enumerate(shown, 1)
+        if source.message.channel_id in moderated
+    }
+    if not choices:
+        return None
+    labels = list(choices)[:_MOST_CHOICES]
+    offer = partial(_offer_to_erase_chosen, post=post, messages=list(choices.values()))
+    return buttons.menu(context, "Choose messages to erase", labels, MODERATOR, offer)
+
+
+async def _offer_to_erase_chosen(
+    choice: Context, post: discord.Message, messages: list[Message]
+) -> buttons.Question:
+    """Ask whether to erase the chosen messages with their copies, and to delete the post."""
+    by_id = {messages[index].id: messages[index] for index in buttons.chosen(choice)}
+    chosen = list(by_id.values())  # A message can be the source of several parts.
+    channel_ids = await choice.channels_in_scope("server", MODERATOR)
+    with_copies = await choice.engine.posts.with_copies(chosen, channel_ids)
+    counts = await choice.engine.erasures.count_by_channel(with_copies)
+
+    async def erase_and_delete(press: Context) -> str:
+        for channel_id, count in counts.items():
+            press.record("Sources", f"erased {counted(count)}", channel_id)
+        erased = await buttons.erase(press, Erasure(Reason.FORGET, with_copies, press.guild_id))
+        try:
+            with suppress(discord.NotFound):
+                await post.delete()
+        except outbox.NETWORK_ERRORS as error:
+            return f"{erased} I couldn't delete the post: {outbox.describe(error)}."
+        return f"{erased} The post is deleted."
+
+    copies = max(counts.total() - len(chosen), 0)
+    noun = "copy" if copies == 1 else "copies"
+    text = (
+        f"Erase {counted(len(chosen))} and {copies:,} identical {noun} from what I know, for good, "
+        "and delete my post? The messages stay in Discord."
+    )
+    return buttons.Question(text, buttons.red_button(choice, MODERATOR, erase_and_delete))

@@ -1,14 +1,18 @@
 """Looking back at posts: Sources and /best."""
 
+import asyncio
 import re
+from dataclasses import replace
 
 import pytest
 from discord import Permissions
 
+from shaney.bot.commands import posts
 from shaney.clock import DAY
-from shaney.models import Message
-from shaney.store.messages import gate
-from tests.loopback.world import ADMIN, MEMBER, PRIVATE_THREAD
+from shaney.engine.speaker import Request
+from shaney.models import Erasure, Message
+from shaney.store.messages import erasures, gate
+from tests.loopback.world import ADMIN, MEMBER, OTHER_MEMBER, PRIVATE_THREAD
 from tests.shared import CHAT, SECRETS
 from tests.voice.speaking import words
 
@@ -92,3 +96,186 @@ async def test_best_links_the_most_reacted_to_posts_here(discord, room, host):
     await host.start()
     text = (await discord.command(room, "best", by=MEMBER)).text
     assert re.findall(r"/(\d+)> with (\d)", text) == [(loved["id"], "4"), (liked["id"], "2")]
+
+
+def quoted(answer):
+    """Map the id of each post in a list of the best to its quote, as a reader sees that."""
+    entries = re.findall(r"/(\d+)> with .*((?:\n> .*)*)", answer.text)
+    return {key: shown(quote.replace("\n> ", "\n").strip()) for key, quote in entries}
+
+
+def shown(text):
+    return re.sub(r"\\(.)", r"\1", text)
+
+
+async def liked_post(discord, room, **options):
+    await discord.command(room, "babble", **options)
+    discord.react(discord.posts[-1])
+    return discord.posts[-1]
+
+
+async def quote_of(discord, room, post, **options):
+    return quoted(await discord.command(room, "best", **READER | options))[post["id"]]
+
+
+async def first_source(discord, room, post):
+    (_, key), *_ = traced(await discord.use_menu("Sources", post, **READER))
+    return room.messages[int(key)]
+
+
+async def test_sources_name_the_channel_and_author_but_none_from_a_file(discord, room, host):
+    await host.enable(room)
+    forged = [
+        Message(n, room.guild_id, room.id, None, OTHER_MEMBER, 0, t, imported=True, uploaded=True)
+        for n, t in enumerate(SECRETS, 1)
+    ]
+    host.store.write(gate.admit, forged, asked=True)
+    await host.restart()
+    post = await liked_post(discord, room, about="zanzibar", sentences=5)
+    answer = await discord.use_menu("Sources", post, **READER)
+    endings = {re.sub(r".*” from (<\S+> )?", "", line) for line in answer.text.split("\n")[1:]}
+    assert endings == {f"in <#{room.id}> by <@{MEMBER}>", f"an imported file in <#{room.id}>"}
+    assert answer.answers[-1]["allowed_mentions"] == {"parse": []}
+    (notice, *_) = discord.posts
+    assert "`/guess` has none" in (await discord.use_menu("Sources", notice, **READER)).text
+
+
+async def test_best_quotes_a_liked_post_for_a_year_to_those_who_can_read_it(
+    discord, room, host, clock
+):
+    await host.enable(room)
+    post = await liked_post(discord, room)
+    await host.heard_everything()
+    clock.ahead = 364 * DAY
+    await host.sweep()
+    assert await quote_of(discord, room, post, days=365) == shown(post["content"])
+    assert not await quote_of(discord, room, post, days=365, rights=Permissions(view_channel=True))
+    clock.ahead = 366 * DAY
+    assert "no record" in (await discord.use_menu("Sources", post, **READER)).text
+
+
+@pytest.mark.parametrize("change", ["delete", "edit", "optout", "block", "unfinished erasure"])
+async def test_best_gives_only_the_link_once_a_post_could_not_be_said(discord, room, host, change):
+    await host.enable(room)
+    post = await liked_post(discord, room)
+    source = await first_source(discord, room, post)
+    assert await quote_of(discord, room, post)
+    if change == "delete":
+        discord.delete(source)
+    elif change == "edit":
+        discord.edit(source, "something else")
+    elif change == "optout":
+        await host.confirm(room, "privacy optout", by=MEMBER)
+    elif change == "block":
+        await discord.command(room, "shaney block", word=max(words(post["content"]), key=len))
+    else:
+        host.store.write(erasures.begin, Erasure.of_member(MEMBER))
+    assert not await quote_of(discord, room, post)
+
+
+@pytest.mark.parametrize("change", ["none", "delete", "edit", "Discord fails"])
+async def test_best_asks_about_sources_that_could_have_changed_while_it_was_down(
+    discord, room, host, change
+):
+    await host.enable(room)
+    post = await liked_post(discord, room)
+    source = await first_source(discord, room, post)
+    await host.stop()
+    release = asyncio.Event()
+    discord.before["list_messages"] = release.wait  # So that no catch-up gets there first.
+    if change == "delete":
+        discord.delete(source)
+    elif change == "edit":
+        discord.edit(source, "something else")
+    elif change == "Discord fails":
+
+        async def fail_after_the_post():
+            discord.fail("get_message", 403)
+
+        discord.before["get_message"] = fail_after_the_post
+    await host.start()
+    assert bool(await quote_of(discord, room, post)) == (change == "none")
+    release.set()
+
+
+async def test_best_does_not_quote_what_an_erased_message_vouched_for(discord, room, host):
+    await host.enable(room)
+    witness = discord.say(room, "I say so too", OTHER_MEMBER)
+    await host.heard_everything()
+    channel = host.engine.settings.enabled(room.id)
+    said = (await host.engine.speaker.speak(channel, frozenset([room.id]), Request())).utterance
+    post = discord.say(room, said.text, discord.bot_id)
+    said = replace(said, source_ids=(*said.source_ids, int(witness["id"])))
+    host.engine.posts.add(int(post["id"]), channel.place, said)
+    discord.react(post)
+    assert await quote_of(discord, room, post)
+    discord.edit(witness, "I take that back")
+    assert not await quote_of(discord, room, post)
+
+
+async def test_best_quotes_an_imitation_only_while_it_is_allowed(discord, room, host):
+    await host.enable(room)
+    await discord.command(room, "privacy imitation", by=MEMBER, allow=True)
+    post = await liked_post(discord, room, like=MEMBER)
+    assert await quote_of(discord, room, post, by=OTHER_MEMBER) == shown(post["content"])
+    await discord.command(room, "privacy imitation", by=MEMBER, allow=False)
+    assert not await quote_of(discord, room, post, by=OTHER_MEMBER)
+    assert await quote_of(discord, room, post, by=MEMBER)
+
+
+async def test_best_does_not_quote_from_a_channel_that_has_become_private(discord, room, host):
+    source = discord.add_channel(room.guild_id)
+    await (await discord.command(room, "shaney enable", scope="server")).press("Enable")
+    for line in CHAT:
+        discord.say(source, line)
+    post = await liked_post(discord, room)
+    assert await quote_of(discord, room, post)
+    discord.overwrite(source, MEMBER, view_channel=False)
+    assert not await quote_of(discord, room, post)
+
+
+async def test_five_long_posts_fit_and_stay_text(discord, room, host):
+    await host.enable(room)
+    liked = [room.messages[int((await liked_post(discord, room))["id"])] for _ in range(5)]
+    short, poster, *long = liked
+    short["content"] = r"**Ann:** # \*hi\* @everyone <:wave:12> [c](d)"
+    picture = {"id": "1", "filename": "a.png", "size": 1, "url": "", "proxy_url": ""}
+    poster |= {"content": "", "attachments": [picture | {"description": "so *very* wise"}]}
+    for post, word in zip(long, ["word ", r"\_", "<:wave:12>"], strict=True):
+        post["content"] = word * 190
+    answer = await discord.command(room, "best", **READER)
+    found = quoted(answer)
+    assert answer.is_private and answer.answers[-1]["allowed_mentions"] == {"parse": []}
+    assert r"> Ann\: \# \*hi\* \@everyone <:wave:12> \[c\]\(d\)" in answer.text
+    assert found[poster["id"]] == "so *very* wise"
+    for post, whole in zip(
+        long, ["[word ]{300,}…", "_{150,}…?", "(<:wave:12>){30,}…"], strict=True
+    ):
+        assert re.fullmatch(whole, found[post["id"]])
+
+
+async def test_best_answers_with_links_while_discord_is_slow(discord, room, host, monkeypatch):
+    monkeypatch.setattr(posts, "SECONDS_TO_ANSWER", 0.01)
+    await host.enable(room)
+    post = await liked_post(discord, room)
+    release = asyncio.Event()
+    discord.before["get_message"] = release.wait
+    answer = await discord.command(room, "best", **READER)
+    assert quoted(answer) == {post["id"]: ""} and "still checking" in answer.text
+    release.set()
+    await answer.says("\n> ")
+    assert "still checking" not in answer.text
+
+
+async def test_best_recounts_the_runners_up_once_after_a_gap(discord, room, host):
+    await host.enable(room)
+    oldest, *_ = [await liked_post(discord, room) for _ in range(7)]
+    await host.heard_everything()
+    await host.stop()
+    discord.react(oldest, 5)
+    await host.start()
+    await host.caught_up(room)
+    await (await discord.command(room, "best", **READER)).says(f"{oldest['id']}> with 6")
+    before = discord.requests["get_message"]
+    assert all(quoted(await discord.command(room, "best", **READER)).values())
+    assert discord.requests["get_message"] == before + 5

@@ -1,0 +1,134 @@
+"""Quoting Shaney's own posts. Their words are fetched from Discord each time, and never stored.
+
+To quote a post is to say it again, so it is quoted only if it is known that it could still be said.
+"""
+
+import asyncio
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import discord
+
+from shaney.bot import outbox, places
+from shaney.bot.commands.context import Context
+from shaney.engine.history.protocol import HistoryError
+from shaney.models import MessageRef, Post
+from shaney.text.patterns import CUSTOM_EMOJI
+
+_IMITATION_LABEL = "[Imitation"
+_OWN_MARKUP = re.compile(r"\\([^\w\s]|_)|\*\*")  # An escaped mark, or bold type.
+_SHOWN_AS_IS = re.compile(rf"({CUSTOM_EMOJI}|<@\d+>)")  # A round of /guess names who was right.
+_UNBREAKABLE = re.compile(rf"{_SHOWN_AS_IS.pattern}|\\.|\n> |.")
+
+
+class Quotes:
+    """Gathers the words of some posts, and tells which of them one caller may be shown."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._engine = context.engine
+        self._words: dict[int, str] = {}  # By post. Empty if Discord did not give them.
+
+    def lacks(self, post: Post) -> bool:
+        """Whether Discord has yet to answer for a post."""
+        return post.id not in self._words
+
+    async def fetch(self, posts: Sequence[Post]) -> None:
+        """Ask Discord for some posts, which also brings their counts of reactions up to date."""
+
+        async def fetch_one(post: Post) -> None:
+            found = await self._context.interaction.client.recount_reactions(post.place.id, post.id)
+            self._words[post.id] = _words_of(found) if found else ""
+
+        await asyncio.gather(*map(fetch_one, posts))
+
+    async def confirm(self, post: Post) -> None:
+        """Ask Discord about a post's source messages, if that could earn it a quote."""
+        if await self._passes(post):
+            await confirm_sources(self._context, post.id)
+
+    async def of(self, post: Post) -> str | None:
+        """A post's words as plain text, or None if they must not be shown."""
+        # This comes first, since what Discord confirms may be an edit that the store is yet to get.
+        if self.lacks(post) or await _unseen_sources(self._context, post.id):
+            return None
+        return self._words[post.id] if await self._passes(post) else None
+
+    async def _passes(self, post: Post) -> bool:
+        """Whether nothing that Shaney has heard of so far stands against quoting a post."""
+        context = self._context
+        words = self._words.get(post.id)
+        readable = context.channels_allowed("read_message_history")
+        if not words or context.channel_id not in readable:
+            return False
+        channel_ids = readable & context.bot.sharing.sources(context.place)
+        authors = await self._engine.posts.authors_if_intact(context.guild_id, post.id, channel_ids)
+        if authors is None:
+            return False
+        if _IMITATION_LABEL in words and not await self._allow_imitation(authors):
+            return False
+        is_blocked = self._engine.settings.blocked(context.guild_id).found_in(words)
+        return not is_blocked and context.bot.is_connected(context.guild_id)
+
+    async def _allow_imitation(self, user_ids: Collection[int | None]) -> bool:
+        """Whether the caller could have all of these members imitated now."""
+        for user_id in set(user_ids) - {self._context.user.id}:
+            if user_id is None or not await self._engine.members.allows_imitation(user_id):
+                return False
+        return True
+
+
+async def confirm_sources(context: Context, post_id: int) -> None:
+    """Ask Discord about those of a post's source messages that may have changed in a gap.
+
+    They go one at a time, so that a reply with sources of its own to confirm is not held up.
+    """
+    pages = context.engine.history.pages
+    with suppress(HistoryError):
+        for ref in await _unseen_sources(context, post_id):
+            source = context.place.guild.get_channel(ref.place.channel_id)
+            if isinstance(source, places.GuildChannel) and not places.missing_to_read_history(
+                source
+            ):
+                await pages.ask_for(ref)
+
+
+def as_blocks(texts: dict[int, str], room: int) -> dict[int, str]:
+    """Make a block quote of each text. They share `room` characters, and the longest are cut."""
+    blocks = {key: _as_block(text) for key, text in texts.items()}
+    shortest_first = sorted(blocks, key=lambda key: len(blocks[key]))
+    for done, key in enumerate(shortest_first):
+        blocks[key] = _shortened(blocks[key], room // (len(blocks) - done))
+        room -= len(blocks[key])
+    return blocks
+
+
+async def _unseen_sources(context: Context, post_id: int) -> list[MessageRef]:
+    states = context.engine.history.pages.states
+    refs = await context.engine.posts.source_refs(context.guild_id, post_id)
+    return [ref for ref in refs if not states[ref.place.channel_id].has_seen(ref.place.id, ref.id)]
+
+
+def _words_of(post: discord.Message) -> str:
+    """What a post says, without its markup. A poster has its sentence as alt text."""
+    if post.content:
+        return _OWN_MARKUP.sub(lambda found: found[1] or "", post.content)
+    return "\n".join(each.description for each in post.attachments if each.description)
+
+
+def _as_block(text: str) -> str:
+    lines = []
+    for line in filter(str.strip, text.splitlines()):
+        pieces = _SHOWN_AS_IS.split(line)
+        pieces[::2] = [" ".join(map(outbox.literal, each.split(" "))) for each in pieces[::2]]
+        lines.append(f"\n> {''.join(pieces)}")
+    return "".join(lines)
+
+
+def _shortened(block: str, most: int) -> str:
+    """Cut a block quote to a length, but not within an emoji or an escape."""
+    if len(block) <= most:
+        return block
+    ends = [found.end() for found in _UNBREAKABLE.finditer(block) if found.end() < most]
+    return f"{block[: ends[-1]]}…"
