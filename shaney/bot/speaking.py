@@ -106,15 +106,23 @@ class Bot:
         return self.turns.take_to_answer(channel, author.id, is_new)
 
     async def report_when_done(self, running: RunningBackfill) -> None:
-        """Post a backfill's result, for when its command's answer can no longer be edited."""
+        """Post a backfill's result where it was asked for, if its command can no longer say it."""
         await asyncio.wait([running.task])
         backfill = running.backfill
         channel = self.engine.settings.enabled(backfill.channel_id)
         if not (running.is_complete and channel and backfill.report_to):
             return
-        if self.engine.settings.may_speak(channel.id):
-            place = self.client_for(channel.guild_id).get_partial_messageable(backfill.report_to)
-            await outbox.post(place, f"The backfill is finished: {backfill_progress(backfill)}.")
+        place = self.client_for(channel.guild_id).get_channel(backfill.report_to)
+        if not isinstance(place, GuildPlace) or isinstance(place, discord.ForumChannel):
+            return
+
+        async def may_speak() -> bool:
+            is_archived = isinstance(place, discord.Thread) and place.archived  # A post wakes it.
+            return not (is_archived or self.posting.obstacle(place))
+
+        if await may_speak():
+            text = f"The backfill is finished: {backfill_progress(backfill)}."
+            self.posting.note(channel.id, (await outbox.post(place, text, guard=may_speak)).failure)
 
     async def _post_restored(self, place: GuildPlace, backed_up_at: int) -> bool:
         """Post the notice of a restore if Shaney may speak here, and say whether it arrived."""

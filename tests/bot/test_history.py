@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from shaney.bot.commands import imports
+from shaney.bot.commands import reading
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Message
 from shaney.store import progress
@@ -96,7 +96,7 @@ async def test_a_backfill_resumes_after_a_restart_and_reports_in_the_channel(dis
 
 
 async def test_a_backfill_outlives_its_token(discord, room, host, monkeypatch):
-    monkeypatch.setattr(imports, "WATCH_SECONDS", 0)
+    monkeypatch.setattr(reading, "WATCH_SECONDS", 0)
     fill(discord, room, 150)
     await host.enable(room, [])
     release, held = hold_page(discord, 2)

@@ -189,7 +189,9 @@ async def test_an_erasure_in_a_shared_channel_points_to_the_others(discord, room
 
 @pytest.mark.parametrize(("mode", "untrue"), [("talk", "I keep the"), ("listen", "Mention me")])
 async def test_a_notice_fits_the_channel_s_mode(discord, room, host, mode, untrue):
-    assert untrue in (await discord.command(room, "shaney enable")).text
+    await discord.command(room, "shaney enable")
+    assert untrue in discord.posts[0]["content"]
     await discord.command(room, "shaney settings", mode=mode)
     await discord.command(room, "shaney disable")
-    assert untrue not in (await discord.command(room, "shaney enable")).text
+    await discord.command(room, "shaney enable")
+    assert untrue not in discord.posts[1]["content"]

@@ -44,7 +44,7 @@ async def test_before_enable_it_learns_nothing_and_points_the_way_once(discord, 
 
 async def test_enable_posts_a_notice_with_the_way_to_opt_out(discord, room, host):
     other = discord.add_channel(room.guild_id)
-    assert not (await discord.command(room, "shaney enable")).is_private
+    await discord.command(room, "shaney enable")
     assert (await discord.command(room, "shaney enable", channel=other)).is_private
     for channel in (room, other):
         (notice,) = discord.posts_in(channel)

@@ -37,7 +37,7 @@ def on_disk(folder, channel):
 async def test_thousands_of_messages_through_a_restart(discord, room, spawn, tmp_path):
     chat = real_chat(5000) if SHARED.exists() else CHAT * 50
     bot = await (await spawn(forks=False)).ready()
-    assert "permissions=274877975552" in bot.output and str(tmp_path / "data") in bot.output
+    assert "permissions=274878008384" in bot.output and str(tmp_path / "data") in bot.output
     await discord.command(room, "shaney enable")
     for text in chat:
         discord.say(room, text)

@@ -8,17 +8,17 @@ import discord
 from discord import app_commands
 
 from shaney.bot import outbox, places
-from shaney.bot.commands import buttons, notices
+from shaney.bot.commands import buttons, notices, reading
 from shaney.bot.commands.context import ADMIN, Context, Interaction
 from shaney.bot.speaking import Bot
+from shaney.clock import FOREVER
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.uploads import EVERY_CHAT, Findings, Upload
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.survey import ChoiceNeededError
 from shaney.models import Backfill, PendingUpload
-from shaney.wording import backfill_progress, counted
+from shaney.wording import counted
 
-WATCH_SECONDS = 14 * 60  # An answer can be edited for fifteen minutes.
 _SECONDS_BETWEEN_UPDATES = 3
 _ROOM_FOR_CHAT_NAMES = 300  # Characters.
 _IMPORT_NOTICE = (
@@ -44,11 +44,13 @@ async def backfill(
     await context.defer()
     if stop:
         run = backfills.stop(channel.id)
-        await context.respond(_describe_ending(run) if run else "No backfill is running here.")
+        await context.respond(
+            reading.describe_ending(run) if run else "No backfill is running here."
+        )
         return
     run = backfills.running(channel.id)
-    if run and run.backfill.report_to:
-        raise ShaneyError(f"A backfill is already running here: {describe_progress(run)}")
+    if run and (limit or FOREVER) <= (run.backfill.most or FOREVER):  # A longer one takes over.
+        raise ShaneyError(f"A backfill is already running here: {reading.describe_progress(run)}")
     if not channel.learns:
         raise ShaneyError("I only talk here. `/shaney settings mode:both` lets me learn.")
     if missing := places.missing_to_read_history(context.place):
@@ -116,27 +118,16 @@ async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
     return not failure
 
 
-def describe_progress(run: RunningBackfill) -> str:
-    """Say how far a backfill has come, and what holds it up if anything does."""
-    held_up = f" Held up: {run.trouble}." if run.trouble else ""
-    return f"{backfill_progress(run.backfill)}.{held_up}"
-
-
-def _describe_ending(run: RunningBackfill) -> str:
-    outcome = "finished" if run.is_complete else "stopped"
-    return f"The backfill is {outcome}: {backfill_progress(run.backfill)}."
-
-
 async def _watch(context: Context, run: RunningBackfill) -> None:
     """Keep the answer up to date with a backfill. If that outlasts it, post when it is done."""
-    deadline = time.monotonic() + WATCH_SECONDS
+    deadline = time.monotonic() + reading.WATCH_SECONDS
     await context.respond("Reading history. `/shaney backfill stop:True` stops it.")
     while time.monotonic() < deadline:
         await asyncio.wait([run.task], timeout=_SECONDS_BETWEEN_UPDATES)
         if run.task.done():
-            await context.revise(_describe_ending(run))
+            await context.revise(reading.describe_ending(run))
             return
-        await context.revise(f"Reading history: {describe_progress(run)}")
+        await context.revise(f"Reading history: {reading.describe_progress(run)}")
     await context.revise(
         "Still reading. `/shaney status` shows how far, and I'll post when it's done."
     )

@@ -14,7 +14,7 @@ from discord import app_commands
 
 from shaney.bot import places
 from shaney.bot.client import Client
-from shaney.bot.commands import buttons, notices
+from shaney.bot.commands import buttons, notices, offers, reading
 from shaney.bot.commands.answers import NOT_SAVED
 from shaney.bot.commands.context import ADMIN, Context, Interaction, Scope
 from shaney.bot.places import GuildChannel
@@ -128,6 +128,7 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
     await context.defer(private=not is_here)
 
     context.record("enable", channel_id=channel.id)
+    unread = reading.describe_skipped(context, [channel]) if history == 0 else []
     if run := _switch_on(context, channel, history):
         await asyncio.wait([run.task], timeout=_SECONDS_FOR_FIRST_HISTORY)
         earlier = f"That includes the latest {counted(run.backfill.most or 0)} from before now. "
@@ -139,18 +140,22 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
     notice = notices.listening("here", settings.shared, earlier, settings.mode)
     is_saved = await context.engine.runtime.is_saved()
 
+    lines = []
     if is_here:
         await context.respond(notice, private=False)
     elif await context.post_notice(channel, notice):
-        await context.respond(f"I'm on in {channel.mention}, and have said so there.")
+        lines.append(f"I'm on in {channel.mention}, and have said so there.")
     else:
-        await context.respond(
-            f"I'm on in {channel.mention}. Please post this there for me:\n\n{notice}"
-        )
+        lines.append(f"I'm on in {channel.mention}. Please post this there for me:\n\n{notice}\n")
     if missing := places.missing_to_post(channel):
-        await context.respond(f"To answer mentions I need {missing}.")
+        lines.append(f"To answer mentions I need {missing}.")
     if not is_saved:
-        await context.respond(NOT_SAVED.strip())
+        lines.append(NOT_SAVED.strip())
+    answer = offers.after_enabling(context, [channel], [run] if run else [], [*lines, *unread])
+    if isinstance(answer, buttons.Question):
+        await context.respond(answer.text, view=answer.view)
+    elif answer:
+        await context.respond(answer)
 
 
 async def _offer_to_enable(
@@ -184,7 +189,7 @@ async def _offer_to_enable(
         )
     lines.append(f"{_describe_history(history)}I'll post one notice in {board.mention}.")
 
-    async def enable_shown(press: Context) -> str:
+    async def enable_shown(press: Context) -> str | buttons.Question:
         # Channels and rights may have changed since, and nothing is taken that was not shown.
         shown = [press.place.guild.get_channel(channel_id) for channel_id in ids]
         remaining, _ = _choose_channels(press, [channel for channel in shown if channel])
@@ -196,21 +201,24 @@ async def _offer_to_enable(
     await context.respond_with_list("\n".join(lines), omissions, view=button)
 
 
-async def _enable_and_share(press: Context, taken: list[GuildChannel], history: int | None) -> str:
+async def _enable_and_share(
+    press: Context, taken: list[GuildChannel], history: int | None
+) -> str | buttons.Question:
     """Enable and share several channels, post their notices, and return the answer."""
     settings = press.engine.settings
     board = notices.board(press.place)
     told = [channel for channel in taken if _was_told_here_only(press, channel)]
-    backfills = []
+    unread = reading.describe_skipped(press, taken) if history == 0 else []
+    runs = []
     this_channel_first = sorted(taken, key=lambda channel: channel.id != press.channel_id)
     for channel in this_channel_first:
         if not settings.enabled(channel.id) and (run := _switch_on(press, channel, history)):
-            backfills.append(run.task)
+            runs.append(run)
         shared = replace(settings.channel(press.guild_id, channel.id), shared=True)
         settings.save_channel(shared, press.id)
         press.record("enable", "shared", channel.id)
-    if backfills:
-        await asyncio.wait(backfills, timeout=_SECONDS_FOR_FIRST_HISTORY)
+    if runs:
+        await asyncio.wait([run.task for run in runs], timeout=_SECONDS_FOR_FIRST_HISTORY)
 
     where = f"in {notices.mentions([channel.id for channel in taken])}"
     notice = notices.listening(where, is_shared=True, history=_describe_history(history))
@@ -223,9 +231,10 @@ async def _enable_and_share(press: Context, taken: list[GuildChannel], history: 
 
     answer = f"I'm on in {counted(len(taken), 'channel')}. Run this again after you add more."
     if unposted:
-        answer += f"\nI couldn't post in {notices.mentions(unposted)}. Please tell them:\n\n"
-        answer += notices.NOW_SHARED
-    return answer + await press.saving_note()
+        where = notices.mentions(unposted, room=200)
+        answer += f"\nI couldn't post in {where}. Please tell them:\n\n{notices.NOW_SHARED}\n"
+    answer += await press.saving_note()
+    return offers.after_enabling(press, taken, runs, [answer, *unread])
 
 
 def _switch_on(
@@ -239,8 +248,10 @@ def _switch_on(
     enabled = engine.enable(context.guild_id, channel.id, context.id)
     if not history or not enabled.learns or places.missing_to_read_history(channel):
         return None
+    # No room hears of it but the one where the admin asked.
+    report_to = context.place.id if channel.id == context.channel_id else None
     return engine.history.backfills.start(
-        Backfill(channel.id, context.id, report_to=None, most=history, place_id=channel.id)
+        Backfill(channel.id, context.id, report_to, most=history, place_id=channel.id)
     )
 
 

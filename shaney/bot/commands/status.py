@@ -7,12 +7,12 @@ import discord
 from discord import app_commands
 
 from shaney.bot import places, threads
-from shaney.bot.commands import imports, notices, settings
+from shaney.bot.commands import notices, reading, settings
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.clock import SECOND
 from shaney.errors import StorageError
 from shaney.models import Channel
-from shaney.wording import counted
+from shaney.wording import backfill_progress, counted
 
 _HELP_FOR_ANYONE = """\
 **I remix what is said here into new sentences.** Mention me, open with my name, or reply to me.
@@ -72,8 +72,10 @@ async def _knowledge(context: Context, channel: Channel) -> list[str]:
         lines.append(f"I speak from a window of the newest {words:,} words; the rest is kept.")
     is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
     backfills = context.engine.history.backfills
-    if channel.enabled and not is_forum and await backfills.has_unread_history(channel):
-        lines.append("There is earlier history that I haven't read. `/shaney backfill` reads it.")
+    if channel.enabled and (run := backfills.finished(channel.id)):
+        lines.append(f"I have finished reading history: {backfill_progress(run.backfill)}.")
+    if channel.enabled and not is_forum and (unread := await backfills.unread(channel)):
+        lines.append(reading.describe_unread(channel.id, unread))
     return lines
 
 
@@ -121,9 +123,20 @@ def _troubles(context: Context, channel: Channel) -> Iterator[str]:
         return
     if channel.timer and context.bot.timers.is_waiting_for_talk(channel.id):
         yield "The timer waits until someone speaks."
+    yield from _missing_extras(context, channel)
     yield from _history_troubles(context, channel)
     if run := context.engine.history.backfills.running(channel.id):
-        yield f"A backfill is running: {imports.describe_progress(run)}"
+        yield f"A backfill is running: {reading.describe_progress(run)}"
+
+
+def _missing_extras(context: Context, channel: Channel) -> Iterator[str]:
+    """Name the missing rights that only posters and reactions need."""
+    if channel.mode == "listen" or places.missing_to_see(context.place):
+        return
+    if missing := places.missing_to_attach(context.place):
+        yield f"Without {missing} I can't make posters."
+    if missing := places.missing_to_react(context.place):
+        yield f"Without {missing} I can't add reactions."
 
 
 def _history_troubles(context: Context, channel: Channel) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
-from shaney.clock import FOREVER
+from shaney.clock import FOREVER, first_id_at
 from shaney.engine.erasing import Erasures
 from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import PAGE_SIZE, HistoryError, Page, PlaceGoneError
@@ -28,6 +28,19 @@ class RunningBackfill:
     is_complete: bool = False
     task: asyncio.Task[None] = field(init=False)
 
+    @property
+    def has_hit_limit(self) -> bool:
+        """Whether it has read as many messages as it may, so that older ones could be left."""
+        return self.backfill.read >= (self.backfill.most or FOREVER)
+
+
+class Unread(NamedTuple):
+    """This is what one page shows of the history before a channel's oldest stored message."""
+
+    before_id: int
+    found: int | None = None  # How many messages by people, or None if Discord did not say.
+    is_all: bool = False  # Whether the page reaches back to the channel's start.
+
 
 class Backfills:
     """This starts, stops and resumes backfills, of which a channel has at most one."""
@@ -44,6 +57,11 @@ class Backfills:
         if run is None or run.task.done() or run.task.cancelling():
             return None
         return run
+
+    def finished(self, channel_id: int) -> RunningBackfill | None:
+        """Return a channel's latest backfill, if it has run to its end since the bot started."""
+        run = self._runs.get(channel_id)
+        return run if run and run.is_complete else None
 
     def start(self, backfill: Backfill) -> RunningBackfill:
         """Save a backfill and start it, in place of any that its channel already has."""
@@ -64,22 +82,28 @@ class Backfills:
         if run := self.running(channel_id):
             run.task.cancel()
             self._runtime.write(progress.end_backfill, channel_id)
+        self._runs.pop(channel_id, None)  # After a reset, even a finished one says nothing true.
         return run
 
-    async def has_unread_history(self, channel: Channel) -> bool:
-        """Say whether the page before the oldest stored message has anything to learn.
-
-        The answer is False if Discord does not say in time.
-        """
+    async def unread(self, channel: Channel) -> Unread | None:
+        """Look at the page before the oldest stored message. Return None if it has nothing new."""
         if self.running(channel.id) or not channel.learns or self._pages.history.obstacle(channel):
-            return False
-        before_id = await self._runtime.read(progress.oldest_id, channel.id)
-        with suppress(HistoryError, PlaceGoneError, TimeoutError):
+            return None
+        oldest_id = await self._runtime.read(progress.oldest_id, channel.id)
+        before_id = oldest_id or first_id_at(self._runtime.store.clock())
+        try:
             async with asyncio.timeout(_SECONDS_TO_PEEK):
-                page = await self._pages.history.page(channel.place, before_id, PAGE_SIZE)
+                page = await self._pages.history.page(channel.place, oldest_id, PAGE_SIZE)
                 messages = await self._pages.ignoring.marked(self._pages.history, page.messages)
-            return await self._runtime.read(gate.would_learn, messages)
-        return False
+        except (HistoryError, PlaceGoneError, TimeoutError):
+            return None if self._has_read_all(channel.id) else Unread(before_id)
+        if not await self._runtime.read(gate.would_learn, messages):
+            return None
+        return Unread(before_id, len(messages), is_all=len(page.ids) < PAGE_SIZE)
+
+    def _has_read_all(self, channel_id: int) -> bool:
+        run = self.finished(channel_id)
+        return run is not None and not run.has_hit_limit
 
     def _launch(self, backfill: Backfill) -> RunningBackfill:
         if earlier := self.running(backfill.channel_id):

@@ -42,7 +42,8 @@ async def test_rights_are_checked_when_a_command_runs(discord, room, host):
 
 async def test_manage_server_alone_is_enough_to_set_it_up(discord, room, host):
     rights = Permissions(manage_guild=True)
-    assert "listening" in (await discord.command(room, "shaney enable", rights=rights)).text
+    await discord.command(room, "shaney enable", rights=rights)
+    assert "listening" in discord.posts[0]["content"]
     assert "Enabled" in (await discord.command(room, "shaney status", rights=rights)).text
 
 
@@ -154,6 +155,12 @@ async def test_status_names_the_reason_for_each_silence(discord, room, host):
     for line in CHAT:
         discord.say(room, line)
     assert "Silent" not in await status() and f"{len(CHAT)} messages" in await status()
+    assert "permission" not in await status()
+    discord.deny(room, attach_files=True)
+    assert "Attach Files permission I can't make posters" in await status()
+    discord.deny(room, add_reactions=True)
+    assert "Add Reactions permission I can't add reactions" in await status()
+    assert "Silent" not in await status() and "Attach Files" not in await status()
     discord.deny(room, send_messages=True)
     discord.say(room, f"<@{discord.bot_id}> this must not be tried")
     assert "Send Messages" in await status()
