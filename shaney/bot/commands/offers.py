@@ -18,10 +18,10 @@ _CHANCE_PERCENT = 2
 _TIMER, _CHANCE = "Turn on the timer", "Turn on chance"
 _OFFERS = {
     _TIMER: (
-        f"The **timer** is off. On, I post {_TIMER_MINUTES} minutes after people start to talk, "
+        f"The **timer** is off. With it, I post {_TIMER_MINUTES} minutes after people start to talk, "
         "and never into a silent room."
     ),
-    _CHANCE: f"**Chance** is off. On, I chime in unasked on {_CHANCE_PERCENT}% of messages.",
+    _CHANCE: f"**Chance** is off. With it, I chime in unasked on {_CHANCE_PERCENT}% of messages.",
 }
 
 
@@ -83,9 +83,11 @@ def _turn_on(press: Context, channel: Channel, label: str) -> None:
 def _buttons(context: Context, labels: list[str], action: buttons.Action) -> discord.ui.View:
     """A row of plain buttons for an admin. Their action learns from `_pressed` which it was."""
     key = buttons._register(context, ADMIN, action)
-    return buttons._view(
-        *(discord.ui.Button(label=label, custom_id=f"{label}:{key}") for label in labels)
-    )
+    view = discord.ui.View()
+    for label in labels:
+        view.add_item(discord.ui.Button(label=label, custom_id=f"{label}:{key}"))
+    view.stop()  # Presses are matched by `buttons`.
+    return view
 
 
 def _pressed(press: Context) -> str:

@@ -73,7 +73,7 @@ async def _knowledge(context: Context, channel: Channel) -> list[str]:
     is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
     backfills = context.engine.history.backfills
     if channel.enabled and (run := backfills.finished(channel.id)):
-        lines.append(f"I have finished reading history: {backfill_progress(run.backfill)}.")
+        lines.append(f"My last reading of history is finished: {backfill_progress(run.backfill)}.")
     if channel.enabled and not is_forum and (unread := await backfills.unread(channel)):
         lines.append(reading.describe_unread(channel.id, unread))
     return lines
