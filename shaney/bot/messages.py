@@ -16,8 +16,8 @@ Author = discord.Member | discord.User
 
 _TURNS_IN_AN_EXCHANGE = 5
 _EXCHANGES_REMEMBERED = 500
-# "[Imitation of Ann]" above a post, and "**Ann:** " before a line of a scene
-_LABELS = re.compile(r"\A\[.*\]\n|^\*\*.*?:\*\* ", re.MULTILINE)
+# "[Imitation of Ann]" above a post, "**Ann:** " in a scene, and the notes under a round of /guess
+_LABELS = re.compile(r"\A\[.*\]\n|^\*\*.*?:\*\* |\n\n(?s:.*)", re.MULTILINE)
 _CHAT = (discord.MessageType.default, discord.MessageType.reply)
 
 
@@ -130,10 +130,9 @@ class Exchanges:
         earlier: tuple[str, ...] = ()
         if post := _replied_to(message):
             answered = post.reference.message_id if post.reference else None
-            earlier = (
-                *self._by_message.get(answered or 0, ()),
-                clean(_LABELS.sub("", post.content)),
-            )
+            alt_texts = [attachment.description or "" for attachment in post.attachments]
+            said = _LABELS.sub("", post.content) or " ".join(alt_texts)
+            earlier = (*self._by_message.get(answered or 0, ()), clean(said))
         exchange = (*earlier, prompt)[-_TURNS_IN_AN_EXCHANGE:]
         self._by_message[message.id] = exchange
         if len(self._by_message) > _EXCHANGES_REMEMBERED:

@@ -6,6 +6,7 @@ A post can wait a long while behind a rate limit, so its `guard` is asked before
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -66,26 +67,48 @@ async def post(
     text: str,
     reply_to: discord.Message | None = None,
     guard: Guard | None = None,
+    view: discord.ui.View | None = None,
 ) -> Delivery:
-    options = {"reference": reply_to.to_reference(fail_if_not_exists=False)} if reply_to else {}
+    reference = reply_to.to_reference(fail_if_not_exists=False) if reply_to else None
+    options: dict[str, Any] = {"reference": reference, "view": view}
     return await deliver(partial(destination.send, suppress_embeds=True, **options), text, guard)
+
+
+async def react(message: discord.Message, emoji: str, guard: Guard) -> Delivery:
+    """Add a reaction. It is no fault if the message has gone, or its author has blocked the bot."""
+
+    async def add() -> None:
+        with suppress(discord.NotFound, discord.Forbidden):
+            await message.add_reaction(emoji)
+
+    return await _guarded(add, guard)
 
 
 async def deliver(
     send: Callable[..., Awaitable[Any]], text: str, guard: Guard | None = None
 ) -> Delivery:
     """Send text with one of discord.py's methods, and report a failure rather than raise it."""
+
+    async def send_text() -> int | None:
+        sent = await send(content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none())
+        is_response = isinstance(sent, discord.InteractionCallbackResponse)
+        post_id: int | None = sent.message_id if is_response else sent.id
+        return post_id
+
+    return await _guarded(send_text, guard)
+
+
+async def _guarded(request: Callable[[], Awaitable[int | None]], guard: Guard | None) -> Delivery:
+    """Make a request, which returns the id of any post that it made, while a guard allows it."""
     earlier = _guard.set(guard)
     try:
-        sent = await send(content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none())
+        return Delivery(post_id=await request())
     except _WithdrawnError:
         return Delivery(is_withdrawn=True)
     except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
         return Delivery(describe(error))
     finally:
         _guard.reset(earlier)
-    is_response = isinstance(sent, discord.InteractionCallbackResponse)
-    return Delivery(post_id=sent.message_id if is_response else sent.id)
 
 
 async def uninterrupted(request: Coroutine[Any, Any, T]) -> T:

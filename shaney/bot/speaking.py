@@ -1,14 +1,6 @@
-"""When Shaney speaks up, and the one path from a request to a post.
-
-mention, chance, timer ─ Bot ─┐
-                              ├─ Posting ─ engine.speaker ─ outbox
-/babble, /scene ──────────────┘
-"""
+"""When Shaney speaks up: when it is called, by chance, or on a timer."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import discord
@@ -23,37 +15,25 @@ from shaney.bot.messages import (
     mentions,
     prompt_in,
 )
-from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.pacing import Timers, Turns
 from shaney.bot.places import GuildPlace
+from shaney.bot.posting import POINTER, Posting
 from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
 from shaney.engine.history.backfill import RunningBackfill
-from shaney.engine.speaker import Request, SpeakResult
-from shaney.models import Channel, Place
+from shaney.engine.requests import Request
+from shaney.models import Channel
 from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean
-from shaney.wording import backfill_progress, moment, still_listening
+from shaney.wording import backfill_progress, moment
 
-Send = Callable[[SpeakResult, Guard], Awaitable[Delivery]]
-
-POINTER = (
-    "I'm not switched on here. Someone with Manage Server can run `/shaney enable`, for this "
-    "channel or with `scope:server`."
-)
-PAUSED = "A moderator has paused me here for a while."
-_CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
-_NOTHING_TO_GO_ON = (
-    "I only talk here, and have too little to go on. An admin can share this channel with others, "
-    "with `/shaney settings shared:True`."
-)
+IGNORED = "This server's moderators have asked me not to answer you."
 _RESTORED = (
     "My data had to be restored from a backup of {when}, so I have lost every choice made since "
     "then. If you opted out or erased messages after that, please do it again with `/privacy`. "
     "Moderators: please redo any later blocks, erasures and settings."
 )
-_SECONDS_BEFORE_TYPING = 0.3
-_MOST_ATTEMPTS = 2
+_SHARE_OF_CHIMES_AS_EMOJI = 1 / 3
 
 
 class Bot:
@@ -94,13 +74,17 @@ class Bot:
         elif self.engine.rng.random() * 100 < channel.chance:
             await self._chime_in(message, place, channel)
 
+    def refusal(self, place: GuildPlace, author: Author) -> str | None:
+        """Why a member can have no answer in a place however long they wait, or else None."""
+        if is_ignored(self.engine, place.guild.id, author):
+            return IGNORED
+        return self.posting.obstacle(place)
+
     def take_turn(self, place: GuildPlace, author: Author) -> str | None:
         """Count an answer to a member against the limits, or say why there can be none."""
+        if refusal := self.refusal(place, author):
+            return refusal
         guild_id = place.guild.id
-        if is_ignored(self.engine, guild_id, author):
-            return "This server's moderators have asked me not to answer you."
-        if obstacle := self.posting.obstacle(place):
-            return obstacle
         channel = self.engine.settings.channel(guild_id, places.channel_id(place))
         is_new = is_newcomer(self.engine, guild_id, author)
         return self.turns.take_to_answer(channel, author.id, is_new)
@@ -125,16 +109,8 @@ class Bot:
             self.posting.note(channel.id, (await outbox.post(place, text, guard=may_speak)).failure)
 
     async def _post_restored(self, place: GuildPlace, backed_up_at: int) -> bool:
-        """Post the notice of a restore if Shaney may speak here, and say whether it arrived."""
-
-        async def may_speak() -> bool:
-            return not self.posting.obstacle(place)
-
-        if not await may_speak():
-            return False
-        delivery = await _post(place, _RESTORED.format(when=moment(backed_up_at)), None, may_speak)
-        self.posting.note(places.channel_id(place), delivery.failure)
-        return delivery.post_id is not None
+        notice = _RESTORED.format(when=moment(backed_up_at))
+        return await self.posting.post_if_allowed(place, notice)
 
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):
@@ -162,8 +138,12 @@ class Bot:
         topic = clean(message.content)
         if not topic or is_newcomer(self.engine, channel.guild_id, message.author):
             return
-        if self.turns.take_to_chime_in(channel, message.author.id):
-            await self._speak(place, Request(exchange=(topic,), asked=False, answering=message.id))
+        if not self.turns.take_to_chime_in(channel, message.author.id):
+            return
+        request = Request(exchange=(topic,), asked=False, answering=message.id)
+        only_reacts = self.engine.rng.random() < _SHARE_OF_CHIMES_AS_EMOJI
+        if not (only_reacts and await self.posting.react(place, request, message)):
+            await self._speak(place, request, message)
 
     async def _speak_on_timer(self, place: GuildPlace) -> None:
         if self.turns.take_on_timer(places.channel_id(place)):
@@ -182,123 +162,3 @@ class Bot:
 
     def _shard_of(self, guild_id: int) -> int:
         return (guild_id >> 22) % self.shard_count
-
-
-class Posting:
-    """Has the engine speak and sends the result, for mentions, commands and timers alike."""
-
-    def __init__(
-        self, engine: Engine, sharing: Sharing, is_in_touch: Callable[[discord.Guild], bool]
-    ) -> None:
-        self._engine = engine
-        self._sharing = sharing
-        self._is_in_touch = is_in_touch
-
-    def obstacle(self, place: GuildPlace) -> str | None:
-        """Why Shaney cannot speak in a place just now, or None if it can."""
-        if not (channel := self._engine.settings.enabled(places.channel_id(place))):
-            return POINTER
-        if self._engine.settings.is_paused(channel):
-            return PAUSED
-        if channel.mode == "listen":
-            return "I only listen in this channel."
-        missing = places.missing_to_post(place)
-        return f"I need {missing} to speak here." if missing else None
-
-    async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
-        """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
-        request = replace(request, emoji_ids=places.emoji_ids(place.guild))
-        for _ in range(_MOST_ATTEMPTS):
-            if self.obstacle(place):
-                break
-            channel = self._engine.settings.channel(place.guild.id, places.channel_id(place))
-            result = await self._engine.speaker.speak(
-                channel, self._sharing.sources(place), request
-            )
-            if not (result.utterance or request.asked):
-                break
-            delivery = await send(result, partial(self._may_post, place, result))
-            if not delivery.is_withdrawn:
-                self.note(channel.id, delivery.failure)
-                if result.utterance and delivery.post_id:
-                    self._engine.posts.add(delivery.post_id, _for_ranking(place), result.utterance)
-                return None if delivery.failure else result
-        return None
-
-    async def speak_in(
-        self, place: GuildPlace, request: Request, reply_to: discord.Message | None = None
-    ) -> None:
-        """Speak in an ordinary message, and show that it is typing if that takes a while."""
-        typing = self._engine.runtime.spawn(_show_typing(place)) if request.asked else None
-
-        async def send(result: SpeakResult, guard: Guard) -> Delivery:
-            if typing:
-                typing.cancel()
-            return await _post(place, plain_words(result), reply_to, guard)
-
-        try:
-            await self.speak(place, request, send)
-        finally:
-            if typing:
-                typing.cancel()
-
-    async def post(
-        self, place: GuildPlace, text: str, reply_to: discord.Message | None = None
-    ) -> bool:
-        """Post fixed words, such as a notice, and say whether they arrived."""
-        failure = (await _post(place, text, reply_to)).failure
-        self.note(places.channel_id(place), failure)
-        return not failure
-
-    def note(self, channel_id: int, failure: str | None) -> None:
-        """Record how a post in a channel went, for the log and `/shaney status`."""
-        health = self._engine.runtime.health
-        part = f"posting in {channel_id}"
-        if failure:
-            health.failing(part, f"Could not post in channel {channel_id}: {failure}")
-        else:
-            health.working(part)
-
-    def fault(self, channel_id: int) -> str | None:
-        """Why the last post in a channel failed, if it did."""
-        return self._engine.runtime.health.fault(f"posting in {channel_id}")
-
-    async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
-        return (
-            await self._engine.speaker.may_post(result)
-            and result.coverage.channel_ids <= self._sharing.sources(place)
-            and self._is_in_touch(place.guild)
-        )
-
-
-def _for_ranking(place: GuildPlace) -> Place:
-    """Where a post counts for `/best`. A private thread counts as a channel of its own."""
-    located = places.locate(place)
-    return located if places.feeds_its_channel(place) else located._replace(channel_id=place.id)
-
-
-def plain_words(result: SpeakResult) -> str:
-    """The text to post: the escaped utterance, or else why there is none."""
-    if result.utterance:
-        return outbox.escape(result.utterance.text)
-    if result.is_catching_up:
-        return _CATCHING_UP
-    return still_listening(result.message_count) if result.channel.learns else _NOTHING_TO_GO_ON
-
-
-async def _post(
-    place: GuildPlace, text: str, reply_to: discord.Message | None, guard: Guard | None = None
-) -> Delivery:
-    assert not isinstance(place, discord.ForumChannel)
-    can_reply = not places.missing_to_read_history(place)
-    return await outbox.post(place, text, reply_to if can_reply else None, guard)
-
-
-async def _show_typing(place: GuildPlace) -> None:
-    async def show() -> None:
-        assert not isinstance(place, discord.ForumChannel)
-        await place.typing()
-
-    await asyncio.sleep(_SECONDS_BEFORE_TYPING)
-    with suppress(*outbox.NETWORK_ERRORS):
-        await outbox.uninterrupted(show())

@@ -16,9 +16,10 @@ from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import History
 from shaney.engine.history.recheck import Recheck
 from shaney.engine.posts import Posts
+from shaney.engine.requests import Request
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import AuditLog, Members, Restores, SettingsCache
-from shaney.engine.speaker import Request, Speaker
+from shaney.engine.speaker import Speaker
 from shaney.engine.uploads import Announce, Uploads
 from shaney.models import Channel, Erasure, Message, Reason, Selection
 from shaney.store.messages.erasures import begin

@@ -173,6 +173,12 @@ class Members:
         member = await self.find(user_id)
         return member.imitation
 
+    async def imitable_in(self, channel_ids: Collection[int]) -> list[int]:
+        """Return the ids of those who allow imitation, and have written in some channels."""
+        await self._runtime.settle()
+        found = await self._runtime.read(selections.imitable_authors, channel_ids)
+        return [user_id for user_id in found if not self._unsaved_refusals[user_id]]
+
     def allow_imitation(self, user_id: int, allowed: bool) -> None:
         saving = self._runtime.save(("imitation", user_id), allow_imitation, user_id, allowed)
         if not allowed:

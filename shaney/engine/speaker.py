@@ -16,11 +16,12 @@ from shaney.engine.erasing import Erasures, erased_since
 from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import HistoryError
 from shaney.engine.history.recheck import Recheck
+from shaney.engine.requests import Request, utter
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, MessageRef, Selection
 from shaney.store.messages import feed, selections
-from shaney.voice import RecentPosts, Rules, Utterance, Voice, finish, ramble, remark, reply, scene
+from shaney.voice import RecentPosts, Rules, Utterance
 
 MOST_REQUESTS = 20  # To Discord, for one post.
 SECONDS_FOR_REQUESTS = 2.0
@@ -31,27 +32,6 @@ _MOST_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have 
 _ATTEMPTS_FROM_THE_NEWEST = 3
 _CHANNELS_WITH_POSTS = 2000
 _SHARE_FOR_POSTS = 1 / 8  # Of the memory budget, at most.
-_WORDS_IN_A_RAMBLE = 60
-
-
-@dataclass(frozen=True)
-class Request:
-    """A request says what kind of utterance is wanted. Its texts are already cleaned."""
-
-    about: str | None = ""  # None means whatever was said last.
-    sentences: int = 1
-    exchange: tuple[str, ...] = ()  # Messages to reply to, in place of a topic.
-    opening: str = ""  # To be finished.
-    order: int | None = None  # For a rambling paragraph.
-    like: tuple[int, ...] = ()  # A member to imitate, or several for a scene.
-    asked: bool = True  # Unasked, silence is better than repeating itself.
-    emoji_ids: frozenset[int] | None = None  # The custom emoji that can be shown, if not all.
-    answering: int = 0  # The id of the message that it answers, which is no material for that.
-
-    @property
-    def topic(self) -> str:
-        """These are the words that someone has just asked about."""
-        return "\n".join([self.about or "", self.opening, *self.exchange[-1:]])
 
 
 @dataclass(frozen=True)
@@ -174,6 +154,7 @@ class Speaker:
             laughs=await self.chains.laughs(channel_ids),
             talk=[message.text for message in recent if message.id not in gone],
             may_repeat=request.asked,
+            accepts=request.accepts,
         )
         cast = [await self._written_by(user_id, channel_ids) for user_id in request.like]
         # Many cold channels asked at once must not line up ahead of a warm one.
@@ -259,26 +240,8 @@ def _compose(
 ) -> SpeakResult:
     """Compose an utterance or, failing that, count the messages that could have been used."""
     voice = snapshot.voice
-    if utterance := _utter(voice, rng, request, rules, cast):
+    if utterance := utter(voice, rng, request, rules, cast):
         return SpeakResult(channel, snapshot.coverage, utterance)
     usable = list(cast[0]) if cast else voice.conversation.ids
     count = np.isin(usable, list(rules.erased), invert=True).sum()
     return SpeakResult(channel, snapshot.coverage, message_count=int(count))
-
-
-def _utter(
-    voice: Voice, rng: Random, request: Request, rules: Rules, cast: Sequence[Collection[int]]
-) -> Utterance | None:
-    """Speak in the way that a request asks. `cast` holds each imitated member's message ids."""
-    about = "\n".join(rules.talk) if request.about is None else request.about
-    if len(cast) > 1:
-        return scene(voice, rng, cast, about, rules)
-    if cast:
-        rules = replace(rules, only=cast[0])
-    if request.exchange:
-        return reply(voice, rng, request.exchange, rules, may_react=request.asked)
-    if request.order:
-        return ramble(voice, rng, request.order, rules, _WORDS_IN_A_RAMBLE, about, request.opening)
-    if request.opening:
-        return finish(voice, rng, request.opening, about, rules, request.sentences)
-    return remark(voice, rng, about, rules, request.sentences)

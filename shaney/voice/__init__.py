@@ -1,13 +1,14 @@
 """The voice turns learned messages, a prompt and some rules into one utterance, in any language.
 
-Imports point one way: `index` < `search` < `judge` < `walks`, `draft` and `speech`.
+Imports point one way: `index` < `search` < `judge` < `walks` and `draft` < `speech` < `imitation`.
 """
 
 from shaney.voice.draft import Part, Utterance
+from shaney.voice.imitation import scene, typical_line
 from shaney.voice.index.voice import ChatMessage, Voice, VoiceBuilder
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import Rules
-from shaney.voice.speech import finish, ramble, remark, reply, scene
+from shaney.voice.speech import emoji_reaction, finish, motto, ramble, remark, reply
 
 __all__ = [
     "ChatMessage",
@@ -17,9 +18,12 @@ __all__ = [
     "Utterance",
     "Voice",
     "VoiceBuilder",
+    "emoji_reaction",
     "finish",
+    "motto",
     "ramble",
     "remark",
     "reply",
     "scene",
+    "typical_line",
 ]

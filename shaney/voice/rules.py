@@ -1,7 +1,7 @@
 """The rules for what may be said: no parroting, no echoes, and nothing unfit to post."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,12 +35,15 @@ class Rules:
     laughs: Mapping[int, int] = field(default_factory=dict)  # Laughing reactions, by message id.
     talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
     may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
+    accepts: Callable[[str], bool] | None = None  # A further test of each sentence.
 
     def allows(self, text: str) -> bool:
-        """Tell whether a text is free of blocked words, and of emoji that could not be shown."""
+        """Tell whether a text is accepted, with no blocked word and no emoji that it lacks."""
         used = map(int, _CUSTOM_EMOJI_ID.findall(text))
         can_show = self.emoji_ids is None or all(each in self.emoji_ids for each in used)
-        return can_show and not self.blocked.found_in(text)
+        if not can_show or self.blocked.found_in(text):
+            return False
+        return self.accepts is None or self.accepts(text)
 
 
 def longest_allowed_run(word_count: Any) -> Any:

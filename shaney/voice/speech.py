@@ -1,11 +1,9 @@
-"""The ways of speaking: a reply, a remark, an opening's end, the ramble of 1984, and a scene."""
+"""The ways of speaking: a reply, a remark, an opening's end, a motto, and the ramble of 1984."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, cycle, islice
+from itertools import chain
 from random import Random
-
-import numpy as np
 
 from shaney.text.sentences import sentences
 from shaney.voice.draft import Draft, Novelty, Utterance
@@ -17,7 +15,7 @@ from shaney.voice.search.habits import Shape, draw_shape
 from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.reactions import LONGEST_REACTION, questions_back, reactions
+from shaney.voice.search.reactions import LONGEST_REACTION, emoji_given, questions_back, reactions
 from shaney.voice.walks import endings, plain_walks, walks_through
 
 _ANSWER = Taste(whole=6, answers=4, funny=1)
@@ -25,6 +23,7 @@ _JOKE = Taste(whole=5, answers=2, funny=5)
 _ANSWER_AND_JOKE = Taste(whole=8.5, answers=5, funny=7)
 _REMARK = Taste(whole=3, answers=0, funny=2)
 _REMARK_ON_NOTHING = Taste(whole=4.5, answers=0, funny=2)
+_MOTTO = Taste(whole=6, answers=0, funny=6)
 _JUDGED_ON_TOPIC = 750
 _JUDGED_OFF_TOPIC = 90
 _SAFE = 0.85  # The least chance of being whole.
@@ -42,10 +41,6 @@ _WALKS_FOR_A_REMARK = 40
 _PLACES_WALKED_THROUGH = 3
 _SENTENCE_ENDS = tuple("?!.？！。")
 
-_MOST_LINES = 6
-_LONGEST_LINE = 120  # Characters. Six lines fit in a post, whatever must be escaped.
-_TRIES_FOR_A_LINE = 4
-
 _NO_RULES = Rules()
 
 
@@ -60,7 +55,7 @@ def reply(
     """Answer the last of some cleaned messages. Return None if the voice knows too little."""
     if isinstance(exchange, str):
         raise TypeError("reply() takes a list of messages, not a string: pass [text].")
-    pool = _pool(voice, rng, rules)
+    pool = Pool.seeded(voice, rng, rules)
     prompt = Prompt(pool, exchange, rules.blocked)
     draft = Draft(pool, rules, exchange)
     if not prompt.length:
@@ -106,13 +101,36 @@ def remark(
     voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES, count: int = 1
 ) -> Utterance | None:
     """Say up to `count` sentences, one a line, on some cleaned text's subject if it is known."""
-    pool = _pool(voice, rng, rules)
+    pool = Pool.seeded(voice, rng, rules)
     prompt = Prompt(pool, [about], rules.blocked)
     draft = Draft(pool, rules, [about])
     for _ in range(count):
         if not _add_remark(pool, prompt, draft, rules):
             break
     return _noting_topic(draft.finish("\n"), prompt, draft)
+
+
+def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES) -> Utterance | None:
+    """Say one sentence that can stand alone, as on a poster, after a far wider search."""
+    pool = Pool.seeded(voice, rng, rules)
+    prompt = Prompt(pool, [about], rules.blocked)
+    draft = Draft(pool, rules, [about])
+    aim = Aim(phrase=prompt.phrases[0] if prompt.phrases else ())
+    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC, aim)
+    if not draft.add_first_fit(ranking.ranked(_MOTTO, aim, whole=_SAFE_IN_A_PAIR)):
+        _add_remark(pool, prompt, draft, rules)
+    return _noting_topic(draft.finish(), prompt, draft)
+
+
+def emoji_reaction(
+    voice: Voice, rng: Random, message: str, rules: Rules = _NO_RULES
+) -> Utterance | None:
+    """Choose an emoji that three members have used in answer to messages like a cleaned one."""
+    pool = Pool.seeded(voice, rng, rules)
+    for emoji, message_ids in emoji_given(pool, Prompt(pool, [message], rules.blocked)):
+        if rules.allows(emoji):
+            return Utterance(emoji, message_ids, parts=())
+    return None
 
 
 def finish(
@@ -124,7 +142,7 @@ def finish(
     count: int = 1,
 ) -> Utterance | None:
     """Say the words that follow a cleaned opening, and then remarks: `count` sentences in all."""
-    pool = _pool(voice, rng, rules)
+    pool = Pool.seeded(voice, rng, rules)
     prompt = Prompt(pool, [opening, about], rules.blocked)
     draft = Draft(pool, rules, [about])
     if not _add_ending(pool, prompt, draft, opening):
@@ -147,7 +165,7 @@ def ramble(
 
     The first one may be on a topic, or finish an opening.
     """
-    pool = _pool(voice, rng, rules)
+    pool = Pool.seeded(voice, rng, rules)
     prompt = Prompt(pool, [opening, about], rules.blocked)
     draft = Draft(pool, rules)
     if opening and not _add_ending(pool, prompt, draft, opening):
@@ -168,42 +186,6 @@ def ramble(
     return _noting_topic(draft.finish(), prompt, draft) if about else draft.finish()
 
 
-def scene(
-    voice: Voice, rng: Random, cast: Sequence[Collection[int]], about: str, rules: Rules
-) -> Utterance | None:
-    """Write a dialogue of four to six lines, in which members take turns to answer each other.
-
-    Each of the cast is given as the ids of their messages, and speaks only from those.
-    """
-    lines: list[Utterance] = []
-    for message_ids in islice(cycle(cast), rng.randint(len(cast) + 2, _MOST_LINES)):
-        so_far = [line.text for line in lines]
-        line = _next_line(voice, rng, about, so_far, replace(rules, only=message_ids))
-        if line is None:
-            return None
-        lines.append(line)
-        rules = replace(rules, posts=line.after(rules.posts))
-    return Utterance(
-        "\n".join(line.text.replace("\n", " ") for line in lines),
-        tuple(dict.fromkeys(chain.from_iterable(line.source_ids for line in lines))),
-        tuple(chain.from_iterable(line.parts for line in lines)),
-        lines[0].is_on_topic,
-    )
-
-
-def _next_line(
-    voice: Voice, rng: Random, about: str, so_far: Sequence[str], rules: Rules
-) -> Utterance | None:
-    for _ in range(_TRIES_FOR_A_LINE):
-        if so_far:
-            line = reply(voice, rng, [about, *so_far], rules)
-        else:
-            line = remark(voice, rng, about, rules)
-        if line and len(line.text) <= _LONGEST_LINE:
-            return line
-    return None
-
-
 def _noting_topic(said: Utterance | None, prompt: Prompt, draft: Draft) -> Utterance | None:
     if said is None:
         return None
@@ -220,10 +202,6 @@ def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
         return endings(pool, prompt, pool.voice.chain.states(words))
 
     return any(draft.add_first_fit(found(), novelty, after=words) for novelty in reversed(Novelty))
-
-
-def _pool(voice: Voice, rng: Random, rules: Rules) -> Pool:
-    return Pool(voice, np.random.default_rng(rng.getrandbits(64)), rules)
 
 
 def _add_brief_reply(pool: Pool, prompt: Prompt, draft: Draft, shape: Shape) -> bool:

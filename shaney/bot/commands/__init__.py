@@ -13,6 +13,7 @@ from shaney.bot.commands import (
     blocking,
     buttons,
     erasing,
+    guess,
     imports,
     moderate,
     play,
@@ -30,6 +31,7 @@ def add_to(tree: app_commands.CommandTree[Client]) -> None:
     tree.add_command(_shaney_group())
     tree.add_command(play.babble)
     tree.add_command(play.scene)
+    tree.add_command(guess.guess)
     tree.add_command(posts.best)
     tree.add_command(status.help_command)
     tree.add_command(posts.sources)

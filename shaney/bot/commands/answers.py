@@ -92,10 +92,14 @@ class Responder:
         self._report_failure(delivery)
         return delivery
 
-    async def revise(self, text: str, view: discord.ui.View | None = None) -> None:
+    async def revise(
+        self, text: str, view: discord.ui.View | None = None, guard: Guard | None = None
+    ) -> Delivery:
         """Rewrite the first answer, or the question that was pressed, and replace its buttons."""
         edit = partial(self.interaction.edit_original_response, view=view)
-        self._report_failure(await outbox.deliver(edit, text))
+        delivery = await outbox.deliver(edit, text, guard)
+        self._report_failure(delivery)
+        return delivery
 
     async def respond_with_list(
         self,

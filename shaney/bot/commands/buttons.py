@@ -42,6 +42,29 @@ class _Pending(NamedTuple):
 
 _pending: dict[str, _Pending] = {}  # By the id of the interaction that asked.
 
+# A handler gets a press of a button that is there for anyone, and the key that the button was given.
+Handler = Callable[[Context, str], Coroutine[None, None, None]]
+_handlers: dict[str, Handler] = {}
+
+
+def handler(name: str) -> Callable[[Handler], Handler]:
+    """Register a handler under a name, which never changes, since old posts have it."""
+    return lambda function: _handlers.setdefault(name, function)
+
+
+def public(pressed: Handler, label: str, key: str = "") -> discord.ui.Button[discord.ui.View]:
+    """A button that anyone may press, at any time, and even after a restart."""
+    (name,) = (name for name, function in _handlers.items() if function is pressed)
+    style = discord.ButtonStyle.primary
+    return discord.ui.Button(label=label, style=style, custom_id=f"{name}:{key}")
+
+
+def offer(context: Context, label: str, action: Action) -> discord.ui.View:
+    """A harmless button that runs `action` once, for the caller."""
+    key = _register(context, None, action)
+    style = discord.ButtonStyle.primary
+    return row(discord.ui.Button(label=label, style=style, custom_id=f"Offer:{key}"))
+
 
 async def confirm(
     context: Context, text: str, permission: Permission | None, action: Action, label: str = "Erase"
@@ -56,7 +79,7 @@ def red_button(
     """A button that runs `action` once, if the caller still has the right, with Cancel by it."""
     key = _register(context, permission, action)
     styles = discord.ButtonStyle
-    return _view(
+    return row(
         discord.ui.Button(label=label, style=styles.danger, custom_id=f"{label}:{key}"),
         discord.ui.Button(label=_CANCEL, style=styles.grey, custom_id=f"{_CANCEL}:{key}"),
     )
@@ -70,7 +93,7 @@ def menu(
     options = [
         discord.SelectOption(label=label, value=str(index)) for index, label in enumerate(labels)
     ]
-    return _view(
+    return row(
         discord.ui.Select(
             custom_id=f"Choose:{key}", placeholder=hint, options=options, max_values=len(options)
         )
@@ -97,26 +120,32 @@ async def erase(press: Context, erasure: Erasure) -> str:
 
 
 async def on_interaction(interaction: Interaction) -> None:
-    """Run the action of a pressed button or menu, and put its answer in place of the question."""
+    """Pass a press of a button or menu to its handler, or else to the action that waits for it."""
     if interaction.type != discord.InteractionType.component or not interaction.data:
         return
     press = Context.of(interaction)
-    label, _, key = str(interaction.data.get("custom_id")).partition(":")
+    name, _, key = str(interaction.data.get("custom_id")).partition(":")
     try:
-        action = _claim(press, key)
-        if label == _CANCEL:
-            action = _cancel
-        # It starts now, and goes through even if Discord stops answering.
-        running = asyncio.create_task(action(press))
-        await asyncio.wait([running], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
-        await press.acknowledge()
-        outcome = await running
-        if isinstance(outcome, Question):
-            await press.revise(outcome.text, outcome.view)
+        if name in _handlers:
+            await _handlers[name](press, key)
         else:
-            await press.revise(outcome)
+            action = _claim(press, key)
+            await _run(press, _cancel if name == _CANCEL else action)
     except Exception as error:
         await press.respond_with_error(error)
+
+
+async def _run(press: Context, action: Action) -> None:
+    """Run an action, and put its answer in place of the question."""
+    # It starts now, and goes through even if Discord stops answering.
+    running = asyncio.create_task(action(press))
+    await asyncio.wait([running], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
+    await press.acknowledge()
+    outcome = await running
+    if isinstance(outcome, Question):
+        await press.revise(outcome.text, outcome.view)
+    else:
+        await press.revise(outcome)
 
 
 async def _cancel(_: Context) -> str:
@@ -144,7 +173,8 @@ def _claim(press: Context, key: str) -> Action:
     return pending.action
 
 
-def _view(*items: discord.ui.Item[discord.ui.View]) -> discord.ui.View:
+def row(*items: discord.ui.Item[discord.ui.View]) -> discord.ui.View:
+    """Put some buttons, or a menu, under a message."""
     view = discord.ui.View()
     for item in items:
         view.add_item(item)

@@ -9,7 +9,7 @@ from shaney.bot import outbox, places
 from shaney.bot.client import Client
 from shaney.bot.commands.answers import Responder
 from shaney.bot.places import GuildPlace
-from shaney.bot.speaking import POINTER
+from shaney.bot.posting import POINTER
 from shaney.errors import ShaneyError
 from shaney.models import Channel, LogEntry
 

@@ -1,23 +1,18 @@
 """The commands that anyone can play with: /babble and /scene."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from itertools import cycle
 from typing import Literal
 
 import discord
 from discord import app_commands
 
-from shaney.bot import names, outbox
+from shaney.bot import outbox
 from shaney.bot.commands.context import Context, Interaction
+from shaney.bot.commands.performing import Show, name_of, perform, sayable
 from shaney.bot.messages import is_newcomer
-from shaney.bot.outbox import Delivery, Guard
-from shaney.bot.speaking import plain_words
-from shaney.engine.speaker import Request, SpeakResult
+from shaney.engine.requests import Request
 from shaney.errors import ShaneyError
-from shaney.text.cleaning import clean
-
-Person = discord.User | discord.Member
 
 _CHAIN_ORDERS = {"classic": 2, "wild": 1}
 _NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
@@ -57,14 +52,18 @@ async def babble(
         like=tuple(person.id for person in imitated),
     )
     if like:
-        label = f"[Imitation of {_safe_name(context, like)}]\n"
+        label = f"[Imitation of {name_of(context, like) or 'a member'}]\n"
         if_silent = _TOO_LITTLE
     elif opening:
-        label = f"[Opening by {_safe_name(context, context.user)}]\n**{outbox.escape(opening)}** "
+        name = name_of(context, context.user) or "a member"
+        label = f"[Opening by {name}]\n**{outbox.escape(opening)}** "
         if_silent = _NO_ENDING
     else:
         label = if_silent = ""
-    await _speak(context, request, lambda words: label + words, about, imitated, if_silent)
+    show = _showing(context, lambda words: label + words)
+    await perform(
+        context, request, show, topic=about, imitated=imitated, explain_silence=lambda: if_silent
+    )
 
 
 @app_commands.command(description="A short dialogue in the voices of members who allow it")
@@ -84,86 +83,34 @@ async def scene(
     cast = [person for person in (first, second, third) if person]
     if len({person.id for person in cast}) < len(cast):
         raise ShaneyError("A scene needs two or three different members.")
-    speakers = [_safe_name(context, person, f"Member {n}") for n, person in enumerate(cast, 1)]
+    speakers = [name_of(context, person) or f"Member {n}" for n, person in enumerate(cast, 1)]
 
     def present(words: str) -> str:
         lines = [f"**{name}:** {line}" for name, line in zip(cycle(speakers), words.split("\n"))]
         return "\n".join(["[Imitation: nobody really said this]", *lines])
 
     request = Request(like=tuple(person.id for person in cast))
-    await _speak(context, request, present, about, cast, _TOO_LITTLE_FOR_A_SCENE)
+    await perform(
+        context,
+        request,
+        _showing(context, present),
+        topic=about,
+        imitated=cast,
+        explain_silence=lambda: _TOO_LITTLE_FOR_A_SCENE,
+    )
 
 
-async def _speak(
-    context: Context,
-    request: Request,
-    present: Callable[[str], str],
-    topic: str,
-    imitated: Sequence[Person],
-    if_silent: str,
-) -> None:
-    """Post new words as a command's public answer, if everyone who is imitated allows it.
-
-    `present` turns the escaped words into the post, and `topic` is the topic as it was typed.
-    If there is nothing to say, `if_silent` is the private answer, unless it is empty.
-    """
-    bot = context.bot
-
-    async def send(result: SpeakResult, guard: Guard) -> Delivery:
-        async def may_post() -> bool:
-            return not await _lack_of_consent(context, imitated) and await guard()
-
-        text = plain_words(result)
-        if result.utterance:
-            text = present(text)
-        elif if_silent and not result.is_catching_up:
-            raise ShaneyError(if_silent)
-        return await context.respond(text, private=False, guard=may_post)
-
-    async with context.deferring_if_slow():
-        place = context.place
-        refusal = await _lack_of_consent(context, imitated) or bot.take_turn(place, context.user)
-        if refusal:
-            raise ShaneyError(refusal)
-        bot.timers.shaney_spoke(place)
-        mentioned = await names.fetch_mentioned(context.engine, place.guild, topic)
-        request = replace(request, about=await names.with_names(context.engine, topic, mentioned))
-        result = await bot.posting.speak(place, request, send)
-    if not result:
-        raise ShaneyError(bot.posting.obstacle(place) or "I couldn't post that. Please try again.")
-    if topic and result.utterance and not (request.about and result.utterance.is_on_topic):
-        await context.respond("I have nothing on that here, so I changed the subject.")
-
-
-async def _lack_of_consent(context: Context, imitated: Sequence[Person]) -> str | None:
-    """Why the caller may not have these people imitated, or None if they may."""
-    for person in imitated:
-        if person.bot:
-            return "I imitate members, and learn nothing from bots."
-        is_caller = person.id == context.user.id
-        if not is_caller and not await context.engine.members.allows_imitation(person.id):
-            return (
-                "I imitate only you, or members who allow it. "
-                f"{person.mention} can allow it with `/privacy imitation allow:True`."
-            )
-    return None
+def _showing(context: Context, present: Callable[[str], str]) -> Show:
+    """Post an utterance as text. `present` turns its escaped words into the post."""
+    return lambda utterance, guard: context.respond(
+        present(outbox.escape(utterance.text)), private=False, guard=guard
+    )
 
 
 def _checked_opening(context: Context, typed: str) -> str:
     """Clean the caller's opening, and refuse it if they are new here or it cannot be said."""
     if is_newcomer(context.engine, context.guild_id, context.user):
         raise ShaneyError("I take openings once you have been in this server a little longer.")
-    opening = clean(" ".join(typed.split()))
-    if not _can_be_said(context, opening):
-        raise ShaneyError("I can't say that opening here. Try one in plain, allowed words.")
-    return opening
-
-
-def _safe_name(context: Context, person: Person, otherwise: str = "a member") -> str:
-    """A person's name, cleaned and filtered like any other text, since they chose it."""
-    name = clean(person.display_name)
-    return outbox.literal(name) if _can_be_said(context, name) else otherwise
-
-
-def _can_be_said(context: Context, cleaned: str) -> bool:
-    return bool(cleaned) and not context.engine.settings.blocked(context.guild_id).found_in(cleaned)
+    if opening := sayable(context, typed):
+        return opening
+    raise ShaneyError("I can't say that opening here. Try one in plain, allowed words.")

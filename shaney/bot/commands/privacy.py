@@ -5,7 +5,7 @@ import io
 import discord
 from discord import app_commands
 
-from shaney.bot.commands import buttons
+from shaney.bot.commands import buttons, consent
 from shaney.bot.commands.context import Context, Interaction
 from shaney.errors import StorageError
 from shaney.models import Erasure, Selection
@@ -81,12 +81,9 @@ async def export(interaction: Interaction) -> None:
 
 
 @group.command(description="Choose whether others may have Shaney imitate you")
-@app_commands.describe(allow="True lets others use /babble like: and /scene on you")
+@app_commands.describe(allow="True lets others use /guess, /scene and /babble like: on you")
 async def imitation(interaction: Interaction, allow: bool) -> None:
-    context = Context.of(interaction)
-    context.engine.members.allow_imitation(context.user.id, allow)
-    who = "Imitation is on: anyone" if allow else "Imitation is off: only you"
-    await context.respond_once_saved(f"{who} can use `/babble like:` or `/scene` on you.")
+    await consent.choose(Context.of(interaction), allowed=allow)
 
 
 async def _describe_kept(context: Context) -> str:

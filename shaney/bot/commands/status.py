@@ -17,7 +17,8 @@ from shaney.wording import backfill_progress, counted
 _HELP_FOR_ANYONE = """\
 **I remix what is said here into new sentences.** Mention me, open with my name, or reply to me.
 `/babble` a sentence: `about` a topic, `like` a member, from your `start`, or in a `style`
-`/scene` two or three members in dialogue · `/best` my most loved posts
+`/guess` whom I am imitating · `/scene` two or three members in dialogue
+`/poster` a sentence as a picture · `/best` my most loved posts
 Right-click a post, then **Apps › Sources**, to see where its words came from
 `/privacy` to see, export or erase what I keep of yours, or to allow imitation"""
 _HELP_BY_RIGHT = {

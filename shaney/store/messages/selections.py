@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, and_, case, false, func, select
 
 from shaney.models import Message, Selection
 from shaney.store.rows import select_fields
-from shaney.store.schema import channels, messages, texts, uploads
+from shaney.store.schema import channels, members, messages, texts, uploads
 from shaney.store.store import Session
 
 _IDS_AT_ONCE = 500
@@ -90,6 +90,15 @@ def imitable_ids(session: Session, selection: Selection, most: int) -> Sequence[
     query = select(messages.c.id).where(condition(selection), ~same_server.exists())
     newest_first = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc())
     return session.sql.scalars(newest_first.limit(most)).all()
+
+
+def imitable_authors(session: Session, channel_ids: Collection[int]) -> Sequence[int]:
+    """List the members who allow imitation, and who have a message in these channels."""
+    theirs = select(messages.c.id).where(
+        messages.c.author_id == members.c.id, (messages.c.channel_id + 0).in_(channel_ids)
+    )
+    query = select(members.c.id).where(members.c.imitation, theirs.exists())
+    return session.sql.scalars(query.order_by(members.c.id)).all()
 
 
 def upload_totals(session: Session, guild_id: int) -> tuple[int, int]:

@@ -1,6 +1,8 @@
 """The sentences that one utterance may draw on."""
 
 from collections.abc import Collection, Mapping, Sequence
+from random import Random
+from typing import Self
 
 import numpy as np
 
@@ -33,7 +35,7 @@ class Pool:
         self.worn_words = set(chain.states(list(rules.posts.worn_words())))
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted
-        self._counts: Ints = chain.counts
+        self.counts: Ints = chain.counts  # Of each word, in the messages to speak from.
         self._first_of: Ints = chain.first_of
         if only is not None or len(erased) > len(self._is_erased) / 2:
             # One member may be a thousandth of a channel, so their words get an index of their own.
@@ -41,8 +43,13 @@ class Pool:
             self._chosen = np.flatnonzero(is_chosen[sentences.message])
             positions = ranges(sentences.starts[self._chosen], sentences.lengths[self._chosen])
             self._sorted = positions[chain.text[positions].argsort(kind="stable")]
-            self._counts = np.bincount(chain.text[positions], minlength=chain.state_count)
-            self._first_of = np.append(0, self._counts.cumsum())
+            self.counts = np.bincount(chain.text[positions], minlength=chain.state_count)
+            self._first_of = np.append(0, self.counts.cumsum())
+
+    @classmethod
+    def seeded(cls, voice: Voice, rng: Random, rules: Rules) -> Self:
+        """Make a pool whose own generator is seeded from another."""
+        return cls(voice, np.random.default_rng(rng.getrandbits(64)), rules)
 
     def survives(self, sentences: Ints) -> Flags:
         """Tell for each sentence whether its message has not been erased."""
@@ -92,7 +99,7 @@ class Pool:
             found: Ints = np.asarray(chain.occurrences(run))
         else:
             first = self._first_of[run[-1]]
-            found = self._sorted[first : first + self._counts[run[-1]]] - len(run) + 1
+            found = self._sorted[first : first + self.counts[run[-1]]] - len(run) + 1
             for offset, word in enumerate(run):
                 found = found[chain.text[found + offset] == word]
         if len(found) > most:
@@ -102,7 +109,7 @@ class Pool:
 
     def partners(self, positions: Ints, each: int) -> tuple[Ints, Ints]:
         """Pair each position with up to `each` that have the same word, erased or not."""
-        counts = self._counts[self.voice.chain.text[positions]]
+        counts = self.counts[self.voice.chain.text[positions]]
         draws = np.minimum(counts, each)
         # Evenly spaced, so that they go on in many ways, and a rare word has all its places.
         shares = (ranges(np.zeros_like(draws), draws) + self.rng.random()) / draws.repeat(draws)

@@ -1,12 +1,15 @@
 """Reactions: the short things that several members have each said, such as "lol" or "same"."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from shaney.markov import BOUNDARY
-from shaney.voice.arrays import NOWHERE, Flags, Ints, best
+from shaney.text.patterns import CUSTOM_EMOJI
+from shaney.voice.arrays import NOWHERE, Flags, Ints, best, ranges
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 
@@ -16,6 +19,7 @@ _CONSIDERED = 6
 _QUESTIONS_CONSIDERED = 20
 _SHARE_ASKED = 0.2
 _LEAST_FIT = 0.3
+_LEAST_FIT_FOR_EMOJI = 0.1
 _MOSTLY_AN_ANSWER = 0.35  # The share of its uses that follow a question.
 _LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
 _SHARE_ON_ITS_OWN = 0.06  # "wow" often stands alone. "the" does only by a slip of the finger.
@@ -48,6 +52,26 @@ def questions_back(pool: Pool) -> Iterator[Reaction]:
     found = found[(answered != NOWHERE) & ~sentences.asks[sentences.first_in[answered]]]
     scores = np.sqrt(sentences.copies[found]) * pool.rng.random(len(found))
     return _vouched_for(pool, found[best(scores, _QUESTIONS_CONSIDERED)])
+
+
+def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]:
+    """List the emoji that three members each gave to messages like a prompt, likeliest first.
+
+    With each come the ids of three such answers.
+    """
+    from emoji import distinct_emoji_list  # Slow to import.
+
+    voice, answers = pool.voice, prompt.answers
+    sentences, conversation = voice.sentences, voice.conversation
+    uses: dict[str, dict[int, int]] = defaultdict(dict)  # By emoji and author: a message's id.
+    for message in answers.messages[answers.fits >= _LEAST_FIT_FOR_EMOJI]:
+        own = sentences.first_in[message] + np.arange(sentences.count_in[message])
+        text = " ".join(voice.chain.spell(ranges(sentences.starts[own], sentences.lengths[own])))
+        for emoji in [*sorted(distinct_emoji_list(text)), *re.findall(CUSTOM_EMOJI, text)]:
+            uses[emoji].setdefault(conversation.authors[message], int(conversation.ids[message]))
+    common = [emoji for emoji in uses if len(uses[emoji]) >= _MEMBERS]
+    common.sort(key=lambda emoji: -len(uses[emoji]) * pool.rng.uniform(_LEAST_LUCK, 1))
+    return [(emoji, tuple(uses[emoji].values())[:_MEMBERS]) for emoji in common]
 
 
 def _vouched_for(pool: Pool, found: Iterable[int]) -> Iterator[Reaction]:

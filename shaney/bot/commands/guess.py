@@ -1,0 +1,181 @@
+"""/guess: a line in one member's voice, and a minute for everyone to guess whose it is.
+
+A round lives in memory alone, so no score is stored, and a restart ends it.
+"""
+
+import asyncio
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+import discord
+from discord import app_commands
+
+from shaney.bot import outbox, places
+from shaney.bot.commands import buttons, consent
+from shaney.bot.commands.context import Context, Interaction
+from shaney.bot.commands.performing import name_of, perform, sayable
+from shaney.bot.messages import Author, is_ignored
+from shaney.bot.outbox import Delivery, Guard
+from shaney.bot.speaking import IGNORED
+from shaney.clock import SECOND
+from shaney.engine.requests import Request
+from shaney.errors import ShaneyError
+from shaney.text.blocklist.blocklist import Blocklist
+from shaney.voice import Utterance
+
+SECONDS_TO_GUESS = 60
+_MOST_CHOICES = 4
+_MOST_TRIED = 20  # Some will have left the server, or have said too little.
+_MOST_WINNERS_NAMED = 15
+_PART_OF_A_NAME = re.compile(r"[^\W\d_]{3,}")
+
+_rounds: dict[int, "_Round"] = {}  # By the id of the interaction that began each.
+
+
+@app_commands.command(description="Guess which member I am imitating")
+@app_commands.guild_only()
+@app_commands.guild_install()
+async def guess(interaction: Interaction) -> None:
+    await _Round(Context.of(interaction)).play()
+
+
+@buttons.handler("again")
+async def _again(press: Context, _key: str) -> None:
+    if any(running.context.place == press.place for running in _rounds.values()):
+        raise ShaneyError("The next round has begun already.")
+    await _Round(press).play()
+
+
+@buttons.handler("guess")
+async def _take_guess(press: Context, key: str) -> None:
+    round_id, index = map(int, key.split(":"))
+    running = _rounds.get(round_id)
+    if running is None:
+        raise ShaneyError("That round is over. `/guess` starts another.")
+    if is_ignored(press.engine, press.guild_id, press.user):
+        raise ShaneyError(IGNORED)
+    if press.user in running.guesses:
+        raise ShaneyError("You have had your guess in this round.")
+    running.guesses[press.user] = name = list(running.choices)[index]
+    await press.respond(f"You guessed {outbox.literal(name)}. The post will show who is right.")
+
+
+class _Round:
+    """One round, from choosing its members to revealing its answer."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.choices: dict[str, discord.Member] = {}  # By the name on their button.
+        self.guesses: dict[Author, str] = {}
+        self._answer = ""
+        self._posted: tuple[int, Utterance, Guard] | None = None
+
+    async def play(self) -> None:
+        """Post the line, take guesses for a minute, and reveal the answer."""
+        _rounds[self.context.id] = self
+        try:
+            await self._ask()
+            if self._posted:
+                await self.context.engine.runtime.spawn(asyncio.sleep(SECONDS_TO_GUESS))
+        finally:
+            del _rounds[self.context.id]
+        if self._posted:
+            await self._reveal(*self._posted)
+
+    async def _ask(self) -> None:
+        context = self.context
+        if refusal := context.bot.refusal(context.place, context.user):
+            raise ShaneyError(refusal)
+        async with context.deferring_if_slow():
+            self.choices = await _choose_members(context)
+        if len(self.choices) < 2:
+            reason = "A round needs two members who allow imitation, and have said enough here."
+            await consent.offer_to_invite(context, reason)
+            return
+        self._answer = context.engine.rng.choice(list(self.choices))
+        member = self.choices[self._answer]
+        request = Request(like=(member.id,), form="typical", accepts=_does_not_name(member))
+        too_little = "I couldn't think of a line. Try again after more chat."
+        await perform(context, request, self._show, explain_silence=lambda: too_little)
+
+    async def _show(self, line: Utterance, guard: Guard) -> Delivery:
+        context = self.context
+        end = f"<t:{context.engine.now() // SECOND + SECONDS_TO_GUESS:.0f}:R>"
+        text = (
+            f"[Imitation: nobody really said this]\n{outbox.escape(line.text)}\n\n"
+            f"**Whose voice is that?** You get one guess. The answer comes {end}."
+        )
+        names = (
+            buttons.public(_take_guess, name, f"{context.id}:{index}")
+            for index, name in enumerate(self.choices)
+        )
+        may_post = self._with_consent(guard, list(self.choices))
+        delivery = await context.respond(
+            text, private=False, guard=may_post, view=buttons.row(*names)
+        )
+        if delivery.post_id:
+            self._posted = delivery.post_id, line, guard
+        # It stays off the record until the reveal, or Sources would give the answer away.
+        return delivery._replace(post_id=None)
+
+    async def _reveal(self, post_id: int, line: Utterance, guard: Guard) -> None:
+        """Show the answer or, if the line could no longer be posted, take the line away."""
+        context = self.context
+        name = name_of(context, self.choices[self._answer]) or "a member"
+        text = (
+            f"[Imitation of {name}]\n{outbox.escape(line.text)}\n\n"
+            f"**It was {name}.** {self._outcome()}"
+        )
+        again = buttons.row(buttons.public(_again, "Another round"))
+        delivery = await context.revise(text, again, self._with_consent(guard, [self._answer]))
+        if delivery.is_withdrawn:
+            await context.revise("This round is off, as I may no longer use its line.", again)
+        elif not delivery.failure:
+            context.bot.posting.record(context.place, post_id, line)
+            await context.interaction.client.recount_reactions(context.place.id, post_id)
+
+    def _outcome(self) -> str:
+        winners = [person for person, name in self.guesses.items() if name == self._answer]
+        if not winners:
+            return "Nobody got it." if self.guesses else "Nobody guessed."
+        names = [name_of(self.context, person) or "?" for person in winners]
+        shown = ", ".join(names[:_MOST_WINNERS_NAMED]) + "…" * (len(names) > _MOST_WINNERS_NAMED)
+        return f"Right, {len(winners):,} of {len(self.guesses):,}: {shown}"
+
+    def _with_consent(self, guard: Guard, names: list[str]) -> Guard:
+        """Make a guard that also needs the consent of some members, even the caller's."""
+        members = self.context.engine.members
+
+        async def allows() -> bool:
+            answers = [await members.allows_imitation(self.choices[name].id) for name in names]
+            return all(answers) and await guard()
+
+        return allows
+
+
+async def _choose_members(context: Context) -> dict[str, discord.Member]:
+    """Draw up to four members who could be imitated here, by names that tell them apart."""
+    engine, place = context.engine, context.place
+    channel, sources = context.enabled_channel(), context.bot.sharing.sources(place)
+    user_ids = await engine.members.imitable_in(sources)
+    chosen: dict[str, discord.Member] = {}
+    for user_id in engine.rng.sample(user_ids, min(len(user_ids), _MOST_TRIED)):
+        trial = Request(like=(user_id,), emoji_ids=places.emoji_ids(place.guild))
+        if not (await engine.speaker.draft(channel, sources, trial)).utterance:
+            continue
+        with suppress(discord.NotFound):  # They have left.
+            member = await outbox.uninterrupted(place.guild.fetch_member(user_id))
+            names = (sayable(context, name) for name in (member.display_name, member.name))
+            if name := next((name for name in names if name and name not in chosen), None):
+                chosen[name] = member
+        if len(chosen) == _MOST_CHOICES:
+            break
+    return chosen
+
+
+def _does_not_name(member: discord.Member) -> Callable[[str], bool]:
+    """Make the test that a line has no part of any of a member's names."""
+    names = [name for name in (member.nick, member.global_name, member.name) if name]
+    found = Blocklist([*names, *_PART_OF_A_NAME.findall(" ".join(names))]).found_in
+    return lambda line: not found(line)

@@ -1,0 +1,73 @@
+"""What the commands that speak have in common: consent, limits, a topic, and a guarded post."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+from shaney.bot import names, outbox
+from shaney.bot.commands import consent
+from shaney.bot.commands.context import Context
+from shaney.bot.messages import Author
+from shaney.bot.outbox import Delivery, Guard
+from shaney.bot.posting import plain_words
+from shaney.engine.requests import Request
+from shaney.engine.speaker import SpeakResult
+from shaney.errors import ShaneyError
+from shaney.text.cleaning import clean
+from shaney.voice import Utterance
+
+Show = Callable[[Utterance, Guard], Awaitable[Delivery]]
+
+
+async def perform(
+    context: Context,
+    request: Request,
+    show: Show,
+    *,
+    topic: str = "",
+    imitated: Sequence[Author] = (),
+    explain_silence: Callable[[], str | None] = lambda: None,
+) -> None:
+    """Post new words as a command's public answer, if everyone who is imitated allows it.
+
+    `show` sends the utterance, and `topic` is as it was typed. If there is nothing to say,
+    `explain_silence` may give a private answer in place of the usual public one.
+    """
+    bot = context.bot
+
+    async def send(result: SpeakResult, guard: Guard) -> Delivery:
+        async def may_post() -> bool:
+            return not await consent.withheld_by(context, imitated) and await guard()
+
+        if result.utterance:
+            return await show(result.utterance, may_post)
+        if not result.is_catching_up and (reason := explain_silence()):
+            raise ShaneyError(reason)
+        return await context.respond(plain_words(result), private=False, guard=may_post)
+
+    async with context.deferring_if_slow():
+        place = context.place
+        if refusal := bot.refusal(place, context.user):
+            raise ShaneyError(refusal)
+        if not await consent.check(context, imitated):
+            return
+        if refusal := bot.take_turn(place, context.user):
+            raise ShaneyError(refusal)
+        bot.timers.shaney_spoke(place)
+        mentioned = await names.fetch_mentioned(context.engine, place.guild, topic)
+        request = replace(request, about=await names.with_names(context.engine, topic, mentioned))
+        result = await bot.posting.speak(place, request, send)
+    if not result:
+        raise ShaneyError(bot.posting.obstacle(place) or "I couldn't post that. Please try again.")
+    if topic and result.utterance and not (request.about and result.utterance.is_on_topic):
+        await context.respond("I have nothing on that here, so I changed the subject.")
+
+
+def sayable(context: Context, typed: str) -> str:
+    """Clean what someone chose, such as their name. Return "" if it may not be said here."""
+    cleaned = clean(" ".join(typed.split()))
+    return "" if context.engine.settings.blocked(context.guild_id).found_in(cleaned) else cleaned
+
+
+def name_of(context: Context, person: Author) -> str:
+    """A person's name as a post may show it, or "" if neither of their names may be said."""
+    return outbox.literal(sayable(context, person.display_name) or sayable(context, person.name))

@@ -1,0 +1,190 @@
+"""The one path from a request to a post, for all that makes Shaney speak.
+
+mention, chance, timer ─ Bot ────┐
+                                 ├─ Posting ─ engine.speaker ─ outbox
+/babble, /scene, /guess, /poster ┘
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import discord
+
+from shaney.bot import outbox, places
+from shaney.bot.outbox import Delivery, Guard
+from shaney.bot.places import GuildPlace
+from shaney.bot.sharing import Sharing
+from shaney.engine import Engine
+from shaney.engine.requests import Request
+from shaney.engine.speaker import SpeakResult
+from shaney.models import Place
+from shaney.voice import Utterance
+from shaney.wording import still_listening
+
+Send = Callable[[SpeakResult, Guard], Awaitable[Delivery]]
+
+POINTER = (
+    "I'm not switched on here. Someone with Manage Server can run `/shaney enable`, for this "
+    "channel or with `scope:server`."
+)
+PAUSED = "A moderator has paused me here for a while."
+_CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
+_NOTHING_TO_GO_ON = (
+    "I only talk here, and have too little to go on. An admin can share this channel with others, "
+    "with `/shaney settings shared:True`."
+)
+_SECONDS_BEFORE_TYPING = 0.3
+_MOST_ATTEMPTS = 2
+
+
+class Posting:
+    """Has the engine speak and sends the result, for mentions, commands and timers alike."""
+
+    def __init__(
+        self, engine: Engine, sharing: Sharing, is_in_touch: Callable[[discord.Guild], bool]
+    ) -> None:
+        self._engine = engine
+        self._sharing = sharing
+        self._is_in_touch = is_in_touch
+
+    def obstacle(self, place: GuildPlace) -> str | None:
+        """Why Shaney cannot speak in a place just now, or None if it can."""
+        if not (channel := self._engine.settings.enabled(places.channel_id(place))):
+            return POINTER
+        if self._engine.settings.is_paused(channel):
+            return PAUSED
+        if channel.mode == "listen":
+            return "I only listen in this channel."
+        missing = places.missing_to_post(place)
+        return f"I need {missing} to speak here." if missing else None
+
+    async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
+        """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
+        request = replace(request, emoji_ids=places.emoji_ids(place.guild))
+        for _ in range(_MOST_ATTEMPTS):
+            if self.obstacle(place):
+                break
+            channel = self._engine.settings.channel(place.guild.id, places.channel_id(place))
+            result = await self._engine.speaker.speak(
+                channel, self._sharing.sources(place), request
+            )
+            if not (result.utterance or request.asked):
+                break
+            delivery = await send(result, partial(self._may_post, place, result))
+            if not delivery.is_withdrawn:
+                self.note(channel.id, delivery.failure)
+                if result.utterance and delivery.post_id:
+                    self.record(place, delivery.post_id, result.utterance)
+                return None if delivery.failure else result
+        return None
+
+    async def speak_in(
+        self, place: GuildPlace, request: Request, reply_to: discord.Message | None = None
+    ) -> None:
+        """Speak in an ordinary message, and show that it is typing if that takes a while."""
+        typing = self._engine.runtime.spawn(_show_typing(place)) if request.asked else None
+
+        async def send(result: SpeakResult, guard: Guard) -> Delivery:
+            if typing:
+                typing.cancel()
+            return await _post(place, plain_words(result), reply_to, guard)
+
+        try:
+            await self.speak(place, request, send)
+        finally:
+            if typing:
+                typing.cancel()
+
+    async def react(self, place: GuildPlace, request: Request, message: discord.Message) -> bool:
+        """Answer a message with an emoji alone, and say whether there was one to add."""
+
+        async def send(result: SpeakResult, guard: Guard) -> Delivery:
+            assert result.utterance
+            return await outbox.react(message, result.utterance.text, guard)
+
+        if places.missing_to_react(place):
+            return False
+        return await self.speak(place, replace(request, form="emoji"), send) is not None
+
+    async def post(
+        self, place: GuildPlace, text: str, reply_to: discord.Message | None = None
+    ) -> bool:
+        """Post fixed words, such as a notice, and say whether they arrived."""
+        failure = (await _post(place, text, reply_to)).failure
+        self.note(places.channel_id(place), failure)
+        return not failure
+
+    async def post_if_allowed(
+        self, place: GuildPlace, text: str, view: discord.ui.View | None = None
+    ) -> bool:
+        """Post fixed words as long as Shaney may speak there, and say whether they arrived."""
+
+        async def may_speak() -> bool:
+            return not self.obstacle(place)
+
+        if not await may_speak():
+            return False
+        assert not isinstance(place, discord.ForumChannel)
+        delivery = await outbox.post(place, text, guard=may_speak, view=view)
+        self.note(places.channel_id(place), delivery.failure)
+        return delivery.post_id is not None
+
+    def record(self, place: GuildPlace, post_id: int, utterance: Utterance) -> None:
+        """Remember a post, for Sources and `/best`."""
+        self._engine.posts.add(post_id, _for_ranking(place), utterance)
+
+    def note(self, channel_id: int, failure: str | None) -> None:
+        """Record how a post in a channel went, for the log and `/shaney status`."""
+        health = self._engine.runtime.health
+        part = f"posting in {channel_id}"
+        if failure:
+            health.failing(part, f"Could not post in channel {channel_id}: {failure}")
+        else:
+            health.working(part)
+
+    def fault(self, channel_id: int) -> str | None:
+        """Why the last post in a channel failed, if it did."""
+        return self._engine.runtime.health.fault(f"posting in {channel_id}")
+
+    async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
+        return (
+            await self._engine.speaker.may_post(result)
+            and result.coverage.channel_ids <= self._sharing.sources(place)
+            and self._is_in_touch(place.guild)
+        )
+
+
+def _for_ranking(place: GuildPlace) -> Place:
+    """Where a post counts for `/best`. A private thread counts as a channel of its own."""
+    located = places.locate(place)
+    return located if places.feeds_its_channel(place) else located._replace(channel_id=place.id)
+
+
+def plain_words(result: SpeakResult) -> str:
+    """The text to post: the escaped utterance, or else why there is none."""
+    if result.utterance:
+        return outbox.escape(result.utterance.text)
+    if result.is_catching_up:
+        return _CATCHING_UP
+    return still_listening(result.message_count) if result.channel.learns else _NOTHING_TO_GO_ON
+
+
+async def _post(
+    place: GuildPlace, text: str, reply_to: discord.Message | None, guard: Guard | None = None
+) -> Delivery:
+    assert not isinstance(place, discord.ForumChannel)
+    can_reply = not places.missing_to_read_history(place)
+    return await outbox.post(place, text, reply_to if can_reply else None, guard)
+
+
+async def _show_typing(place: GuildPlace) -> None:
+    async def show() -> None:
+        assert not isinstance(place, discord.ForumChannel)
+        await place.typing()
+
+    await asyncio.sleep(_SECONDS_BEFORE_TYPING)
+    with suppress(*outbox.NETWORK_ERRORS):
+        await outbox.uninterrupted(show())

@@ -1,0 +1,68 @@
+"""A request for an utterance, and the way of speaking that answers it."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Literal
+
+from shaney.voice import (
+    Rules,
+    Utterance,
+    Voice,
+    emoji_reaction,
+    finish,
+    motto,
+    ramble,
+    remark,
+    reply,
+    scene,
+    typical_line,
+)
+
+_WORDS_IN_A_RAMBLE = 60
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request says what kind of utterance is wanted. Its texts are already cleaned."""
+
+    about: str | None = ""  # None means whatever was said last.
+    sentences: int = 1
+    exchange: tuple[str, ...] = ()  # Messages to reply to, in place of a topic.
+    opening: str = ""  # To be finished.
+    order: int | None = None  # For a rambling paragraph.
+    like: tuple[int, ...] = ()  # A member to imitate, or several for a scene.
+    asked: bool = True  # Unasked, silence is better than repeating itself.
+    emoji_ids: frozenset[int] | None = None  # The custom emoji that can be shown, if not all.
+    answering: int = 0  # The id of the message that it answers, which is no material for that.
+    form: Literal["motto", "typical", "emoji"] | None = None  # For a poster, /guess or a reaction.
+    accepts: Callable[[str], bool] | None = None  # A test that each sentence must pass.
+
+    @property
+    def topic(self) -> str:
+        """These are the words that someone has just asked about."""
+        return "\n".join([self.about or "", self.opening, *self.exchange[-1:]])
+
+
+def utter(
+    voice: Voice, rng: Random, request: Request, rules: Rules, cast: Sequence[Collection[int]]
+) -> Utterance | None:
+    """Speak in the way that a request asks. `cast` holds each imitated member's message ids."""
+    about = "\n".join(rules.talk) if request.about is None else request.about
+    if len(cast) > 1:
+        return scene(voice, rng, cast, about, rules)
+    if cast:
+        rules = replace(rules, only=cast[0])
+    if request.form == "motto":
+        return motto(voice, rng, about, rules)
+    if request.form == "typical":
+        return typical_line(voice, rng, rules)
+    if request.form == "emoji":
+        return emoji_reaction(voice, rng, request.exchange[-1], rules)
+    if request.exchange:
+        return reply(voice, rng, request.exchange, rules, may_react=request.asked)
+    if request.order:
+        return ramble(voice, rng, request.order, rules, _WORDS_IN_A_RAMBLE, about, request.opening)
+    if request.opening:
+        return finish(voice, rng, request.opening, about, rules, request.sentences)
+    return remark(voice, rng, about, rules, request.sentences)
