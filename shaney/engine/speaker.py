@@ -21,12 +21,14 @@ from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, MessageRef, Selection
 from shaney.store.messages import feed, selections
+from shaney.text.sentences import sentences
 from shaney.voice import RecentPosts, Rules, Utterance
 
 MOST_REQUESTS = 20  # To Discord, for one post.
 SECONDS_FOR_REQUESTS = 2.0
 _MOST_ATTEMPTS = 8
 _CAUTIOUS_ATTEMPTS = 2  # The last attempts use only messages that need no confirming.
+_ATTEMPTS_AT_NOVELTY = 3
 _RECENT_MESSAGES = 4
 _MOST_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have changed.
 _ATTEMPTS_FROM_THE_NEWEST = 3
@@ -70,6 +72,7 @@ class Speaker:
         requests_left = MOST_REQUESTS
         only_seen = False
         for attempt in range(1, _MOST_ATTEMPTS + 1):
+            posts = self._posts.get(channel.id)
             result = await self.draft(channel, channel_ids, request, only_seen=only_seen)
             if result.utterance is None:
                 return replace(result, is_catching_up=only_seen)
@@ -77,6 +80,8 @@ class Speaker:
             requests_left -= len(unseen)
             is_confirmed = not unseen or (requests_left >= 0 and await self._confirm(unseen))
             if is_confirmed and await self._is_current(result):
+                if attempt <= _ATTEMPTS_AT_NOVELTY and self._was_said_since(posts, result):
+                    continue
                 self._remember(channel.id, result.utterance)
                 return result
             if not is_confirmed or attempt == _MOST_ATTEMPTS - _CAUTIOUS_ATTEMPTS:
@@ -206,6 +211,13 @@ class Speaker:
         if gone is None:
             return None
         return gone | queued | self.runtime.intake.erasing.keys()
+
+    def _was_said_since(self, earlier: RecentPosts | None, result: SpeakResult) -> bool:
+        """Say whether a draft repeats a post that was made meanwhile, as in a burst of calls."""
+        posts = self._posts.get(result.channel.id)
+        if posts is None or posts is earlier or result.utterance is None:
+            return False
+        return any(map(posts.recalls, sentences(result.utterance.text)))
 
     def _remember(self, channel_id: int, utterance: Utterance) -> None:
         """Remember a post, so that the channel does not hear it again soon."""

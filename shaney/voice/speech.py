@@ -15,7 +15,7 @@ from shaney.voice.search.habits import Shape, draw_shape
 from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.reactions import LONGEST_REACTION, emoji_given, questions_back, reactions
+from shaney.voice.search.reactions import LONGEST_REACTION, emoji_given, is_stock_word, questions_back, reactions
 from shaney.voice.walks import endings, plain_walks, walks_through
 
 _ANSWER = Taste(whole=6, answers=4, funny=1)
@@ -61,7 +61,7 @@ def reply(
     if not prompt.length:
         return remark(voice, rng, "\n".join(exchange), rules)
     # "good night" asks for no sentence about the night.
-    is_pointed = prompt.is_pointed and not voice.word_stats.is_filler[prompt.subject]
+    is_pointed = prompt.is_pointed and not is_stock_word(pool, prompt.subject or 0)
     phrases = prompt.phrases if is_pointed or prompt.passed_over else []
     shape = draw_shape(pool)
     if prompt.asks:  # A question is no answer to a question.

@@ -17,6 +17,10 @@ def rights_of(user_id):
     return Permissions(manage_guild=user_id == ADMIN, manage_messages=user_id == ADMIN)
 
 
+def buttons_of(message):
+    return [button for row in message.get("components") or [] for button in row["components"]]
+
+
 class Interaction:
     """One command or press, and all that the bot has answered to it."""
 
@@ -64,8 +68,7 @@ class Interaction:
 
     @property
     def buttons(self):
-        rows = self.answers[-1].get("components") or []
-        return {button.get("label", "menu"): button for row in rows for button in row["components"]}
+        return {button.get("label", "menu"): button for button in buttons_of(self.answers[-1])}
 
     async def answered(self, seconds=20):
         await until(lambda: self.answers, seconds)
@@ -123,6 +126,7 @@ class Interaction:
             return self.original
         check_message(body)
         self.original = self.original | body
+        self.world.rewrite(self.original)
         self.answers.append(self.original)
         return self.original
 
@@ -139,6 +143,8 @@ class Interaction:
         check_message(body, bool(files))
         self.files += files
         if self.channel and not body.get("flags", 0) & _EPHEMERAL:
+            if files and not self.channel.allows("attach_files"):
+                raise RefusedError(403, 50013, "Missing Permissions")
             message = self.world.post(
                 self.channel, body, type=20, webhook_id=str(self.world.bot_id)
             )
@@ -150,7 +156,8 @@ class Interaction:
                 "type": 20,
                 "author": author,
             }
-        message = {"flags": 0} | message | body | {"attachments": []}
+        attachments = message.get("attachments", [])
+        message = {"flags": 0} | message | body | {"attachments": attachments}
         self.answers.append(message)
         return message
 
@@ -171,7 +178,7 @@ def command_data(world, name, options):
             resolved["roles"][str(value)], value = {"id": str(value), "name": "role"}, str(value)
         elif kinds[key] in (_USER_OPTION, _MENTIONABLE_OPTION):
             resolved["members"][str(value)] = world.membership(value) | {"permissions": "0"}
-            resolved["users"][str(value)], value = user(value), str(value)
+            resolved["users"][str(value)], value = user(value, value == world.bot_id), str(value)
         elif kinds[key] == _ATTACHMENT_OPTION:
             (filename, content), value = value, str(world.new_id())
             world.attachments[value], url = content, f"{world.url}/attachments/{value}"

@@ -9,10 +9,11 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 from discord import Permissions
+from emoji import is_emoji
 
 from tests.loopback import refusals
 from tests.loopback.gateway import TOKEN
-from tests.loopback.interactions import Interaction, command_data, rights_of
+from tests.loopback.interactions import Interaction, buttons_of, command_data, rights_of
 from tests.loopback.limits import BRISK_SECOND, ROOMY, Limits, RateLimitedError
 from tests.loopback.redirect import redirect
 from tests.loopback.refusals import RefusedError
@@ -97,9 +98,28 @@ class Discord(World):
         self._failures[operation] = [(status, code) for status in statuses]
 
     def post(self, channel, body, **more):
-        message = self.say(channel, body["content"], self.bot_id, **more)
+        attachments = [
+            each | {"id": str(self.new_id()), "size": 1, "url": self.url, "proxy_url": self.url}
+            for each in body.get("attachments") or []
+        ]
+        more |= {"attachments": attachments, "components": body.get("components") or []}
+        message = self.say(channel, body.get("content") or "", self.bot_id, **more)
         self.posts.append(message | {"request": body})
         return message
+
+    def rewrite(self, edited):
+        """Take in the bot's edit of a message, if it is a public one."""
+        channel = self.channels.get(int(edited["channel_id"]))
+        if channel and (message := channel.messages.get(int(edited["id"]))):
+            message |= {key: edited.get(key) for key in ("content", "components")}
+
+    async def press(self, post, label, by=MEMBER):
+        """Press a button of a public post, as it was when `post` was taken."""
+        (button,) = (each for each in buttons_of(post) if each["label"] == label)
+        data = {"custom_id": button["custom_id"], "component_type": button["type"]}
+        message = {key: value for key, value in post.items() if key != "request"}
+        channel = self.channels[int(post["channel_id"])]
+        return await Interaction(self, channel, by, None, 3, data, message).answered()
 
     # What the bot does
 
@@ -212,7 +232,22 @@ class Discord(World):
         self.delete(message)
         return {}
 
+    def _add_my_message_reaction(self, channel_id, message_id, emoji, **_):
+        channel = self._channel(channel_id)
+        if not (channel.allows("add_reactions") and channel.allows("read_message_history")):
+            raise RefusedError(403, 50013, "Missing Permissions")
+        if int(message_id) not in channel.messages:
+            raise RefusedError(404, 10008, "Unknown Message")
+        emoji = emoji.strip(":")
+        if not (is_emoji(emoji) or re.fullmatch(r"(a:)?\w+:\d+", emoji)):
+            raise RefusedError(400, 10014, "Unknown Emoji")
+        written = emoji if is_emoji(emoji) else f"<:{emoji}>"
+        self.react(channel.messages[int(message_id)], emoji=written, by=self.bot_id)
+        return {}
+
     def _get_member(self, guild_id, user_id, **_):
+        if int(user_id) in self.departed:
+            raise RefusedError(404, 10007, "Unknown Member")
         return {"user": user(int(user_id))} | self.membership(int(user_id))
 
     def _list_archived(self, channel_id, body, **_):
@@ -260,6 +295,7 @@ _ROUTES = {
     "get_message": r"GET channels/(\d+)/messages/(\d+)",
     "list_archived": r"GET channels/(\d+)/threads/archived/public",
     "delete_message": r"DELETE channels/(\d+)/messages/(\d+)",
+    "add_my_message_reaction": r"PUT channels/(\d+)/messages/(\d+)/reactions/([^/]+)/@me",
     "get_member": r"GET guilds/(\d+)/members/(\d+)",
     "get_channel": r"GET channels/(\d+)",
     "typing": r"POST channels/(\d+)/typing",

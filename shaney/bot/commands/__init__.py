@@ -32,6 +32,7 @@ def add_to(tree: app_commands.CommandTree[Client]) -> None:
     tree.add_command(play.babble)
     tree.add_command(play.scene)
     tree.add_command(guess.guess)
+    tree.add_command(play.poster_command)
     tree.add_command(posts.best)
     tree.add_command(status.help_command)
     tree.add_command(posts.sources)

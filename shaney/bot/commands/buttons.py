@@ -42,7 +42,7 @@ class _Pending(NamedTuple):
 
 _pending: dict[str, _Pending] = {}  # By the id of the interaction that asked.
 
-# A handler gets a press of a button that is there for anyone, and the key that the button was given.
+# A handler gets a press of a button that is there for anyone, and that button's key.
 Handler = Callable[[Context, str], Coroutine[None, None, None]]
 _handlers: dict[str, Handler] = {}
 

@@ -24,7 +24,7 @@ from shaney.errors import ShaneyError
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.voice import Utterance
 
-SECONDS_TO_GUESS = 60
+_SECONDS_TO_GUESS = 60
 _MOST_CHOICES = 4
 _MOST_TRIED = 20  # Some will have left the server, or have said too little.
 _MOST_WINNERS_NAMED = 15
@@ -77,7 +77,7 @@ class _Round:
         try:
             await self._ask()
             if self._posted:
-                await self.context.engine.runtime.spawn(asyncio.sleep(SECONDS_TO_GUESS))
+                await self.context.engine.runtime.spawn(_wait_for_guesses())  # A stop cancels it.
         finally:
             del _rounds[self.context.id]
         if self._posted:
@@ -101,7 +101,7 @@ class _Round:
 
     async def _show(self, line: Utterance, guard: Guard) -> Delivery:
         context = self.context
-        end = f"<t:{context.engine.now() // SECOND + SECONDS_TO_GUESS:.0f}:R>"
+        end = f"<t:{context.engine.now() // SECOND + _SECONDS_TO_GUESS}:R>"
         text = (
             f"[Imitation: nobody really said this]\n{outbox.escape(line.text)}\n\n"
             f"**Whose voice is that?** You get one guess. The answer comes {end}."
@@ -152,6 +152,10 @@ class _Round:
             return all(answers) and await guard()
 
         return allows
+
+
+async def _wait_for_guesses() -> None:
+    await asyncio.sleep(_SECONDS_TO_GUESS)
 
 
 async def _choose_members(context: Context) -> dict[str, discord.Member]:

@@ -1,5 +1,6 @@
-"""The commands that anyone can play with: /babble and /scene."""
+"""The commands that anyone can play with: /babble, /scene and /poster."""
 
+import io
 from collections.abc import Callable
 from itertools import cycle
 from typing import Literal
@@ -7,12 +8,14 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from shaney.bot import outbox
+from shaney.bot import outbox, places, poster
 from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.commands.performing import Show, name_of, perform, sayable
 from shaney.bot.messages import is_newcomer
 from shaney.engine.requests import Request
 from shaney.errors import ShaneyError
+from shaney.voice import Utterance
+from shaney.bot.outbox import Delivery, Guard
 
 _CHAIN_ORDERS = {"classic": 2, "wild": 1}
 _NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
@@ -20,6 +23,17 @@ _TOO_LITTLE = "They have said too little here for me to imitate. Try again after
 _TOO_LITTLE_FOR_A_SCENE = (
     "One of them has said too little here for me to imitate. Try again after more chat."
 )
+_UNDRAWABLE = {
+    poster.Obstacle.NEEDS_EXTRA: (
+        "I have no font for Chinese, Japanese or Korean. Whoever hosts me can add one, by "
+        "installing `shaney[fonts]`."
+    ),
+    poster.Obstacle.SCRIPT: "I have no font for the letters that this channel is written in.",
+    poster.Obstacle.UNSUITED: (
+        "All that I could think of was too long for a poster, or had emoji or signs that I have no "
+        "font for. Try again after more chat."
+    ),
+}
 
 
 @app_commands.command(description="Say something in this channel's voice")
@@ -98,6 +112,35 @@ async def scene(
         imitated=cast,
         explain_silence=lambda: _TOO_LITTLE_FOR_A_SCENE,
     )
+
+
+@app_commands.command(name="poster", description="A new saying of mine, as a motivational poster")
+@app_commands.describe(about="What it should be about")
+@app_commands.guild_only()
+@app_commands.guild_install()
+async def poster_command(interaction: Interaction, about: app_commands.Range[str, 1, 2000] = "") -> None:
+    context = Context.of(interaction)
+    if refusal := context.bot.refusal(context.place, context.user):
+        raise ShaneyError(refusal)
+    if missing := places.missing_to_attach(context.place):
+        raise ShaneyError(f"I need {missing} here, to post a picture.")
+    obstacles: set[poster.Obstacle] = set()
+
+    def can_be_drawn(sentence: str) -> bool:
+        if obstacle := poster.obstacle(sentence):
+            obstacles.add(obstacle)
+        return not obstacle
+
+    def explain_silence() -> str | None:
+        return next((why for each, why in _UNDRAWABLE.items() if each in obstacles), None)
+
+    async def show(saying: Utterance, guard: Guard) -> Delivery:
+        picture = io.BytesIO(await poster.draw(saying.text, context.engine.rng))
+        file = discord.File(picture, f"poster{poster.SUFFIX}", description=saying.text)
+        return await context.respond("", private=False, guard=guard, file=file)
+
+    request = Request(form="motto", accepts=can_be_drawn)
+    await perform(context, request, show, topic=about, explain_silence=explain_silence)
 
 
 def _showing(context: Context, present: Callable[[str], str]) -> Show:

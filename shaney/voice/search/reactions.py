@@ -66,12 +66,19 @@ def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]
     uses: dict[str, dict[int, int]] = defaultdict(dict)  # By emoji and author: a message's id.
     for message in answers.messages[answers.fits >= _LEAST_FIT_FOR_EMOJI]:
         own = sentences.first_in[message] + np.arange(sentences.count_in[message])
-        text = " ".join(voice.chain.spell(ranges(sentences.starts[own], sentences.lengths[own])))
+        positions = ranges(sentences.starts[own], sentences.lengths[own])
+        text = " ".join(voice.chain.spell(positions.tolist()))
         for emoji in [*sorted(distinct_emoji_list(text)), *re.findall(CUSTOM_EMOJI, text)]:
             uses[emoji].setdefault(conversation.authors[message], int(conversation.ids[message]))
     common = [emoji for emoji in uses if len(uses[emoji]) >= _MEMBERS]
     common.sort(key=lambda emoji: -len(uses[emoji]) * pool.rng.uniform(_LEAST_LUCK, 1))
     return [(emoji, tuple(uses[emoji].values())[:_MEMBERS]) for emoji in common]
+
+
+def is_stock_word(pool: Pool, word: int) -> bool:
+    """Tell whether a word is a filler that three members have each sent on its own."""
+    alone = [BOUNDARY, word, BOUNDARY]
+    return bool(pool.voice.word_stats.is_filler[word] and pool.witnesses(alone, _MEMBERS))
 
 
 def _vouched_for(pool: Pool, found: Iterable[int]) -> Iterator[Reaction]:

@@ -16,7 +16,7 @@ async def test_a_scene_needs_consent_and_keeps_each_to_their_own_words(discord, 
         discord.say(room, line.upper(), OTHER_MEMBER)
     cast = {"by": MEMBER, "first": MEMBER, "second": OTHER_MEMBER}
     refusal = await discord.command(room, "scene", **cast)
-    assert refusal.is_private and f"<@{OTHER_MEMBER}> can allow it with `/privacy" in refusal.text
+    assert refusal.is_private and f"Yet to allow it: <@{OTHER_MEMBER}>." in refusal.text
     for who in (OTHER_MEMBER, ADMIN):
         await discord.command(room, "privacy imitation", by=who, allow=True)
     assert "too little" in (await discord.command(room, "scene", **cast, third=ADMIN)).text
@@ -80,6 +80,40 @@ async def test_its_name_at_either_end_is_a_mention(discord, room, idle_host):
     assert await host.stored(room) == CHAT + chat + told
     assert len(discord.posts) == 1 + len(calls)
     assert sum("piano" in post for post in discord.posts_in(room)) >= 3
+
+
+async def test_a_burst_of_mentions_gets_different_answers(discord, room, host):
+    await host.enable(room)
+    for _ in range(4):
+        discord.say(room, f"<@{discord.bot_id}> what about the soup?")
+    await until(lambda: len(discord.posts) == 5)
+    assert len(set(discord.posts_in(room))) == 5
+
+
+async def test_a_poster_is_a_picture_of_a_new_sentence(discord, room, host):
+    await host.enable(room)
+    answer = await discord.command(room, "poster", about="soup, written by the caller")
+    (attachment,) = discord.posts[-1]["attachments"]
+    assert not answer.is_private and answer.files[0].startswith(b"\x89PNG")
+    assert "soup" in attachment["description"] and "caller" not in attachment["description"]
+    assert_original(attachment["description"], CHAT)
+    assert "soup" in (await discord.use_menu("Sources", discord.posts[-1], **READER)).text
+
+
+async def test_a_poster_passes_over_what_cannot_be_drawn(discord, room, host):
+    await host.enable(room, [*CHAT[:45], *(f"{line} שלום" for line in CHAT[45:])])
+    await discord.command(room, "poster", about="שלום")
+    assert discord.posts[-1]["attachments"][0]["description"].isascii()
+
+
+async def test_a_poster_says_in_private_what_is_missing(discord, room, host):
+    await host.enable(room, [f"{line} שלום" for line in CHAT])
+    answer = await discord.command(room, "poster")
+    assert answer.is_private and "no font for the letters" in answer.text
+    discord.deny(room, attach_files=True)
+    answer = await discord.command(room, "poster")
+    assert answer.is_private and "Attach Files" in answer.text
+    assert not (await discord.command(room, "babble")).is_private
 
 
 async def test_help_shows_what_the_caller_can_do(discord, room, host):

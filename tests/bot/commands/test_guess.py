@@ -1,0 +1,172 @@
+"""/guess, and consent in one press."""
+
+import asyncio
+import re
+
+import pytest
+from discord import Permissions
+
+from shaney.bot.commands import guess
+from tests.loopback.interactions import buttons_of
+from tests.loopback.world import ADMIN, BOT, MEMBER, OTHER_MEMBER
+from tests.shared import CHAT
+from tests.voice.speaking import assert_original
+from tests.waiting import until
+
+ANN, BOB, CAT = MEMBER, OTHER_MEMBER, ADMIN
+NAMES = {ANN: "Ann Lee", BOB: "Bob", CAT: "Cat"}
+PET_WORDS = {ANN: "honestly", BOB: "mate", CAT: "darling"}
+
+
+@pytest.fixture
+def reveal(monkeypatch):
+    """An event that stands in for the end of the minute."""
+    is_over = asyncio.Event()
+
+    async def wait():
+        await is_over.wait()
+        is_over.clear()
+
+    monkeypatch.setattr(guess, "_wait_for_guesses", wait)
+    return is_over.set
+
+
+@pytest.fixture
+async def friends(discord, room, host):
+    """Three members, each with a pet word and a habit of naming themselves. Two allow imitation."""
+    discord.nicknames = dict(NAMES)
+    await host.enable(room, [])
+    for number, line in enumerate(CHAT):
+        author = list(NAMES)[number % 3]
+        ending = f"says {NAMES[author].split()[0]}" if number % 4 == 0 else PET_WORDS[author]
+        discord.say(room, f"{line.rstrip('.?!')} {ending}", author)
+    for author in (ANN, BOB):
+        await discord.command(room, "privacy imitation", allow=True, by=author)
+
+
+def line_of(post):
+    return post["content"].split("\n")[1]
+
+
+def author_of(post):
+    (author,) = (author for author, word in PET_WORDS.items() if word in line_of(post))
+    return author
+
+
+async def test_a_round_is_played_in_private_and_revealed_in_public(discord, room, friends, reveal):
+    asked = await discord.command(room, "guess", by=CAT)
+    post = discord.posts[-1]
+    assert asked.text.startswith("[Imitation") and set(asked.buttons) == {"Ann Lee", "Bob"}
+    right = NAMES[author_of(post)]
+    (wrong,) = set(asked.buttons) - {right}
+    assert (await discord.press(post, right, by=CAT)).is_private
+    assert (await discord.press(post, wrong, by=ANN)).is_private
+    assert "had your guess" in (await discord.press(post, right, by=ANN)).text
+    assert "no record" in (await discord.use_menu("Sources", post)).text
+    assert len(discord.posts_in(room)) == 2  # The notice, and the round.
+
+    reveal()
+    await asked.says(f"**It was {right}.** Right, 1 of 2: Cat")
+    assert line_of(post) in asked.text and "over" in (await discord.press(post, right, by=BOB)).text
+    await until(lambda: discord.requests["get_message"])
+    assert "made of" in (await discord.use_menu("Sources", post, rights=Permissions.all())).text
+    assert "Whose voice" in (await asked.press("Another round", by=BOB)).text
+    assert "begun already" in (await asked.press("Another round", by=ANN)).text
+
+
+async def test_lines_are_new_and_typical_and_name_nobody(discord, room, friends, reveal):
+    lines = [line_of((await discord.command(room, "guess")).answers[0]) for _ in range(8)]
+    assert not any(re.search(r"\b(Ann|Bob|Cat|darling)\b", line) for line in lines)
+    assert sum("honestly" in line or "mate" in line for line in lines) >= 6
+    written = [message["content"] for message in room.messages.values() if not message["type"]]
+    for line in lines:
+        assert_original(line, written)
+
+
+@pytest.mark.parametrize("change", ["withdraw", "optout", "erase", "block", "pause"])
+async def test_a_round_is_called_off_if_its_line_could_no_longer_be_posted(
+    discord, room, host, friends, reveal, change
+):
+    asked = await discord.command(room, "guess")
+    post = dict(discord.posts[-1])
+    author = author_of(post)
+    if change == "withdraw":
+        await discord.command(room, "privacy imitation", allow=False, by=author)
+    elif change == "optout":
+        await host.confirm(room, "privacy optout", by=author)
+    elif change == "erase":
+        await host.confirm(room, "shaney forget", member=author)
+    elif change == "block":
+        await discord.command(room, "shaney block", word=PET_WORDS[author])
+    else:
+        await discord.command(room, "shaney pause", minutes=5)
+    reveal()
+    await asked.says("round is off")
+    assert line_of(post) not in asked.text and NAMES[author] not in asked.text
+
+
+async def test_after_a_restart_the_round_is_over(discord, room, host, friends):
+    await discord.command(room, "guess")
+    await host.restart()
+    answer = await discord.press(discord.posts[-1], "Bob")
+    assert answer.is_private and "round is over" in answer.text
+
+
+@pytest.mark.parametrize("case", ["left", "said too little", "said it elsewhere"])
+async def test_only_members_who_could_be_imitated_here_are_choices(
+    discord, room, host, friends, case
+):
+    other = CAT if case == "left" else CAT + 1
+    await discord.command(room, "privacy imitation", allow=True, by=other)
+    if case == "left":
+        discord.departed.add(other)
+    elif case == "said too little":
+        discord.say(room, "hello there everyone", other)
+    else:
+        elsewhere = discord.add_channel(room.guild_id)
+        await host.enable(elsewhere, [])
+        for line in CHAT:
+            discord.say(elsewhere, line, other)
+    assert set((await discord.command(room, "guess")).buttons) == {"Ann Lee", "Bob"}
+
+
+async def test_names_on_buttons_are_filtered_and_told_apart(discord, room, friends):
+    await discord.command(room, "privacy imitation", allow=True, by=CAT)
+    await discord.command(room, "shaney block", word="turnip")
+    discord.nicknames = {ANN: "Twin", BOB: "Twin", CAT: "Turnip"}
+    labels = set((await discord.command(room, "guess")).buttons)
+    assert labels in ({"Twin", "user0", "user2"}, {"Twin", "user1", "user2"})
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [("guess", {}), ("babble", {"like": CAT}), ("scene", {"first": ANN, "second": CAT})],
+)
+async def test_an_invitation_gets_consent_in_one_press(
+    discord, room, host, friends, command, options
+):
+    await discord.command(room, "privacy imitation", allow=False, by=BOB)
+    refusal = await discord.command(room, command, by=ANN, **options)
+    assert refusal.is_private
+    assert "is posted" in (await refusal.press("Post an invitation")).text
+    invitation = discord.posts[-1]
+    assert "every server" in invitation["content"] and "allow:False" in invitation["content"]
+    assert "<@" not in invitation["content"]
+    await host.restart()
+    pressed = await discord.press(invitation, "Allow imitation", by=CAT)
+    assert pressed.is_private and buttons_of(room.messages[int(invitation["id"])])
+    assert not await host.engine.members.allows_imitation(BOB)
+    await host.caught_up(room)
+    assert (await discord.command(room, command, by=ANN, **options)).text.startswith("[Imitation")
+
+
+async def test_no_invitation_is_posted_during_a_pause(discord, room, friends):
+    refusal = await discord.command(room, "babble", like=CAT, by=ANN)
+    await discord.command(room, "shaney pause", minutes=5)
+    assert "paused" in (await refusal.press("Post an invitation")).text
+    assert len(discord.posts_in(room)) == 1
+
+
+async def test_a_scene_with_a_bot_is_refused_as_such(discord, room, friends):
+    refusal = await discord.command(room, "scene", first=CAT, second=BOT, by=ANN)
+    assert "nothing from bots" in refusal.text and not refusal.buttons
