@@ -15,7 +15,13 @@ from shaney.voice.search.habits import Shape, draw_shape
 from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.reactions import LONGEST_REACTION, emoji_given, is_stock_word, questions_back, reactions
+from shaney.voice.search.reactions import (
+    LONGEST_REACTION,
+    emoji_given,
+    is_stock_word,
+    questions_back,
+    reactions,
+)
 from shaney.voice.walks import endings, plain_walks, walks_through
 
 _ANSWER = Taste(whole=6, answers=4, funny=1)
@@ -66,7 +72,8 @@ def reply(
     shape = draw_shape(pool)
     if prompt.asks:  # A question is no answer to a question.
         shape = shape._replace(asks=False)
-    if may_react and not phrases and _add_brief_reply(pool, prompt, draft, shape):
+    may_be_brief = may_react and (not phrases or voice.word_stats.is_filler[prompt.subject])
+    if may_be_brief and _add_brief_reply(pool, prompt, draft, shape):
         return draft.finish()
 
     aim = Aim(shape, phrases[0] if phrases else draw_running_joke(pool))

@@ -13,6 +13,7 @@ LAYERS = [
     "walks",
     "draft",
     "speech",
+    "imitation",
     "__init__",
 ]
 

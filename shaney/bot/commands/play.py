@@ -12,10 +12,10 @@ from shaney.bot import outbox, places, poster
 from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.commands.performing import Show, name_of, perform, sayable
 from shaney.bot.messages import is_newcomer
+from shaney.bot.outbox import Delivery, Guard
 from shaney.engine.requests import Request
 from shaney.errors import ShaneyError
 from shaney.voice import Utterance
-from shaney.bot.outbox import Delivery, Guard
 
 _CHAIN_ORDERS = {"classic": 2, "wild": 1}
 _NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
@@ -26,7 +26,7 @@ _TOO_LITTLE_FOR_A_SCENE = (
 _UNDRAWABLE = {
     poster.Obstacle.NEEDS_EXTRA: (
         "I have no font for Chinese, Japanese or Korean. Whoever hosts me can add one, by "
-        "installing `shaney[fonts]`."
+        f"installing `{poster.EXTRA}`."
     ),
     poster.Obstacle.SCRIPT: "I have no font for the letters that this channel is written in.",
     poster.Obstacle.UNSUITED: (
@@ -118,7 +118,9 @@ async def scene(
 @app_commands.describe(about="What it should be about")
 @app_commands.guild_only()
 @app_commands.guild_install()
-async def poster_command(interaction: Interaction, about: app_commands.Range[str, 1, 2000] = "") -> None:
+async def poster_command(
+    interaction: Interaction, about: app_commands.Range[str, 1, 2000] = ""
+) -> None:
     context = Context.of(interaction)
     if refusal := context.bot.refusal(context.place, context.user):
         raise ShaneyError(refusal)

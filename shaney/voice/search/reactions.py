@@ -76,9 +76,10 @@ def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]
 
 
 def is_stock_word(pool: Pool, word: int) -> bool:
-    """Tell whether a word is a filler that three members have each sent on its own."""
-    alone = [BOUNDARY, word, BOUNDARY]
-    return bool(pool.voice.word_stats.is_filler[word] and pool.witnesses(alone, _MEMBERS))
+    """Tell whether a word is a filler with which three members have each opened a sentence."""
+    return bool(
+        pool.voice.word_stats.is_filler[word] and pool.witnesses([BOUNDARY, word], _MEMBERS)
+    )
 
 
 def _vouched_for(pool: Pool, found: Iterable[int]) -> Iterator[Reaction]:

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from discord import Permissions
 
 from tests.loopback.world import ADMIN, MEMBER, OTHER_MEMBER
 from tests.shared import CHAT
@@ -97,7 +98,8 @@ async def test_a_poster_is_a_picture_of_a_new_sentence(discord, room, host):
     assert not answer.is_private and answer.files[0].startswith(b"\x89PNG")
     assert "soup" in attachment["description"] and "caller" not in attachment["description"]
     assert_original(attachment["description"], CHAT)
-    assert "soup" in (await discord.use_menu("Sources", discord.posts[-1], **READER)).text
+    sources = await discord.use_menu("Sources", discord.posts[-1], rights=Permissions.all())
+    assert "soup" in sources.text
 
 
 async def test_a_poster_passes_over_what_cannot_be_drawn(discord, room, host):
