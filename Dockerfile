@@ -4,7 +4,7 @@ RUN pip install --no-cache-dir uv
 WORKDIR /src
 COPY pyproject.toml uv.lock README.md LICENSE ./
 COPY shaney shaney
-RUN UV_PROJECT_ENVIRONMENT=/opt/shaney uv sync --frozen --no-dev --no-editable --extra postgres --compile-bytecode
+RUN UV_PROJECT_ENVIRONMENT=/opt/shaney uv sync --frozen --no-dev --no-editable --extra postgres --extra fonts --compile-bytecode
 
 FROM python:3.13-slim
 COPY --from=build /opt/shaney /opt/shaney

@@ -1,6 +1,7 @@
 """The commands that anyone can play with: /babble, /scene and /poster."""
 
 import io
+import logging
 from collections.abc import Callable
 from itertools import cycle
 from typing import Literal
@@ -14,8 +15,10 @@ from shaney.bot.commands.performing import Show, name_of, perform, sayable
 from shaney.bot.messages import is_newcomer
 from shaney.bot.outbox import Delivery, Guard
 from shaney.engine.requests import Request
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, UnavailableError
 from shaney.voice import Utterance
+
+log = logging.getLogger(__name__)
 
 _CHAIN_ORDERS = {"classic": 2, "wild": 1}
 _NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
@@ -137,7 +140,11 @@ async def poster_command(
         return next((why for each, why in _UNDRAWABLE.items() if each in obstacles), None)
 
     async def show(saying: Utterance, guard: Guard) -> Delivery:
-        picture = io.BytesIO(await poster.draw(saying.text, context.engine.rng))
+        try:
+            picture = io.BytesIO(await poster.draw(saying.text, context.engine.rng))
+        except UnavailableError as error:
+            log.warning("%s", error)
+            raise ShaneyError("I couldn't draw that. The host's log has the details.") from error
         file = discord.File(picture, f"poster{poster.SUFFIX}", description=saying.text)
         return await context.respond("", private=False, guard=guard, file=file)
 
