@@ -1,29 +1,69 @@
-"""Calling the bot by name, as in "shaney, hello" and "thanks shaney!"."""
+"""Calling the bot by name, as in "shaney, hello", "hey shaney what's up" and "你好shaney".
+
+The lists of words are model-written.
+"""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from shaney.text.cleaning import is_command
-from shaney.text.patterns import CUSTOM_EMOJI
+from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, Pattern
 
-# "shaney, hello", but not "shaney's" or "shaney.py"
-_AFTER_AN_OPENING = r"(?![\w'’-]|\.\w)[,:!]?"
+_GREETING = r"""
+    he+y+a? | hi+ (?: ya )? | hello+ | yo+ | oi+ | sup | howdy | dear | ok (?: ay )? | gm | gn
+  | thanks | thank[ ]you | (?: good[ ] )? (?: morning | afternoon | evening | night )
+  | hallo | moin | servus | huhu | danke | guten?[ ] (?: morgen | tag | abend | nacht )
+  | hola+ | oye | ey | gracias | buen[oa]s (?: [ ] (?: d[ií]as | tardes | noches ) )?
+  | salut | bonjour | bonsoir | coucou | merci | ciao | hej | hoi | cześć | merhaba | selam
+  | ol[aá] | opa | e[ ]a[ií] | obrigad[oa] | bom[ ]dia | boa[ ] (?: tarde | noite )
+  | привет | привіт | здравствуй (?: те )? | эй | слушай | спасибо | доброе[ ]утро | добрый[ ] \w+
+  | こんにちは | こんばんは | おはよう | ねえ | ねぇ | おい | やあ | 你好 | 嗨 | 喂 | 안녕 | 야
+  | مرحبا | يا | שלום | היי
+"""
+_HELP = {"help", "hilfe", "ayuda", "aide", "ajuda", "помощь", "ヘルプ"}
+
+# In these scripts a name is written right against the next word, or has a particle attached.
+_GLUED = rf"{UNSPACED}\p{{Hangul}}"
+_LETTER = rf"[^\W{_GLUED}]"
+_HONORIFIC = r"(?: さん | くん | ちゃん | さま | 様 | 君 | [야아님씨] \b )"
+_COMMA = r"[,，、،]"
+_STOP = r"[,，、،:：;!！?？؟.。…—]"
 # "thanks shaney!", or with an emoticon or an emoji after it
-_AT_THE_END = rf"(?=(?:{CUSTOM_EMOJI}|<3|[:;=]-?[dpo3]\b|\bxd\b|\W){{0,9}}+\Z)"
+_THE_END = rf"(?= (?: {CUSTOM_EMOJI} | <3 | [:;=]-?[dpo3]\b | \bxd\b | \W ){{0,9}}+ \Z )"
 
 
 def without_name(text: str, names: Iterable[str]) -> str | None:
-    """Return a text less the name that opens or ends it, or None if none of them does."""
+    """Return a text less the name by which it calls someone, or None if it calls by none.
+
+    A name calls at the start or the end, after an opening greeting, or set off by punctuation.
+    """
     for name in names:
         if name.lower() in text.lower():
-            called = rf"\*{{0,3}}@?{re.escape(name)}\*{{0,3}}+"
-            opens = rf"\A{called}{_AFTER_AN_OPENING}"
-            ends = rf"(?:,?\s|,){called}{_AT_THE_END}"
-            rest, count = re.subn(f"(?i){opens}|{ends}", "", text)
-            if count and not is_command(text):
+            rest = _call(name).sub("", text)
+            if rest != text and not is_command(text):
                 return f" {rest}"
     return None
 
 
 def asks_for_help(cleaned: str) -> bool:
-    return cleaned.lower().rstrip("?!.") == "help"
+    return cleaned.lower().strip("¿¡?!.？！。") in _HELP
+
+
+@lru_cache(maxsize=1024)
+def _call(name: str) -> Pattern:
+    """A pattern for the part of a text that only calls a name. What is before a \\K stays."""
+    # Not "shaney's", "shaney-like" or "shaney.py"
+    called = rf"""
+        \*{{0,3}} @? {re.escape(name)} \*{{0,3}}+ {_HONORIFIC}?+
+        (?! {_LETTER} | ['’-] | \.{_LETTER} )
+    """
+    return Pattern(
+        rf"""(?ix)
+          \A [¿¡]? \K {called} (?: {_COMMA} | [:!：！] )? [ ]*
+        | \A [¿¡]? (?: {_GREETING} ) \K (?: {_COMMA}? [ ] | {_COMMA} | (?<! {_LETTER} ) ) {called}
+        | (?: {_COMMA}? \s [¿¡]? | {_COMMA} | (?<= [{_GLUED}！？。] ) ) {called} {_THE_END}
+        | {_COMMA} [ ]? {called} (?= [ ]? {_STOP} )
+        | {_STOP} [ ]? [¿¡]? \K (?<= [ ¿¡！？。] ) {called} (?: {_COMMA} | [!！] ) [ ]*
+        """
+    )
