@@ -18,8 +18,8 @@ _CHANCE_PERCENT = 2
 _TIMER, _CHANCE = "Turn on the timer", "Turn on chance"
 _OFFERS = {
     _TIMER: (
-        f"The **timer** is off. With it, I post {_TIMER_MINUTES} minutes after people start to talk, "
-        "and never into a silent room."
+        f"The **timer** is off. With it, I post {_TIMER_MINUTES} minutes after people start to "
+        "talk, and never into a silent room."
     ),
     _CHANCE: f"**Chance** is off. With it, I chime in unasked on {_CHANCE_PERCENT}% of messages.",
 }
