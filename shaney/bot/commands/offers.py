@@ -83,11 +83,9 @@ def _turn_on(press: Context, channel: Channel, label: str) -> None:
 def _buttons(context: Context, labels: list[str], action: buttons.Action) -> discord.ui.View:
     """A row of plain buttons for an admin. Their action learns from `_pressed` which it was."""
     key = buttons._register(context, ADMIN, action)
-    view = discord.ui.View()
-    for label in labels:
-        view.add_item(discord.ui.Button(label=label, custom_id=f"{label}:{key}"))
-    view.stop()  # Presses are matched by `buttons`.
-    return view
+    return buttons.row(
+        *(discord.ui.Button(label=label, custom_id=f"{label}:{key}") for label in labels)
+    )
 
 
 def _pressed(press: Context) -> str:
