@@ -12,6 +12,7 @@ from shaney.clock import DAY, FOREVER
 from shaney.text.blocklist.blocklist import Filter
 
 Mode = Literal["both", "listen", "talk"]
+Language = str  # A code, such as "de".
 
 UNKNOWN_TIME = 0
 LONGEST_TENURE_KEPT = 7 * DAY
@@ -132,6 +133,8 @@ class Server:
     ignored_members: frozenset[int] = frozenset()
     ignored_roles: frozenset[int] = frozenset()
     paused_until: int = 0  # For where it is not enabled. Enabled channels have their own.
+    language: Language | None = None  # None was never set, and acts as English.
+    allowed: frozenset[str] = frozenset()  # Words that may be said in spite of the filter.
 
     def ignores(self, user_id: int, role_ids: Iterable[int]) -> bool:
         return user_id in self.ignored_members or not self.ignored_roles.isdisjoint(role_ids)

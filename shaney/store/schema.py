@@ -61,6 +61,8 @@ guilds = Table(
     Column("paused_until", BigInteger, nullable=False, server_default="0"),
     Column("bot_role_id", BigInteger),
     Column("bot_names", JSON),
+    Column("language", String),
+    Column("allowed", LargeBinary),
 )
 
 # Each channel's settings, and how far its history has been read.

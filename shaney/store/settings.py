@@ -29,6 +29,7 @@ GRACE = 7 * DAY  # How long a server's data outlives the bot's removal from it.
 
 _CHANNEL_FIELDS = stored_fields(Channel, channels, except_for=["was_ever_enabled"])
 _SERVER_FIELDS = stored_fields(Server, guilds, except_for=["id"])
+_SEALED_LISTS = ("blocked", "allowed")
 _CHANNELS = select_fields(Channel, channels, was_ever_enabled=channels.c.learn_from != FOREVER)
 _SERVERS = select_fields(Server, guilds)
 _MEMBERS = select_fields(Member, members)
@@ -177,9 +178,10 @@ def _channel_row(channel: Channel) -> dict[str, object]:
 def all_servers(session: Session) -> list[Server]:
     servers = []
     for row in session.sql.execute(_SERVERS):
-        blocked = session.cipher.open(row.blocked) if row.blocked else ""
         values = row._asdict()
-        values["blocked"] = frozenset(blocked.splitlines())
+        for name in _SEALED_LISTS:
+            lines = session.cipher.open(values[name]) if values[name] else ""
+            values[name] = frozenset(lines.splitlines())
         values["ignored_members"] = frozenset(row.ignored_members or ())
         values["ignored_roles"] = frozenset(row.ignored_roles or ())
         servers.append(Server(**values))
@@ -188,7 +190,8 @@ def all_servers(session: Session) -> list[Server]:
 
 def save_server(session: Session, server: Server) -> None:
     values = {name: getattr(server, name) for name in _SERVER_FIELDS}
-    values["blocked"] = session.cipher.seal_one("\n".join(sorted(server.blocked)))
+    for name in _SEALED_LISTS:
+        values[name] = session.cipher.seal_one("\n".join(sorted(values[name])))
     values["ignored_members"] = sorted(server.ignored_members)
     values["ignored_roles"] = sorted(server.ignored_roles)
     insert_new(session.sql, guilds, [{"id": server.id}])

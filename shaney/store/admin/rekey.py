@@ -21,6 +21,7 @@ def reseal(session: Session, new: Cipher, advance: Callable[[int], None]) -> Non
     session.sql.execute(update(state).values(id_key=new.seal_one(session.cipher.id_key)))
     session.sql.execute(update(key_check).values(sealed=new.seal_one(KEY_CHECK_TEXT)))
     _reseal_column(session, new, guilds.c.blocked)
+    _reseal_column(session, new, guilds.c.allowed)
     _reseal_column(session, new, audit.c.detail)
     _reseal_texts(session, new, advance)
 

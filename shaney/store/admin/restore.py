@@ -182,9 +182,12 @@ def _take_stricter_choices(present: Session, backup: Session, taken_at: int) -> 
 
 
 def _stricter(then: Server, now: Server) -> Server:
+    blocked = then.blocked | now.blocked
     return replace(
         now,
-        blocked=then.blocked | now.blocked,
+        blocked=blocked,
+        allowed=(then.allowed | now.allowed) - blocked,
+        language=now.language or then.language,
         filter=then.filter if now.filter == Server.filter else now.filter,
         newcomers=then.newcomers if now.newcomers is None else now.newcomers,
         ignored_members=then.ignored_members | now.ignored_members,

@@ -1,6 +1,7 @@
 """Uploads become provisional, imports can be from their own channel, and restores are announced.
 
 Messages gain a count of laughs, and those that call the bot are learned from this moment on.
+Servers gain a language, and words that they allow.
 """
 
 import sqlalchemy as sa
@@ -25,6 +26,8 @@ def upgrade() -> None:
     op.add_column(
         "guilds", sa.Column("paused_until", sa.BigInteger, nullable=False, server_default="0")
     )
+    op.add_column("guilds", sa.Column("language", sa.String))
+    op.add_column("guilds", sa.Column("allowed", sa.LargeBinary))
     _add_uploads()
     _add_origins()
     _add_laughs()
