@@ -31,6 +31,7 @@ POINTER = (
     "channel or with `scope:server`."
 )
 PAUSED = "A moderator has paused me here for a while."
+FILTERED = "All that I could think of has a word that is blocked or filtered in this server."
 _CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
 _NOTHING_TO_GO_ON = (
     "I only talk here, and have too little to go on. An admin can share this channel with others, "
@@ -169,6 +170,8 @@ def plain_words(result: SpeakResult) -> str:
         return outbox.escape(result.utterance.text)
     if result.is_catching_up:
         return _CATCHING_UP
+    if result.is_filtered:
+        return FILTERED
     return still_listening(result.message_count) if result.channel.learns else _NOTHING_TO_GO_ON
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from random import Random
 
 from shaney import process
 from shaney.cli.terminal import open_paths, progress, say
@@ -12,8 +13,9 @@ from shaney.config import load_settings
 from shaney.imports.corpus import SAMPLE
 from shaney.imports.options import Format, Overrides
 from shaney.library import LONGEST_PROMPT, Shaney
+from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.cleaning import clean
-from shaney.voice import ramble
+from shaney.voice import Rules, ramble, remark
 from shaney.wording import still_listening
 
 _LINES_OF_CONTEXT = 4
@@ -48,7 +50,7 @@ class TerminalShaney(Shaney):
         for number in range(count):
             said = ramble(self._voice(), self._rng, order) if order else self._remark(topic)
             if said is None:
-                say(still_listening(self._builder.message_count))
+                say(self._why_silent(order))
                 sys.exit(1)
             if number == 0 and about and not (topic and said.is_on_topic):
                 say("It has nothing on that topic, so it talks about something else.")
@@ -67,9 +69,21 @@ class TerminalShaney(Shaney):
                 exchange.append(said.text)
                 print(said.text.replace("\n", " "), flush=True)
             else:
-                print(still_listening(self._builder.message_count), flush=True)
+                print(self._why_silent(), flush=True)
             if learns:
                 self._learn_cleaned(text, _TYPIST, place=number)
+
+    def _why_silent(self, order: int | None = None) -> str:
+        """Blame the filter if there is something to say without it, and nothing with it."""
+
+        def can_speak(rules: Rules) -> bool:
+            voice, rng = self._voice(), Random(0)
+            said = ramble(voice, rng, order, rules) if order else remark(voice, rng, rules=rules)
+            return said is not None
+
+        if can_speak(Rules(blocked=Blocklist())) and not can_speak(Rules()):
+            return "All that I could think of has a word that my filter for slurs keeps out."
+        return still_listening(self._builder.message_count)
 
 
 def _typed_lines() -> Iterator[str]:

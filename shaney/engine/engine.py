@@ -48,6 +48,7 @@ class Knowledge:
     shared_count: int  # Messages in its other source channels.
     can_speak: bool = True
     window_words: int | None = None  # Set if it speaks from the newest words alone.
+    is_filtered: bool = False  # Whether it could speak, but for the filter or the blocks.
 
 
 class HistorySync:
@@ -189,7 +190,7 @@ class Engine:
         trial = await self.speaker.draft(channel, channel_ids, Request())
         snapshot = self.speaker.chains.peek(channel_ids)
         window_words = snapshot.most_words if snapshot and snapshot.is_windowed else None
-        return Knowledge(own, shared, bool(trial.utterance), window_words)
+        return Knowledge(own, shared, bool(trial.utterance), window_words, trial.is_filtered)
 
     async def _resume_when_ready(self, connection: Connection) -> None:
         """Start the work that has to know which servers the bot is in."""

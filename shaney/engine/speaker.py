@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from random import Random
 
@@ -21,6 +22,7 @@ from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, MessageRef, Selection
 from shaney.store.messages import feed, selections
+from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
 from shaney.voice import RecentPosts, Rules, Utterance
 
@@ -45,6 +47,7 @@ class SpeakResult:
     utterance: Utterance | None = None
     message_count: int = 0  # Without an utterance: how many it had to work with.
     is_catching_up: bool = False  # Without one: whether it had more, but could not confirm them.
+    is_filtered: bool = False  # Without one: whether only the filter or the blocks were in the way.
 
 
 @dataclass
@@ -250,10 +253,14 @@ def _compose(
     cast: list[Collection[int]],
     rng: Random,
 ) -> SpeakResult:
-    """Compose an utterance or, failing that, count the messages that could have been used."""
+    """Compose an utterance or, failing that, find out why there is none."""
     voice = snapshot.voice
+    same_luck = copy(rng)
     if utterance := utter(voice, rng, request, rules, cast):
         return SpeakResult(channel, snapshot.coverage, utterance)
+    unfiltered = replace(rules, blocked=Blocklist())
+    if request.asked and utter(voice, same_luck, request, unfiltered, cast):
+        return SpeakResult(channel, snapshot.coverage, is_filtered=True)
     usable = list(cast[0]) if cast else voice.conversation.ids
     count = np.isin(usable, list(rules.erased), invert=True).sum()
     return SpeakResult(channel, snapshot.coverage, message_count=int(count))

@@ -17,6 +17,7 @@ from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.commands.performing import name_of, perform, sayable
 from shaney.bot.messages import Author, is_ignored
 from shaney.bot.outbox import Delivery, Guard
+from shaney.bot.posting import FILTERED
 from shaney.bot.speaking import IGNORED
 from shaney.clock import SECOND
 from shaney.engine.requests import Request
@@ -159,14 +160,20 @@ async def _wait_for_guesses() -> None:
 
 
 async def _choose_members(context: Context) -> dict[str, discord.Member]:
-    """Draw up to four members who could be imitated here, by names that tell them apart."""
+    """Draw up to four members who could be imitated here, by names that tell them apart.
+
+    The command is refused if only the filter or the blocks keep it from finding two.
+    """
     engine, place = context.engine, context.place
     channel, sources = context.enabled_channel(), context.bot.sharing.sources(place)
     user_ids = await engine.members.imitable_in(sources)
     chosen: dict[str, discord.Member] = {}
+    filtered = 0
     for user_id in engine.rng.sample(user_ids, min(len(user_ids), _MOST_TRIED)):
         trial = Request(like=(user_id,), emoji_ids=places.emoji_ids(place.guild))
-        if not (await engine.speaker.draft(channel, sources, trial)).utterance:
+        result = await engine.speaker.draft(channel, sources, trial)
+        if not result.utterance:
+            filtered += result.is_filtered
             continue
         with suppress(discord.NotFound):  # They have left.
             member = await outbox.uninterrupted(place.guild.fetch_member(user_id))
@@ -175,6 +182,8 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
                 chosen[name] = member
         if len(chosen) == _MOST_CHOICES:
             break
+    if len(chosen) < 2 <= len(chosen) + filtered:
+        raise ShaneyError(FILTERED)
     return chosen
 
 

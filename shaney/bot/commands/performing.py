@@ -8,7 +8,7 @@ from shaney.bot.commands import consent
 from shaney.bot.commands.context import Context
 from shaney.bot.messages import Author
 from shaney.bot.outbox import Delivery, Guard
-from shaney.bot.posting import plain_words
+from shaney.bot.posting import FILTERED, plain_words
 from shaney.engine.requests import Request
 from shaney.engine.speaker import SpeakResult
 from shaney.errors import ShaneyError
@@ -41,7 +41,7 @@ async def perform(
         if result.utterance:
             return await show(result.utterance, may_post)
         if not result.is_catching_up and (reason := explain_silence()):
-            raise ShaneyError(reason)
+            raise ShaneyError(FILTERED if result.is_filtered else reason)
         return await context.respond(plain_words(result), private=False, guard=may_post)
 
     async with context.deferring_if_slow():

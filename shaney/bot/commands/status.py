@@ -67,7 +67,12 @@ async def _knowledge(context: Context, channel: Channel) -> list[str]:
     known = await context.engine.knowledge(channel, context.bot.sharing.sources(context.place))
     others = f", and {known.shared_count:,} from other channels" if known.shared_count else ""
     lines = [f"I know {counted(known.message_count)} here{others}."]
-    if not known.can_speak:
+    if known.is_filtered:
+        lines.append(
+            "Silent: all that I can think of has a blocked or filtered word. `/shaney block` lists "
+            "the blocks, and `/shaney unblock` allows a word."
+        )
+    elif not known.can_speak:
         lines.append("Silent: too little text to recombine. I'm still listening.")
     if words := known.window_words:
         lines.append(f"I speak from a window of the newest {words:,} words; the rest is kept.")
