@@ -3,9 +3,19 @@
 import errno
 from enum import StrEnum
 
+from shaney.translation import Text, verbatim
+
 
 class ShaneyError(Exception):
-    """The root of all expected errors. Raised as it is, it means bad usage, settings or input."""
+    """The root of all expected errors. Raised as it is, it means bad usage, settings or input.
+
+    Give it a `Text` if Discord's users may see it.
+    """
+
+    @property
+    def text(self) -> Text:
+        message = self.args[0] if self.args else ""
+        return message if isinstance(message, Text) else verbatim(str(self))
 
 
 class UnavailableError(ShaneyError):

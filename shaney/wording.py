@@ -2,6 +2,7 @@
 
 from shaney.clock import ID_TIME_SHIFT, time_of, to_datetime
 from shaney.models import Backfill
+from shaney.translation import Text, plural
 
 
 def counted(count: int, noun: str = "message") -> str:
@@ -16,13 +17,21 @@ def moment(at: int) -> str:
     return f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC"
 
 
-def backfill_progress(backfill: Backfill) -> str:
-    return f"{backfill.read:,} messages read, {backfill.learned:,} newly learned"
+def backfill_progress(backfill: Backfill) -> Text:
+    return plural(
+        "{count} message read, {learned} newly learned.",
+        "{count} messages read, {learned} newly learned.",
+        backfill.read,
+        learned=backfill.learned,
+    )
 
 
-def still_listening(message_count: int) -> str:
+def still_listening(message_count: int) -> Text:
     """Explain that there are too few messages to speak from."""
-    return (
-        f"I'm still listening. I have {counted(message_count)} so far, too little to say anything "
-        "of my own. I learn from members talking to each other."
+    return plural(
+        "I'm still listening. I have {count} message so far, too little to say anything of my own. "
+        "I learn from members talking to each other.",
+        "I'm still listening. I have {count} messages so far, too little to say anything of my "
+        "own. I learn from members talking to each other.",
+        message_count,
     )

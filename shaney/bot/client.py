@@ -90,7 +90,7 @@ class Client(discord.Client):
                 if self.ws is None:  # discord.py trips over this if it has never connected.
                     seconds = _SECONDS_BETWEEN_FIRST_CONNECTS
                 else:
-                    log.warning("Lost the connection to %s.", describe_fault(error))
+                    log.warning("Lost the connection to an unexpected %s.", describe_fault(error))
                     seconds = self._guard.back_off()
             await self._end_session()
             await asyncio.sleep(seconds)

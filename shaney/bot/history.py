@@ -21,10 +21,11 @@ from shaney.engine.history.protocol import (
     Page,
     PlaceGoneError,
     UnreadableError,
-    describe_fault,
     is_background,
+    unforeseen,
 )
 from shaney.models import Channel, Message, Place
+from shaney.translation import Text, tr
 
 T = TypeVar("T")
 
@@ -40,6 +41,7 @@ _ESSENTIAL_FIELDS = {
     *("id", "type", "author", "webhook_id", "content", "edited_timestamp", "flags"),
     *("mentions", "mention_roles", "message_reference", "message_snapshots"),
 }
+_UNSEEN = tr("I cannot see the channel.")
 
 
 class DiscordHistory:
@@ -51,11 +53,11 @@ class DiscordHistory:
         self._background_turns = asyncio.Semaphore(max(int(_BACKGROUND_TURNS * share), 1))
         self._awaited_turns = asyncio.Semaphore(_AWAITED_TURNS)
 
-    def obstacle(self, channel: Channel) -> str | None:
+    def obstacle(self, channel: Channel) -> Text | None:
         if (found := self._cached(channel)) is None:
-            return "I cannot see the channel"
+            return _UNSEEN
         missing = places.missing_to_read_history(found)
-        return f"I need {missing} there" if missing else None
+        return missing and tr("I need the {permission} permission there.", permission=missing)
 
     async def look_up(self, channel: Channel) -> None:
         await self.find(channel.guild_id, channel.id)
@@ -74,7 +76,7 @@ class DiscordHistory:
 
     async def places(self, channel: Channel, active_since_id: int) -> AsyncIterator[Place]:
         if (found := self._cached(channel)) is None:
-            raise HistoryError("I cannot see the channel")
+            raise HistoryError(_UNSEEN)
         if not isinstance(found, discord.ForumChannel):
             yield channel.place
         if isinstance(found, discord.TextChannel | discord.ForumChannel):
@@ -152,7 +154,7 @@ class DiscordHistory:
         except HistoryError:
             raise
         except Exception as error:
-            raise HistoryError(describe_fault(error)) from None
+            raise HistoryError(unforeseen(error)) from None
 
     def _cached(self, channel: Channel) -> GuildChannel | None:
         guild = self._client_for(channel.guild_id).get_guild(channel.guild_id)
@@ -184,7 +186,7 @@ class DiscordHistory:
                 read.laughs = count_laughs(message) if data is payload else None
                 return read
             except Exception as error:
-                fault = describe_fault(error)
+                fault = unforeseen(error)
         raise UnreadableError(fault)
 
 

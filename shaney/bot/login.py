@@ -120,7 +120,7 @@ def explain(error: Exception) -> str:
     remedy = "Check this machine's network."
     if isinstance(error, discord.HTTPException):
         remedy = _remedy(error.status, otherwise=remedy)
-    return f"{outbox.describe(error)}. {remedy}"
+    return f"{outbox.describe(error)} {remedy}"
 
 
 def _remedy(status: int, otherwise: str) -> str:
@@ -138,7 +138,7 @@ def explaining_registration() -> Iterator[None]:
         unknown = "Upgrade Shaney, and report this if it goes on."
         remedy = _REGISTRATION_REMEDIES.get(error.code) or _remedy(error.status, unknown)
         words = textwrap.shorten(error.text, _LONGEST_QUOTE)
-        raise ShaneyError(f"{outbox.describe(error)}: {words!r}. {remedy}") from None
+        raise ShaneyError(f"{outbox.describe(error)} It said {words!r}. {remedy}") from None
     except outbox.NETWORK_ERRORS as error:
         raise UnavailableError(explain(error)) from None
 

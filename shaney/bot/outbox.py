@@ -15,6 +15,7 @@ import aiohttp
 import discord
 
 from shaney.text.patterns import CUSTOM_EMOJI
+from shaney.translation import Text, tr
 
 T = TypeVar("T")
 Guard = Callable[[], Awaitable[bool]]
@@ -29,7 +30,7 @@ _guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
 class Delivery(NamedTuple):
     """What became of a post: it arrived, it failed, or its guard withdrew it."""
 
-    failure: str | None = None
+    failure: Text | None = None
     is_withdrawn: bool = False
     post_id: int | None = None
 
@@ -132,10 +133,14 @@ def literal(text: str) -> str:
     return re.sub(r"[\\*_~`|<>@#\[\]():.-]", r"\\\g<0>", " ".join(text.split()))
 
 
-def describe(error: Exception) -> str:
+def describe(error: Exception) -> Text:
     """Describe a failed request without its body or address, which may hold text or a token."""
     if isinstance(error, NoLockError):
-        return "this process cannot tell that it still holds its lock on the database"
+        return tr("This process cannot tell that it still holds its lock on the database.")
     if isinstance(error, discord.HTTPException):
-        return f"Discord answered {error.status} (code {error.code})"
-    return f"Discord could not be reached ({type(error).__name__})"
+        return tr(
+            "Discord answered {status} (code {code}).",
+            status=str(error.status),
+            code=str(error.code),
+        )
+    return tr("Discord could not be reached ({error}).", error=type(error).__name__)

@@ -13,6 +13,7 @@ from shaney.bot.places import GuildPlace
 from shaney.clock import FOREVER, SECOND
 from shaney.engine import Engine
 from shaney.models import Channel
+from shaney.translation import Text, joined, tr
 
 _POSTS_PER_MINUTE = 20
 _POSTS_PER_MINUTE_FOR_NEWCOMERS = 5  # For all of them together, so a raid leaves members the rest.
@@ -65,20 +66,22 @@ class Turns:
         self._posts_for_newcomers = RateLimit(_POSTS_PER_MINUTE_FOR_NEWCOMERS, minute)
         self._pointers = RateLimit(1, _SECONDS_BETWEEN_POINTERS)
 
-    def take_to_answer(self, channel: Channel, user_id: int, is_newcomer: bool) -> str | None:
+    def take_to_answer(self, channel: Channel, user_id: int, is_newcomer: bool) -> Text | None:
         """Count an answer to a member against the limits, or say which one allows none."""
-        too_many = f"This channel has had its {_POSTS_PER_MINUTE} posts a minute."
-        too_soon = "Not so fast: you have just had an answer."
-        limits: list[tuple[RateLimit, Hashable, str]] = [
+        too_many = tr("This channel has had its {most} posts a minute.", most=_POSTS_PER_MINUTE)
+        too_soon = tr("Not so fast: you have just had an answer.")
+        limits: list[tuple[RateLimit, Hashable, Text]] = [
             (self._posts, channel.id, too_many),
             (self._answers, (channel.guild_id, user_id), too_soon),
         ]
         if is_newcomer:
-            why = "New members share a few answers a minute in this channel, and those are used up."
+            why = tr(
+                "New members share a few answers a minute in this channel, and those are used up."
+            )
             limits.insert(1, (self._posts_for_newcomers, channel.id, why))
         for limit, key, why in limits:
             if wait := limit.wait(key):
-                return f"{why} Ask me again in {math.ceil(wait)} s."
+                return joined(why, tr("Ask me again in {seconds} s.", seconds=math.ceil(wait)))
         for limit, key, _ in limits:
             limit.use(key)
         return None

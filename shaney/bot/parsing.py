@@ -68,7 +68,11 @@ class EventGuard:
         try:
             parse(_mended(event, payload))
         except Exception as error:
-            log.warning("Lost a %s event to %s. It counts as a gap.", event, describe_fault(error))
+            log.warning(
+                "Lost a %s event to an unexpected %s. It counts as a gap.",
+                event,
+                describe_fault(error),
+            )
             self._make_up_for(event, payload)
 
     def _make_up_for(self, event: str, payload: Any) -> None:

@@ -4,6 +4,7 @@ import discord
 
 from shaney.errors import ShaneyError
 from shaney.models import Place
+from shaney.translation import Text, listing, tr
 
 VocalChannel = discord.VoiceChannel | discord.StageChannel
 GuildChannel = discord.TextChannel | discord.ForumChannel | VocalChannel
@@ -17,6 +18,17 @@ PERMISSIONS = discord.Permissions(
     attach_files=True,
     add_reactions=True,
 )
+_TITLES = {
+    "add_reactions": tr("Add Reactions"),
+    "attach_files": tr("Attach Files"),
+    "connect": tr("Connect"),
+    "manage_guild": tr("Manage Server"),
+    "manage_messages": tr("Manage Messages"),
+    "read_message_history": tr("Read Message History"),
+    "send_messages": tr("Send Messages"),
+    "send_messages_in_threads": tr("Send Messages in Threads"),
+    "view_channel": tr("View Channel"),
+}
 
 
 def channel_id(place: GuildPlace) -> int:
@@ -26,7 +38,7 @@ def channel_id(place: GuildPlace) -> int:
 
 def channel_of(place: GuildPlace) -> GuildChannel:
     if not isinstance(channel := place.guild.get_channel(channel_id(place)), GuildChannel):
-        raise ShaneyError("I need the View Channel permission here first.")
+        raise ShaneyError(tr("I need the View Channel permission here first."))
     return channel
 
 
@@ -54,40 +66,40 @@ def emoji_ids(guild: discord.Guild) -> frozenset[int]:
     return frozenset(emoji.id for emoji in guild.emojis if emoji.is_usable())
 
 
-def missing_to_post(place: GuildPlace) -> str | None:
+def missing_to_post(place: GuildPlace) -> Text | None:
     in_thread = isinstance(place, discord.Thread | discord.ForumChannel)
     return _missing(place, "send_messages_in_threads" if in_thread else "send_messages")
 
 
-def missing_to_read_history(place: GuildPlace) -> str | None:
+def missing_to_read_history(place: GuildPlace) -> Text | None:
     if isinstance(place, VocalChannel):
         return _missing(place, "read_message_history", "connect")
     return _missing(place, "read_message_history")
 
 
-def missing_to_attach(place: GuildPlace) -> str | None:
+def missing_to_attach(place: GuildPlace) -> Text | None:
     return _missing(place, "attach_files")
 
 
-def missing_to_react(place: GuildPlace) -> str | None:
+def missing_to_react(place: GuildPlace) -> Text | None:
     return _missing(place, "add_reactions", "read_message_history")
 
 
-def missing_to_see(place: GuildPlace) -> str | None:
+def missing_to_see(place: GuildPlace) -> Text | None:
     return _missing(place)
 
 
-def title(permission: str) -> str:
-    """Spell a permission as Discord's settings do."""
-    return permission.replace("guild", "server").replace("_", " ").title().replace(" In ", " in ")
+def title(permission: str) -> Text:
+    """Name a permission as Discord's settings do."""
+    return _TITLES[permission]
 
 
-def _missing(place: GuildPlace, *needed: str) -> str | None:
-    """Name the rights that the bot lacks in a place, as in "the Send Messages permission"."""
+def _missing(place: GuildPlace, *needed: str) -> Text | None:
+    """Name the rights that the bot lacks in a place, as in "Connect and Send Messages"."""
     channel = place.guild.get_channel(channel_id(place))
     me = place.guild.me
     granted = channel.permissions_for(me) if channel and me else discord.Permissions.none()
     missing = [name for name in needed if not getattr(granted, name)]
     if not granted.view_channel:
         missing = ["view_channel"]
-    return f"the {' and '.join(map(title, missing))} permission" if missing else None
+    return listing(map(title, missing)) if missing else None

@@ -21,19 +21,20 @@ from shaney.engine import Engine
 from shaney.engine.requests import Request
 from shaney.engine.speaker import SpeakResult
 from shaney.models import Place
+from shaney.translation import Text, tr, verbatim
 from shaney.voice import Utterance
 from shaney.wording import still_listening
 
 Send = Callable[[SpeakResult, Guard], Awaitable[Delivery]]
 
-POINTER = (
+POINTER = tr(
     "I'm not switched on here. Someone with Manage Server can run `/shaney enable`, for this "
     "channel or with `scope:server`."
 )
-PAUSED = "A moderator has paused me here for a while."
-FILTERED = "All that I could think of has a word that is blocked or filtered in this server."
-_CATCHING_UP = "I'm catching up on what changed while I was away. Ask me again in a moment."
-_NOTHING_TO_GO_ON = (
+PAUSED = tr("A moderator has paused me here for a while.")
+FILTERED = tr("All that I could think of has a word that is blocked or filtered in this server.")
+_CATCHING_UP = tr("I'm catching up on what changed while I was away. Ask me again in a moment.")
+_NOTHING_TO_GO_ON = tr(
     "I only talk here, and have too little to go on. An admin can share this channel with others, "
     "with `/shaney settings shared:True`."
 )
@@ -50,17 +51,20 @@ class Posting:
         self._engine = engine
         self._sharing = sharing
         self._is_in_touch = is_in_touch
+        self.faults: dict[int, Text] = {}  # Why each channel's last post failed, if it did.
 
-    def obstacle(self, place: GuildPlace) -> str | None:
+    def obstacle(self, place: GuildPlace) -> Text | None:
         """Why Shaney cannot speak in a place just now, or None if it can."""
         if not (channel := self._engine.settings.enabled(places.channel_id(place))):
             return POINTER
         if self._engine.settings.is_paused(channel):
             return PAUSED
         if channel.mode == "listen":
-            return "I only listen in this channel."
+            return tr("I only listen in this channel.")
         missing = places.missing_to_post(place)
-        return f"I need {missing} to speak here." if missing else None
+        return missing and tr(
+            "I need the {permission} permission to speak here.", permission=missing
+        )
 
     async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
         """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
@@ -91,7 +95,7 @@ class Posting:
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
             if typing:
                 typing.cancel()
-            return await _post(place, plain_words(result), reply_to, guard)
+            return await _post(place, self.translated(place, plain_words(result)), reply_to, guard)
 
         try:
             await self.speak(place, request, send)
@@ -111,15 +115,15 @@ class Posting:
         return await self.speak(place, replace(request, form="emoji"), send) is not None
 
     async def post(
-        self, place: GuildPlace, text: str, reply_to: discord.Message | None = None
+        self, place: GuildPlace, text: Text, reply_to: discord.Message | None = None
     ) -> bool:
         """Post fixed words, such as a notice, and say whether they arrived."""
-        failure = (await _post(place, text, reply_to)).failure
+        failure = (await _post(place, self.translated(place, text), reply_to)).failure
         self.note(places.channel_id(place), failure)
         return not failure
 
     async def post_if_allowed(
-        self, place: GuildPlace, text: str, view: discord.ui.View | None = None
+        self, place: GuildPlace, text: Text, view: discord.ui.View | None = None
     ) -> bool:
         """Post fixed words as long as Shaney may speak there, and say whether they arrived."""
 
@@ -129,26 +133,29 @@ class Posting:
         if not await may_speak():
             return False
         assert not isinstance(place, discord.ForumChannel)
-        delivery = await outbox.post(place, text, guard=may_speak, view=view)
+        delivery = await outbox.post(
+            place, self.translated(place, text), guard=may_speak, view=view
+        )
         self.note(places.channel_id(place), delivery.failure)
         return delivery.post_id is not None
+
+    def translated(self, place: GuildPlace, text: Text) -> str:
+        return text.in_language(self._engine.settings.language(place.guild.id))
 
     def record(self, place: GuildPlace, post_id: int, utterance: Utterance) -> None:
         """Remember a post, for Sources and `/best`."""
         self._engine.posts.add(post_id, _for_ranking(place), utterance)
 
-    def note(self, channel_id: int, failure: str | None) -> None:
+    def note(self, channel_id: int, failure: Text | None) -> None:
         """Record how a post in a channel went, for the log and `/shaney status`."""
         health = self._engine.runtime.health
         part = f"posting in {channel_id}"
         if failure:
             health.failing(part, f"Could not post in channel {channel_id}: {failure}")
+            self.faults[channel_id] = failure
         else:
             health.working(part)
-
-    def fault(self, channel_id: int) -> str | None:
-        """Why the last post in a channel failed, if it did."""
-        return self._engine.runtime.health.fault(f"posting in {channel_id}")
+            self.faults.pop(channel_id, None)
 
     async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
         return (
@@ -164,10 +171,10 @@ def _for_ranking(place: GuildPlace) -> Place:
     return located if places.feeds_its_channel(place) else located._replace(channel_id=place.id)
 
 
-def plain_words(result: SpeakResult) -> str:
+def plain_words(result: SpeakResult) -> Text:
     """The text to post: the escaped utterance, or else why there is none."""
     if result.utterance:
-        return outbox.escape(result.utterance.text)
+        return verbatim(outbox.escape(result.utterance.text))
     if result.is_catching_up:
         return _CATCHING_UP
     if result.is_filtered:

@@ -71,7 +71,7 @@ async def _log_in(
         client = await closing.enter_async_context(Client(bot, shard_id, history))
         bot.clients[shard_id] = client
         clients.append(client)
-        commands.add_to(client.tree)
+        await commands.add_to(client.tree)
         await login.log_in(client, token)
         if shard_id == 0:
             await _register_commands(client)

@@ -16,6 +16,7 @@ from shaney.bot import places
 from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.engine import Engine
 from shaney.models import Channel
+from shaney.translation import Text, joined, tr
 
 Rights = int  # Discord's bits.
 Roles = frozenset[tuple[int, Rights]]  # Each one's id and rights.
@@ -62,7 +63,7 @@ class Sharing:
         feeding = [key for key, obstacle in self.others(place).items() if obstacle is None]
         return frozenset([places.channel_id(place), *feeding])
 
-    def others(self, place: GuildPlace) -> dict[int, str | None]:
+    def others(self, place: GuildPlace) -> dict[int, Text | None]:
         """Map the server's other enabled channels to why each does not feed a shared one."""
         guild = place.guild
         listener = guild.get_channel(places.channel_id(place))
@@ -71,12 +72,12 @@ class Sharing:
             return {}
         audiences = self.audiences(guild)
 
-        def obstacle(other: Channel) -> str | None:
+        def obstacle(other: Channel) -> Text | None:
             if not other.shared:
-                return "it is not shared"
+                return tr("It is not shared.")
             source = guild.get_channel(other.id)
             if not isinstance(source, GuildChannel):
-                return "I can't see it"
+                return tr("I can't see it.")
             return audiences.obstacle(source, listener)
 
         others = [
@@ -103,30 +104,32 @@ class Audiences:
         self._bot_roles = {role.id for role in guild.roles if role.is_bot_managed()}
         self._own_role_id = guild.self_role.id if guild.self_role else None
 
-    def obstacle(self, source: GuildChannel, listener: GuildChannel) -> str | None:
+    def obstacle(self, source: GuildChannel, listener: GuildChannel) -> Text | None:
         """Why the source may not feed the listener, or None if it may."""
         source_flags, listener_flags = (self._flags.get(c.id, 0) for c in (source, listener))
         if (source_flags | listener_flags) & HIDDEN or places.missing_to_see(source):
-            return "I can't see it"
+            return tr("I can't see it.")
         if source.nsfw and not listener.nsfw:
-            return "it is age-restricted"
+            return tr("It is age-restricted.")
         if source_flags & ~listener_flags & SPOILER:
-            return "it is marked for spoilers"
+            return tr("It is marked for spoilers.")
         if isinstance(listener, discord.VoiceChannel):
-            return "guests of this voice channel could not read it"
+            return tr("Guests of this voice channel could not read it.")
         outsider = self._outsider(source, listener, leaving_out=self._bot_roles)
-        return None if outsider is None else f"not everyone here can read it{_named(outsider)}"
+        if outsider is None:
+            return None
+        return joined(tr("Not everyone here can read it."), _named(outsider))
 
-    def difference(self, channel: GuildChannel, present: GuildChannel) -> str | None:
+    def difference(self, channel: GuildChannel, present: GuildChannel) -> Text | None:
         """Why two channels do not have the same readers, or None if they have."""
         if obstacle := self.obstacle(channel, present):
             return obstacle
         if isinstance(channel, discord.VoiceChannel):
-            return "a voice channel's guests could not read this channel"
+            return tr("A voice channel's guests could not read this channel.")
         if not self.obstacle(present, channel):
             return None
         outsider = self._outsider(present, channel, leaving_out=self._bot_roles)
-        return f"not all of its readers can read this channel{_named(outsider or ())}"
+        return joined(tr("Not all of its readers can read this channel."), _named(outsider))
 
     def bots_with_a_partial_view(self, channels: Collection[GuildChannel]) -> list[int]:
         """The roles of other bots that can view one of some channels, but not read them all."""
@@ -166,8 +169,8 @@ class Audiences:
         )
 
 
-def _named(outsider: Someone) -> str:
-    return f" ({' with '.join(outsider)} cannot)" if outsider else ""
+def _named(outsider: Someone | None) -> Text | None:
+    return tr("For one, {who} cannot.", who=" + ".join(outsider)) if outsider else None
 
 
 class _Effect(NamedTuple):

@@ -5,7 +5,7 @@ from functools import partial
 
 import discord
 
-from shaney.bot import names, outbox, places
+from shaney.bot import names, places
 from shaney.bot.messages import (
     Author,
     Exchanges,
@@ -25,14 +25,10 @@ from shaney.engine.requests import Request
 from shaney.models import Channel
 from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean
+from shaney.translation import Text, joined, tr
 from shaney.wording import backfill_progress, moment
 
-IGNORED = "This server's moderators have asked me not to answer you."
-_RESTORED = (
-    "My data had to be restored from a backup of {when}, so I have lost every choice made since "
-    "then. If you opted out or erased messages after that, please do it again with `/privacy`. "
-    "Moderators: please redo any later blocks, erasures and settings."
-)
+IGNORED = tr("This server's moderators have asked me not to answer you.")
 _SHARE_OF_CHIMES_AS_EMOJI = 1 / 3
 
 
@@ -74,13 +70,13 @@ class Bot:
         elif self.engine.rng.random() * 100 < channel.chance:
             await self._chime_in(message, place, channel)
 
-    def refusal(self, place: GuildPlace, author: Author) -> str | None:
+    def refusal(self, place: GuildPlace, author: Author) -> Text | None:
         """Why a member can have no answer in a place however long they wait, or else None."""
         if is_ignored(self.engine, place.guild.id, author):
             return IGNORED
         return self.posting.obstacle(place)
 
-    def take_turn(self, place: GuildPlace, author: Author) -> str | None:
+    def take_turn(self, place: GuildPlace, author: Author) -> Text | None:
         """Count an answer to a member against the limits, or say why there can be none."""
         if refusal := self.refusal(place, author):
             return refusal
@@ -99,24 +95,24 @@ class Bot:
         place = self.client_for(channel.guild_id).get_channel(backfill.report_to)
         if not isinstance(place, GuildPlace) or isinstance(place, discord.ForumChannel):
             return
-
-        async def may_speak() -> bool:
-            is_archived = isinstance(place, discord.Thread) and place.archived  # A post wakes it.
-            return not (is_archived or self.posting.obstacle(place))
-
-        if await may_speak():
-            text = f"The backfill is finished: {backfill_progress(backfill)}."
-            self.posting.note(channel.id, (await outbox.post(place, text, guard=may_speak)).failure)
+        if not (isinstance(place, discord.Thread) and place.archived):  # A post would wake it.
+            finished = joined(tr("The backfill is finished."), backfill_progress(backfill))
+            await self.posting.post_if_allowed(place, finished)
 
     async def _post_restored(self, place: GuildPlace, backed_up_at: int) -> bool:
-        notice = _RESTORED.format(when=moment(backed_up_at))
+        notice = tr(
+            "My data had to be restored from a backup of {time}, so I have lost every choice made "
+            "since then. If you opted out or erased messages after that, please do it again with "
+            "`/privacy`. Moderators: please redo any later blocks, erasures and settings.",
+            time=moment(backed_up_at),
+        )
         return await self.posting.post_if_allowed(place, notice)
 
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):
             return
         if asks_for_help(clean(prompt_in(message))):
-            await self.posting.post(place, "`/help` shows what you can do with me.", message)
+            await self.posting.post(place, tr("`/help` shows what you can do with me."), message)
         else:
             prompt = await names.with_names(self.engine, prompt_in(message), message.mentions)
             exchange = self._exchanges.up_to(message, prompt)

@@ -83,7 +83,7 @@ class TerminalShaney(Shaney):
 
         if can_speak(Rules(blocked=Blocklist())) and not can_speak(Rules()):
             return "All that I could think of has a word that my filter for slurs keeps out."
-        return still_listening(self._builder.message_count)
+        return str(still_listening(self._builder.message_count))
 
 
 def _typed_lines() -> Iterator[str]:

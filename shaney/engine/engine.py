@@ -24,6 +24,7 @@ from shaney.engine.uploads import Announce, Uploads
 from shaney.models import Channel, Erasure, Message, Reason, Selection
 from shaney.store.messages.erasures import begin
 from shaney.store.store import Store
+from shaney.translation import tr
 
 _FEWEST_SECONDS_BETWEEN_SNAPSHOTS = 0.05
 
@@ -113,9 +114,9 @@ class Engine:
         self.settings.bot_id = connection.bot_id
         self.history.pages.history = connection.history
         self.restores.start()
-        self.runtime.spawn(self.runtime.persist("resuming erasures", self.erasures.resume))
+        self.runtime.spawn(self.runtime.persist(tr("resuming erasures"), self.erasures.resume))
         seconds = max(self.config.snapshot_seconds, _FEWEST_SECONDS_BETWEEN_SNAPSHOTS)
-        self.runtime.repeat(seconds, self.speaker.chains.refresh_changed, "refreshing chains")
+        self.runtime.repeat(seconds, self.speaker.chains.refresh_changed, tr("refreshing chains"))
         self.runtime.spawn(self._resume_when_ready(connection))
 
     async def stop(self, seconds: float) -> bool:
@@ -196,15 +197,17 @@ class Engine:
         """Start the work that has to know which servers the bot is in."""
         await connection.wait_until_ready()
         self.janitor.is_connected = connection.is_connected
-        self.runtime.repeat(SECONDS_BETWEEN_SWEEPS, self.janitor.sweep, "tidying up", at_once=True)
+        self.runtime.repeat(
+            SECONDS_BETWEEN_SWEEPS, self.janitor.sweep, tr("tidying up"), at_once=True
+        )
         self.runtime.spawn(self._resume_uploads(connection.announce_upload))
         resume = partial(self.history.backfills.resume, self.settings.enabled)
-        for run in await self.runtime.persist("resuming backfills", resume):
+        for run in await self.runtime.persist(tr("resuming backfills"), resume):
             self.runtime.spawn(connection.report_backfill(run))
 
     async def _resume_uploads(self, announce: Announce) -> None:
         resume = partial(self.uploads.resume, announce)
-        for channel_id in await self.runtime.persist("resuming uploads", resume):
+        for channel_id in await self.runtime.persist(tr("resuming uploads"), resume):
             self.speaker.chains.unload_all_with(channel_id)
 
     def _catch_up_everywhere(self) -> None:

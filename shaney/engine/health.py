@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from shaney.errors import StorageError, StorageFault
+from shaney.translation import Text
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ class Health:
     def __init__(self) -> None:
         self._faults: dict[str, str] = {}
         self.storage_fault: StorageFault | None = None
-        self.failing_chores: set[str] = set()
+        self.failing_chores: set[Text] = set()
 
     def failing(self, part: str, cause: str) -> None:
         """Note that a part is failing, and log the cause if the fault is new."""
@@ -42,12 +43,12 @@ class Health:
         """Return why a part is failing, or None if it works."""
         return self._faults.get(part)
 
-    def chore_failing(self, name: str, error: Exception) -> None:
+    def chore_failing(self, name: Text, error: Exception) -> None:
         if name not in self.failing_chores:
             log.error("Failed at %s. Shaney will try again.", name, exc_info=error)
         self.failing_chores.add(name)
 
-    def chore_working(self, name: str) -> None:
+    def chore_working(self, name: Text) -> None:
         if name in self.failing_chores:
             log.info("Recovered: %s.", name)
         self.failing_chores.discard(name)

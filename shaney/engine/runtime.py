@@ -12,6 +12,7 @@ from shaney.engine.intake import Intake
 from shaney.errors import StorageError
 from shaney.store import locks
 from shaney.store.store import P, Query, Store, T
+from shaney.translation import Text
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ class Runtime:
         task.add_done_callback(self._reap)
         return task
 
-    async def persist(self, name: str, work: Callable[[], Awaitable[T]]) -> T:
+    async def persist(self, name: Text, work: Callable[[], Awaitable[T]]) -> T:
         """Try some work until it succeeds, ever less often. Status names it while it is failing."""
         waits = back_off()
         while True:
@@ -98,7 +99,7 @@ class Runtime:
         self,
         seconds: float,
         chore: Callable[[], Awaitable[None]],
-        name: str = "a chore",
+        name: Text,
         *,
         at_once: bool = False,
     ) -> None:

@@ -29,6 +29,7 @@ from shaney.store.settings import (
 )
 from shaney.store.store import Session
 from shaney.text.blocklist import blocklist
+from shaney.translation import language_for
 from shaney.wording import moment
 
 log = logging.getLogger(__name__)
@@ -94,6 +95,10 @@ class SettingsCache:
         """Return all that must not be said in a server: its own phrases and its filter's."""
         server = self.server(guild_id)
         return blocklist.for_server(server.blocked, server.filter)
+
+    def language(self, guild_id: int) -> str:
+        """Return the language of a server's public notices."""
+        return language_for(self.server(guild_id).language)
 
     def newcomer_time(self, guild_id: int) -> int:
         """Return how long a member counts as new, which is also how long their words wait."""

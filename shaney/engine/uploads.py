@@ -16,7 +16,7 @@ from shaney.imports.survey import Survey, choose
 from shaney.models import Channel, PendingUpload
 from shaney.store.messages import selections, uploads
 from shaney.store.messages.gate import Verdict
-from shaney.wording import counted
+from shaney.translation import tr
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,9 @@ QUOTA_MESSAGES = 250_000  # For each server.
 QUOTA_BYTES = 25_000_000
 EVERY_CHAT = "*"
 
-_CANCELLED = "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
+_CANCELLED = tr(
+    "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
+)
 _MESSAGES_PER_WRITE = 250
 
 
@@ -142,7 +144,7 @@ class Uploads:
         if not await self._runtime.write(uploads.note_written, written.id, written.learned or 0):
             raise ShaneyError(_CANCELLED)
         if written.learned and not await announce(written):
-            raise ShaneyError("Nothing was imported, because I could not post the notice.")
+            raise ShaneyError(tr("Nothing was imported, because I could not post the notice."))
         if not await self._runtime.write(uploads.finish, written.id):
             raise ShaneyError(_CANCELLED)
 
@@ -150,7 +152,10 @@ class Uploads:
         """Survey an upload, and return with it how many messages the quota would have left."""
         if upload.size > LARGEST_FILE:
             raise ShaneyError(
-                f"I take up to {LARGEST_FILE // 10**6} MB. Export it without media, or zip it."
+                tr(
+                    "I take up to {size} MB. Export it without media, or zip it.",
+                    size=LARGEST_FILE // 10**6,
+                )
             )
         entry = files.in_memory(upload.name, await upload.download(), LIMITS)
         opening = corpus.open_in_steps(entry, Overrides())
@@ -161,15 +166,20 @@ class Uploads:
         steps = survey.steps()
         while await self._runtime.compute_step(next, steps, False):
             if survey.messages.total() > 10 * QUOTA_MESSAGES:
-                raise ShaneyError("That file holds far more than a server may upload.")
+                raise ShaneyError(tr("That file holds far more than a server may upload."))
         names = [upload.chat] if upload.chat and upload.chat != EVERY_CHAT else []
         await asyncio.to_thread(choose, [survey], names, upload.chat == EVERY_CHAT, channel.id)
         count, size = await self._runtime.read(selections.upload_totals, channel.guild_id)
         left = QUOTA_MESSAGES - count - survey.total(survey.messages)
         if left < 0 or size + survey.total(survey.characters) > QUOTA_BYTES:
             raise ShaneyError(
-                f"That would pass this server's quota of {QUOTA_MESSAGES:,} uploaded messages or "
-                f"{QUOTA_BYTES // 10**6} MB of text. It has {counted(count)} so far. Whoever "
-                "hosts me can import more with `shaney import`."
+                tr(
+                    "That would pass this server's quota of {most} uploaded messages or {size} MB "
+                    "of text. It has {count} so far. Whoever hosts me can import more with "
+                    "`shaney import`.",
+                    most=QUOTA_MESSAGES,
+                    size=QUOTA_BYTES // 10**6,
+                    count=count,
+                )
             )
         return survey, left

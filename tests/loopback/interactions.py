@@ -41,6 +41,7 @@ class Interaction:
             "type": kind,
             "token": f"token{self.id}",
             "version": 1,
+            "locale": world.locales.get(user_id, "en-US"),
             "attachment_size_limit": 10 * 2**20,
             "data": data,
             **({"message": pressed} if pressed else {}),

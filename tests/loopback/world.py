@@ -84,6 +84,7 @@ class World:
         self.bot_roles = {}  # Role -> the other bot whose own it is.
         self.emoji = defaultdict(list)  # By server.
         self.guests = set()
+        self.locales = {}  # Of members whose client is not in English.
         self.departed = set()  # Members who have left.
         self.channels = {}
         self._last_id = 0

@@ -6,7 +6,8 @@ it raises a `ShaneyError`, whose message the caller sees in private.
 
 from typing import Any
 
-from discord import app_commands
+from discord import Locale, app_commands
+from discord.app_commands import TranslationContextLocation, TranslationContextTypes
 
 from shaney.bot.client import Client
 from shaney.bot.commands import (
@@ -24,9 +25,28 @@ from shaney.bot.commands import (
     status,
 )
 from shaney.bot.commands.context import Context, Interaction
+from shaney.translation import ENGLISH, language_for, tr
+
+_DESCRIPTIONS = (
+    TranslationContextLocation.command_description,
+    TranslationContextLocation.group_description,
+    TranslationContextLocation.parameter_description,
+)
 
 
-def add_to(tree: app_commands.CommandTree[Client]) -> None:
+class Translator(app_commands.Translator):
+    """Gives Discord the descriptions of commands and options in each language. Names stay."""
+
+    async def translate(
+        self, string: app_commands.locale_str, locale: Locale, context: TranslationContextTypes
+    ) -> str | None:
+        language = language_for(str(locale))
+        if language == ENGLISH or context.location not in _DESCRIPTIONS:
+            return None
+        return tr(string.message).in_language(language)
+
+
+async def add_to(tree: app_commands.CommandTree[Client]) -> None:
     """Register every command with a client's tree, and listen for presses of their buttons."""
     tree.add_command(_shaney_group())
     tree.add_command(play.babble)
@@ -37,6 +57,7 @@ def add_to(tree: app_commands.CommandTree[Client]) -> None:
     tree.add_command(status.help_command)
     tree.add_command(posts.sources)
     tree.add_command(privacy.group)
+    await tree.set_translator(Translator())
     tree.error(_on_error)
     tree.client.event(buttons.on_interaction)
 

@@ -1,13 +1,14 @@
 """Answering a command or a button: in time, and in private unless the answer is meant for all.
 
 Discord wants a first response within three seconds. Anything slower defers, which shows a
-"thinking" placeholder that the answer later replaces.
+"thinking" placeholder that the answer later replaces. A private answer is in the caller's
+language, and a public one in the server's.
 """
 
 import asyncio
 import io
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Literal
@@ -20,15 +21,17 @@ from shaney.bot import outbox, places
 from shaney.bot.client import Client
 from shaney.bot.outbox import Delivery, Guard
 from shaney.errors import ShaneyError, UnavailableError
+from shaney.translation import Text, joined, language_for, lines, tr, verbatim
 
 log = logging.getLogger(__name__)
 
-NOT_SAVED = (
-    " This holds from now on, but it is not yet saved, as my storage is busy or failing. "
+NOT_SAVED = tr(
+    "This holds from now on, but it is not yet saved, as my storage is busy or failing. "
     "I'll save it as soon as I can."
 )
+NOT_POSTED = tr("I couldn't post that. Please try again.")
 _SECONDS_BEFORE_DEFERRING = 1
-_ROOM_AFTER_A_LIST = 60  # Characters, for the line that points to the file.
+_ROOM_AFTER_A_LIST = 80  # Characters, for the line that points to the file.
 
 
 class Responder:
@@ -38,8 +41,15 @@ class Responder:
         self.interaction = interaction
         self.bot = interaction.client.bot
         self.engine = interaction.client.engine
+        self.language = language_for(str(interaction.locale))  # The caller's.
         self._lock = asyncio.Lock()  # Only one response can be the first.
         self._placeholder: Literal["private", "public"] | None = None
+
+    def for_caller(self, text: Text) -> str:
+        return text.in_language(self.language)
+
+    def for_server(self, text: Text) -> str:
+        return text.in_language(self.engine.settings.language(self.interaction.guild_id or 0))
 
     async def defer(self, *, private: bool = True) -> None:
         """Show the placeholder. Call this before anything that could be slow."""
@@ -72,7 +82,7 @@ class Responder:
 
     async def respond(
         self,
-        text: str,
+        text: Text,
         *,
         private: bool = True,
         guard: Guard | None = None,
@@ -82,7 +92,8 @@ class Responder:
         """Send an answer: in place of the placeholder if there is one, or as a new message."""
         async with self._lock:
             send = await self._prepare_to_send(private, file, view)
-            delivery = await outbox.deliver(send, text, guard)
+            words = self.for_caller(text) if private else self.for_server(text)
+            delivery = await outbox.deliver(send, words, guard)
             was_sent = not (delivery.failure or delivery.is_withdrawn)
             if was_sent:
                 self._placeholder = None
@@ -93,50 +104,57 @@ class Responder:
         return delivery
 
     async def revise(
-        self, text: str, view: discord.ui.View | None = None, guard: Guard | None = None
+        self,
+        text: Text,
+        view: discord.ui.View | None = None,
+        *,
+        private: bool = True,
+        guard: Guard | None = None,
     ) -> Delivery:
         """Rewrite the first answer, or the question that was pressed, and replace its buttons."""
         edit = partial(self.interaction.edit_original_response, view=view)
-        delivery = await outbox.deliver(edit, text, guard)
+        words = self.for_caller(text) if private else self.for_server(text)
+        delivery = await outbox.deliver(edit, words, guard)
         self._report_failure(delivery)
         return delivery
 
     async def respond_with_list(
         self,
-        heading: str,
-        lines: list[str],
+        heading: Text,
+        items: Sequence[Text],
         *,
         are_literal: bool = False,
         view: discord.ui.View | None = None,
     ) -> None:
         """Answer with as many lines as fit, and attach all of them if some do not."""
-        text = heading
-        for line in lines:
-            shown = outbox.literal(line) if are_literal else line
+        text = self.for_caller(heading)
+        entries = list(map(self.for_caller, items))
+        for entry in entries:
+            shown = outbox.literal(entry) if are_literal else entry
             if len(text) + len(shown) + _ROOM_AFTER_A_LIST > outbox.LONGEST:
-                file = discord.File(io.BytesIO("\n".join(lines).encode()), "list.txt")
-                text += f"\nThe file has all {len(lines):,}."
-                await self.respond(text, file=file, view=view)
+                file = discord.File(io.BytesIO("\n".join(entries).encode()), "list.txt")
+                pointer = tr("The file has all {count}.", count=len(entries))
+                await self.respond(lines(verbatim(text), pointer), file=file, view=view)
                 return
             text += f"\n{shown}"
-        await self.respond(text, view=view)
+        await self.respond(verbatim(text), view=view)
 
     async def respond_with_error(self, error: Exception) -> None:
         """Say why a command failed. An unexpected error's details go only to the host's log."""
         await self.respond(_explain(error))
 
-    async def respond_once_saved(self, text: str) -> None:
+    async def respond_once_saved(self, text: Text) -> None:
         """Answer when the changes so far are stored, or with a warning that they are not."""
-        await self.respond(text + await self.saving_note())
+        await self.respond(joined(text, await self.saving_note()))
 
-    async def saving_note(self) -> str:
+    async def saving_note(self) -> Text | None:
         """Wait for the changes so far to be stored, and return a warning if they are not."""
         is_press = self.interaction.message is not None
         if is_press:
             await self.acknowledge()
         else:
             await self.defer()
-        return "" if await self.engine.runtime.is_saved() else NOT_SAVED
+        return None if await self.engine.runtime.is_saved() else NOT_SAVED
 
     async def _prepare_to_send(
         self, private: bool, file: discord.File | None, view: discord.ui.View | None
@@ -169,19 +187,19 @@ class Responder:
         if isinstance(self.interaction.channel, places.GuildPlace):
             self.bot.posting.note(places.channel_id(self.interaction.channel), delivery.failure)
         else:
-            log.warning("Could not answer a command: %s.", delivery.failure)
+            log.warning("Could not answer a command: %s", delivery.failure)
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: Exception) -> Text:
     if isinstance(error, UnavailableError):
         # The cause is left out, as it can name the host's machines.
-        return "My storage is busy or failing just now. Please try again in a minute."
+        return tr("My storage is busy or failing just now. Please try again in a minute.")
     if isinstance(error, ShaneyError):
-        return str(error)
+        return error.text
     if isinstance(error, app_commands.TransformerError):
-        return "I cannot see that channel or member."
+        return tr("I cannot see that channel or member.")
     if isinstance(error, outbox.NETWORK_ERRORS):
-        log.warning("A command failed: %s.", outbox.describe(error))
+        log.warning("A command failed: %s", outbox.describe(error))
     else:
         log.error("A command failed.", exc_info=error)
-    return "Something went wrong on my side. The host's log has the details."
+    return tr("Something went wrong on my side. The host's log has the details.")

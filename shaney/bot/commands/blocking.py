@@ -11,11 +11,11 @@ from shaney.bot.commands.context import MODERATOR, Context, Interaction
 from shaney.errors import ShaneyError
 from shaney.text.blocklist import blocklist
 from shaney.text.blocklist.phrases import normalise
-from shaney.wording import counted
+from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
 MOST_BLOCKED = 2000
 _LONGEST_PHRASE = 100
-_LONGEST_ECHO = 1000  # Leaves room in one message for the advice after it.
+_LONGEST_ECHO = 800  # Leaves room in one message for the advice after it.
 _BETWEEN_WORDS = re.compile(r"[^ ;/|][ ;/|]+[^ ;/|]")  # big cat, stupid/dumb
 
 
@@ -29,17 +29,24 @@ async def block(
     server = context.engine.settings.server(context.guild_id)
     if word is None:
         context.require_server_moderator()
-        heading = "Blocked in this server:" if server.blocked else "Nothing is blocked."
-        await context.respond_with_list(heading, sorted(server.blocked), are_literal=True)
+        heading = tr("Blocked in this server:") if server.blocked else tr("Nothing is blocked.")
+        await context.respond_with_list(
+            heading, list(map(verbatim, sorted(server.blocked))), are_literal=True
+        )
         return
     new = _entries(word)
     if max(map(len, new)) > _LONGEST_PHRASE:
         raise ShaneyError(
-            f"A phrase can have {_LONGEST_PHRASE} characters. Put commas between them."
+            tr(
+                "A phrase can have {most} characters. Put commas between them.",
+                most=_LONGEST_PHRASE,
+            )
         )
     blocked = server.blocked.union(new)
     if len(blocked) > MOST_BLOCKED:
-        raise ShaneyError(f"A server can block {MOST_BLOCKED:,} phrases. Unblock some first.")
+        raise ShaneyError(
+            tr("A server can block {most} phrases. Unblock some first.", most=MOST_BLOCKED)
+        )
     context.engine.settings.save_server(replace(server, blocked=blocked))
     context.record("block", _echo(new))
     await context.respond_once_saved(confirmation(new))
@@ -56,52 +63,63 @@ async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 600
     if not freed:
         freed = server.blocked.intersection(_entries(word))
     if not freed:
-        raise ShaneyError("That isn't blocked. `/shaney block` lists what is.")
+        raise ShaneyError(tr("That isn't blocked. `/shaney block` lists what is."))
     context.engine.settings.save_server(replace(server, blocked=server.blocked - freed))
     context.record("unblock", _echo(sorted(freed)))
-    await context.respond_once_saved(f"Unblocked: {_echo(sorted(freed))}.")
+    await context.respond_once_saved(tr("Unblocked: {entries}.", entries=_echo(sorted(freed))))
 
 
-def confirmation(entries: Sequence[str]) -> str:
+def confirmation(entries: Sequence[str]) -> Text:
     """Say what was blocked, with advice on any entry that may not do what was meant."""
-    lines = [f"Blocked anywhere in this server: {_echo(entries)}."]
+    said = [tr("Blocked anywhere in this server: {entries}.", entries=_echo(entries))]
     if phrase := next(filter(_BETWEEN_WORDS.search, entries), None):
-        lines.append(
-            f"{_quoted(phrase)} is one phrase, so each of its words can still be said alone. "
-            "To block each word, put commas between them."
+        said.append(
+            tr(
+                "{entry} is one phrase, so each of its words can still be said alone. "
+                "To block each word, put commas between them.",
+                entry=_quoted(phrase),
+            )
         )
     if starred := next(filter(_has_a_stray_star, entries), None):
-        lines.append(
-            f"The `*` in {_quoted(starred)} does not stand for other letters: it does that only "
-            "at the end, as in `instal*`. Block each word spelled out in full, which also "
-            "covers disguises such as `t*rnip`."
+        said.append(
+            tr(
+                "The `*` in {entry} does not stand for other letters: it does that only "
+                "at the end, as in `instal*`. Block each word spelled out in full, which also "
+                "covers disguises such as `t*rnip`.",
+                entry=_quoted(starred),
+            )
         )
-    return "\n".join(lines)
+    return lines(*said)
 
 
 def _entries(typed: str) -> list[str]:
     if entries := blocklist.parse(typed):
         return entries
-    raise ShaneyError("Give a word or phrase with something visible in it.")
+    raise ShaneyError(tr("Give a word or phrase with something visible in it."))
 
 
-def _echo(entries: Iterable[str]) -> str:
+def _echo(entries: Iterable[str]) -> Text:
     """List entries as they were understood, or only count them if the list is too long."""
     shown = list(map(_as_understood, entries))
-    listing = ", ".join(shown)
-    return listing if len(listing) <= _LONGEST_ECHO else counted(len(shown), "phrase")
+    listed = joined(*shown, separator=", ")
+    if len(str(listed)) <= _LONGEST_ECHO:
+        return listed
+    return plural("{count} phrase", "{count} phrases", len(shown))
 
 
-def _as_understood(entry: str) -> str:
+def _as_understood(entry: str) -> Text:
     is_phrase = _BETWEEN_WORDS.search(entry)
-    if blocklist.is_prefix(entry):
-        return f"{'phrases' if is_phrase else 'words'} that start with {_quoted(entry.strip('*'))}"
-    return f"the whole phrase {_quoted(entry)}" if is_phrase else _quoted(entry)
+    if not blocklist.is_prefix(entry):
+        return tr("the whole phrase {entry}", entry=_quoted(entry)) if is_phrase else _quoted(entry)
+    start = _quoted(entry.strip("*"))
+    if is_phrase:
+        return tr("phrases that start with {entry}", entry=start)
+    return tr("words that start with {entry}", entry=start)
 
 
 def _has_a_stray_star(entry: str) -> bool:
     return "*" in (entry[:-1] if blocklist.is_prefix(entry) else entry)
 
 
-def _quoted(entry: str) -> str:
-    return f"“{outbox.literal(entry)}”"
+def _quoted(entry: str) -> Text:
+    return tr("“{words}”", words=outbox.literal(entry))

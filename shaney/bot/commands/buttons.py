@@ -10,26 +10,30 @@ from typing import NamedTuple, cast
 
 import discord
 
+from shaney.bot.commands import notices
 from shaney.bot.commands.answers import NOT_SAVED
 from shaney.bot.commands.context import Context, Interaction, Permission
 from shaney.errors import ShaneyError
 from shaney.models import Erasure
-from shaney.wording import counted
+from shaney.translation import Text, joined, tr
+
+Button = discord.ui.Button[discord.ui.View]
 
 _SECONDS_TO_DECIDE = 300
 _SECONDS_BEFORE_ACKNOWLEDGING = 1.5
-_CANCEL = "Cancel"
+_CANCEL = "cancel"
+_ERASE = tr("Erase")
 
 
 class Question(NamedTuple):
     """A text with buttons under it."""
 
-    text: str
-    view: discord.ui.View
+    text: Text
+    view: discord.ui.View | None
 
 
 # An action gets the context of a press. What it returns replaces the question that was pressed.
-Action = Callable[[Context], Coroutine[None, None, str | Question]]
+Action = Callable[[Context], Coroutine[None, None, Text | Question]]
 
 
 class _Pending(NamedTuple):
@@ -52,41 +56,52 @@ def handler(name: str) -> Callable[[Handler], Handler]:
     return lambda function: _handlers.setdefault(name, function)
 
 
-def public(pressed: Handler, label: str, key: str = "") -> discord.ui.Button[discord.ui.View]:
+def public(pressed: Handler, label: str, key: str = "") -> Button:
     """A button that anyone may press, at any time, and even after a restart."""
     (name,) = (name for name, function in _handlers.items() if function is pressed)
     style = discord.ButtonStyle.primary
     return discord.ui.Button(label=label, style=style, custom_id=f"{name}:{key}")
 
 
-def offer(context: Context, label: str, action: Action) -> discord.ui.View:
-    """A harmless button that runs `action` once, for the caller."""
-    key = _register(context, None, action)
+def offer(
+    context: Context, permission: Permission | None, actions: dict[Text, Action]
+) -> discord.ui.View:
+    """Harmless buttons for the caller, by their labels. One press uses them all up."""
+
+    async def run_pressed(press: Context) -> Text | Question:
+        name, _ = _custom_id(press)
+        return await list(actions.values())[int(name)](press)
+
+    key = _register(context, permission, run_pressed)
     style = discord.ButtonStyle.primary
-    return row(discord.ui.Button(label=label, style=style, custom_id=f"Offer:{key}"))
+    return row(*(_button(context, label, style, f"{n}:{key}") for n, label in enumerate(actions)))
 
 
 async def confirm(
-    context: Context, text: str, permission: Permission | None, action: Action, label: str = "Erase"
+    context: Context,
+    text: Text,
+    permission: Permission | None,
+    action: Action,
+    label: Text = _ERASE,
 ) -> None:
     """Ask the caller a question, and run `action` if they press the red button."""
     await context.respond(text, view=red_button(context, permission, action, label))
 
 
 def red_button(
-    context: Context, permission: Permission | None, action: Action, label: str = "Erase"
+    context: Context, permission: Permission | None, action: Action, label: Text = _ERASE
 ) -> discord.ui.View:
     """A button that runs `action` once, if the caller still has the right, with Cancel by it."""
     key = _register(context, permission, action)
     styles = discord.ButtonStyle
     return row(
-        discord.ui.Button(label=label, style=styles.danger, custom_id=f"{label}:{key}"),
-        discord.ui.Button(label=_CANCEL, style=styles.grey, custom_id=f"{_CANCEL}:{key}"),
+        _button(context, label, styles.danger, f"confirm:{key}"),
+        _button(context, tr("Cancel"), styles.grey, f"{_CANCEL}:{key}"),
     )
 
 
 def menu(
-    context: Context, hint: str, labels: list[str], permission: Permission, action: Action
+    context: Context, hint: Text, labels: list[str], permission: Permission, action: Action
 ) -> discord.ui.View:
     """A menu of several choices. Its action learns from `chosen` which were picked."""
     key = _register(context, permission, action)
@@ -95,7 +110,10 @@ def menu(
     ]
     return row(
         discord.ui.Select(
-            custom_id=f"Choose:{key}", placeholder=hint, options=options, max_values=len(options)
+            custom_id=f"choose:{key}",
+            placeholder=context.for_caller(hint),
+            options=options,
+            max_values=len(options),
         )
     )
 
@@ -106,7 +124,7 @@ def chosen(press: Context) -> list[int]:
     return [int(value) for value in data["values"]]
 
 
-async def erase(press: Context, erasure: Erasure) -> str:
+async def erase(press: Context, erasure: Erasure) -> Text:
     """Carry out an erasure that was confirmed, and return a sentence that says how much went.
 
     The press is acknowledged once the erasure is stored, and so is sure to finish.
@@ -115,8 +133,8 @@ async def erase(press: Context, erasure: Erasure) -> str:
     is_saved = await press.engine.runtime.is_saved()
     await press.acknowledge()
     if not is_saved:
-        await press.revise(f"I no longer use those messages.{NOT_SAVED}")
-    return f"Erased {counted(await asyncio.shield(erasing))}."
+        await press.revise(joined(tr("I no longer use those messages."), NOT_SAVED))
+    return notices.erased(await asyncio.shield(erasing))
 
 
 async def on_interaction(interaction: Interaction) -> None:
@@ -124,7 +142,7 @@ async def on_interaction(interaction: Interaction) -> None:
     if interaction.type != discord.InteractionType.component or not interaction.data:
         return
     press = Context.of(interaction)
-    name, _, key = str(interaction.data.get("custom_id")).partition(":")
+    name, key = _custom_id(press)
     try:
         if name in _handlers:
             await _handlers[name](press, key)
@@ -148,8 +166,18 @@ async def _run(press: Context, action: Action) -> None:
         await press.revise(outcome)
 
 
-async def _cancel(_: Context) -> str:
-    return "Cancelled. Nothing was erased or shared."
+async def _cancel(_: Context) -> Text:
+    return tr("Cancelled. Nothing was erased or shared.")
+
+
+def _button(context: Context, label: Text, style: discord.ButtonStyle, custom_id: str) -> Button:
+    return discord.ui.Button(label=context.for_caller(label), style=style, custom_id=custom_id)
+
+
+def _custom_id(press: Context) -> tuple[str, str]:
+    """Return the name and the key of what was pressed."""
+    name, _, key = cast(dict[str, str], press.interaction.data)["custom_id"].partition(":")
+    return name, key
 
 
 def _register(context: Context, permission: Permission | None, action: Action) -> str:
@@ -164,9 +192,9 @@ def _claim(press: Context, key: str) -> Action:
     """Take the action that a press asks for, so that it cannot run twice."""
     pending = _pending.get(key)
     if pending is None:
-        raise ShaneyError("That button has expired or been used. Run the command again.")
+        raise ShaneyError(tr("That button has expired or been used. Run the command again."))
     if press.user.id != pending.user_id:
-        raise ShaneyError("Only the one who ran the command can press this.")
+        raise ShaneyError(tr("Only the one who ran the command can press this."))
     if pending.permission:
         press.require(pending.permission)
     del _pending[key]

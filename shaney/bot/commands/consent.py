@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from shaney.bot.commands import buttons
+from shaney.bot.commands.answers import NOT_POSTED
 from shaney.bot.commands.context import Context
 from shaney.bot.messages import Author
 from shaney.errors import ShaneyError
+from shaney.translation import Text, joined, tr
 
-_INVITATION = (
+_INVITATION = tr(
     "**May I imitate you?** The button lets anyone have me make up lines in your voice, with "
     "`/guess`, `/scene` and `/babble like:`. They come from your own messages, and are always "
     "labelled as imitation.\n"
@@ -26,23 +28,24 @@ async def withheld_by(context: Context, imitated: Sequence[Author]) -> list[Auth
 async def check(context: Context, imitated: Sequence[Author]) -> bool:
     """Say whether the caller may have some people imitated. If not, tell the caller why."""
     if any(person.bot for person in imitated):
-        raise ShaneyError("I imitate members, and learn nothing from bots, myself included.")
+        raise ShaneyError(tr("I imitate members, and learn nothing from bots, myself included."))
     if lacking := await withheld_by(context, imitated):
         names = ", ".join(person.mention for person in lacking)
-        await offer_to_invite(
-            context, f"I imitate only you, or members who allow it. Yet to allow it: {names}."
+        reason = tr(
+            "I imitate only you, or members who allow it. Yet to allow it: {names}.", names=names
         )
+        await offer_to_invite(context, reason)
     return not lacking
 
 
-async def offer_to_invite(context: Context, reason: str) -> None:
+async def offer_to_invite(context: Context, reason: Text) -> None:
     """Say why nobody is imitated, above a button that posts the invitation."""
-    offer = (
+    offer = tr(
         "I can post an invitation, which pings nobody, with a button that does what "
         "`/privacy imitation allow:True` does."
     )
-    view = buttons.offer(context, "Post an invitation", _post_invitation)
-    await context.respond(f"{reason} {offer}", view=view)
+    view = buttons.offer(context, None, {tr("Post an invitation"): _post_invitation})
+    await context.respond(joined(reason, offer), view=view)
 
 
 async def choose(context: Context, *, allowed: bool) -> None:
@@ -50,23 +53,27 @@ async def choose(context: Context, *, allowed: bool) -> None:
     context.engine.members.allow_imitation(context.user.id, allowed)
     if allowed:
         await context.respond_once_saved(
-            "Imitation is on, in every server: anyone can use `/guess`, `/scene` and "
-            "`/babble like:` on you. `/privacy imitation allow:False` withdraws that."
+            tr(
+                "Imitation is on, in every server: anyone can use `/guess`, `/scene` and "
+                "`/babble like:` on you. `/privacy imitation allow:False` withdraws that."
+            )
         )
     else:
         await context.respond_once_saved(
-            "Imitation is off: only you can use `/babble like:` or `/scene` on you, and you are "
-            "in no round of `/guess`."
+            tr(
+                "Imitation is off: only you can use `/babble like:` or `/scene` on you, and you "
+                "are in no round of `/guess`."
+            )
         )
 
 
-async def _post_invitation(press: Context) -> str:
+async def _post_invitation(press: Context) -> Text:
     if refusal := press.bot.take_turn(press.place, press.user):
         raise ShaneyError(refusal)
-    view = buttons.row(buttons.public(_allow, "Allow imitation"))
+    view = buttons.row(buttons.public(_allow, press.for_server(tr("Allow imitation"))))
     if not await press.bot.posting.post_if_allowed(press.place, _INVITATION, view):
-        raise ShaneyError("I couldn't post that. Please try again.")
-    return "The invitation is posted. Try again when they have pressed its button."
+        raise ShaneyError(NOT_POSTED)
+    return tr("The invitation is posted. Try again when they have pressed its button.")
 
 
 @buttons.handler("allow")

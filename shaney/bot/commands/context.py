@@ -12,6 +12,7 @@ from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER
 from shaney.errors import ShaneyError
 from shaney.models import Channel, LogEntry
+from shaney.translation import Text, lines, listing, tr, verbatim
 
 Interaction = discord.Interaction[Client]
 Permission = Literal["manage_guild", "manage_messages", "read_message_history", "view_channel"]
@@ -28,7 +29,7 @@ class Context(Responder):
         context.require(MODERATOR)
         ...
         context.record("pause")
-        await context.respond("Paused.")
+        await context.respond(tr("Paused."))
 
     The methods that answer are in `Responder`.
     """
@@ -56,7 +57,7 @@ class Context(Responder):
     def place(self) -> GuildPlace:
         """The channel or thread where this happened. Outside a server, the command is refused."""
         if not isinstance(self.interaction.channel, GuildPlace):
-            raise ShaneyError("This works only in a server's channels.")
+            raise ShaneyError(tr("This works only in a server's channels."))
         return self.interaction.channel
 
     @property
@@ -80,8 +81,10 @@ class Context(Responder):
         """Refuse the command unless it is run in a server, by someone with one of these rights."""
         _ = self.place  # Outside a server, this gives the clearer refusal.
         if not any(self.has(permission) for permission in any_of):
-            needed = " or ".join(map(places.title, any_of))
-            raise ShaneyError(f"You need the {needed} permission for that.")
+            needed = listing(map(places.title, any_of), "or")
+            raise ShaneyError(
+                tr("You need the {permission} permission for that.", permission=needed)
+            )
 
     def has(self, permission: Permission) -> bool:
         """Whether the caller has a right here."""
@@ -99,8 +102,10 @@ class Context(Responder):
         self.require(MODERATOR)
         if not self.moderates_server:
             raise ShaneyError(
-                "That concerns the whole server, so you need the Manage Messages permission in "
-                "all of it, from a role."
+                tr(
+                    "That concerns the whole server, so you need the Manage Messages permission in "
+                    "all of it, from a role."
+                )
             )
 
     def channels_allowed(self, permission: Permission) -> set[int]:
@@ -128,10 +133,12 @@ class Context(Responder):
 
     # Telling others
 
-    def record(self, command: str, detail: str = "", channel_id: int | None = None) -> None:
+    def record(
+        self, command: str, detail: Text | None = None, channel_id: int | None = None
+    ) -> None:
         """Add an entry to `/shaney log`, for one channel or else for the whole server.
 
-        The log shows `detail` as it is, so any user's text in it must be escaped already.
+        The `detail` is kept in the server's language. Any user's text in it must be escaped.
         """
         entry = LogEntry(
             id=self.id,
@@ -140,13 +147,17 @@ class Context(Responder):
             user_id=self.user.id,
             time=self.engine.now(),
             command=command,
-            detail=detail,
+            detail=self.for_server(detail) if detail else "",
         )
         self.engine.audit.record(entry)
 
-    async def post_notice(self, place: GuildPlace, notice: str) -> bool:
+    async def post_notice(self, place: GuildPlace, notice: Text) -> bool:
         """Post a notice for all of a place's readers, and return whether that worked."""
-        assert len(notice) <= outbox.LONGEST
+        assert len(self.for_server(notice)) <= outbox.LONGEST
         if isinstance(place, discord.ForumChannel):  # It has threads, but no messages of its own.
             return False
         return await self.bot.posting.post(place, notice)
+
+    def ask_to_post(self, notice: Text) -> Text:
+        """Ask the caller to post a notice that Shaney could not, in the server's language."""
+        return lines(tr("Please post this for me:"), verbatim(f"\n{self.for_server(notice)}\n"))

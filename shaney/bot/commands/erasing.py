@@ -7,13 +7,13 @@ import discord
 from discord import app_commands
 
 from shaney.bot import places
-from shaney.bot.commands import buttons
+from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction, Scope
 from shaney.clock import MINUTE
 from shaney.engine.erasing import Search
 from shaney.errors import ShaneyError
 from shaney.models import Erasure, Reason, Selection
-from shaney.wording import counted
+from shaney.translation import Text, joined, lines, plural, tr
 
 
 @app_commands.command(description="Erase all that this channel or the whole server has learned")
@@ -28,16 +28,30 @@ async def reset(interaction: Interaction, scope: Scope = "channel") -> None:
         everything = Selection(await context.engine.erasures.channel_ids(context.guild_id))
     count = await context.engine.erasures.count(everything)
 
-    async def start_afresh(press: Context) -> str:
+    async def start_afresh(press: Context) -> Text:
         if scope == "channel":
-            press.record("reset", counted(count), press.channel_id)
+            press.record("reset", notices.erased(count), press.channel_id)
         else:
-            press.record("reset", "the whole server")
+            press.record("reset", tr("the whole server"))
         erasure = Erasure(Reason.RESET, everything, press.guild_id, press.id)
         erased = await buttons.erase(press, erasure)
-        return f"{erased} This {scope} starts afresh.{_sharing_note(press, scope)}"
+        if scope == "server":
+            return joined(erased, tr("This server starts afresh."))
+        return joined(erased, tr("This channel starts afresh."), _sharing_note(press, scope))
 
-    question = f"Erase the {counted(count)} learned in this {scope}? Settings and opt-outs stay."
+    if scope == "channel":
+        question = plural(
+            "Erase the {count} message learned in this channel?",
+            "Erase the {count} messages learned in this channel?",
+            count,
+        )
+    else:
+        question = plural(
+            "Erase the {count} message learned in this server?",
+            "Erase the {count} messages learned in this server?",
+            count,
+        )
+    question = joined(question, tr("Settings and opt-outs stay."))
     await buttons.confirm(context, question, ADMIN, start_afresh)
 
 
@@ -58,7 +72,9 @@ async def forget(
     context = Context.of(interaction)
     context.require(MODERATOR)
     if member is None and phrase is None and minutes is None:
-        raise ShaneyError("Give a member, a phrase or minutes. `/shaney reset` erases everything.")
+        raise ShaneyError(
+            tr("Give a member, a phrase or minutes. `/shaney reset` erases everything.")
+        )
     await context.defer()
     among = Selection(
         await context.channels_in_scope(scope, MODERATOR),
@@ -67,12 +83,16 @@ async def forget(
     )
     note = _sharing_note(context, scope)
     if not await offer_to_forget(context, among, phrase, note=note):
-        note += _catching_up_note(context, among)
-        await context.respond(f"Nothing that I have learned here matches: 0 messages.{note}")
+        nothing = tr("Nothing that I have learned here matches: 0 messages.")
+        await context.respond(joined(nothing, note, _catching_up_note(context, among)))
 
 
 async def offer_to_forget(
-    context: Context, among: Selection, phrase: str | None = None, lead: str = "", note: str = ""
+    context: Context,
+    among: Selection,
+    phrase: str | None = None,
+    lead: Text | None = None,
+    note: Text | None = None,
 ) -> bool:
     """Ask whether to erase the messages that match, or return False if none does.
 
@@ -90,47 +110,51 @@ async def offer_to_forget(
     if not (counts or is_uploading):  # What it has yet to write may match.
         return False
 
-    async def erase_matches(press: Context) -> str:
-        notes = note + _catching_up_note(press, among)
+    async def erase_matches(press: Context) -> Text:
+        still_reading = _catching_up_note(press, among)
         matches = await find_matches()  # More may have been written since the question.
-        whose = f" by <@{among.author_id}>" if among.author_id else ""
-        which = " with a phrase" if phrase else ""
+        whose = tr("Member: {member}.", member=f"<@{among.author_id}>") if among.author_id else None
+        how = tr("They were found by a phrase.") if phrase else None
         for channel_id, count in counts.items():
-            press.record("forget", f"{counted(count)}{whose}{which}", channel_id)
-        return await buttons.erase(press, Erasure(Reason.FORGET, matches, press.guild_id)) + notes
+            press.record("forget", joined(notices.erased(count), whose, how), channel_id)
+        erased = await buttons.erase(press, Erasure(Reason.FORGET, matches, press.guild_id))
+        return joined(erased, note, still_reading)
 
-    where = f" in {counted(len(counts), 'channel')}" if len(counts) > 1 else ""
-    question = (
-        f"{lead}Erase {counted(counts.total())}{where} for good? No backfill will bring them back."
+    warning = joined(
+        plural(
+            "Erase {count} message for good? No backfill will bring it back.",
+            "Erase {count} messages for good? No backfill will bring them back.",
+            counts.total(),
+        ),
+        notices.spread_over(len(counts)),
+        tr("That also cancels the upload that is under way.") if is_uploading else None,
     )
-    if is_uploading:
-        question += " That also cancels the upload that is under way."
-    links = [places.link(each.place, each.id) for each in await erasures.examples(found)]
-    if links:
-        question += f"\nAmong them: {' '.join(links)}"
+    links = " ".join(places.link(each.place, each.id) for each in await erasures.examples(found))
+    question = lines(lead, warning, tr("Among them: {links}", links=links) if links else None)
     await buttons.confirm(context, question, MODERATOR, erase_matches)
     return True
 
 
-def _sharing_note(context: Context, scope: Scope) -> str:
+def _sharing_note(context: Context, scope: Scope) -> Text | None:
     """Warn that words erased in this channel alone could still come from those that feed it."""
     others = len(context.bot.sharing.sources(context.place)) - 1
     if scope == "server" or others <= 0:
-        return ""
-    return (
-        f" I also speak here from {counted(others, 'other channel')}, which `scope:server` covers."
+        return None
+    return plural(
+        "I also speak here from {count} other channel, which `scope:server` covers.",
+        "I also speak here from {count} other channels, which `scope:server` covers.",
+        others,
     )
 
 
-def _catching_up_note(context: Context, among: Selection) -> str:
+def _catching_up_note(context: Context, among: Selection) -> Text | None:
     """Warn that more messages may match, if history is still being read."""
     engine = context.engine
     for channel_id in among.channel_ids or ():
         is_enabled = engine.settings.enabled(channel_id) is not None
         is_behind = is_enabled and not engine.history.catch_up.is_caught_up(channel_id)
         if is_behind or engine.history.backfills.running(channel_id):
-            return (
-                " I'm still reading history, so run this again when `/shaney status` shows "
-                "I'm done."
+            return tr(
+                "I'm still reading history, so run this again when `/shaney status` shows I'm done."
             )
-    return ""
+    return None

@@ -14,7 +14,14 @@ from discord import app_commands
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons, consent
 from shaney.bot.commands.context import Context, Interaction
-from shaney.bot.commands.performing import name_of, perform, sayable
+from shaney.bot.commands.performing import (
+    NOBODY_SAID_THIS,
+    imitation_of,
+    labelled,
+    name_of,
+    perform,
+    sayable,
+)
 from shaney.bot.messages import Author, is_ignored
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.posting import FILTERED
@@ -23,6 +30,7 @@ from shaney.clock import SECOND
 from shaney.engine.requests import Request
 from shaney.errors import ShaneyError
 from shaney.text.blocklist.blocklist import Blocklist
+from shaney.translation import Text, joined, tr, verbatim
 from shaney.voice import Utterance
 
 _SECONDS_TO_GUESS = 60
@@ -44,7 +52,7 @@ async def guess(interaction: Interaction) -> None:
 @buttons.handler("again")
 async def _again(press: Context, _key: str) -> None:
     if any(running.context.place == press.place for running in _rounds.values()):
-        raise ShaneyError("The next round has begun already.")
+        raise ShaneyError(tr("The next round has begun already."))
     await _Round(press).play()
 
 
@@ -53,13 +61,15 @@ async def _take_guess(press: Context, key: str) -> None:
     round_id, index = map(int, key.split(":"))
     running = _rounds.get(round_id)
     if running is None:
-        raise ShaneyError("That round is over. `/guess` starts another.")
+        raise ShaneyError(tr("That round is over. `/guess` starts another."))
     if is_ignored(press.engine, press.guild_id, press.user):
         raise ShaneyError(IGNORED)
     if press.user in running.guesses:
-        raise ShaneyError("You have had your guess in this round.")
+        raise ShaneyError(tr("You have had your guess in this round."))
     running.guesses[press.user] = name = list(running.choices)[index]
-    await press.respond(f"You guessed {outbox.literal(name)}. The post will show who is right.")
+    await press.respond(
+        tr("You guessed {name}. The post will show who is right.", name=outbox.literal(name))
+    )
 
 
 class _Round:
@@ -91,22 +101,22 @@ class _Round:
         async with context.deferring_if_slow():
             self.choices = await _choose_members(context)
         if len(self.choices) < 2:
-            reason = "A round needs two members who allow imitation, and have said enough here."
+            reason = tr("A round needs two members who allow imitation, and have said enough here.")
             await consent.offer_to_invite(context, reason)
             return
         self._answer = context.engine.rng.choice(list(self.choices))
         member = self.choices[self._answer]
         request = Request(like=(member.id,), form="typical", accepts=_does_not_name(member))
-        too_little = "I couldn't think of a line. Try again after more chat."
+        too_little = tr("I couldn't think of a line. Try again after more chat.")
         await perform(context, request, self._show, explain_silence=lambda: too_little)
 
     async def _show(self, line: Utterance, guard: Guard) -> Delivery:
         context = self.context
         end = f"<t:{context.engine.now() // SECOND + _SECONDS_TO_GUESS}:R>"
-        text = (
-            f"[Imitation: nobody really said this]\n{outbox.escape(line.text)}\n\n"
-            f"**Whose voice is that?** You get one guess. The answer comes {end}."
+        question = tr(
+            "**Whose voice is that?** You get one guess. The answer comes {when}.", when=end
         )
+        text = _post(NOBODY_SAID_THIS, line, question)
         names = (
             buttons.public(_take_guess, name, f"{context.id}:{index}")
             for index, name in enumerate(self.choices)
@@ -123,26 +133,31 @@ class _Round:
     async def _reveal(self, post_id: int, line: Utterance, guard: Guard) -> None:
         """Show the answer or, if the line could no longer be posted, take the line away."""
         context = self.context
-        name = name_of(context, self.choices[self._answer]) or "a member"
-        text = (
-            f"[Imitation of {name}]\n{outbox.escape(line.text)}\n\n"
-            f"**It was {name}.** {self._outcome()}"
-        )
-        again = buttons.row(buttons.public(_again, "Another round"))
-        delivery = await context.revise(text, again, self._with_consent(guard, [self._answer]))
+        name = name_of(context, self.choices[self._answer])
+        answer = joined(tr("**It was {name}.**", name=name), self._outcome())
+        again = buttons.row(buttons.public(_again, context.for_server(tr("Another round"))))
+        may_post = self._with_consent(guard, [self._answer])
+        text = _post(imitation_of(name), line, answer)
+        delivery = await context.revise(text, again, private=False, guard=may_post)
         if delivery.is_withdrawn:
-            await context.revise("This round is off, as I may no longer use its line.", again)
+            called_off = tr("This round is off, as I may no longer use its line.")
+            await context.revise(called_off, again, private=False)
         elif not delivery.failure:
             context.bot.posting.record(context.place, post_id, line)
             await context.interaction.client.recount_reactions(context.place.id, post_id)
 
-    def _outcome(self) -> str:
+    def _outcome(self) -> Text:
         winners = [person for person, name in self.guesses.items() if name == self._answer]
         if not winners:
-            return "Nobody got it." if self.guesses else "Nobody guessed."
-        names = [name_of(self.context, person) or "?" for person in winners]
-        shown = ", ".join(names[:_MOST_WINNERS_NAMED]) + "…" * (len(names) > _MOST_WINNERS_NAMED)
-        return f"Right, {len(winners):,} of {len(self.guesses):,}: {shown}"
+            return tr("Nobody got it.") if self.guesses else tr("Nobody guessed.")
+        names = [name_of(self.context, person) for person in winners[:_MOST_WINNERS_NAMED]]
+        more = verbatim("…") if len(winners) > len(names) else None
+        return tr(
+            "Right, {right} of {total}: {names}",
+            right=len(winners),
+            total=len(self.guesses),
+            names=joined(*names, more, separator=", "),
+        )
 
     def _with_consent(self, guard: Guard, names: list[str]) -> Guard:
         """Make a guard that also needs the consent of some members, even the caller's."""
@@ -153,6 +168,10 @@ class _Round:
             return all(answers) and await guard()
 
         return allows
+
+
+def _post(label: Text, line: Utterance, note: Text) -> Text:
+    return labelled(label, verbatim(f"{outbox.escape(line.text)}\n"), note)
 
 
 async def _wait_for_guesses() -> None:

@@ -17,15 +17,10 @@ from shaney.engine.uploads import EVERY_CHAT, Findings, Upload
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.survey import ChoiceNeededError
 from shaney.models import Backfill, PendingUpload
-from shaney.wording import counted
+from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
 _SECONDS_BETWEEN_UPDATES = 3
 _ROOM_FOR_CHAT_NAMES = 300  # Characters.
-_IMPORT_NOTICE = (
-    "**An admin has imported {count} of earlier chat here.** I remix them like anything else said "
-    "in this channel. If some are yours and you would rather I didn't, ask a moderator to `/shaney "
-    "forget` them; where the file has your Discord id, `/privacy optout` erases them too."
-)
 
 
 @app_commands.command(description="Learn this channel's history, public threads included")
@@ -45,16 +40,23 @@ async def backfill(
     if stop:
         run = backfills.stop(channel.id)
         await context.respond(
-            reading.describe_ending(run) if run else "No backfill is running here."
+            reading.describe_ending(run) if run else tr("No backfill is running here.")
         )
         return
     run = backfills.running(channel.id)
     if run and (limit or FOREVER) <= (run.backfill.most or FOREVER):  # A longer one takes over.
-        raise ShaneyError(f"A backfill is already running here: {reading.describe_progress(run)}")
+        raise ShaneyError(
+            joined(tr("A backfill is already running here."), reading.describe_progress(run))
+        )
     if not channel.learns:
-        raise ShaneyError("I only talk here. `/shaney settings mode:both` lets me learn.")
+        raise ShaneyError(tr("I only talk here. `/shaney settings mode:both` lets me learn."))
     if missing := places.missing_to_read_history(context.place):
-        raise ShaneyError(f"I can't read this channel's history without {missing}.")
+        raise ShaneyError(
+            tr(
+                "I can't read earlier messages without the {permission} permission.",
+                permission=missing,
+            )
+        )
     wanted = Backfill(
         channel.id, context.id, report_to=context.place.id, most=limit or None, place_id=channel.id
     )
@@ -81,18 +83,26 @@ async def import_file(
     try:
         found = await context.engine.uploads.examine(channel, upload)
     except ChoiceNeededError as error:
-        advice = f"Run this again with `chat:` and a name, or `{EVERY_CHAT}` for all."
-        heading = f"{outbox.literal(str(error))} {advice}"
-        await context.respond_with_list(heading, error.listing, are_literal=True)
+        advice = tr(
+            "Run this again with `chat:` and a name, or `{every}` for all.", every=EVERY_CHAT
+        )
+        heading = joined(_as_plain_text(context, error), advice)
+        await context.respond_with_list(
+            heading, list(map(verbatim, error.listing)), are_literal=True
+        )
         return
     except UnavailableError:
         raise
     except ShaneyError as error:
-        await context.respond(f"Nothing was imported. {outbox.literal(str(error))}")
+        await context.respond(joined(tr("Nothing was imported."), _as_plain_text(context, error)))
         return
 
-    async def import_upload(press: Context) -> str:
-        press.record("import", f"about {counted(found.messages)}", channel.id)
+    async def import_upload(press: Context) -> Text:
+        press.record(
+            "import",
+            plural("about {count} message", "about {count} messages", found.messages),
+            channel.id,
+        )
         engine = press.engine
         pending = PendingUpload(press.id, press.guild_id, press.enabled_channel().id, board.id)
         importer = await engine.uploads.take(pending, upload, partial(announce_upload, press.bot))
@@ -101,19 +111,39 @@ async def import_file(
             engine.history.catch_up.missed([channel.id])
         outcomes = importer.outcomes
         learned = outcomes.pop("learned", 0)
-        lines = [f"Learned {counted(learned)}, and skipped {outcomes.total():,}."]
-        lines += [f"{count:,} {reason}" for reason, count in outcomes.most_common()]
-        return "\n".join(lines)
+        summary = plural(
+            "Learned {count} message, and skipped {skipped}.",
+            "Learned {count} messages, and skipped {skipped}.",
+            learned,
+            skipped=outcomes.total(),
+        )
+        reasons = (
+            verbatim("{reason}: {count}", reason=reason, count=count)
+            for reason, count in outcomes.most_common()
+        )
+        return lines(summary, *reasons)
 
     question = _import_question(found, channel.id)
-    await buttons.confirm(context, question, ADMIN, import_upload, "Import")
+    await buttons.confirm(context, question, ADMIN, import_upload, tr("Import"))
 
 
 async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
     """Post an upload's notice, and say whether it arrived."""
     place = bot.client_for(written.guild_id).get_partial_messageable(written.notice_to)
-    notice = _IMPORT_NOTICE.format(count=counted(written.learned or 0))
-    failure = (await outbox.post(place, notice)).failure
+    notice = joined(
+        plural(
+            "**An admin has imported {count} message of earlier chat here.**",
+            "**An admin has imported {count} messages of earlier chat here.**",
+            written.learned or 0,
+        ),
+        tr(
+            "I remix them like anything else said in this channel. If some are yours and you would "
+            "rather I didn't, ask a moderator to `/shaney forget` them; where the file has your "
+            "Discord id, `/privacy optout` erases them too."
+        ),
+    )
+    language = bot.engine.settings.language(written.guild_id)
+    failure = (await outbox.post(place, notice.in_language(language))).failure
     bot.posting.note(written.channel_id, failure)
     return not failure
 
@@ -121,28 +151,43 @@ async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
 async def _watch(context: Context, run: RunningBackfill) -> None:
     """Keep the answer up to date with a backfill. If that outlasts it, post when it is done."""
     deadline = time.monotonic() + reading.WATCH_SECONDS
-    await context.respond("Reading history. `/shaney backfill stop:True` stops it.")
+    await context.respond(tr("Reading history. `/shaney backfill stop:True` stops it."))
     while time.monotonic() < deadline:
         await asyncio.wait([run.task], timeout=_SECONDS_BETWEEN_UPDATES)
         if run.task.done():
             await context.revise(reading.describe_ending(run))
             return
-        await context.revise(f"Reading history: {reading.describe_progress(run)}")
+        await context.revise(joined(tr("A backfill is running."), reading.describe_progress(run)))
     await context.revise(
-        "Still reading. `/shaney status` shows how far, and I'll post when it's done."
+        tr("Still reading. `/shaney status` shows how far, and I'll post when it's done.")
     )
     await context.bot.report_when_done(run)
 
 
-def _import_question(found: Findings, channel_id: int) -> str:
+def _as_plain_text(context: Context, error: ShaneyError) -> Text:
+    """Escape an error's message, since it may quote the file."""
+    return verbatim(outbox.literal(context.for_caller(error.text)))
+
+
+def _import_question(found: Findings, channel_id: int) -> Text:
     names = outbox.literal(", ".join(found.chats)[:_ROOM_FOR_CHAT_NAMES])
-    where = f" in {names}" if names else ""
-    lines = [
-        f"I found about {counted(found.messages)} ({', '.join(found.formats)}){where}.",
+    amount = plural(
+        "I found about {count} message ({formats}).",
+        "I found about {count} messages ({formats}).",
+        found.messages,
+        formats=", ".join(found.formats),
+    )
+    warning = tr(
         "**Their writers never saw my notice.** Import them only if they would not mind being "
-        f"remixed in <#{channel_id}>, and wherever it is shared. I'll post a notice.",
-    ]
-    if found.authorless:
-        lines.append(f"Opt-outs cannot reach the {found.authorless:,} that have no Discord author.")
-    lines.append(f"This server can then upload {found.quota_left:,} more.")
-    return "\n".join(lines)
+        "remixed in {channel}, and wherever it is shared. I'll post a notice.",
+        channel=f"<#{channel_id}>",
+    )
+    authorless = tr(
+        "Opt-outs cannot reach the {count} that have no Discord author.", count=found.authorless
+    )
+    return lines(
+        joined(amount, tr("They are from: {chats}.", chats=names) if names else None),
+        warning,
+        authorless if found.authorless else None,
+        tr("This server can then upload {count} more.", count=found.quota_left),
+    )

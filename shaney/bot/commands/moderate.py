@@ -14,7 +14,7 @@ from shaney.bot.messages import is_ignored
 from shaney.clock import MINUTE, SECOND
 from shaney.errors import ShaneyError
 from shaney.models import Channel, LogEntry, Selection
-from shaney.wording import counted
+from shaney.translation import Text, joined, plural, tr, verbatim
 
 MemberOrRole = discord.Member | discord.User | discord.Role
 
@@ -53,17 +53,12 @@ async def pause(
     if scope == "server":
         _pause_elsewhere(context, until)
 
-    where = f" in {counted(len(channels), 'channel')}" if scope == "server" else ""
-    if not minutes:
-        outcome = f"Resumed{where}."
-    else:
-        outcome = f"Paused{where} until <t:{until // SECOND}:f>."
-        if learn:
-            outcome += " Learning goes on as before."
-        else:
-            outcome += " I learn nothing that is written until then."
-        if stricter:
-            outcome += f" A longer or stricter pause stays in {counted(stricter, 'channel')}."
+    outcome = _describe_pause(until, learn, stricter)
+    if scope == "server":
+        reach = plural(
+            "This is for {count} channel.", "This is for {count} channels.", len(channels)
+        )
+        outcome = joined(reach, outcome)
     context.record("pause", outcome, context.channel_id if scope == "channel" else None)
     await context.respond_once_saved(outcome)
 
@@ -78,21 +73,25 @@ async def ignore(interaction: Interaction, who: MemberOrRole | None = None) -> N
         server = context.engine.settings.server(context.guild_id)
         names = [f"<@{user_id}>" for user_id in sorted(server.ignored_members)]
         names += [f"<@&{role_id}>" for role_id in sorted(server.ignored_roles)]
-        await context.respond_with_list("I ignore:" if names else "I ignore nobody.", names)
+        await context.respond_with_list(
+            tr("I ignore:") if names else tr("I ignore nobody."), list(map(verbatim, names))
+        )
         return
     if who.id == context.guild_id:  # The id of the role @everyone.
-        raise ShaneyError("That is everyone. `/shaney pause` or `/shaney disable` does that.")
+        raise ShaneyError(tr("That is everyone. `/shaney pause` or `/shaney disable` does that."))
     _set_ignored(context, who, ignored=True)
-    context.record("ignore", who.mention)
-    done = f"I won't learn from or answer {who.mention} in this server."
-    done += await context.saving_note()
-    kept = f"{done} What I have already learned from them stays in use."
+    context.record("ignore", verbatim(who.mention))
+    done = joined(
+        tr("I won't learn from or answer {who} in this server.", who=who.mention),
+        await context.saving_note(),
+    )
+    kept = joined(done, tr("What I have already learned from them stays in use."))
     if isinstance(who, discord.Role):
-        await context.respond(f"{kept} `/shaney forget` erases it, by member or by time.")
+        await context.respond(joined(kept, tr("`/shaney forget` erases it, by member or by time.")))
         return
     theirs = Selection(await context.channels_in_scope("server", MODERATOR), author_id=who.id)
-    if not await offer_to_forget(context, theirs, lead=f"{kept} I can `forget` it now.\n"):
-        await context.respond(f"{done} I keep nothing of theirs in your channels.")
+    if not await offer_to_forget(context, theirs, lead=joined(kept, tr("I can `forget` it now."))):
+        await context.respond(joined(done, tr("I keep nothing of theirs in your channels.")))
 
 
 @app_commands.command(description="Learn from and answer a member or role again")
@@ -101,14 +100,19 @@ async def unignore(interaction: Interaction, who: MemberOrRole) -> None:
     context = Context.of(interaction)
     context.require_server_moderator()
     if not _set_ignored(context, who, ignored=False):
-        raise ShaneyError("I wasn't ignoring them. `/shaney ignore` lists those I do.")
-    context.record("unignore", who.mention)
+        raise ShaneyError(tr("I wasn't ignoring them. `/shaney ignore` lists those I do."))
+    context.record("unignore", verbatim(who.mention))
     if not isinstance(who, discord.Role) and is_ignored(context.engine, context.guild_id, who):
         await context.respond_once_saved(
-            f"I still ignore {who.mention}, for a role of theirs. `/shaney ignore` lists those."
+            tr(
+                "I still ignore {who}, for a role of theirs. `/shaney ignore` lists those.",
+                who=who.mention,
+            )
         )
     else:
-        await context.respond_once_saved(f"I learn from {who.mention} again, from now on.")
+        await context.respond_once_saved(
+            tr("I learn from {who} again, from now on.", who=who.mention)
+        )
 
 
 @app_commands.command(description="Who changed or erased what here, and when")
@@ -123,7 +127,11 @@ async def log(interaction: Interaction) -> None:
         if context.moderates_server:
             allowed.add(context.guild_id)  # The entries about the whole server.
     entries = await context.engine.audit.entries(context.guild_id, allowed)
-    heading = "The latest changes, newest first:" if entries else "Nothing has been changed lately."
+    heading = (
+        tr("The latest changes, newest first:")
+        if entries
+        else tr("Nothing has been changed lately.")
+    )
     groups = groupby(entries, attrgetter("id", "command", "detail"))
     await context.respond_with_list(heading, [_log_line(list(group)) for _, group in groups])
 
@@ -139,8 +147,25 @@ def _channels_to_pause(context: Context, scope: Scope) -> list[Channel]:
         if channel is not None
     ]
     if not channels:
-        raise ShaneyError("I'm not on in any channel that you moderate.")
+        raise ShaneyError(tr("I'm not on in any channel that you moderate."))
     return channels
+
+
+def _describe_pause(until: int, learns: bool, stricter: int) -> Text:
+    if not until:
+        return tr("Resumed.")
+    exceptions = plural(
+        "A longer or stricter pause stays in {count} channel.",
+        "A longer or stricter pause stays in {count} channels.",
+        stricter,
+    )
+    return joined(
+        tr("Paused until {time}.", time=f"<t:{until // SECOND}:f>"),
+        tr("Learning goes on as before.")
+        if learns
+        else tr("I learn nothing that is written until then."),
+        exceptions if stricter else None,
+    )
 
 
 def _pause_elsewhere(context: Context, until: int) -> None:
@@ -165,10 +190,10 @@ def _set_ignored(context: Context, who: MemberOrRole, *, ignored: bool) -> bool:
     return after != before
 
 
-def _log_line(entries: list[LogEntry]) -> str:
+def _log_line(entries: list[LogEntry]) -> Text:
     """Describe one use of a command, with all the channels in which it did the same thing."""
     entry = entries[0]
-    channels = notices.mentions([each.channel_id for each in entries], room=200)
-    where = "" if entry.channel_id == entry.guild_id else f" in {channels}"
-    detail = f": {entry.detail}" if entry.detail else ""
-    return f"<t:{entry.time // SECOND}:f> <@{entry.user_id}> `{entry.command}`{where}{detail}"
+    deed = verbatim(f"<t:{entry.time // SECOND}:f> <@{entry.user_id}> `{entry.command}`")
+    if entry.channel_id != entry.guild_id:
+        deed = joined(deed, notices.mentions([each.channel_id for each in entries], room=200))
+    return joined(deed, verbatim(entry.detail) if entry.detail else None, separator=": ")

@@ -7,40 +7,70 @@ import discord
 from shaney.bot import places
 from shaney.bot.places import GuildPlace
 from shaney.errors import ShaneyError
-from shaney.models import Mode
+from shaney.models import Channel
+from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
 _MENTION_LENGTH = 25  # Characters in a mention, with the comma after it.
-_HERE_ONLY = "here only"
-_SHARED = "there, and in this server's other shared channels whose readers can all read it"
-_INVITATION = "Mention me, or try `/help`."
-_CHOICES = (
-    "\nEditing or deleting a message changes my copy too. `/privacy optout` erases all of yours "
+_INVITATION = tr("Mention me, or try `/help`.")
+_CHOICES = tr(
+    "Editing or deleting a message changes my copy too. `/privacy optout` erases all of yours "
     "and stops me learning from you; `/privacy status` tells you more."
 )
-NOW_SHARED = (
-    "**This channel now shares its voice.** What is said here, earlier messages included, may be "
-    f"remixed in this server's other shared channels whose readers can all read this one.{_CHOICES}"
+NOW_SHARED = lines(
+    tr(
+        "**This channel now shares its voice.** What is said here, earlier messages included, may "
+        "be remixed in this server's other shared channels whose readers can all read this one."
+    ),
+    _CHOICES,
 )
 
 
-def listening(where: str, is_shared: bool, history: str, mode: Mode = "both") -> str:
-    """The notice that Shaney is on. `history` is a sentence about the earlier messages."""
-    if mode == "talk":
-        return f"**Shaney is on {where}.** I only talk, and keep nothing new. {_INVITATION}"
-    invitation = "I post nothing here." if mode == "listen" else _INVITATION
-    return (
-        f"**Shaney is listening {where}.** I keep the text of each message, in public threads too, "
-        "encrypted, with its author, its time and a count of its laughs. That includes what you "
-        "say to me. I remix it into new sentences "
-        f"{_SHARED if is_shared else _HERE_ONLY}. {history}{invitation}{_CHOICES}"
+def listening_here(channel: Channel, history: Text) -> Text:
+    """The notice that Shaney is on in one channel. `history` is about the earlier messages."""
+    if channel.mode == "talk":
+        talking = tr("**Shaney is on here.** I only talk, and keep nothing new.")
+        return joined(talking, _INVITATION)
+    ending = tr("I post nothing here.") if channel.mode == "listen" else _INVITATION
+    return _listening(tr("**Shaney is listening here.**"), channel.shared, history, ending)
+
+
+def listening_in(channel_ids: Collection[int], history: Text) -> Text:
+    """The notice that Shaney is on in some channels, which share one voice."""
+    heading = tr("**Shaney is listening in {channels}.**", channels=mentions(channel_ids))
+    return _listening(heading, True, history, _INVITATION)
+
+
+def _listening(heading: Text, is_shared: bool, history: Text, ending: Text) -> Text:
+    kept = tr(
+        "I keep the text of each message, in public threads too, encrypted, with its author, its "
+        "time and a count of its laughs. That includes what you say to me."
     )
+    use = tr("I remix it into new sentences here only.")
+    if is_shared:
+        use = tr(
+            "I remix it into new sentences there, and in this server's other shared channels whose "
+            "readers can all read it."
+        )
+    return lines(joined(heading, kept, use, history, ending), _CHOICES)
 
 
-def mentions(ids: Collection[int], room: int = 1100, kind: str = "#") -> str:
+def mentions(ids: Collection[int], room: int = 800, kind: str = "#") -> Text:
     """Mention as many channels, or roles, as fit in `room` characters, and count the rest."""
     shown = [f"<{kind}{each}>" for each in ids][: room // _MENTION_LENGTH]
     more = len(ids) - len(shown)
-    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+    listed = ", ".join(shown)
+    return tr("{list} and {count} more", list=listed, count=more) if more else verbatim(listed)
+
+
+def erased(count: int) -> Text:
+    return plural("Erased {count} message.", "Erased {count} messages.", count)
+
+
+def spread_over(channel_count: int) -> Text | None:
+    """Say how many channels some messages are in, unless it is only one."""
+    if channel_count < 2:
+        return None
+    return plural("They are in {count} channel.", "They are in {count} channels.", channel_count)
 
 
 def board(place: GuildPlace) -> GuildPlace:
@@ -48,5 +78,7 @@ def board(place: GuildPlace) -> GuildPlace:
     channel = places.channel_of(place)
     found = place if isinstance(channel, discord.ForumChannel) else channel
     if missing := places.missing_to_post(found):
-        raise ShaneyError(f"I need {missing} here, to tell the members.")
+        raise ShaneyError(
+            tr("I need the {permission} permission here, to tell the members.", permission=missing)
+        )
     return found

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from shaney.bot import names, outbox
 from shaney.bot.commands import consent
+from shaney.bot.commands.answers import NOT_POSTED
 from shaney.bot.commands.context import Context
 from shaney.bot.messages import Author
 from shaney.bot.outbox import Delivery, Guard
@@ -13,9 +14,12 @@ from shaney.engine.requests import Request
 from shaney.engine.speaker import SpeakResult
 from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
+from shaney.translation import Text, lines, tr, verbatim
 from shaney.voice import Utterance
 
 Show = Callable[[Utterance, Guard], Awaitable[Delivery]]
+
+NOBODY_SAID_THIS = tr("Imitation: nobody really said this")
 
 
 async def perform(
@@ -25,7 +29,7 @@ async def perform(
     *,
     topic: str = "",
     imitated: Sequence[Author] = (),
-    explain_silence: Callable[[], str | None] = lambda: None,
+    explain_silence: Callable[[], Text | None] = lambda: None,
 ) -> None:
     """Post new words as a command's public answer, if everyone who is imitated allows it.
 
@@ -57,9 +61,9 @@ async def perform(
         request = replace(request, about=await names.with_names(context.engine, topic, mentioned))
         result = await bot.posting.speak(place, request, send)
     if not result:
-        raise ShaneyError(bot.posting.obstacle(place) or "I couldn't post that. Please try again.")
+        raise ShaneyError(bot.posting.obstacle(place) or NOT_POSTED)
     if topic and result.utterance and not (request.about and result.utterance.is_on_topic):
-        await context.respond("I have nothing on that here, so I changed the subject.")
+        await context.respond(tr("I have nothing on that here, so I changed the subject."))
 
 
 def sayable(context: Context, typed: str) -> str:
@@ -68,6 +72,16 @@ def sayable(context: Context, typed: str) -> str:
     return "" if context.engine.settings.blocked(context.guild_id).found_in(cleaned) else cleaned
 
 
-def name_of(context: Context, person: Author) -> str:
-    """A person's name as a post may show it, or "" if neither of their names may be said."""
-    return outbox.literal(sayable(context, person.display_name) or sayable(context, person.name))
+def name_of(context: Context, person: Author) -> Text:
+    """A person's name as a post may show it, if either of their names may be said."""
+    name = sayable(context, person.display_name) or sayable(context, person.name)
+    return verbatim(outbox.literal(name)) if name else tr("a member")
+
+
+def labelled(label: Text, *body: Text) -> Text:
+    """Put a label above a post, in the brackets by which it is known in any language."""
+    return lines(verbatim("[{label}]", label=label), *body)
+
+
+def imitation_of(name: Text) -> Text:
+    return tr("Imitation of {name}", name=name)

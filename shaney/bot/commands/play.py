@@ -11,28 +11,40 @@ from discord import app_commands
 
 from shaney.bot import outbox, places, poster
 from shaney.bot.commands.context import Context, Interaction
-from shaney.bot.commands.performing import Show, name_of, perform, sayable
+from shaney.bot.commands.performing import (
+    NOBODY_SAID_THIS,
+    Show,
+    imitation_of,
+    labelled,
+    name_of,
+    perform,
+    sayable,
+)
 from shaney.bot.messages import is_newcomer
 from shaney.bot.outbox import Delivery, Guard
 from shaney.engine.requests import Request
 from shaney.errors import ShaneyError, UnavailableError
+from shaney.translation import Text, tr, verbatim
 from shaney.voice import Utterance
 
 log = logging.getLogger(__name__)
 
 _CHAIN_ORDERS = {"classic": 2, "wild": 1}
-_NO_ENDING = "Nothing that I have learned here can follow that. Try ending it on a commoner word."
-_TOO_LITTLE = "They have said too little here for me to imitate. Try again after more chat."
-_TOO_LITTLE_FOR_A_SCENE = (
+_NO_ENDING = tr(
+    "Nothing that I have learned here can follow that. Try ending it on a commoner word."
+)
+_TOO_LITTLE = tr("They have said too little here for me to imitate. Try again after more chat.")
+_TOO_LITTLE_FOR_A_SCENE = tr(
     "One of them has said too little here for me to imitate. Try again after more chat."
 )
 _UNDRAWABLE = {
-    poster.Obstacle.NEEDS_EXTRA: (
+    poster.Obstacle.NEEDS_EXTRA: tr(
         "I have no font for Chinese, Japanese or Korean. Whoever hosts me can add one, by "
-        f"installing `{poster.EXTRA}`."
+        "installing `{extra}`.",
+        extra=poster.EXTRA,
     ),
-    poster.Obstacle.SCRIPT: "I have no font for the letters that this channel is written in.",
-    poster.Obstacle.UNSUITED: (
+    poster.Obstacle.SCRIPT: tr("I have no font for the letters that this channel is written in."),
+    poster.Obstacle.UNSUITED: tr(
         "All that I could think of was too long for a poster, or had emoji or signs that I have no "
         "font for. Try again after more chat."
     ),
@@ -59,7 +71,9 @@ async def babble(
 ) -> None:
     context = Context.of(interaction)
     if start and like:
-        raise ShaneyError("`start` and `like` together would put your words in someone's mouth.")
+        raise ShaneyError(
+            tr("`start` and `like` together would put your words in someone's mouth.")
+        )
     opening = _checked_opening(context, start) if start else ""
     imitated = [like] if like else []
     request = Request(
@@ -68,16 +82,19 @@ async def babble(
         order=_CHAIN_ORDERS[style] if style else None,
         like=tuple(person.id for person in imitated),
     )
+
+    def present(words: str) -> Text:
+        if like:
+            return labelled(imitation_of(name_of(context, like)), verbatim(words))
+        if opening:
+            label = tr("Opening by {name}", name=name_of(context, context.user))
+            return labelled(label, verbatim(f"**{outbox.escape(opening)}** {words}"))
+        return verbatim(words)
+
+    if_silent = _NO_ENDING if opening else None
     if like:
-        label = f"[Imitation of {name_of(context, like) or 'a member'}]\n"
         if_silent = _TOO_LITTLE
-    elif opening:
-        name = name_of(context, context.user) or "a member"
-        label = f"[Opening by {name}]\n**{outbox.escape(opening)}** "
-        if_silent = _NO_ENDING
-    else:
-        label = if_silent = ""
-    show = _showing(context, lambda words: label + words)
+    show = _showing(context, present)
     await perform(
         context, request, show, topic=about, imitated=imitated, explain_silence=lambda: if_silent
     )
@@ -99,12 +116,13 @@ async def scene(
     context = Context.of(interaction)
     cast = [person for person in (first, second, third) if person]
     if len({person.id for person in cast}) < len(cast):
-        raise ShaneyError("A scene needs two or three different members.")
-    speakers = [name_of(context, person) or f"Member {n}" for n, person in enumerate(cast, 1)]
+        raise ShaneyError(tr("A scene needs two or three different members."))
+    speakers = [name_of(context, person) for person in cast]
 
-    def present(words: str) -> str:
-        lines = [f"**{name}:** {line}" for name, line in zip(cycle(speakers), words.split("\n"))]
-        return "\n".join(["[Imitation: nobody really said this]", *lines])
+    def present(words: str) -> Text:
+        turns = zip(cycle(speakers), words.split("\n"))
+        script = [verbatim("**{name}:** {line}", name=name, line=line) for name, line in turns]
+        return labelled(NOBODY_SAID_THIS, *script)
 
     request = Request(like=tuple(person.id for person in cast))
     await perform(
@@ -128,7 +146,9 @@ async def poster_command(
     if refusal := context.bot.refusal(context.place, context.user):
         raise ShaneyError(refusal)
     if missing := places.missing_to_attach(context.place):
-        raise ShaneyError(f"I need {missing} here, to post a picture.")
+        raise ShaneyError(
+            tr("I need the {permission} permission here, to post a picture.", permission=missing)
+        )
     obstacles: set[poster.Obstacle] = set()
 
     def can_be_drawn(sentence: str) -> bool:
@@ -136,7 +156,7 @@ async def poster_command(
             obstacles.add(obstacle)
         return not obstacle
 
-    def explain_silence() -> str | None:
+    def explain_silence() -> Text | None:
         return next((why for each, why in _UNDRAWABLE.items() if each in obstacles), None)
 
     async def show(saying: Utterance, guard: Guard) -> Delivery:
@@ -144,15 +164,17 @@ async def poster_command(
             picture = io.BytesIO(await poster.draw(saying.text, context.engine.rng))
         except UnavailableError as error:
             log.warning("%s", error)
-            raise ShaneyError("I couldn't draw that. The host's log has the details.") from error
+            raise ShaneyError(
+                tr("I couldn't draw that. The host's log has the details.")
+            ) from error
         file = discord.File(picture, f"poster{poster.SUFFIX}", description=saying.text)
-        return await context.respond("", private=False, guard=guard, file=file)
+        return await context.respond(verbatim(""), private=False, guard=guard, file=file)
 
     request = Request(form="motto", accepts=can_be_drawn)
     await perform(context, request, show, topic=about, explain_silence=explain_silence)
 
 
-def _showing(context: Context, present: Callable[[str], str]) -> Show:
+def _showing(context: Context, present: Callable[[str], Text]) -> Show:
     """Post an utterance as text. `present` turns its escaped words into the post."""
     return lambda utterance, guard: context.respond(
         present(outbox.escape(utterance.text)), private=False, guard=guard
@@ -162,7 +184,7 @@ def _showing(context: Context, present: Callable[[str], str]) -> Show:
 def _checked_opening(context: Context, typed: str) -> str:
     """Clean the caller's opening, and refuse it if they are new here or it cannot be said."""
     if is_newcomer(context.engine, context.guild_id, context.user):
-        raise ShaneyError("I take openings once you have been in this server a little longer.")
+        raise ShaneyError(tr("I take openings once you have been in this server a little longer."))
     if opening := sayable(context, typed):
         return opening
-    raise ShaneyError("I can't say that opening here. Try one in plain, allowed words.")
+    raise ShaneyError(tr("I can't say that opening here. Try one in plain, allowed words."))

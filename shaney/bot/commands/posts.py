@@ -9,7 +9,7 @@ import discord
 from discord import app_commands
 
 from shaney.bot import outbox, places
-from shaney.bot.commands import buttons
+from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import MODERATOR, Context, Interaction
 from shaney.bot.commands.quotes import Quotes, as_blocks, confirm_sources
 from shaney.clock import DAY
@@ -17,19 +17,21 @@ from shaney.engine.history.pages import ChannelState
 from shaney.engine.posts import Source
 from shaney.errors import ShaneyError
 from shaney.models import Erasure, Message, Post, Reason
-from shaney.wording import counted
+from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
 SECONDS_TO_ANSWER = 1.5  # Discord gives a channel's messages out at five a second.
 _SECONDS_TO_FILL_IN = 15
 _BEST_SHOWN = 5
 _MOST_CHOICES = 25  # Discord's limit for a menu.
 _LONGEST_LABEL = 90
-_NO_RECORD = (
+_NO_RECORD = tr(
     "I have no record of that one. I keep a sentence's sources for 30 days, or for a year if it "
     "has a reaction. A round of `/guess` has none until its answer is out."
 )
-_STILL_CHECKING = "I'm still checking the rest with Discord, and will add the quotes that I can."
-_ONLY_LINKS = (
+_STILL_CHECKING = tr(
+    "I'm still checking the rest with Discord, and will add the quotes that I can."
+)
+_ONLY_LINKS = tr(
     "I give only the link where a post's sources have changed or cannot be checked, or where it "
     "could not be said to you now."
 )
@@ -91,26 +93,35 @@ async def _look_up_best(context: Context, days: int, quotes: Quotes) -> None:
             recounted.update(post.id for post in contenders)
 
 
-async def _list_best(context: Context, days: int, quotes: Quotes, if_unquoted: str) -> str:
+async def _list_best(context: Context, days: int, quotes: Quotes, if_unquoted: Text) -> Text:
     """Write the list as it stands. It ends with `if_unquoted` if any post has no quote."""
     posts = await _ranked(context, days)
-    period = counted(days, "day")
     if not posts:
-        return (
-            f"None of my posts here has had a reaction in the last {period}. "
-            "React to those you like."
+        return plural(
+            "None of my posts here has had a reaction in the last {count} day. "
+            "React to those you like.",
+            "None of my posts here has had a reaction in the last {count} days. "
+            "React to those you like.",
+            days,
         )
     found = await asyncio.gather(*map(quotes.of, posts))
     texts = {rank: words for rank, words in enumerate(found, 1) if words}
-    heading = f"My best here in the last {period}:"
-    ending = [if_unquoted] if len(texts) < len(posts) else []
-    links = [
-        f"{rank}. {places.link(post.place, post.id)} with {counted(post.reactions, 'reaction')}"
-        for rank, post in enumerate(posts, 1)
-    ]
-    blocks = as_blocks(texts, outbox.LONGEST - len("\n".join([heading, *links, *ending])))
-    entries = [link + blocks.get(rank, "") for rank, link in enumerate(links, 1)]
-    return "\n".join([heading, *entries, *ending])
+    heading = plural(
+        "My best here in the last {count} day:", "My best here in the last {count} days:", days
+    )
+    ending = if_unquoted if len(texts) < len(posts) else None
+    links = {rank: _ranked_link(rank, post) for rank, post in enumerate(posts, 1)}
+    unquoted = context.for_caller(lines(heading, *links.values(), ending))
+    blocks = as_blocks(texts, outbox.LONGEST - len(unquoted))
+    entries = [verbatim(context.for_caller(links[rank]) + blocks.get(rank, "")) for rank in links]
+    return lines(heading, *entries, ending)
+
+
+def _ranked_link(rank: int, post: Post) -> Text:
+    link = f"{rank}. {places.link(post.place, post.id)}"
+    return plural(
+        "{link} with {count} reaction", "{link} with {count} reactions", post.reactions, link=link
+    )
 
 
 @app_commands.context_menu(name="Sources")
@@ -121,7 +132,7 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
     context = Context.of(interaction)
     guild_id = context.guild_id
     if post.author.id != context.bot.id:
-        raise ShaneyError("That works on my own posts.")
+        raise ShaneyError(tr("That works on my own posts."))
     await context.defer()
     with suppress(TimeoutError):
         await asyncio.wait_for(confirm_sources(context, post.id), SECONDS_TO_ANSWER)
@@ -131,21 +142,29 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
     readable = context.channels_allowed("read_message_history")
     shown = [source for source in found if source.message.channel_id in readable]
     if not shown:
-        await context.respond("Its messages have been erased, or are where you cannot read.")
+        await context.respond(tr("Its messages have been erased, or are where you cannot read."))
         return
-    lines = [f"{number}. {_describe(source)}" for number, source in enumerate(shown, 1)]
+    parts = [_describe(number, source) for number, source in enumerate(shown, 1)]
     menu = _erasing_menu(context, post, shown)
-    await context.respond_with_list("That post is made of:", lines, view=menu)
+    await context.respond_with_list(tr("That post is made of:"), parts, view=menu)
 
 
-def _describe(source: Source) -> str:
+def _describe(number: int, source: Source) -> Text:
     """Say where some words came from. A file can name anyone, so an import has no author."""
     words = outbox.literal(source.words)
     message = source.message
+    channel = f"<#{message.channel_id}>"
     if message.imported:
-        return f"“{words}” from an imported file in <#{message.channel_id}>"
-    link = places.link(message.place, message.id)
-    return f"“{words}” from {link} in <#{message.channel_id}> by <@{message.author_id}>"
+        origin = tr("“{words}” from an imported file in {channel}", words=words, channel=channel)
+    else:
+        origin = tr(
+            "“{words}” from {link} in {channel} by {author}",
+            words=words,
+            link=places.link(message.place, message.id),
+            channel=channel,
+            author=f"<@{message.author_id}>",
+        )
+    return joined(verbatim(f"{number}."), origin)
 
 
 def _erasing_menu(
@@ -164,7 +183,7 @@ def _erasing_menu(
         return None
     labels = list(choices)[:_MOST_CHOICES]
     offer = partial(_offer_to_erase_chosen, post=post, messages=list(choices.values()))
-    return buttons.menu(context, "Choose messages to erase", labels, MODERATOR, offer)
+    return buttons.menu(context, tr("Choose messages to erase"), labels, MODERATOR, offer)
 
 
 async def _offer_to_erase_chosen(
@@ -177,21 +196,25 @@ async def _offer_to_erase_chosen(
     with_copies = await choice.engine.posts.with_copies(chosen, channel_ids)
     counts = await choice.engine.erasures.count_by_channel(with_copies)
 
-    async def erase_and_delete(press: Context) -> str:
+    async def erase_and_delete(press: Context) -> Text:
         for channel_id, count in counts.items():
-            press.record("Sources", f"erased {counted(count)}", channel_id)
+            press.record("Sources", notices.erased(count), channel_id)
         erased = await buttons.erase(press, Erasure(Reason.FORGET, with_copies, press.guild_id))
         try:
             with suppress(discord.NotFound):
                 await post.delete()
         except outbox.NETWORK_ERRORS as error:
-            return f"{erased} I couldn't delete the post: {outbox.describe(error)}."
-        return f"{erased} The post is deleted."
+            return joined(erased, tr("I couldn't delete the post."), outbox.describe(error))
+        return joined(erased, tr("The post is deleted."))
 
     copies = max(counts.total() - len(chosen), 0)
-    noun = "copy" if copies == 1 else "copies"
-    text = (
-        f"Erase {counted(len(chosen))} and {copies:,} identical {noun} from what I know, for good, "
-        "and delete my post? The messages stay in Discord."
+    text = joined(
+        plural(
+            "Erase {count} message from what I know, for good, and delete my post?",
+            "Erase {count} messages from what I know, for good, and delete my post?",
+            len(chosen),
+        ),
+        plural("{count} identical copy goes too.", "{count} identical copies go too.", copies),
+        tr("The messages stay in Discord."),
     )
     return buttons.Question(text, buttons.red_button(choice, MODERATOR, erase_and_delete))

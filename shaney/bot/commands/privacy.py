@@ -1,17 +1,18 @@
 """/privacy: each member's say over their own words. Every answer is private."""
 
 import io
+from contextlib import suppress
 
 import discord
 from discord import app_commands
 
-from shaney.bot.commands import buttons, consent
+from shaney.bot.commands import buttons, consent, notices
 from shaney.bot.commands.context import Context, Interaction
 from shaney.errors import StorageError
 from shaney.models import Erasure, Selection
-from shaney.wording import counted
+from shaney.translation import Text, joined, lines, plural, tr
 
-_POLICY = (
+_POLICY = tr(
     "**Privacy policy.** In channels where an admin enabled me, I keep each message's text, "
     "encrypted, with its author, place and time, and how many laughing reactions it has, but "
     "never whose. That includes what you say to me. Links, mentions, code, quotes, spoilers, phone "
@@ -35,28 +36,28 @@ async def status(interaction: Interaction) -> None:
     context = Context.of(interaction)
     await context.defer()
     member = await context.engine.members.find(context.user.id)
-    learning = "You have opted out." if member.opted_out else "I learn from you."
-    imitation = "Imitation by others is " + ("on." if member.imitation else "off.")
-    kept = await _describe_kept(context)
+    choices = joined(
+        await _describe_kept(context),
+        tr("You have opted out.") if member.opted_out else tr("I learn from you."),
+        tr("Imitation by others is on.") if member.imitation else tr("Imitation by others is off."),
+    )
     url = context.bot.privacy_policy_url
-    in_full = f"\nThe whole policy is at <{url}>." if url else ""
-    await context.respond(f"I keep {kept}. {learning} {imitation}\n\n{_POLICY}{in_full}")
+    in_full = tr("The whole policy is at <{url}>.", url=url) if url else None
+    await context.respond(joined(choices, lines(_POLICY, in_full), separator="\n\n"))
 
 
 @group.command(description="Erase all your messages, in every server, and stop learning from you")
 async def optout(interaction: Interaction) -> None:
     context = Context.of(interaction)
 
-    async def opt_out(press: Context) -> str:
+    async def opt_out(press: Context) -> Text:
         erased = await buttons.erase(press, Erasure.of_member(context.user.id))
-        return f"{erased} I won't learn from you unless you `/privacy optin`."
+        return joined(erased, tr("I won't learn from you unless you `/privacy optin`."))
 
     await context.defer()
-    try:
-        kept = await _describe_kept(context)
-    except StorageError:
-        kept = "all your messages"
-    question = f"Erase {kept}, for good, and stop learning from you?"
+    question = tr("Erase all your messages, for good, and stop learning from you?")
+    with suppress(StorageError):
+        question = joined(await _describe_kept(context), question)
     await buttons.confirm(context, question, None, opt_out)
 
 
@@ -64,7 +65,7 @@ async def optout(interaction: Interaction) -> None:
 async def optin(interaction: Interaction) -> None:
     context = Context.of(interaction)
     context.engine.members.opt_in(context.user.id, context.id)
-    await context.respond_once_saved("I'll learn from what you write from now on.")
+    await context.respond_once_saved(tr("I'll learn from what you write from now on."))
 
 
 @group.command(description="Get a file of all that is kept of yours")
@@ -73,10 +74,14 @@ async def export(interaction: Interaction) -> None:
     await context.defer()
     parts = await context.engine.members.export(context.user.id)
     if not parts:
-        await context.respond("I keep no messages of yours.")
+        await context.respond(tr("I keep no messages of yours."))
     for number, part in enumerate(parts, 1):
         file = discord.File(io.BytesIO(part), f"shaney-export-{number}.jsonl")
-        text = f"All that I keep of yours, a message a line (file {number} of {len(parts)})."
+        text = tr(
+            "All that I keep of yours, a message a line (file {number} of {total}).",
+            number=number,
+            total=len(parts),
+        )
         await context.respond(text, file=file)
 
 
@@ -86,8 +91,13 @@ async def imitation(interaction: Interaction, allow: bool) -> None:
     await consent.choose(Context.of(interaction), allowed=allow)
 
 
-async def _describe_kept(context: Context) -> str:
+async def _describe_kept(context: Context) -> Text:
     """Say how many of the caller's messages are stored, in all servers together."""
     theirs = Selection(author_id=context.user.id)
     counts = await context.engine.erasures.count_by_channel(theirs)
-    return f"{counted(counts.total())} of yours, from {counted(len(counts), 'channel')}"
+    return joined(
+        plural(
+            "I keep {count} message of yours.", "I keep {count} messages of yours.", counts.total()
+        ),
+        notices.spread_over(len(counts)),
+    )

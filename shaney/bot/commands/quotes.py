@@ -16,9 +16,10 @@ from shaney.engine.history.protocol import HistoryError
 from shaney.models import MessageRef, Post
 from shaney.text.patterns import CUSTOM_EMOJI
 
-_IMITATION_LABEL = "[Imitation"
+# A label, in any language, but for that of an opening, which is followed by one in bold type.
+_IMITATION = re.compile(r"\[.*\]\n(?!\*\*.*[^:]\*\* )")
 _OWN_MARKUP = re.compile(r"\\([^\w\s]|_)|\*\*")  # An escaped mark, or bold type.
-_SHOWN_AS_IS = re.compile(rf"({CUSTOM_EMOJI}|<@\d+>)")  # A round of /guess names who was right.
+_SHOWN_AS_IS = re.compile(f"({CUSTOM_EMOJI})")
 _UNBREAKABLE = re.compile(rf"{_SHOWN_AS_IS.pattern}|\\.|\n> |.")
 
 
@@ -29,6 +30,7 @@ class Quotes:
         self._context = context
         self._engine = context.engine
         self._words: dict[int, str] = {}  # By post. Empty if Discord did not give them.
+        self._imitation_ids: set[int] = set()
 
     def lacks(self, post: Post) -> bool:
         """Whether Discord has yet to answer for a post."""
@@ -40,6 +42,8 @@ class Quotes:
         async def fetch_one(post: Post) -> None:
             found = await self._context.interaction.client.recount_reactions(post.place.id, post.id)
             self._words[post.id] = _words_of(found) if found else ""
+            if found and _IMITATION.match(found.content):
+                self._imitation_ids.add(post.id)
 
         await asyncio.gather(*map(fetch_one, posts))
 
@@ -66,7 +70,7 @@ class Quotes:
         authors = await self._engine.posts.authors_if_intact(context.guild_id, post.id, channel_ids)
         if authors is None:
             return False
-        if _IMITATION_LABEL in words and not await self._allow_imitation(authors):
+        if post.id in self._imitation_ids and not await self._allow_imitation(authors):
             return False
         is_blocked = self._engine.settings.blocked(context.guild_id).found_in(words)
         return not is_blocked and context.bot.is_connected(context.guild_id)

@@ -11,11 +11,27 @@ from shaney.clock import DAY, MINUTE
 from shaney.errors import ShaneyError
 from shaney.models import Channel, Mode
 from shaney.text.blocklist.blocklist import Filter
-from shaney.wording import counted
+from shaney.translation import (
+    Text,
+    joined,
+    language_name,
+    languages,
+    lines,
+    plural,
+    tr,
+)
 
-_MODES = {"both": "listens and talks", "listen": "only listens", "talk": "only talks"}
-_FILTERS = {"off": "off", "slurs": "no slurs", "strict": "no slurs, swearing or sexual words"}
-_SHARING_WARNING = (
+_MODES = {
+    "both": tr("Mode: listens and talks."),
+    "listen": tr("Mode: only listens."),
+    "talk": tr("Mode: only talks."),
+}
+_FILTERS = {
+    "off": tr("Filter: off."),
+    "slurs": tr("Filter: no slurs."),
+    "strict": tr("Filter: no slurs, swearing or sexual words."),
+}
+_SHARING_WARNING = tr(
     'Members here were told "here only". Sharing lets **their earlier messages too** be remixed in '
     "other shared channels whose readers can all read this one. I'll post a new notice."
 )
@@ -65,7 +81,7 @@ async def settings(
     context.require(ADMIN)
     channel = context.engine.settings.channel(context.guild_id, context.channel_id)
     if not channel.was_ever_enabled:
-        raise ShaneyError("Run `/shaney enable` here first.")
+        raise ShaneyError(tr("Run `/shaney enable` here first."))
     await context.defer()
     changes = _ChannelChanges(timer, chance, retention, shared, mode)
     if changes == _ChannelChanges():
@@ -79,18 +95,23 @@ async def settings(
     if shared and not channel.shared:
         warnings.append(_SHARING_WARNING)
     if expiring:
-        age = counted(days, "day")
-        warnings.append(f"That erases {counted(expiring)} older than {age}, for good.")
+        warnings.append(
+            plural(
+                "That erases {count} message that is past this age, for good.",
+                "That erases {count} messages that are past this age, for good.",
+                expiring,
+            )
+        )
 
-    async def apply(by: Context) -> str:
+    async def apply(by: Context) -> Text:
         outcome = await _change_channel(by, changes)
         if expiring:
-            return f"{await buttons.erase(by, expiry)} {outcome}"
-        return outcome + await by.saving_note()
+            return joined(await buttons.erase(by, expiry), outcome)
+        return joined(outcome, await by.saving_note())
 
     if warnings:
-        label = "Erase" if expiring else "Share"
-        await buttons.confirm(context, "\n".join(warnings), ADMIN, apply, label)
+        label = tr("Erase") if expiring else tr("Share")
+        await buttons.confirm(context, lines(*warnings), ADMIN, apply, label)
     else:
         await context.respond(await apply(context))
 
@@ -100,15 +121,18 @@ async def settings(
 @app_commands.describe(
     level="slurs: never say one. strict: no swearing or sexual words either",
     newcomers="Minutes for which new members' messages are held back; 0 for none",
+    language="The language of my public notices. Private answers follow each member's own",
 )
+@app_commands.choices(language=[app_commands.Choice(name=code, value=code) for code in languages()])
 async def server(
     interaction: Interaction,
     level: Filter | None = None,
     newcomers: app_commands.Range[int, 0, 10_080] | None = None,
+    language: str | None = None,
 ) -> None:
     context = Context.of(interaction)
     context.require(ADMIN)
-    if level is None and newcomers is None:
+    if level is None and newcomers is None and language is None:
         await context.respond(describe_server(context))
         return
     changed = context.engine.settings.server(context.guild_id)
@@ -116,39 +140,52 @@ async def server(
         changed = replace(changed, filter=level)
     if newcomers is not None:
         changed = replace(changed, newcomers=newcomers * MINUTE)
+    if language is not None:
+        changed = replace(changed, language=language)
     context.engine.settings.save_server(changed)
     outcome = describe_server(context)
     context.record("server", outcome)
     await context.respond_once_saved(outcome)
 
 
-def describe_channel(channel: Channel) -> str:
+def describe_channel(channel: Channel) -> Text:
     """A channel's settings, in one line."""
-    timer = f"every {channel.timer / MINUTE:g} min" if channel.timer else "off"
-    chance = f"{channel.chance:g}%" if channel.chance else "off"
-    retention = counted(channel.retention // DAY, "day") if channel.retention else "off"
-    return (
-        f"Timer: {timer}. Chance: {chance}. Retention: {retention}. "
-        f"Shared: {'yes' if channel.shared else 'no'}. Mode: {_MODES[channel.mode]}."
+    timer = tr("Timer: every {minutes} min.", minutes=channel.timer / MINUTE)
+    chance = tr("Chance: {percent}%.", percent=channel.chance)
+    days = plural("Retention: {count} day.", "Retention: {count} days.", channel.retention // DAY)
+    return joined(
+        timer if channel.timer else tr("Timer: off."),
+        chance if channel.chance else tr("Chance: off."),
+        days if channel.retention else tr("Retention: off."),
+        tr("Shared: yes.") if channel.shared else tr("Shared: no."),
+        _MODES[channel.mode],
     )
 
 
-def describe_server(context: Context) -> str:
+def describe_server(context: Context) -> Text:
     """This server's settings, in one line."""
-    level = context.engine.settings.server(context.guild_id).filter
-    minutes = context.engine.settings.newcomer_time(context.guild_id) // MINUTE
-    newcomers = f"held back for {counted(minutes, 'minute')}" if minutes else "not held back"
-    return f"Filter: {_FILTERS[level]}. Newcomers: {newcomers}."
+    settings = context.engine.settings
+    minutes = settings.newcomer_time(context.guild_id) // MINUTE
+    held_back = plural(
+        "Newcomers: held back for {count} minute.",
+        "Newcomers: held back for {count} minutes.",
+        minutes,
+    )
+    return joined(
+        _FILTERS[settings.server(context.guild_id).filter],
+        held_back if minutes else tr("Newcomers: not held back."),
+        tr("Language: {language}.", language=language_name(settings.language(context.guild_id))),
+    )
 
 
-async def _change_channel(context: Context, changes: _ChannelChanges) -> str:
+async def _change_channel(context: Context, changes: _ChannelChanges) -> Text:
     """Apply changes to this channel's settings as they are now, and describe the result.
 
     Minutes can pass before a button is pressed, so the channel may have changed or gone.
     """
     before = context.engine.settings.find(context.channel_id)
     if before is None or context.place.guild.get_channel(context.channel_id) is None:
-        raise ShaneyError("I can no longer find this channel, so nothing was changed.")
+        raise ShaneyError(tr("I can no longer find this channel, so nothing was changed."))
     after = context.engine.settings.save_channel(changes.applied_to(before), context.id)
     outcome = describe_channel(after)
     context.record("settings", outcome, after.id)
@@ -157,5 +194,5 @@ async def _change_channel(context: Context, changes: _ChannelChanges) -> str:
     if after.shared and not before.shared:
         is_posted = await context.post_notice(places.channel_of(context.place), notices.NOW_SHARED)
         if not is_posted:
-            outcome += f"\nPlease post this for me:\n\n{notices.NOW_SHARED}"
+            outcome = lines(outcome, context.ask_to_post(notices.NOW_SHARED))
     return outcome

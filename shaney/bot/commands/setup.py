@@ -21,12 +21,12 @@ from shaney.bot.places import GuildChannel
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.errors import ShaneyError
 from shaney.models import Backfill
-from shaney.wording import counted
+from shaney.translation import Text, joined, language_name, lines, plural, tr
 
 _FIRST_HISTORY = 1000  # Messages.
 _SECONDS_FOR_FIRST_HISTORY = 5  # So that whoever sees the notice can try the bot at once.
-_NO_HISTORY = "I'm not reading any earlier messages. "
-_DISABLED = "an admin disabled it"
+_NO_HISTORY = tr("I'm not reading any earlier messages.")
+_DISABLED = tr("An admin disabled it.")
 
 
 class _ChannelOption(app_commands.Transformer[Client]):
@@ -75,7 +75,7 @@ async def enable(
     if isinstance(channel, discord.CategoryChannel):
         await _offer_to_enable(context, channel.channels, history)
     elif scope == "server" and channel:
-        raise ShaneyError("Give a channel or `scope:server`, not both.")
+        raise ShaneyError(tr("Give a channel or `scope:server`, not both."))
     elif scope == "server":
         await _offer_to_enable(context, context.place.guild.channels, history)
     else:
@@ -92,70 +92,88 @@ async def disable(
     context = Context.of(interaction)
     context.require(ADMIN)
     is_by_name = scope == "channel" or channel is not None
-    if is_by_name:
-        if isinstance(channel, discord.CategoryChannel):
-            ids = [each.id for each in channel.channels if isinstance(each, GuildChannel)]
-            pronoun = "them"
-        else:
-            ids = [channel.id if channel else context.channel_id]
-            pronoun = "it"
-        where = f"in {notices.mentions(ids) or 'that category'}"
-        later = f" `/shaney enable scope:server` will leave {pronoun} out."
+    if isinstance(channel, discord.CategoryChannel):
+        ids = [each.id for each in channel.channels if isinstance(each, GuildChannel)]
+        if not ids:
+            raise ShaneyError(tr("That category has no channels."))
+    elif is_by_name:
+        ids = [channel.id if channel else context.channel_id]
     else:
-        channels = context.engine.settings.channels(context.guild_id)
-        ids = [each.id for each in channels if each.enabled]
-        where = f"in this server ({counted(len(ids), 'channel')})"
-        later = ""
+        ids = [
+            each.id for each in context.engine.settings.channels(context.guild_id) if each.enabled
+        ]
     for channel_id in ids:
         context.engine.disable(context.guild_id, channel_id, context.id, is_excluded=is_by_name)
         context.bot.timers.forget(channel_id)
         context.record("disable", channel_id=channel_id)
-    await context.respond_once_saved(
-        f"I'm off {where}. What I learned is kept until `/shaney reset`.{later}"
-    )
+    kept = tr("What I learned is kept until `/shaney reset`.")
+    if is_by_name:
+        off = tr("I'm off in {channels}.", channels=notices.mentions(ids))
+        answer = joined(off, kept, tr("`/shaney enable scope:server` will leave that out."))
+    else:
+        off = plural(
+            "I'm off in this server ({count} channel).",
+            "I'm off in this server ({count} channels).",
+            len(ids),
+        )
+        answer = joined(off, kept)
+    await context.respond_once_saved(answer)
 
 
 async def _enable_one(context: Context, channel: GuildChannel, history: int | None) -> None:
     """Enable a channel and tell its members. If it is this channel, the answer is the notice."""
     if places.missing_to_see(channel):
-        raise ShaneyError("I need the View Channel permission there first.")
+        raise ShaneyError(tr("I need the View Channel permission there first."))
     if context.engine.settings.enabled(channel.id):
-        raise ShaneyError(f"I'm already on in {channel.mention}. `/shaney backfill` reads history.")
+        raise ShaneyError(
+            tr(
+                "I'm already on in {channel}. `/shaney backfill` reads history.",
+                channel=channel.mention,
+            )
+        )
     is_forum = isinstance(channel, discord.ForumChannel)
     is_here = context.place == channel or (is_forum and context.channel_id == channel.id)
     if not is_here and (missing := places.missing_to_post(channel)):
-        raise ShaneyError(f"I need {missing} there, to tell its members.")
+        raise ShaneyError(
+            tr("I need the {permission} permission there, to tell its members.", permission=missing)
+        )
     await context.defer(private=not is_here)
 
+    language = _settle_language(context)
     context.record("enable", channel_id=channel.id)
-    unread = reading.describe_skipped(context, [channel]) if history == 0 else []
+    unread = reading.describe_skipped(context, [channel]) if history == 0 else None
     if run := _switch_on(context, channel, history):
         await asyncio.wait([run.task], timeout=_SECONDS_FOR_FIRST_HISTORY)
-        earlier = f"That includes the latest {counted(run.backfill.most or 0)} from before now. "
+        earlier = plural(
+            "I also read the latest {count} message from before now.",
+            "I also read the latest {count} messages from before now.",
+            run.backfill.most or 0,
+        )
     elif history != 0 and (missing := places.missing_to_read_history(channel)):
-        earlier = f"I can't read earlier messages without {missing}. "
+        earlier = tr(
+            "I can't read earlier messages without the {permission} permission.", permission=missing
+        )
     else:
         earlier = _NO_HISTORY
     settings = context.engine.settings.channel(context.guild_id, channel.id)
-    notice = notices.listening("here", settings.shared, earlier, settings.mode)
+    notice = notices.listening_here(settings, earlier)
     is_saved = await context.engine.runtime.is_saved()
 
-    lines = []
+    said = []
     if is_here:
         await context.respond(notice, private=False)
     elif await context.post_notice(channel, notice):
-        lines.append(f"I'm on in {channel.mention}, and have said so there.")
+        said.append(tr("I'm on in {channel}, and have said so there.", channel=channel.mention))
     else:
-        lines.append(f"I'm on in {channel.mention}. Please post this there for me:\n\n{notice}\n")
+        said.append(tr("I'm on in {channel}, but couldn't say so there.", channel=channel.mention))
+        said.append(context.ask_to_post(notice))
     if missing := places.missing_to_post(channel):
-        lines.append(f"To answer mentions I need {missing}.")
-    if not is_saved:
-        lines.append(NOT_SAVED.strip())
-    answer = offers.after_enabling(context, [channel], [run] if run else [], [*lines, *unread])
-    if isinstance(answer, buttons.Question):
-        await context.respond(answer.text, view=answer.view)
-    elif answer:
-        await context.respond(answer)
+        said.append(
+            tr("To answer mentions I need the {permission} permission.", permission=missing)
+        )
+    lead = lines(*said, None if is_saved else NOT_SAVED, language, unread)
+    answer = offers.after_enabling(context, [channel], [run] if run else [], lead)
+    await context.respond(answer.text, view=answer.view)
 
 
 async def _offer_to_enable(
@@ -165,50 +183,65 @@ async def _offer_to_enable(
     board = notices.board(context.place)
     taken, left_out = _choose_channels(context, candidates)
     omissions = [
-        f"Left out, as {reason}: {notices.mentions(ids, room=200)}"
+        joined(tr("Left out: {channels}.", channels=notices.mentions(ids, room=200)), reason)
         for reason, ids in left_out.items()
     ]
     if _DISABLED in left_out:
-        omissions.append("To bring back one that was disabled, run `/shaney enable` in it first.")
+        omissions.append(
+            tr("To bring back one that was disabled, run `/shaney enable` in it first.")
+        )
     if not taken:
-        await context.respond_with_list("There is no channel to add from here.", omissions)
+        await context.respond_with_list(tr("There is no channel to add from here."), omissions)
         return
     ids = [channel.id for channel in taken]
-    lines = [f"I'll learn, speak and share one voice in {notices.mentions(ids, room=600)}."]
+    plan = [
+        tr(
+            "I'll learn, speak and share one voice in {channels}.",
+            channels=notices.mentions(ids, room=600),
+        )
+    ]
     told = [channel.id for channel in taken if _was_told_here_only(context, channel)]
     if told:
-        lines.append(
-            f'Members of {notices.mentions(told, room=200)} were told "here only". **Their earlier '
-            "messages will be shared too**, and each of those gets a new notice."
+        plan.append(
+            tr(
+                'Members of {channels} were told "here only". **Their earlier messages will be '
+                "shared too**, and each of those gets a new notice.",
+                channels=notices.mentions(told, room=200),
+            )
         )
     audiences = context.bot.sharing.audiences(board.guild)
     if bots := audiences.bots_with_a_partial_view([*taken, places.channel_of(board)]):
-        lines.append(
-            f"Other bots see only some of them: {notices.mentions(bots, room=200, kind='@&')}. "
-            "**A bridge among those would relay words from the rest.**"
+        plan.append(
+            tr(
+                "Other bots see only some of them: {roles}. **A bridge among those would relay "
+                "words from the rest.**",
+                roles=notices.mentions(bots, room=200, kind="@&"),
+            )
         )
-    lines.append(f"{_describe_history(history)}I'll post one notice in {board.mention}.")
+    where = tr("I'll post one notice in {channel}.", channel=board.mention)
+    plan.append(joined(_describe_history(history), where))
 
-    async def enable_shown(press: Context) -> str | buttons.Question:
+    async def enable_shown(press: Context) -> Text | buttons.Question:
         # Channels and rights may have changed since, and nothing is taken that was not shown.
         shown = [press.place.guild.get_channel(channel_id) for channel_id in ids]
         remaining, _ = _choose_channels(press, [channel for channel in shown if channel])
         if not remaining:
-            return "There is nothing left to add."
+            return tr("There is nothing left to add.")
         return await _enable_and_share(press, remaining, history)
 
-    button = buttons.red_button(context, ADMIN, enable_shown, "Enable")
-    await context.respond_with_list("\n".join(lines), omissions, view=button)
+    button = buttons.red_button(context, ADMIN, enable_shown, tr("Enable"))
+    await context.respond_with_list(lines(*plan), omissions, view=button)
 
 
 async def _enable_and_share(
     press: Context, taken: list[GuildChannel], history: int | None
-) -> str | buttons.Question:
+) -> Text | buttons.Question:
     """Enable and share several channels, post their notices, and return the answer."""
     settings = press.engine.settings
     board = notices.board(press.place)
     told = [channel for channel in taken if _was_told_here_only(press, channel)]
-    unread = reading.describe_skipped(press, taken) if history == 0 else []
+    language = _settle_language(press)
+    unread = reading.describe_skipped(press, taken) if history == 0 else None
     runs = []
     this_channel_first = sorted(taken, key=lambda channel: channel.id != press.channel_id)
     for channel in this_channel_first:
@@ -216,25 +249,45 @@ async def _enable_and_share(
             runs.append(run)
         shared = replace(settings.channel(press.guild_id, channel.id), shared=True)
         settings.save_channel(shared, press.id)
-        press.record("enable", "shared", channel.id)
+        press.record("enable", tr("Shared: yes."), channel.id)
     if runs:
         await asyncio.wait([run.task for run in runs], timeout=_SECONDS_FOR_FIRST_HISTORY)
 
-    where = f"in {notices.mentions([channel.id for channel in taken])}"
-    notice = notices.listening(where, is_shared=True, history=_describe_history(history))
+    notice = notices.listening_in([channel.id for channel in taken], _describe_history(history))
     if board in told:
-        notice += "\nWhat was said here earlier is now shared too."
+        notice = lines(notice, tr("What was said here earlier is now shared too."))
     unposted = [] if await press.post_notice(board, notice) else [board.id]
     for channel in told:
         if channel != board and not await press.post_notice(channel, notices.NOW_SHARED):
             unposted.append(channel.id)
 
-    answer = f"I'm on in {counted(len(taken), 'channel')}. Run this again after you add more."
+    said = [
+        plural(
+            "I'm on in {count} channel. Run this again after you add more.",
+            "I'm on in {count} channels. Run this again after you add more.",
+            len(taken),
+        )
+    ]
     if unposted:
-        where = notices.mentions(unposted, room=200)
-        answer += f"\nI couldn't post in {where}. Please tell them:\n\n{notices.NOW_SHARED}\n"
-    answer += await press.saving_note()
-    return offers.after_enabling(press, taken, runs, [answer, *unread])
+        said.append(
+            tr("I couldn't post in {channels}.", channels=notices.mentions(unposted, room=200))
+        )
+        said.append(press.ask_to_post(notices.NOW_SHARED))
+    lead = lines(*said, await press.saving_note(), language, unread)
+    return offers.after_enabling(press, taken, runs, lead)
+
+
+def _settle_language(context: Context) -> Text:
+    """Give a server the language of the admin who first enables Shaney, and say which it has."""
+    settings = context.engine.settings
+    server = settings.server(context.guild_id)
+    is_first = not any(channel.was_ever_enabled for channel in settings.channels(server.id))
+    if is_first and server.language is None:
+        settings.save_server(replace(server, language=context.language))
+    return tr(
+        "The language of my public notices is {language}. `/shaney server language:` changes it.",
+        language=language_name(settings.language(server.id)),
+    )
 
 
 def _switch_on(
@@ -257,7 +310,7 @@ def _switch_on(
 
 def _choose_channels(
     context: Context, candidates: Sequence[discord.abc.GuildChannel]
-) -> tuple[list[GuildChannel], dict[str, list[int]]]:
+) -> tuple[list[GuildChannel], dict[Text, list[int]]]:
     """Return the channels that can join this one, and the ids of the others by the reason.
 
     A channel that the caller cannot view is in neither.
@@ -274,7 +327,7 @@ def _choose_channels(
         if settings.is_excluded:
             left_out[_DISABLED].append(channel.id)
         elif settings.enabled and settings.shared:
-            left_out["it is on and shared already"].append(channel.id)
+            left_out[tr("It is on and shared already.")].append(channel.id)
         elif channel.id != here.id and (difference := audiences.difference(channel, here)):
             left_out[difference].append(channel.id)
         else:
@@ -288,8 +341,12 @@ def _was_told_here_only(context: Context, channel: GuildChannel) -> bool:
     return settings.was_ever_enabled and not settings.shared
 
 
-def _describe_history(history: int | None) -> str:
+def _describe_history(history: int | None) -> Text:
     most = _FIRST_HISTORY if history is None else history
     if not most:
         return _NO_HISTORY
-    return f"In each new channel I read the latest {counted(most)} from before now. "
+    return plural(
+        "In each new channel I read the latest {count} message from before now.",
+        "In each new channel I read the latest {count} messages from before now.",
+        most,
+    )

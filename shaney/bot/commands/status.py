@@ -10,24 +10,36 @@ from shaney.bot import places, threads
 from shaney.bot.commands import notices, reading, settings
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.clock import SECOND
-from shaney.errors import StorageError
+from shaney.errors import StorageError, StorageFault
 from shaney.models import Channel
-from shaney.wording import backfill_progress, counted
+from shaney.translation import Text, joined, lines, plural, tr
+from shaney.wording import backfill_progress
 
-_HELP_FOR_ANYONE = """\
-**I remix what is said here into new sentences.** Mention me, open with my name, or reply to me.
-`/babble` a sentence: `about` a topic, `like` a member, from your `start`, or in a `style`
-`/guess` whom I am imitating · `/scene` two or three members in dialogue
-`/poster` a sentence as a picture · `/best` my most loved posts
-Right-click a post, then **Apps › Sources**, to see where its words came from
-`/privacy` to see, export or erase what I keep of yours, or to allow imitation"""
+_HELP_FOR_ANYONE = tr(
+    "**I remix what is said here into new sentences.** Mention me, call my name, or reply to me.\n"
+    "`/babble` a sentence: `about` a topic, `like` a member, from your `start`, or in a `style`\n"
+    "`/guess` whom I am imitating · `/scene` two or three members in dialogue\n"
+    "`/poster` a sentence as a picture · `/best` my most loved posts\n"
+    "Right-click a post, then **Apps › Sources**, to see where its words came from\n"
+    "`/privacy` to see, export or erase what I keep of yours, or to allow imitation"
+)
 _HELP_BY_RIGHT = {
-    MODERATOR: """\
-**As a moderator:** `/shaney status` · `pause` me · `forget` messages · `block` or `unblock` words \
-· `ignore` or `unignore` someone · read the `log`""",
-    ADMIN: """\
-**As an admin:** `/shaney enable scope:server` sets up everything · `disable` · `status` · \
-`settings` for this channel · `server` for the filter · `backfill` or `import` history · `reset`""",
+    MODERATOR: tr(
+        "**As a moderator:** `/shaney status` · `pause` me · `forget` messages · `block` or "
+        "`unblock` words · `ignore` or `unignore` someone · read the `log`"
+    ),
+    ADMIN: tr(
+        "**As an admin:** `/shaney enable scope:server` sets up everything · `disable` · `status` "
+        "· `settings` for this channel · `server` for the filter and the language · `backfill` or "
+        "`import` history · `reset`"
+    ),
+}
+_STORAGE_FAULTS = {
+    StorageFault.LOCKED: tr("Storage is failing: it is locked."),
+    StorageFault.FULL: tr("Storage is failing: it is full."),
+    StorageFault.DAMAGED: tr("Storage is failing: it is damaged."),
+    StorageFault.UNREACHABLE: tr("Storage is failing: it is unreachable."),
+    StorageFault.FAULTY: tr("Storage is failing."),
 }
 
 
@@ -37,7 +49,7 @@ _HELP_BY_RIGHT = {
 async def help_command(interaction: Interaction) -> None:
     context = Context.of(interaction)
     more = [text for right, text in _HELP_BY_RIGHT.items() if context.has(right)]
-    await context.respond("\n".join([_HELP_FOR_ANYONE, *more]))
+    await context.respond(lines(_HELP_FOR_ANYONE, *more))
 
 
 @app_commands.command(description="What I know here, my settings, and why I am silent if I am")
@@ -51,7 +63,7 @@ async def status(interaction: Interaction) -> None:
     except StorageError as error:
         context.engine.runtime.report(error)
         knowledge = []
-    lines = [
+    report = [
         *_reasons_for_silence(context, channel),
         *knowledge,
         *_source_channels(context, channel),
@@ -59,36 +71,49 @@ async def status(interaction: Interaction) -> None:
         settings.describe_server(context),
         *_troubles(context, channel),
     ]
-    await context.respond_with_list(lines[0], lines[1:])
+    await context.respond_with_list(report[0], report[1:])
 
 
-async def _knowledge(context: Context, channel: Channel) -> list[str]:
+async def _knowledge(context: Context, channel: Channel) -> list[Text]:
     """Say how much has been learned, and whether there is more to read."""
     known = await context.engine.knowledge(channel, context.bot.sharing.sources(context.place))
-    others = f", and {known.shared_count:,} from other channels" if known.shared_count else ""
-    lines = [f"I know {counted(known.message_count)} here{others}."]
+    here = plural(
+        "I know {count} message here.", "I know {count} messages here.", known.message_count
+    )
+    elsewhere = tr("Other channels give me {count} more.", count=known.shared_count)
+    said = [joined(here, elsewhere if known.shared_count else None)]
     if known.is_filtered:
-        lines.append(
-            "Silent: all that I can think of has a blocked or filtered word. `/shaney block` lists "
-            "the blocks, and `/shaney unblock` allows a word."
+        said.append(
+            tr(
+                "Silent: all that I can think of has a blocked or filtered word. `/shaney block` "
+                "lists the blocks, and `/shaney unblock` allows a word."
+            )
         )
     elif not known.can_speak:
-        lines.append("Silent: too little text to recombine. I'm still listening.")
+        said.append(tr("Silent: too little text to recombine. I'm still listening."))
     if words := known.window_words:
-        lines.append(f"I speak from a window of the newest {words:,} words; the rest is kept.")
+        said.append(
+            plural(
+                "I speak from a window of the newest {count} word; the rest is kept.",
+                "I speak from a window of the newest {count} words; the rest is kept.",
+                words,
+            )
+        )
     is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
     backfills = context.engine.history.backfills
     if channel.enabled and (run := backfills.finished(channel.id)):
-        lines.append(f"My last reading of history is finished: {backfill_progress(run.backfill)}.")
+        said.append(
+            joined(tr("My last reading of history is finished."), backfill_progress(run.backfill))
+        )
     if channel.enabled and not is_forum and (unread := await backfills.unread(channel)):
-        lines.append(reading.describe_unread(channel.id, unread))
-    return lines
+        said.append(reading.describe_unread(channel.id, unread))
+    return said
 
 
-def _source_channels(context: Context, channel: Channel) -> Iterator[str]:
+def _source_channels(context: Context, channel: Channel) -> Iterator[Text]:
     """Say which channels feed this one, and why others do not, naming none that is hidden."""
     if channel.enabled and not channel.shared:
-        yield "I draw on this channel alone. `/shaney enable scope:server` shares one voice."
+        yield tr("I draw on this channel alone. `/shaney enable scope:server` shares one voice.")
         return
     viewable = context.channels_allowed("view_channel")
     by_obstacle = defaultdict(list)
@@ -97,67 +122,81 @@ def _source_channels(context: Context, channel: Channel) -> Iterator[str]:
             by_obstacle[obstacle].append(channel_id)
     if channel.enabled:
         feeding = [channel.id, *by_obstacle.pop(None, [])]
-        yield f"I draw on {notices.mentions(feeding, room=500)}."
+        yield tr("I draw on {channels}.", channels=notices.mentions(feeding, room=500))
     for obstacle, ids in by_obstacle.items():
-        yield f"Not on {notices.mentions(ids, room=120)}, as {obstacle}."
+        yield joined(
+            tr("I don't draw on {channels}.", channels=notices.mentions(ids, room=120)), obstacle
+        )
 
 
-def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[str]:
+def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[Text]:
     if not channel.enabled:
-        yield "Silent: not enabled here. `/shaney enable` starts me."
+        yield tr("Silent: not enabled here. `/shaney enable` starts me.")
         return
-    yield "Enabled here."
+    yield tr("Enabled here.")
     if context.engine.settings.is_paused(channel):
-        learning = ", and not learning" if channel.pauses_learning else ""
-        yield f"Silent: paused until <t:{channel.paused_until // SECOND}:f>{learning}."
+        until = f"<t:{channel.paused_until // SECOND}:f>"
+        if channel.pauses_learning:
+            yield tr("Silent: paused until {time}, and not learning.", time=until)
+        else:
+            yield tr("Silent: paused until {time}.", time=until)
     if context.place.guild.unavailable:
-        yield "Silent: I'm waiting for Discord to describe this server's channels and roles again."
+        yield tr(
+            "Silent: I'm waiting for Discord to describe this server's channels and roles again."
+        )
     if channel.mode == "listen":
-        yield "Silent: I only listen here."
+        yield tr("Silent: I only listen here.")
     if missing := places.missing_to_post(context.place):
-        yield f"Silent: I'm missing {missing}."
-    elif fault := context.bot.posting.fault(channel.id):
-        yield f"My last post failed. {fault}."
+        yield tr("Silent: I'm missing the {permission} permission.", permission=missing)
+    elif fault := context.bot.posting.faults.get(channel.id):
+        yield joined(tr("My last post failed."), fault)
 
 
-def _troubles(context: Context, channel: Channel) -> Iterator[str]:
+def _troubles(context: Context, channel: Channel) -> Iterator[Text]:
     if fault := context.engine.runtime.health.storage_fault:
-        yield f"Storage is failing ({fault}). I'm holding changes until the database recovers."
-    for chore in sorted(context.engine.runtime.health.failing_chores):
-        yield f"I'm failing at {chore}, and will try again. The host's log has the details."
+        yield joined(_STORAGE_FAULTS[fault], tr("I'm holding changes until the database recovers."))
+    for chore in sorted(context.engine.runtime.health.failing_chores, key=str):
+        yield tr(
+            "A chore is failing: {chore}. I will try again, and the host's log has the details.",
+            chore=chore,
+        )
     if not channel.enabled:
         return
     if channel.timer and context.bot.timers.is_waiting_for_talk(channel.id):
-        yield "The timer waits until someone speaks."
+        yield tr("The timer waits until someone speaks.")
     yield from _missing_extras(context, channel)
     yield from _history_troubles(context, channel)
     if run := context.engine.history.backfills.running(channel.id):
-        yield f"A backfill is running: {reading.describe_progress(run)}"
+        yield joined(tr("A backfill is running."), reading.describe_progress(run))
 
 
-def _missing_extras(context: Context, channel: Channel) -> Iterator[str]:
+def _missing_extras(context: Context, channel: Channel) -> Iterator[Text]:
     """Name the missing rights that only posters and reactions need."""
     if channel.mode == "listen" or places.missing_to_see(context.place):
         return
     if missing := places.missing_to_attach(context.place):
-        yield f"Without {missing} I can't make posters."
+        yield tr("Without the {permission} permission I can't make posters.", permission=missing)
     if missing := places.missing_to_react(context.place):
-        yield f"Without {missing} I can't add reactions."
+        yield tr("Without the {permission} permission I can't add reactions.", permission=missing)
 
 
-def _history_troubles(context: Context, channel: Channel) -> Iterator[str]:
+def _history_troubles(context: Context, channel: Channel) -> Iterator[Text]:
     state = context.engine.history.pages.states[channel.id]
     if missing := places.missing_to_read_history(context.place):
-        yield (
-            f"Without {missing} I can't catch up after downtime, or check for what was edited or "
-            "deleted meanwhile."
+        yield tr(
+            "Without the {permission} permission I can't catch up after downtime, or check for "
+            "what was edited or deleted meanwhile.",
+            permission=missing,
         )
     elif not state.is_caught_up:
-        held_up = f" Held up: {state.trouble}. I keep trying." if state.trouble else ""
-        yield f"I'm catching up on what I missed.{held_up}"
+        yield joined(tr("I'm catching up on what I missed."), reading.held_up(state.trouble))
     elif state.trouble:
-        yield f"My check for edits and deletes is held up: {state.trouble}. I keep trying."
+        yield joined(tr("I'm checking for edits and deletes."), reading.held_up(state.trouble))
     if state.unreadable:
-        yield f"I left out {counted(len(state.unreadable))} that I couldn't make sense of."
+        yield plural(
+            "I left out {count} message that I couldn't make sense of.",
+            "I left out {count} messages that I couldn't make sense of.",
+            len(state.unreadable),
+        )
     if context.engine.runtime.health.fault(threads.health_part(context.guild_id)):
-        yield "Discord isn't telling me about a thread, so its messages wait. I keep trying."
+        yield tr("Discord isn't telling me about a thread, so its messages wait. I keep trying.")

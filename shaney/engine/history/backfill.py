@@ -15,6 +15,7 @@ from shaney.models import Backfill, Channel, Place
 from shaney.store import progress
 from shaney.store.messages import gate
 from shaney.store.store import Session
+from shaney.translation import Text
 
 _SECONDS_TO_PEEK = 2
 
@@ -24,7 +25,7 @@ class RunningBackfill:
     """This is a backfill that is under way, for a command to watch and report on."""
 
     backfill: Backfill
-    trouble: str | None = None  # Why it is held up, in words for an admin.
+    trouble: Text | None = None  # Why it is held up, in words for an admin.
     is_complete: bool = False
     task: asyncio.Task[None] = field(init=False)
 
@@ -111,7 +112,7 @@ class Backfills:
         run = RunningBackfill(backfill)
         self._runs[backfill.channel_id] = run
 
-        def note_trouble(trouble: str) -> None:
+        def note_trouble(trouble: Text) -> None:
             run.trouble = trouble
 
         walk = partial(self._walk, run)

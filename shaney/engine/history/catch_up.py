@@ -27,6 +27,7 @@ from shaney.store.settings import (
     sync_presence,
 )
 from shaney.store.store import Session
+from shaney.translation import Text, tr
 
 _MILLISECOND = SECOND // 1000  # An id tells the time no more finely than this.
 
@@ -97,7 +98,7 @@ class CatchUp:
     async def _follow(self, channel_id: int, state: ChannelState) -> None:
         """Catch up and recheck a channel, and then clear its suspects as they turn up."""
 
-        def note_trouble(trouble: str) -> None:
+        def note_trouble(trouble: Text) -> None:
             state.trouble = trouble
 
         async def persist(work: Callable[[Channel], Awaitable[None]]) -> None:
@@ -149,7 +150,7 @@ class CatchUp:
         """Make sure that an empty page is the end, for it is also how Discord denies history."""
         older = await self._runtime.write(progress.newest_in, place, before_id)
         if older and await self._pages.ask_for(older):
-            raise HistoryError("Discord leaves out messages that are there")
+            raise HistoryError(tr("Discord leaves out messages that are there."))
 
 
 class Access:

@@ -22,6 +22,7 @@ from shaney.models import Channel, Erasure, Message, MessageRef, Place
 from shaney.store import progress
 from shaney.store.messages import gate, laughs
 from shaney.store.store import Session
+from shaney.translation import Text
 
 T = TypeVar("T")
 Take = Callable[[Session, Page], T]  # Stores a page, within a transaction.
@@ -174,7 +175,7 @@ class ChannelState:
     def __init__(self) -> None:
         self.is_caught_up = False
         self.is_shedding = False  # Whether messages were dropped, and no catch-up has begun.
-        self.trouble: str | None = None  # Why its catch-up or recheck is held up.
+        self.trouble: Text | None = None  # Why its catch-up or recheck is held up.
         self.newest_heard = 0
         self.suspects: set[int] = set()  # Stored, but missing from a page.
         self.unreadable: set[int] = set()  # On Discord, but with a text that is not known.

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from shaney.errors import ShaneyError
 from shaney.models import Channel, Message, Place
+from shaney.translation import Text, tr
 
 PAGE_SIZE = 100
 
@@ -38,7 +39,7 @@ class Page(NamedTuple):
 class History(Protocol):
     """This reads from Discord. Any request may raise `HistoryError` or `PlaceGoneError`."""
 
-    def obstacle(self, channel: Channel) -> str | None:
+    def obstacle(self, channel: Channel) -> Text | None:
         """Say what keeps a channel's history from being read, if that is known already."""
 
     async def look_up(self, channel: Channel) -> None:
@@ -63,5 +64,8 @@ class History(Protocol):
 def describe_fault(error: Exception) -> str:
     """Say what an unforeseen error is and where it arose. Its own words may quote a message."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    where = f"{Path(frame.filename).name}, line {frame.lineno}"
-    return f"an unexpected {type(error).__name__} ({where})"
+    return f"{type(error).__name__} ({Path(frame.filename).name}:{frame.lineno})"
+
+
+def unforeseen(error: Exception) -> Text:
+    return tr("There was an unexpected {error}.", error=describe_fault(error))

@@ -6,12 +6,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from shaney.engine.history.protocol import HistoryError, describe_fault, is_background
+from shaney.engine.history.protocol import HistoryError, is_background, unforeseen
 from shaney.engine.runtime import Runtime
 from shaney.errors import ShaneyError, StorageError
+from shaney.translation import Text, tr
 
 T = TypeVar("T")
-OnTrouble = Callable[[str], None]  # Takes why some work is held up, in words for an admin.
+OnTrouble = Callable[[Text], None]  # Takes why some work is held up, in words for an admin.
 
 FIRST_WAIT_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 600
@@ -56,12 +57,12 @@ class Retries:
         if wake_up := self._wake_ups.pop(part, None):
             wake_up.set()
 
-    def _report(self, part: str, error: Exception) -> str:
+    def _report(self, part: str, error: Exception) -> Text:
         """Tell the operator of a failure, and return its cause in words for an admin."""
         if isinstance(error, StorageError):
             self._runtime.report(error)
-            return "storage is failing"  # Its own words can name the host's machines.
-        trouble = str(error) if isinstance(error, ShaneyError) else describe_fault(error)
+            return tr("Storage is failing.")  # Its own words can name the host's machines.
+        trouble = error.text if isinstance(error, ShaneyError) else unforeseen(error)
         if not isinstance(error, ObstacleError):
             self._runtime.health.failing(part, f"Trouble with the {part}: {trouble}")
         return trouble
