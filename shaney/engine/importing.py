@@ -3,6 +3,7 @@
 import re
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -158,6 +159,8 @@ class Importer:
         """
         if record.as_written is not None:
             tidied = tidy(record.as_written)
+        if record.written_by is not None:
+            record = replace(record, author=record.written_by or None)
         time = record.time
         moment = UNKNOWN_TIME
         if isinstance(time, dates.Moment) and time.written:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from shaney.imports import dates
+from shaney.imports import frames, speakers
 from shaney.imports.files import TextFile
 from shaney.imports.formats import (
-    CAPITAL,
     discord_exporter,
     discord_package,
     irc,
@@ -46,9 +45,10 @@ READERS = {
     Format.IRC: Reader(irc.recognises, irc.read),
     Format.WHATSAPP: Reader(whatsapp.recognises, whatsapp.read),
     Format.PROSE: Reader(plain_text.recognises_prose, plain_text.read_prose),
+    Format.CHAT: Reader(plain_text.recognises_chat, plain_text.read_chat),
     Format.LINES: Reader(plain_text.recognises_lines, plain_text.read_lines),
 }
-PLAIN_TEXT = (Format.PROSE, Format.LINES)
+PLAIN_TEXT = (Format.PROSE, Format.CHAT, Format.LINES)
 # Their folders also hold attachments, contacts and settings, which are nobody's chat.
 SERVICES = (
     Format.DISCORD_PACKAGE,
@@ -60,34 +60,8 @@ SERVICES = (
 )
 
 _DOCUMENT = re.compile(r"\s*(?:<!doctype|<html|<\?xml|<sami>|<tt\s|\{\\rtf|%PDF)", re.IGNORECASE)
-_MARKOVIFY = re.compile(r'\s*(?:\{\s*"state_size"|\[\[\[\s*"___BEGIN__)')
-
-# The shapes of logs that no reader knows. They are refused, so that stamps and names stay out.
-_LONGEST_HEADING = 120
-_HALF_DAY = r"(?:[AaPp]\.? ?[Mm]\.?|[上下]午|午[前後]|오[전후])"
-# 9:05, 9:05:30.250, 9:05 PM, 오후 9:05, 21h05
-_CLOCK = rf"(?:{_HALF_DAY} ?)?\d\d?[:h]\d\d(?::\d\d)?(?:[.,:]\d{{1,3}})?(?: ?{_HALF_DAY})?"
-_WORD = r"[^\W\d_]{2,10}\.?"
-# With a year or without: 3/13, Mar 14, 14 Mar, 14 de Mar
-_DAY = rf"(?:{dates.DATE}|\d\d?[./-]\d\d?\.?|{_WORD} \d\d?|\d\d?\.? (?:de )?{_WORD})"
-_DAY_AND_CLOCK = rf"(?:{_DAY},? (?:[^\W\d_]{{1,3}} )?{_CLOCK}|{_CLOCK},? {_DAY})"
-_STAMP = rf"(?:{_DAY_AND_CLOCK}|{_CLOCK})"
-_NAME = r"[^\s\[(][^\[(]{0,40}"
-_SHAPES = (
-    rf"[\[(]{_STAMP}[\])]",  # [3/13, 8:00 PM] Ann: hello
-    rf"{_STAMP}(?: [-–—|] |: )[^:]{{1,40}}: ",  # Mar 14, 9:05 PM - Ann: hello
-    rf"{_DAY_AND_CLOCK} [^:]{{1,40}}: ",  # Mar 14 9:05 Ann: hello
-    rf"\[[^\]]{{1,40}}\] ?\[{_STAMP}\]",  # [Ann] [오후 9:05] hello
-    rf"{_NAME}(?:\[{_STAMP}\]|\({_STAMP}\)(?::|$))",  # Ann, [14.03.2024 09:05]
-    rf"{_NAME}(?: [-–—|•] |  |\t)(?:{_WORD} \w{{1,3}} )?{_STAMP}$",  # Ann — Today at 9:05 AM
-    rf"{_NAME}(?: \| |\t){_STAMP}(?: \| |\t)",  # Ann | 9:05 | hello
-    rf"(?:{CAPITAL}\S{{0,20}} ){{1,3}}{_STAMP}(?:$|: )",  # Ann 9:05 AM
-    rf"\S{{1,40}} {dates.DATE},? {_CLOCK}(?:$|: )",  # ann 2024-03-14 09:05:00
-    rf"{_STAMP}(?: ?(?:[,–-]|-+>)? ?{_CLOCK})?$",  # 0:00:01.000,0:00:02.000
-    r"\{\d+\}\{\d*\}|\[\d+\]\[\d*\]",  # {0}{25}Hello, which counts a film's frames
-)
-_HEADING = re.compile("|".join(_SHAPES))
-_LINES_TO_A_HEADING = 6  # At most, since a message may take several.
+# A saved model or chain, also where it was saved again as a JSON string.
+_MARKOVIFY = re.compile(r'\W*(?:state_size\\*"|(?:chain\W+)?___BEGIN__)')
 
 
 def recognise(file: TextFile) -> Format:
@@ -110,27 +84,30 @@ def _refuse_what_is_not_plain(file: TextFile) -> None:
         raise BadFileError("this is Meta's HTML. Download your information again, as JSON")
     if _DOCUMENT.match(file.head):
         raise BadFileError("unknown format. Export it as JSON or plain text, if you can")
-    if line := telling_line(file.first_lines()):
-        shape = re.sub(r"\d", "0", re.sub(r"[^\W\d]", "x", " ".join(line[:60].split())))
+    if line := framed_line(file):
+        shape = frames.shape_of(line)
         raise BadFileError(
-            f"its lines carry dates or times, like “{shape}”, but it is no chat format that "
-            "Shaney knows. To learn each whole line all the same, use --format lines"
+            f"this is a kind of log that Shaney does not read, with lines like “{shape}”. Save it "
+            "as “name: text” lines, or learn it stamps and all with shaney import --format lines"
         )
 
 
-def telling_line(lines: list[str]) -> str | None:
-    """Return a line that shows these to be a log, or None if they are not one.
-
-    Talk may open with a time, and verses with what looks like one, so most lines must. A stamp
-    that is set off as a log does it is seldom typed, so fewer of those will do.
-    """
-    openings = list(filter(dates.opens_with_a_stamp, lines))
-    if len(openings) > max(len(lines) / 2, 1):
-        return openings[0]
-    headings = list(filter(_is_a_heading, lines))
-    return headings[0] if len(headings) >= max(len(lines) / _LINES_TO_A_HEADING, 2) else None
-
-
-def _is_a_heading(line: str) -> bool:
-    start = dates.without_direction_marks(line[:_LONGEST_HEADING])
-    return bool(_HEADING.match(re.sub("[\xa0\u202f]", " ", start)))
+def framed_line(file: TextFile) -> str | None:
+    """Return a line that shows plain text to be a log whose frame cannot be taken off."""
+    if plain_text.is_a_published_book(file):
+        return None
+    lines = file.opening_lines
+    if stamped := frames.stamped_line(list(filter(None, lines))):
+        return stamped
+    if not (found := speakers.find(lines)):
+        return frames.marked_line(list(filter(None, lines)))
+    parts = list(found.split(lines))
+    named = [line for line, (name, _) in zip(lines, parts, strict=True) if name]
+    texts = [text for _, text in parts if text]
+    # In "From: Ann", what looks like the speaker is a field, and the name is in its text.
+    has_more_frame = (
+        speakers.find(texts)
+        or frames.marked_line(texts)
+        or frames.has_a_fixture([text for name, text in parts if text and not name], len(named))
+    )
+    return next(iter(named), texts[0]) if has_more_frame else None

@@ -21,6 +21,7 @@ _HIGHEST_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _HARMLESS_BYTES = 20_000_000  # Up to this, any ratio will do.
 _LONGEST_LISTING_A_FILE = 400  # Bytes, on average.
 _HEAD_CHARACTERS = 100_000
+_OPENING_LINES = 1000
 _SAMPLE_BYTES = 2**17
 _ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
@@ -125,7 +126,7 @@ class TextFile:
         with self.open() as text:
             for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
                 if len(line) > longest:
-                    raise TooLongError(number, "the line", longest)
+                    raise TooLongError(number, f"the line is over {longest:,} characters long")
                 blanks_left += -1 if line.isspace() else _MOST_BLANK_LINES_EACH
                 if blanks_left < 0:
                     raise BadFileError(f"nearly all of its first {number:,} lines are blank")
@@ -135,6 +136,11 @@ class TextFile:
     def first_lines(self, most: int = 300) -> list[str]:
         """Return the first lines that are not blank, stripped."""
         return list(filter(None, map(str.strip, self.head.split("\n"))))[:most]
+
+    @cached_property
+    def opening_lines(self) -> list[str]:
+        """The lines that plain text is judged by, stripped, with the blank ones among them."""
+        return [line.strip() for line in self.head.split("\n")[:_OPENING_LINES]]
 
 
 def on_disk(path: Path, find: Finder | None = None) -> Entry:

@@ -9,6 +9,7 @@ class Format(StrEnum):
 
     PROSE = "prose"
     LINES = "lines"
+    CHAT = "chat"
     JSON = "json"
     CSV = "csv"
     WHATSAPP = "whatsapp"

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from shaney.imports import dates
 from shaney.text.laughter import is_laughing_emoji
 from shaney.text.patterns import Pattern
+
+R = TypeVar("R", bound="Record")
 
 LONGEST_RECORD = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
 LONGEST_HEADING = 1000  # Characters in one record's names, ids and time together.
@@ -18,6 +20,7 @@ LONGEST_HEADING = 1000  # Characters in one record's names, ids and time togethe
 SYSTEM = "system messages"
 BOTS = "from bots"
 FORWARDED = "forwarded"
+REPLACED = "replaced by an edit"
 
 # Normalising a pile of accents takes the square of its height, and stops every thread meanwhile.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
@@ -42,8 +45,9 @@ class BadLineError(BadFileError):
 class TooLongError(BadLineError):
     """A line, a message or some other part of a file is longer than its limit."""
 
-    def __init__(self, line: int, what: str, limit: int = LONGEST_RECORD) -> None:
-        super().__init__(line, f"{what} is over {limit:,} characters long")
+
+def message_too_long(line: int, limit: int) -> TooLongError:
+    return TooLongError(line, f"one message is over {limit:,} characters long")
 
 
 class Chat(NamedTuple):
@@ -77,6 +81,7 @@ class Record:
     chat: Chat | None = None
     is_foreign: bool = False  # Whether its ids are another service's, however much like Discord's.
     as_written: str | None = None  # The text before any reading, where that is not `text`.
+    written_by: str | None = None  # Likewise its author, who is "" if the file gave none.
     mentions: str = ""  # A text with those that reading drops, as `<@id>` or `@name`.
     skipped_as: str | None = None  # Why it is not a member's message, if it is not.
 
@@ -87,20 +92,22 @@ class Record:
             self._check_size(self.as_written or "", longest_text)
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
         if len(heading) > LONGEST_HEADING:
-            raise TooLongError(self.line, "one message's heading", LONGEST_HEADING)
+            raise TooLongError(
+                self.line, f"one message's heading is over {LONGEST_HEADING:,} characters long"
+            )
         self.checked_id()
         self.checked_author()
         self.checked_reply_to()
         self.checked_time()
 
     def checked_id(self) -> int | None:
-        return self._discord_id(self.id, "message id")
+        return self._discord_id(self.id)
 
     def checked_author(self) -> int | None:
-        return self._discord_id(self.author, "author id")
+        return self._discord_id(self.author)
 
     def checked_reply_to(self) -> int | None:
-        return self._discord_id(self.reply_to, "id replied to")
+        return self._discord_id(self.reply_to)
 
     def checked_time(self) -> int | None:
         try:
@@ -110,12 +117,12 @@ class Record:
 
     def _check_size(self, text: str, longest: int) -> None:
         if len(text) > longest:
-            raise TooLongError(self.line, "one message", longest)
+            raise message_too_long(self.line, longest)
         most_marks = longest // _CHARACTERS_PER_MARK
         if len(text) > most_marks and len(_COMBINING_MARK.findall(text)) > most_marks:
             raise BadLineError(self.line, f"one message has over {most_marks:,} combining marks")
 
-    def _discord_id(self, value: object, what: str) -> int | None:
+    def _discord_id(self, value: object) -> int | None:
         """Return a value as a Discord id, or None if it is a name or another service's id."""
         if value is None or self.is_foreign:
             return None
@@ -125,7 +132,7 @@ class Record:
         if _ROUNDED_NUMBER.fullmatch(written):
             raise BadLineError(
                 self.line,
-                f"the {what} has been rounded to {written[:30]}, as a spreadsheet does, so "
+                f"an id has been rounded to {written[:30]}, as a spreadsheet does, so "
                 "opt-outs and deletions could not be honoured. Use the file as it was exported.",
             )
         return None
@@ -145,7 +152,7 @@ def objects_in(value: object) -> list[dict[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def with_their_lines(parts: Iterable[Record | str], longest: int) -> Iterable[Record]:
+def with_their_lines(parts: Iterable[R | str], longest: int) -> Iterable[R]:
     """Yield each record, with the plain lines that follow it added to its text."""
     record = None
     more: list[str] = []
@@ -155,7 +162,7 @@ def with_their_lines(parts: Iterable[Record | str], longest: int) -> Iterable[Re
             more.append(part)
             length += len(part) + 1
             if length > longest:
-                raise TooLongError(record.line if record else 1, "one message", longest)
+                raise message_too_long(record.line if record else 1, longest)
             continue
         if record:
             record.text = "\n".join([record.text, *more])

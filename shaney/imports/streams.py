@@ -138,7 +138,7 @@ class JsonStream:
         return BadLineError(self.line, f"the JSON of this message is broken: {error.msg.lower()}")
 
     def _too_long(self) -> BadLineError:
-        return TooLongError(self.line, "one record")
+        return TooLongError(self.line, f"one record is over {LONGEST_RECORD:,} characters long")
 
 
 def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[tuple[int, Element]]:

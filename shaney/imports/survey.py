@@ -90,17 +90,18 @@ def choose(
             chats = _taken_unasked(survey, channel_id)
         survey.chosen = {None, *chats}
     if not any(survey.total(survey.messages) for survey in surveys):
-        skipped = sum((survey.skipped for survey in surveys), Counter[str]())
-        why = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common())
-        labels = ", ".join(survey.corpus.label for survey in surveys[:3])
-        cause = f"only {why}" if why else _why_no_record(surveys)
-        raise ShaneyError(f"Found no message in {labels}: {cause}.")
+        raise _no_message(surveys)
 
 
-def _why_no_record(surveys: Sequence[Survey]) -> str:
+def _no_message(surveys: Sequence[Survey]) -> ShaneyError:
+    labels = ", ".join(survey.corpus.label for survey in surveys[:3])
+    if skipped := sum((survey.skipped for survey in surveys), Counter[str]()):
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common())
+        return ShaneyError(f"Found no message in {labels}: only {counts}.")
     files = [file for survey in surveys for file in survey.corpus.files]
-    formats = sorted({file.format for file in files if file.entry.size})
-    return f"read as {' and '.join(formats)}, it gives none" if formats else "it is empty"
+    if formats := ", ".join(sorted({file.format for file in files if file.entry.size})):
+        return ShaneyError(f"Found no message in {labels}: read as {formats}, it gives none.")
+    return ShaneyError(f"Found no message in {labels}: it is empty.")
 
 
 def _named(name: str, chats: Counter[Chat]) -> Chat:

@@ -56,7 +56,7 @@ def test_one_bad_file_adds_nothing(shaney, tmp_path, chat):
 @needs_shared
 def test_ids_that_a_spreadsheet_rounded_are_refused(shaney):
     result = shaney("import", SHARED / "cases/exports/dce-resaved-by-spreadsheet.csv", *INTO)
-    assert result.returncode == 2 and "author id has been rounded" in result.stderr
+    assert result.returncode == 2 and "an id has been rounded" in result.stderr
 
 
 def test_forget_erases_a_user_and_holds_through_an_import(shaney, chat):

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from shaney.cli.app import app
 from shaney.config import Settings
 from shaney.errors import ShaneyError
-from shaney.models import FIRST_MADE_UP_ID, Selection
+from shaney.models import FIRST_MADE_UP_ID, Reason, Selection
 from shaney.store.messages import selections
 from shaney.store.opening import open_store
 from tests import helpers
@@ -133,3 +133,49 @@ def test_a_discord_package_gives_only_this_channel_and_names_its_owner(store, tm
 def test_an_import_that_finds_no_message_says_why(store, tmp_path, content, why):
     with pytest.raises(ShaneyError, match=why):
         run(saved(tmp_path, "a.json", content))
+
+
+@pytest.mark.parametrize("first", ["chat", "lines"])
+def test_a_chat_is_the_same_with_its_names_or_without(store, tmp_path, first):
+    path = saved(tmp_path, "a.txt", "Our log\nann: soup\nbo: tea\nann: soup\nbo: bread\nbo: jam")
+    run(path, "--format", first)
+    helpers.erase(store, ids=[each.id for each in kept(store) if "soup" in each.text])
+    before = kept(store)
+    assert "Learned 0" in run(path).stdout
+    assert kept(store) == before and len(before) >= 3
+
+
+def test_a_name_that_is_a_discord_id_is_reached_by_an_opt_out(store, tmp_path):
+    helpers.erase(store, Reason.OPT_OUT, author_id=OWNER)
+    run(saved(tmp_path, "a.txt", f"{OWNER}: soup\nbo: tea\n{OWNER}: bread"))
+    assert helpers.stored(store) == ["tea"]
+
+
+READ_OTHERWISE = {
+    "bridge.log": "09:05 <bridge> <42rakes> soup\n09:06 <bo> 42rakes: tea\n",
+    "android.txt": "14.03.24, 09:07 - Ann: ja \u200egern\n"
+    "14.03.24, 09:08 - Bo: Live-Standort wird geteilt.\nkomm her\n",
+    "ios.txt": "\u200f[14.3.2024, 9:06:00] Ann: nice \u200fהתמונה הושמטה\n",
+    "play.txt": "".join(
+        f"{name}:\nHear me,\nand dig {name * 2}.\n\n" for name in ["Ann", "Bo"] * 2
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("bridge.log", [9204939856608557022, 6617453605723854140]),
+        ("android.txt", [8491421797554665934, 6670588188766673991]),
+        ("ios.txt", [4914940369825481048]),
+        (
+            "play.txt",
+            [8176024575802758907, 4874293759543700282, 8176024575802758908, 4874293759543700283],
+        ),
+    ],
+)
+def test_a_file_that_is_now_read_otherwise_keeps_the_ids_of_the_second_release(
+    store, tmp_path, name, ids
+):
+    run(saved(tmp_path, name, READ_OTHERWISE[name]), "--encoding", "utf-8")
+    assert [message.id for message in kept(store)] == ids

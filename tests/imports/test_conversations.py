@@ -125,5 +125,5 @@ def test_metas_html_is_refused_whatever_lies_beside_it(packed):
 
 def test_the_first_faulty_line_is_the_one_named(tmp_path):
     rows = ["AuthorID,Content", "9.1E+17,hello there", "9.2E+17,Pinned a message.", '1,"cut off']
-    with pytest.raises(ShaneyError, match="line 2: the author id has been rounded"):
+    with pytest.raises(ShaneyError, match="line 2: an id has been rounded"):
         chosen(saved(tmp_path, "chat.csv", "\n".join(rows)))

@@ -216,6 +216,9 @@ def test_irc_knows_a_nick_before_it_has_spoken(tmp_path, arrival):
         ("< 2cool>", "2cool"),
         ("<@ann:#garden>", "ann"),
         ("<+bridge> <Bo Lee>", "Bo Lee"),
+        ("< bridge> <42rakes>", "42rakes"),
+        ("< bridge> <[bo]>", "[bo]"),
+        ("< bridge> [discord] <bo>", "bo"),
     ],
 )
 def test_irc_nicks(tmp_path, opening, nick):
@@ -253,3 +256,42 @@ def test_naming_the_encoding_refuses_a_log_that_mixes_two(tmp_path):
     path = saved(tmp_path, "a.log", line.encode() * 50 + line.encode("latin-1"))
     with pytest.raises(ShaneyError, match="not text in one encoding throughout"):
         read(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        ("14.03.24, 09:06 - Bo: Live-Standort wird geteilt.", []),
+        ("14.03.24, 09:06 - Bo: Null.", ["Null."]),
+        ("14.03.24, 09:06 - Bo: \u200eja \u200egern", ["ja gern"]),
+        ("14.03.24, 09:06 - Bo: \u200e<Medien ausgeschlossen>", []),
+        ("\u200f[14.3.2024, 9:06:00] רון: \u200fהתמונה הושמטה", []),
+        ("\u200f[14.3.2024, 9:06:00] רון: יפה \u200fהתמונה הושמטה", ["יפה"]),
+        ("[14.3.2024, 9:06:00] רון: \u200fיפה", ["יפה"]),
+    ],
+)
+def test_whatsapps_marks_and_full_stops(tmp_path, written, typed):
+    assert read(saved(tmp_path, "a.txt", written), encoding="utf-8") == typed
+
+
+def test_instagram_gives_only_the_last_version_of_an_edited_message(tmp_path):
+    newest_first = [
+        ("Ann", 3000, "the kettle works again (edited)"),
+        ("Bo", 2990, "the kettle works?"),
+        ("Ann", 2980, "come over"),
+        ("Ann", 2970, "the kettle works agian (edited)"),
+        ("Ann", 2960, "the ketle works agian"),
+        ("Ann", 2000, "who has the ladder (edited)"),
+        ("Ann", 1000, "who had the ladder"),
+    ]
+    messages = [
+        {"sender_name": name, "timestamp_ms": 1710450000000 + 1000 * second, "content": text}
+        for name, second, text in newest_first
+    ]
+    assert read(saved(tmp_path, "a.json", json.dumps({"messages": messages}))) == [
+        "the kettle works again",
+        "the kettle works?",
+        "come over",
+        "who has the ladder",
+        "who had the ladder",
+    ]

@@ -36,6 +36,10 @@ _DATE_IN_A_PATH = re.compile(
 )
 _COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _RELAYED = re.compile(r"<([^\W\d][^<>]{0,40})> ")  # A bridge from another service: <Bo Lee> hello
+# The rest of them: <42rakes> hello, <[bo]> hello, [discord] <bo> hello, but not <3 or <@1>
+_ALSO_RELAYED = re.compile(
+    r"(?:[\[(][\w .#-]{1,30}[\])] )?<(?![\s@#:/=!?%-]|3\W|a:)([^<>]{1,41})> "
+)
 # "tom: ", "tom, " or "tom, orla: "
 _ADDRESSEES = re.compile(r"([^\s,]{1,40})(?:(?:, [^\s,]{1,40}){0,4}:|,) ")
 _NICKS_REMEMBERED = 2000
@@ -53,6 +57,24 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
+    """Yield each line's record. Ids come from `_records`, so any further reading belongs here."""
+    nicks: OrderedDict[str, None] = OrderedDict()
+    for record in _records(file):
+        text = record.text
+        if relayed := _ALSO_RELAYED.match(text):
+            record.written_by = str(record.author)
+            record.author = relayed[1]
+            text = text[relayed.end() :]
+        if record.author:
+            _remember(str(record.author), nicks)
+        text = _without_addressees(text, nicks)
+        if text != record.text:
+            record.as_written = record.text
+            record.text = text
+        yield record
+
+
+def _records(file: TextFile) -> Iterator[Record]:
     chat = _chat(file)
     day = ""
     in_path = _DAY_IN_A_PATH.search("/".join(file.path.parts[-4:]))
@@ -67,9 +89,7 @@ def read(file: TextFile) -> Iterator[Record]:
                 nick = relayed[1]
                 text = text[relayed.end() :]
             _remember(nick, nicks)
-            addressees = _ADDRESSEES.match(text)
-            if addressees and addressees[1].lower() in nicks:
-                text = text[addressees.end() :]  # It is what a mention is on Discord.
+            text = _without_addressees(text, nicks)
             time = _moment(found["day"] or day, day_in_path, found["clock"] or "")
             yield Record(number, text, author=nick, time=time, chat=chat, is_foreign=True)
         elif line.strip():
@@ -78,6 +98,12 @@ def read(file: TextFile) -> Iterator[Record]:
             elif seen := _SEEN.search(line):
                 _remember(seen[1] or seen[2], nicks)
             yield Record(number, "", chat=chat, skipped_as=SYSTEM)
+
+
+def _without_addressees(text: str, nicks: OrderedDict[str, None]) -> str:
+    """Remove the nicks that open a message, which are what a mention is on Discord."""
+    addressees = _ADDRESSEES.match(text)
+    return text[addressees.end() :] if addressees and addressees[1].lower() in nicks else text
 
 
 def _chat(file: TextFile) -> Chat:

@@ -3,12 +3,22 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from shaney.clock import to_datetime
 from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
-from shaney.imports.records import BOTS, SYSTEM, BadLineError, Record, count_laughs, objects_in
+from shaney.imports.records import (
+    BOTS,
+    SYSTEM,
+    BadFileError,
+    BadLineError,
+    Record,
+    TooLongError,
+    count_laughs,
+    objects_in,
+)
 from shaney.imports.steps import spend
 from shaney.imports.streams import BETWEEN_VALUES, JsonStream
 from shaney.text.blocklist.phrases import normalise
@@ -17,6 +27,7 @@ _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
 _MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
 _TEXT_KEYS = ("text", "content", "message", "Contents")
 _CHAT_TYPES = ("default", "reply", "0", "19")
+_MOST_FIELDS = 1000  # Before a message's text, or an export's messages.
 
 
 def recognises(file: TextFile) -> bool:
@@ -24,6 +35,12 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
+    with file.open() as text:
+        if not _opens_with_a_message(JsonStream(text)):
+            raise BadFileError(
+                "this is a kind of JSON export that Shaney does not read. Save its messages as "
+                'lines like {"author": "Ann", "text": "hello"}'
+            )
     is_chat_export = bool(_MESSAGE_LIST.search(file.head))
     with file.open() as text:
         stream = JsonStream(text)
@@ -53,6 +70,33 @@ def json_line(
     if laughs:
         fields["reactions"] = {"😂": laughs}
     return json.dumps(fields, ensure_ascii=False) + "\n"
+
+
+def _opens_with_a_message(stream: JsonStream) -> bool:
+    """Whether a file opens with a message, a list of them or nothing. It reads only the start."""
+    if stream.peek() == "[":
+        stream.skip("[")
+    if stream.peek() != "{":
+        return stream.peek() not in ("[", '"')  # The reader explains what is no JSON at all.
+    for key in islice(stream.fields(), _MOST_FIELDS):
+        if key in _TEXT_KEYS and stream.peek() not in ("[", "{"):
+            return True
+        if key == "messages" and stream.peek() == "[":
+            return all(_is_known(stream.value()) for _ in islice(stream.within("[]"), 1))
+        try:
+            stream.value()
+        except TooLongError:
+            break
+    return False
+
+
+def _is_known(message: object) -> bool:
+    """Whether an export's message has a text, and no unknown parts that might mark it a bot's."""
+    if not isinstance(message, dict):
+        return False
+    parts = [key for key, value in message.items() if isinstance(value, dict)]
+    has_text = any(key in message and key not in parts for key in _TEXT_KEYS)
+    return has_text and ("author" in message or not parts)
 
 
 def _array(stream: JsonStream) -> Iterator[Record]:

@@ -5,13 +5,17 @@ Both write their notices as ordinary messages. The English ones are known by the
 
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from difflib import SequenceMatcher
 from typing import Any
 
+from shaney.clock import MINUTE
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import CAPITAL, FULL_NAME
-from shaney.imports.records import SYSTEM, Chat, Record, count_laughs, objects_in
+from shaney.imports.records import REPLACED, SYSTEM, Chat, Record, count_laughs, objects_in
+from shaney.imports.steps import spend
 from shaney.imports.streams import JsonStream, opening
 
 EMPTY_SECTION = "no-data.txt"  # A download has one for each kind of data that it lacks.
@@ -26,6 +30,12 @@ _MEDIA = ("share", "photos", "videos", "audio_files", "files", "gifs", "sticker"
 _MENTION = re.compile(rf"(?<!\S)@(?:{FULL_NAME}|{CAPITAL}\S*)")  # @Bo Lee, @Bo
 _NOT_BYTES = re.compile(r"[^\x00-\xff]{20}")
 _PAGE = re.compile(r"message_\d+\.html")
+
+_EDITED = " (edited)"
+_TIME_TO_EDIT = 15 * MINUTE  # Instagram allows no later edit.
+_MOST_OPEN_EDITS = 10
+_COMPARED_CHARACTERS = 100
+_SHARE_UNCHANGED = 0.6  # By an edit, at least.
 
 _LONGEST_NOTICE = 300
 _MOST_NAMES = 50_000
@@ -70,12 +80,18 @@ def is_html(entry: Entry) -> bool:
 
 def read(file: TextFile) -> Iterator[Record]:
     chat, notices = _chat_and_notices(file)
+    edits = _Edits()
     with file.open() as text:
         stream = JsonStream(text)
         for key in stream.fields():
             if key == "messages":
                 for line, fields in stream.objects():
-                    yield _record(line, fields, chat, notices)
+                    record = _record(line, fields, chat, notices)
+                    if not record.skipped_as and edits.have_replaced(record):
+                        record.skipped_as = REPLACED
+                    if _text(fields).endswith(_EDITED):
+                        edits.add(record)
+                    yield record
             else:
                 stream.discard()
 
@@ -114,7 +130,7 @@ def _record(line: int, fields: dict[str, Any], chat: Chat, notices: "_Notices") 
     reactions = objects_in(fields.get("reactions"))
     return Record(
         line,
-        _MENTION.sub(" ", text.removesuffix(" (edited)")),
+        _MENTION.sub(" ", text.removesuffix(_EDITED)),
         author=_sender(fields),
         time=fields.get("timestamp_ms") or fields.get("timestamp"),
         laughs=count_laughs((_mended(str(each.get("reaction"))), 1) for each in reactions),
@@ -139,6 +155,32 @@ def _mended(text: str) -> str:
     with suppress(UnicodeError):
         return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text
+
+
+class _Edits:
+    """Finds the earlier version of each edited message, which Instagram lists further down."""
+
+    def __init__(self) -> None:
+        self._open: deque[Record] = deque(maxlen=_MOST_OPEN_EDITS)
+
+    def add(self, edited: Record) -> None:
+        self._open.append(edited)
+
+    def have_replaced(self, record: Record) -> bool:
+        for edited in self._open:
+            if edited.author == record.author and _is_a_version_of(edited, record):
+                self._open.remove(edited)
+                return True
+        return False
+
+
+def _is_a_version_of(edited: Record, earlier: Record) -> bool:
+    wait = (edited.checked_time() or 0) - (earlier.checked_time() or 0)
+    if not 0 <= wait <= _TIME_TO_EDIT:
+        return False
+    new, old = (record.text[:_COMPARED_CHARACTERS] for record in (edited, earlier))
+    spend(len(new) * len(old))
+    return SequenceMatcher(None, new, old).ratio() >= _SHARE_UNCHANGED
 
 
 class _Notices:

@@ -1,14 +1,16 @@
-"""Plain text: one message a line, or prose.
+"""Plain text: one message a line, with or without a name before it, or prose.
 
 Books and plays are read a paragraph or a speech at a time, without their front and back matter.
+A line or a paragraph is known by all that was written, so it keeps its id when it loses a name.
 """
 
 import re
 import statistics
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, tee
 
+from shaney.imports import speakers
 from shaney.imports.files import TextFile
 from shaney.imports.records import Record, TooLongError
 from shaney.text.words import join_words
@@ -25,6 +27,7 @@ _ASIDES = re.compile(r"\[[^\[\]]{0,300}\]|《[^《》]{0,50}》|※?［＃[^］]
 _DASH = re.compile(r" ?(?:--+|—) ?")
 _DASH_BETWEEN_SENTENCES = re.compile(r"(?:^|(?<=[.!?…])|(?<=[.!?][\"”])) — ")
 _SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»«」』)]*$|[」］]$")
+_DISCORD_ID = re.compile(r"[0-9]{17,19}")
 _TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragraph on each line.
 _LONGEST_PARAGRAPH_LINES = 500
 _LONGEST_HEADING = 60
@@ -49,12 +52,34 @@ def read_lines(file: TextFile) -> Iterator[Record]:
             yield Record(number, text)
 
 
+def recognises_chat(file: TextFile) -> bool:
+    return speakers.find(file.opening_lines) is not None
+
+
+def read_chat(file: TextFile) -> Iterator[Record]:
+    """Yield a record for every line, which has no text if nobody typed the line."""
+    found = speakers.find(file.opening_lines) or speakers.ON_EVERY_LINE
+    author = None
+    is_awaited = False  # Whether the line above was a name alone.
+    records, copies = tee(read_lines(file))
+    parts = found.split(copy.text for copy in copies)
+    for record, (name, text) in zip(records, parts, strict=True):
+        if name is None and not is_awaited and (author is None or found.is_a_notice(text)):
+            text = ""
+        author = name or author
+        is_awaited = bool(name and not text)
+        yield _spoken(record, text, author)
+
+
+def is_a_published_book(file: TextFile) -> bool:
+    return bool(_BOOK_START.search(file.head)) or _TYPESETTING_NOTE in file.head
+
+
 def recognises_prose(file: TextFile) -> bool:
     """Prose is wrapped to a margin, or is verse, or has a whole paragraph on each line."""
-    head = file.head
-    if _BOOK_START.search(head) or _TYPESETTING_NOTE in head:
+    if is_a_published_book(file):
         return True
-    lines = _plain_lines(head)
+    lines = _plain_lines(file.head)
     # Lines with another straight after them, which in prose mostly run on into it.
     inner = [line for line, following in pairwise(lines) if line and following]
     filled = [line for line in lines if line]
@@ -77,6 +102,17 @@ def recognises_prose(file: TextFile) -> bool:
 
 
 def read_prose(file: TextFile) -> Iterator[Record]:
+    found = speakers.find(file.opening_lines)
+    for number, lines in _paragraphs(file):
+        text = _joined(lines)
+        is_heading = text.isupper() or (len(text) < _LONGEST_HEADING and text[-1:].isalnum())
+        if text and not is_heading and not _CREDITS.match(text):
+            record = Record(number, text)
+            yield _without_names(record, lines, found) if found else record
+
+
+def _paragraphs(file: TextFile) -> Iterator[tuple[int, list[str]]]:
+    """Yield the lines of each paragraph or speech, with the number of the line that ends it."""
     head = file.head
     one_per_line = _has_long_lines([line for line in _plain_lines(head) if line])
     one_per_line |= _TYPESETTING_NOTE in head
@@ -85,15 +121,17 @@ def read_prose(file: TextFile) -> Iterator[Record]:
     for number, line in _body(file):
         speaker = _SPEAKER.match(line)
         if one_per_line or speaker or not line or len(paragraph) >= _LONGEST_PARAGRAPH_LINES:
-            yield from _paragraph(number, paragraph)
+            yield number, paragraph
             paragraph = []
         if speaker:
             line = line[speaker.end() :].strip()
         if line and not _STAGE_LINE.match(line):
             paragraph.append(_MARGIN_NOTE.sub("", line).strip())
             if sum(map(len, paragraph)) > file.longest_message:
-                raise TooLongError(number, "one paragraph", file.longest_message)
-    yield from _paragraph(number, paragraph)
+                raise TooLongError(
+                    number, f"one paragraph is over {file.longest_message:,} characters long"
+                )
+    yield number, paragraph
 
 
 def _body(file: TextFile) -> Iterator[tuple[int, str]]:
@@ -109,12 +147,35 @@ def _body(file: TextFile) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _paragraph(number: int, lines: list[str]) -> Iterator[Record]:
+def _joined(lines: list[str]) -> str:
     text = _ASIDES.sub("", join_words(lines)).replace("`", "'")
-    text = _DASH_BETWEEN_SENTENCES.sub(" ", _DASH.sub(" — ", text)).strip()
-    is_heading = text.isupper() or (len(text) < _LONGEST_HEADING and text[-1:].isalnum())
-    if text and not is_heading and not _CREDITS.match(text):
-        yield Record(number, text)
+    return _DASH_BETWEEN_SENTENCES.sub(" ", _DASH.sub(" — ", text)).strip()
+
+
+def _without_names(paragraph: Record, lines: list[str], found: speakers.Speakers) -> Record:
+    """Take the names out of a paragraph, and give each speech in it a line of its own."""
+    speeches: list[list[str]] = [[]]
+    names = set()
+    for name, text in found.split(lines):
+        if name:
+            names.add(name)
+            speeches.append([])
+        if text:
+            speeches[-1].append(text)
+    text = "\n".join(map(_joined, filter(None, speeches)))
+    return _spoken(paragraph, text, names.pop() if len(names) == 1 else None)
+
+
+def _spoken(written: Record, text: str, author: str | None) -> Record:
+    is_foreign = not _DISCORD_ID.fullmatch(author or "")
+    return Record(
+        written.line,
+        text,
+        author=author,
+        is_foreign=is_foreign,
+        as_written=written.text,
+        written_by="",
+    )
 
 
 def _plain_lines(head: str) -> list[str]:

@@ -91,7 +91,9 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
         for number, text in islice(file.lines(), header.line, None):
             length = len(text) if number == line else length + len(text)
             if length > file.longest_message:
-                raise TooLongError(line, "one row", file.longest_message)
+                raise TooLongError(
+                    line, f"one row is over {file.longest_message:,} characters long"
+                )
             yield text
 
     lines = lines_of_short_rows()

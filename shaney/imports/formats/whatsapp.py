@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.records import BOTS, SYSTEM, Chat, Record, with_their_lines
+from shaney.text.cleaning import tidy
 
 _OPENING = re.compile(
     r"\[(?P<ios>[^\]]{8,50})\] ?"  # [14/03/2024, 9:05:40 AM]
@@ -19,10 +21,12 @@ _SENDER = re.compile(
     r"(?![^:]{1,60} changed (?:the|this) (?:group|subject))"
     rf"((?:[^{_QUOTES}]|[{_QUOTES}][^{_QUOTES}:]{{0,30}}[{_QUOTES}]){{1,60}}?)\s?[:：](?: |$)"
 )
+_LEADING_MARKS = "\u200e\u200f\ufeff"
 _MOST_LETTERS_IN_A_STAMP = 22
 _ASSISTANT = "Meta AI"
 
 _OWN_WORDS = "\u200e"  # iOS puts this invisible mark before whatever WhatsApp itself wrote.
+_OWN_WORDS_RIGHT_TO_LEFT = "\u200f"  # In Hebrew or Arabic, where it opens the line too.
 # Android marks none of these. Most have a shape, and the others are listed by language.
 _PLACEHOLDER = re.compile(
     r"""(?xi) <[^<>]+> | null  # <Media omitted>
@@ -81,6 +85,13 @@ _COPIED_FROM = re.compile(r"(?m)^\[(?=[^\]\n]{0,20}\d:\d\d)\d[^\]\n]{7,30}\] [^:
 _MENTION = re.compile("@\u2068[^\u2069]{0,60}\u2069|@\\+?\\d{6,}")
 
 
+@dataclass(slots=True)
+class _Message(Record):
+    """A record, with the mark that WhatsApp's own words would have in it. Android has none."""
+
+    mark: str | None = None
+
+
 def recognises(file: TextFile) -> bool:
     openings = [_opening(line) for line in file.first_lines()]
     if not any(openings[:3]):
@@ -96,11 +107,27 @@ def read(file: TextFile) -> Iterator[Record]:
         if record.author == _ASSISTANT:
             record.skipped_as = BOTS
         elif not record.skipped_as:
-            record.text = _typed(record.text)
+            _keep_what_was_typed(record)
         yield record
 
 
-def _parts(file: TextFile) -> Iterator[Record | str]:
+def _keep_what_was_typed(message: _Message) -> None:
+    """Reduce a message's text. Its id comes from reading it as iOS writes English."""
+    text = for_its_id = _typed(message.text)
+    if message.mark == _OWN_WORDS_RIGHT_TO_LEFT:
+        text = _typed(message.text.replace(message.mark, _OWN_WORDS))
+    elif message.mark is None and _OWN_WORDS in message.text:
+        text = _typed(message.text, has_marks=False)
+    first, _, below = text.partition("\n")
+    if first.endswith(".") and first.lower() != "null." and _is_a_placeholder(first[:-1]):
+        text = below
+    if text != for_its_id:
+        # One that gives no text that way must not take the id of its twin in the same minute.
+        message.as_written = for_its_id if tidy(for_its_id) else f"marked {text}"
+    message.text = text
+
+
+def _parts(file: TextFile) -> Iterator[_Message | str]:
     openings = (_opening(line) for _, line in file.lines())
     stamps = (found[0] for found in openings if found)
     order = file.overrides.dates or dates.likeliest_order(stamps, file.head[:40])
@@ -116,9 +143,12 @@ def _parts(file: TextFile) -> Iterator[Record | str]:
         if sender := _SENDER.match(rest):
             name = dates.without_direction_marks(sender[1]).strip("~\u202f ")
             text = rest[sender.end() :]
-            yield Record(number, text, author=name, time=time, chat=chat, is_foreign=True)
+            mark = _mark_of(line)
+            yield _Message(
+                number, text, author=name, time=time, chat=chat, is_foreign=True, mark=mark
+            )
         else:
-            yield Record(number, "", chat=chat, skipped_as=SYSTEM)
+            yield _Message(number, "", chat=chat, skipped_as=SYSTEM)
 
 
 def _chat(file: TextFile) -> Chat:
@@ -130,7 +160,7 @@ def _chat(file: TextFile) -> Chat:
 
 def _opening(line: str) -> tuple[str, str] | None:
     """Split a line that opens a message into its stamp and the rest, or return None."""
-    if found := _OPENING.match(line.lstrip("\u200e\u200f\ufeff")):
+    if found := _OPENING.match(line.lstrip(_LEADING_MARKS)):
         stamp = " ".join(dates.without_direction_marks(found[found.lastgroup or 0]).split())
         is_brief = sum(map(str.isalpha, stamp)) <= _MOST_LETTERS_IN_A_STAMP
         if is_brief and dates.split_stamp(stamp) and dates.opens_with_a_stamp(stamp):
@@ -138,7 +168,18 @@ def _opening(line: str) -> tuple[str, str] | None:
     return None
 
 
-def _typed(message: str) -> str:
+def _mark_of(line: str) -> str | None:
+    opening = _OPENING.match(line.lstrip(_LEADING_MARKS))
+    if opening and opening["android"]:
+        return None
+    return line[0] if line[0] == _OWN_WORDS_RIGHT_TO_LEFT else _OWN_WORDS
+
+
+def _is_a_placeholder(line: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(dates.without_direction_marks(line).strip()))
+
+
+def _typed(message: str, *, has_marks: bool = True) -> str:
     """Return what a person typed, out of all that WhatsApp writes after their name."""
     block = dates.without_direction_marks(message[:_LONGEST_BLOCK])
     if _POLL.match(block) or _EVENT.match(block):
@@ -147,14 +188,19 @@ def _typed(message: str) -> str:
         message = message.partition("\n")[2]
     text = _EDITED.sub("", message.rstrip())
     first, _, below = text.partition("\n")
-    if _PLACEHOLDER.fullmatch(dates.without_direction_marks(first).strip()):
+    if _is_a_placeholder(first):
         text = below
     elif (caption := _caption_of_a_file(first, below)) is not None:
         text = caption
-    elif first.startswith(_OWN_WORDS):
+    elif has_marks and first.startswith(_OWN_WORDS):
         return ""
-    text = "\n".join(line.partition(_OWN_WORDS)[0] for line in text.split("\n"))
+    text = "\n".join(_up_to_own_words(line, has_marks) for line in text.split("\n"))
     return _MENTION.sub(" ", _COPIED_FROM.sub("", text))
+
+
+def _up_to_own_words(line: str, has_marks: bool) -> str:
+    typed, _, rest = line.partition(_OWN_WORDS)
+    return typed if has_marks or _is_a_placeholder(rest) else line
 
 
 def _caption_of_a_file(first: str, below: str) -> str | None:
