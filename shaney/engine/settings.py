@@ -94,7 +94,7 @@ class SettingsCache:
     def blocked(self, guild_id: int) -> blocklist.Blocklist:
         """Return all that must not be said in a server: its own phrases and its filter's."""
         server = self.server(guild_id)
-        return blocklist.for_server(server.blocked, server.filter)
+        return blocklist.for_server(server.blocked, server.filter, server.language, server.allowed)
 
     def language(self, guild_id: int) -> str:
         """Return the language of a server's public notices."""

@@ -45,15 +45,17 @@ async def test_a_store_made_after_the_first_was_lost_undoes_nothing(
     await host.enable(room, ["one", "two"])
     await discord.command(room, "shaney block", word="piano")
     await host.confirm(room, "privacy optout", by=OTHER_MEMBER)
+    await discord.command(room, "shaney unblock", word="sambo, troon")
     await discord.command(room, "shaney disable")
     await back_up()
     await lose_the_store(host)
     await host.start()
     await host.enable(room, [])
-    await discord.command(room, "shaney block", word="turnip")
+    await discord.command(room, "shaney block", word="troon")
     await discord.command(room, "privacy imitation", by=OTHER_MEMBER, allow=False)
     assert await restore() == ["one", "two"]
-    assert host.engine.settings.server(room.guild_id).blocked == {"piano", "turnip"}
+    server = host.engine.settings.server(room.guild_id)
+    assert server.blocked == {"piano", "troon"} and server.allowed == {"sambo"}
     assert host.store.read(find_member, OTHER_MEMBER).opted_out
     discord.say(room, "three")
     assert await host.stored(room) == ["one", "two", "three"]

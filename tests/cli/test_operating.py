@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from shaney.cli.run import STEPS
+from shaney.models import Server
 from shaney.store.cipher import new_key
 from shaney.store.opening import open_store
+from shaney.store.settings import all_servers, save_server
 from tests.forking import SHANEY
 from tests.helpers import stored
 from tests.loopback.process import environment
@@ -86,6 +88,9 @@ def test_a_new_key_opens_everything_and_imports_are_still_recognised(shaney, tmp
     )
     shaney("import", "a.txt", *INTO, **old)
     old["SHANEY_KEY"] = settings.key or key_file.read_text().strip()
+    server = Server(1, frozenset(["piano"]), language="sv", allowed=frozenset(["sambo"]))
+    with open_store(settings) as store:
+        store.write(save_server, server)
     assert "--key-file" in shaney("rekey", "--yes", **old).stderr
     options = ["--key-file", key_file] if settings.key else []
     assert "Old backups" in shaney("rekey", "--yes", *options, **variables(settings)).stderr
@@ -93,7 +98,7 @@ def test_a_new_key_opens_everything_and_imports_are_still_recognised(shaney, tmp
     assert "not the key" in shaney("export", "--channel", 10, **old).stderr
     assert "Learned 0" in shaney("import", "a.txt", *INTO, **new).stdout
     with open_store(settings.model_copy(update={"key": new["SHANEY_KEY"]})) as store:
-        assert stored(store) == CHAT
+        assert stored(store) == CHAT and store.read(all_servers) == [server]
     assert key_file.stat().st_mode & 0o077 == 0
 
 

@@ -73,3 +73,13 @@ def test_help_loads_neither_discord_nor_sql():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "babble" in result.stdout and "typer" in result.stderr
     assert "discord" not in result.stderr and "sqlalchemy" not in result.stderr
+
+
+def test_it_says_when_the_filter_is_why_it_is_silent(shaney, tmp_path):
+    lines = (" ".join(f"{word}-tard" for word in re.findall(r"\w+", line)) for line in CHAT)
+    (tmp_path / "chat.txt").write_text("\n".join(lines))
+    for said in (
+        shaney("babble", "chat.txt").stderr,
+        shaney("chat", "chat.txt", stdin="hi").stdout,
+    ):
+        assert "filter" in said and "too little" not in said and "tard" not in said

@@ -1,21 +1,26 @@
 """/shaney block and unblock: the words and phrases that Shaney never says in a server."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from discord import app_commands
 
 from shaney.bot import outbox
-from shaney.bot.commands.context import MODERATOR, Context, Interaction
+from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.errors import ShaneyError
+from shaney.models import Server
 from shaney.text.blocklist import blocklist
-from shaney.text.blocklist.phrases import normalise
+from shaney.text.blocklist.entries import is_prefix
+from shaney.text.blocklist.filter import is_listed
+from shaney.text.blocklist.phrases import is_suffix, normalise
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
 MOST_BLOCKED = 2000
+MOST_ALLOWED = 500
 _LONGEST_PHRASE = 100
-_LONGEST_ECHO = 800  # Leaves room in one message for the advice after it.
+_LONGEST_ECHO = 450  # Leaves room in one message for a second list, and the advice after it.
 _BETWEEN_WORDS = re.compile(r"[^ ;/|][ ;/|]+[^ ;/|]")  # big cat, stupid/dumb
 
 
@@ -29,44 +34,81 @@ async def block(
     server = context.engine.settings.server(context.guild_id)
     if word is None:
         context.require_server_moderator()
-        heading = tr("Blocked in this server:") if server.blocked else tr("Nothing is blocked.")
-        await context.respond_with_list(
-            heading, list(map(verbatim, sorted(server.blocked))), are_literal=True
-        )
+        await _list(context, server)
         return
-    new = _entries(word)
-    if max(map(len, new)) > _LONGEST_PHRASE:
-        raise ShaneyError(
-            tr(
-                "A phrase can have {most} characters. Put commas between them.",
-                most=_LONGEST_PHRASE,
-            )
-        )
+    new = _within_length(_entries(word))
     blocked = server.blocked.union(new)
     if len(blocked) > MOST_BLOCKED:
         raise ShaneyError(
             tr("A server can block {most} phrases. Unblock some first.", most=MOST_BLOCKED)
         )
-    context.engine.settings.save_server(replace(server, blocked=blocked))
+    allowed = frozenset(filterfalse(blocklist.Blocklist(new).found_in, server.allowed))
+    context.engine.settings.save_server(replace(server, blocked=blocked, allowed=allowed))
     context.record("block", _echo(new))
     await context.respond_once_saved(confirmation(new))
 
 
-@app_commands.command(description="Allow blocked words or phrases again")
+@app_commands.command(description="Lift a block or, with Manage Server, allow a filtered word")
 @app_commands.describe(word="One, or several with commas between")
 async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 6000]) -> None:
     context = Context.of(interaction)
     context.require_server_moderator()
     server = context.engine.settings.server(context.guild_id)
     # An entry from an earlier version may itself hold commas.
-    freed = server.blocked & {normalise(word)}
-    if not freed:
-        freed = server.blocked.intersection(_entries(word))
-    if not freed:
+    entries = [normalise(word)] if normalise(word) in server.blocked else _entries(word)
+    lifted = sorted(server.blocked.intersection(entries))
+    # Lifting a block never allows a listed word: whoever lifts it may not know that it is one.
+    others = _within_length([entry for entry in entries if entry not in lifted])
+    listed = sorted(filter(is_listed, others))
+    if listed and not context.has(ADMIN):
+        raise ShaneyError(
+            tr("You need the Manage Server permission to allow a word of the built-in lists.")
+        )
+    if not (lifted or listed):
         raise ShaneyError(tr("That isn't blocked. `/shaney block` lists what is."))
-    context.engine.settings.save_server(replace(server, blocked=server.blocked - freed))
-    context.record("unblock", _echo(sorted(freed)))
-    await context.respond_once_saved(tr("Unblocked: {entries}.", entries=_echo(sorted(freed))))
+    server = replace(
+        server, blocked=server.blocked.difference(lifted), allowed=server.allowed.union(listed)
+    )
+    if len(server.allowed) > MOST_ALLOWED:
+        raise ShaneyError(
+            tr("A server can allow {most} words. `/shaney server filter:off` allows all.", most=MOST_ALLOWED)
+        )
+    context.engine.settings.save_server(server)
+    said = []
+    if lifted:
+        context.record("unblock", _echo(lifted))
+        said.append(tr("Unblocked: {entries}.", entries=_echo(lifted)))
+    if listed:
+        allowance = _allowance(_echo(listed))
+        context.record("unblock", allowance)
+        said.append(allowance)
+    await context.respond_once_saved(lines(*said, *_what_still_holds(server, lifted + listed)))
+
+
+async def _list(context: Context, server: Server) -> None:
+    """List the blocks, and then the words that are allowed."""
+    heading = tr("Blocked in this server:") if server.blocked else tr("Nothing is blocked.")
+    blocked = map(verbatim, sorted(server.blocked))
+    allowed = (_allowance(verbatim(word)) for word in sorted(server.allowed))
+    await context.respond_with_list(heading, [*blocked, *allowed], are_literal=True)
+
+
+def _allowance(entries: Text) -> Text:
+    return tr("Allowed in spite of the filter: {entries}", entries=entries)
+
+
+def _what_still_holds(server: Server, freed: Sequence[str]) -> Iterator[Text]:
+    """Warn of the first freed entry that another block, or the filter, still keeps out."""
+    blocks = blocklist.for_server(server.blocked, "off")
+    if entry := next(filter(blocks.found_in, freed), None):
+        yield tr("Another block still covers {entry}. `/shaney block` lists them.", entry=_quoted(entry))
+    word_filter = blocklist.for_server(frozenset(), server.filter, server.language, server.allowed)
+    if entry := next(filter(word_filter.found_in, freed), None):
+        yield tr(
+            "The filter still keeps out {entry}. Someone with Manage Server can allow it, by "
+            "unblocking it once more.",
+            entry=_quoted(entry),
+        )
 
 
 def confirmation(entries: Sequence[str]) -> Text:
@@ -83,9 +125,9 @@ def confirmation(entries: Sequence[str]) -> Text:
     if starred := next(filter(_has_a_stray_star, entries), None):
         said.append(
             tr(
-                "The `*` in {entry} does not stand for other letters: it does that only "
-                "at the end, as in `instal*`. Block each word spelled out in full, which also "
-                "covers disguises such as `t*rnip`.",
+                "The `*` in {entry} does not stand for other letters: it does that only at the "
+                "start or the end, as in `*berry` or `instal*`. Block each word spelled out in "
+                "full, which also covers disguises such as `t*rnip`.",
                 entry=_quoted(starred),
             )
         )
@@ -96,6 +138,14 @@ def _entries(typed: str) -> list[str]:
     if entries := blocklist.parse(typed):
         return entries
     raise ShaneyError(tr("Give a word or phrase with something visible in it."))
+
+
+def _within_length(entries: list[str]) -> list[str]:
+    if any(len(entry) > _LONGEST_PHRASE for entry in entries):
+        raise ShaneyError(
+            tr("A phrase can have {most} characters. Put commas between them.", most=_LONGEST_PHRASE)
+        )
+    return entries
 
 
 def _echo(entries: Iterable[str]) -> Text:
@@ -109,16 +159,23 @@ def _echo(entries: Iterable[str]) -> Text:
 
 def _as_understood(entry: str) -> Text:
     is_phrase = _BETWEEN_WORDS.search(entry)
-    if not blocklist.is_prefix(entry):
-        return tr("the whole phrase {entry}", entry=_quoted(entry)) if is_phrase else _quoted(entry)
-    start = _quoted(entry.strip("*"))
-    if is_phrase:
-        return tr("phrases that start with {entry}", entry=start)
-    return tr("words that start with {entry}", entry=start)
+    letters = _quoted(entry.strip("*"))
+    if is_prefix(entry) and is_suffix(entry):
+        return tr("anything that contains {entry}", entry=letters)
+    if is_prefix(entry):
+        if is_phrase:
+            return tr("phrases that start with {entry}", entry=letters)
+        return tr("words that start with {entry}", entry=letters)
+    if is_suffix(entry):
+        if is_phrase:
+            return tr("phrases that end with {entry}", entry=letters)
+        return tr("words that end with {entry}", entry=letters)
+    return tr("the whole phrase {entry}", entry=_quoted(entry)) if is_phrase else _quoted(entry)
 
 
 def _has_a_stray_star(entry: str) -> bool:
-    return "*" in (entry[:-1] if blocklist.is_prefix(entry) else entry)
+    rest = entry[1:] if is_suffix(entry) else entry
+    return "*" in (rest[:-1] if is_prefix(entry) else rest)
 
 
 def _quoted(entry: str) -> Text:

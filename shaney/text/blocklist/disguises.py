@@ -14,6 +14,7 @@ from importlib.resources import files
 from itertools import groupby
 from string import ascii_letters
 
+from shaney.text.blocklist.affixes import fold
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.patterns import Pattern
 
@@ -58,7 +59,7 @@ def plain(text: str) -> str:
     if text.isascii():
         return text.lower()
     bare = _DECORATION.sub("", unicodedata.normalize("NFKD", text))
-    return normalise("".join(map(_as_latin, bare)))
+    return fold(normalise("".join(map(_as_latin, bare))))
 
 
 class Outlines:
@@ -70,8 +71,6 @@ class Outlines:
 
     def candidates(self, plain_text: str) -> list[str]:
         """The phrases that could be in a text."""
-        if not self._stems:  # Most servers block nothing of their own.
-            return []
         in_doubt = _in_doubt(plain_text)
         roughly = _outline(plain_text, _EVER_IN_DOUBT)
         closely = _outline(plain_text, in_doubt)

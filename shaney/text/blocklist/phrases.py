@@ -1,13 +1,18 @@
 """Finding whole words and phrases in text, whatever their case or width."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
+from shaney.text.blocklist.affixes import fold, takes_affixes, with_affixes
 from shaney.text.patterns import UNSPACED, Pattern
 
 # Unspaced scripts go character by character, since nothing marks where their words end.
 _UNIT = Pattern(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+|[{UNSPACED}\p{{S}}]")
 _IGNORABLE = Pattern(r"\p{Default_Ignorable_Code_Point}")
+# Only one star, beside a letter: `f***` and `**bold**` must not erase every word like them.
+_OPEN_START = Pattern(r"^\*\p{L}")
+_OPEN_END = Pattern(r"[\p{L}\p{M}]\*$")
 
 
 def normalise(text: str) -> str:
@@ -15,26 +20,58 @@ def normalise(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", _IGNORABLE.sub("", text)).casefold().split())
 
 
+def is_suffix(phrase: str) -> bool:
+    """Whether a phrase, such as `*berry`, stands for every word that ends with it."""
+    return bool(_OPEN_START.search(phrase))
+
+
 class Phrases:
-    """A set of phrases to look for. `cat` is found in `Cat!`, but not in `catalogue`."""
+    """A set of phrases to look for. `cat` is found in `Cat!`, but only `cat*` in `catalogue`.
+
+    A Korean, Arabic or Hebrew word is also found with its affixes.
+    """
 
     def __init__(self, phrases: Iterable[str] = ()) -> None:
-        normalised = [phrase for phrase in map(normalise, phrases) if phrase]
-        self._by_first_unit: dict[str, list[str]] = {}
-        for units in filter(None, map(_UNIT.findall, normalised)):
-            self._by_first_unit.setdefault(units[0], []).append(_spaced(units))
-        self._punctuation = [phrase for phrase in normalised if not _UNIT.search(phrase)]
+        self._by_first_unit: dict[str, list[tuple[str, str]]] = {}
+        self._varying: list[tuple[str, str]] = []  # With letters that all its forms have.
+        self._punctuation: list[str] = []
+        for phrase in filter(None, map(normalise, phrases)):
+            units = _units(phrase)
+            if not units:
+                self._punctuation.append(phrase)
+            elif any(map(takes_affixes, units)):
+                self._varying.append((phrase, units[0].removeprefix("ال")[:-1]))
+            elif is_suffix(phrase) or _OPEN_END.search(phrase):
+                self._varying.append((phrase, units[0]))
+            else:
+                self._by_first_unit.setdefault(units[0], []).append((phrase, _spaced(units)))
 
     def found_in(self, text: str) -> bool:
-        if not self._by_first_unit and not self._punctuation:
-            return False
+        return any(self.all_in(text))
+
+    def all_in(self, text: str) -> Iterator[str]:
+        """Yield the phrases that a text has."""
         text = normalise(text)
-        units = _UNIT.findall(text)
+        units = _units(text)
         spaced = _spaced(units)
         for unit in self._by_first_unit.keys() & units:
-            if any(phrase in spaced for phrase in self._by_first_unit[unit]):
-                return True
-        return any(phrase in text for phrase in self._punctuation)
+            yield from (phrase for phrase, whole in self._by_first_unit[unit] if whole in spaced)
+        for phrase, letters in self._varying:
+            if letters in spaced and _in_any_form(phrase).search(spaced):
+                yield phrase
+        yield from (phrase for phrase in self._punctuation if phrase in text)
+
+
+@lru_cache(maxsize=4096)
+def _in_any_form(phrase: str) -> Pattern:
+    """Make the pattern that finds a phrase among spaced units."""
+    start = "" if is_suffix(phrase) else " "
+    end = "" if _OPEN_END.search(phrase) else " "
+    return Pattern(start + " ".join(map(with_affixes, _units(phrase))) + end)
+
+
+def _units(normalised: str) -> list[str]:
+    return _UNIT.findall(fold(normalised))
 
 
 def _spaced(units: list[str]) -> str:

@@ -19,15 +19,18 @@ def test_words_without_commas_are_shown_as_one_phrase(typed):
     assert advice.startswith(f"“{typed}” is one phrase") and "commas" in advice
 
 
-@pytest.mark.parametrize("typed", ["f*ck", "*hole", "*hole*", "f***", "*"])
-def test_a_star_that_is_not_the_end_of_a_prefix_is_explained(typed):
+@pytest.mark.parametrize("typed", ["f*ck", "**hole", "*h*le*", "f***", "*"])
+def test_a_star_that_stands_for_no_letters_is_explained(typed):
     _, advice = confirmation(parse(typed)).split("\n")
-    assert f"“{outbox.literal(typed)}”" in advice and "only at the end" in advice
+    assert f"“{outbox.literal(typed)}”" in advice and "only at the start or the end" in advice
 
 
 def test_a_prefix_is_shown_as_it_will_match():
     assert "words that start with “f”" in confirmation(parse("f***"))
     assert "phrases that start with “big cat”" in confirmation(parse("big cat*"))
+    assert confirmation(parse("*berry, *nip*")).endswith(
+        ": words that end with “berry”, anything that contains “nip”."
+    )
 
 
 @pytest.mark.parametrize("count", range(1, 9))

@@ -1,13 +1,10 @@
-from importlib.resources import files
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text.blocklist.blocklist import Blocklist, built_in, for_server, parse
+from shaney.text.blocklist.blocklist import Blocklist, for_server, parse
 from shaney.text.blocklist.disguises import STAND_INS, Outlines
 from shaney.text.blocklist.phrases import Phrases
-from tests.shared import CHAT
 
 
 @pytest.mark.parametrize(
@@ -32,6 +29,17 @@ def test_a_block_holds_through_a_disguise(disguise):
         ("car", "carpet scar cares <:carpet:1>", False),
         ("car*", "a carpet", True),
         ("car*", "a scar", False),
+        ("*car", "a 5cars", True),
+        ("*car", "a scar", True),
+        ("*car", "a carpet", False),
+        ("*car*", "sc4rlet", True),
+        ("turnip", "7urn1pです", True),
+        ("순무", "순.무가", True),
+        ("순무", "순무김치", True),
+        ("개", "개발", False),
+        ("جزر", "وال.جززر", True),
+        ("جزر", "جزرة", True),
+        ("جزر", "الجزائر", False),
         ("box", "boxes", True),
         ("pony", "ponies", True),
         ("wolf", "wolves", True),
@@ -99,34 +107,17 @@ def test_a_typed_list_is_understood():
 
 
 @pytest.mark.parametrize(
-    ("name", "levels"), [("slurs", {"slurs", "strict"}), ("swearing", {"strict"})]
-)
-def test_each_level_finds_its_lists(name, levels):
-    words = files("shaney.text.blocklist").joinpath("lists", f"{name}.txt").read_text().splitlines()
-    for level in levels:
-        assert all(built_in(level).found_in(f"you {word.upper()}!") for word in words)
-    assert not any(map(built_in("off").found_in, words))
-
-
-def test_no_longer_slur_passes_with_a_vowel_doubled():
-    words = files("shaney.text.blocklist").joinpath("lists", "slurs.txt").read_text().split("\n")
-    doubled = [w.replace(v, v * 2, 1) for w in words for v in "eo" if w.isalpha() and len(w) > 3]
-    assert [word for word in doubled if not built_in().found_in(word)] == []
-
-
-def test_harmless_words_pass_the_built_in_lists():
-    assert not built_in("slurs").found_in("shit, damn it")
-    for text in [*CHAT, "Niger, Japan, Pakistan, spices, a raccoon, Scunthorpe and an assassin"]:
-        assert not built_in("strict").found_in(text)
-
-
-@pytest.mark.parametrize(
     ("phrase", "text", "found"),
     [
         ("cat", "A CAT!", True),
         ("cat", "ｃａｔ", True),
         ("cat", "the cat's bowl", True),
         ("cat", "catalogue", False),
+        ("cat*", "catalogue", True),
+        ("*cat", "bobcat", True),
+        ("*cat", "catalogue", False),
+        ("c***", "catalogue", False),
+        ("**cat**", "bobcats", False),
         ("big cat", "a big, cat", True),
         ("big cat", "a big old cat", False),
         ("Straße", "STRASSE", True),
@@ -137,3 +128,46 @@ def test_harmless_words_pass_the_built_in_lists():
 )
 def test_phrases_match_whole_words_in_any_case_or_width(phrase, text, found):
     assert Phrases([phrase]).found_in(text) == found
+
+
+@pytest.mark.parametrize(
+    ("phrase", "forms"),
+    [
+        ("순무", "순무가 순무를 순무는요 순무들에게도 순무였어요 순무입니다 순무ㅋㅋ 순무라고"),
+        ("당근", "당근이 당근으로부터 당근이랑 당근만은"),
+        ("물", "물이 물로 물에서는"),
+        ("순무 김치", "순무를,김치가"),
+        ("*순무", "강화순무가"),
+        ("순무*", "순무김치"),
+        ("turnip", "turnip이 TURNIP을 الturnip الـturnip הturnip ה־turnip"),
+        ("جزر", "الجزر والجزر وبالجزر للجزر فللجزر بجزر جزرها وبجزرهم الْجَزَر الجـــزر"),
+        ("الجزر", "بالجزر وللجزر"),
+        ("سيارة", "السياره بسيارتي والسيارات"),
+        ("جزر*", "والجزريون"),
+        ("جزر أحمر", "بالجزر،الاحمر"),
+        ("גזר", "הגזר וכשהגזר מהגזר ובגזרים גזריהם הַגֶּזֶר"),
+        ("מלך", "המלכים למלכנו"),
+        ("עוגה", "העוגות עוגת ועוגתי"),
+        ("ים", "הים ובים"),
+    ],
+)
+def test_blocks_and_forget_hold_through_affixes(phrase, forms):
+    for finder in (Blocklist([phrase]), Phrases([phrase])):
+        assert [form for form in forms.split() if not finder.found_in(f"a {form}!")] == []
+
+
+@pytest.mark.parametrize(
+    ("phrase", "others"),
+    [
+        ("순무", "단순무식 순무김치 순무과"),
+        ("사", "사과 사이 사람"),
+        ("개", "개인 개다 개발"),
+        ("جزر", "الجزائر جزيرة مجزرة الجزرها"),
+        ("حب", "حبك بحب صاحب"),
+        ("לב", "כלב שלב לבן"),
+        ("לחם", "מלחמה ומלחמות"),
+        ("ים", "מים ג'ים"),
+    ],
+)
+def test_forget_spares_other_words(phrase, others):
+    assert list(filter(Phrases([phrase]).found_in, others.split())) == []

@@ -1,0 +1,118 @@
+"""Finding the entries of a list in text, however they are dressed up."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from shaney.text.blocklist.affixes import with_affixes
+from shaney.text.blocklist.disguises import CHANGING_ENDINGS, STAND_INS, Outlines, plain, readings
+from shaney.text.blocklist.phrases import Phrases, is_suffix, normalise
+from shaney.text.patterns import Pattern
+
+_MARKS_INSIDE = r"(?:(?!['’](?:ll|re|ve)\b)[^\w\s]|_){0,3}"  # "he'll" is no "hell".
+_BETWEEN_WORDS = r"[\W_]{0,4}"
+_WORD_START, _WORD_END = r"(?<![^\W\d_])", r"(?![^\W\d_])"
+_SECONDS_TO_RULE_OUT = 0.05
+_WORD = re.compile(r"[^\W_]+")
+_EMOJI_NAME = re.compile(r"<a?:(\w+):\d+>")
+_BETWEEN_COLONS = re.compile(r":(\w++)(?=:)")  # :name: and <:name:1>
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+_LONGEST_SHORT_WORD = 3  # Letters. So few often make another word: "good", "carpet".
+
+
+class Entries:
+    """Some words and phrases, to be found in any disguise.
+
+    `car` is found in `Cárs`, `c.a.r`, `caaar` and `c4r`, but only `car*` in `carpet`, and only
+    `*car` in `scar`.
+    """
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        self._entries = list(map(normalise, entries))
+        self._exact = Phrases(self._entries)
+        self._by_plain_form = {
+            plain(entry): entry for entry in self._entries if any(map(str.isalpha, entry))
+        }
+        self._outlines = Outlines(self._by_plain_form)
+
+    def all_in(self, text: str) -> Iterator[str]:
+        """Yield each entry that a text has, once or more."""
+        if not self._entries:  # Most servers block nothing of their own.
+            return
+        yield from self._exact.all_in(text)
+        emoji_names = plain(" ".join(_BETWEEN_COLONS.findall(text)))
+        for reading in readings(_EMOJI_NAME.sub(_spelled_out, text)):
+            for phrase in self._outlines.candidates(reading):
+                if _matches(_as_a_word(phrase), reading) or (
+                    emoji_names and _matches(_in_a_name(phrase), emoji_names)
+                ):
+                    yield self._by_plain_form[phrase]
+
+
+def is_prefix(phrase: str) -> bool:
+    """Whether an entry, such as `instal*`, blocks every word that starts with it."""
+    return phrase.endswith("*") and any(map(str.isalpha, phrase))
+
+
+def _spelled_out(emoji: re.Match[str]) -> str:
+    return f" {emoji[1]} {_HUMP.sub(' ', emoji[1])} "
+
+
+def _matches(pattern: Pattern, plain_text: str) -> bool:
+    try:
+        return bool(pattern.search(plain_text, timeout=_SECONDS_TO_RULE_OUT))
+    except TimeoutError:  # There are too many ways to read "lllll" as "lili".
+        return True
+
+
+@lru_cache(maxsize=4096)
+def _as_a_word(phrase: str) -> Pattern:
+    start = "" if is_suffix(phrase) else _WORD_START
+    end = "" if is_prefix(phrase) else _WORD_END
+    return Pattern(f"{start}{_forms(phrase)}{end}")
+
+
+@lru_cache(maxsize=4096)
+def _in_a_name(phrase: str) -> Pattern:
+    """A pattern for emoji names, which run words together. A short word must end the name."""
+    is_short = len(phrase) <= _LONGEST_SHORT_WORD and not is_prefix(phrase)
+    return Pattern(_forms(phrase) + (_WORD_END if is_short else ""))
+
+
+def _forms(phrase: str) -> str:
+    """A pattern for a phrase in any disguise: singular, plural or spelled out."""
+    words = _WORD.findall(phrase)
+    last = words[-1]
+    endings = ["", "[sz5$§]+"]
+    if last.endswith(("s", "x", "z", "ch", "sh", "o")):
+        endings.append("[e3][s5$§]+")
+    dressed = (with_affixes(word, _disguises, loosely=True) for word in words)
+    forms = [_BETWEEN_WORDS.join(dressed) + f"(?:{'|'.join(endings)})"]
+    forms.append(" ".join(map(_letter, "".join(words))))  # s p e l l e d
+    for ending, in_the_plural in CHANGING_ENDINGS:
+        plural = ending.sub(in_the_plural, last)
+        if plural != last:
+            forms.append(_BETWEEN_WORDS.join(map(_disguises, [*words[:-1], plural])))
+    # A number is no disguise, so the first few characters must have a real letter among them.
+    has_a_letter = rf"(?=\S{{0,{len(phrase)}}}?[^\W\d_])"
+    return f"{has_a_letter}(?:{'|'.join(forms)})"
+
+
+def _disguises(word: str) -> str:
+    """A pattern for a word whose letters may be swapped, stretched or parted by marks."""
+    runs = []
+    is_short = len(word) <= _LONGEST_SHORT_WORD
+    for at, character in enumerate(word):
+        letter = _letter(character)
+        if character == word[at + 1 : at + 2]:
+            runs.append(letter)
+        elif character in "eo" and is_short and 0 < at < len(word) - 1 and word[0] != character:
+            runs.append(f"{letter}(?:{letter}{{2,64}})?")  # "good" is no stretched "god".
+        else:
+            runs.append(f"{letter}{{1,64}}")
+    return _MARKS_INSIDE.join(runs)
+
+
+def _letter(character: str) -> str:
+    return f"[{re.escape(character + STAND_INS.get(character, ''))}]"

@@ -1,0 +1,120 @@
+"""The built-in filter: every language's slurs, less the harmless words that look like them.
+
+Each language has one file, such as `lists/de.toml`. `lists/NOTICE` says what it holds.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache, partial
+from importlib.resources import files
+from itertools import product
+from typing import Literal
+
+from shaney.text.blocklist.entries import Entries
+from shaney.text.patterns import UNSPACED, Match, Pattern
+
+Filter = Literal["off", "slurs", "strict"]
+
+_ALTERNATIVES = re.compile(r"\{(.*?)\}")
+_NOT_LATIN = Pattern(r"(?V1)[\p{L}--\p{Latin}]")
+_UNSPACED = Pattern(f"[{UNSPACED}]")
+_IN_A_WORD = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{N}]"
+_QUANTITY = Pattern(rf"(?i)(?<!{_IN_A_WORD})\d[\d.,]*\d[a-z]s?(?!{_IN_A_WORD})")  # 600k
+
+
+class WordFilter:
+    """Finds listed words in text, apart from those that pass in a language or are allowed.
+
+    What passes excuses only the entry that is found in it, and only there. So in French `tard`
+    passes but `lib-tard` does not, and `Maine Coon` does nothing for the rest of its sentence.
+    """
+
+    def __init__(self, level: Filter, language: str, allowed: frozenset[str]) -> None:
+        self._level: Filter = level
+        self._language = language
+        self._allowed = allowed
+
+    def found_in(self, text: str) -> bool:
+        return not all(self._is_excused(entry, text) for entry in _entries_in(text, self._level))
+
+    @cached_property
+    def _passing(self) -> list[str]:
+        plurals = (f"{word}s" for word in self._allowed)
+        return [*_passing_in(self._language), *self._allowed, *plurals]
+
+    def _is_excused(self, entry: str, text: str) -> bool:
+        if entry in self._allowed or entry.rstrip("*") in self._allowed:
+            return True
+        rest = whole = unicodedata.normalize("NFC", text)
+        folded = whole.casefold()
+        present = (phrase for phrase in self._passing if _first_letters(phrase) in folded)
+        for pattern in [_QUANTITY, *map(_as_spelled, present)]:
+            rest = pattern.sub(partial(self._without, entry), rest)
+        return rest != whole and entry not in _entries_in(rest, self._level)
+
+    def _without(self, entry: str, passing: Match) -> str:
+        words = passing[0]
+        alone_and_as_emoji = f"{words} :{words}:"
+        return " " if entry in _entries_in(alone_and_as_emoji, self._level) else words
+
+
+def is_listed(text: str) -> bool:
+    """Whether a text has a word of the built-in lists, for any level and any language."""
+    return any(_entries_in(text, "strict"))
+
+
+def read_lists(name: str) -> dict[str, list[str]]:
+    """Read the list that has this name from each language's file, with its forms written out."""
+    lists = {}
+    for file in files("shaney.text.blocklist").joinpath("lists").iterdir():
+        if file.name.endswith(".toml"):
+            lines = tomllib.loads(file.read_text("utf-8")).get(name, "").splitlines()
+            forms = [form for line in lines if line for form in _written_out(line)]
+            lists[file.name.removesuffix(".toml")] = forms
+    return lists
+
+
+def _written_out(line: str) -> Iterator[str]:
+    """Turn `cat{,s}` into `cat` and `cats`."""
+    return map("".join, product(*(part.split(",") for part in _ALTERNATIVES.split(line))))
+
+
+def _entries_in(text: str, level: Filter) -> Iterator[str]:
+    yield from _entries(level, are_latin=True).all_in(text)
+    if _NOT_LATIN.search(text):  # These need Unicode's table of lookalikes, which is slow to load.
+        yield from _entries(level, are_latin=False).all_in(text)
+
+
+@cache
+def _entries(level: Filter, are_latin: bool) -> Entries:
+    names = ["slurs", "swearing"] if level == "strict" else ["slurs"]
+    listed = (entry for name in names for each in read_lists(name).values() for entry in each)
+    return Entries(entry for entry in listed if are_latin != bool(_NOT_LATIN.search(entry)))
+
+
+@cache
+def _passing_in(language: str) -> list[str]:
+    elsewhere = read_lists("pass_elsewhere")
+    elsewhere.pop(language, None)
+    here = read_lists("pass_here").get(language, [])
+    lists = [here, *elsewhere.values(), *read_lists("pass_anywhere").values()]
+    return [phrase for each in lists for phrase in each]
+
+
+@lru_cache(maxsize=4096)
+def _first_letters(phrase: str) -> str:
+    return re.split(r"[ '*-]", phrase)[0]
+
+
+@lru_cache(maxsize=1024)
+def _as_spelled(phrase: str) -> Pattern:
+    """Make the pattern for a phrase in any case, but in no disguise."""
+    words = map(re.escape, re.split(r"[ -]", phrase.removesuffix("*")))
+    source = "[ _-]".join(words).replace("'", "['’]?")
+    if phrase.endswith("*"):
+        source += f"{_IN_A_WORD}*"
+    if not _UNSPACED.search(phrase):
+        source = f"(?<!{_IN_A_WORD}){source}(?!{_IN_A_WORD})"
+    return Pattern(f"(?V1i){source}")
