@@ -71,7 +71,10 @@ async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 600
     )
     if len(server.allowed) > MOST_ALLOWED:
         raise ShaneyError(
-            tr("A server can allow {most} words. `/shaney server filter:off` allows all.", most=MOST_ALLOWED)
+            tr(
+                "A server can allow {most} words. `/shaney server filter:off` allows all.",
+                most=MOST_ALLOWED,
+            )
         )
     context.engine.settings.save_server(server)
     said = []
@@ -101,7 +104,9 @@ def _what_still_holds(server: Server, freed: Sequence[str]) -> Iterator[Text]:
     """Warn of the first freed entry that another block, or the filter, still keeps out."""
     blocks = blocklist.for_server(server.blocked, "off")
     if entry := next(filter(blocks.found_in, freed), None):
-        yield tr("Another block still covers {entry}. `/shaney block` lists them.", entry=_quoted(entry))
+        yield tr(
+            "Another block still covers {entry}. `/shaney block` lists them.", entry=_quoted(entry)
+        )
     word_filter = blocklist.for_server(frozenset(), server.filter, server.language, server.allowed)
     if entry := next(filter(word_filter.found_in, freed), None):
         yield tr(
@@ -143,7 +148,10 @@ def _entries(typed: str) -> list[str]:
 def _within_length(entries: list[str]) -> list[str]:
     if any(len(entry) > _LONGEST_PHRASE for entry in entries):
         raise ShaneyError(
-            tr("A phrase can have {most} characters. Put commas between them.", most=_LONGEST_PHRASE)
+            tr(
+                "A phrase can have {most} characters. Put commas between them.",
+                most=_LONGEST_PHRASE,
+            )
         )
     return entries
 
