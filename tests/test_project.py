@@ -8,9 +8,9 @@ from pathlib import Path
 import discord
 import typer
 
-from shaney.bot import commands
 from shaney.cli.app import app
 from shaney.config import Settings, variable
+from tests.catalogues import command_tree
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["cli", "bot", "engine", "store", "imports", "voice", "text", "markov"]
@@ -20,9 +20,8 @@ def read(name):
     return (ROOT / name).read_text("utf-8")
 
 
-def test_every_slash_command_is_in_the_manual_with_its_options():
-    tree = discord.app_commands.CommandTree(discord.Client(intents=discord.Intents(guilds=True)))
-    commands.add_to(tree)
+async def test_every_slash_command_is_in_the_manual_with_its_options():
+    tree = await command_tree()
     for command in tree.walk_commands():
         if isinstance(command, discord.app_commands.Command):
             options = [

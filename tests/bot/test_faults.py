@@ -161,7 +161,7 @@ async def test_a_post_that_waits_behind_a_rate_limit_is_checked_again(discord, r
 
 async def test_a_failing_chore_shows_in_status(discord, room, host):
     host.engine.runtime.health.failing_chores.add("tidying up")
-    assert "failing at tidying up" in (await discord.command(room, "shaney status")).text
+    assert "is failing: tidying up" in (await discord.command(room, "shaney status")).text
 
 
 async def test_a_first_connect_that_fails_is_tried_again(discord, room, idle_host, monkeypatch):

@@ -5,6 +5,7 @@ import json
 from shaney.bot.commands import status
 from shaney.engine.chains import follower
 from shaney.engine.chains.cache import ChainCache
+from shaney.translation import verbatim
 from tests.bot.test_own_exports import upload
 from tests.imports.reading import saved
 from tests.loopback.world import BOT, MEMBER, OTHER_MEMBER
@@ -142,6 +143,6 @@ async def test_recent_posts_stay_within_their_share_of_memory(discord, room, hos
 
 
 async def test_a_long_status_still_fits(discord, room, host, monkeypatch):
-    monkeypatch.setattr(status, "_troubles", lambda *_: ["I'm failing at a chore."] * 100)
+    monkeypatch.setattr(status, "_troubles", lambda *_: [verbatim("A chore is failing now.")] * 100)
     answer = await discord.command(room, "shaney status")
     assert "not enabled" in answer.text and "The file has all" in answer.text

@@ -91,7 +91,7 @@ async def test_a_backfill_resumes_after_a_restart_and_reports_in_the_channel(dis
     await host.stop()
     release.set()
     await host.start()
-    await until(lambda: "finished: 951 messages read" in discord.posts[-1]["content"])
+    await until(lambda: "finished. 951 messages read" in discord.posts[-1]["content"])
     assert await host.stored(room) == texts(old)
 
 
@@ -198,7 +198,7 @@ async def test_a_held_up_backfill_names_none_of_the_hosts_machines(
     await discord.command(room, "shaney backfill")
     await until(lambda: host.engine.history.backfills.running(room.id).trouble)
     status = (await discord.command(room, "shaney status")).text
-    assert "Held up: storage is failing" in status and "db.internal" not in status
+    assert "keep trying. Storage is failing." in status and "db.internal" not in status
 
 
 async def test_an_old_thread_that_woke_and_was_archived_during_a_gap_is_read(discord, room, host):

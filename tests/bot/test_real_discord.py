@@ -1,5 +1,7 @@
 """Where Discord is less kind than one would guess: replies, bots' roles, guests and emoji."""
 
+import re
+
 import pytest
 from discord import Permissions
 
@@ -61,7 +63,7 @@ async def test_a_failed_proof_names_the_role(discord, room, host):
     discord.overwrite(lounge, visitors, view_channel=True)
     for here, other in [(lounge, art), (art, lounge)]:
         preview = await discord.command(here, "shaney enable", scope="server")
-        assert f"(<@&{visitors}> cannot): <#{other.id}>" in preview.text
+        assert re.search(f"<#{other.id}>. Not .* For one, <@&{visitors}> cannot", preview.text)
 
 
 async def test_the_preview_of_a_large_server_loses_nothing_that_matters(discord, room, host):
@@ -79,7 +81,7 @@ async def test_the_preview_of_a_large_server_loses_nothing_that_matters(discord,
 async def test_a_voice_channels_guest_hears_no_other_channel(discord, room, host):
     voice = discord.add_channel(room.guild_id, VOICE)
     preview = await discord.command(room, "shaney enable", scope="server")
-    assert f"guests could not read this channel: <#{voice.id}>" in preview.text
+    assert f"<#{voice.id}>. A voice channel's guests could not read" in preview.text
     await preview.press("Enable")
     await host.enable(voice)
     await (await discord.command(voice, "shaney settings", shared=True)).press("Share")

@@ -74,7 +74,7 @@ async def test_staff_hear_the_public_and_never_the_other_way(discord, room, room
     assert "zanzibar" not in await host.says(public[1], "zanzibar")
     status = (await discord.command(room, "shaney status")).text
     assert f"I draw on <#{room.id}>, <#{public[1].id}>" in status
-    assert f"<#{staff[1].id}>, as not everyone here can read it" in status
+    assert f"<#{staff[1].id}>. Not everyone here can read it" in status
     rights = Permissions(manage_messages=True)
     assert (
         str(staff[1].id)

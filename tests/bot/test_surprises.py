@@ -44,7 +44,7 @@ async def test_a_channel_is_read_before_its_threads_are_listed(discord, room, ho
     discord.say(room, "missed")
     discord.fail("list_archived", *[503] * 999)
     await host.start()
-    await status_comes_to_say(discord, room, "Held up: Discord answered 503")
+    await status_comes_to_say(discord, room, "keep trying. Discord answered 503")
     assert await host.stored(room) == ["missed"]
 
 
@@ -82,7 +82,7 @@ async def test_a_message_that_turns_unreadable_is_kept_but_not_said(
     assert "zanzibar" not in await host.says(room, "zanzibar", 2)
 
 
-@pytest.mark.parametrize("reading", ["catching up", "backfill is running", "check for edits"])
+@pytest.mark.parametrize("reading", ["catching up", "backfill is running", "checking for edits"])
 async def test_a_page_that_cannot_be_parsed_is_retried_and_shown(discord, room, host, reading):
     def break_pages():
         discord._list_messages = lambda *_, **__: [None]

@@ -22,6 +22,9 @@ def check_message(body, has_files=False):
         raise RefusedError(400, 50006, "Cannot send an empty message")
     if len(body.get("content") or "") > 2000:
         raise RefusedError(400, 50035, "Must be 2000 or fewer in length")
+    components = [each for row in body.get("components") or [] for each in row["components"]]
+    if any(len(each.get("label", "")) > 80 for each in components):
+        raise RefusedError(400, 50035, "A label must be 80 or fewer in length")
 
 
 def check_commands(commands):
@@ -32,9 +35,22 @@ def check_commands(commands):
             continue  # A message menu's name is free text.
         if not re.fullmatch(r"[-_a-z0-9]{1,32}", command["name"]):
             raise RefusedError(400, 50035, f"Bad name {command['name']}")
-        if not 1 <= len(command["description"]) <= 100:
+        if not all(1 <= len(description) <= 100 for description in _descriptions(command)):
             raise RefusedError(400, 50035, f"Bad description of {command['name']}")
+        if _characters(command) > 8000:
+            raise RefusedError(400, 50035, f"{command['name']} is too large")
         check_commands(command.get("options", []))
+
+
+def _descriptions(command):
+    return [command.get("description", ""), *command.get("description_localizations", {}).values()]
+
+
+def _characters(command):
+    """Only the longest translation of each field counts."""
+    parts = [*command.get("options", []), *command.get("choices", [])]
+    own = command["name"] + max(_descriptions(command), key=len) + str(command.get("value", ""))
+    return len(own) + sum(map(_characters, parts))
 
 
 def check_against_spec(operation, body):

@@ -97,7 +97,7 @@ async def test_it_says_how_much_history_is_unread(
 async def test_nothing_is_called_unread_once_all_is_read(discord, old_room, idle_host):
     await idle_host.start()
     text = (await enable(discord, old_room)).text
-    assert "finished: 150 messages read" in text and "unread" not in text
+    assert "finished. 150 messages read" in text and "unread" not in text
     discord.fail("list_messages", 403)
     assert "backfill" not in await status(discord, old_room)
     await idle_host.confirm(old_room, "shaney reset")
@@ -133,6 +133,6 @@ async def test_after_a_restart_only_the_room_that_asked_hears_of_the_end(
     await host.start()
     await until(lambda: all(host.engine.history.backfills.finished(c.id) for c in (room, old_room)))
     await until(lambda: not any("report_when_done" in repr(task) for task in asyncio.all_tasks()))
-    assert "is finished: 150 messages read" in await status(discord, old_room)
+    assert "is finished. 150 messages read" in await status(discord, old_room)
     assert not discord.posts_in(old_room)
     assert ["finished" in post for post in discord.posts_in(room, 1)] == [True] * (not obstacle)

@@ -198,7 +198,7 @@ async def test_the_log_keeps_a_deleted_channel_and_gives_one_command_one_line(di
     discord.delete_channel(doomed)
     log = await discord.command(room, "shaney log", rights=Permissions.all())
     _, reset, enable, _ = log.text.split("\n")
-    assert f"`reset` in <#{doomed.id}>" in reset and f"<#{room.id}>, <#{doomed.id}>" in enable
+    assert f"`reset` <#{doomed.id}>" in reset and f"<#{room.id}>, <#{doomed.id}>" in enable
 
 
 async def test_a_pause_of_the_server_loosens_no_channel_s_own(discord, room, host, clock):

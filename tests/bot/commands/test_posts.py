@@ -73,7 +73,7 @@ async def test_a_moderator_erases_the_guilty_their_copies_and_the_post(discord, 
     (option,) = [o for o in answer.buttons["menu"]["options"] if "zanzibar" in o["label"]][:1]
     guilty = room.messages[int(traced(answer)[int(option["value"])][1])]["content"]
     question = await answer.press("menu", values=[option["value"]])
-    assert "1 message and 2 identical copies" in question.text
+    assert "Erase 1 message" in question.text and "2 identical copies" in question.text
     assert "Erased 3 messages" in (await question.press()).text
     assert await host.stored(room) == [text for text in CHAT + SECRETS * 3 if text != guilty]
     assert int(post["id"]) not in room.messages
