@@ -3,13 +3,14 @@
 python -m tests.catalogues [LANGUAGE...]
 """
 
+import ast
 import asyncio
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import discord
 from babel.messages import Catalog, pofile
-from babel.messages.extract import extract_from_dir
 
 from shaney.bot import commands
 
@@ -27,14 +28,26 @@ async def command_tree():
 async def template():
     """Return a catalogue of all that Discord's users can see, with nothing translated."""
     found = Catalog()
-    for file, _, message, *_ in extract_from_dir(PACKAGE, keywords={"tr": None, "plural": (1, 2)}):
-        found.add(message, locations=[(file, None)])
+    for path in sorted(PACKAGE.rglob("*.py")):
+        for message in _marked_in(path):
+            found.add(message, locations=[(path.relative_to(PACKAGE).as_posix(), None)])
     for command in (await command_tree()).walk_commands():
         for each in [command, *getattr(command, "parameters", [])]:
             found.add(each.description, auto_comments=[DESCRIPTION, f"/{command.qualified_name}"])
     for message in found:
         message.flags.discard("python-format")  # "{percent}% of" only looks like it.
     return found
+
+
+def _marked_in(path):
+    """Babel's own extractor passes over a call that has an f-string among its values."""
+    calls = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
+    for call in sorted(calls, key=lambda call: call.lineno):
+        name = ast.unparse(call.func)
+        if name == "plural":
+            yield tuple(map(ast.literal_eval, call.args[:2]))
+        elif name == "tr" and ast.unparse(call.args[0]) != "string.message":  # A description.
+            yield ast.literal_eval(call.args[0])
 
 
 def read(language):
@@ -55,7 +68,8 @@ def _new(language):
         language,
         header_comment="# Shaney's own words. Say here who translated them.",
         project="Shaney",
-        version="",
+        version=" ",
+        revision_date=datetime.now(UTC),
         msgid_bugs_address=" ",
         last_translator=" ",
         language_team=" ",
