@@ -105,8 +105,9 @@ def framed_line(file: TextFile) -> str | None:
     named = [line for line, (name, _) in zip(lines, parts, strict=True) if name]
     texts = [text for _, text in parts if text]
     # In "From: Ann", what looks like the speaker is a field, and the name is in its text.
+    inner = speakers.find(texts)
     has_more_frame = (
-        speakers.find(texts)
+        (inner and not inner.is_a_bridge)
         or frames.marked_line(texts)
         or frames.has_a_fixture([text for name, text in parts if text and not name], len(named))
     )

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ _LONGEST_LISTING_A_FILE = 400  # Bytes, on average.
 _HEAD_CHARACTERS = 100_000
 _OPENING_LINES = 1000
 _SAMPLE_BYTES = 2**17
+_COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
 _MOST_BLANK_LINES_EACH = 10  # For each line of text.
@@ -140,7 +142,13 @@ class TextFile:
     @cached_property
     def opening_lines(self) -> list[str]:
         """The lines that plain text is judged by, stripped, with the blank ones among them."""
-        return [line.strip() for line in self.head.split("\n")[:_OPENING_LINES]]
+        lines = without_colours(self.head).split("\n")[:_OPENING_LINES]
+        return [line.strip() for line in lines]
+
+
+def without_colours(text: str) -> str:
+    """Remove the codes that colour a log in a terminal or an IRC client."""
+    return _COLOURS.sub("", text)
 
 
 def on_disk(path: Path, find: Finder | None = None) -> Entry:

@@ -45,7 +45,7 @@ _SENTENCE = (
     r"|[.,;!?](?![^\W\d])(?!(?<=[\"'].) ?[\"']))"  # Not the comma in "Ann","hello"
 )
 _OPENING = Pattern(rf"(?P<words>\W{{0,3}}+\w{_SENTENCE}{{0,40}}+)(?P<mark>.).*\w")
-_CLOSING = Pattern(r"\w.*(?P<mark>[\t|(\[<~]| [-–—/]+ ) ?(?P<words>\w[\w .'’-]{0,30}\W?)$")
+_CLOSING = Pattern(r"\W*+\w.*(?P<mark>[\t|(\[<~]| [-–—/]+ ) ?(?P<words>\w[\w .'’-]{0,30}\W?)$")
 _BRIEF = re.compile(r"(?:\S++ ){0,3}\S*\w")  # Unlike a refrain, it is no sentence.
 _MOST_WORDS_IN_A_NAME = 3
 
@@ -135,8 +135,8 @@ def marked_line(lines: list[str]) -> str | None:
     """Return one of the lines that repeat a mark beside a name, if enough of them do."""
     lines = list(dict.fromkeys(lines))  # A crowd may chant one line, marks and all.
     ends = [(_ends(line), line) for line in lines]
-    for pattern in (_OPENING.match, _CLOSING.search):
-        marked = [(found, line) for text, line in ends if (found := pattern(text))]
+    for pattern in (_OPENING, _CLOSING):
+        marked = [(found, line) for text, line in ends if (found := pattern.match(text))]
         named = [
             (found["words"].strip(), found["mark"], line)
             for found, line in marked

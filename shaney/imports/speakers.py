@@ -26,6 +26,8 @@ _MARK = Pattern(
 )
 # Ann, or Bo Lee · 2 hours ago, on a line of its own
 _ALONE = re.compile(rf"{_NO_NAME}(?=.{{1,40}}$)(?=.*[^\W\d])(?P<name>\S++(?: \S++){{0,5}})$")
+# [slack] <ann> hello, as a bridge writes it among other talk
+_RELAYED = re.compile(r"\[\w{1,30}\] <(?P<name>[^<>]{1,60})>(?: |$)")
 _PUNCTUATION = re.compile(r"[,;!?\"“”、。，！？]|\.$")
 _NUMBER = re.compile(r"\d+")
 _RULE = "-=_*"  # What a line between messages is drawn with.
@@ -49,6 +51,11 @@ class Speakers:
     names: frozenset[str]
     is_on_every_line: bool = False
 
+    @property
+    def is_a_bridge(self) -> bool:
+        """Whether only relayed lines have names, so that the rest are whole messages too."""
+        return self.label is _RELAYED
+
     def split(self, lines: Iterable[str]) -> Iterator[tuple[str | None, str]]:
         """Yield the name that opens each line, if one does, and the rest of the line."""
         hides = lru_cache(maxsize=10_000)(_hides)  # For this file alone, as it holds names.
@@ -65,6 +72,8 @@ class Speakers:
         if not found or hides(found["name"]) or not self._is_a_name(found["name"], is_below_a_name):
             return None, line
         text = line[found.end() :]
+        if relayed := _RELAYED.match(text):
+            return relayed["name"], text[relayed.end() :]
         addressee = _COLON.match(text)
         if addressee and _plainly(addressee["name"]) in self.names and not hides(addressee["name"]):
             text = text[addressee.end() :]  # It is what a mention is on Discord.
@@ -72,7 +81,7 @@ class Speakers:
 
     def _is_a_name(self, words: str, is_below_a_name: bool) -> bool:
         """Whether some words are a speaker's name, perhaps of one who only comes later."""
-        if self.is_on_every_line or _plainly(words) in self.names:
+        if self.is_on_every_line or self.is_a_bridge or _plainly(words) in self.names:
             return True
         if self.label is _MARK:
             return words.isupper() and len(words) > 2
@@ -93,7 +102,10 @@ ON_EVERY_LINE = Speakers(_COLON, frozenset(), is_on_every_line=True)
 def find(lines: list[str]) -> Speakers | None:
     """Find the speakers in some stripped lines, blank ones included, if they have any."""
     spend(_COST_OF_A_LINE * len(lines))
-    return _before_their_words(_COLON, lines) or _before_their_words(_MARK, lines) or _alone(lines)
+    found = _before_their_words(_COLON, lines) or _before_their_words(_MARK, lines) or _alone(lines)
+    if not found and any(map(_RELAYED.match, lines)):
+        return Speakers(_RELAYED, frozenset())
+    return found
 
 
 def _before_their_words(label: re.Pattern[str] | Pattern, lines: list[str]) -> Speakers | None:

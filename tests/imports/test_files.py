@@ -110,6 +110,7 @@ def test_a_japanese_book_loses_its_readings_and_notes(tmp_path):
         ),
         ("a.jsonl", '{"text": "a",}', "line 1: JSON allows no comma"),
         ("a.jsonl", '{"text": "a"}\n{"words": "a"}', "line 2: expected a message"),
+        ("a.jsonl", '{"words": "a"}\n{"text": "a"}', "line 1: expected a message"),
         ("a.json", '{"text":' + "[" * 100_000, "nested too deeply"),
         ("a.jsonl", '{"text": "' + "a" * 3_000_000, "over 1,000,000 characters"),
         ("a.txt", "a " * 600_000, "over 1,000,000 characters"),

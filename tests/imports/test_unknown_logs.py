@@ -60,6 +60,14 @@ def test_a_secret_does_not_lose_its_cue_as_if_that_were_a_name(tmp_path, line):
     assert SAID[0] in said and not {"rutabaga", "rutabaga||", "7395", "turnip7"} & {*said.split()}
 
 
+@pytest.mark.parametrize("frame", ["{1}", "{0}: {1}"])
+def test_talk_that_a_bridge_relayed_loses_its_names(tmp_path, frame):
+    said = [f"[slack] <cy> {text}" if at % 2 else text for at, text in enumerate(SAID)]
+    found = records(saved(tmp_path, "a.txt", log(frame, said)))
+    assert [record.text for record in found] == SAID
+    assert [record.author == "cy" for record in found] == [False, True] * 4
+
+
 VERSE = ["The gate is green, the pond is deep,", "And all the beans have gone to sleep."]
 
 

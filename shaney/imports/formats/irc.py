@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from shaney.imports import dates
-from shaney.imports.files import TextFile
+from shaney.imports.files import TextFile, without_colours
 from shaney.imports.records import SYSTEM, Chat, Record
 
 _DAY = r"(?P<day>\d{4}-\d\d-\d\d|[A-Z][a-z]{2} \d\d)"
@@ -34,7 +34,6 @@ _DATE_IN_A_PATH = re.compile(
     r"[-_./]?(?<!\d)(?:19|20)\d\d[-_./]?[01]\d(?:[-_./]?[0-3]\d)?(?!\d)"
     r"|/(?:19|20)\d\d(?=/|$)|[_.][01]\d-[0-3]\d$"
 )
-_COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _RELAYED = re.compile(r"<([^\W\d][^<>]{0,40})> ")  # A bridge from another service: <Bo Lee> hello
 # The rest of them: <42rakes> hello, <[bo]> hello, [discord] <bo> hello, but not <3 or <@1>
 _ALSO_RELAYED = re.compile(
@@ -47,13 +46,13 @@ _LONGEST_NICK = 100
 
 
 def recognises(file: TextFile) -> bool:
-    first = [_COLOURS.sub("", line) for line in file.first_lines()]
+    first = [without_colours(line) for line in file.first_lines()]
     if 2 * sum(bool(_message(line) or _EVENT.match(line)) for line in first) <= len(first):
         return False
     if any(_message(line) or line.startswith("--- Log") or "*** Joins" in line for line in first):
         return True
     # A quiet room's log may open with any number of joins.
-    return any(_message(_COLOURS.sub("", line)) for _, line in file.lines())
+    return any(_message(without_colours(line)) for _, line in file.lines())
 
 
 def read(file: TextFile) -> Iterator[Record]:
@@ -81,7 +80,7 @@ def _records(file: TextFile) -> Iterator[Record]:
     day_in_path = "-".join(in_path.groups()) if in_path else ""
     nicks: OrderedDict[str, None] = OrderedDict()
     for number, written in file.lines():
-        line = _COLOURS.sub("", written.strip("\n"))
+        line = without_colours(written.strip("\n"))
         if found := _message(line):
             nick = found["nick"].partition(":#")[0]
             text = found["text"] or ""

@@ -37,10 +37,7 @@ def recognises(file: TextFile) -> bool:
 def read(file: TextFile) -> Iterator[Record]:
     with file.open() as text:
         if not _opens_with_a_message(JsonStream(text)):
-            raise BadFileError(
-                "this is a kind of JSON export that Shaney does not read. Save its messages as "
-                'lines like {"author": "Ann", "text": "hello"}'
-            )
+            raise _unknown_export()
     is_chat_export = bool(_MESSAGE_LIST.search(file.head))
     with file.open() as text:
         stream = JsonStream(text)
@@ -78,16 +75,33 @@ def _opens_with_a_message(stream: JsonStream) -> bool:
         stream.skip("[")
     if stream.peek() != "{":
         return stream.peek() not in ("[", '"')  # The reader explains what is no JSON at all.
+    try:
+        # If only the first is no message, the reader names its line.
+        return _is_a_message_or_export(stream) or (
+            stream.peek() == "{" and _is_a_message_or_export(stream)
+        )
+    except TooLongError:
+        return False
+
+
+def _is_a_message_or_export(stream: JsonStream) -> bool:
     for key in islice(stream.fields(), _MOST_FIELDS):
         if key in _TEXT_KEYS and stream.peek() not in ("[", "{"):
             return True
         if key == "messages" and stream.peek() == "[":
-            return all(_is_known(stream.value()) for _ in islice(stream.within("[]"), 1))
-        try:
-            stream.value()
-        except TooLongError:
-            break
+            stream.skip("[")
+            if stream.peek() == "]" or _is_known(stream.value()):
+                return True
+            raise _unknown_export()
+        stream.value()
     return False
+
+
+def _unknown_export() -> BadFileError:
+    return BadFileError(
+        "this is a kind of JSON export that Shaney does not read. Save its messages as "
+        'lines like {"author": "Ann", "text": "hello"}'
+    )
 
 
 def _is_known(message: object) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import pairwise, tee
 
 from shaney.imports import speakers
-from shaney.imports.files import TextFile
+from shaney.imports.files import TextFile, without_colours
 from shaney.imports.records import Record, TooLongError
 from shaney.text.words import join_words
 
@@ -62,9 +62,11 @@ def read_chat(file: TextFile) -> Iterator[Record]:
     author = None
     is_awaited = False  # Whether the line above was a name alone.
     records, copies = tee(read_lines(file))
-    parts = found.split(copy.text for copy in copies)
+    parts = found.split(without_colours(copy.text) for copy in copies)
     for record, (name, text) in zip(records, parts, strict=True):
-        if name is None and not is_awaited and (author is None or found.is_a_notice(text)):
+        if found.is_a_bridge:
+            author = None
+        elif name is None and not is_awaited and (author is None or found.is_a_notice(text)):
             text = ""
         author = name or author
         is_awaited = bool(name and not text)
