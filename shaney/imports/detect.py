@@ -104,6 +104,8 @@ def framed_line(file: TextFile) -> str | None:
     parts = list(found.split(lines))
     named = [line for line, (name, _) in zip(lines, parts, strict=True) if name]
     texts = [text for _, text in parts if text]
+    if found.is_a_bridge:
+        return frames.marked_line(texts)
     # In "From: Ann", what looks like the speaker is a field, and the name is in its text.
     inner = speakers.find(texts)
     has_more_frame = (
