@@ -60,7 +60,7 @@ async def test_choices_survive_a_full_disk_a_stop_and_a_start(discord, room, dis
     fill(disk)
     bot = await (await spawn(SHANEY_DATA_DIR=disk)).ready()
     assert "not yet saved" not in (await discord.command(room, "shaney block", word="piano")).text
-    assert "(full)" in (await discord.command(room, "shaney status")).text
+    assert "it is full" in (await discord.command(room, "shaney status")).text
     with open_store(Settings(data_dir=disk)) as store:
         assert store.read(find_member, OTHER_MEMBER).opted_out
         assert not store.read(find_channel, disabled.id).enabled
