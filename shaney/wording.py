@@ -1,8 +1,38 @@
 """Phrases that both the bot and the terminal use."""
 
+from collections import Counter
+
 from shaney.clock import ID_TIME_SHIFT, time_of, to_datetime
 from shaney.models import Backfill
-from shaney.translation import Text, plural
+from shaney.translation import Text, plural, tr
+
+# Why an import skips a record, by the English words under which it is counted.
+_REASONS = {
+    str(reason): reason
+    for reason in (
+        tr("system messages"),
+        tr("from bots"),
+        tr("forwarded"),
+        tr("replaced by an edit"),
+        tr("too long"),
+        tr("with no text to learn"),
+        tr("edited"),
+        tr("already known"),
+        tr("from members who opted out"),
+        tr("from members that the server ignores"),
+        tr("deleted, edited or forgotten earlier"),
+        tr("written while the channel was disabled"),
+        tr("past the channel's retention"),
+    )
+}
+
+
+def skipped_counts(counts: Counter[str]) -> list[Text]:
+    """Give a line to each reason for which an import skipped some records, commonest first."""
+    return [
+        tr("{count} {reason}", count=count, reason=_REASONS[reason])
+        for reason, count in counts.most_common()
+    ]
 
 
 def counted(count: int, noun: str = "message") -> str:

@@ -26,7 +26,7 @@ from shaney.store.settings import (
     find_channel,
     find_identity,
 )
-from shaney.wording import counted
+from shaney.wording import counted, skipped_counts
 
 _SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
 
@@ -63,8 +63,8 @@ def import_files(
             importer.outcomes.update(store.write(gate.admit, batch, asked=True))
     learned = importer.outcomes.pop(gate.Verdict.LEARNED, 0)
     print(f"Learned {learned:,} message(s), and skipped {importer.outcomes.total():,}.")
-    for reason, count in importer.outcomes.most_common():
-        print(f"  {count:,} {reason}")
+    for line in skipped_counts(importer.outcomes):
+        print(f"  {line}")
     if not channel.enabled:
         say("Shaney is not enabled in that channel yet. Run /shaney enable there.")
 
@@ -74,7 +74,7 @@ def _choose(surveys: list[Survey], chats: list[str], takes_all: bool, channel_id
     try:
         choose(surveys, chats, takes_all, channel_id)
     except ChoiceNeededError as error:
-        listing = [f"  {' '.join(line.split())}" for line in error.listing]
+        listing = [f"  {' '.join(str(line).split())}" for line in error.listing]
         advice = "Nothing was added. Choose with --chat NAME, once for each, or take --all-chats."
         raise ShaneyError("\n".join([str(error), *listing, advice])) from None
     for survey in surveys:

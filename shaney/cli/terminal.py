@@ -22,6 +22,7 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 
 _GUESSES = {
     Format.PROSE: "prose, a paragraph at a time (--format lines overrides this)",
+    Format.CHAT: "chat, with a name before each message (--format lines overrides this)",
     Format.LINES: "lines, one message a line (--format prose overrides this)",
 }
 

@@ -22,7 +22,7 @@ from shaney.text.cleaning import clean, recleaned, tidy
 
 _MESSAGES_PER_STEP = 250
 _LONGEST_UPLOADED = 20_000  # Characters. Cleaning more would hold up other servers.
-_TOO_LONG = f"over {_LONGEST_UPLOADED:,} characters long"
+_TOO_LONG = "too long"
 _CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21

@@ -18,6 +18,7 @@ from shaney.imports.formats import discord_exporter, messenger, table
 from shaney.imports.options import Format, Overrides
 from shaney.imports.records import BOTS, BadFileError, BadLineError, Chat, Record
 from shaney.imports.steps import in_steps, spend
+from shaney.translation import tr, verbatim
 
 SAMPLE = Path(__file__).with_name("sample.txt")  # Model-written, as an IRC log.
 
@@ -129,7 +130,7 @@ def open_path(path: Path, overrides: Overrides) -> Corpus:
                 inside = [each for entry in inside for each in _unzipped(entry)]
             return _gather(str(path), inside, overrides)
         if not path.is_file():
-            raise BadFileError("not a plain file" if path.exists() else "no such file")
+            raise BadFileError(tr("not a plain file") if path.exists() else tr("no such file"))
         return open_entry(files.on_disk(path), overrides)
 
 
@@ -159,16 +160,26 @@ def naming_faults(label: str) -> Iterator[None]:
     try:
         yield
     except BadLineError as error:
-        raise ShaneyError(f"{label}, {error}") from None
+        raise ShaneyError(verbatim("{file}, {cause}", file=label, cause=error.cause)) from None
     except BadFileError as error:
-        raise ShaneyError(f"{label}: {error}.") from None
+        raise ShaneyError(tr("{file}: {cause}.", file=label, cause=error.cause)) from None
     except UnicodeError as error:
         raise ShaneyError(
-            f"{label}: not text in one encoding throughout ({error}). "
-            "Save it as UTF-8, or name its encoding with --encoding."
+            tr(
+                "{file}: not text in one encoding throughout ({detail}). Save it as UTF-8, or "
+                "name its encoding with --encoding.",
+                file=label,
+                detail=str(error),
+            )
         ) from None
     except _DAMAGE as error:
-        raise ShaneyError(f"{label}: the packed file is cut off or broken: {error}") from None
+        raise ShaneyError(
+            tr(
+                "{file}: the packed file is cut off or broken: {detail}",
+                file=label,
+                detail=str(error),
+            )
+        ) from None
     except OSError as error:
         raise ShaneyError(f"{label}: {error.strerror}") from None
 
@@ -215,7 +226,10 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
         files = [file for file in files if not _MEDIA_FILE.search(file.entry.path.stem)]
     if not files:
         raise BadFileError(
-            f"it holds no chat that Shaney knows, and no {', '.join(_SUFFIXES)} files"
+            tr(
+                "it holds no chat that Shaney knows, and no {suffixes} files",
+                suffixes=", ".join(_SUFFIXES),
+            )
         )
     passed_over = len(candidates) - len(files)
     return Corpus(label, _with_parts_united(files), is_one_file=False, passed_over=passed_over)

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from dateutil import parser
 
 from shaney.clock import to_time
+from shaney.errors import ShaneyError
 from shaney.imports.options import DateOrder
+from shaney.translation import tr
 
 # 14/03/24, 2024. 3. 14., 14-Mar-24, March 14, 2024
 DATE = (
@@ -71,7 +73,7 @@ def has_the_year_last(written: str) -> bool:
 
 
 def read(time: object) -> int | None:
-    """Return a record's time. Raises ValueError, in words for people, if it cannot be read."""
+    """Return a record's time. Raises `ShaneyError` if it cannot be read."""
     if isinstance(time, Moment):
         return time.time
     if isinstance(time, Dated):
@@ -82,13 +84,16 @@ def read(time: object) -> int | None:
     if not written:
         return None
     if order is None:
-        raise ValueError(
-            f"nothing in the file says whether {written[:30]} has the day or the month first. "
-            "Use --dates day-first or --dates month-first, or export it as JSON."
+        raise ShaneyError(
+            tr(
+                "nothing in the file says whether {written} has the day or the month first. "
+                "Use --dates day-first or --dates month-first, or export it as JSON.",
+                written=written[:30],
+            )
         )
     found = as_usual(written, order) or of_stamp(written, order)
     if found is None:
-        raise ValueError("the time is not a date that can be read")
+        raise ShaneyError(tr("the time is not a date that can be read"))
     return found
 
 

@@ -22,6 +22,7 @@ from shaney.imports.formats import (
 from shaney.imports.options import Format
 from shaney.imports.records import BadFileError, Record
 from shaney.imports.steps import spend
+from shaney.translation import tr
 
 
 class Reader(NamedTuple):
@@ -67,7 +68,7 @@ _MARKOVIFY = re.compile(r'\W*(?:state_size\\*"|(?:chain\W+)?___BEGIN__)')
 def recognise(file: TextFile) -> Format:
     """Return a file's format, or raise `BadFileError` if it is one that must not be learned."""
     if _MARKOVIFY.match(file.head):
-        raise BadFileError("this is a model saved by markovify. Shaney needs the original text")
+        raise BadFileError(tr("this is a model saved by markovify. Shaney needs the original text"))
     found = next(name for name, reader in READERS.items() if _recognises(reader, file))
     if found in PLAIN_TEXT:
         _refuse_what_is_not_plain(file)
@@ -81,14 +82,18 @@ def _recognises(reader: Reader, file: TextFile) -> bool:
 
 def _refuse_what_is_not_plain(file: TextFile) -> None:
     if messenger.is_html(file.entry):
-        raise BadFileError("this is Meta's HTML. Download your information again, as JSON")
+        raise BadFileError(tr("this is Meta's HTML. Download your information again, as JSON"))
     if _DOCUMENT.match(file.head):
-        raise BadFileError("unknown format. Export it as JSON or plain text, if you can")
+        raise BadFileError(tr("unknown format. Export it as JSON or plain text, if you can"))
     if line := framed_line(file):
         shape = frames.shape_of(line)
         raise BadFileError(
-            f"this is a kind of log that Shaney does not read, with lines like “{shape}”. Save it "
-            "as “name: text” lines, or learn it stamps and all with shaney import --format lines"
+            tr(
+                "this is a kind of log that Shaney does not read, with lines like “{shape}”. "
+                "Save it as “name: text” lines, or learn it stamps and all with shaney import "
+                "--format lines",
+                shape=shape,
+            )
         )
 
 

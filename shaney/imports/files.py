@@ -17,6 +17,7 @@ import chardet
 from shaney.imports.options import Overrides
 from shaney.imports.records import LONGEST_RECORD, BadFileError, TooLongError
 from shaney.imports.steps import spend
+from shaney.translation import tr
 
 _HIGHEST_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _HARMLESS_BYTES = 20_000_000  # Up to this, any ratio will do.
@@ -128,10 +129,14 @@ class TextFile:
         with self.open() as text:
             for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
                 if len(line) > longest:
-                    raise TooLongError(number, f"the line is over {longest:,} characters long")
+                    raise TooLongError(
+                        number, tr("the line is over {most} characters long", most=longest)
+                    )
                 blanks_left += -1 if line.isspace() else _MOST_BLANK_LINES_EACH
                 if blanks_left < 0:
-                    raise BadFileError(f"nearly all of its first {number:,} lines are blank")
+                    raise BadFileError(
+                        tr("nearly all of its first {count} lines are blank", count=number)
+                    )
                 spend(_COST_OF_A_LINE + len(line))
                 yield number, line
 
@@ -204,12 +209,16 @@ def in_zip(archive: Entry) -> list[Entry]:
 
 def check_size(unpacked: int, limits: Limits) -> None:
     if unpacked > limits.unpacked_bytes:
-        raise BadFileError(f"it unpacks to over {limits.unpacked_bytes // 10**6:,} MB, the limit")
+        raise BadFileError(
+            tr("it unpacks to over {size} MB, the limit", size=limits.unpacked_bytes // 10**6)
+        )
 
 
 def _check_ratio(unpacked: int, packed: int) -> None:
     if unpacked > max(_HIGHEST_RATIO * packed, _HARMLESS_BYTES):
-        raise BadFileError(f"it unpacks to over {_HIGHEST_RATIO} times its size, the limit")
+        raise BadFileError(
+            tr("it unpacks to over {ratio} times its size, the limit", ratio=_HIGHEST_RATIO)
+        )
 
 
 def _is_hidden(path: PurePath) -> bool:
@@ -224,9 +233,11 @@ def _open_member(zipped: ZipFile, info: ZipInfo) -> IO[bytes]:
     if info.header_offset < 0:
         raise BadZipFile("a part is missing")
     if info.flag_bits & _ZIP_ENCRYPTED_FLAG:
-        raise BadFileError("the zip has a password. Unpack it, and give the folder")
+        raise BadFileError(tr("the zip has a password. Unpack it, and give the folder"))
     if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # The others unpack without bound.
-        raise BadFileError("the zip is packed in an unusual way. Unpack it, and give the folder")
+        raise BadFileError(
+            tr("the zip is packed in an unusual way. Unpack it, and give the folder")
+        )
     return zipped.open(info)
 
 
@@ -245,7 +256,7 @@ class _Listing(io.BufferedReader):
         is_too_long = (size or 0) > self._most * _LONGEST_LISTING_A_FILE
         data = b"" if is_too_long else super().read(size)
         if is_too_long or data.count(_ZIP_LISTING_MARK) > self._most:
-            raise BadFileError(f"the zip holds over {self._most:,} files, the limit")
+            raise BadFileError(tr("the zip holds over {most} files, the limit", most=self._most))
         return data
 
 
@@ -277,8 +288,8 @@ def _encoding_of(sample: bytes) -> str:
     if found["encoding"] is None:
         is_database = sample.startswith(b"SQLite format")
         raise BadFileError(
-            "this is a database, such as cobe's brain. Shaney needs the original text"
+            tr("this is a database, such as cobe's brain. Shaney needs the original text")
             if is_database
-            else "this is a binary file, not text"
+            else tr("this is a binary file, not text")
         )
     return found["encoding"]

@@ -7,9 +7,11 @@ from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple, TypeVar
 
+from shaney.errors import ShaneyError
 from shaney.imports import dates
 from shaney.text.laughter import is_laughing_emoji
 from shaney.text.patterns import Pattern
+from shaney.translation import Text, tr
 
 R = TypeVar("R", bound="Record")
 
@@ -34,12 +36,16 @@ _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
 class BadFileError(Exception):
     """A file cannot be read. Whoever opened it adds its name to the message."""
 
+    def __init__(self, cause: Text) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
 
 class BadLineError(BadFileError):
     """A file cannot be read, because of what is on one of its lines."""
 
-    def __init__(self, line: int, cause: str) -> None:
-        super().__init__(f"line {line:,}: {cause}")
+    def __init__(self, line: int, cause: Text) -> None:
+        super().__init__(tr("line {line}: {cause}", line=line, cause=cause))
 
 
 class TooLongError(BadLineError):
@@ -47,7 +53,7 @@ class TooLongError(BadLineError):
 
 
 def message_too_long(line: int, limit: int) -> TooLongError:
-    return TooLongError(line, f"one message is over {limit:,} characters long")
+    return TooLongError(line, tr("one message is over {most} characters long", most=limit))
 
 
 class Chat(NamedTuple):
@@ -93,7 +99,8 @@ class Record:
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
         if len(heading) > LONGEST_HEADING:
             raise TooLongError(
-                self.line, f"one message's heading is over {LONGEST_HEADING:,} characters long"
+                self.line,
+                tr("one message's heading is over {most} characters long", most=LONGEST_HEADING),
             )
         self.checked_id()
         self.checked_author()
@@ -112,15 +119,17 @@ class Record:
     def checked_time(self) -> int | None:
         try:
             return dates.read(self.time)
-        except ValueError as error:
-            raise BadLineError(self.line, str(error)) from None
+        except ShaneyError as error:
+            raise BadLineError(self.line, error.text) from None
 
     def _check_size(self, text: str, longest: int) -> None:
         if len(text) > longest:
             raise message_too_long(self.line, longest)
         most_marks = longest // _CHARACTERS_PER_MARK
         if len(text) > most_marks and len(_COMBINING_MARK.findall(text)) > most_marks:
-            raise BadLineError(self.line, f"one message has over {most_marks:,} combining marks")
+            raise BadLineError(
+                self.line, tr("one message has over {most} combining marks", most=most_marks)
+            )
 
     def _discord_id(self, value: object) -> int | None:
         """Return a value as a Discord id, or None if it is a name or another service's id."""
@@ -132,8 +141,11 @@ class Record:
         if _ROUNDED_NUMBER.fullmatch(written):
             raise BadLineError(
                 self.line,
-                f"an id has been rounded to {written[:30]}, as a spreadsheet does, so "
-                "opt-outs and deletions could not be honoured. Use the file as it was exported.",
+                tr(
+                    "an id has been rounded to {written}, as a spreadsheet does, so opt-outs and "
+                    "deletions could not be honoured. Use the file as it was exported.",
+                    written=written[:30],
+                ),
             )
         return None
 

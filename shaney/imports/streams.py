@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element, SubElement
 from shaney.imports.files import TextFile
 from shaney.imports.records import LONGEST_RECORD, BadLineError, TooLongError
 from shaney.imports.steps import spend
+from shaney.translation import tr
 
 BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?://|#|```)[^\n]*+)*+")
 _DEEPEST_LISTS = 3
@@ -70,9 +71,9 @@ class JsonStream:
         except json.JSONDecodeError as error:
             raise self._explain(error) from None
         except RecursionError:
-            raise BadLineError(self.line, "the JSON is nested too deeply") from None
+            raise BadLineError(self.line, tr("the JSON is nested too deeply")) from None
         except ValueError:
-            raise BadLineError(self.line, "a number has too many digits") from None
+            raise BadLineError(self.line, tr("a number has too many digits")) from None
         if end - self._position > LONGEST_RECORD:
             raise self._too_long()
         spend(_COST_OF_A_VALUE + end - self._position)
@@ -84,7 +85,7 @@ class JsonStream:
         self.skip(brackets[0])
         while (character := self.peek()) != brackets[1]:
             if not character:
-                raise BadLineError(self.line, "the file is cut off in the middle of its JSON")
+                raise BadLineError(self.line, tr("the file is cut off in the middle of its JSON"))
             yield
         self.skip(brackets[1])
 
@@ -102,7 +103,7 @@ class JsonStream:
             line = self.line
             value = self.value()
             if not isinstance(value, dict):
-                raise BadLineError(line, "expected a message")
+                raise BadLineError(line, tr("expected a message"))
             yield line, value
 
     def discard(self, depth: int = 0) -> None:
@@ -116,7 +117,10 @@ class JsonStream:
 
     def skip(self, character: str) -> None:
         if self.peek() != character:
-            raise BadLineError(self.line, f"the JSON is broken or cut off: expected {character}")
+            raise BadLineError(
+                self.line,
+                tr("the JSON is broken or cut off: expected {character}", character=character),
+            )
         spend(_COST_OF_A_VALUE)
         self._position += 1
 
@@ -130,15 +134,19 @@ class JsonStream:
         if _TRAILING_COMMA.search(
             self._buffer, max(error.pos - 80, self._position), error.pos + 80
         ):
-            return BadLineError(self.line, "JSON allows no comma before a closing bracket")
+            return BadLineError(self.line, tr("JSON allows no comma before a closing bracket"))
         if error.msg.startswith("Unterminated") or len(self._buffer[error.pos :].strip()) < 6:
             if len(self._buffer) - self._position >= LONGEST_RECORD:
                 return self._too_long()
-            return BadLineError(self.line, "the file is cut off in the middle of a message")
-        return BadLineError(self.line, f"the JSON of this message is broken: {error.msg.lower()}")
+            return BadLineError(self.line, tr("the file is cut off in the middle of a message"))
+        return BadLineError(
+            self.line, tr("the JSON of this message is broken: {detail}", detail=error.msg.lower())
+        )
 
     def _too_long(self) -> BadLineError:
-        return TooLongError(self.line, f"one record is over {LONGEST_RECORD:,} characters long")
+        return TooLongError(
+            self.line, tr("one record is over {most} characters long", most=LONGEST_RECORD)
+        )
 
 
 def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[tuple[int, Element]]:
@@ -150,19 +158,19 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
             try:
                 parser.feed(chunk)
             except (AssertionError, ValueError):
-                raise BadLineError(parser.getpos()[0], "the HTML is broken") from None
+                raise BadLineError(parser.getpos()[0], tr("the HTML is broken")) from None
             parser.unfinished = parser.unfinished + len(chunk) if parser.open else 0
             if (
                 parser.unfinished + len(parser.rawdata) > LONGEST_RECORD
                 or len(parser.open) > _DEEPEST_HTML
             ):
                 raise BadLineError(
-                    parser.getpos()[0], "one message is too long, or nested too deeply"
+                    parser.getpos()[0], tr("one message is too long, or nested too deeply")
                 )
             yield from parser.finished
             parser.finished.clear()
     if parser.open:
-        raise BadLineError(parser.getpos()[0], "the file is cut off in the middle of a message")
+        raise BadLineError(parser.getpos()[0], tr("the file is cut off in the middle of a message"))
 
 
 def has_class(element: Element, *names: str) -> bool:

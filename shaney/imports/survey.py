@@ -9,7 +9,8 @@ from shaney.imports.corpus import Corpus
 from shaney.imports.records import Chat, Record
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import clean
-from shaney.wording import counted
+from shaney.translation import Text, joined, plural, tr
+from shaney.wording import skipped_counts
 
 _RECORDS_PER_STEP = 250
 _LONGEST_CLEANED = 4000  # Characters. Cleaning a longer text would hold up other servers.
@@ -18,9 +19,12 @@ _LONGEST_CLEANED = 4000  # Characters. Cleaning a longer text would hold up othe
 class ChoiceNeededError(ShaneyError):
     """The user must choose among an archive's conversations. The caller says how to."""
 
-    def __init__(self, problem: str, chats: Counter[Chat]) -> None:
+    def __init__(self, problem: Text, chats: Counter[Chat]) -> None:
         super().__init__(problem)
-        self.listing = [f"{chat}: {counted(count)}" for chat, count in chats.most_common()]
+        self.listing = [
+            plural("{chat}: {count} message", "{chat}: {count} messages", count, chat=str(chat))
+            for chat, count in chats.most_common()
+        ]
 
 
 @dataclass
@@ -43,7 +47,11 @@ class Survey:
             most_chats = batch.file.entry.limits.entries
             if len(self.messages) > most_chats:
                 raise ShaneyError(
-                    f"{self.corpus.label}: it holds over {most_chats:,} conversations, the limit."
+                    tr(
+                        "{file}: it holds over {most} conversations, the limit.",
+                        file=self.corpus.label,
+                        most=most_chats,
+                    )
                 )
             yield True
 
@@ -96,12 +104,20 @@ def choose(
 def _no_message(surveys: Sequence[Survey]) -> ShaneyError:
     labels = ", ".join(survey.corpus.label for survey in surveys[:3])
     if skipped := sum((survey.skipped for survey in surveys), Counter[str]()):
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common())
-        return ShaneyError(f"Found no message in {labels}: only {counts}.")
+        counts = joined(*skipped_counts(skipped), separator=", ")
+        return ShaneyError(
+            tr("Found no message in {files}: only {counts}.", files=labels, counts=counts)
+        )
     files = [file for survey in surveys for file in survey.corpus.files]
     if formats := ", ".join(sorted({file.format for file in files if file.entry.size})):
-        return ShaneyError(f"Found no message in {labels}: read as {formats}, it gives none.")
-    return ShaneyError(f"Found no message in {labels}: it is empty.")
+        return ShaneyError(
+            tr(
+                "Found no message in {files}: read as {formats}, it gives none.",
+                files=labels,
+                formats=formats,
+            )
+        )
+    return ShaneyError(tr("Found no message in {files}: it is empty.", files=labels))
 
 
 def _named(name: str, chats: Counter[Chat]) -> Chat:
@@ -116,9 +132,11 @@ def _named(name: str, chats: Counter[Chat]) -> Chat:
     if len(matches) == 1:
         return matches[0]
     if matches:
-        problem = f"Several conversations are called “{name}”. Give the id in brackets."
+        problem = tr(
+            "Several conversations are called “{name}”. Give the id in brackets.", name=name
+        )
         raise ChoiceNeededError(problem, Counter({chat: chats[chat] for chat in matches}))
-    raise ChoiceNeededError(f"There is no conversation called “{name}”.", chats)
+    raise ChoiceNeededError(tr("There is no conversation called “{name}”.", name=name), chats)
 
 
 def _plainly(name: str) -> str:
@@ -132,8 +150,11 @@ def _taken_unasked(survey: Survey, channel_id: int) -> set[Chat]:
         if here := {chat for chat in chats if chat.id == str(channel_id)}:
             return here
         raise ChoiceNeededError(
-            f"No conversation in {corpus.label} is channel {channel_id}.", chats
+            tr("No conversation in {file} is channel {id}.", file=corpus.label, id=str(channel_id)),
+            chats,
         )
     if len(chats) > 1:
-        raise ChoiceNeededError(f"{corpus.label} holds {len(chats):,} conversations.", chats)
+        raise ChoiceNeededError(
+            tr("{file} holds {count} conversations.", file=corpus.label, count=len(chats)), chats
+        )
     return set(chats)

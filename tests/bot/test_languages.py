@@ -1,5 +1,7 @@
 """A private answer is in its caller's language, and a public one in the server's."""
 
+import re
+
 import pytest
 from discord import Locale, Permissions
 
@@ -59,6 +61,13 @@ async def test_buttons_and_labels_follow_their_message(discord, room, host):
     question = await discord.command(room, "shaney reset")
     cancelled = await question.press(tr("Cancel").in_language("pt"))
     assert cancelled.text == tr("Cancelled. Nothing was erased or shared.").in_language("pt")
+
+
+async def test_a_bad_upload_is_explained_in_the_callers_language(discord, room, host):
+    await host.enable(room, [])
+    discord.locales = {ADMIN: "ru"}
+    answer = await discord.command(room, "shaney import", file=("1.jsonl", b'{"text": "a"}\n[1,'))
+    assert not re.search("[a-z]{2}", answer.text.replace("jsonl", "").replace("text", ""))
 
 
 async def test_descriptions_are_translated_and_names_are_not(discord, host):

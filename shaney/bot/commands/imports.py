@@ -18,6 +18,7 @@ from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.survey import ChoiceNeededError
 from shaney.models import Backfill, PendingUpload
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
+from shaney.wording import skipped_counts
 
 _SECONDS_BETWEEN_UPDATES = 3
 _ROOM_FOR_CHAT_NAMES = 300  # Characters.
@@ -87,9 +88,7 @@ async def import_file(
             "Run this again with `chat:` and a name, or `{every}` for all.", every=EVERY_CHAT
         )
         heading = joined(_as_plain_text(context, error), advice)
-        await context.respond_with_list(
-            heading, list(map(verbatim, error.listing)), are_literal=True
-        )
+        await context.respond_with_list(heading, error.listing, are_literal=True)
         return
     except UnavailableError:
         raise
@@ -117,11 +116,7 @@ async def import_file(
             learned,
             skipped=outcomes.total(),
         )
-        reasons = (
-            verbatim("{reason}: {count}", reason=reason, count=count)
-            for reason, count in outcomes.most_common()
-        )
-        return lines(summary, *reasons)
+        return lines(summary, *skipped_counts(outcomes))
 
     question = _import_question(found, channel.id)
     await buttons.confirm(context, question, ADMIN, import_upload, tr("Import"))

@@ -13,6 +13,7 @@ from shaney.imports.formats import json_messages, table
 from shaney.imports.options import Overrides
 from shaney.imports.records import BadFileError, Chat, Record
 from shaney.imports.streams import JsonStream, opening
+from shaney.translation import tr
 
 _FOLDER = re.compile(r"c?(\d{15,20})")
 _OPENING = re.compile(r'\s*(?:\[\s*\{[^{}]*?"Contents"|\[\s*\]\s*$|"?ID\W+Timestamp\W+Contents)')
@@ -59,5 +60,7 @@ def _plain_fields(entry: Entry) -> dict[str, Any]:
                 fields[key] = stream.value()
                 characters += len(f"{key}{fields[key]}")
             if len(fields) > _MOST_FIELDS or characters > _MOST_CHARACTERS:
-                raise BadFileError(f"{entry.path.name} is far larger than Discord writes it")
+                raise BadFileError(
+                    tr("{file} is far larger than Discord writes it", file=entry.path.name)
+                )
     return fields

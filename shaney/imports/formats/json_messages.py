@@ -22,6 +22,7 @@ from shaney.imports.records import (
 from shaney.imports.steps import spend
 from shaney.imports.streams import BETWEEN_VALUES, JsonStream
 from shaney.text.blocklist.phrases import normalise
+from shaney.translation import tr
 
 _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
 _MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
@@ -99,8 +100,10 @@ def _is_a_message_or_export(stream: JsonStream) -> bool:
 
 def _unknown_export() -> BadFileError:
     return BadFileError(
-        "this is a kind of JSON export that Shaney does not read. Save its messages as "
-        'lines like {"author": "Ann", "text": "hello"}'
+        tr(
+            "this is a kind of JSON export that Shaney does not read. Save its messages "
+            'as lines like {{"author": "Ann", "text": "hello"}}'
+        )
     )
 
 
@@ -131,10 +134,10 @@ def _record(line: int, fields: Any) -> Record:
         if key in fields:
             break
     else:
-        raise BadLineError(line, 'expected a message, such as {"text": "hello"}')
+        raise BadLineError(line, tr('expected a message, such as {{"text": "hello"}}'))
     text = fields[key]
     if isinstance(text, dict | list):
-        raise BadLineError(line, f'"{key}" must be a string')
+        raise BadLineError(line, tr('"{key}" must be a string', key=key))
     record = Record(
         line,
         "" if text is None else str(text),

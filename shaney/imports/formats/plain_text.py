@@ -14,6 +14,7 @@ from shaney.imports import speakers
 from shaney.imports.files import TextFile, without_colours
 from shaney.imports.records import Record, TooLongError
 from shaney.text.words import join_words
+from shaney.translation import tr
 
 _BOOK_START = re.compile(r"^[^\w\n]{0,40}START OF TH(?:E|IS) PROJECT GUTENBERG", re.MULTILINE)
 _BOOK_END = re.compile(
@@ -131,7 +132,8 @@ def _paragraphs(file: TextFile) -> Iterator[tuple[int, list[str]]]:
             paragraph.append(_MARGIN_NOTE.sub("", line).strip())
             if sum(map(len, paragraph)) > file.longest_message:
                 raise TooLongError(
-                    number, f"one paragraph is over {file.longest_message:,} characters long"
+                    number,
+                    tr("one paragraph is over {most} characters long", most=file.longest_message),
                 )
     yield number, paragraph
 

@@ -12,6 +12,7 @@ from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
 from shaney.imports.options import DateOrder
 from shaney.imports.records import LONGEST_RECORD, SYSTEM, BadLineError, Record, TooLongError
+from shaney.translation import tr
 
 _COLUMN_NAMES = {
     "text": ("content", "contents", "text", "message"),
@@ -65,7 +66,7 @@ def is_from_the_exporter(file: TextFile) -> bool:
 
 def read(file: TextFile) -> Iterator[Record]:
     if (header := find_header(file.head)) is None:
-        raise BadLineError(1, "found no header row with a Content column")
+        raise BadLineError(1, tr("found no header row with a Content column"))
     is_exporters = is_from_the_exporter(file)
 
     @cache
@@ -92,7 +93,7 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
             length = len(text) if number == line else length + len(text)
             if length > file.longest_message:
                 raise TooLongError(
-                    line, f"one row is over {file.longest_message:,} characters long"
+                    line, tr("one row is over {most} characters long", most=file.longest_message)
                 )
             yield text
 
@@ -104,10 +105,9 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
                 yield record
             line = header.line + rows.line_num + 1
     except csv.Error as error:
-        is_at_the_end = next(lines, None) is None
-        cause = (
-            "the file is cut off inside quotes" if is_at_the_end else f"the CSV is broken: {error}"
-        )
+        cause = tr("the CSV is broken: {detail}", detail=str(error))
+        if next(lines, None) is None:
+            cause = tr("the file is cut off inside quotes")
         raise BadLineError(line, cause) from None
 
 
@@ -124,7 +124,7 @@ def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None
     if not any(character.isalnum() for cell in row for character in cell):
         return None  # An empty row, a ruled line or a Markdown fence.
     if len(row) <= columns["text"]:
-        raise BadLineError(line, "the row is cut off before its text")
+        raise BadLineError(line, tr("the row is cut off before its text"))
     cells = {field: row[index].strip() for field, index in columns.items() if index < len(row)}
     if cells["text"].lower() in _COLUMN_NAMES["text"] and not re.search(r"\d", "".join(row)):
         return None  # The header again, where files were joined.

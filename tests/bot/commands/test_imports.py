@@ -184,5 +184,5 @@ async def test_one_long_paste_does_not_cost_an_upload_the_rest(discord, room, ho
     await host.enable(room, [])
     file = ("a.json", json.dumps([{"text": "word " * 4001}, {"text": CHAT[0]}]).encode())
     answer = await (await discord.command(room, "shaney import", file=file)).press("Import")
-    await answer.says("over 20,000 characters long: 1")
+    await answer.says("1 too long")
     assert await host.stored(room) == CHAT[:1]
