@@ -4,7 +4,7 @@ from collections import Counter
 
 from shaney.clock import ID_TIME_SHIFT, time_of, to_datetime
 from shaney.models import Backfill
-from shaney.translation import Text, plural, tr
+from shaney.translation import Text, plural, tr, verbatim
 
 # Why an import skips a record, by the English words under which it is counted.
 _REASONS = {
@@ -35,16 +35,11 @@ def skipped_counts(counts: Counter[str]) -> list[Text]:
     ]
 
 
-def counted(count: int, noun: str = "message") -> str:
-    """Put a count before its noun, as in "1 message" or "1,200 messages"."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
-def moment(at: int) -> str:
+def moment(at: int) -> Text:
     """Say when a Discord id was made, to the minute."""
     if at >> ID_TIME_SHIFT == 0:
-        return "an unknown time"
-    return f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC"
+        return tr("an unknown time")
+    return verbatim(f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC")
 
 
 def backfill_progress(backfill: Backfill) -> Text:

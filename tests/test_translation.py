@@ -100,7 +100,7 @@ def test_every_reason_to_skip_a_record_has_words():
 
 def test_no_command_answers_in_words_that_are_not_marked():
     """Types see to it that an answer is a `Text`, but not that an error or a layout is."""
-    for path in (catalogues.PACKAGE / "bot" / "commands").glob("*.py"):
+    for path in (catalogues.PACKAGE / "bot" / "commands").rglob("*.py"):
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(call, ast.Call) and ast.unparse(call.func) in ("ShaneyError", "verbatim"):
                 (first, *_) = call.args

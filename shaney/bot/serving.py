@@ -9,7 +9,7 @@ from functools import partial
 
 from shaney.bot import commands, login
 from shaney.bot.client import Client
-from shaney.bot.commands.imports import announce_upload
+from shaney.bot.commands.setup.imports import announce_upload
 from shaney.bot.history import DiscordHistory
 from shaney.bot.speaking import Bot
 from shaney.engine import Connection, Engine

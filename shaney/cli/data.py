@@ -26,7 +26,7 @@ from shaney.store.settings import (
     find_channel,
     find_identity,
 )
-from shaney.wording import counted, skipped_counts
+from shaney.wording import skipped_counts
 
 _SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
 
@@ -135,9 +135,13 @@ def status() -> None:
     except ShaneyError as error:
         raise UnavailableError(f"No bot is known to be running. {error}") from None
     print("A bot is running." if is_running else "No bot is running.")
-    print(f"Store: {store.database.name}, {size / 1e6:,.1f} MB, {counted(counts.total())}")
+    print(f"Store: {store.database.name}, {size / 1e6:,.1f} MB, {_messages(counts.total())}")
     for channel in known:
         state = "enabled" if channel.enabled else "not enabled"
         where = f"server {channel.guild_id} channel {channel.id}"
-        print(f"  {where}: {counted(counts[channel.id])}, {state}")
+        print(f"  {where}: {_messages(counts[channel.id])}, {state}")
     sys.exit(0 if is_running else 1)
+
+
+def _messages(count: int) -> str:
+    return "1 message" if count == 1 else f"{count:,} messages"

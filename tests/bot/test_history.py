@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from shaney.bot.commands import reading
+from shaney.bot.commands.setup import reading
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Message
 from shaney.store import progress

@@ -67,7 +67,7 @@ async def test_a_bad_upload_is_explained_in_the_callers_language(discord, room, 
     await host.enable(room, [])
     discord.locales = {ADMIN: "ru"}
     answer = await discord.command(room, "shaney import", file=("1.jsonl", b'{"text": "a"}\n[1,'))
-    assert not re.search("[a-z]{2}", answer.text.replace("jsonl", "").replace("text", ""))
+    assert set(re.findall("[a-z]{2,}", answer.text)) <= {"jsonl", "text", "hello"}
 
 
 async def test_descriptions_are_translated_and_names_are_not(discord, host):

@@ -23,7 +23,7 @@ def chosen(path, *names):
 def listing(path):
     with pytest.raises(ChoiceNeededError) as caught:
         chosen(path)
-    return sorted(caught.value.listing)
+    return sorted(map(str, caught.value.listing))
 
 
 @pytest.fixture(params=["folder", "zip"])

@@ -10,21 +10,11 @@ from discord import Locale, app_commands
 from discord.app_commands import TranslationContextLocation, TranslationContextTypes
 
 from shaney.bot.client import Client
-from shaney.bot.commands import (
-    blocking,
-    buttons,
-    erasing,
-    guess,
-    imports,
-    moderate,
-    play,
-    posts,
-    privacy,
-    settings,
-    setup,
-    status,
-)
+from shaney.bot.commands import buttons, privacy, status
 from shaney.bot.commands.context import Context, Interaction
+from shaney.bot.commands.moderate import blocking, erasing, everyday
+from shaney.bot.commands.play import babble, guess, posts
+from shaney.bot.commands.setup import enabling, imports, settings
 from shaney.translation import ENGLISH, language_for, tr
 
 _DESCRIPTIONS = (
@@ -49,10 +39,10 @@ class Translator(app_commands.Translator):
 async def add_to(tree: app_commands.CommandTree[Client]) -> None:
     """Register every command with a client's tree, and listen for presses of their buttons."""
     tree.add_command(_shaney_group())
-    tree.add_command(play.babble)
-    tree.add_command(play.scene)
+    tree.add_command(babble.babble)
+    tree.add_command(babble.scene)
     tree.add_command(guess.guess)
-    tree.add_command(play.poster_command)
+    tree.add_command(babble.poster_command)
     tree.add_command(posts.best)
     tree.add_command(status.help_command)
     tree.add_command(posts.sources)
@@ -72,21 +62,21 @@ def _shaney_group() -> app_commands.Group:
         allowed_installs=app_commands.AppInstallationType(guild=True),
     )
     subcommands: list[app_commands.Command[Any, ..., None]] = [
-        setup.enable,
-        setup.disable,
+        enabling.enable,
+        enabling.disable,
         settings.settings,
         settings.server,
         imports.backfill,
         imports.import_file,
         erasing.reset,
         status.status,
-        moderate.pause,
+        everyday.pause,
         erasing.forget,
         blocking.block,
         blocking.unblock,
-        moderate.ignore,
-        moderate.unignore,
-        moderate.log,
+        everyday.ignore,
+        everyday.unignore,
+        everyday.log,
     ]
     for command in subcommands:
         group.add_command(command)

@@ -6,8 +6,9 @@ from contextlib import suppress
 import discord
 from discord import app_commands
 
-from shaney.bot.commands import buttons, consent, notices
+from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import Context, Interaction
+from shaney.bot.commands.play import consent
 from shaney.errors import StorageError
 from shaney.models import Erasure, Selection
 from shaney.translation import Text, joined, lines, plural, tr

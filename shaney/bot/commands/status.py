@@ -7,8 +7,9 @@ import discord
 from discord import app_commands
 
 from shaney.bot import places, threads
-from shaney.bot.commands import notices, reading, settings
+from shaney.bot.commands import notices
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
+from shaney.bot.commands.setup import reading, settings
 from shaney.clock import SECOND
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Channel

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from discord import Permissions
 
-from shaney.bot.commands import setup
+from shaney.bot.commands.setup import enabling
 from shaney.clock import MINUTE
 from tests.loopback.world import TEXT, Channel
 from tests.waiting import until
@@ -27,7 +27,7 @@ def old_room(discord, room):
 @pytest.fixture
 def history_comes(discord, monkeypatch):
     """No page of history arrives until this event is set, and enabling does not wait for one."""
-    monkeypatch.setattr(setup, "_SECONDS_FOR_FIRST_HISTORY", 0)
+    monkeypatch.setattr(enabling, "_SECONDS_FOR_FIRST_HISTORY", 0)
     release = asyncio.Event()
     discord.before["list_messages"] = release.wait
     yield release

@@ -6,7 +6,7 @@ import re
 import pytest
 from discord import Permissions
 
-from shaney.bot.commands import guess
+from shaney.bot.commands.play import guess
 from tests.loopback.interactions import buttons_of
 from tests.loopback.world import ADMIN, BOT, MEMBER, OTHER_MEMBER
 from tests.shared import CHAT

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from discord import Permissions
 
-from shaney.bot.commands import posts
+from shaney.bot.commands.play import posts
 from shaney.clock import DAY
 from shaney.engine.speaker import Request
 from shaney.models import Erasure, Message

@@ -2,7 +2,7 @@ import pytest
 
 from shaney.bot import outbox
 from shaney.bot.commands.answers import NOT_SAVED
-from shaney.bot.commands.blocking import confirmation
+from shaney.bot.commands.moderate.blocking import confirmation
 from shaney.text.blocklist.blocklist import parse
 
 

@@ -6,8 +6,9 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from shaney.bot.commands import buttons, notices, reading, settings
+from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, Context
+from shaney.bot.commands.setup import reading, settings
 from shaney.bot.places import GuildChannel
 from shaney.clock import MINUTE
 from shaney.engine.history.backfill import RunningBackfill

@@ -12,9 +12,10 @@ import discord
 from discord import app_commands
 
 from shaney.bot import outbox, places
-from shaney.bot.commands import buttons, consent
+from shaney.bot.commands import buttons
 from shaney.bot.commands.context import Context, Interaction
-from shaney.bot.commands.performing import (
+from shaney.bot.commands.play import consent
+from shaney.bot.commands.play.performing import (
     NOBODY_SAID_THIS,
     imitation_of,
     labelled,

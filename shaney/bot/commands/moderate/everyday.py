@@ -9,7 +9,7 @@ from discord import app_commands
 
 from shaney.bot.commands import notices
 from shaney.bot.commands.context import MODERATOR, Context, Interaction, Scope
-from shaney.bot.commands.erasing import offer_to_forget
+from shaney.bot.commands.moderate.erasing import offer_to_forget
 from shaney.bot.messages import is_ignored
 from shaney.clock import MINUTE, SECOND
 from shaney.errors import ShaneyError

@@ -14,9 +14,10 @@ from discord import app_commands
 
 from shaney.bot import places
 from shaney.bot.client import Client
-from shaney.bot.commands import buttons, notices, offers, reading
+from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.answers import NOT_SAVED
 from shaney.bot.commands.context import ADMIN, Context, Interaction, Scope
+from shaney.bot.commands.setup import offers, reading
 from shaney.bot.places import GuildChannel
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.errors import ShaneyError

@@ -11,7 +11,7 @@ from discord import app_commands
 
 from shaney.bot import outbox, places, poster
 from shaney.bot.commands.context import Context, Interaction
-from shaney.bot.commands.performing import (
+from shaney.bot.commands.play.performing import (
     NOBODY_SAID_THIS,
     Show,
     imitation_of,

@@ -11,7 +11,7 @@ from discord import app_commands
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import MODERATOR, Context, Interaction
-from shaney.bot.commands.quotes import Quotes, as_blocks, confirm_sources
+from shaney.bot.commands.play.quotes import Quotes, as_blocks, confirm_sources
 from shaney.clock import DAY
 from shaney.engine.history.pages import ChannelState
 from shaney.engine.posts import Source

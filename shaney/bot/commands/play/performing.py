@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from shaney.bot import names, outbox
-from shaney.bot.commands import consent
 from shaney.bot.commands.answers import NOT_POSTED
 from shaney.bot.commands.context import Context
+from shaney.bot.commands.play import consent
 from shaney.bot.messages import Author
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.posting import FILTERED, plain_words

@@ -8,8 +8,9 @@ import discord
 from discord import app_commands
 
 from shaney.bot import outbox, places
-from shaney.bot.commands import buttons, notices, reading
+from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, Context, Interaction
+from shaney.bot.commands.setup import reading
 from shaney.bot.speaking import Bot
 from shaney.clock import FOREVER
 from shaney.engine.history.backfill import RunningBackfill

@@ -1,0 +1,1 @@
+"""What a moderator does: pausing, ignoring, blocking and erasing."""

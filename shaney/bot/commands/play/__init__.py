@@ -1,0 +1,1 @@
+"""What any member can play with, and the consent that imitation needs."""
