@@ -84,7 +84,8 @@ async def kill_during_erasures(discord, folder, kinds, size, rng):
                 if kind != "channel":
                     assert "zanzibar" not in await discord.ask(room, "zanzibar")
                 await until(lambda: not store.read(erasures.under_way), seconds=120, pause=0.05)
-                assert not store.read(selections.exists, doomed), f"{kind} did not finish"
+                # The question is learned too, and goes a moment after its deletion.
+                await until(lambda doomed=doomed: not store.read(selections.exists, doomed))
             store.database.verify()
     finally:
         await bot.stop(signal.SIGKILL)
