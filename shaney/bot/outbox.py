@@ -23,12 +23,16 @@ Guard = Callable[[], Awaitable[bool]]
 LONGEST = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
+_UNKNOWN_MESSAGE = 10008
 _MARKUP = re.compile(rf"({CUSTOM_EMOJI}|(?<=[^\W_])_(?=[^\W_]))|[\\*_~|]")
 _guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
 
 
 class Delivery(NamedTuple):
-    """What became of a post: it arrived, it failed, or its guard withdrew it."""
+    """What became of a post: it arrived, it failed, or its guard withdrew it.
+
+    An edit of a post that someone has deleted is none of these, and no fault.
+    """
 
     failure: Text | None = None
     is_withdrawn: bool = False
@@ -107,7 +111,8 @@ async def _guarded(request: Callable[[], Awaitable[int | None]], guard: Guard | 
     except _WithdrawnError:
         return Delivery(is_withdrawn=True)
     except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
-        return Delivery(describe(error))
+        was_deleted = isinstance(error, discord.NotFound) and error.code == _UNKNOWN_MESSAGE
+        return Delivery(None if was_deleted else describe(error))
     finally:
         _guard.reset(earlier)
 

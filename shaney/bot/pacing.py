@@ -66,7 +66,9 @@ class Turns:
         self._posts_for_newcomers = RateLimit(_POSTS_PER_MINUTE_FOR_NEWCOMERS, minute)
         self._pointers = RateLimit(1, _SECONDS_BETWEEN_POINTERS)
 
-    def take_to_answer(self, channel: Channel, user_id: int, is_newcomer: bool) -> Text | None:
+    def take_to_answer(
+        self, channel: Channel, user_id: int, is_newcomer: bool, *, counts: bool = True
+    ) -> Text | None:
         """Count an answer to a member against the limits, or say which one allows none."""
         too_many = tr("This channel has had its {most} posts a minute.", most=_POSTS_PER_MINUTE)
         too_soon = tr("Not so fast: you have just had an answer.")
@@ -82,8 +84,9 @@ class Turns:
         for limit, key, why in limits:
             if wait := limit.wait(key):
                 return joined(why, tr("Ask me again in {seconds} s.", seconds=math.ceil(wait)))
-        for limit, key, _ in limits:
-            limit.use(key)
+        if counts:
+            for limit, key, _ in limits:
+                limit.use(key)
         return None
 
     def take_to_chime_in(self, channel: Channel, user_id: int) -> bool:

@@ -76,14 +76,17 @@ class Bot:
             return IGNORED
         return self.posting.obstacle(place)
 
-    def take_turn(self, place: GuildPlace, author: Author) -> Text | None:
-        """Count an answer to a member against the limits, or say why there can be none."""
+    def take_turn(self, place: GuildPlace, author: Author, *, counts: bool = True) -> Text | None:
+        """Count an answer to a member against the limits, or say why there can be none.
+
+        A turn that does not count only finds out, ahead of some costly work.
+        """
         if refusal := self.refusal(place, author):
             return refusal
         guild_id = place.guild.id
         channel = self.engine.settings.channel(guild_id, places.channel_id(place))
         is_new = is_newcomer(self.engine, guild_id, author)
-        return self.turns.take_to_answer(channel, author.id, is_new)
+        return self.turns.take_to_answer(channel, author.id, is_new, counts=counts)
 
     async def report_when_done(self, running: RunningBackfill) -> None:
         """Post a backfill's result where it was asked for, if its command can no longer say it."""

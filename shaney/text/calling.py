@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from shaney.text.cleaning import is_command
+from shaney.text.markup import without_markup
 from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, Pattern
 
 _GREETING = r"""
@@ -37,9 +38,10 @@ def without_name(text: str, names: Iterable[str]) -> str | None:
     """Return a text less the name by which it calls someone, or None if it calls by none.
 
     A name calls at the start or the end, after an opening greeting, or set off by punctuation.
+    It calls nobody from within code, a quote or a spoiler.
     """
     for name in names:
-        if name.lower() in text.lower():
+        if name.lower() in text.lower() and name.lower() in without_markup(text).lower():
             rest = _call(name).sub("", text)
             if rest != text and not is_command(text):
                 return f" {rest}"
@@ -53,14 +55,16 @@ def asks_for_help(cleaned: str) -> bool:
 @lru_cache(maxsize=1024)
 def _call(name: str) -> Pattern:
     """A pattern for the part of a text that only calls a name. What is before a \\K stays."""
-    # Not "shaney's", "shaney-like" or "shaney.py"
+    written = f"@? {re.escape(name)}"
+    # Not "shaney's", "shaney-like", "shaney.py" or "shaney@example.org"
     called = rf"""
-        \*{{0,3}} @? {re.escape(name)} \*{{0,3}}+ {_HONORIFIC}?+
-        (?! {_LETTER} | ['’-] | \.{_LETTER} )
+        (?: \*{{1,3}} {written} \*{{1,3}}+ | {written} ) {_HONORIFIC}?+
+        (?! {_LETTER} | ['’-] | [.@/]{_LETTER} )
     """
     return Pattern(
         rf"""(?ix)
-          \A [¿¡]? \K {called} (?: {_COMMA} | [:!：！] )? [ ]*
+          \A (?: [¿¡] | \*{{1,3}} )?? \K {called} (?: {_COMMA} | [:!：！] )? [ ]*
+        | \n [¿¡]? \K {called} {_COMMA} [ ]*
         | \A [¿¡]? (?: {_GREETING} ) \K (?: {_COMMA}? [ ] | {_COMMA} | (?<! {_LETTER} ) ) {called}
         | (?: {_COMMA}? \s [¿¡]? | {_COMMA} | (?<= [{_GLUED}！？。] ) ) {called} {_THE_END}
         | {_COMMA} [ ]? {called} (?= [ ]? {_STOP} )

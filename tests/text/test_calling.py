@@ -30,6 +30,10 @@ NAMES = ["Shaney", "Mark V.", "Шейни"]
         ("それで、shaney、どう思う？", "それで、どう思う？"),
         ("shaney야 뭐해", "뭐해"),
         ("shaneyさん", ""),
+        ("hi all\nshaney, how are you", "hi all\nhow are you"),
+        ("**shaney**, wake up", "wake up"),
+        ("**shaney, wake up**", "wake up"),
+        ("**wake up shaney**", "wake up"),
     ],
 )
 def test_a_call_loses_only_the_name(text, rest):
@@ -52,6 +56,11 @@ def test_a_call_loses_only_the_name(text, rest):
         "hi shaney.py is broken",
         "我觉得shaney很奇怪",
         "!ban shaney",
+        "shaney@example.org is its address",
+        "shaney/docs has the manual",
+        "```\nimport shaney\n```",
+        "> hey shaney, hello\nwho wrote that?",
+        "it was ||the butler, not shaney||",
     ],
 )
 def test_talk_about_it_is_no_call(text):

@@ -90,6 +90,9 @@ class Responder:
         view: discord.ui.View | None = None,
     ) -> Delivery:
         """Send an answer: in place of the placeholder if there is one, or as a new message."""
+        if file:  # An upload can take longer than Discord waits for a first response.
+            with suppress(*outbox.NETWORK_ERRORS):
+                await self.defer(private=private)
         async with self._lock:
             send = await self._prepare_to_send(private, file, view)
             words = self.for_caller(text) if private else self.for_server(text)

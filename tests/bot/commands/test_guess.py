@@ -7,6 +7,8 @@ import pytest
 from discord import Permissions
 
 from shaney.bot.commands.play import guess
+from shaney.bot.pacing import Turns
+from shaney.errors import StorageError, StorageFault
 from tests.loopback.interactions import buttons_of
 from tests.loopback.world import ADMIN, BOT, MEMBER, OTHER_MEMBER
 from tests.shared import CHAT
@@ -105,6 +107,54 @@ async def test_a_round_is_called_off_if_its_line_could_no_longer_be_posted(
     assert line_of(post) not in asked.text and NAMES[author] not in asked.text
 
 
+async def test_a_round_is_called_off_if_storage_fails(
+    discord, room, host, friends, reveal, monkeypatch
+):
+    def fail(*_):
+        raise StorageError(StorageFault.UNREACHABLE, "It is down.")
+
+    asked = await discord.command(room, "guess")
+    with monkeypatch.context() as outage:
+        outage.setattr(type(host.store), "read", fail)
+        reveal()
+        await until(lambda: len(asked.answers) > 1)
+    assert "round is off" in asked.text
+
+
+async def test_a_deleted_round_is_no_fault(discord, room, friends, reveal):
+    await discord.command(room, "guess")
+    discord.fail("update_original_webhook_message", 404, code=10008)
+    reveal()
+    await until(lambda: discord.requests["update_original_webhook_message"])
+    assert "failed" not in (await discord.command(room, "shaney status")).text
+
+
+async def test_a_round_over_the_limit_costs_no_requests(discord, room, host, friends):
+    host.bot.turns = Turns(cooldown=600)
+    assert "Whose voice" in (await discord.command(room, "guess")).text
+    before = discord.requests["get_member"]
+    assert "Not so fast" in (await discord.command(room, "guess")).text
+    assert discord.requests["get_member"] == before
+
+
+async def test_the_reveal_tells_namesakes_apart(discord, room, friends, reveal):
+    discord.nicknames = {ANN: "Twin", BOB: "Twin"}
+    for _ in range(20):
+        asked = await discord.command(room, "guess")
+        (username,) = set(asked.buttons) - {"Twin"}
+        await asked.press(username)
+        reveal()
+        if "Right" in (await asked.says("It was")).text:
+            break
+    assert f"It was {username}." in asked.text
+
+
+async def test_a_line_has_no_short_name_of_its_member(discord, room, friends):
+    discord.nicknames = {ANN: "My Ann", BOB: "My Bob"}
+    lines = [line_of((await discord.command(room, "guess")).answers[0]) for _ in range(6)]
+    assert not any("my" in line.lower().split() for line in lines)
+
+
 async def test_after_a_restart_the_round_is_over(discord, room, host, friends):
     await discord.command(room, "guess")
     await host.restart()
@@ -158,6 +208,16 @@ async def test_an_invitation_gets_consent_in_one_press(
     assert not await host.engine.members.allows_imitation(BOB)
     await host.caught_up(room)
     assert (await discord.command(room, command, by=ANN, **options)).text.startswith("[Imitation")
+
+
+async def test_an_invitation_that_came_too_soon_can_be_tried_again(discord, room, host, friends):
+    host.bot.turns = Turns(cooldown=600)
+    await discord.command(room, "babble", by=ANN)
+    refusal = await discord.command(room, "babble", like=CAT, by=ANN)
+    too_soon = await refusal.press("Post an invitation")
+    assert "Not so fast" in too_soon.text
+    host.bot.turns = Turns(cooldown=0)
+    assert "is posted" in (await too_soon.press("Post an invitation")).text
 
 
 async def test_no_invitation_is_posted_during_a_pause(discord, room, friends):

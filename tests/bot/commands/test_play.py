@@ -5,6 +5,7 @@ import re
 import pytest
 from discord import Permissions
 
+from shaney.bot.commands import answers
 from tests.loopback.world import ADMIN, MEMBER, OTHER_MEMBER
 from tests.shared import CHAT
 from tests.voice.speaking import assert_original
@@ -100,6 +101,13 @@ async def test_a_poster_is_a_picture_of_a_new_sentence(discord, room, host):
     assert_original(attachment["description"], CHAT)
     sources = await discord.use_menu("Sources", discord.posts[-1], rights=Permissions.all())
     assert "soup" in sources.text
+
+
+async def test_a_slow_upload_cannot_miss_discords_deadline(discord, room, host, monkeypatch):
+    monkeypatch.setattr(answers, "_SECONDS_BEFORE_DEFERRING", 600)
+    await host.enable(room)
+    answer = await discord.command(room, "poster")
+    assert answer.files and not answer.callback.get("data", {}).get("attachments")
 
 
 async def test_a_poster_passes_over_what_cannot_be_drawn(discord, room, host):

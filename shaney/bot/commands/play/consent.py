@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import discord
+
 from shaney.bot.commands import buttons
 from shaney.bot.commands.answers import NOT_POSTED
 from shaney.bot.commands.context import Context
@@ -44,8 +46,7 @@ async def offer_to_invite(context: Context, reason: Text) -> None:
         "I can post an invitation, which pings nobody, with a button that does what "
         "`/privacy imitation allow:True` does."
     )
-    view = buttons.offer(context, None, {tr("Post an invitation"): _post_invitation})
-    await context.respond(joined(reason, offer), view=view)
+    await context.respond(joined(reason, offer), view=_inviting_button(context))
 
 
 async def choose(context: Context, *, allowed: bool) -> None:
@@ -67,12 +68,17 @@ async def choose(context: Context, *, allowed: bool) -> None:
         )
 
 
-async def _post_invitation(press: Context) -> Text:
+def _inviting_button(context: Context) -> discord.ui.View:
+    return buttons.offer(context, None, {tr("Post an invitation"): _post_invitation})
+
+
+async def _post_invitation(press: Context) -> Text | buttons.Question:
+    """Post the invitation, or else say why not, above a new button with which to try again."""
     if refusal := press.bot.take_turn(press.place, press.user):
-        raise ShaneyError(refusal)
+        return buttons.Question(refusal, _inviting_button(press))
     view = buttons.row(buttons.public(_allow, press.for_server(tr("Allow imitation"))))
     if not await press.bot.posting.post_if_allowed(press.place, _INVITATION, view):
-        raise ShaneyError(NOT_POSTED)
+        return buttons.Question(NOT_POSTED, _inviting_button(press))
     return tr("The invitation is posted. Try again when they have pressed its button.")
 
 

@@ -22,6 +22,7 @@ from shaney.bot.commands.play.performing import (
     name_of,
     perform,
     sayable,
+    shown_name,
 )
 from shaney.bot.messages import Author, is_ignored
 from shaney.bot.outbox import Delivery, Guard
@@ -29,7 +30,7 @@ from shaney.bot.posting import FILTERED
 from shaney.bot.speaking import IGNORED
 from shaney.clock import SECOND
 from shaney.engine.requests import Request
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, UnavailableError
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.translation import Text, joined, tr, verbatim
 from shaney.voice import Utterance
@@ -38,7 +39,7 @@ _SECONDS_TO_GUESS = 60
 _MOST_CHOICES = 4
 _MOST_TRIED = 20  # Some will have left the server, or have said too little.
 _MOST_WINNERS_NAMED = 15
-_PART_OF_A_NAME = re.compile(r"[^\W\d_]{3,}")
+_PART_OF_A_NAME = re.compile(r"[^\W\d_]{2,}")
 
 _rounds: dict[int, "_Round"] = {}  # By the id of the interaction that began each.
 
@@ -87,7 +88,8 @@ class _Round:
         """Post the line, take guesses for a minute, and reveal the answer."""
         _rounds[self.context.id] = self
         try:
-            await self._ask()
+            async with self.context.deferring_if_slow():
+                await self._ask()
             if self._posted:
                 await self.context.engine.runtime.spawn(_wait_for_guesses())  # A stop cancels it.
         finally:
@@ -97,10 +99,9 @@ class _Round:
 
     async def _ask(self) -> None:
         context = self.context
-        if refusal := context.bot.refusal(context.place, context.user):
+        if refusal := context.bot.take_turn(context.place, context.user, counts=False):
             raise ShaneyError(refusal)
-        async with context.deferring_if_slow():
-            self.choices = await _choose_members(context)
+        self.choices = await _choose_members(context)
         if len(self.choices) < 2:
             reason = tr("A round needs two members who allow imitation, and have said enough here.")
             await consent.offer_to_invite(context, reason)
@@ -134,16 +135,19 @@ class _Round:
     async def _reveal(self, post_id: int, line: Utterance, guard: Guard) -> None:
         """Show the answer or, if the line could no longer be posted, take the line away."""
         context = self.context
-        name = name_of(context, self.choices[self._answer])
+        name = shown_name(context, self._answer)  # As on its button, since namesakes differ there.
         answer = joined(tr("**It was {name}.**", name=name), self._outcome())
         again = buttons.row(buttons.public(_again, context.for_server(tr("Another round"))))
         may_post = self._with_consent(guard, [self._answer])
         text = _post(imitation_of(name), line, answer)
-        delivery = await context.revise(text, again, private=False, guard=may_post)
+        try:
+            delivery = await context.revise(text, again, private=False, guard=may_post)
+        except UnavailableError:  # Without storage, nothing can be checked.
+            delivery = Delivery(is_withdrawn=True)
         if delivery.is_withdrawn:
             called_off = tr("This round is off, as I may no longer use its line.")
             await context.revise(called_off, again, private=False)
-        elif not delivery.failure:
+        elif delivery.post_id:
             context.bot.posting.record(context.place, post_id, line)
             await context.interaction.client.recount_reactions(context.place.id, post_id)
 

@@ -74,7 +74,12 @@ def sayable(context: Context, typed: str) -> str:
 
 def name_of(context: Context, person: Author) -> Text:
     """A person's name as a post may show it, if either of their names may be said."""
-    name = sayable(context, person.display_name) or sayable(context, person.name)
+    return shown_name(context, person.display_name, person.name)
+
+
+def shown_name(context: Context, *candidates: str) -> Text:
+    """The first of some names that may be said, as a post shows it."""
+    name = next(filter(None, (sayable(context, each) for each in candidates)), None)
     return verbatim(outbox.literal(name)) if name else tr("a member")
 
 
