@@ -8,7 +8,7 @@ import sqlite3
 import sys
 import time
 from collections import deque
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -91,7 +91,7 @@ async def large(discord, folder, chat, texts):
     """Three million messages in one channel, which keeps talking, beside a small one."""
     big, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
     fill(folder, discord, [(big, 3_000_000), (small, 3000)], chat)
-    for settings in ({}, {"SHANEY_MEMORY_MB": 112}):
+    for settings in ({}, {"SHANEY_MEMORY_MB": 88}):
         async for what, measured in _talk_beside(discord, folder, chat, big, small, settings):
             yield f"{what} {settings or ''}", measured
 
@@ -127,6 +127,7 @@ async def _talk_beside(discord, folder, chat, big, small, settings):
         growing, grown = await mentions(seconds=40), await mentions(seconds=100)
         status = (await discord.command(big, "shaney status")).text
         yield "window", re.search(r"newest ([\d,]+ words)", status)[1]
+        with_posters = await _peak_while_drawing(discord, big, bot)
         talking.cancel()
         yield "3,000,000 stored: start-up, first mention", f"{bot.start_up:.1f} s, {first:.2f} s"
         for when, replies in {"the first 40 s": growing, "the next 100 s": grown}.items():
@@ -137,10 +138,29 @@ async def _talk_beside(discord, folder, chat, big, small, settings):
         yield "slowest answer in another channel meanwhile", f"{max(elsewhere) * 1000:.0f} ms"
         yield "longest stall of the event loop", f"{max(stalls) * 1000:.0f} ms"
         yield "peak memory", f"{megabytes(bot):.0f} MB"
+        yield "the same while it draws posters, with their renderer", f"{with_posters:.0f} MB"
         yield (
             "written to disk",
             f"{psutil.Process(bot.child.pid).io_counters().write_bytes / 1e6:.0f} MB",
         )
+
+
+async def _peak_while_drawing(discord, room, bot):
+    """The most that the bot holds, with all that its renderer does not share with it."""
+
+    async def draw():
+        for _ in range(20):
+            await discord.command(room, "poster")
+
+    drawing, peak = asyncio.create_task(draw()), 0
+    while not drawing.done():
+        with suppress(psutil.Error):
+            renderers = psutil.Process(bot.child.pid).children()
+            own = sum(each.memory_full_info().uss for each in renderers) / 1e6
+            peak = max(peak, megabytes(bot, "VmRSS") + own)
+        await asyncio.sleep(0.01)
+    await drawing
+    return peak
 
 
 async def neighbours(discord, folder, chat, texts):

@@ -59,7 +59,7 @@ def count_laughs(message: discord.Message) -> int:
 
 
 def _without_name(message: discord.Message) -> str | None:
-    """A message's text less the bot's name or nickname, or None unless it opens or ends so."""
+    """A message's text less the bot's name or nickname, or None unless it calls by that."""
     if not (message.guild and message.guild.me):
         return None
     return without_name(message.content, _names(message.guild.me))

@@ -19,6 +19,7 @@ from shaney.bot.pacing import Timers, Turns
 from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER, Posting
 from shaney.bot.sharing import Sharing
+from shaney.clock import ID_TIME_SHIFT
 from shaney.engine import Engine
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.requests import Request
@@ -160,4 +161,4 @@ class Bot:
         return self.is_connected(guild.id) and is_current and not guild.unavailable
 
     def _shard_of(self, guild_id: int) -> int:
-        return (guild_id >> 22) % self.shard_count
+        return (guild_id >> ID_TIME_SHIFT) % self.shard_count

@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-EXTRA = "shaney[fonts]"
+EXTRA = ".[fonts]"
 _EM = 1000
 _EMPTY_BOX = 0  # The number of the glyph that every font shows for a character that it lacks.
 
