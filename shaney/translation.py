@@ -91,6 +91,7 @@ def languages() -> list[str]:
     return [ENGLISH, *(name.removesuffix(".po") for name in names)]
 
 
+@cache
 def language_for(locale: str | None) -> str:
     """Return the language that best serves a locale such as "pt-BR", or else English."""
     code = (locale or ENGLISH).replace("-", "_")

@@ -1,4 +1,4 @@
-import os
+import shutil
 import signal
 
 import pytest
@@ -26,7 +26,6 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def tuned_as_the_product_is():
     threadpool_limits(1)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or each new process would start idle threads.
     process.tune_for_serving()
     reserve.BYTES = 1  # One block, or each test would leave megabytes behind.
 
@@ -41,17 +40,32 @@ def postgres():
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def settings(request, tmp_path):
+    """Where a test asks for the `store` too, it is copied, which is quicker than migrating."""
+    folder, is_made = tmp_path / "data", "store" in request.fixturenames
     if request.param == "sqlite":
-        return Settings(data_dir=tmp_path / "data")
-    url = request.getfixturevalue("postgres").new_database()
-    return Settings(data_dir=tmp_path / "data", database_url=url, key=new_key())
+        if is_made:
+            shutil.copytree(request.getfixturevalue("new_data_folder"), folder)
+        return Settings(data_dir=folder)
+    postgres = request.getfixturevalue("postgres")
+    if not is_made:
+        return Settings(data_dir=folder, database_url=postgres.new_database(), key=new_key())
+    made = request.getfixturevalue("new_postgres_store")
+    url = postgres.new_database(copy_of=made.database_url)
+    return Settings(data_dir=folder, database_url=url, key=made.key)
 
 
 @pytest.fixture(scope="session")
 def new_data_folder(tmp_path_factory):
-    """To be copied, which is quicker than running the migrations again."""
     with open_store(Settings(data_dir=(folder := tmp_path_factory.mktemp("data"))), create=True):
         return folder
+
+
+@pytest.fixture(scope="session")
+def new_postgres_store(postgres, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    settings = Settings(data_dir=folder, database_url=postgres.new_database(), key=new_key())
+    with open_store(settings, create=True):
+        return settings
 
 
 @pytest.fixture

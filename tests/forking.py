@@ -12,18 +12,7 @@ from tests.loopback.redirect import redirect
 SHANEY = Path(sys.executable).with_name("shaney")
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        "pytest",
-        "alembic.command",
-        "psycopg",
-        "sqlalchemy.dialects.postgresql.psycopg",
-        "shaney.bot.serving",
-        "shaney.cli.talk",
-        "shaney.cli.data",
-        "shaney.cli.admin",
-    ]
-)
+_FORKS.set_forkserver_preload(["pytest", "tests.preloaded"])
 
 
 class Fork:

@@ -44,13 +44,13 @@ class Postgres:
                 server.control("stop")
 
     def control(self, action):
-        options = f"-p {self._port} -h 127.0.0.1 -k '' -c fsync=off"
+        options = f"-p {self._port} -h 127.0.0.1 -k '' -c fsync=off -c autovacuum=off -c jit=off"
         self._run("pg_ctl", action, "-m", "fast", "-o", options, "-l", f"{self._folder}/data/log")
 
-    def new_database(self):
+    def new_database(self, copy_of="template1"):
         server, name = f"postgresql://shaney@127.0.0.1:{self._port}", f"test{next(self._names)}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.split('/')[-1]}")
         return f"{server}/{name}"
 
     def new_database_with_password(self, password):

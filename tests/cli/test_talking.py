@@ -10,16 +10,13 @@ from tests.shared import CHAT, SHARED, needs_shared
 
 @needs_shared
 @pytest.mark.parametrize("books", ["shakespeare-complete.txt", "austen-*"])
-def test_books_give_the_same_hundred_sentences_on_every_run(shaney, books):
-    arguments = [
-        *sorted((SHARED / "corpora" / "books").glob(books)),
-        "-n",
-        100,
-        "--order",
-        1,
-        "--seed",
-        7,
-    ]
+def test_books_give_the_same_hundred_sentences_on_every_run(shaney, tmp_path, books):
+    found = sorted((SHARED / "corpora" / "books").glob(books))
+    kept = 3000 // len(found)
+    for book in found:  # Both ends, where Project Gutenberg's own words are.
+        lines = book.read_bytes().splitlines(keepends=True)
+        (tmp_path / book.name).write_bytes(b"".join(lines[:kept] + lines[-kept:]))
+    arguments = [*(book.name for book in found), "-n", 100, "--order", 1, "--seed", 7]
     first, second = (shaney("babble", *arguments, PYTHONHASHSEED=seed) for seed in (1, 2))
     assert len(first.stdout.splitlines()) == 100 and first.stdout == second.stdout
     assert "gutenberg" not in first.stdout.lower() and "prose" in first.stderr

@@ -57,17 +57,15 @@ def check_against_spec(operation, body):
     """Discord's own description of its API, where there is a copy."""
     if not _SPEC.exists():
         return
-    # Discord takes ids as numbers too, which its description leaves out.
-    quoted = re.sub(r'("(?:\w+_)?id": )(\d+)', r'\1"\2"', json.dumps(body))
-    if fault := _fault(operation, quoted):
+    if fault := _fault(operation, json.dumps(body)):
         raise RefusedError(400, 50035, f"{operation}: {fault}")
 
 
 @cache
 def _fault(operation, body):
-    return next(
-        (error.message for error in _validator(operation).iter_errors(json.loads(body))), None
-    )
+    # Discord takes ids as numbers too, which its description leaves out.
+    quoted = json.loads(re.sub(r'("(?:\w+_)?id": )(\d+)', r'\1"\2"', body))
+    return next((error.message for error in _validator(operation).iter_errors(quoted)), None)
 
 
 @cache
