@@ -130,7 +130,9 @@ async def test_sources_name_the_channel_and_author_but_none_from_a_file(discord,
         for n, t in enumerate(SECRETS, 1)
     ]
     host.store.write(gate.admit, forged, asked=True)
+    await host.heard_everything()  # Or it might speak before it has caught up on the members.
     await host.restart()
+    await host.caught_up(room)
     post = await liked_post(discord, room, about="zanzibar", sentences=5)
     answer = await discord.use_menu("Sources", post, **READER)
     endings = {re.sub(r".*” from (<\S+> )?", "", line) for line in answer.text.split("\n")[1:]}
