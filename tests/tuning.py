@@ -17,3 +17,8 @@ gc.disable()  # Imports make many lasting objects, and little garbage.
 def pytest_runtestloop():
     gc.freeze()
     gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the command's tests, which wait on real processes and would end a run idly."""
+    items.sort(key=lambda item: item.path.parent.name != "cli")
