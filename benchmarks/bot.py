@@ -91,7 +91,7 @@ async def large(discord, folder, chat, texts):
     """Three million messages in one channel, which keeps talking, beside a small one."""
     big, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
     fill(folder, discord, [(big, 3_000_000), (small, 3000)], chat)
-    for settings in ({}, {"SHANEY_MEMORY_MB": 88}):
+    for settings in ({}, {"SHANEY_MEMORY_MB": 68}):
         async for what, measured in _talk_beside(discord, folder, chat, big, small, settings):
             yield f"{what} {settings or ''}", measured
 

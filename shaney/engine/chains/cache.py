@@ -182,12 +182,15 @@ class ChainCache:
         chain.allowance = self._allowance(entry)
         most_messages = max(_FIRST_MESSAGES, _GROWTH_PER_STAGE * chain.message_count)
         most_words = max(_FIRST_WORDS, _GROWTH_PER_STAGE * chain.word_count)
+        # A small chain that only follows its channel must not wait behind others that load.
+        is_warm = chain.snapshot and chain.is_small and not chain.snapshot.is_growing
+        compute = runtime.compute if is_warm else runtime.compute_step
         has_more = True
         while has_more and chain.message_count < most_messages and chain.word_count < most_words:
-            has_more = await runtime.compute_step(runtime.store.read, chain.read_step)
+            has_more = await compute(runtime.store.read, chain.read_step)
             self._make_room(entry)
         if not chain.is_large or chain.snapshot is None:
-            snapshot = await runtime.compute_step(chain.take_snapshot)
+            snapshot = await compute(chain.take_snapshot)
         else:
             await asyncio.wrap_future(self._large_worker.submit(process.give_back))
             snapshot = await asyncio.wrap_future(self._large_worker.submit(chain.take_snapshot))
