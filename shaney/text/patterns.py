@@ -1,6 +1,8 @@
 """Shared patterns, and those that need Unicode properties, which the standard `re` lacks."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial, wraps
+from typing import TypeVar
 
 import regex
 
@@ -9,6 +11,9 @@ CUSTOM_EMOJI = r"<a?:\w{1,32}:\d{1,20}>"
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 Match = regex.Match[str]
+T = TypeVar("T")
+
+_LONGEST_CACHED = 24  # Characters.
 
 
 class Pattern:
@@ -26,6 +31,17 @@ class Pattern:
         self.findall = partial(compiled.findall, concurrent=False)
         self.split = partial(compiled.split, concurrent=False)
         self.sub = partial(compiled.sub, concurrent=False)
+
+
+def cached_if_short(function: Callable[[str], T]) -> Callable[[str], T]:
+    """Remember a function's results for short texts. In Chinese, a whole message is one chunk."""
+    cached = lru_cache(maxsize=8192)(function)
+
+    @wraps(function)
+    def call(text: str) -> T:
+        return cached(text) if len(text) <= _LONGEST_CACHED else function(text)
+
+    return call
 
 
 UNSPACED_RUN = Pattern(rf"([{UNSPACED}][{UNSPACED}\p{{Mn}}]*+)(?<!\ufe0f)")

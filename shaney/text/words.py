@@ -6,12 +6,11 @@ A word keeps its case and its punctuation, which is what makes a walk read like 
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
 
 import regex
 from icu4py.breakers import WordBreaker
 
-from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, UNSPACED_RUN, Pattern
+from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, UNSPACED_RUN, Pattern, cached_if_short
 from shaney.text.prefilter import DIGITS, EDGE, LETTERS, Prefilter, Trigger, other_than
 
 QUESTION_MARKS = "?？؟"
@@ -135,7 +134,7 @@ def join_sentences(sentences: Sequence[str]) -> str:
     return text
 
 
-@lru_cache(maxsize=8192)
+@cached_if_short
 def _split_chunk(chunk: str) -> tuple[str, ...]:
     """The words in a run of characters that has no space."""
     if _EMOTICON.fullmatch(chunk) or not _ANY_MARK.search(chunk):

@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import pytest
 
@@ -72,3 +73,14 @@ def test_the_golden_rules_of_sentence_boundaries():
     cases = json.loads((SHARED / "cases" / "golden-rules-en.json").read_bytes())
     found = [[piece.strip() for piece in split_sentences(case["text"])] for case in cases]
     assert sum(split == case["sentences"] for split, case in zip(found, cases, strict=True)) >= 42
+
+
+def test_splitting_long_unspaced_messages_keeps_none_of_them():
+    texts = [f"{'猫が好き' * 400}{chr(0x4E00 + number)}" for number in range(21)]
+    sentences(clean(texts.pop()))  # This loads what all need.
+    tracemalloc.start()
+    for text in texts:
+        sentences(clean(text))
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 500_000  # Their words would take over two million bytes.
