@@ -45,6 +45,11 @@ class _Entry:
     def is_growing(self) -> bool:
         return self.chain.snapshot is not None and self.chain.snapshot.is_growing
 
+    @property
+    def is_small_and_loaded(self) -> bool:
+        """Such a chain has only to follow its channels, which is cheap enough to wait for."""
+        return self.chain.snapshot is not None and self.chain.is_small and not self.is_growing
+
 
 class ChainCache:
     """The cache loads chains on demand, keeps them fresh, and holds them to a memory budget."""
@@ -88,7 +93,7 @@ class ChainCache:
         entry = self._use(channel_ids)
         chain = entry.chain
         deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_GROWTH
-        if chain.snapshot is None or (chain.is_small and not chain.snapshot.is_growing):
+        if chain.snapshot is None or entry.is_small_and_loaded:
             if self._runtime.intake.holds_text_for(channel_ids, prompt_id):
                 await self._runtime.settle()  # What was just typed should count.
             await self._refresh(entry, only_if_small=True, prompt_id=prompt_id)
@@ -155,7 +160,7 @@ class ChainCache:
         chain = entry.chain
         async with entry.lock:
             if chain.snapshot and only_if_small:
-                is_cheap = chain.is_small and not chain.snapshot.is_growing
+                is_cheap = entry.is_small_and_loaded
                 if not is_cheap or not await self._runtime.read(_changed, [entry], prompt_id):
                     return
             must_take_turns = chain.snapshot is not None and chain.is_large
@@ -183,8 +188,7 @@ class ChainCache:
         most_messages = max(_FIRST_MESSAGES, _GROWTH_PER_STAGE * chain.message_count)
         most_words = max(_FIRST_WORDS, _GROWTH_PER_STAGE * chain.word_count)
         # A small chain that only follows its channel must not wait behind others that load.
-        is_warm = chain.snapshot and chain.is_small and not chain.snapshot.is_growing
-        compute = runtime.compute if is_warm else runtime.compute_step
+        compute = runtime.compute if entry.is_small_and_loaded else runtime.compute_step
         has_more = True
         while has_more and chain.message_count < most_messages and chain.word_count < most_words:
             has_more = await compute(runtime.store.read, chain.read_step)
