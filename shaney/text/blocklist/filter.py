@@ -68,12 +68,20 @@ def is_listed(text: str) -> bool:
 def read_lists(name: str) -> dict[str, list[str]]:
     """Read the list that has this name from each language's file, with its forms written out."""
     lists = {}
-    for file in files("shaney.text.blocklist").joinpath("lists").iterdir():
-        if file.name.endswith(".toml"):
-            lines = tomllib.loads(file.read_text("utf-8")).get(name, "").splitlines()
-            forms = [form for line in lines if line for form in _written_out(line)]
-            lists[file.name.removesuffix(".toml")] = forms
+    for language, tables in _files().items():
+        lines = tables.get(name, "").splitlines()
+        lists[language] = [form for line in lines if line for form in _written_out(line)]
     return lists
+
+
+@cache
+def _files() -> dict[str, dict[str, str]]:
+    """Parse each language's file once, for all the lists that it holds."""
+    return {
+        file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8"))
+        for file in files("shaney.text.blocklist").joinpath("lists").iterdir()
+        if file.name.endswith(".toml")
+    }
 
 
 def _written_out(line: str) -> Iterator[str]:
