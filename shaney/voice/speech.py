@@ -34,6 +34,7 @@ _JUDGED_ON_TOPIC = 750
 _JUDGED_OFF_TOPIC = 90
 _SAFE = 0.85  # The least chance of being whole.
 _SAFE_IN_A_PAIR = 0.8
+_SAFE_FOR_A_MOTTO = 0.8
 _SAFE_FOR_A_RUNNING_JOKE = 0.7
 _FAIRLY_SAFE = 0.5
 _ANSWERS_MEASURED = 10
@@ -124,7 +125,7 @@ def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES) 
     draft = Draft(pool, rules, [about])
     aim = Aim(phrase=prompt.phrases[0] if prompt.phrases else ())
     ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC, aim)
-    if not draft.add_first_fit(ranking.ranked(_MOTTO, aim, whole=_SAFE_IN_A_PAIR)):
+    if not draft.add_first_fit(ranking.ranked(_MOTTO, aim, whole=_SAFE_FOR_A_MOTTO)):
         _add_remark(pool, prompt, draft, rules)
     return _noting_topic(draft.finish(), prompt, draft)
 
