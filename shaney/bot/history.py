@@ -34,7 +34,7 @@ _BACKGROUND_TURNS = 20
 _AWAITED_TURNS = 20
 
 # Only these prove a deletion. A denial or an outage does not.
-_UNKNOWN_CHANNEL, _UNKNOWN_MESSAGE = 10003, 10008
+_UNKNOWN_CHANNEL = 10003
 
 # These tell who wrote a message, what it says, and whether it may be learned.
 _ESSENTIAL_FIELDS = {
@@ -110,7 +110,7 @@ class DiscordHistory:
             try:
                 payload = await http.get_message(place.id, message_id)
             except discord.NotFound as error:
-                if error.code != _UNKNOWN_MESSAGE:
+                if error.code != outbox.UNKNOWN_MESSAGE:
                     raise
                 return None
             return self._read(payload, place, by_anyone=True)

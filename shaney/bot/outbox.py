@@ -9,11 +9,12 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import aiohttp
 import discord
 
+from shaney.clock import SECOND
 from shaney.text.patterns import CUSTOM_EMOJI
 from shaney.translation import Text, tr
 
@@ -22,8 +23,8 @@ Guard = Callable[[], Awaitable[bool]]
 
 LONGEST = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
+UNKNOWN_MESSAGE = 10008  # One of Discord's error codes.
 
-_UNKNOWN_MESSAGE = 10008
 _MARKUP = re.compile(rf"({CUSTOM_EMOJI}|(?<=[^\W_])_(?=[^\W_]))|[\\*_~|]")
 _guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
 
@@ -111,7 +112,7 @@ async def _guarded(request: Callable[[], Awaitable[int | None]], guard: Guard | 
     except _WithdrawnError:
         return Delivery(is_withdrawn=True)
     except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
-        was_deleted = isinstance(error, discord.NotFound) and error.code == _UNKNOWN_MESSAGE
+        was_deleted = isinstance(error, discord.NotFound) and error.code == UNKNOWN_MESSAGE
         return Delivery(None if was_deleted else describe(error))
     finally:
         _guard.reset(earlier)
@@ -136,6 +137,11 @@ def escape(utterance: str) -> str:
 def literal(text: str) -> str:
     """Escape someone's text, so that Discord shows it just as it is."""
     return re.sub(r"[\\*_~`|<>@#\[\]():.-]", r"\\\g<0>", " ".join(text.split()))
+
+
+def timestamp(time: int, style: Literal["f", "D", "R"] = "f") -> str:
+    """Mark up a time, which Discord shows each reader in full, as a date, or relative to now."""
+    return f"<t:{time // SECOND}:{style}>"
 
 
 def describe(error: Exception) -> Text:

@@ -95,7 +95,7 @@ class Posting:
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
             if typing:
                 typing.cancel()
-            return await _post(place, self.translated(place, plain_words(result)), reply_to, guard)
+            return await self._post(place, plain_words(result), reply_to, guard)
 
         try:
             await self.speak(place, request, send)
@@ -118,7 +118,7 @@ class Posting:
         self, place: GuildPlace, text: Text, reply_to: discord.Message | None = None
     ) -> bool:
         """Post fixed words, such as a notice, and say whether they arrived."""
-        failure = (await _post(place, self.translated(place, text), reply_to)).failure
+        failure = (await self._post(place, text, reply_to)).failure
         self.note(places.channel_id(place), failure)
         return not failure
 
@@ -132,15 +132,9 @@ class Posting:
 
         if not await may_speak():
             return False
-        assert not isinstance(place, discord.ForumChannel)
-        delivery = await outbox.post(
-            place, self.translated(place, text), guard=may_speak, view=view
-        )
+        delivery = await self._post(place, text, guard=may_speak, view=view)
         self.note(places.channel_id(place), delivery.failure)
         return delivery.post_id is not None
-
-    def translated(self, place: GuildPlace, text: Text) -> str:
-        return text.in_language(self._engine.settings.language(place.guild.id))
 
     def record(self, place: GuildPlace, post_id: int, utterance: Utterance) -> None:
         """Remember a post, for Sources and `/best`."""
@@ -156,6 +150,19 @@ class Posting:
         else:
             health.working(part)
             self.faults.pop(channel_id, None)
+
+    async def _post(
+        self,
+        place: GuildPlace,
+        text: Text,
+        reply_to: discord.Message | None = None,
+        guard: Guard | None = None,
+        view: discord.ui.View | None = None,
+    ) -> Delivery:
+        assert not isinstance(place, discord.ForumChannel)
+        words = self._engine.settings.translated(place.guild.id, text)
+        can_reply = not places.missing_to_read_history(place)
+        return await outbox.post(place, words, reply_to if can_reply else None, guard, view)
 
     async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
         return (
@@ -180,14 +187,6 @@ def plain_words(result: SpeakResult) -> Text:
     if result.is_filtered:
         return FILTERED
     return still_listening(result.message_count) if result.channel.learns else _NOTHING_TO_GO_ON
-
-
-async def _post(
-    place: GuildPlace, text: str, reply_to: discord.Message | None, guard: Guard | None = None
-) -> Delivery:
-    assert not isinstance(place, discord.ForumChannel)
-    can_reply = not places.missing_to_read_history(place)
-    return await outbox.post(place, text, reply_to if can_reply else None, guard)
 
 
 async def _show_typing(place: GuildPlace) -> None:

@@ -5,7 +5,7 @@ A choice holds at once, and is saved as soon as storage allows.
 
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import replace
 
 from shaney.clock import MINUTE, SECOND
@@ -29,7 +29,7 @@ from shaney.store.settings import (
 )
 from shaney.store.store import Session
 from shaney.text.blocklist import blocklist
-from shaney.translation import language_for
+from shaney.translation import Text, language_for
 from shaney.wording import moment
 
 log = logging.getLogger(__name__)
@@ -99,6 +99,10 @@ class SettingsCache:
     def language(self, guild_id: int) -> str:
         """Return the language of a server's public notices."""
         return language_for(self.server(guild_id).language)
+
+    def translated(self, guild_id: int, text: Text) -> str:
+        """Put some public words into a server's language."""
+        return text.in_language(self.language(guild_id))
 
     def newcomer_time(self, guild_id: int) -> int:
         """Return how long a member counts as new, which is also how long their words wait."""
@@ -177,6 +181,13 @@ class Members:
             return False
         member = await self.find(user_id)
         return member.imitation
+
+    async def all_allow_imitation(self, user_ids: Iterable[int | None]) -> bool:
+        """Say whether all of some members may be imitated. An unknown author never may."""
+        for user_id in user_ids:
+            if user_id is None or not await self.allows_imitation(user_id):
+                return False
+        return True
 
     async def imitable_in(self, channel_ids: Collection[int]) -> list[int]:
         """Return the ids of those who allow imitation, and have written in some channels."""

@@ -49,7 +49,7 @@ class Responder:
         return text.in_language(self.language)
 
     def for_server(self, text: Text) -> str:
-        return text.in_language(self.engine.settings.language(self.interaction.guild_id or 0))
+        return self.engine.settings.translated(self.interaction.guild_id or 0, text)
 
     async def defer(self, *, private: bool = True) -> None:
         """Show the placeholder. Call this before anything that could be slow."""

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 import discord
 from discord import app_commands
 
-from shaney.bot import places, threads
+from shaney.bot import outbox, places, threads
 from shaney.bot.commands import notices
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.bot.commands.setup import reading, settings
-from shaney.clock import SECOND
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Channel
 from shaney.translation import Text, joined, lines, plural, tr
@@ -136,7 +135,7 @@ def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[Text]:
         return
     yield tr("Enabled here.")
     if context.engine.settings.is_paused(channel):
-        until = f"<t:{channel.paused_until // SECOND}:f>"
+        until = outbox.timestamp(channel.paused_until)
         if channel.pauses_learning:
             yield tr("Silent: paused until {time}, and not learning.", time=until)
         else:

@@ -7,11 +7,12 @@ from operator import attrgetter
 import discord
 from discord import app_commands
 
+from shaney.bot import outbox
 from shaney.bot.commands import notices
 from shaney.bot.commands.context import MODERATOR, Context, Interaction, Scope
 from shaney.bot.commands.moderate.erasing import offer_to_forget
 from shaney.bot.messages import is_ignored
-from shaney.clock import MINUTE, SECOND
+from shaney.clock import MINUTE
 from shaney.errors import ShaneyError
 from shaney.models import Channel, LogEntry, Selection
 from shaney.translation import Text, joined, plural, tr, verbatim
@@ -160,7 +161,7 @@ def _describe_pause(until: int, learns: bool, stricter: int) -> Text:
         stricter,
     )
     return joined(
-        tr("Paused until {time}.", time=f"<t:{until // SECOND}:f>"),
+        tr("Paused until {time}.", time=outbox.timestamp(until)),
         tr("Learning goes on as before.")
         if learns
         else tr("I learn nothing that is written until then."),
@@ -193,7 +194,7 @@ def _set_ignored(context: Context, who: MemberOrRole, *, ignored: bool) -> bool:
 def _log_line(entries: list[LogEntry]) -> Text:
     """Describe one use of a command, with all the channels in which it did the same thing."""
     entry = entries[0]
-    deed = verbatim(f"<t:{entry.time // SECOND}:f> <@{entry.user_id}> `{entry.command}`")
+    deed = verbatim(f"{outbox.timestamp(entry.time)} <@{entry.user_id}> `{entry.command}`")
     if entry.channel_id != entry.guild_id:
         deed = joined(deed, notices.mentions([each.channel_id for each in entries], room=200))
     return joined(deed, verbatim(entry.detail) if entry.detail else None, separator=": ")

@@ -114,7 +114,7 @@ class _Round:
 
     async def _show(self, line: Utterance, guard: Guard) -> Delivery:
         context = self.context
-        end = f"<t:{context.engine.now() // SECOND + _SECONDS_TO_GUESS}:R>"
+        end = outbox.timestamp(context.engine.now() + _SECONDS_TO_GUESS * SECOND, "R")
         question = tr(
             "**Whose voice is that?** You get one guess. The answer comes {when}.", when=end
         )
@@ -169,8 +169,8 @@ class _Round:
         members = self.context.engine.members
 
         async def allows() -> bool:
-            answers = [await members.allows_imitation(self.choices[name].id) for name in names]
-            return all(answers) and await guard()
+            user_ids = (self.choices[name].id for name in names)
+            return await members.all_allow_imitation(user_ids) and await guard()
 
         return allows
 

@@ -77,10 +77,8 @@ class Quotes:
 
     async def _allow_imitation(self, user_ids: Collection[int | None]) -> bool:
         """Whether the caller could have all of these members imitated now."""
-        for user_id in set(user_ids) - {self._context.user.id}:
-            if user_id is None or not await self._engine.members.allows_imitation(user_id):
-                return False
-        return True
+        others = set(user_ids) - {self._context.user.id}
+        return await self._engine.members.all_allow_imitation(others)
 
 
 async def confirm_sources(context: Context, post_id: int) -> None:

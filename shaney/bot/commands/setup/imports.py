@@ -138,8 +138,8 @@ async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
             "Discord id, `/privacy optout` erases them too."
         ),
     )
-    language = bot.engine.settings.language(written.guild_id)
-    failure = (await outbox.post(place, notice.in_language(language))).failure
+    words = bot.engine.settings.translated(written.guild_id, notice)
+    failure = (await outbox.post(place, words)).failure
     bot.posting.note(written.channel_id, failure)
     return not failure
 

@@ -8,9 +8,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from shaney.bot import outbox
 from shaney.bot.commands.context import Context
 from shaney.bot.places import GuildChannel
-from shaney.clock import DAY, SECOND, time_of
+from shaney.clock import DAY, time_of
 from shaney.engine.history.backfill import RunningBackfill, Unread
 from shaney.translation import Text, joined, lines, plural, tr
 from shaney.wording import backfill_progress
@@ -124,7 +125,7 @@ async def report_first(context: Context, runs: Sequence[RunningBackfill]) -> Non
 
 
 def _describe_gap(channel_id: int, before_id: int) -> Text:
-    reached = tr("I have read back to {time}.", time=f"<t:{time_of(before_id) // SECOND}:f>")
+    reached = tr("I have read back to {time}.", time=outbox.timestamp(time_of(before_id)))
     return joined(reached, _describe_age(channel_id, before_id))
 
 
@@ -136,7 +137,7 @@ def _describe_age(channel_id: int, before_id: int) -> Text:
         "{channel} dates from {date}, which leaves up to {count} days of talk unread.",
         max(math.ceil((time_of(before_id) - made) / DAY), 1),
         channel=f"<#{channel_id}>",
-        date=f"<t:{made // SECOND}:D>",
+        date=outbox.timestamp(made, "D"),
     )
 
 
