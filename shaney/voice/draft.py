@@ -1,16 +1,14 @@
 """An utterance in the making. Every sentence passes the rules on its way in."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from shaney.markov import BOUNDARY, MarkovChain
 from shaney.text.cleaning import clean, is_command
-from shaney.text.secrets.guesses import could_be_a_code, could_be_a_name, is_a_number
 from shaney.text.words import QUESTION_MARKS, fold, has_question_mark, join_sentences, join_words
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import (
@@ -22,11 +20,11 @@ from shaney.voice.rules import (
     parrots,
 )
 from shaney.voice.search.pool import Pool
+from shaney.voice.secrets import vouching_positions
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
 _PLAIN_END = re.compile(r"(?<=\w\w)[.。]?$")  # Not an emoji, an emoticon or an exclamation.
 _LONGEST = 1450  # Characters. This leaves room in a post for a label and an opening.
-_MEMBERS_TO_VOUCH = 2  # What could be a secret is said only if so many members have written it.
 
 
 class Novelty(IntEnum):
@@ -103,7 +101,7 @@ class Draft:
                 continue
             if not self._is_novel(words, novelty):
                 continue
-            witnesses = _vouching_positions(self._pool, positions)
+            witnesses = vouching_positions(self._pool, positions)
             if witnesses is not None and self._is_fit([*self.said, words], words):
                 self.said.append(words)
                 self._positions += positions
@@ -200,37 +198,3 @@ class Draft:
             and new not in Echoes([join_words(words) for words in self.said])
             and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))
         )
-
-
-def _vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None:
-    """Return where enough members wrote each possible secret in a sentence, or None if too few."""
-    chain = pool.voice.chain
-    found = []
-    for run in _possible_secrets(chain, positions):
-        theirs = pool.witnesses(chain.text[run].tolist(), _MEMBERS_TO_VOUCH)
-        if not theirs:
-            return None
-        found += theirs
-    return found
-
-
-def _possible_secrets(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:
-    """Yield the positions of each word that could be a code, and of each number beside a name.
-
-    It looks at a number's neighbours in its source message, so that half an address counts too.
-    """
-    for position, word in zip(positions, chain.spell(positions), strict=True):
-        if could_be_a_code(word):
-            yield [position]
-        if is_a_number(word):
-            for neighbour in (position - 1, position + 1):
-                if _is_a_name(chain, neighbour):
-                    yield sorted([position, neighbour])
-
-
-def _is_a_name(chain: MarkovChain, position: int) -> bool:
-    (word,) = chain.spell([position])
-    if not could_be_a_name(word):
-        return False
-    # At the start of a sentence any word has a capital, but only a name never lacks one.
-    return chain.text[position - 1] != BOUNDARY or word.lower() not in chain.vocabulary

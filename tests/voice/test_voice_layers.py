@@ -11,6 +11,7 @@ LAYERS = [
     "search",
     "judge",
     "walks",
+    "secrets",
     "draft",
     "speech",
     "imitation",

@@ -15,6 +15,7 @@ from shaney.text.sentences import sentences_of_all
 from shaney.text.words import fold
 from shaney.voice.arrays import NOWHERE, Ints
 from shaney.voice.index.conversation import MESSAGE, Conversation
+from shaney.voice.index.lexicon import Lexicon
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_stats import WordStats
 
@@ -37,6 +38,7 @@ class Voice:
         self.sentences = SentenceIndex(chain, messages["key"])
         self.conversation = Conversation(messages, in_order, *self.sentences.by_message())
         self.word_stats = WordStats(chain, self.sentences, self.conversation, in_order)
+        self.lexicon = Lexicon(chain)
         self.written_laughs = _written_laughs(self)
 
 
