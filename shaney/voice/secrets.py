@@ -1,35 +1,119 @@
-"""Words that are stored, but could be one member's secret, are said only when others use them."""
+"""Words that are stored, but could be one member's secret, are said only when others use them.
+
+An odd word, such as `hunter2`, takes two members. A merely doubtful one takes two members or three
+messages, and only where its author is known, since a book has no secrets.
+"""
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from shaney.markov import BOUNDARY, MarkovChain
-from shaney.text.secrets.guesses import could_be_a_code, could_be_a_name, is_a_number
+from shaney.text.secrets import guesses
+from shaney.text.secrets.passwords import has_cue
+from shaney.text.word_table import MISSING, word_table
+from shaney.text.words import join_words
+from shaney.voice.arrays import NOWHERE, Flags, Ints
+from shaney.voice.index.voice import Voice
 from shaney.voice.search.pool import Pool
 
-_MEMBERS_TO_VOUCH = 2  # What could be a secret is said only if so many members have written it.
+_MIN_MEMBERS = 2
+_MIN_MESSAGES = 3
+_CUE_REACH = 2  # Sentences, either way.
+_ADDRESS_REACH = 3  # Words, either way.
+_MAX_ANSWER_WORDS = 3
+_MIN_PASSPHRASE_WORDS = 4
+_EVERYDAY_WORDS = 1000  # Of each language. Ordinary talk seldom goes far without one.
+_COMMON_WORDS = 3000
 
 
 def vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None:
-    """Return where enough members wrote each possible secret in a sentence, or None if too few."""
-    chain = pool.voice.chain
+    """Return the positions that vouch for a sentence's possible secrets, or None if too few do."""
+    voice = pool.voice
+    runs = [(run, False) for run in _odd_runs(voice.chain, positions)]
+    for sentence in np.unique(voice.sentences.at(np.array(positions))).tolist():
+        if voice.conversation.authors[voice.sentences.message[sentence]] > 0:
+            runs += [(list(run), True) for run in _doubtful_runs(voice, sentence)]
     found = []
-    for run in _possible_secrets(chain, positions):
-        theirs = pool.witnesses(chain.text[run].tolist(), _MEMBERS_TO_VOUCH)
-        if not theirs:
-            return None
-        found += theirs
+    for run, may_repeat in runs:
+        if not set(run).isdisjoint(positions):
+            states = voice.chain.text[run].tolist()
+            theirs = pool.witnesses(states, _MIN_MEMBERS) or (may_repeat and _repeats(pool, states))
+            if not theirs:
+                return None
+            found += theirs
     return found
 
 
-def _possible_secrets(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:
+def _repeats(pool: Pool, states: Sequence[int]) -> list[int]:
+    """Return where each of enough messages has a run, or nothing. Copies share an id."""
+    sentences = pool.voice.sentences
+    found = np.asarray(pool.voice.chain.occurrences(states)) + len(states) - 1
+    found = found[pool.survives(sentences.at(found))]
+    ids = pool.voice.conversation.ids[sentences.message[sentences.at(found)]]
+    latest: list[int] = found[np.unique(ids, return_index=True)[1]][-_MIN_MESSAGES:].tolist()
+    return latest if len(latest) == _MIN_MESSAGES else []
+
+
+def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
+    """Yield the runs of positions, in or around a sentence, that could be a secret."""
+    chain, sentences, lexicon = voice.chain, voice.sentences, voice.lexicon
+    start, length = sentences.starts[sentence], sentences.lengths[sentence]
+    # It looks past the sentence's ends, since the full stops in an address cut it into several.
+    near = np.arange(max(start - _ADDRESS_REACH - 1, 0), start + length + _ADDRESS_REACH + 1)
+    near = near[chain.text.take(near, mode="clip") != BOUNDARY]
+    near = near[sentences.message[sentences.at(near)] == sentences.message[sentence]]
+    words = [chain.vocabulary.words[state] for state in chain.text[near]]
+    rows = lexicon.rows[chain.text[near]]
+    is_rare = lexicon.is_covered & _is_outside(rows, _COMMON_WORDS)
+    is_unusual = lexicon.is_covered & _is_outside(rows, _EVERYDAY_WORDS)
+    is_number = np.array(list(map(guesses.is_a_number, words)))
+    is_brief = len(near) <= _MAX_ANSWER_WORDS
+
+    if has_cue(_talk_around(voice, sentence), or_doubtful=is_brief or any(is_number)):
+        yield range(start - 1, start + length + 1)  # Nothing shows which words are the password.
+    for at, (position, word) in enumerate(zip(near, words, strict=True)):
+        is_unknown = lexicon.is_covered and rows[at] == MISSING
+        is_unknown = is_unknown and MISSING in lexicon.rows_of(guesses.parts_of(word))
+        # A rare word on its own may answer a question that cleaning dropped.
+        if is_unknown or guesses.could_be_a_pin(word) or (is_brief and is_rare[at]):
+            yield range(position, position + 1)
+        if is_unusual[at : at + _MIN_PASSPHRASE_WORDS].sum() == _MIN_PASSPHRASE_WORDS:
+            yield range(position, near[at + _MIN_PASSPHRASE_WORDS - 1] + 1)
+        if is_number[at]:  # With a name it may be an address, and with another number a code.
+            for other in range(len(near))[max(at - _ADDRESS_REACH, 0) : at + _ADDRESS_REACH + 1]:
+                is_name = is_rare[other] or _is_a_name(chain, near[other])
+                if other != at and (is_name or is_number[other]):
+                    yield range(near[min(at, other)], near[max(at, other)] + 1)
+
+
+def _is_outside(rows: Ints, commonest: int) -> Flags:
+    """Tell which rows are not among their language's commonest, which come first in the table."""
+    language_of = word_table().language_of
+    is_outside: Flags = (rows != MISSING) & (language_of(rows - commonest) == language_of(rows))
+    return is_outside
+
+
+def _talk_around(voice: Voice, sentence: int) -> str:
+    """Return a sentence with its neighbours, whoever wrote them, and the end of what it answers."""
+    sentences = voice.sentences
+    near = [*range(len(sentences))[max(sentence - _CUE_REACH, 0) : sentence + _CUE_REACH + 1]]
+    if (asked := voice.conversation.answered[sentences.message[sentence]]) != NOWHERE:
+        first = sentences.first_in[asked]
+        near += range(first, first + sentences.count_in[asked])[-_CUE_REACH:]
+    spans = map(range, sentences.starts[near], sentences.starts[near] + sentences.lengths[near])
+    return "\n".join(join_words(voice.chain.spell(span)) for span in spans)
+
+
+def _odd_runs(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:
     """Yield the positions of each word that could be a code, and of each number beside a name.
 
     It looks at a number's neighbours in its source message, so that half an address counts too.
     """
     for position, word in zip(positions, chain.spell(positions), strict=True):
-        if could_be_a_code(word):
+        if guesses.could_be_a_code(word):
             yield [position]
-        if is_a_number(word):
+        if guesses.is_a_number(word):
             for neighbour in (position - 1, position + 1):
                 if _is_a_name(chain, neighbour):
                     yield sorted([position, neighbour])
@@ -37,7 +121,7 @@ def _possible_secrets(chain: MarkovChain, positions: Sequence[int]) -> Iterator[
 
 def _is_a_name(chain: MarkovChain, position: int) -> bool:
     (word,) = chain.spell([position])
-    if not could_be_a_name(word):
+    if not guesses.could_be_a_name(word):
         return False
     # At the start of a sentence any word has a capital, but only a name never lacks one.
     return chain.text[position - 1] != BOUNDARY or word.lower() not in chain.vocabulary

@@ -2,6 +2,7 @@
 
 import re
 
+from shaney.text.laughter import is_laugh
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 from shaney.text.words import is_emoticon
 
@@ -16,6 +17,8 @@ _ORDINARY_MARKS = Pattern(
 )
 _NUMBER = re.compile(r"#?\d[\d-]*+[a-zA-Z]?")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\ds?")
+_THREE_DIGITS = re.compile(r"\d(?:-?\d){2,}")
+_PART = re.compile(r"\d*[^\W\d_][^\W_]*")  # Letters, with any digits that touch them.
 
 
 def could_be_a_code(word: str) -> bool:
@@ -27,6 +30,17 @@ def could_be_a_code(word: str) -> bool:
     if rest.isdigit():
         return len(rest.rstrip("0")) >= _SHORTEST_CODE - 1
     return bool(_LETTER.search(rest)) and not rest.isalpha()
+
+
+def could_be_a_pin(word: str) -> bool:
+    """Whether a word holds a number of three digits or more, other than a year."""
+    return not all(map(_YEAR.fullmatch, _THREE_DIGITS.findall(re.sub(CUSTOM_EMOJI, " ", word))))
+
+
+def parts_of(word: str) -> list[str]:
+    """The plain words in a folded one: two in `cat-like`, and none in an emoji or a laugh."""
+    parts = [] if is_emoticon(word) else _PART.findall(_ORDINARY_MARKS.sub(" ", word))
+    return [part for part in parts if not is_laugh(part) and not _YEAR.fullmatch(part)]
 
 
 def is_a_number(word: str) -> bool:

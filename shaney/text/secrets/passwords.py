@@ -55,6 +55,14 @@ def drop_passwords(text: str) -> str:
     return "\n".join([*kept, text[position:]])
 
 
+def has_cue(text: str, *, or_doubtful: bool) -> bool:
+    """Whether a text names a password, or perhaps only something like "code" or "pass"."""
+    plain = folded(text)
+    wanted = _CUES if or_doubtful else {Role.PASSWORD}
+    languages = {*_PASSWORD_CUES.languages(plain), *_CODE_CUES.languages(plain)}
+    return any(token.role in wanted for each in languages for token in each.tokens(plain))
+
+
 def _secret_spans(language: Language, text: str) -> Iterator[tuple[int, int]]:
     """Where each stretch that gives a secret away starts and ends."""
     for sentence, following in pairwise([*_sentences(language.tokens(text)), []]):
