@@ -21,10 +21,12 @@ _MIN_MEMBERS = 2
 _MIN_MESSAGES = 3
 _CUE_REACH = 2  # Sentences, either way.
 _ADDRESS_REACH = 3  # Words, either way.
-_MAX_ANSWER_WORDS = 3
-_MIN_PASSPHRASE_WORDS = 4
-_EVERYDAY_WORDS = 1000  # Of each language. Ordinary talk seldom goes far without one.
-_COMMON_WORDS = 3000
+_MAX_ANSWER_WORDS = 5
+_COMMON_WORDS = 3000  # Of each language. The rest are rare.
+# Ordinary talk seldom goes so many words without one of its language's so many commonest.
+_PASSPHRASES = ((4, 1000), (7, 200))
+_ACCESS = ("password", "login", "unlock", "wifi")  # The table finds their like in any language.
+_MIN_SIMILARITY = 0.4
 
 
 def vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None:
@@ -66,20 +68,24 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     words = [chain.vocabulary.words[state] for state in chain.text[near]]
     rows = lexicon.rows[chain.text[near]]
     is_rare = lexicon.is_covered & _is_outside(rows, _COMMON_WORDS)
-    is_unusual = lexicon.is_covered & _is_outside(rows, _EVERYDAY_WORDS)
-    is_number = np.array(list(map(guesses.is_a_number, words)))
-    is_brief = len(near) <= _MAX_ANSWER_WORDS
+    is_number = list(map(guesses.is_a_number, words))
+    is_brief = len(near) <= _MAX_ANSWER_WORDS  # It may answer a question that cleaning dropped.
+    talk = _talk_around(voice, sentence)
+    is_wary = is_brief or _is_about_access(lexicon.rows[chain.text[np.concatenate(talk)]])
 
-    if has_cue(_talk_around(voice, sentence), or_doubtful=is_brief or any(is_number)):
+    text = "\n".join(join_words(chain.spell(span)) for span in talk)
+    if has_cue(text, or_doubtful=is_brief or any(is_number)):
         yield range(start - 1, start + length + 1)  # Nothing shows which words are the password.
+    for size, commonest in _PASSPHRASES if lexicon.is_covered else ():
+        in_a_row = np.convolve(_is_outside(rows, commonest), np.ones(size))
+        for last in np.flatnonzero(in_a_row == size):
+            yield range(near[last - size + 1], near[last] + 1)
     for at, (position, word) in enumerate(zip(near, words, strict=True)):
         is_unknown = lexicon.is_covered and rows[at] == MISSING
         is_unknown = is_unknown and MISSING in lexicon.rows_of(guesses.parts_of(word))
-        # A rare word on its own may answer a question that cleaning dropped.
-        if is_unknown or guesses.could_be_a_pin(word) or (is_brief and is_rare[at]):
+        is_suspect = is_wary and (is_rare[at] or word.isdigit())
+        if is_unknown or is_suspect or guesses.could_be_a_pin(word):
             yield range(position, position + 1)
-        if is_unusual[at : at + _MIN_PASSPHRASE_WORDS].sum() == _MIN_PASSPHRASE_WORDS:
-            yield range(position, near[at + _MIN_PASSPHRASE_WORDS - 1] + 1)
         if is_number[at]:  # With a name it may be an address, and with another number a code.
             for other in range(len(near))[max(at - _ADDRESS_REACH, 0) : at + _ADDRESS_REACH + 1]:
                 is_name = is_rare[other] or _is_a_name(chain, near[other])
@@ -94,15 +100,22 @@ def _is_outside(rows: Ints, commonest: int) -> Flags:
     return is_outside
 
 
-def _talk_around(voice: Voice, sentence: int) -> str:
+def _is_about_access(rows: Ints) -> bool:
+    table = word_table()
+    return bool(
+        (table.vectors(rows) @ table.vectors(table.rows(_ACCESS)).T).max() >= _MIN_SIMILARITY
+    )
+
+
+def _talk_around(voice: Voice, sentence: int) -> list[range]:
     """Return a sentence with its neighbours, whoever wrote them, and the end of what it answers."""
     sentences = voice.sentences
     near = [*range(len(sentences))[max(sentence - _CUE_REACH, 0) : sentence + _CUE_REACH + 1]]
     if (asked := voice.conversation.answered[sentences.message[sentence]]) != NOWHERE:
         first = sentences.first_in[asked]
         near += range(first, first + sentences.count_in[asked])[-_CUE_REACH:]
-    spans = map(range, sentences.starts[near], sentences.starts[near] + sentences.lengths[near])
-    return "\n".join(join_words(voice.chain.spell(span)) for span in spans)
+    starts = sentences.starts[near]
+    return list(map(range, starts, starts + sentences.lengths[near]))
 
 
 def _odd_runs(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:
