@@ -15,7 +15,7 @@ from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
 
-FILLER = [f"{line} {number}" for number, line in enumerate(CHAT * 4)]
+FILLER = [f"{line} {word}" for word in ("now", "too", "today", "though") for line in CHAT]
 
 
 @pytest.fixture
