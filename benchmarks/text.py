@@ -13,9 +13,9 @@ from benchmarks.common import print_table, read_chat
 from shaney.text.cleaning import clean, tidy
 from shaney.text.secrets.passwords import drop_passwords
 from shaney.text.sentences import sentences, split_sentences
-from shaney.voice.draft import _vouching_positions
 from shaney.voice.rules import Rules
 from shaney.voice.search.pool import Pool
+from shaney.voice.secrets import vouching_positions
 from tests.voice.speaking import voice_of
 
 PIECES = [
@@ -65,7 +65,7 @@ def paragraphs(book):
 
 
 def losses(messages):
-    """The shares of messages that lose a word to a cue, to any rule, and to the two-member rule.
+    """The shares of messages that lose a word to a cue, to any rule, and as a possible secret.
 
     The last figure is for the first 3,000 messages of the three most talkative, on their own.
     """
@@ -79,7 +79,7 @@ def losses(messages):
 
 
 def withheld(messages):
-    """The share of messages with a sentence that the two-member rule keeps from being said."""
+    """The share of messages with a sentence that the rule on possible secrets keeps from being said."""
     voice = voice_of([(int(message["author"]), message["text"]) for message in messages])
     pool = Pool(voice, np.random.default_rng(1), Rules())
     learned = voice.sentences
@@ -88,7 +88,7 @@ def withheld(messages):
         for start, length, message in zip(
             learned.starts, learned.lengths, learned.message, strict=True
         )
-        if _vouching_positions(pool, range(start, start + length)) is None
+        if vouching_positions(pool, range(start, start + length)) is None
     }
     return len(losing) / len(messages)
 
@@ -136,7 +136,7 @@ def main():
             "messages that lose a word",
             "to a cue",
             "to a cue or a shape",
-            "to the two-member rule",
+            "to the rule on possible secrets",
             "among three members",
         ],
         [[path.name.partition(".")[0], *losses(read_chat(path))] for path in options.corpora],
