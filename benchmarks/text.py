@@ -79,7 +79,7 @@ def losses(messages):
 
 
 def withheld(messages):
-    """The share of messages with a sentence that the rule on possible secrets keeps from being said."""
+    """The share of messages with a sentence that is unsaid as a possible secret."""
     voice = voice_of([(int(message["author"]), message["text"]) for message in messages])
     pool = Pool(voice, np.random.default_rng(1), Rules())
     learned = voice.sentences
