@@ -71,7 +71,7 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     is_number = [word.isdigit() or guesses.is_a_number(word) for word in words]
     is_brief = len(near) <= _MAX_ANSWER_WORDS  # It may answer a question that cleaning dropped.
     talk = _talk_around(voice, sentence)
-    is_about_access = _is_about_access(lexicon.rows[chain.text[np.concatenate(talk)]])
+    is_wary = is_brief or _is_about_access(lexicon.rows[chain.text[np.concatenate(talk)]])
 
     text = "\n".join(join_words(chain.spell(span)) for span in talk)
     if has_cue(text, or_doubtful=is_brief or any(is_number)):
@@ -83,10 +83,9 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     for at, (position, word) in enumerate(zip(near, words, strict=True)):
         is_unknown = lexicon.is_covered and rows[at] == MISSING
         is_unknown = is_unknown and MISSING in lexicon.rows_of(guesses.parts_of(word))
-        if is_unknown or guesses.could_be_a_pin(word) or (is_brief and is_rare[at]):
+        is_suspect = is_wary and (is_rare[at] or is_number[at])
+        if is_unknown or is_suspect or guesses.could_be_a_pin(word):
             yield range(position, position + 1)
-        if is_about_access and (is_rare[at] or is_number[at]):
-            yield range(position - 1, position + 1)  # Another use of the word alone shows nothing.
         if is_number[at]:  # With a name it may be an address, and with another number a code.
             for other in range(len(near))[max(at - _ADDRESS_REACH, 0) : at + _ADDRESS_REACH + 1]:
                 is_name = is_rare[other] or _is_a_name(chain, near[other])
