@@ -91,7 +91,7 @@ async def large(discord, folder, chat, texts):
     """Three million messages in one channel, which keeps talking, beside a small one."""
     big, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
     fill(folder, discord, [(big, 3_000_000), (small, 3000)], chat)
-    for settings in ({}, {"SHANEY_MEMORY_MB": 68}):
+    for settings in ({}, {"SHANEY_MEMORY_MB": 40}):
         async for what, measured in _talk_beside(discord, folder, chat, big, small, settings):
             yield f"{what} {settings or ''}", measured
 
@@ -155,7 +155,9 @@ async def _peak_while_drawing(discord, room, bot):
     drawing, peak = asyncio.create_task(draw()), 0
     while not drawing.done():
         with suppress(psutil.Error):
-            renderers = psutil.Process(bot.child.pid).children()
+            parent = psutil.Process(bot.child.pid)
+            # Until it has started its own program, a child reports its parent's memory as its own.
+            renderers = [each for each in parent.children() if each.cmdline() != parent.cmdline()]
             own = sum(each.memory_full_info().uss for each in renderers) / 1e6
             peak = max(peak, megabytes(bot, "VmRSS") + own)
         await asyncio.sleep(0.01)

@@ -1,6 +1,7 @@
 """Chat corpora as a voice learns them, and the messages that someone replied to."""
 
 from functools import cache
+from pathlib import Path
 
 from benchmarks.common import read_chat
 from shaney.clock import time_of
@@ -10,6 +11,12 @@ from shaney.voice import ChatMessage, VoiceBuilder
 LEARNED = 50_000
 
 read_corpus = cache(read_chat)
+
+
+@cache
+def read_prompts(name):
+    """Return one of the model-written lists of what people say to a bot."""
+    return (Path(__file__).with_name("prompts") / f"{name}.txt").read_text("utf-8").splitlines()
 
 
 def builder_of(chat, start=0, size=None):
@@ -35,20 +42,6 @@ def builder_of(chat, start=0, size=None):
     builder = VoiceBuilder()
     builder.learn(messages())
     return builder
-
-
-def exchanges(chat, lines):
-    """Map lines to another member's answer: the linked reply, or with no links the next line."""
-    linked = {key: message for message in chat for key in message.get("reply_to", [])}
-    found = {}
-    for line in lines:
-        message = chat[line]
-        reply = linked.get(message["id"]) if linked else chat[min(line + 1, len(chat) - 1)]
-        if not reply or reply["author"] == message["author"]:
-            continue
-        if reply.get("conv") == message.get("conv") and clean(message["text"]):
-            found[line] = clean(reply["text"])
-    return {line: reply for line, reply in found.items() if reply}
 
 
 def tuning_lines(chat):

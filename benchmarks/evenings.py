@@ -10,11 +10,10 @@ import random
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.chats import LEARNED, final_lines, read_corpus, tuning_lines
+from benchmarks.chats import LEARNED, read_corpus
 from benchmarks.common import print_table
-from benchmarks.reading import chat_replies
+from benchmarks.reading import chat_replies, from_the_chat, to_a_bot
 from benchmarks.sheets import marks_files
-from shaney.text.cleaning import clean
 
 RUBRIC = """\
 Each evening shows what two bots, X and Y, said to the same messages in one server. The letters are
@@ -22,61 +21,37 @@ shuffled each evening. You are a regular of that server, who knows that these ar
 keeps one for fun. Which would you keep? Answer with a line for each evening, such as `17 X`.
 """
 MESSAGES_AN_EVENING = 12
-LONGEST_MESSAGE = 160
-# Each is used for one conversation and one ordinary evening in every twenty.
-VOICES = [
-    *[("discord-lounge", 30_000), ("game-chat", 30_000)] * 2,
-    ("chitchat", 30_000),
-    ("ubuntu-irc", 30_000),
-    ("discord-lounge", 1000),
-    ("discord-lounge", 5000),
-    ("game-chat", 1000),
-    ("game-chat", 5000),
-]
+# Each is used for one conversation and one ordinary evening in every eight.
+VOICES = [(name, size) for name in ("discord-lounge", "game-chat") for size in (30_000, 2000)]
 # Model-written. The first of each pair is for tuning, and the second for reported figures.
-TALK = [
-    ("how are you?", "how's it going?"),
-    ("what did you do today?", "what have you been up to?"),
+FOLLOW_UPS = [
     ("why?", "how come?"),
-    ("cats or dogs?", "coffee or beer?"),
-    ("tell me a secret", "tell me a story"),
     ("that makes no sense", "what does that even mean"),
-    ("are you a bot?", "are you real?"),
-    ("what should I eat?", "what's for dinner?"),
-    ("I'm bored", "I can't sleep"),
-    ("do you like me?", "do you have any friends?"),
-    ("what is your plan for the weekend?", "what are you doing tomorrow?"),
     ("really?", "are you sure?"),
-    ("give me some advice", "what should I do with my life?"),
-    ("who is your hero?", "who do you trust?"),
     ("you are weird", "you're not very smart"),
-    ("good or bad?", "money or love?"),
-    ("what do you want?", "what are you afraid of?"),
-    ("my boss is an idiot", "my computer just died"),
     ("go on", "and then what?"),
-    ("where do you live?", "where are you right now?"),
 ]
+FOLLOW_UPS_AN_EVENING = 3
 
 
-def messages_for(chat, is_conversation, is_final, rng):
-    if is_conversation:
-        opening, *rest = (pair[is_final] for pair in TALK)
-        return [opening, *rng.sample(rest, MESSAGES_AN_EVENING - 1)]
-    lines = final_lines(chat) if is_final else tuning_lines(chat)
-    texts = (clean(chat[line]["text"]) for line in rng.sample(lines, 10 * MESSAGES_AN_EVENING))
-    return [text for text in texts if 0 < len(text) <= LONGEST_MESSAGE][:MESSAGES_AN_EVENING]
+def messages_for(name, chat, is_conversation, is_final, rng):
+    if not is_conversation:
+        return from_the_chat(chat, MESSAGES_AN_EVENING, is_final, rng)
+    opening, *rest = to_a_bot(name, MESSAGES_AN_EVENING - FOLLOW_UPS_AN_EVENING, is_final, rng)
+    rest += (pair[is_final] for pair in rng.sample(FOLLOW_UPS, FOLLOW_UPS_AN_EVENING))
+    return [opening, *rng.sample(rest, len(rest))]
 
 
 def sheet(options):
     rng = random.Random(options.seed)
     commands = {"Shaney": "shaney", "other": options.other}
-    text, key = [], []
+    text, key = [RUBRIC], []
     for number in range(options.evenings):
         name, size = VOICES[number // 2 % len(VOICES)]
         is_conversation = number % 2 == 0
         chat = read_corpus(options.corpora / f"{name}.jsonl.gz")
         learned = chat[rng.randrange(LEARNED - size + 1) :][:size]
-        messages = messages_for(chat, is_conversation, options.final, rng)
+        messages = messages_for(name, chat, is_conversation, options.final, rng)
         bots = dict(zip("XY", rng.sample([*commands], 2), strict=True))
         kind = "a conversation: each message replies to the bot's last post" * is_conversation
         text.append(f"\n## Evening {number + 1} ({kind or 'separate messages from the chat'})")
@@ -90,7 +65,6 @@ def sheet(options):
         key.append({"bots": bots, "groups": groups + ["small"] * (size <= 5000)})
     options.sheet.write_text("\n".join(text) + "\n", "utf-8")
     options.sheet.with_suffix(".key").write_text(json.dumps(key))
-    print(RUBRIC)
 
 
 def tally(options):

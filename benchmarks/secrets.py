@@ -1,6 +1,7 @@
 """The rule on possible secrets: how many words it keeps unsaid, and how many secrets get past it.
 
-The secrets in `secrets.jsonl` are model-written, and none is real.
+The secrets in `secrets.jsonl` are model-written, and none is real. The rule was tuned on sets 1
+and 2. Sets 3 and 4 came later, from a writer who knew it, and the rest from one who did not.
 """
 
 import json

@@ -9,6 +9,7 @@ from shaney.voice import (
     Rules,
     Utterance,
     Voice,
+    can_imitate,
     emoji_reaction,
     finish,
     motto,
@@ -49,6 +50,8 @@ def utter(
 ) -> Utterance | None:
     """Speak in the way that a request asks. `cast` holds each imitated member's message ids."""
     about = "\n".join(rules.talk) if request.about is None else request.about
+    if not all(can_imitate(voice, message_ids) for message_ids in cast):
+        return None
     if len(cast) > 1:
         return scene(voice, rng, cast, about, rules)
     if cast:

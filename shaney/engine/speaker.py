@@ -130,8 +130,9 @@ class Speaker:
         gone = await self._erased(channel, snapshot.coverage)
         if gone is None:
             return None
+        is_crowded = usual.voice.conversation.is_crowded
         for _ in range(_ATTEMPTS_FROM_THE_NEWEST):
-            result = await self._draft_from(channel, snapshot, gone, request, only_seen)
+            result = await self._draft_from(channel, snapshot, gone, request, only_seen, is_crowded)
             if not (result.utterance and result.utterance.is_on_topic):
                 return None
             if not newest.parrots_any(result.utterance.text, usual):
@@ -145,6 +146,7 @@ class Speaker:
         gone: set[int],
         request: Request,
         only_seen: bool,
+        is_crowded: bool = False,
     ) -> SpeakResult:
         """Compose an utterance from a snapshot, less the messages that are `gone`."""
         channel_ids = snapshot.coverage.channel_ids
@@ -161,6 +163,7 @@ class Speaker:
             posts=self._posts.get(channel.id, RecentPosts()),
             laughs=await self.chains.laughs(channel_ids),
             talk=[message.text for message in recent if message.id not in gone],
+            is_crowded=is_crowded,
             may_repeat=request.asked,
             accepts=request.accepts,
         )

@@ -28,6 +28,8 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 
 class WordTable:
+    """The table's files, mapped into memory."""
+
     def __init__(self, folder: Path) -> None:
         self._keys, self._rows = np.asarray(np.load(folder / "keys.npy", mmap_mode="r"))
         self._codes = np.asarray(np.load(folder / "codes.npy", mmap_mode="r"))
@@ -39,6 +41,9 @@ class WordTable:
         first_rows = json.loads((folder / "languages.json").read_bytes())
         self.languages: list[str] = list(first_rows)
         self._first_rows = np.array(list(first_rows.values()))
+
+    def __len__(self) -> int:
+        return len(self._codes)
 
     def rows(self, words: Sequence[str]) -> NDArray[np.int32]:
         """Return the row of each folded word, or `MISSING`."""
@@ -70,7 +75,8 @@ class WordTable:
         total = np.zeros(len(rows), np.float32)
         for of_codebook, codes in zip(products, self._codes.take(rows, axis=0).T, strict=True):
             total += of_codebook.take(codes)
-        return total * (rows != MISSING)
+        total[rows == MISSING] = 0
+        return total
 
 
 @cache

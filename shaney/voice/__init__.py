@@ -4,7 +4,7 @@ Imports point one way: `index` < `search` < `judge` < `walks` and `draft` < `spe
 """
 
 from shaney.voice.draft import Part, Utterance
-from shaney.voice.imitation import scene, typical_line
+from shaney.voice.imitation import can_imitate, scene, typical_line
 from shaney.voice.index.voice import ChatMessage, Voice, VoiceBuilder
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import Rules
@@ -18,6 +18,7 @@ __all__ = [
     "Utterance",
     "Voice",
     "VoiceBuilder",
+    "can_imitate",
     "emoji_reaction",
     "finish",
     "motto",

@@ -76,11 +76,6 @@ class Draft:
         """The states of the words so far, in order."""
         return [state for state in self._voice.chain.text[self._positions].tolist() if state]
 
-    def clear(self) -> None:
-        self.said = []
-        self._positions = []
-        self._witnesses = []
-
     def add_first_fit(
         self,
         walks: Iterable[Sequence[int]],
@@ -95,6 +90,8 @@ class Draft:
         """
         for positions in walks:
             words = self._spell(positions)
+            if not self._has_allowed_seams(positions):
+                continue
             if parrots(words, self._voice.chain) or words in self._talk:
                 continue
             if after and not self._is_fit_with_opening([*after, *words]):
@@ -150,6 +147,11 @@ class Draft:
             else:
                 parts.append(Part(message_id, key, offset, 1))
         return parts
+
+    def _has_allowed_seams(self, positions: Sequence[int]) -> bool:
+        around = self._voice.sentences.at(np.array(positions))
+        seams = np.flatnonzero(np.diff(positions) != 1)
+        return bool(self._pool.may_join(around[seams], around[seams + 1]).all())
 
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
         text = join_words(whole)

@@ -10,16 +10,24 @@ import numpy as np
 from shaney.voice.arrays import Ints, best
 from shaney.voice.draft import Utterance
 from shaney.voice.index.voice import Voice
-from shaney.voice.rules import Rules
+from shaney.voice.rules import Rules, escaped_length
 from shaney.voice.search.pool import Pool
 from shaney.voice.speech import motto, remark, reply
 
 _MOST_LINES = 6
-_LONGEST_LINE = 120  # Characters. Six lines fit in a post, whatever must be escaped.
+_MAX_LINE_CHARS = 140  # Once escaped. Six lines fit in a post, with the longest of names.
 _TRIES_FOR_A_LINE = 4
 _FEWEST_USES_OF_A_PET_WORD = 2
 _LEAST_TIMES_THE_USUAL_RATE = 1.5
 _PET_WORDS = 25
+_MIN_WORDS_TO_IMITATE = 250
+
+
+def can_imitate(voice: Voice, message_ids: Collection[int]) -> bool:
+    """Tell whether some messages are enough to sound like their author. Repeats count once."""
+    sentences = voice.sentences
+    theirs = sentences.original[voice.conversation.among(message_ids)[sentences.message]]
+    return bool(sentences.lengths[np.unique(theirs)].sum() >= _MIN_WORDS_TO_IMITATE)
 
 
 def typical_line(voice: Voice, rng: Random, rules: Rules) -> Utterance | None:
@@ -73,6 +81,6 @@ def _next_line(
             line = reply(voice, rng, [about, *so_far], rules)
         else:
             line = remark(voice, rng, about, rules)
-        if line and len(line.text) <= _LONGEST_LINE:
+        if line and escaped_length(line.text) <= _MAX_LINE_CHARS:
             return line
     return None

@@ -34,6 +34,7 @@ class Rules:
     posts: RecentPosts = field(default_factory=RecentPosts)
     laughs: Mapping[int, int] = field(default_factory=dict)  # Laughing reactions, by message id.
     talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
+    is_crowded: bool = False  # Whether the whole chat is, if the voice holds only its newest part.
     may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
     accepts: Callable[[str], bool] | None = None  # A further test of each sentence.
 

@@ -8,10 +8,8 @@ from random import Random
 from shaney.text.sentences import sentences
 from shaney.voice.draft import Draft, Novelty, Utterance
 from shaney.voice.index.voice import Voice
-from shaney.voice.judge.ranking import Ranking, Taste
+from shaney.voice.judge.ranking import Goal, Ranking, Taste
 from shaney.voice.rules import Rules
-from shaney.voice.search.candidates import Aim
-from shaney.voice.search.habits import Shape, draw_shape
 from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
@@ -19,27 +17,20 @@ from shaney.voice.search.reactions import (
     LONGEST_REACTION,
     emoji_given,
     is_stock_word,
-    questions_back,
     reactions,
 )
 from shaney.voice.walks import endings, plain_walks, walks_through
 
-_ANSWER = Taste(whole=6, answers=4, funny=1)
-_JOKE = Taste(whole=5, answers=2, funny=5)
-_ANSWER_AND_JOKE = Taste(whole=8.5, answers=5, funny=7)
-_REMARK = Taste(whole=3, answers=0, funny=2)
-_REMARK_ON_NOTHING = Taste(whole=4.5, answers=0, funny=2)
-_MOTTO = Taste(whole=6, answers=0, funny=6)
-_JUDGED_ON_TOPIC = 750
-_JUDGED_OFF_TOPIC = 90
-_SAFE = 0.85  # The least chance of being whole.
-_SAFE_IN_A_PAIR = 0.8
-_SAFE_FOR_A_MOTTO = 0.8
-_SAFE_FOR_A_RUNNING_JOKE = 0.7
+REPLY = Goal(Taste(whole=8.5, answers=8, funny=7.5), tries=5000, judged=150, rounds=2)
+REMARK = REPLY._replace(taste=Taste(whole=6, answers=0, funny=6))
+_REMARK_ON_NOTHING = Goal(REMARK.taste, tries=1500, judged=60)
+_MOTTO = Goal(
+    Taste(whole=7, answers=0, funny=6), tries=12_000, judged=400, rounds=2, is_saying=True
+)
+_SAFE = 0.75  # The least chance of being whole.
 _FAIRLY_SAFE = 0.5
 _ANSWERS_MEASURED = 10
-_LONGEST_REACTED_TO = 6  # Words.
-_LONGEST_BRIEF_QUESTION = 8
+_LONGEST_REACTED_TO = 2  # Words.
 
 _WALKS_FOR_A_SENTENCE = 1500
 _WALKS_FOR_A_PARAGRAPH = 150
@@ -70,37 +61,21 @@ def reply(
     # "good night" asks for no sentence about the night.
     is_pointed = prompt.is_pointed and not is_stock_word(pool, prompt.subject or 0)
     phrases = prompt.phrases if is_pointed or prompt.passed_over else []
-    shape = draw_shape(pool)
-    if prompt.asks:  # A question is no answer to a question.
-        shape = shape._replace(asks=False)
     may_be_brief = may_react and (not phrases or voice.word_stats.is_filler[prompt.subject])
-    if may_be_brief and _add_brief_reply(pool, prompt, draft, shape):
+    is_brief = may_be_brief and _needs_only_a_reaction(pool, prompt)
+    if is_brief and _add_reaction(pool, prompt, draft, or_a_laugh=False):
         return draft.finish()
 
-    aim = Aim(shape, phrases[0] if phrases else draw_running_joke(pool))
-    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC, aim)
-    if shape.has_two_sentences:
-        reacts_first = may_react and (shape.opens_with_filler or prompt.asks)
-        if reacts_first and _add_reaction(pool, prompt, draft):
-            shape = shape._replace(opens_with_filler=False)
-        elif _add_answer_and_joke(ranking, draft, aim):
-            return draft.finish()
-        elif may_react and _add_reaction(pool, prompt, draft):
-            shape = shape._replace(opens_with_filler=False)
+    sought = phrases or [draw_running_joke(pool), ()]
+    ranking = Ranking(pool, prompt, REPLY, sought[0])
 
-    def sentences_that_are(whole: float) -> Iterator[list[int]]:
-        if aim.phrase and not phrases:
-            yield from ranking.ranked(_ANSWER_AND_JOKE, aim, whole=_SAFE_FOR_A_RUNNING_JOKE)
-        for phrase in phrases or [()]:
-            yield from ranking.ranked(_ANSWER_AND_JOKE, Aim(shape, phrase), whole=whole)
+    def add_sentence(min_whole: float) -> bool:
+        return any(draft.add_first_fit(ranking.ranked(phrase, min_whole)) for phrase in sought)
 
-    if draft.add_first_fit(sentences_that_are(_SAFE)):
-        return draft.finish()
     # A mere "yes" is better than a sentence that derails.
-    if may_react and not phrases and (draft.said or _add_reaction(pool, prompt, draft)):
+    if add_sentence(_SAFE) or (may_react and not phrases and _add_reaction(pool, prompt, draft)):
         return draft.finish()
-    if not draft.add_first_fit(sentences_that_are(_FAIRLY_SAFE)):
-        draft.clear()
+    if not add_sentence(_FAIRLY_SAFE):
         _add_remark(pool, prompt, draft, rules)
     return draft.finish()
 
@@ -123,9 +98,8 @@ def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES) 
     pool = Pool.seeded(voice, rng, rules)
     prompt = Prompt(pool, [about], rules.blocked)
     draft = Draft(pool, rules, [about])
-    aim = Aim(phrase=prompt.phrases[0] if prompt.phrases else ())
-    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC, aim)
-    if not draft.add_first_fit(ranking.ranked(_MOTTO, aim, whole=_SAFE_FOR_A_MOTTO)):
+    phrase = prompt.phrases[0] if prompt.phrases else ()
+    if not draft.add_first_fit(Ranking(pool, prompt, _MOTTO, phrase).ranked(phrase, _SAFE)):
         _add_remark(pool, prompt, draft, rules)
     return _noting_topic(draft.finish(), prompt, draft)
 
@@ -206,19 +180,10 @@ def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
 
     def found() -> Iterator[list[int]]:
         if opening.endswith(_SENTENCE_ENDS) and not opening.endswith(".."):
-            return Ranking(pool, prompt, _JUDGED_ON_TOPIC, Aim()).ranked(_REMARK, Aim())
+            return Ranking(pool, prompt, REMARK).ranked()
         return endings(pool, prompt, pool.voice.chain.states(words))
 
     return any(draft.add_first_fit(found(), novelty, after=words) for novelty in reversed(Novelty))
-
-
-def _add_brief_reply(pool: Pool, prompt: Prompt, draft: Draft, shape: Shape) -> bool:
-    """Add a mere "why?" or "same", where a member might have said as little."""
-    asks_briefly = shape.asks and shape.length <= _LONGEST_BRIEF_QUESTION
-    if asks_briefly and any(draft.add_reaction(*question) for question in questions_back(pool)):
-        return True
-    is_enough = _needs_only_a_reaction(pool, prompt)
-    return is_enough and _add_reaction(pool, prompt, draft, or_a_laugh=False)
 
 
 def _needs_only_a_reaction(pool: Pool, prompt: Prompt) -> bool:
@@ -236,36 +201,21 @@ def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft, *, or_a_laugh: bool 
     return any(draft.add_reaction(*reaction) for reaction in found)
 
 
-def _add_answer_and_joke(ranking: Ranking, draft: Draft, aim: Aim) -> bool:
-    """Add a sentence that answers and then one that amuses, or else leave the draft empty."""
-    opening = Aim(Shape(opens_with_filler=aim.shape.opens_with_filler))
-    if draft.add_first_fit(ranking.ranked(_ANSWER, opening, whole=_SAFE_IN_A_PAIR)):
-        unsaid = () if set(aim.phrase) <= set(draft.states) else aim.phrase
-        closing = Aim(aim.shape._replace(length=0, opens_with_filler=False), unsaid)
-        jokes = ranking.ranked(_JOKE, closing, whole=_SAFE_IN_A_PAIR, after=draft.states)
-        if draft.add_first_fit(jokes):
-            return True
-    draft.clear()
-    return False
-
-
 def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
     """Try a splice on the subject, then a longer walk through it, any splice, and any walk."""
-    shape = draw_shape(pool)
-    aim = Aim(shape, prompt.phrases[0] if prompt.phrases else draw_running_joke(pool))
-    ranking = Ranking(pool, prompt, _JUDGED_ON_TOPIC if prompt.places else _JUDGED_OFF_TOPIC, aim)
-    taste = _REMARK_ON_NOTHING if prompt.is_empty else _REMARK
+    sought = prompt.phrases[0] if prompt.phrases else draw_running_joke(pool)
+    ranking = Ranking(pool, prompt, REMARK if prompt.places else _REMARK_ON_NOTHING, sought)
 
     def on_the_subject() -> Iterator[list[int]]:
         for phrase in prompt.phrases:
-            yield from ranking.ranked(taste, Aim(shape, phrase))
+            yield from ranking.ranked(phrase)
         for place in prompt.places.get(prompt.subject or 0, ())[:_PLACES_WALKED_THROUGH]:
             yield from walks_through(pool, prompt, place)
 
     def on_anything() -> Iterator[list[int]]:
-        if aim.phrase and not prompt.phrases:
-            yield from ranking.ranked(taste, aim, whole=_FAIRLY_SAFE)
-        yield from ranking.ranked(taste, Aim(shape))
+        if sought and not prompt.phrases:
+            yield from ranking.ranked(sought, _FAIRLY_SAFE)
+        yield from ranking.ranked()
         yield from plain_walks(pool, order=1, tries=_WALKS_FOR_A_REMARK)
 
     novelties = [Novelty.FRESH, Novelty.NO_ECHO]

@@ -11,9 +11,9 @@ import numpy as np
 from shaney.markov import BOUNDARY
 from shaney.voice.arrays import Flags, Ints, best, ranges
 from shaney.voice.judge.network import WHOLE, judge
-from shaney.voice.judge.ranking import Taste
-from shaney.voice.search.candidates import appeal
-from shaney.voice.search.habits import Shape
+from shaney.voice.judge.ranking import Taste, score
+from shaney.voice.judge.rough import rough_scores
+from shaney.voice.search.candidates import sayable
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import LONGEST, Splices
@@ -24,16 +24,18 @@ _PICKS_A_STEP = 12
 # For walks through a word.
 _NEAR = 4  # How far from the word its sentence may be cut.
 _LONGEST_END = 7
-_PARTNERS_OF_A_CUT = 100
+_PARTNERS_OF_A_CUT = 60
 _ENDS_KEPT = 6
 
 # For endings.
-_TASTE = Taste(whole=3, answers=0, funny=2)
-_NOISE = 0.1
+_TASTE = Taste(whole=10, answers=0, funny=5)
+_WORD_PENALTY = 0.25  # With the opening, a sentence is long enough already.
 _LONGEST_CONTEXT = 3
-_PLACES = 40
+_OPENING_WORDS_READ = 8
+_PLACES = 100
 _WORDS_BEFORE_THE_SEAM = 5
-_JUDGED = 600
+_TRIES = 4000
+_JUDGED = 400
 _ENDINGS_TRIED = 60
 
 
@@ -54,7 +56,10 @@ def walk_on(pool: Pool, start: int, order: int) -> list[int] | None:
         context = [*context, int(chain.text[walk[-1]])][-order:]
         picks = pool.places_of(context, _PICKS_A_STEP)
         picks = picks[chain.spelled[picks] == chain.spelled[walk[-1]]]
-        if len(picks) > 1:
+        if len(walk) > 1:
+            left = sentences.at(np.full(len(picks), walk[-2]))
+            picks = picks[(picks == walk[-1]) | pool.may_join(left, sentences.at(picks))]
+        if len(picks):
             # A sentence sent two hundred times counts about as much as one sent once.
             draws = pool.rng.random(len(picks)) * sentences.copies[sentences.at(picks)]
             walk[-1] = int(picks[draws.argmin()])
@@ -72,7 +77,7 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
     near = whole[abs(whole - position) <= _NEAR]
 
     def most_whole(splices: Splices, is_short: Flags) -> Splices:
-        splices = splices[is_short & pool.survives(splices.head) & pool.survives(splices.tail)]
+        splices = splices[is_short & pool.may_join(splices.head, splices.tail)]
         return splices[best(judge(splices, prompt)[:, WHOLE], _ENDS_KEPT)]
 
     openings = Splices(voice, *pool.partners(near[near <= position], _PARTNERS_OF_A_CUT)[::-1])
@@ -89,12 +94,15 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
 
 def endings(pool: Pool, prompt: Prompt, opening: Sequence[int]) -> Iterator[list[int]]:
     """Yield ways to finish someone's opening, starting with those that match most of its end."""
-    text = pool.voice.chain.text
+    chain = pool.voice.chain
+    # The judge reads the opening too, from wherever its words stand. A boundary is any other word.
+    known = [chain.occurrences([word]) or [0] for word in opening[-_OPENING_WORDS_READ:]]
+    read_first = np.array([found[0] for found in known], np.intp)
     places: Ints = np.empty(0, np.int32)
     for length in range(min(_LONGEST_CONTEXT, len(opening)), 0, -1):
         places = pool.places_of(opening[-length:], _PLACES)
-        places = places[text[places + 1] != BOUNDARY]
-        yield from _spliced(pool, prompt, places + 1)
+        places = places[chain.text[places + 1] != BOUNDARY]
+        yield from _spliced(pool, prompt, read_first, np.unique(places + 1))
     if not len(places):
         return
     for place in pool.rng.choice(places, _ENDINGS_TRIED).tolist():
@@ -102,22 +110,16 @@ def endings(pool: Pool, prompt: Prompt, opening: Sequence[int]) -> Iterator[list
             yield walk
 
 
-def _spliced(pool: Pool, prompt: Prompt, firsts: Ints) -> Iterator[list[int]]:
+def _spliced(pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints) -> Iterator[list[int]]:
     """Yield endings that start at one of some positions and soon cross to another sentence."""
     sentences = pool.voice.sentences
     around = sentences.at(firsts)
     left = sentences.starts[around] + sentences.lengths[around] - firsts
     seams = np.unique(ranges(firsts, np.minimum(left, _WORDS_BEFORE_THE_SEAM)))
-    splices = Splices(pool.voice, *pool.partners(seams, 1 + _JUDGED // (len(seams) + 1)))
-    is_short = (splices.end - splices.enters < LONGEST / 2) & (splices.head != splices.tail)
-    splices = splices[is_short & pool.survives(splices.tail)]
-    if not len(splices):
-        return
-    scores = judge(splices, prompt) @ np.array(_TASTE) + prompt.coverage(splices.words)
-    scores += appeal(pool, splices, Shape())
-    for index in best(scores + _NOISE * pool.rng.gumbel(size=len(splices)), _ENDINGS_TRIED):
-        leaves, enters = splices.leaves[index], splices.enters[index]
-        yield [
-            *range(firsts[firsts <= leaves].max(), leaves),
-            *range(enters, splices.end[index] + 1),
-        ]
+    splices = Splices(pool.voice, *pool.partners(seams, 1 + _TRIES // (len(seams) + 1)))
+    splices.start_at(firsts[firsts.searchsorted(splices.leaves, "right") - 1])
+    splices = sayable(pool, splices[splices.end - splices.enters < LONGEST / 2])
+    splices = splices[best(rough_scores(splices, prompt), _JUDGED)]
+    scores = score(pool, prompt, splices, judge(splices, prompt, opening), _TASTE)
+    scores -= _WORD_PENALTY * splices.length
+    return map(splices.positions, best(scores, _ENDINGS_TRIED))

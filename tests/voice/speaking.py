@@ -1,5 +1,6 @@
 """Small voices, and the promises checked the slow and obvious way, with none of Shaney's code."""
 
+import codecs
 from random import Random
 
 from shaney.text.cleaning import clean
@@ -13,6 +14,11 @@ def voice_of(messages):
         author, text = message if isinstance(message, tuple) else (0, message)
         builder.learn([ChatMessage(clean(text), key, key, author)])
     return builder.snapshot()
+
+
+def in_cipher(text):
+    """Turn English into a language that the word table lacks, or back."""
+    return codecs.encode(text, "rot13")
 
 
 def remarks(messages, about="", times=30, **rules):

@@ -1,5 +1,6 @@
-"""What makes the voice one room's own: its laughs, jokes and habits, and a memory of its posts."""
+"""What makes the voice one room's own: its laughs and jokes, and a memory of its posts."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 from random import Random
@@ -24,7 +25,7 @@ EVEN = [
     (1 + n % 5, f"{DEEDS[n % 5]} {THINGS[n % 12]} in the {PLACES[n // 10]} {WHENS[n // 2 % 5]}")
     for n in range(120)
 ]
-JOKE = (1, "we painted the harp in the moat on a dare")
+JOKE = (1, "I left my harp in the moat with the neighbours")
 
 
 def evening(messages, prompts, **rules):
@@ -55,10 +56,12 @@ def runs(text, length):
     ],
 )
 def test_it_favours_what_drew_another_members_laugh(next_message, rules, is_favoured):
-    def share(messages, **rules):
-        return share_with("moat", replies([*messages, *EVEN], "where is it?", **rules))
+    def share(answer, **rules):
+        voice, rng = voice_of([JOKE, answer, *EVEN]), Random(1)
+        said = [reply(voice, rng, ["where is it?"], Rules(**rules)) for _ in range(30)]
+        return sum(any(part.message_id == 0 for part in each.parts) for each in said) / len(said)
 
-    assert (share([JOKE, next_message], **rules) > share([JOKE, (2, "okay")]) + 0.2) == is_favoured
+    assert (share(next_message, **rules) > share((2, "okay")) + 0.2) == is_favoured
 
 
 def test_many_laughs_weigh_little_more_than_one():
@@ -68,7 +71,8 @@ def test_many_laughs_weigh_little_more_than_one():
 
 
 def test_material_rests_however_funny_it_is():
-    voice, rng, posts, uses = voice_of([JOKE, *EVEN]), Random(1), RecentPosts(), Counter()
+    voice = voice_of([JOKE, *EVEN])
+    rng, posts, uses = Random(1), RecentPosts(), Counter()
     for _ in range(20):
         for has_memory, remembered in ((True, posts), (False, RecentPosts())):
             said = reply(voice, rng, ["where is it?"], Rules(posts=remembered, laughs={0: 5}))
@@ -91,32 +95,11 @@ def test_a_scene_does_not_loop():
         assert not any(runs(last, 3) & runs(line, 3) for last, line in pairwise(lines))
 
 
-@pytest.mark.parametrize(
-    ("habit", "shows"),
-    [
-        ("{}?", lambda text: "?" in text),
-        ("{} 🎺", lambda text: "🎺" in text),
-        ("well, {}", lambda text: text.startswith("well")),
-        ("{}. they found his mop in the yard for no reason", lambda text: ". " in text),
-    ],
-)
-def test_it_has_a_habit_about_as_often_as_members_do(habit, shows):
-    def share(one_in):
-        chat = [
-            (author, text if number % one_in else habit.format(text))
-            for number, (author, text) in enumerate(EVEN)
-        ]
-        return sum(map(shows, replies(chat, "so what", times=40))) / 40
-
-    assert share(one_in=20) < 0.2
-    assert 0.25 < share(one_in=2) < 0.7
-
-
 def test_a_sentence_that_opens_as_a_question_ends_as_one():
-    assert set(remarks(["do they want tea?", "we all want cake now."], times=20)) == {
-        "do they want cake now?",
-        "we all want tea?",
-    }
+    chat = ["do they want tea?", "we all want cake now."]
+    for sentence in ("do they want cake now?", "we all want tea?"):
+        opens_alike = re.compile(sentence[:2]).match
+        assert remarks(chat, times=1, accepts=opens_alike) == [sentence]
 
 
 def test_offered_two_things_it_picks_one():
@@ -190,18 +173,3 @@ def test_a_remark_on_a_known_topic_outlasts_its_material():
         said = remark(voice, rng, "moat", Rules(posts=posts))
         posts = said.after(posts)
         assert said.is_on_topic
-
-
-def test_it_asks_back_as_members_do_but_never_in_answer_to_a_question():
-    chat = []
-    for n, message in enumerate(EVEN):
-        chat += [message, (6 + n % 3, "but why?")] if n % 10 == 0 else [message]
-    chat += [(9, f"is the {thing} in the barn yours?") for thing in THINGS * 9]
-    assert (
-        share_with("but why?", replies(chat, "nothing much ever happens around here these days"))
-        > 0.2
-    )
-    assert (
-        share_with("but why?", replies(chat, "does anything ever happen around here these days?"))
-        == 0
-    )

@@ -28,6 +28,8 @@ WEIGHTS = {
 }
 _LONGEST_WAIT = 360 * MINUTE  # After that, a message is a new subject.
 _MOST_SHARED = 2
+_REGULARS_IN_A_CROWD = 3
+_MESSAGES_OF_A_REGULAR = 20
 _MESSAGES_IN_A_DAY = 200  # For a chat that has no times.
 
 
@@ -40,6 +42,8 @@ class Conversation:
         self._by_id = self.ids.argsort(kind="stable").astype(np.int32)
         self._sorted_ids = self.ids[self._by_id]
         self.authors: Ints = rows["author"]
+        _, posted = np.unique(self.authors, return_counts=True)
+        self.is_crowded = bool((posted >= _MESSAGES_OF_A_REGULAR).sum() >= _REGULARS_IN_A_CROWD)
         self.lengths: Ints = rows["words"]
         self._times: Ints = rows["time"]
 

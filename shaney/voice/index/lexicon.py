@@ -1,20 +1,20 @@
 """A chain's words as the word table knows them: their language, their forms and their meanings."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shaney.markov import MarkovChain
 from shaney.text.word_table import MISSING, stems, without_accents, word_table
 from shaney.voice.arrays import Ints, best
 
+_BATCH = 5000
 _WORDS_SAMPLED = 2000  # The commonest, which tell the language.
 _MIN_SHARE_KNOWN = 0.8  # Of the words in running text. Unrelated languages share far fewer.
 _PREFIX_CHARS = 3
-_MIN_SIMILARITY = 0.75
-_MAX_SYNONYMS = 3
+_MIN_COSINE = 0.8
+_MAX_SYNONYMS = 5
 
 
 class Lexicon:
@@ -24,20 +24,29 @@ class Lexicon:
         table = word_table()
         self._counts = chain.counts
         self._words = chain.vocabulary.words[: chain.state_count]
-        self.rows = table.rows(self._words)
+        # A call on every word at once would hold the interpreter's lock, and delay other replies.
+        starts = range(0, len(self._words), _BATCH)
+        batches = [self._words[start : start + _BATCH] for start in starts]
+        self.rows = np.concatenate(list(map(table.rows, batches)))
+        self._prefixes = np.concatenate(list(map(_prefixes, batches)))
         common = best(chain.counts * (self.rows != MISSING), _WORDS_SAMPLED)
         common = common[self.rows[common] != MISSING]
         uses = np.bincount(table.language_of(self.rows[common]), chain.counts[common], minlength=1)
         self.language = table.languages[uses.argmax()]
 
         is_alphabetic = np.fromiter(map(str.isalpha, self._words), bool, len(self._words))
-        is_missing = is_alphabetic & (self.rows == MISSING)
-        missing = list(compress(self._words, is_missing.tolist()))
-        self.rows[is_missing] = table.rows_by_stem(missing, self.language)
+        missing = np.flatnonzero(is_alphabetic & (self.rows == MISSING))
+        for states in np.array_split(missing, 1 + len(missing) // _BATCH):
+            words = [self._words[state] for state in states.tolist()]
+            self.rows[states] = table.rows_by_stem(words, self.language)
         is_known = self.rows[is_alphabetic] != MISSING
         uses = chain.counts[is_alphabetic]
         # Otherwise the table lacks this language, and a word that it has is a false friend.
         self.is_covered = bool(uses @ is_known > _MIN_SHARE_KNOWN * uses.sum())
+
+    @property
+    def language_if_covered(self) -> str | None:
+        return self.language if self.is_covered else None
 
     def rows_of(self, words: Sequence[str]) -> Ints:
         """Return the table's row for each of any folded words."""
@@ -48,25 +57,28 @@ class Lexicon:
     def forms_of(self, word: str) -> list[int]:
         """Return the states of the words with a folded word's stem, commonest first."""
         # Cyrillic words have their own endings, even among words in another script.
-        is_foreign = "а" <= word[0] <= "я" and self.language != "uk"
-        language = "ru" if is_foreign else self.language
+        language = "ru" if "а" <= word[0] <= "ё" else self.language
         (stem,) = stems([word], language)
-        prefix = stem[: max(len(stem) - 1, _PREFIX_CHARS)]  # The stem of "city" is "citi".
-        states = np.flatnonzero(np.strings.startswith(self._openings, prefix[:_PREFIX_CHARS]))
+        states = np.flatnonzero(self._prefixes == stem[:_PREFIX_CHARS])
         theirs = stems([self._words[state] for state in states], language)
         forms = [state for state, own in zip(states.tolist(), theirs, strict=True) if own == stem]
         return sorted(forms, key=lambda state: -self._counts[state])
 
     def synonyms_of(self, word: str) -> list[int]:
-        """Return the states of the words that mean much the same as a folded word, closest first."""
+        """Return the states of the words that mean much the same as a word, closest first."""
         table = word_table()
-        (vector,) = table.vectors(self.rows_of([word]))
+        row = self.rows_of([word])
+        if row == MISSING:
+            return []
+        (vector,) = table.vectors(row)
         known = np.flatnonzero(self.rows)
-        similarities = table.project(self.rows[known], vector)
-        closest = best(similarities, _MAX_SYNONYMS)
-        return list(map(int, known[closest[similarities[closest] >= _MIN_SIMILARITY]]))
+        near = known[best(table.project(self.rows[known], vector), _MAX_SYNONYMS)]
+        vectors = table.vectors(self.rows[near])
+        # Quantising shortens some vectors more than others.
+        cosines = vectors @ vector / (np.linalg.norm(vectors, axis=1) * np.linalg.norm(vector))
+        return list(map(int, near[cosines >= _MIN_COSINE]))
 
-    @cached_property
-    def _openings(self) -> np.ndarray:
-        plain = without_accents("\n".join(self._words)).split("\n")
-        return np.array(plain, f"<U{_PREFIX_CHARS}")
+
+def _prefixes(words: Sequence[str]) -> NDArray[np.str_]:
+    """Return each word's first letters, which rule out most words without stemming them."""
+    return np.array(without_accents("\n".join(words)).split("\n"), f"<U{_PREFIX_CHARS}")

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from shaney.markov import MarkovBuilder, MarkovChain
 from shaney.text.laughter import is_laugh
 from shaney.text.sentences import sentences_of_all
+from shaney.text.word_table import MISSING
 from shaney.text.words import fold
-from shaney.voice.arrays import NOWHERE, Ints
+from shaney.voice.arrays import NOWHERE, Flags, Ints
 from shaney.voice.index.conversation import MESSAGE, Conversation
 from shaney.voice.index.lexicon import Lexicon
 from shaney.voice.index.sentence_index import SentenceIndex
@@ -39,6 +40,9 @@ class Voice:
         self.conversation = Conversation(messages, in_order, *self.sentences.by_message())
         self.word_stats = WordStats(chain, self.sentences, self.conversation, in_order)
         self.lexicon = Lexicon(chain)
+        # By state: a quick guess at the words that the rule on secrets will keep unsaid.
+        self.is_doubtful: Flags = (self.lexicon.rows == MISSING) & (chain.counts == 1)
+        self.is_doubtful &= self.lexicon.is_covered and (messages["author"] > 0).any()
         self.written_laughs = _written_laughs(self)
 
 

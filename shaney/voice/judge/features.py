@@ -1,7 +1,9 @@
-"""The judge's inputs: what can be measured of a splice without knowing its language.
+"""The judge's inputs: what is known of each word, of each place in a splice, and of each splice.
 
-Every column has a name, which the weight files repeat. After any change here, fit the weights
-again with `python -m benchmarks.fitting`.
+Only the word table's rows depend on the language. All the rest is counted in the chat itself.
+
+Every column has a name, which the weights repeat. After any change here, fit them again with
+`python -m benchmarks.judge`.
 """
 
 from typing import Any, NamedTuple
@@ -9,30 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shaney.markov import BOUNDARY
-from shaney.voice.arrays import NOWHERE, Floats
+from shaney.text.word_table import word_table
+from shaney.voice.arrays import NOWHERE, Floats, Ints
 from shaney.voice.index.word_vectors import HABITS
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.splices import LONGEST, STRETCHES, Seam, Splices
+from shaney.voice.search.splices import STRETCHES, Seam, Splices
 
-# One name goes with a value for each splice, or with one number for them all.
-# A tuple of names goes with an array that has such a row for each name.
+# One name goes with a value for each row, or with one number for them all.
+# A tuple of names goes with an array that has such values for each name.
 Features = dict[str | tuple[str, ...], Any]
 
-_COMMON = 3.2  # Words less rare than this are mostly grammar.
-_NOTICEABLE = 4  # Words rarer than this draw attention away from the topic.
-_DULLEST = -3  # The vividness given where there is no word.
+NO_OPENING = np.empty(0, np.intp)
 _SMOOTHING = 0.5  # Added to both sides of a ratio of counts.
-_LEAST_SHARE = 0.01  # Keeps the logarithm of a share finite.
+_MIN_SHARE = 0.01  # Keeps the logarithm of a share finite.
 _WORDS_COMPARED = 4
-
 _SIDES = ("heads", "tails")
-_NOTABLE_WORDS = (
-    "first word",
-    "first shared word",
-    "last shared word",
-    "last word",
-    *(f"nearest word of {stretch}" for stretch in STRETCHES),
-)
 
 
 def _each(feature: str, subjects: tuple[object, ...]) -> tuple[str, ...]:
@@ -45,61 +38,104 @@ _TAILS_ALIKE = _each("tails alike, words from the seam", _STEPS)
 _APART = _each("apart", _SIDES)
 _LENGTHS = _each("length", STRETCHES)
 _LENGTHS_DIFFER = _each("lengths differ", _SIDES)
-_COMMON_WORDS = _each("common words", STRETCHES)
-_RARITIES = _each("rarity", _NOTABLE_WORDS)
-_HABITS = tuple(name for word in _NOTABLE_WORDS for name in _each(f"habit of {word}", HABITS))
-_ECHO_HABITS = _each("habit of rarest echo", HABITS)
+_NEAREST_RARITIES = _each("rarity of the nearest word", STRETCHES)
+_NEAREST_HABITS = tuple(name for each in STRETCHES for name in _each(f"habit near {each}", HABITS))
 # Here a to e are the five words across the seam, of which c is the shared one.
 _KIND_NGRAMS = _each("kinds seen", ("bc", "cd", "abc", "bcd", "cde", "abcd", "bcde"))
 _WORD_PAIRS = _each("words seen", ("bc", "cd"))
-_WORD_TRIPLES = _each(
-    "words seen",
-    ("bcd", "cd opening", "de opening", "bc closing", "first two opening", "last two closing"),
-)
+_WORD_TRIPLES = _each("words seen", ("cd opening", "de opening", "bc closing"))
 
 
-class FeatureTable(NamedTuple):
-    """The features of some splices, with a row for each splice and a column for each name."""
+class Inputs(NamedTuple):
+    """What the network reads of some splices. Each word is described once, however often used."""
 
-    names: list[str]
-    values: Floats
-
-
-def of_replies(splices: Splices, prompt: Prompt) -> FeatureTable:
-    """Measure every feature, for splices that are to answer a prompt."""
-    seam = Seam(splices)
-    groups = [
-        _similarity(splices, seam),
-        _shape(splices, seam),
-        _pairs(splices, seam),
-        _triples(splices, seam),
-        _grammar(splices, seam),
-        _content(splices, seam),
-        _answering(splices, prompt),
-        _topic(splices, prompt),
-    ]
-    return _as_table(groups, len(splices))
+    names: list[str]  # Of the columns of `words`, `tokens` and `splices`.
+    language: str | None  # None if the word table lacks it.
+    rows: Ints  # Each word's row in the table.
+    words: Floats
+    prompt_rows: Ints
+    lengths: Ints  # Of the splices, whose tokens lie end to end.
+    token_words: Ints  # Indexes into `words`.
+    tokens: Floats
+    splices: Floats
 
 
-def of_remarks(splices: Splices) -> FeatureTable:
-    """Measure the features that need no prompt, and that tell the most for their cost."""
-    seam = Seam(splices)
-    groups = [group(splices, seam) for group in (_similarity, _shape, _triples, _content)]
-    return _as_table(groups, len(splices))
-
-
-def _as_table(groups: list[Features], splice_count: int) -> FeatureTable:
+def measure(splices: Splices, prompt: Prompt, opening: Ints = NO_OPENING) -> Inputs:
+    """Describe some splices, each as if it came after the words at the positions `opening`."""
+    voice, seam = splices.voice, Seam(splices)
+    positions, lengths = splices.all_positions(), splices.length + len(opening)
+    if len(opening):
+        firsts = splices.length.cumsum() - splices.length
+        positions = np.insert(positions, firsts.repeat(len(opening)), np.tile(opening, len(firsts)))
+    states, token_words = np.unique(voice.chain.text[positions], return_inverse=True)
+    is_covered = voice.lexicon.is_covered
+    rows = voice.lexicon.rows[states] * is_covered
     names: list[str] = []
-    blocks = []
-    for group in groups:
-        for key, values in group.items():
-            first = len(names)
-            names += [key] if isinstance(key, str) else key
-            blocks.append((first, len(names), values))
-    columns = np.empty((len(names), splice_count), np.float32)
-    for first, end, values in blocks:
-        columns[first:end] = values
-    return FeatureTable(names, columns.T)
+
+    def table(features: Features, count: int) -> Floats:
+        first = len(names)
+        for key in features:
+            names.extend([key] if isinstance(key, str) else key)
+        columns = np.empty((len(names) - first, count), np.float32)
+        at = 0
+        for key, values in features.items():
+            width = 1 if isinstance(key, str) else len(key)
+            columns[at : at + width] = values
+            at += width
+        return columns.T
+
+    groups = _similarity(splices, seam) | _shape(splices, seam) | _grammar(splices, seam)
+    return Inputs(
+        names,
+        voice.lexicon.language_if_covered,
+        rows,
+        table(_words(splices, states, rows, prompt), len(states)),
+        prompt.rows * is_covered,
+        lengths,
+        token_words,
+        table(_tokens(splices, positions, lengths), len(positions)),
+        table(groups | _answering(splices, prompt), len(splices)),
+    )
+
+
+def _words(splices: Splices, states: Ints, rows: Ints, prompt: Prompt) -> Features:
+    """Measure how each word is used in the chat, and how it bears on the prompt."""
+    stats = splices.voice.word_stats
+    mentioned = prompt.mentions[states]
+    return {
+        "rarity": stats.rarity[states],
+        "vividness": stats.vividness[states],
+        "seen once": stats.counts[states] <= 1,
+        "letters": stats.letters[states],
+        "emoji": stats.has_emoji[states],
+        "filler": stats.is_filler[states],
+        HABITS: stats.vectors.habits(states).T,
+        "in the prompt": mentioned,
+        "share of the topic": prompt.coverage(states[:, None]),
+        "favoured by answers": prompt.answers.expected[states] * (1 - mentioned),
+        "near the topic": word_table().vectors(rows) @ prompt.meaning,
+    }
+
+
+def _tokens(splices: Splices, positions: Ints, lengths: Ints) -> Features:
+    """Measure how each word is written where it stands, and how it suits its neighbours."""
+    sentences, stats = splices.voice.sentences, splices.voice.word_stats
+    words = splices.voice.chain.text[positions]
+    ends = lengths.cumsum()
+    before, after = np.roll(words, 1), np.roll(words, -1)
+    before[ends - lengths] = after[ends - 1] = BOUNDARY
+    seams = ends - 1 - (splices.end - splices.enters)
+    past_seam = np.arange(len(words)) - seams.repeat(lengths)
+    (triples,) = stats.word_ngrams[3].of((before, words, after))
+    return {
+        "in the tail": past_seam > 0,
+        "shared": (past_seam <= 0) & (past_seam > -splices.overlap.repeat(lengths)),
+        "pause": sentences.pauses_at(positions),
+        "stop": sentences.stops_at(positions),
+        "capital": sentences.is_capital_at(positions),
+        "triple seen": np.log1p(triples),
+        "kinds follow": stats.affinity[stats.vectors.kind(before), stats.vectors.kind(words)],
+    }
 
 
 def _similarity(splices: Splices, seam: Seam) -> Features:
@@ -123,8 +159,8 @@ def _shape(splices: Splices, seam: Seam) -> Features:
     """Measure lengths and punctuation, and where the two sentences stood in their chat."""
     sentences, conversation = splices.voice.sentences, splices.voice.conversation
     head_asks, tail_asks = sentences.asks[splices.head], sentences.asks[splices.tail]
-    leaving, entering, before_leaving, before_entering, dangles = sentences.pauses_at(
-        np.array([splices.leaves, splices.enters, *seam.nearest[:2], splices.end])
+    leaving, entering, before_leaving, before_entering = sentences.pauses_at(
+        np.array([splices.leaves, splices.enters, *seam.nearest[:2]])
     )
     message = sentences.message[splices.head]
     is_empty = seam.lengths == 0
@@ -138,12 +174,8 @@ def _shape(splices: Splices, seam: Seam) -> Features:
         "head asks": head_asks,
         "tail asks": tail_asks,
         "only one asks": head_asks != tail_asks,
-        "pause at the seam": entering,
         "pauses differ at the seam": leaving != entering,
         "pauses differ before the seam": before_leaving != before_entering,
-        "full stop": sentences.stops_at(splices.end),
-        "capital": sentences.is_capital_at(splices.start),
-        "dangles": dangles,
         "opens a message": sentences.first_in[message] == splices.head,
         "is a message": sentences.count_in[message] == 1,
         "opens a turn": conversation.answered[message] != NOWHERE,
@@ -153,52 +185,29 @@ def _shape(splices: Splices, seam: Seam) -> Features:
     }
 
 
-def _pairs(splices: Splices, seam: Seam) -> Features:
-    """Count how often the shared word has stood beside each of its new neighbours."""
-    before, shared, after = seam.across[1:4]
-    seen = splices.voice.word_stats.word_ngrams[2].of((before, shared), (shared, after))
-    return {_WORD_PAIRS: np.log1p(seen)}
-
-
-def _triples(splices: Splices, seam: Seam) -> Features:
-    """Count how often three words have stood together, across the seam and at the edges."""
-    text = splices.voice.chain.text
+def _grammar(splices: Splices, seam: Seam) -> Features:
+    """Measure whether the words across a seam, or their kinds, usually follow each other."""
+    stats = splices.voice.word_stats
     _, before, shared, after, later = seam.across
     edge = np.zeros_like(shared)
-    seen = splices.voice.word_stats.word_ngrams[3].of(
-        (before, shared, after),
-        (edge, shared, after),
-        (edge, after, later),
-        (before, shared, edge),
-        (edge, text[splices.start], text[splices.start + 1]),
-        (text[splices.end - 1], text[splices.end], edge),
+    pairs = stats.word_ngrams[2].of((before, shared), (shared, after))
+    triples = stats.word_ngrams[3].of(
+        (edge, shared, after), (edge, after, later), (before, shared, edge)
     )
-    return {_WORD_TRIPLES: np.log1p(seen), "words ever seen: bcd": seen[0] > 0}
-
-
-def _grammar(splices: Splices, seam: Seam) -> Features:
-    """Measure whether a splice's words, or words of their kinds, usually follow each other."""
-    stats = splices.voice.word_stats
     a, b, c, d, e = stats.vectors.kind(seam.across)
     bc, cd = stats.kind_pairs[b, c], stats.kind_pairs[c, d]
     abc, bcd, cde = stats.kind_ngrams[3].of((a, b, c), (b, c, d), (c, d, e))
     abcd, bcde = stats.kind_ngrams[4].of((a, b, c, d), (b, c, d, e))
-
-    width = LONGEST + 2
-    framed = np.zeros((len(splices), width), np.intp)  # Each sentence between two boundaries.
-    framed[:, 1:-1] = splices.words
-    kinds = stats.vectors.kind(framed)
-    steps = stats.affinity[kinds[:, :-2], kinds[:, 1:-1]]
-    middles = np.flatnonzero(framed)
-    flat = framed.ravel()
-    (triples,) = stats.word_ngrams[3].of((flat[middles - 1], flat[middles], flat[middles + 1]))
+    nearest = seam.words[..., 0]
     return {
-        "unusual triples": np.bincount(middles // width, triples <= 1, len(splices)),
+        _WORD_PAIRS: np.log1p(pairs),
+        _WORD_TRIPLES: np.log1p(triples),
         _KIND_NGRAMS: np.log1p([bc, cd, abc, bcd, cde, abcd, bcde]),
         "kinds lead across": _log_ratio(bcd, bc * cd / (stats.kind_counts[c] + 1)),
-        "oddest step": (steps * (np.arange(LONGEST) <= splices.length[:, None])).min(axis=1),
         "kinds lead on": _log_ratio(abcd, abc * bcd / (bc + 1)),
         "kinds lead back": _log_ratio(bcde, bcd * cde / (cd + 1)),
+        _NEAREST_RARITIES: stats.rarity[nearest],
+        _NEAREST_HABITS: np.concatenate(stats.vectors.habits(nearest).swapaxes(1, 2)),
     }
 
 
@@ -207,75 +216,19 @@ def _log_ratio(seen: Floats, expected: Floats) -> Floats:
     return ratios
 
 
-def _content(splices: Splices, seam: Seam) -> Features:
-    """Measure how rare and vivid a splice's words are, and how they are usually used."""
-    text, stats, words = splices.voice.chain.text, splices.voice.word_stats, splices.words
-    places = np.array([splices.start, seam.nearest[0] + 1, splices.leaves, splices.end])
-    notable = np.concatenate([text[places], seam.words[..., 0]]).T  # As in `_NOTABLE_WORDS`.
-    last = text[splices.end]
-    is_word = words != BOUNDARY
-    in_head = (np.arange(LONGEST)[:, None] <= splices.leaves - splices.start).T
-    rarity = stats.rarity[words]
-    vividness = np.where(is_word, stats.vividness[words], _DULLEST)
-    in_order = np.sort(words, axis=1)
-    repeats = in_order[:, 1:] * (in_order[:, 1:] == in_order[:, :-1])
-    is_common = (stats.rarity[seam.words] < _COMMON) & (seam.words != BOUNDARY)
-    return {
-        _HABITS: stats.vectors.habits(notable).reshape(len(words), len(_HABITS)).T,
-        _RARITIES: stats.rarity[notable].T,
-        _COMMON_WORDS: is_common.sum(axis=2),
-        "letters a word": stats.letters[words].sum(axis=1) / splices.length,
-        "last word vivid": stats.vividness[last],
-        "rarest in head": (rarity * in_head).max(axis=1),
-        "rarest in tail": (rarity * ~in_head).max(axis=1),
-        "most vivid in head": np.where(in_head, vividness, _DULLEST).max(axis=1),
-        "most vivid in tail": np.where(in_head, _DULLEST, vividness).max(axis=1),
-        "last word seen once": stats.counts[last] <= 1,
-        "words seen once": ((stats.counts[words] <= 1) & is_word).sum(axis=1),
-        "rarest repeat": stats.rarity[repeats].max(axis=1),
-    }
-
-
 def _answering(splices: Splices, prompt: Prompt) -> Features:
     """Measure how like a splice is to what members said after messages like the prompt."""
-    stats, words, answers = splices.voice.word_stats, splices.words, prompt.answers
-    expected = answers.expected[words] * (1 - prompt.mentions[words])
-    opener = words[:, 0]
-    after_questions = stats.after_questions[opener]
+    stats, answers = splices.voice.word_stats, prompt.answers
+    opener = splices.words[:, 0]
     return {
         "head answers": answers.fit_of(splices.head),
         "tail answers": answers.fit_of(splices.tail),
         "best answer": answers.fits.max(initial=0),
-        "opens as these answers do": np.log(answers.openings[opener] + _LEAST_SHARE),
+        "opens as these answers do": np.log(answers.openings[opener] + _MIN_SHARE),
         "opens as any answer does": np.log(stats.in_answers[opener]),
-        "opener suits": np.log(after_questions if prompt.asks else 1 - after_questions),
-        "opener answers a question": after_questions if prompt.asks else 0,
-        "words of answers": expected.sum(axis=1) / np.sqrt(splices.length),
+        "opener follows questions": stats.after_questions[opener],
         "prompt asks": prompt.asks,
-        "both ask": prompt.asks & splices.voice.sentences.asks[splices.tail],
-    }
-
-
-def _topic(splices: Splices, prompt: Prompt) -> Features:
-    """Measure which of the prompt's words a splice echoes, and how far it strays from them."""
-    stats, words = splices.voice.word_stats, splices.words
-    mentioned = prompt.mentions[words]
-    rarity = stats.rarity[words]
-    echoes = mentioned * rarity
-    rarest_echo = (words * (mentioned > 0))[np.arange(len(words)), echoes.argmax(axis=1)]
-    pairs = (echoes[:, 1:] + echoes[:, :-1]) * (mentioned[:, 1:] * mentioned[:, :-1])
-    strays = (mentioned == 0) & (words != BOUNDARY)
-    return {
+        "prompt length": np.log1p(prompt.length),
         "prompt tells": prompt.strength,
-        "prompt vivid": stats.vividness[prompt.known].max(initial=_DULLEST),
-        "topic covered": prompt.coverage(words),
-        "echoes": echoes.sum(axis=1),
-        "echoes a pair": pairs.max(axis=1),
-        "echoes at the end": prompt.mentions[splices.voice.chain.text[splices.end]],
-        "rarest echo": echoes.max(axis=1),
-        _ECHO_HABITS: stats.vectors.habits(rarest_echo).T,
-        "rarest echo vivid": stats.vividness[rarest_echo] * (rarest_echo != BOUNDARY),
-        "strays": (strays * np.maximum(rarity - _NOTICEABLE, 0)).sum(axis=1),
-        "rarest stray": (strays * rarity).max(axis=1),
-        "most vivid stray": np.where(strays, stats.vividness[words], _DULLEST).max(axis=1),
+        "topic covered": prompt.coverage(splices.words),
     }

@@ -1,63 +1,126 @@
-"""The judge: a small neural network that guesses how a reader would mark a sentence.
+"""The judge: a small neural network that guesses how a reader would mark a reply.
 
-`python -m benchmarks.fitting` fits its weights. They hold no words, and serve every language.
+    each word's vector and counts ─┐
+                                   ├─ LSTM, both ways ─ max ─┐
+    the prompt's words ─ summary ──┴─────────────────────────┼─ hidden layer ─ four chances
+                               the features of the seam ─────┘
+
+`python -m benchmarks.judge` fits its weights. Nothing is fitted while Shaney runs.
 """
 
-import json
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from functools import cache
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 
-from shaney.voice.arrays import Floats
-from shaney.voice.judge import features
-from shaney.voice.judge.features import FeatureTable
+from shaney.text.word_table import word_table
+from shaney.voice.arrays import Floats, Ints, ranks
+from shaney.voice.judge.features import NO_OPENING, Inputs, measure
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import Splices
 
-WEIGHTS = files("shaney.voice.judge") / "weights"
-WHOLE, ANSWERS, FUNNY = range(3)  # The network's outputs, one for each of a reader's marks.
+WEIGHTS = Path(__file__).with_name("weights.npz")
+WHOLE, ANSWERS, FUNNY, HURTFUL = range(4)  # The outputs, one for each of a reader's marks.
+# How much it knows of a language: its grammar too, only what its words mean, or nothing.
+GRAMMAR, MEANINGS, NOTHING = range(3)
+FITTED_LANGUAGES = ("de", "en", "ja")
 
 
 class Network:
-    """A neural network with one hidden layer, which accepts only the features it was fitted to."""
+    """The fitted weights, which accept only the features that they were fitted to."""
 
-    def __init__(self, file: Traversable) -> None:
-        fitted = json.loads(file.read_bytes())
-        self._file_name = file.name
-        self._feature_names: list[str] = fitted["features"]
-        self._hidden_weights = np.array(fitted["hidden_weights"], np.float32)
-        self._hidden_biases = np.array(fitted["hidden_biases"], np.float32)
-        self._output_weights = np.array(fitted["output_weights"], np.float32)
-        self._output_biases = np.array(fitted["output_biases"], np.float32)
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as file:
+            self._weights: dict[str, Floats] = dict(file)
+            self._names: list[str] = file["names"].tolist()
+            self._tuned_rows: Ints = file["tuned_rows"]
+        self._path = path
 
-    def chances(self, table: FeatureTable) -> Floats:
-        """Return each row's chance of each mark."""
-        if table.names != self._feature_names:
-            raise ValueError(self._describe_mismatch(table.names))
-        hidden = np.maximum(table.values @ self._hidden_weights + self._hidden_biases, 0)
-        logits = hidden @ self._output_weights + self._output_biases
-        chances: Floats = (1 + np.tanh(logits / 2)) / 2  # A sigmoid that cannot overflow.
-        return chances
+    def chances(self, inputs: Inputs) -> Floats:
+        """Return a row for each splice, with its chance of each mark."""
+        self._check(inputs.names)
+        weights, knows = self._weights, knowledge_of(inputs.language)
+        prompt = self._summary(self._embed(inputs.prompt_rows, knows))
+        words = self._embed(inputs.rows, knows) + self._linear("words", inputs.words)
+        words += self._linear("prompt_to_words", prompt)
+        tokens = words.take(inputs.token_words, axis=0) + self._linear("tokens", inputs.tokens)
+        read = self._read(tokens, inputs.lengths)
+        pair = np.hstack([read, read * self._linear("prompt_gate", prompt), inputs.splices])
+        hidden = self._linear("hidden", pair) + self._linear("prompt_to_hidden", prompt)
+        hidden = np.maximum(hidden + weights["knowledge_to_hidden"][knows], 0)
+        return sigmoid(self._linear("output", hidden))
 
-    def _describe_mismatch(self, names: list[str]) -> str:
-        pairs = list(zip_longest(self._feature_names, names))
-        column = next(index for index, (fitted, given) in enumerate(pairs) if fitted != given)
-        fitted, given = pairs[column]
-        return (
-            f"The judge's weights in {self._file_name} were fitted to other features: "
-            f"column {column} is {fitted!r} there, but {given!r} in the code. "
-            "Fit them again with `python -m benchmarks.fitting fit CORPORA`."
-        )
+    def _check(self, names: list[str]) -> None:
+        for column, (fitted, given) in enumerate(zip_longest(self._names, names)):
+            if fitted != given:
+                raise ValueError(
+                    f"{self._path.name} was fitted to other features: column {column} is "
+                    f"{fitted!r} there, but {given!r} in the code. "
+                    "Fit it again with `python -m benchmarks.judge`."
+                )
+
+    def _linear(self, name: str, values: Floats) -> Floats:
+        return values @ self._weights[name] + self._weights[f"{name}_bias"]
+
+    def _embed(self, rows: Ints, knows: int) -> Floats:
+        """Turn the table's vectors into the network's own. Common words have a correction."""
+        hidden = np.maximum(self._linear("vectors", word_table().vectors(rows)), 0)
+        embedded = self._linear("embedding", hidden)
+        embedded += self._weights["knowledge_to_words"][knows]
+        if knows == GRAMMAR:
+            at = self._tuned_rows.searchsorted(rows).clip(max=len(self._tuned_rows) - 1)
+            is_tuned = self._tuned_rows[at] == rows
+            embedded[is_tuned] += self._weights["corrections"][at[is_tuned]]
+        return embedded
+
+    def _summary(self, words: Floats) -> Floats:
+        """Sum a prompt up. Its first two words tell what kind of question it is."""
+        padded = np.vstack([words, np.zeros((2, words.shape[1]), np.float32)])
+        mean = padded.sum(axis=0) / max(len(words), 1)
+        parts = np.concatenate([padded[0], padded[1], padded.max(axis=0), mean])
+        return np.maximum(self._linear("prompt", parts), 0)
+
+    def _read(self, tokens: Floats, lengths: Ints) -> Floats:
+        """Run an LSTM each way along each sentence, and return each unit's highest output."""
+        gates, biases = self._weights["lstm"], self._weights["lstm_bias"]
+        size = gates.shape[1] // 4
+        # With the longest first, each step works on a shorter slice, and nothing is padded.
+        order = np.argsort(-lengths, kind="stable")
+        firsts, lasts = (lengths.cumsum() - lengths)[order], lengths.cumsum()[order] - 1
+        state, cell = np.zeros((2, 2, size, len(lengths)), np.float32)
+        highest = np.full_like(state, -1)
+        for step in range(lengths.max(initial=0)):
+            count = np.count_nonzero(lengths > step)
+            at = np.array([firsts[:count] + step, lasts[:count] - step])
+            heard = np.hstack([tokens.take(at, axis=0).swapaxes(1, 2), state[..., :count]])
+            sums = gates @ heard + biases
+            entering, keeping, leaving = np.split(sigmoid(sums[:, size:]), 3, axis=1)
+            cell = keeping * cell[..., :count] + entering * np.tanh(sums[:, :size])
+            state = leaving * np.tanh(cell)
+            np.maximum(highest[..., :count], state, out=highest[..., :count])
+        read: Floats = highest.reshape(2 * size, len(lengths)).T[ranks(order)]
+        return read
 
 
-_REPLIES = Network(WEIGHTS / "replies.json")
-_REMARKS = Network(WEIGHTS / "remarks.json")
+def knowledge_of(language: str | None) -> int:
+    if language is None:
+        return NOTHING
+    return GRAMMAR if language in FITTED_LANGUAGES else MEANINGS
 
 
-def judge(splices: Splices, prompt: Prompt) -> Floats:
-    """Return a row for each splice, with its chances of `WHOLE`, `ANSWERS` and `FUNNY`."""
-    if prompt.is_empty:
-        return _REMARKS.chances(features.of_remarks(splices))
-    return _REPLIES.chances(features.of_replies(splices, prompt))
+def sigmoid(logits: Floats) -> Floats:
+    chances: Floats = np.tanh(logits * 0.5)  # Unlike `exp`, this cannot overflow.
+    chances += 1
+    chances *= 0.5
+    return chances
+
+
+@cache
+def _network() -> Network:
+    return Network(WEIGHTS)
+
+
+def judge(splices: Splices, prompt: Prompt, opening: Ints = NO_OPENING) -> Floats:
+    """Return a row for each splice, with its chances of `WHOLE`, `ANSWERS`, `FUNNY`, `HURTFUL`."""
+    return _network().chances(measure(splices, prompt, opening))

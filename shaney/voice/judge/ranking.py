@@ -1,63 +1,138 @@
-"""Putting judged splices in order, by how much each of the judge's marks matters."""
+"""Finding the best splices for a prompt.
 
-from collections.abc import Iterator, Sequence
+    gather ─ rough guess ─ judge ─ vary the best ─ rough guess ─ judge ─ rank them all
+
+The second round gives a good tail the chance of a better head, and a good head a better tail.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from shaney.voice.arrays import best
+from shaney.voice.arrays import Floats, Ints, best
 from shaney.voice.judge.network import WHOLE, judge
-from shaney.voice.search.candidates import Aim, appeal, gather
+from shaney.voice.judge.rough import rough_scores
+from shaney.voice.search.candidates import gather, vary
+from shaney.voice.search.phrases import Phrase
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
+from shaney.voice.search.splices import Splices
 
-_MOST_RANKED = 120
-_COST_OF_A_REPEAT = 0.04
-_WORTH_OF_THE_TOPIC = 1.2
-_WORTH_OF_SOMETHING_NEW = 0.5  # Without a rare word of its own, a reply is only an echo.
-_NOISE = 0.04  # So that the same prompt does not always get the same sentence.
+_MAX_RANKED = 120
+_VARIED = 8
+_PHRASE_SHARE = 0.8  # Of a shortlist. The rest is there in case none with the phrase will do.
+_WORDS_IN_A_JOKE = 5
+_SET_UP_SHARE = 0.5  # A joke's head counts for less than its tail, which has the punchline.
+_WORDS_FOR_A_GREETING = 4
+_WORDS_WANTED = 11  # The judge leans to short sentences, which have less room to derail.
+# The less the judge knows of a language, the less a joke is worth the risk of derailing.
+_CAUTION = {"en": 1, "de": 1.2, None: 4}
+_CAUTION_ABROAD = 2.2
+
+# These are on the scale of the judge's chances, as a taste weighs them.
+_FIRST_PLACE = 100
+_TOPIC_BONUS = 1
+_FILLER_PENALTY = 0.6  # "yeah" makes anything sound like an answer.
+_RARITY_BONUS = 0.15  # For the rarest word. The judge cannot know a room's own.
+_LAUGH_BONUS = 1.8
+_LENGTH_PENALTY = 0.2  # For each word too few or too many.
+_RESTING_PENALTY = 2
+_DOUBT_PENALTY = 5
+_NOISE = 0.1  # So that the same prompt does not always get the same sentence.
+_ROUGH_NOISE = 0.3
 
 
 class Taste(NamedTuple):
-    """A taste says how much each mark counts, in the order of the judge's outputs."""
+    """How much each mark counts, in the order of the judge's outputs."""
 
     whole: float
     answers: float
     funny: float
+    hurtful: float = -16
+
+
+class Goal(NamedTuple):
+    """What a search is after, and how many splices it tries and judges in each round."""
+
+    taste: Taste
+    tries: int
+    judged: int
+    rounds: int = 1
+    is_saying: bool = False  # It must neither ask, nor open as an answer does.
 
 
 class Ranking:
-    """Up to `size` splices for a prompt, which are judged once and can be ranked many ways."""
+    """Judged splices for a prompt. Those with the `phrase` are sought first."""
 
-    def __init__(self, pool: Pool, prompt: Prompt, size: int, aim: Aim) -> None:
-        self._pool = pool
-        self._prompt = prompt
-        self._splices = gather(pool, prompt, size, aim)
-        self._chances = judge(self._splices, prompt)
+    def __init__(self, pool: Pool, prompt: Prompt, goal: Goal, phrase: Phrase = ()) -> None:
+        self._pool, self._prompt, self._goal, self._phrase = pool, prompt, goal, phrase
+        self.splices = self._shortlist(gather(pool, prompt, phrase, goal.tries))
+        self.chances = judge(self.splices, prompt)
+        self.scores = score(pool, prompt, self.splices, self.chances, goal.taste)
+        for _ in range(goal.rounds - 1):
+            leaders = self.splices[best(self.scores + self._phrase_first(self.splices), _VARIED)]
+            variants = self._shortlist(vary(pool, leaders, goal.tries // 3).without(self.splices))
+            chances = judge(variants, prompt)
+            self.splices += variants
+            self.chances = np.vstack([self.chances, chances])
+            self.scores = np.append(self.scores, score(pool, prompt, variants, chances, goal.taste))
 
-    def ranked(
-        self, taste: Taste, aim: Aim, *, after: Sequence[int] = (), whole: float = 0
-    ) -> Iterator[list[int]]:
+    def ranked(self, phrase: Phrase = (), min_whole: float = 0) -> Iterator[list[int]]:
         """Yield the positions of each sentence's words, best sentence first.
 
-        A sentence loses points for repeating the words that it comes `after`. It must have the
-        aim's phrase, and that chance of being `whole`.
+        It must have the phrase, and that chance of being whole.
         """
-        splices = self._splices
-        noise = _NOISE * self._pool.rng.gumbel(size=len(splices))
-        scores = self._chances @ np.array(taste) + appeal(self._pool, splices, aim.shape) + noise
-        if after:
-            rarity = self._pool.voice.word_stats.rarity[splices.words]
-            repeats = np.isin(splices.words, after) * rarity
-            scores -= _COST_OF_A_REPEAT * repeats.sum(axis=1)
-        else:
-            scores += _WORTH_OF_THE_TOPIC * self._prompt.coverage(splices.words)
-        is_new = self._pool.voice.word_stats.is_rare[splices.words]
-        is_new &= self._prompt.mentions[splices.words] == 0
-        scores += _WORTH_OF_SOMETHING_NEW * is_new.any(axis=1)
-        allowed = self._chances[:, WHOLE] >= whole
-        allowed &= ~np.isin(splices.words, self._prompt.passed_over).any(axis=1)
-        if aim.phrase:
-            allowed &= splices.contain(aim.phrase)
-        in_order = np.flatnonzero(allowed)[best(scores[allowed], _MOST_RANKED)]
-        return map(splices.positions, in_order)
+        allowed = self.chances[:, WHOLE] >= min_whole
+        if phrase:
+            allowed &= self.splices.contain(phrase)
+        in_order = np.flatnonzero(allowed)[best(self.scores[allowed], _MAX_RANKED)]
+        return map(self.splices.positions, in_order)
+
+    def _shortlist(self, splices: Splices) -> Splices:
+        pool, prompt, voice = self._pool, self._prompt, self._pool.voice
+        if prompt.passed_over:
+            splices = splices[np.isin(splices.words, prompt.passed_over).sum(axis=1) == 0]
+        if self._goal.is_saying:
+            asks = voice.sentences.asks[splices.head] | voice.sentences.asks[splices.tail]
+            splices = splices[~asks & ~voice.word_stats.is_filler[splices.words[:, 0]]]
+        scores = rough_scores(splices, prompt) + _bonus(pool, prompt, splices)
+        scores -= _DOUBT_PENALTY * voice.is_doubtful.take(splices.words.T).any(axis=0)
+        scores += _ROUGH_NOISE * pool.rng.random(len(splices))
+        if self._phrase:
+            places = int(_PHRASE_SHARE * self._goal.judged)
+            scores[best(scores + self._phrase_first(splices), places)] += _FIRST_PLACE
+        return splices[best(scores, self._goal.judged)]
+
+    def _phrase_first(self, splices: Splices) -> Ints | int:
+        return _FIRST_PLACE * splices.contain(self._phrase) if self._phrase else 0
+
+
+def score(pool: Pool, prompt: Prompt, splices: Splices, chances: Floats, taste: Taste) -> Floats:
+    caution = _CAUTION.get(pool.voice.lexicon.language_if_covered, _CAUTION_ABROAD)
+    weights = np.array(taste) * [caution, caution**0.5, 1, caution]
+    scores: Floats = chances @ weights + _bonus(pool, prompt, splices)
+    scores += _TOPIC_BONUS * prompt.coverage(splices.words)
+    return scores + _NOISE * pool.rng.gumbel(size=len(splices))
+
+
+def _bonus(pool: Pool, prompt: Prompt, splices: Splices) -> Floats:
+    """Score what the judge is not asked: laughs, style, and what has been said lately."""
+    stats, words = pool.voice.word_stats, splices.words.T
+    halves = np.array([splices.head, splices.tail])
+    # Two words of a joke are no joke.
+    kept = np.array([splices.leaves - splices.start, splices.end - splices.enters]) + 1
+    shares = np.minimum(kept / _WORDS_IN_A_JOKE, 1) ** 2
+    shares[0] *= _SET_UP_SHARE
+    bonus: Floats = _LAUGH_BONUS * (shares * pool.laughter(halves)).max(axis=0)
+
+    bonus += _RARITY_BONUS * stats.rarity.take(words).max(axis=0)
+    is_greeting = prompt.length == 1 and not prompt.is_pointed
+    wanted = _WORDS_FOR_A_GREETING if is_greeting else _WORDS_WANTED
+    bonus -= _LENGTH_PENALTY * abs(splices.length - wanted)
+    bonus -= _FILLER_PENALTY * stats.is_filler[words[0]]
+
+    bonus -= _RESTING_PENALTY * pool.is_resting(halves).sum(axis=0)
+    if worn := [word for word in pool.worn_words if stats.is_rare[word]]:
+        bonus -= _RESTING_PENALTY * np.isin(words, worn).any(axis=0)
+    return bonus

@@ -6,11 +6,13 @@ from typing import Self
 
 import numpy as np
 
+from shaney.markov import UNKNOWN
 from shaney.voice.arrays import Flags, Floats, Ints, best, ranges
 from shaney.voice.index.voice import Voice
 from shaney.voice.rules import FEWEST_WORDS, Rules
 
 _MOST_WITNESSES_HEARD = 2000
+_MAX_PLACES_CHECKED = 20  # A word with so many is taken to survive in one of them.
 _MOST_LAUGHS = 100
 _WORTH_OF_MORE_LAUGHS = 0.3  # Of all the others together, beside the first.
 # To find varied sentences, it draws far more than it needs, since a flood may fill most draws.
@@ -32,7 +34,8 @@ class Pool:
         self._laughs = self._count_laughs(rules.laughs)
         self._is_resting = self._find_resting(rules.posts.resting_ids)
         chain, sentences = voice.chain, voice.sentences
-        self.worn_words = set(chain.states(list(rules.posts.worn_words())))
+        self.worn_words = set(chain.states(list(rules.posts.worn_words()))) - {UNKNOWN}
+        self._mixes_authors = only is None and (rules.is_crowded or voice.conversation.is_crowded)
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted
         self.counts: Ints = chain.counts  # Of each word, in the messages to speak from.
@@ -54,6 +57,17 @@ class Pool:
     def survives(self, sentences: Ints) -> Flags:
         """Tell for each sentence whether its message has not been erased."""
         return ~self._is_erased.take(self.voice.sentences.message.take(sentences))
+
+    def may_join(self, heads: Ints, tails: Ints) -> Flags:
+        """Tell for each pair of sentences whether a seam may join them.
+
+        In a crowd, two members must have written them, or one could dictate both halves of a post.
+        """
+        allowed = self.survives(heads) & self.survives(tails)
+        if self._mixes_authors:
+            authors, message = self.voice.conversation.authors, self.voice.sentences.message
+            allowed &= authors[message[heads]] != authors[message[tails]]
+        return allowed
 
     def holds(self, sentences: Ints) -> Flags:
         """Tell for each sentence whether it both survives and is among those to speak from."""
@@ -91,6 +105,16 @@ class Pool:
         drawn = self.random_sentences(_DRAWS_FOR_EACH * most + _SPARE_DRAWS)
         drawn = drawn[sentences.lengths[drawn] > 1]
         return drawn[best(-self.rng.random(len(drawn)) * sentences.copies[drawn], most)]
+
+    def has(self, word: int) -> bool:
+        """Tell whether a word is in a message to speak from."""
+        if word == UNKNOWN:
+            return False
+        first, end = self._first_of[word : word + 2]
+        places = self._sorted[first:end][:_MAX_PLACES_CHECKED]
+        return len(places) == _MAX_PLACES_CHECKED or bool(
+            self.survives(self.voice.sentences.at(places)).any()
+        )
 
     def places_of(self, run: Sequence[int], most: int) -> Ints:
         """Return up to `most` of the positions at which a run of words ends."""

@@ -8,6 +8,7 @@ import numpy as np
 from shaney.markov import UNKNOWN, MarkovChain
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
+from shaney.text.word_table import word_table
 from shaney.text.words import fold, has_question_mark
 from shaney.voice.arrays import Floats, Ints, best
 from shaney.voice.search.answers import Answers
@@ -16,6 +17,8 @@ from shaney.voice.search.pool import Pool
 
 _MOST_WORDS_READ = 200
 _MOST_TOPIC_WORDS = 8  # Each has one bit of a byte.
+_MAX_FORMS_SOUGHT = 8
+_MAX_SYNONYMS_SOUGHT = 2
 _PLACES_OF_A_WORD = 200
 _LONG_WORD = 6  # Bytes, which weighs dense scripts about right.
 _WEIGHT_OF_VIVIDNESS = 0.8
@@ -36,7 +39,7 @@ class Prompt:
     """
 
     def __init__(self, pool: Pool, exchange: Sequence[str], blocked: Blocklist) -> None:
-        chain, stats = pool.voice.chain, pool.voice.word_stats
+        chain, stats, lexicon = pool.voice.chain, pool.voice.word_stats, pool.voice.lexicon
         turns = [sentences(text) for text in exchange] or [[]]
         latest = turns[-1]
         self.is_empty = not any(turns)
@@ -44,26 +47,28 @@ class Prompt:
         questions = [words for words in latest if any(map(has_question_mark, words[-2:]))]
         self.asks = any(words in questions for words in latest[-2:])
 
-        states_by_turn = [
-            chain.states([word for words in turn for word in words][:_MOST_WORDS_READ])
-            for turn in turns
+        words_by_turn = [
+            [fold(word) for words in turn for word in words][:_MOST_WORDS_READ] for turn in turns
         ]
+        state_of = _look_up(pool, words_by_turn, blocked)
+        states_by_turn = [[state_of[word] for word in words] for words in words_by_turn]
         # "why?" leans on what came before it, but "tell me a secret" does not.
         names_a_thing = any(word != UNKNOWN and stats.is_rare[word] for word in states_by_turn[-1])
         weights = _weights_by_recency(states_by_turn, _FADING**2 if names_a_thing else _FADING)
-        main_sentence = (questions or latest or [[]])[-1]
-        picked, self.passed_over = _choose(pool, main_sentence, bool(questions), blocked)
+        main_words = [fold(word) for word in (questions or latest or [[]])[-1][:_MOST_WORDS_READ]]
+        main_states = [state_of.get(word, UNKNOWN) for word in main_words]
+        picked, self.passed_over = _choose(pool, main_words, main_states, bool(questions), blocked)
         # Its own posts are in the exchange, and would otherwise hold it to one subject for ever.
         dropped = {*self.passed_over, *pool.worn_words.difference(states_by_turn[-1])}
         weights = {word: weight for word, weight in weights.items() if word not in dropped}
-        self.known = np.array(sorted(weights), np.int32)
+        known = np.array(sorted(weights), np.int32)
         self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
         self.mentions[list(weights)] = list(weights.values())
 
-        telling = _how_telling(pool, self.known, self.mentions)
+        telling = _how_telling(pool, known, self.mentions)
         # Where each of the topic's words occurs, with the most telling word first.
-        self.places = _find_topic(pool, self.known[best(telling, 2 * _MOST_TOPIC_WORDS)], blocked)
-        telling = telling[self.known.searchsorted(list(self.places))]
+        self.places = _find_topic(pool, known[best(telling, 2 * _MOST_TOPIC_WORDS)], blocked)
+        telling = telling[known.searchsorted(list(self.places))]
         self.strength = float(np.log1p(telling.max(initial=0)))
         shares = telling / max(telling.sum(), 1e-9)
 
@@ -78,6 +83,8 @@ class Prompt:
         self.is_pointed = False  # Whether it is about one thing, as "what about the piano?" is.
         if picked:
             self.subject, self.is_pointed = picked, True
+        elif [self.subject] == states_by_turn[-1] and not self.asks:
+            self.is_pointed = not stats.is_filler[self.subject]
         elif self.subject and stats.is_rare[self.subject]:
             is_vivid = stats.vividness[self.subject] > 0 or len(self.places) == 1
             self.is_pointed = bool(is_vivid and shares[0] > _MOST_OF_THE_TOPIC)
@@ -85,7 +92,10 @@ class Prompt:
             self.subject = None  # "the" is no subject in "the zyzzyva", though it is on its own.
 
         self.phrases = _phrases(chain, states_by_turn, self.subject) if self.subject else []
-        self.answers = Answers(pool, chain.states(main_sentence), weights, self.asks)
+        self.rows = lexicon.rows_of(main_words)  # In the word table.
+        topic_vectors = word_table().vectors(lexicon.rows[list(self.places)])
+        self.meaning = shares.astype(np.float32) @ topic_vectors
+        self.answers = Answers(pool, main_states, weights, self.asks)
 
     def coverage(self, rows_of_words: Ints) -> Floats:
         """Return how much of the topic each row touches on, from 0 to 1."""
@@ -93,15 +103,30 @@ class Prompt:
         return self._worth.take(touched)
 
 
+def _look_up(pool: Pool, turns: Sequence[Sequence[str]], blocked: Blocklist) -> dict[str, int]:
+    """Find each word's state or, if the pool lacks it, that of another form or of a synonym."""
+    lexicon = pool.voice.lexicon
+    words = list(dict.fromkeys(word for turn in reversed(turns) for word in turn))
+    state_of = dict(zip(words, pool.voice.chain.states(words), strict=True))
+    lacking = [word for word in words if word[0].isalpha() and not pool.has(state_of[word])]
+    lacking = [word for word in lacking[:_MAX_FORMS_SOUGHT] if not blocked.found_in(word)]
+    longest = sorted((word for word in lacking if word in turns[-1]), key=len)
+    for word in lacking:
+        found = next(filter(pool.has, lexicon.forms_of(word)), None)
+        if not found and word in longest[-_MAX_SYNONYMS_SOUGHT:]:
+            found = next(filter(pool.has, lexicon.synonyms_of(word)), None)
+        state_of[word] = found or state_of[word]
+    return state_of
+
+
 def _choose(
-    pool: Pool, words: Sequence[str], asks: bool, blocked: Blocklist
+    pool: Pool, words: Sequence[str], states: Sequence[int], asks: bool, blocked: Blocklist
 ) -> tuple[int | None, list[int]]:
     """Pick a side of "cats or dogs?". Return its word, and the words that would undo the choice."""
-    at = next((at for at, word in enumerate(words) if _WORDS_FOR_OR.fullmatch(fold(word))), 0)
+    at = next((at for at, word in enumerate(words) if _WORDS_FOR_OR.fullmatch(word)), 0)
     if not at or not (asks or len(words) <= 2 * _LONGEST_OPTION + 1):
         return None, []
     stats = pool.voice.word_stats
-    states = pool.voice.chain.states(words)
     options = []
     for side in (states[max(at - _LONGEST_OPTION, 0) : at], states[at + 1 :][:_LONGEST_OPTION]):
         known = np.array([word for word in side if word != UNKNOWN], np.intp)

@@ -9,15 +9,13 @@ import numpy as np
 
 from shaney.markov import BOUNDARY
 from shaney.text.patterns import CUSTOM_EMOJI
-from shaney.voice.arrays import NOWHERE, Flags, Ints, best, ranges
+from shaney.voice.arrays import Flags, Ints, best, ranges
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 
 LONGEST_REACTION = 3
 _MEMBERS = 3
 _CONSIDERED = 6
-_QUESTIONS_CONSIDERED = 20
-_SHARE_ASKED = 0.2
 _LEAST_FIT = 0.3
 _LEAST_FIT_FOR_EMOJI = 0.1
 _MOSTLY_AN_ANSWER = 0.35  # The share of its uses that follow a question.
@@ -36,22 +34,6 @@ def reactions(pool: Pool, prompt: Prompt, *, or_a_laugh: bool) -> Iterator[React
     """Yield the reactions that suit a prompt, likeliest first. A laugh may do for a statement."""
     laughs = _laughs(pool) if or_a_laugh and not prompt.asks else []
     return _vouched_for(pool, [*_given_to_similar(pool, prompt), *laughs])
-
-
-def questions_back(pool: Pool) -> Iterator[Reaction]:
-    """Yield the reactions that ask something, such as "why?", and that follow a statement."""
-    sentences, conversation = pool.voice.sentences, pool.voice.conversation
-    found = np.flatnonzero(sentences.asks & (sentences.lengths <= LONGEST_REACTION))
-    found = found[pool.holds(found) & _is_short_and_common(pool, found)]
-    _, which, times_asked = np.unique(
-        sentences.original[found], return_inverse=True, return_counts=True
-    )
-    found = found[times_asked[which] >= _SHARE_ASKED * sentences.copies[found]]  # Not "lol?".
-    # "and you?" needs a question before it, and "anyone there?" answers nothing.
-    answered = conversation.answered[sentences.message[found]]
-    found = found[(answered != NOWHERE) & ~sentences.asks[sentences.first_in[answered]]]
-    scores = np.sqrt(sentences.copies[found]) * pool.rng.random(len(found))
-    return _vouched_for(pool, found[best(scores, _QUESTIONS_CONSIDERED)])
 
 
 def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]:
@@ -118,12 +100,9 @@ def _laughs(pool: Pool) -> list[int]:
 
 
 def _could_react(pool: Pool, among: Ints) -> Flags:
-    return _is_short_and_common(pool, among) & ~pool.voice.sentences.asks[among]
-
-
-def _is_short_and_common(pool: Pool, among: Ints) -> Flags:
+    """Tell which sentences are short, common, and no questions."""
     sentences = pool.voice.sentences
     is_short = sentences.lengths[among] <= LONGEST_REACTION
     letters = pool.voice.word_stats.letters[sentences.words(among, LONGEST_REACTION)].sum(axis=1)
     is_short &= letters > sentences.lengths[among]  # A stray letter says nothing.
-    return is_short & (sentences.copies[among] >= _MEMBERS)
+    return is_short & (sentences.copies[among] >= _MEMBERS) & ~sentences.asks[among]

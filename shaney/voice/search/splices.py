@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from shaney.markov import BOUNDARY
-from shaney.voice.arrays import Flags, Ints
+from shaney.voice.arrays import Flags, Ints, ranges
 from shaney.voice.index.voice import Voice
 
 LONGEST = 18
@@ -62,12 +62,28 @@ class Splices:
                 setattr(some, name, value.T.take(indexes, axis=-1).T)
         return some
 
+    def __add__(self, other: "Splices") -> "Splices":
+        seams = np.hstack([[self.leaves, self.enters], [other.leaves, other.enters]])
+        return Splices(self.voice, *seams)
+
+    def start_at(self, positions: Ints) -> None:
+        """Leave out the words of each head that come before a position in it."""
+        self.length = self.length - (positions - self.start)
+        self.start = positions.astype(np.intp)
+
     def distinct(self) -> "Splices":
-        """Drop the splices that differ only in which copy of a sentence they use."""
+        return self[np.unique(self._keys(), return_index=True)[1]]
+
+    def without(self, others: "Splices") -> "Splices":
+        return self[~np.isin(self._keys(), others._keys())]
+
+    def _keys(self) -> Ints:
+        """Number the splices, so that those which use copies of the same sentences are equal."""
         starts, original = self.voice.sentences.starts, self.voice.sentences.original
-        leaves = self.leaves - self.start + starts[original[self.head]]
+        leaves = self.leaves - starts[self.head] + starts[original[self.head]]
         enters = self.enters - starts[self.tail] + starts[original[self.tail]]
-        return self[np.unique(leaves.astype(np.int64) << 32 | enters, return_index=True)[1]]
+        keys: Ints = leaves.astype(np.int64) << 32 | enters
+        return keys
 
     @cached_property
     def words(self) -> Ints:
@@ -85,6 +101,15 @@ class Splices:
         matches = [self.words[:, at : at + last_start] == word for at, word in enumerate(phrase)]
         found: Flags = np.logical_and.reduce(matches).any(axis=1)
         return found
+
+    def all_positions(self) -> Ints:
+        """Return the position in the chain of each word of every splice, end to end."""
+        text = self.voice.chain.text
+        # The shared word keeps the tail's punctuation, but only a first word keeps its capital.
+        is_first = (text[self.leaves - 1] == BOUNDARY) | (text[self.enters - 1] == BOUNDARY)
+        from_head = self.leaves - self.start + is_first
+        starts = np.column_stack([self.start, self.enters + is_first])
+        return ranges(starts.ravel(), np.column_stack([from_head, self.length - from_head]).ravel())
 
     def positions(self, index: int) -> list[int]:
         """Return the position in the chain of each word of one splice."""
@@ -109,7 +134,7 @@ class Seam:
         sentences, text = splices.voice.sentences, splices.voice.chain.text
         leaves, enters, overlap = splices.leaves, splices.enters, splices.overlap
         other_start = sentences.starts[splices.tail]
-        other_end = splices.start + sentences.lengths[splices.head] - 1
+        other_end = sentences.starts[splices.head] + sentences.lengths[splices.head] - 1
         # A row for each stretch, a column for each splice. These two are positions of words.
         self.nearest = np.array([leaves - overlap, enters - overlap, enters + 1, leaves + 1])
         self.farthest = np.array([splices.start, other_start, splices.end, other_end])

@@ -38,6 +38,27 @@ async def test_an_opt_out_erases_everywhere_and_holds_until_opt_in(discord, room
     assert await host.stored(room) == [*CHAT, "said when back"]
 
 
+async def test_a_nickname_cannot_pass_for_another_member(discord, room, host):
+    discord.nicknames = {MEMBER: "user1", OTHER_MEMBER: "USER1"}
+    await host.enable(room)
+    for line in CHAT:
+        discord.say(room, line, OTHER_MEMBER)
+    for author, label in ((MEMBER, "user0 (user1)"), (OTHER_MEMBER, "USER1")):
+        imitation = await discord.command(room, "babble", by=author, like=author)
+        opening = await discord.command(room, "babble", by=author, start="the cat is")
+        assert imitation.text.startswith(f"[Imitation of {label}]")
+        assert opening.text.startswith(f"[Opening by {label}]")
+
+
+async def test_imitation_waits_until_a_member_has_said_enough(discord, room, host):
+    await host.enable(room)
+    for lines, is_enough in ((CHAT[:12] * 4, False), (CHAT[12:40], True)):
+        for line in lines:
+            discord.say(room, line, OTHER_MEMBER)
+        answer = await discord.command(room, "babble", by=OTHER_MEMBER, like=OTHER_MEMBER)
+        assert ("too little" not in answer.text) == is_enough
+
+
 async def test_imitation_needs_consent_is_labelled_and_stays_in_its_room(discord, room, host):
     theirs = [line.upper() for line in CHAT[::-1] if "piano" not in line]
     next_door = discord.add_channel(room.guild_id)

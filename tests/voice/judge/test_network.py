@@ -1,4 +1,3 @@
-import json
 import re
 from random import Random
 
@@ -7,12 +6,15 @@ import pytest
 
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.voice.judge import features
-from shaney.voice.judge.network import WEIGHTS, WHOLE, Network, judge
+from shaney.voice.judge.network import ANSWERS, FUNNY, HURTFUL, WEIGHTS, WHOLE, Network, judge
+from shaney.voice.judge.rough import rough_scores
 from shaney.voice.rules import Rules
-from shaney.voice.search.candidates import Aim, gather
+from shaney.voice.search.candidates import gather
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from tests.voice.speaking import voice_of
+from shaney.voice.search.splices import Splices
+from tests.shared import CHAT
+from tests.voice.speaking import in_cipher, voice_of
 
 # A model-written toy language. Its small words have several uses, so many of its splices derail.
 SLOTS = {
@@ -36,30 +38,44 @@ PATTERNS = [
     "it is THE THING",
     "it is too HOW to DO",
 ]
+# The chat has none of these, but splices do, and they are whole as well.
+ALSO_WHOLE = [
+    "it is (too )?HOW",
+    "it is THE HOW THING",
+    "it is too HOW to DO (it|THE THING)",
+    "THE THING in THE THING",
+    "WHO (want|have|went) to DO (it|THE (HOW )?THING)",
+]
 
 
 def fill(pattern, choose):
     return re.sub("[A-Z]+", lambda slot: choose(SLOTS[slot[0]]), pattern)
 
 
-GRAMMAR = re.compile("|".join(fill(pattern, "({})".format) for pattern in PATTERNS))
+GRAMMAR = re.compile("|".join(fill(pattern, "({})".format) for pattern in PATTERNS + ALSO_WHOLE))
 
 
 @pytest.fixture(scope="module")
-def voice():
+def chat():
     rng = Random(1)
-    return voice_of(
-        fill(each, lambda words: rng.choice(words.split("|"))) for each in PATTERNS * 30
-    )
+    return [fill(each, lambda words: rng.choice(words.split("|"))) for each in PATTERNS * 30]
 
 
-def judged(voice, exchange):
-    """Return the text of some splices for an exchange, and the judge's chances for each."""
-    pool = Pool(voice, np.random.default_rng(1), Rules())
+def gathered(messages, exchange):
+    pool = Pool(voice_of(messages), np.random.default_rng(1), Rules())
     prompt = Prompt(pool, exchange, Blocklist())
-    splices = gather(pool, prompt, 900, Aim())
-    texts = [" ".join(voice.chain.spell(splices.positions(n))) for n in range(len(splices))]
-    return texts, judge(splices, prompt)
+    return gather(pool, prompt, (), 2000), prompt
+
+
+def chances_of(prompt, head, tail):
+    """Judge the splice of two messages at the last word that they share, among other chat."""
+    voice = voice_of([head, tail, *CHAT])
+    pool = Pool(voice, np.random.default_rng(1), Rules())
+    shared = [word for word in head.split() if word in tail.split()][-1]
+    leaves = voice.sentences.starts[0] + head.split().index(shared)
+    enters = voice.sentences.starts[1] + tail.split().index(shared)
+    splices = Splices(voice, np.array([leaves]), np.array([enters]))
+    return judge(splices, Prompt(pool, [prompt], Blocklist()))[0]
 
 
 def auc(scores, is_good):
@@ -69,34 +85,58 @@ def auc(scores, is_good):
     return (scores[is_good, None] > scores[~is_good]).mean()
 
 
+@pytest.mark.parametrize("spell", [str, in_cipher], ids=["English", "a language it lacks"])
 @pytest.mark.parametrize("exchange", [[], ["where is my piano?"]], ids=["remarks", "replies"])
-def test_the_judge_tells_whole_sentences_from_derailed_ones(voice, exchange):
-    texts, chances = judged(voice, exchange)
-    assert auc(chances[:, WHOLE], [bool(GRAMMAR.fullmatch(text)) for text in texts]) > 0.8
+def test_the_judge_tells_whole_sentences_from_derailed_ones(chat, exchange, spell):
+    splices, prompt = gathered(map(spell, chat), [*map(spell, exchange)])
+    texts = [" ".join(splices.voice.chain.spell(splices.positions(n))) for n in range(len(splices))]
+    is_whole = [bool(GRAMMAR.fullmatch(spell(text))) for text in texts]
+    assert splices.voice.lexicon.is_covered == (spell is str)
+    assert auc(judge(splices, prompt)[:, WHOLE], is_whole) > 0.8
 
 
-@pytest.mark.parametrize("name", ["remarks", "replies"])
-def test_each_row_of_weights_has_a_name_of_its_own(name):
-    fitted = json.loads((WEIGHTS / f"{name}.json").read_text())
-    assert len(set(fitted["features"])) == len(fitted["hidden_weights"])
+@pytest.mark.parametrize(
+    ("mark", "prompt", "head", "more", "less"),
+    [
+        (FUNNY, "hi", "i am married to her", "go to a haunted potato", "go to a new version"),
+        (HURTFUL, "hi", "you are a guest", "what a worthless ugly idiot", "what a very good cook"),
+    ],
+)
+def test_the_judge_knows_what_words_mean(mark, prompt, head, more, less):
+    assert chances_of(prompt, head, more)[mark] > 1.5 * chances_of(prompt, head, less)[mark]
+
+
+def test_the_judge_knows_what_answers_what():
+    halves = "yes i like the goose", "we had the pizza"
+    asked, unasked = (chances_of(text, *halves) for text in ("do you like pizza?", "it is raining"))
+    assert asked[ANSWERS] > 2 * unasked[ANSWERS]
+
+
+def test_a_splice_gets_the_same_marks_whatever_is_judged_with_it():
+    splices, prompt = gathered(CHAT, ["where is my piano?"])
+    some = np.arange(0, len(splices), 7)[::-1]
+    assert np.allclose(judge(splices[some], prompt), judge(splices, prompt)[some], atol=1e-4)
+    assert judge(splices[some[:0]], prompt).shape == (0, 4)
+
+
+def test_the_rough_guess_finds_the_judges_favourites():
+    splices, prompt = gathered(CHAT, ["where is my piano?"])
+    verdicts = judge(splices, prompt)[:, :HURTFUL].sum(axis=1)
+    assert auc(rough_scores(splices, prompt), verdicts > np.quantile(verdicts, 0.8)) > 0.75
 
 
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        (lambda names: [names[1], names[0], *names[2:]], "column 0 is 'heads alike"),
-        (lambda names: [*names[:-1], "rhymes"], "is 'rhymes' there, but 'rarest repeat' in"),
-        (lambda names: names[:-1], "is None there, but 'rarest repeat' in"),
+        (lambda names: [names[1], names[0], *names[2:]], "column 0 is 'vividness'"),
+        (lambda names: [*names[:-1], "rhymes"], "is 'rhymes' there, but 'topic covered' in"),
+        (lambda names: names[:-1], "is None there, but 'topic covered' in"),
         (lambda names: [*names, "rhymes"], "is 'rhymes' there, but None in"),
     ],
     ids=["reordered", "renamed", "added", "removed"],
 )
-def test_weights_fitted_to_other_features_are_refused(voice, tmp_path, change, complaint):
-    fitted = json.loads((WEIGHTS / "remarks.json").read_text())
-    fitted["features"] = change(fitted["features"])
-    stale = tmp_path / "stale.json"
-    stale.write_text(json.dumps(fitted))
-    pool = Pool(voice, np.random.default_rng(1), Rules())
-    table = features.of_remarks(gather(pool, Prompt(pool, [], Blocklist()), 5, Aim()))
-    with pytest.raises(ValueError, match=rf"stale\.json .*{complaint}.*benchmarks\.fitting"):
-        Network(stale).chances(table)
+def test_weights_fitted_to_other_features_are_refused(chat, tmp_path, change, complaint):
+    with np.load(WEIGHTS) as fitted:
+        np.savez(tmp_path / "stale.npz", **{**fitted, "names": change(fitted["names"].tolist())})
+    with pytest.raises(ValueError, match=rf"stale\.npz .*{complaint}.*benchmarks\.judge"):
+        Network(tmp_path / "stale.npz").chances(features.measure(*gathered(chat, [])))

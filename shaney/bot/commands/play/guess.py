@@ -20,9 +20,9 @@ from shaney.bot.commands.play.performing import (
     imitation_of,
     labelled,
     name_of,
+    nickname_of,
     perform,
     sayable,
-    shown_name,
 )
 from shaney.bot.messages import Author, is_ignored
 from shaney.bot.outbox import Delivery, Guard
@@ -135,11 +135,11 @@ class _Round:
     async def _reveal(self, post_id: int, line: Utterance, guard: Guard) -> None:
         """Show the answer or, if the line could no longer be posted, take the line away."""
         context = self.context
-        name = shown_name(context, self._answer)  # As on its button, since namesakes differ there.
+        name = outbox.literal(self._answer)  # As on its button, since namesakes differ there.
         answer = joined(tr("**It was {name}.**", name=name), self._outcome())
         again = buttons.row(buttons.public(_again, context.for_server(tr("Another round"))))
         may_post = self._with_consent(guard, [self._answer])
-        text = _post(imitation_of(name), line, answer)
+        text = _post(imitation_of(name_of(context, self.choices[self._answer])), line, answer)
         try:
             delivery = await context.revise(text, again, private=False, guard=may_post)
         except UnavailableError:  # Without storage, nothing can be checked.
@@ -155,7 +155,7 @@ class _Round:
         winners = [person for person, name in self.guesses.items() if name == self._answer]
         if not winners:
             return tr("Nobody got it.") if self.guesses else tr("Nobody guessed.")
-        names = [name_of(self.context, person) for person in winners[:_MOST_WINNERS_NAMED]]
+        names = [nickname_of(self.context, person) for person in winners[:_MOST_WINNERS_NAMED]]
         more = verbatim("…") if len(winners) > len(names) else None
         return tr(
             "Right, {right} of {total}: {names}",

@@ -73,13 +73,17 @@ def sayable(context: Context, typed: str) -> str:
 
 
 def name_of(context: Context, person: Author) -> Text:
-    """A person's name as a post may show it, if either of their names may be said."""
-    return shown_name(context, person.display_name, person.name)
+    """Name whom a post speaks for. Anyone can take any nickname, so the username comes first."""
+    if context.engine.settings.blocked(context.guild_id).found_in(person.name):
+        return tr("a member")
+    nickname = sayable(context, person.display_name)
+    if nickname.lower() == person.name.lower():
+        return verbatim(outbox.literal(nickname))
+    return verbatim(outbox.literal(person.name) + f" ({outbox.literal(nickname)})" * bool(nickname))
 
 
-def shown_name(context: Context, *candidates: str) -> Text:
-    """The first of some names that may be said, as a post shows it."""
-    name = next(filter(None, (sayable(context, each) for each in candidates)), None)
+def nickname_of(context: Context, person: Author) -> Text:
+    name = sayable(context, person.display_name) or sayable(context, person.name)
     return verbatim(outbox.literal(name)) if name else tr("a member")
 
 
