@@ -127,7 +127,7 @@ async def _talk_beside(discord, folder, chat, big, small, settings):
         growing, grown = await mentions(seconds=40), await mentions(seconds=100)
         status = (await discord.command(big, "shaney status")).text
         yield "window", re.search(r"newest ([\d,]+ words)", status)[1]
-        with_posters = await _peak_while_drawing(discord, big, bot)
+        with_posters, unmapped = await _peak_while_drawing(discord, big, bot)
         talking.cancel()
         yield "3,000,000 stored: start-up, first mention", f"{bot.start_up:.1f} s, {first:.2f} s"
         for when, replies in {"the first 40 s": growing, "the next 100 s": grown}.items():
@@ -139,6 +139,7 @@ async def _talk_beside(discord, folder, chat, big, small, settings):
         yield "longest stall of the event loop", f"{max(stalls) * 1000:.0f} ms"
         yield "peak memory", f"{megabytes(bot):.0f} MB"
         yield "the same while it draws posters, with their renderer", f"{with_posters:.0f} MB"
+        yield "the same, less the files that the system can drop from memory", f"{unmapped:.0f} MB"
         yield (
             "written to disk",
             f"{psutil.Process(bot.child.pid).io_counters().write_bytes / 1e6:.0f} MB",
@@ -152,7 +153,7 @@ async def _peak_while_drawing(discord, room, bot):
         for _ in range(20):
             await discord.command(room, "poster")
 
-    drawing, peak = asyncio.create_task(draw()), 0
+    drawing, peak, unmapped = asyncio.create_task(draw()), 0, 0
     while not drawing.done():
         with suppress(psutil.Error):
             parent = psutil.Process(bot.child.pid)
@@ -160,9 +161,10 @@ async def _peak_while_drawing(discord, room, bot):
             renderers = [each for each in parent.children() if each.cmdline() != parent.cmdline()]
             own = sum(each.memory_full_info().uss for each in renderers) / 1e6
             peak = max(peak, megabytes(bot, "VmRSS") + own)
+            unmapped = max(unmapped, megabytes(bot, "RssAnon") + own)
         await asyncio.sleep(0.01)
     await drawing
-    return peak
+    return peak, unmapped
 
 
 async def neighbours(discord, folder, chat, texts):

@@ -24,9 +24,7 @@ from shaney.voice.walks import endings, plain_walks, walks_through
 REPLY = Goal(Taste(whole=8.5, answers=8, funny=7.5), tries=5000, judged=150, rounds=2)
 REMARK = REPLY._replace(taste=Taste(whole=6, answers=0, funny=6))
 _REMARK_ON_NOTHING = Goal(REMARK.taste, tries=1500, judged=60)
-_MOTTO = Goal(
-    Taste(whole=7, answers=0, funny=6), tries=12_000, judged=400, rounds=2, is_saying=True
-)
+_MOTTO = Goal(Taste(whole=7, answers=0, funny=6), tries=6000, judged=200, rounds=4, is_saying=True)
 _SAFE = 0.75  # The least chance of being whole.
 _FAIRLY_SAFE = 0.5
 _ANSWERS_MEASURED = 10

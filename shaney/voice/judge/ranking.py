@@ -49,7 +49,7 @@ class Taste(NamedTuple):
     whole: float
     answers: float
     funny: float
-    hurtful: float = -16
+    hurtful: float = -32
 
 
 class Goal(NamedTuple):
