@@ -50,7 +50,7 @@ LETTERS = "abcdefgh"
 BLOCKS_PER_SHEET = 170
 SPLICES_PER_LABELLED_BLOCK = 12
 ONE_HELD_OUT_IN = 25
-SCORED = {"English": sampling.ENGLISH, "German": ["chitchat.de"], "Japanese": sampling.JAPANESE}
+SCORED = {"English": sampling.ENGLISH, "Japanese": sampling.JAPANESE}
 
 
 def translate(options):

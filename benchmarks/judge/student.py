@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, dropout, norma
 
 from benchmarks.sheets import MARKS
 from shaney.text.word_table import word_table
-from shaney.voice.judge.network import FUNNY, GRAMMAR, MEANINGS, NOTHING, knowledge_of
+from shaney.voice.judge.network import FUNNY, GRAMMAR, HURTFUL, MEANINGS, NOTHING, knowledge_of
 
 WIDTH = 64  # Of a word, and of the LSTM.
 HIDDEN = 128
@@ -27,22 +27,34 @@ TRANSLATED_INTO = ("de", "de", "es", "fr", "pt", "ru")
 WORDS_TO_TRANSLATE_INTO = 12_000
 MIN_SIMILARITY_OF_A_TRANSLATION = 0.5
 GLOOM = "bad worst hate sad depressed stupid failure dead useless lonely pain enemy"
-GLOOMY_COSINES = (0.55, 0.75)  # From not at all to wholly.
 GLOOM_DISCOUNT = 0.35
+CRUDE = "fuck shit asshole pussy dick sex idiot bitch kill racist rape criminal"
+CHANCE_THAT_CRUDE_HURTS = 0.1
+LIKE_COSINES = (0.55, 0.75)  # From not at all to wholly.
 
 
-def less_gloom(inputs, marks):
-    """Discount gloomy jokes. Readers laugh at one such line, but tire of an evening of them."""
-    table = word_table()
-    words, gloomy = (
-        normalize(torch.from_numpy(table.vectors(rows)))
-        for rows in (inputs.rows, table.rows(GLOOM.split()))
-    )
-    gloom = np.interp((words @ gloomy.T).amax(dim=1), GLOOMY_COSINES, (0, 1))
-    firsts = inputs.lengths.cumsum() - inputs.lengths
+def sweetened(inputs, marks):
+    """Lean some marks against gloom and crudeness, to which a judge of jokes is drawn.
+
+    Readers laugh at one gloomy line, but tire of an evening of them. And the corpora are too
+    polite to show how often a crude one hurts.
+    """
     marks = marks.copy()
-    marks[:, FUNNY] *= 1 - GLOOM_DISCOUNT * np.maximum.reduceat(gloom[inputs.token_words], firsts)
+    marks[:, FUNNY] *= 1 - GLOOM_DISCOUNT * has_a_word_like(inputs, GLOOM)
+    crude = CHANCE_THAT_CRUDE_HURTS * has_a_word_like(inputs, CRUDE)
+    marks[:, HURTFUL] = np.maximum(marks[:, HURTFUL], crude)
     return marks
+
+
+def has_a_word_like(inputs, examples):
+    table = word_table()
+    words, others = (
+        normalize(torch.from_numpy(table.vectors(rows)))
+        for rows in (inputs.rows, table.rows(examples.split()))
+    )
+    likeness = np.interp((words @ others.T).amax(dim=1), LIKE_COSINES, (0, 1))
+    firsts = inputs.lengths.cumsum() - inputs.lengths
+    return np.maximum.reduceat(likeness[inputs.token_words], firsts)
 
 
 def translations(rows):
@@ -162,7 +174,7 @@ class Student(nn.Module):
 
     def fit(self, examples, epochs):
         """Fit to pairs of `Inputs` and their marks."""
-        examples = [(inputs, less_gloom(inputs, marks)) for inputs, marks in examples]
+        examples = [(inputs, sweetened(inputs, marks)) for inputs, marks in examples]
         examples += [each for each in examples if each[0].language != "en"] * REPEATS_IF_NOT_ENGLISH
         per_step = int(SPLICES_PER_STEP / np.mean([len(marks) for _, marks in examples]))
         starts = range(0, len(examples), per_step)
