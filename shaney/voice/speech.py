@@ -65,6 +65,8 @@ def reply(
         return draft.finish()
 
     sought = phrases or [draw_running_joke(pool), ()]
+    if phrases and prompt.mentions[prompt.subject] < 1:
+        sought = [*phrases, ()]  # A subject from earlier turns is not worth repeating itself for.
     ranking = Ranking(pool, prompt, REPLY, sought[0])
 
     def add_sentence(min_whole: float) -> bool:
