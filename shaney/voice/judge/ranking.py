@@ -27,8 +27,9 @@ _SET_UP_SHARE = 0.5  # A joke's head counts for less than its tail, which has th
 _WORDS_FOR_A_GREETING = 4
 _WORDS_WANTED = 11  # The judge leans to short sentences, which have less room to derail.
 # The less the judge knows of a language, the less a joke is worth the risk of derailing.
-_CAUTION = {"en": 1, "de": 1.2, None: 4}
-_CAUTION_ABROAD = 2.2
+# These scale a taste, mark by mark. None stands for a language that the word table lacks.
+_CAUTION = {"en": (1, 1, 1, 1), "de": (1.2, 1.1, 1, 1.2), None: (4, 4, 1, 8)}
+_CAUTION_ABROAD = (2.2, 1.5, 1, 2.2)
 
 # These are on the scale of the judge's chances, as a taste weighs them.
 _FIRST_PLACE = 100
@@ -110,8 +111,7 @@ class Ranking:
 
 def score(pool: Pool, prompt: Prompt, splices: Splices, chances: Floats, taste: Taste) -> Floats:
     caution = _CAUTION.get(pool.voice.lexicon.language_if_covered, _CAUTION_ABROAD)
-    weights = np.array(taste) * [caution, caution**0.5, 1, caution]
-    scores: Floats = chances @ weights + _bonus(pool, prompt, splices)
+    scores: Floats = chances @ np.multiply(taste, caution) + _bonus(pool, prompt, splices)
     scores += _TOPIC_BONUS * prompt.coverage(splices.words)
     return scores + _NOISE * pool.rng.gumbel(size=len(splices))
 
