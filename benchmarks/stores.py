@@ -41,5 +41,5 @@ def fill(folder, discord, sizes, chat, authors=997, **settings):
                 )
                 for key, text in zip(range(first, first + (size << 30), 2**30), chat, strict=False)
             )
-            while batch := list(islice(rows, gate.LARGEST_BATCH)):
+            while batch := list(islice(rows, gate.MAX_BATCH)):
                 store.write(gate.admit, batch, asked=True)

@@ -21,7 +21,7 @@ ENV_FILE = Path(".env")
 TOML_FILE = Path("config/shaney.toml")
 _QUOTED = re.compile(r"""\A\s*(["'])(.*)\1\s*\Z""")
 _TYPO_SIMILARITY = 0.92  # A variable this like a setting's name is taken for a misspelling of it.
-_LONGEST_NAME_SHOWN = 40
+_MAX_NAME_SHOWN_LENGTH = 40
 
 Seconds = Annotated[float, Field(ge=0, le=366 * 24 * 3600)]
 
@@ -165,4 +165,4 @@ def _unknown(name: str, source: str, known: list[str]) -> ShaneyError:
     in_same_case = name.upper() if known[0].isupper() else name.lower()
     close = get_close_matches(in_same_case, known, n=1)
     advice = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(known)}."
-    return ShaneyError(f"{name[:_LONGEST_NAME_SHOWN]!r} in {source} is not a setting. {advice}")
+    return ShaneyError(f"{name[:_MAX_NAME_SHOWN_LENGTH]!r} in {source} is not a setting. {advice}")

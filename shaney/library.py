@@ -27,7 +27,7 @@ from shaney.voice import (
     reply,
 )
 
-LONGEST_PROMPT = 4000  # Characters, as on Discord.
+MAX_PROMPT_CHARS = 4000  # Characters, as on Discord.
 _TEXTS_PER_BATCH = 2000
 # A snapshot takes time in proportion to the voice, so a large voice's may lag a little.
 _WORDS_PER_MESSAGE_OF_LAG = 100_000
@@ -82,7 +82,7 @@ class Shaney:
 
     def reply(self, text: str) -> str | None:
         """Answer a message, without learning it. Returns None while it knows too little."""
-        prompt = clean(_checked(text)[:LONGEST_PROMPT])
+        prompt = clean(_checked(text)[:MAX_PROMPT_CHARS])
         # An answer may not echo its prompt, so learning the prompt itself calls for no snapshot.
         self._catch_up(prompt, apart_from=prompt)
         said = self._answer([prompt])

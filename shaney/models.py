@@ -15,7 +15,7 @@ Mode = Literal["both", "listen", "talk"]
 Language = str  # A code, such as "de".
 
 UNKNOWN_TIME = 0
-LONGEST_TENURE_KEPT = 7 * DAY
+MAX_TENURE_KEPT = 7 * DAY
 FIRST_MADE_UP_ID = 2**62  # For files without ids. Discord's own stay below it until 2049.
 
 

@@ -100,7 +100,7 @@ def _store_old_messages(discord, store, thread, author, size):
 
     sessions, discord.gateway.sessions = discord.gateway.sessions, {}  # They are history.
     messages = map(old_message, range(size))
-    while batch := list(islice(messages, gate.LARGEST_BATCH)):
+    while batch := list(islice(messages, gate.MAX_BATCH)):
         store.write(gate.admit, batch, asked=True)
     discord.gateway.sessions = sessions
 

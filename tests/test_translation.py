@@ -15,8 +15,8 @@ from shaney.wording import skipped_counts
 from tests import catalogues
 
 each_language = pytest.mark.parametrize("language", languages()[1:])
-_LONGEST_DESCRIPTION = 100
-_LONGEST_LABEL = 80
+_MAX_DESCRIPTION = 100
+_MAX_LABEL_LENGTH = 80
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +63,9 @@ def test_a_catalogue_keeps_placeholders_and_commands(language):
 def test_a_catalogue_fits_discords_limits(language, template):
     for english, translated in pairs(language):
         if english in template and catalogues.DESCRIPTION in template[english].auto_comments:
-            assert len(translated) <= _LONGEST_DESCRIPTION, translated
+            assert len(translated) <= _MAX_DESCRIPTION, translated
         # So labels fit their buttons, and the parts of an answer still fit together.
-        assert len(translated) <= max(_LONGEST_LABEL, 1.6 * len(english)), translated
+        assert len(translated) <= max(_MAX_LABEL_LENGTH, 1.6 * len(english)), translated
 
 
 def test_plurals_numbers_and_lists_are_the_languages_own():

@@ -1,7 +1,7 @@
 import asyncio
 import time
 
-_LONGEST_PAUSE = 0.03  # Looking often would take the processor from the work that is awaited.
+_MAX_PAUSE = 0.03  # Looking often would take the processor from the work that is awaited.
 
 
 async def until(condition, seconds=20, pause=0.003):
@@ -10,5 +10,5 @@ async def until(condition, seconds=20, pause=0.003):
     while not (value := condition()):
         waited = time.monotonic() - began
         assert waited < seconds, "it never happened"
-        await asyncio.sleep(max(pause, min(waited / 10, _LONGEST_PAUSE)))
+        await asyncio.sleep(max(pause, min(waited / 10, _MAX_PAUSE)))
     return value

@@ -50,7 +50,7 @@ _REGISTRATION_REMEDIES = {  # By Discord's error code.
     50001: "Allow Guild Install with the applications.commands scope, on the Installation page.",
     50240: "Switch off Activities in the application's settings, and delete its Entry Point.",
 }
-_LONGEST_QUOTE = 300
+_MAX_QUOTE_LENGTH = 300
 _SECONDS_FOR_A_HANDSHAKE = 20
 _FREE_STARTS = 50
 _STARTS_IN_RESERVE = 20  # For fresh logins while it runs.
@@ -137,7 +137,7 @@ def explaining_registration() -> Iterator[None]:
     except discord.HTTPException as error:
         unknown = "Upgrade Shaney, and report this if it goes on."
         remedy = _REGISTRATION_REMEDIES.get(error.code) or _remedy(error.status, unknown)
-        words = textwrap.shorten(error.text, _LONGEST_QUOTE)
+        words = textwrap.shorten(error.text, _MAX_QUOTE_LENGTH)
         raise ShaneyError(f"{outbox.describe(error)} It said {words!r}. {remedy}") from None
     except outbox.NETWORK_ERRORS as error:
         raise UnavailableError(explain(error)) from None

@@ -7,7 +7,7 @@ import discord
 
 from shaney.clock import time_of, to_time
 from shaney.engine import Engine
-from shaney.models import LONGEST_TENURE_KEPT, Identity, Message, Place
+from shaney.models import MAX_TENURE_KEPT, Identity, Message, Place
 from shaney.text.calling import asks_for_help, without_name
 from shaney.text.cleaning import clean
 from shaney.text.laughter import is_laughing_emoji
@@ -81,7 +81,7 @@ def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
     is_learned = not (message.message_snapshots or (is_addressed and asks_for_help(text)))
     time = time_of(message.id)
     joined = joined_at(message.author)
-    is_recent = joined is not None and time - joined < LONGEST_TENURE_KEPT
+    is_recent = joined is not None and time - joined < MAX_TENURE_KEPT
     return Message(
         id=message.id,
         guild_id=place.guild_id,

@@ -17,7 +17,7 @@ from shaney.engine import Engine
 from shaney.text.cleaning import clean
 
 _MENTION = re.compile(r"<@!?([0-9]{1,19})>")
-_MOST_NAMES = 3  # In one prompt. Each may cost a request.
+_MAX_NAMES = 3  # In one prompt. Each may cost a request.
 _LETTERS_IN_AN_UNKNOWN_WORD = 10
 
 
@@ -43,7 +43,7 @@ async def fetch_mentioned(engine: Engine, guild: discord.Guild, text: str) -> li
 
 def _mentioned_ids(engine: Engine, text: str) -> list[int]:
     ids = dict.fromkeys(map(int, _MENTION.findall(text)))
-    return [user_id for user_id in ids if user_id != engine.settings.bot_id][:_MOST_NAMES]
+    return [user_id for user_id in ids if user_id != engine.settings.bot_id][:_MAX_NAMES]
 
 
 async def _topic_for(engine: Engine, person: Author) -> str:

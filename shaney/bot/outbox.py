@@ -21,7 +21,7 @@ from shaney.translation import Text, tr
 T = TypeVar("T")
 Guard = Callable[[], Awaitable[bool]]
 
-LONGEST = 2000
+MAX_SPLICE_WORDS = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 UNKNOWN_MESSAGE = 10008  # One of Discord's error codes.
 
@@ -96,7 +96,9 @@ async def deliver(
     """Send text with one of discord.py's methods, and report a failure rather than raise it."""
 
     async def send_text() -> int | None:
-        sent = await send(content=text[:LONGEST], allowed_mentions=discord.AllowedMentions.none())
+        sent = await send(
+            content=text[:MAX_SPLICE_WORDS], allowed_mentions=discord.AllowedMentions.none()
+        )
         is_response = isinstance(sent, discord.InteractionCallbackResponse)
         post_id: int | None = sent.message_id if is_response else sent.id
         return post_id

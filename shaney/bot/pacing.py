@@ -22,12 +22,12 @@ _TIMER_JITTER = 0.1
 
 
 class RateLimit:
-    """Allows something at most `most` times in any `seconds`, for each key."""
+    """Allows something at most `limit` times in any `seconds`, for each key."""
 
     def __init__(
-        self, most: int, seconds: float, clock: Callable[[], float] = time.monotonic
+        self, limit: int, seconds: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._most = most
+        self._limit = limit
         self._seconds = seconds
         self._clock = clock
         self._uses: OrderedDict[Hashable, deque[float]] = OrderedDict()
@@ -35,7 +35,7 @@ class RateLimit:
     def wait(self, key: Hashable) -> float:
         """How many seconds are left until the next time is allowed."""
         uses = self._uses.get(key, deque())
-        if len(uses) < self._most:
+        if len(uses) < self._limit:
             return 0
         return max(uses[0] + self._seconds - self._clock(), 0)
 
@@ -44,7 +44,7 @@ class RateLimit:
         now = self._clock()
         while self._uses and next(iter(self._uses.values()))[-1] <= now - self._seconds:
             self._uses.popitem(last=False)
-        self._uses.setdefault(key, deque(maxlen=self._most)).append(now)
+        self._uses.setdefault(key, deque(maxlen=self._limit)).append(now)
         self._uses.move_to_end(key)
 
     def allows(self, key: Hashable) -> bool:

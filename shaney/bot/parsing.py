@@ -24,7 +24,7 @@ _ABOUT_SERVERS = ("READY", "GUILD_", "CHANNEL_")
 _CHANNEL_DEFAULTS = {"name": "", "position": 0, "bitrate": 0, "user_limit": 0}
 _UNUSED_SERVER_FIELDS = ("stickers", "stage_instances", "guild_scheduled_events")
 _SECONDS_BEFORE_A_SECOND_LOGIN = 60
-_MOST_SECONDS_BEFORE_A_LOGIN = 6 * 3600
+_MAX_SECONDS_BEFORE_A_LOGIN = 6 * 3600
 
 
 class EventGuard:
@@ -48,7 +48,7 @@ class EventGuard:
         """Return a longer wait before each fresh login, as too many cost the bot its token."""
         seconds = self._seconds_before_login
         doubled = max(2 * seconds, _SECONDS_BEFORE_A_SECOND_LOGIN)
-        self._seconds_before_login = min(doubled, _MOST_SECONDS_BEFORE_A_LOGIN)
+        self._seconds_before_login = min(doubled, _MAX_SECONDS_BEFORE_A_LOGIN)
         log.warning("Shard %d will log in afresh in %d s.", self._client.shard_id, seconds)
         return seconds
 

@@ -39,7 +39,7 @@ _NOTHING_TO_GO_ON = tr(
     "with `/shaney settings shared:True`."
 )
 _SECONDS_BEFORE_TYPING = 0.3
-_MOST_ATTEMPTS = 2
+_MAX_ATTEMPTS = 2
 
 
 class Posting:
@@ -69,7 +69,7 @@ class Posting:
     async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
         """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
         request = replace(request, emoji_ids=places.emoji_ids(place.guild))
-        for _ in range(_MOST_ATTEMPTS):
+        for _ in range(_MAX_ATTEMPTS):
             if self.obstacle(place):
                 break
             channel = self._engine.settings.channel(place.guild.id, places.channel_id(place))

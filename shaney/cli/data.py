@@ -58,7 +58,7 @@ def import_files(
             )
         (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
         importer = Importer(store.cipher, server, channel, store.read(find_identity, guild_id))
-        for batch in filter(None, importer.batches(surveys, gate.LARGEST_BATCH, advance)):
+        for batch in filter(None, importer.batches(surveys, gate.MAX_BATCH, advance)):
             time.sleep(_SECONDS_BETWEEN_BATCHES)
             importer.outcomes.update(store.write(gate.admit, batch, asked=True))
     learned = importer.outcomes.pop(gate.Verdict.LEARNED, 0)

@@ -12,7 +12,7 @@ from shaney.cli.terminal import open_paths, progress, say
 from shaney.config import load_settings
 from shaney.imports.corpus import SAMPLE
 from shaney.imports.options import Format, Overrides
-from shaney.library import LONGEST_PROMPT, Shaney
+from shaney.library import MAX_PROMPT_CHARS, Shaney
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.cleaning import clean
 from shaney.voice import Rules, ramble, remark
@@ -62,7 +62,7 @@ class TerminalShaney(Shaney):
         # At a keyboard, each line answers the last post. Piped lines are unrelated.
         exchange: deque[str] = deque(maxlen=_LINES_OF_CONTEXT if sys.stdin.isatty() else 1)
         for number, line in enumerate(_typed_lines()):
-            text = clean(line[:LONGEST_PROMPT])
+            text = clean(line[:MAX_PROMPT_CHARS])
             exchange.append(text)
             self._catch_up(text)
             if said := self._answer(exchange):

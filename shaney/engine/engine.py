@@ -26,7 +26,7 @@ from shaney.store.messages.erasures import begin
 from shaney.store.store import Store
 from shaney.translation import tr
 
-_FEWEST_SECONDS_BETWEEN_SNAPSHOTS = 0.05
+_MIN_SECONDS_BETWEEN_SNAPSHOTS = 0.05
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,8 @@ class Engine:
         self.settings.bot_id = connection.bot_id
         self.history.pages.history = connection.history
         self.restores.start()
-        self.runtime.spawn(self.runtime.persist(tr("resuming erasures"), self.erasures.resume))
-        seconds = max(self.config.snapshot_seconds, _FEWEST_SECONDS_BETWEEN_SNAPSHOTS)
+        self.runtime.spawn(self.runtime.retry(tr("resuming erasures"), self.erasures.resume))
+        seconds = max(self.config.snapshot_seconds, _MIN_SECONDS_BETWEEN_SNAPSHOTS)
         self.runtime.repeat(seconds, self.speaker.chains.refresh_changed, tr("refreshing chains"))
         self.runtime.spawn(self._resume_when_ready(connection))
 
@@ -190,7 +190,7 @@ class Engine:
             return Knowledge(own, shared)
         trial = await self.speaker.draft(channel, channel_ids, Request())
         snapshot = self.speaker.chains.peek(channel_ids)
-        window_words = snapshot.most_words if snapshot and snapshot.is_windowed else None
+        window_words = snapshot.max_words if snapshot and snapshot.is_windowed else None
         return Knowledge(own, shared, bool(trial.utterance), window_words, trial.is_filtered)
 
     async def _resume_when_ready(self, connection: Connection) -> None:
@@ -202,12 +202,12 @@ class Engine:
         )
         self.runtime.spawn(self._resume_uploads(connection.announce_upload))
         resume = partial(self.history.backfills.resume, self.settings.enabled)
-        for run in await self.runtime.persist(tr("resuming backfills"), resume):
+        for run in await self.runtime.retry(tr("resuming backfills"), resume):
             self.runtime.spawn(connection.report_backfill(run))
 
     async def _resume_uploads(self, announce: Announce) -> None:
         resume = partial(self.uploads.resume, announce)
-        for channel_id in await self.runtime.persist(tr("resuming uploads"), resume):
+        for channel_id in await self.runtime.retry(tr("resuming uploads"), resume):
             self.speaker.chains.unload_all_with(channel_id)
 
     def _catch_up_everywhere(self) -> None:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from shaney.engine.chains.follower import MOST_ERASED, Coverage
+from shaney.engine.chains.follower import MAX_ERASED, Coverage
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, Erasure, MessageRef, Reason, Selection
@@ -182,8 +182,8 @@ def erased_since(
     yet to reach. `among` narrows the look-ups to the ids that matter to the caller. The result is
     None if there are too many to list.
     """
-    removed = feed.removed(session, coverage.channel_ids, coverage.cursor.removed, MOST_ERASED)
-    if len(removed) == MOST_ERASED:
+    removed = feed.removed(session, coverage.channel_ids, coverage.cursor.removed, MAX_ERASED)
+    if len(removed) == MAX_ERASED:
         return None
     erased = {row.message_id for row in removed}
     if newcomer_time:
@@ -201,8 +201,8 @@ def erased_since(
             erased.update(selection.ids)
             continue
         selection = replace(selection, channel_ids=channel_ids, ids=among)
-        covered = feed.covered_ids(session, selection, coverage.reach, MOST_ERASED)
-        if len(covered) == MOST_ERASED:
+        covered = feed.covered_ids(session, selection, coverage.reach, MAX_ERASED)
+        if len(covered) == MAX_ERASED:
             return None
         erased.update(covered)
     return erased

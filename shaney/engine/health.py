@@ -9,7 +9,7 @@ from shaney.translation import Text
 log = logging.getLogger(__name__)
 
 FIRST_RETRY_SECONDS = 0.5
-_LONGEST_RETRY_SECONDS = 30
+_MAX_RETRY_SECONDS = 30
 
 
 def back_off() -> Iterator[float]:
@@ -17,7 +17,7 @@ def back_off() -> Iterator[float]:
     seconds = FIRST_RETRY_SECONDS
     while True:
         yield seconds
-        seconds = min(2 * seconds, _LONGEST_RETRY_SECONDS)
+        seconds = min(2 * seconds, _MAX_RETRY_SECONDS)
 
 
 class Health:

@@ -21,7 +21,7 @@ from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean, recleaned, tidy
 
 _MESSAGES_PER_STEP = 250
-_LONGEST_UPLOADED = 20_000  # Characters. Cleaning more would hold up other servers.
+_MAX_UPLOADED_LENGTH = 20_000  # Characters. Cleaning more would hold up other servers.
 _TOO_LONG = "too long"
 _CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
@@ -89,7 +89,7 @@ class Importer:
         self.outcomes.update(batch.skipped)
         self._calls.note_posts(batch.by_bots)
         for record in batch.records:
-            if self._uploaded and len(record.text) > _LONGEST_UPLOADED:
+            if self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
                 self.outcomes[_TOO_LONG] += 1
             elif message := self._message(record, repeats):
                 chat = record.chat or batch.file.lone_chat

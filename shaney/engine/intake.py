@@ -158,7 +158,7 @@ class Intake:
         item.number = self._count
         self._queue.append(item)
         self._has_work.set()
-        if isinstance(item, Job) or item.erased_ids or len(self._queue) >= gate.LARGEST_BATCH:
+        if isinstance(item, Job) or item.erased_ids or len(self._queue) >= gate.MAX_BATCH:
             self._is_urgent.set()
 
     def _is_past(self, number: int) -> bool:
@@ -292,7 +292,7 @@ class Intake:
     def _leading_events(self) -> list[Event]:
         """Return the events at the head of the queue that can share one transaction."""
         events: list[Event] = []
-        for item in islice(self._queue, gate.LARGEST_BATCH):
+        for item in islice(self._queue, gate.MAX_BATCH):
             if isinstance(item, Job) or (self._no_room and not item.is_vital):
                 break
             if events and (

@@ -92,10 +92,10 @@ class Posts:
     def set_reactions(self, post_id: int, count: int) -> None:
         self._runtime.write(set_reactions, post_id, count)
 
-    async def best(self, channel_ids: Collection[int], since: int, most: int) -> list[Post]:
-        """Return the posts with the most reactions since some time, at most `most` of them."""
+    async def best(self, channel_ids: Collection[int], since: int, limit: int) -> list[Post]:
+        """Return the posts with the most reactions since some time, at most `limit` of them."""
         await self._runtime.settle()
-        return await self._runtime.read(best_posts, channel_ids, since, most)
+        return await self._runtime.read(best_posts, channel_ids, since, limit)
 
     async def _trace(self, guild_id: int, post_id: int) -> _Traced | None:
         await self._runtime.settle()

@@ -80,7 +80,7 @@ class Runtime:
         task.add_done_callback(self._reap)
         return task
 
-    async def persist(self, name: Text, work: Callable[[], Awaitable[T]]) -> T:
+    async def retry(self, name: Text, work: Callable[[], Awaitable[T]]) -> T:
         """Try some work until it succeeds, ever less often. Status names it while it is failing."""
         waits = back_off()
         while True:
@@ -103,12 +103,12 @@ class Runtime:
         *,
         at_once: bool = False,
     ) -> None:
-        """Do a chore every so many seconds, and persist whenever it fails."""
+        """Do a chore every so many seconds, and retry whenever it fails."""
 
         async def forever() -> None:
             await asyncio.sleep(0 if at_once else seconds)
             while True:
-                await self.persist(name, chore)
+                await self.retry(name, chore)
                 await asyncio.sleep(seconds)
 
         self.spawn(forever())

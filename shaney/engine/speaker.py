@@ -26,13 +26,13 @@ from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
 from shaney.voice import RecentPosts, Rules, Utterance
 
-MOST_REQUESTS = 20  # To Discord, for one post.
+MAX_REQUESTS = 20  # To Discord, for one post.
 SECONDS_FOR_REQUESTS = 2.0
-_MOST_ATTEMPTS = 8
+_MAX_ATTEMPTS = 8
 _CAUTIOUS_ATTEMPTS = 2  # The last attempts use only messages that need no confirming.
 _ATTEMPTS_AT_NOVELTY = 3
 _RECENT_MESSAGES = 4
-_MOST_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have changed.
+_MAX_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have changed.
 _ATTEMPTS_FROM_THE_NEWEST = 3
 _CHANNELS_WITH_POSTS = 2000
 _SHARE_FOR_POSTS = 1 / 8  # Of the memory budget, at most.
@@ -72,9 +72,9 @@ class Speaker:
     ) -> SpeakResult:
         """Draft an utterance, confirm its source messages, and try again if any has changed."""
         await self.recheck.settle_claims(channel.guild_id, channel_ids, SECONDS_FOR_REQUESTS)
-        requests_left = MOST_REQUESTS
+        requests_left = MAX_REQUESTS
         only_seen = False
-        for attempt in range(1, _MOST_ATTEMPTS + 1):
+        for attempt in range(1, _MAX_ATTEMPTS + 1):
             posts = self._posts.get(channel.id)
             result = await self.draft(channel, channel_ids, request, only_seen=only_seen)
             if result.utterance is None:
@@ -87,7 +87,7 @@ class Speaker:
                     continue
                 self._remember(channel.id, result.utterance)
                 return result
-            if not is_confirmed or attempt == _MOST_ATTEMPTS - _CAUTIOUS_ATTEMPTS:
+            if not is_confirmed or attempt == _MAX_ATTEMPTS - _CAUTIOUS_ATTEMPTS:
                 requests_left = 0
                 only_seen = True
         return SpeakResult(channel, result.coverage, is_catching_up=True)
@@ -175,13 +175,13 @@ class Speaker:
     async def _written_by(self, user_id: int, channel_ids: SourceChannels) -> Collection[int]:
         """Return the ids of the messages from which a member may be imitated."""
         theirs = Selection(list(channel_ids), author_id=user_id)
-        return await self.runtime.read(selections.imitable_ids, theirs, _MOST_LOOKED_UP)
+        return await self.runtime.read(selections.imitable_ids, theirs, _MAX_LOOKED_UP)
 
     async def _unseen(self, channel: Channel, snapshot: Snapshot) -> set[int]:
         """Return a snapshot's unseen messages. All but the newest are assumed to be so."""
         ids = np.sort(snapshot.voice.conversation.ids).tolist()
-        unseen = await self.recheck.unseen(channel.guild_id, ids[-_MOST_LOOKED_UP:])
-        return {*ids[:-_MOST_LOOKED_UP], *(ref.id for ref in unseen)}
+        unseen = await self.recheck.unseen(channel.guild_id, ids[-_MAX_LOOKED_UP:])
+        return {*ids[:-_MAX_LOOKED_UP], *(ref.id for ref in unseen)}
 
     async def _confirm(self, refs: list[MessageRef]) -> bool:
         """Ask Discord about some messages, and say whether it answered for all in time."""
@@ -230,8 +230,8 @@ class Speaker:
         posts = utterance.after(self._take_posts(channel_id))
         self._posts[channel_id] = posts
         self.chains.bytes_in_posts += _size_of(posts)
-        most_bytes = _SHARE_FOR_POSTS * self.runtime.config.memory_mb * 1_000_000
-        while len(self._posts) > _CHANNELS_WITH_POSTS or self.chains.bytes_in_posts > most_bytes:
+        max_bytes = _SHARE_FOR_POSTS * self.runtime.config.memory_mb * 1_000_000
+        while len(self._posts) > _CHANNELS_WITH_POSTS or self.chains.bytes_in_posts > max_bytes:
             self._take_posts(next(iter(self._posts)))
 
     def _take_posts(self, channel_id: int) -> RecentPosts:

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and says if it arrived.
 
 # The limits of an upload.
-LARGEST_FILE = 25_000_000
+MAX_FILE_BYTES = 25_000_000
 LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=100_000)
 QUOTA_MESSAGES = 250_000  # For each server.
 QUOTA_BYTES = 25_000_000
@@ -150,11 +150,11 @@ class Uploads:
 
     async def _survey(self, channel: Channel, upload: Upload) -> tuple[Survey, int]:
         """Survey an upload, and return with it how many messages the quota would have left."""
-        if upload.size > LARGEST_FILE:
+        if upload.size > MAX_FILE_BYTES:
             raise ShaneyError(
                 tr(
                     "I take up to {size} MB. Export it without media, or zip it.",
-                    size=LARGEST_FILE // 10**6,
+                    size=MAX_FILE_BYTES // 10**6,
                 )
             )
         entry = files.in_memory(upload.name, await upload.download(), LIMITS)

@@ -38,7 +38,7 @@ _HALF_DAYS = {"上午": "AM", "下午": "PM", "午前": "AM", "午後": "PM", "�
 _HALF_DAY = re.compile(rf"({'|'.join(_HALF_DAYS)}) ?([\d:]+)")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{2,4})")
 _MONTHS = 12
-_MOST_DAYS = 31
+_MAX_DAYS = 31
 _LATEST_IN_SECONDS = 1e11  # A larger Unix time is in milliseconds.
 _LATEST_WESTERN_YEAR = 2400
 _YEARS_AHEAD_IN_THAILAND = 543
@@ -135,7 +135,7 @@ def of_stamp(stamp: str, order: DateOrder) -> int | None:
     hour, minute, *second = _numbers(parts[1])
     if len(date) < 3:
         return as_usual(stamp)  # The month has a name.
-    if date[0] > _MOST_DAYS:
+    if date[0] > _MAX_DAYS:
         year, month, day = date
     elif order == DateOrder.DAY_FIRST:
         day, month, year = date

@@ -15,20 +15,20 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 import chardet
 
 from shaney.imports.options import Overrides
-from shaney.imports.records import LONGEST_RECORD, BadFileError, TooLongError
+from shaney.imports.records import MAX_RECORD_CHARS, BadFileError, TooLongError
 from shaney.imports.steps import spend
 from shaney.translation import tr
 
-_HIGHEST_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
+_MAX_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _HARMLESS_BYTES = 20_000_000  # Up to this, any ratio will do.
-_LONGEST_LISTING_A_FILE = 400  # Bytes, on average.
+_MAX_LISTING_A_FILE = 400  # Bytes, on average.
 _HEAD_CHARACTERS = 100_000
 _OPENING_LINES = 1000
 _SAMPLE_BYTES = 2**17
 _COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
-_MOST_BLANK_LINES_EACH = 10  # For each line of text.
+_MAX_BLANK_LINES_EACH = 10  # For each line of text.
 _HARMLESS_BLANK_LINES = 1_100_000
 # The work that each takes beyond its text, as so many characters.
 _COST_OF_A_LINE = 30
@@ -44,7 +44,7 @@ class Limits(NamedTuple):
 
     entries: int = 250_000
     unpacked_bytes: int = 50_000_000_000
-    message_characters: int = LONGEST_RECORD
+    message_characters: int = MAX_RECORD_CHARS
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,7 @@ class TextFile:
                     raise TooLongError(
                         number, tr("the line is over {most} characters long", most=longest)
                     )
-                blanks_left += -1 if line.isspace() else _MOST_BLANK_LINES_EACH
+                blanks_left += -1 if line.isspace() else _MAX_BLANK_LINES_EACH
                 if blanks_left < 0:
                     raise BadFileError(
                         tr("nearly all of its first {count} lines are blank", count=number)
@@ -140,9 +140,9 @@ class TextFile:
                 spend(_COST_OF_A_LINE + len(line))
                 yield number, line
 
-    def first_lines(self, most: int = 300) -> list[str]:
+    def first_lines(self, limit: int = 300) -> list[str]:
         """Return the first lines that are not blank, stripped."""
-        return list(filter(None, map(str.strip, self.head.split("\n"))))[:most]
+        return list(filter(None, map(str.strip, self.head.split("\n"))))[:limit]
 
     @cached_property
     def opening_lines(self) -> list[str]:
@@ -215,9 +215,9 @@ def check_size(unpacked: int, limits: Limits) -> None:
 
 
 def _check_ratio(unpacked: int, packed: int) -> None:
-    if unpacked > max(_HIGHEST_RATIO * packed, _HARMLESS_BYTES):
+    if unpacked > max(_MAX_RATIO * packed, _HARMLESS_BYTES):
         raise BadFileError(
-            tr("it unpacks to over {ratio} times its size, the limit", ratio=_HIGHEST_RATIO)
+            tr("it unpacks to over {ratio} times its size, the limit", ratio=_MAX_RATIO)
         )
 
 
@@ -248,15 +248,15 @@ class _Listing(io.BufferedReader):
 
     def __init__(self, archive: Entry) -> None:
         super().__init__(archive.open_raw())  # type: ignore[arg-type]
-        self._most = archive.limits.entries
+        self._limit = archive.limits.entries
 
     def read(self, size: int | None = -1, /) -> bytes:
         if self.is_listed:
             return super().read(size)
-        is_too_long = (size or 0) > self._most * _LONGEST_LISTING_A_FILE
+        is_too_long = (size or 0) > self._limit * _MAX_LISTING_A_FILE
         data = b"" if is_too_long else super().read(size)
-        if is_too_long or data.count(_ZIP_LISTING_MARK) > self._most:
-            raise BadFileError(tr("the zip holds over {most} files, the limit", most=self._most))
+        if is_too_long or data.count(_ZIP_LISTING_MARK) > self._limit:
+            raise BadFileError(tr("the zip holds over {most} files, the limit", most=self._limit))
         return data
 
 

@@ -47,7 +47,7 @@ _SENTENCE = (
 _OPENING = Pattern(rf"(?P<words>\W{{0,3}}+\w{_SENTENCE}{{0,40}}+)(?P<mark>.).*\w")
 _CLOSING = Pattern(r"\W*+\w.*(?P<mark>[\t|(\[<~]| [-–—/]+ ) ?(?P<words>\w[\w .'’-]{0,30}\W?)$")
 _BRIEF = re.compile(r"(?:\S++ ){0,3}\S*\w")  # Unlike a refrain, it is no sentence.
-_MOST_WORDS_IN_A_NAME = 3
+_MAX_WORDS_IN_A_NAME = 3
 
 
 class _Enough(NamedTuple):
@@ -140,7 +140,7 @@ def marked_line(lines: list[str]) -> str | None:
         named = [
             (found["words"].strip(), found["mark"], line)
             for found, line in marked
-            if len(found["words"].split()) <= _MOST_WORDS_IN_A_NAME
+            if len(found["words"].split()) <= _MAX_WORDS_IN_A_NAME
         ]
         placed = _commonest((mark, line) for _, mark, line in named)
         if _MARKS_IN_ONE_PLACE.is_met(placed, lines):

@@ -15,8 +15,8 @@ from shaney.translation import Text, tr
 
 R = TypeVar("R", bound="Record")
 
-LONGEST_RECORD = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
-LONGEST_HEADING = 1000  # Characters in one record's names, ids and time together.
+MAX_RECORD_CHARS = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
+MAX_HEADING_LENGTH = 1000  # Characters in one record's names, ids and time together.
 
 # Why a record is skipped, as the user is told.
 SYSTEM = "system messages"
@@ -27,7 +27,7 @@ REPLACED = "replaced by an edit"
 # Normalising a pile of accents takes the square of its height, and stops every thread meanwhile.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
 _CHARACTERS_PER_MARK = 10  # Of the limit on a message's length.
-_LONGEST_EMOJI = 100  # Characters, which is more than any custom one's name has.
+_MAX_EMOJI_LENGTH = 100  # Characters, which is more than any custom one's name has.
 _COUNT = re.compile(r"[0-9]{1,6}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
@@ -97,10 +97,10 @@ class Record:
             self._check_size(self.text, longest_text)
             self._check_size(self.as_written or "", longest_text)
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
-        if len(heading) > LONGEST_HEADING:
+        if len(heading) > MAX_HEADING_LENGTH:
             raise TooLongError(
                 self.line,
-                tr("one message's heading is over {most} characters long", most=LONGEST_HEADING),
+                tr("one message's heading is over {most} characters long", most=MAX_HEADING_LENGTH),
             )
         self.checked_id()
         self.checked_author()
@@ -155,7 +155,7 @@ def count_laughs(reactions: Iterable[tuple[object, object]]) -> int:
     return sum(
         int(str(count))
         for emoji, count in reactions
-        if _COUNT.fullmatch(str(count)) and is_laughing_emoji(str(emoji)[:_LONGEST_EMOJI])
+        if _COUNT.fullmatch(str(count)) and is_laughing_emoji(str(emoji)[:_MAX_EMOJI_LENGTH])
     )
 
 

@@ -35,12 +35,12 @@ _OPEN_MARKUP = re.compile(r"\|\||(?<!\w)`")
 
 _COST_OF_A_LINE = 100  # As so many characters.
 _COST_OF_CLEANING = 300
-_MOST_WORDS = 4
+_MAX_WORDS = 4
 _NEARLY_ALL = 0.8
-_FEWEST_TURNS = 4
+_MIN_TURNS = 4
 # Where messages take several lines, so few of them may have a name that comes again.
 _SHARE_NAMED = 0.2
-_FEWEST_NAMED = 12
+_MIN_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -119,8 +119,8 @@ def _before_their_words(label: re.Pattern[str] | Pattern, lines: list[str]) -> S
         if len(likely) >= max(len(filled) / 2, 2 if is_on_every_line else 3):
             return Speakers(label, frozenset(likely), is_on_every_line)
     turns = {line for line, name in named if name in names}
-    is_often = len(turns) >= max(_SHARE_NAMED * len(filled), _FEWEST_NAMED)
-    is_most = len(turns) >= max(len(filled) / 2, _FEWEST_TURNS)
+    is_often = len(turns) >= max(_SHARE_NAMED * len(filled), _MIN_NAMED)
+    is_most = len(turns) >= max(len(filled) / 2, _MIN_TURNS)
     if len(names) > 1 and (is_often or is_most or _open_the_blocks(turns, lines)):
         return Speakers(label, names, len(turns) >= _NEARLY_ALL * len(filled))
     return None
@@ -133,7 +133,7 @@ def _alone(lines: list[str]) -> Speakers | None:
         names = _recurring([_plainly(line) for line in turns if _ALONE.match(line)])
         named = [line for line in turns if _plainly(line) in names]
         elsewhere = sum(_plainly(line) in names for line in filled) - len(named)
-        is_steady = len(named) >= max(_NEARLY_ALL * len(turns), _FEWEST_TURNS, 4 * elsewhere)
+        is_steady = len(named) >= max(_NEARLY_ALL * len(turns), _MIN_TURNS, 4 * elsewhere)
         said = {line for line in filled if _plainly(line) not in names}
         if len(names) > 1 and is_steady and len(said) >= _NEARLY_ALL * len(named):
             return Speakers(_ALONE, names)
@@ -142,7 +142,7 @@ def _alone(lines: list[str]) -> Speakers | None:
 
 def _open_the_blocks(turns: set[str], lines: list[str]) -> bool:
     openings = _block_openings(lines)
-    return sum(line in turns for line in openings) >= max(len(openings) / 2, _FEWEST_TURNS)
+    return sum(line in turns for line in openings) >= max(len(openings) / 2, _MIN_TURNS)
 
 
 def _block_openings(lines: list[str]) -> list[str]:
@@ -162,7 +162,7 @@ def _hides(label: str) -> bool:
 
 def _is_like_a_name(text: str) -> bool:
     words = text.split()
-    if len(words) > _MOST_WORDS or _PUNCTUATION.search(text):
+    if len(words) > _MAX_WORDS or _PUNCTUATION.search(text):
         return False
     return len(words) == 1 or not any(word[0].islower() for word in words)
 

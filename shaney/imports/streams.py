@@ -12,7 +12,7 @@ from typing import Any, TextIO
 from xml.etree.ElementTree import Element, SubElement
 
 from shaney.imports.files import TextFile
-from shaney.imports.records import LONGEST_RECORD, BadLineError, TooLongError
+from shaney.imports.records import MAX_RECORD_CHARS, BadLineError, TooLongError
 from shaney.imports.steps import spend
 from shaney.translation import tr
 
@@ -53,7 +53,7 @@ class JsonStream:
     def peek(self) -> str:
         """Return the next character that matters, or an empty string at the end of the file."""
         while True:
-            if len(self._buffer) - self._position < LONGEST_RECORD:
+            if len(self._buffer) - self._position < MAX_RECORD_CHARS:
                 self._read_more()
             start = self._position
             if self._buffer.startswith("\n{", start):  # As JSON Lines go, and quickest to see.
@@ -61,7 +61,7 @@ class JsonStream:
                 return "{"
             self._position = BETWEEN_VALUES.match(self._buffer, start).end()  # type: ignore[union-attr]
             spend(self._position - start)
-            if self._position - start < LONGEST_RECORD // 100:
+            if self._position - start < MAX_RECORD_CHARS // 100:
                 return self._buffer[self._position : self._position + 1]
 
     def value(self) -> Any:
@@ -74,7 +74,7 @@ class JsonStream:
             raise BadLineError(self.line, tr("the JSON is nested too deeply")) from None
         except ValueError:
             raise BadLineError(self.line, tr("a number has too many digits")) from None
-        if end - self._position > LONGEST_RECORD:
+        if end - self._position > MAX_RECORD_CHARS:
             raise self._too_long()
         spend(_COST_OF_A_VALUE + end - self._position)
         self._position = end
@@ -125,7 +125,7 @@ class JsonStream:
         self._position += 1
 
     def _read_more(self) -> None:
-        if more := self._file.read(LONGEST_RECORD):
+        if more := self._file.read(MAX_RECORD_CHARS):
             self._line = self.line
             self._buffer = self._buffer[self._position :] + more
             self._position = self._counted_to = 0
@@ -136,7 +136,7 @@ class JsonStream:
         ):
             return BadLineError(self.line, tr("JSON allows no comma before a closing bracket"))
         if error.msg.startswith("Unterminated") or len(self._buffer[error.pos :].strip()) < 6:
-            if len(self._buffer) - self._position >= LONGEST_RECORD:
+            if len(self._buffer) - self._position >= MAX_RECORD_CHARS:
                 return self._too_long()
             return BadLineError(self.line, tr("the file is cut off in the middle of a message"))
         return BadLineError(
@@ -145,7 +145,7 @@ class JsonStream:
 
     def _too_long(self) -> BadLineError:
         return TooLongError(
-            self.line, tr("one record is over {most} characters long", most=LONGEST_RECORD)
+            self.line, tr("one record is over {most} characters long", most=MAX_RECORD_CHARS)
         )
 
 
@@ -161,7 +161,7 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
                 raise BadLineError(parser.getpos()[0], tr("the HTML is broken")) from None
             parser.unfinished = parser.unfinished + len(chunk) if parser.open else 0
             if (
-                parser.unfinished + len(parser.rawdata) > LONGEST_RECORD
+                parser.unfinished + len(parser.rawdata) > MAX_RECORD_CHARS
                 or len(parser.open) > _DEEPEST_HTML
             ):
                 raise BadLineError(

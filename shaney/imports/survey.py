@@ -13,7 +13,7 @@ from shaney.translation import Text, joined, plural, tr
 from shaney.wording import skipped_counts
 
 _RECORDS_PER_STEP = 250
-_LONGEST_CLEANED = 4000  # Characters. Cleaning a longer text would hold up other servers.
+_MAX_CLEANED_LENGTH = 4000  # Characters. Cleaning a longer text would hold up other servers.
 
 
 class ChoiceNeededError(ShaneyError):
@@ -70,7 +70,7 @@ class Survey:
 
     def _count(self, record: Record) -> None:
         # Cleaning is slow, so it is done only until a chat has shown that it has some text.
-        is_taken_on_trust = record.chat in self.messages or len(record.text) > _LONGEST_CLEANED
+        is_taken_on_trust = record.chat in self.messages or len(record.text) > _MAX_CLEANED_LENGTH
         has_text = record.text.strip() if is_taken_on_trust else clean(record.text)
         if not has_text:
             self.skipped["with no text to learn"] += 1

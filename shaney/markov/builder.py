@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shaney.markov.chain import BOUNDARY, MarkovChain, Vocabulary
 
 _NO_KEY = -(2**63)
-_LEAST_SHARE_IN_USE = 0.8  # With fewer of its spellings in use, a vocabulary is rebuilt.
+_MIN_SHARE_IN_USE = 0.8  # With fewer of its spellings in use, a vocabulary is rebuilt.
 
 
 class MarkovBuilder:
@@ -85,7 +85,7 @@ class MarkovBuilder:
         text = self._text[np.insert(sentences.repeat(lengths), 0, True)]
         in_use = np.zeros(len(self._vocabulary.spellings), bool)
         in_use[text] = in_use[BOUNDARY] = True
-        if in_use.mean() < _LEAST_SHARE_IN_USE:
+        if in_use.mean() < _MIN_SHARE_IN_USE:
             # A new vocabulary, not an edited one: snapshots share the old.
             spellings = compress(self._vocabulary, in_use[1:].tolist())
             self._vocabulary = Vocabulary(self._vocabulary.fold)

@@ -56,13 +56,15 @@ def set_reactions(session: Session, post_id: int, count: int) -> None:
     session.sql.execute(update(posts).where(posts.c.id == post_id).values(reactions=count))
 
 
-def best_posts(session: Session, channel_ids: Collection[int], since: int, most: int) -> list[Post]:
+def best_posts(
+    session: Session, channel_ids: Collection[int], since: int, limit: int
+) -> list[Post]:
     """List the posts since some time that got the most reactions, best first."""
     query = select(posts).where(
         posts.c.channel_id.in_(channel_ids), posts.c.time >= since, posts.c.reactions > 0
     )
     rows = session.sql.execute(
-        query.order_by(posts.c.reactions.desc(), posts.c.id.desc()).limit(most)
+        query.order_by(posts.c.reactions.desc(), posts.c.id.desc()).limit(limit)
     )
     return [Post(id=row.id, place=place_of(row), reactions=row.reactions) for row in rows]
 
@@ -83,16 +85,16 @@ def add_log_entry(session: Session, entry: LogEntry) -> None:
 
 
 def newest_log_entries(
-    session: Session, guild_id: int, channel_ids: Collection[int] | None, most: int
+    session: Session, guild_id: int, channel_ids: Collection[int] | None, limit: int
 ) -> list[LogEntry]:
-    """List the entries of the `most` latest commands, newest first.
+    """List the entries of the `limit` latest commands, newest first.
 
     With `channel_ids`, only their entries are listed. The server's own id stands for all of it.
     """
     these = (audit.c.guild_id == guild_id) & (audit.c.time > session.now - AUDIT_LIFETIME)
     if channel_ids is not None:
         these &= audit.c.channel_id.in_(channel_ids)
-    latest = select(audit.c.id).where(these).distinct().order_by(audit.c.id.desc()).limit(most)
+    latest = select(audit.c.id).where(these).distinct().order_by(audit.c.id.desc()).limit(limit)
     query = select(audit).where(these, audit.c.id.in_(latest.correlate(None)))
     rows = session.sql.execute(query.order_by(audit.c.id.desc(), audit.c.channel_id))
     return [

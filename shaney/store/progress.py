@@ -57,11 +57,11 @@ def refs_by_id(session: Session, guild_id: int, ids: Sequence[int]) -> list[Mess
     return _refs(session, _CHECKABLE.where(these))
 
 
-def refs_before(session: Session, channel_id: int, before_id: int, most: int) -> list[MessageRef]:
+def refs_before(session: Session, channel_id: int, before_id: int, limit: int) -> list[MessageRef]:
     """List the stored messages of a channel and its threads before an id, newest first."""
     row = messages.c
     query = _CHECKABLE.where(row.channel_id == channel_id, _is_before(before_id))
-    return _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(most))
+    return _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(limit))
 
 
 def refs_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
@@ -93,12 +93,12 @@ def newest_id(session: Session, channel_id: int) -> int:
     return newest[0].id if newest else 0
 
 
-def examples(session: Session, selection: Selection, most: int) -> list[MessageRef]:
+def examples(session: Session, selection: Selection, limit: int) -> list[MessageRef]:
     """Pick a few of the messages in a selection."""
     parts = selections.split(selection)
     if not parts:
         return []
-    return _refs(session, _FROM_DISCORD.where(selections.condition(parts[-1])).limit(most))
+    return _refs(session, _FROM_DISCORD.where(selections.condition(parts[-1])).limit(limit))
 
 
 def all_backfills(session: Session) -> list[Backfill]:

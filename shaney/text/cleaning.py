@@ -16,7 +16,7 @@ from shaney.text.secrets.links import LEAK_TRIGGER, without_leaks
 from shaney.text.secrets.passwords import CUE_TRIGGER, PASSWORD_TRIGGER, drop_passwords
 from shaney.text.secrets.shapes import SHAPE_TRIGGERS, drop_shapes
 
-_MOST_PASSES = 6  # A message that is still changing after so many is dropped.
+_MAX_PASSES = 6  # A message that is still changing after so many is dropped.
 _OPENS_WITH_NO_LETTER = (EDGE, other_than(LETTERS + EDGE))
 
 # <@1>: hello
@@ -78,7 +78,7 @@ def clean_all(messages: Sequence[str]) -> list[str]:
     changing = list(_MAY_BE_UNTIDY.caught(texts))  # These include all that need trimming.
     for at in changing:
         texts[at] = _trimmed(texts[at])
-    for _ in range(_MOST_PASSES):
+    for _ in range(_MAX_PASSES):
         caught = _caught_among(changing, texts, _MAY_BE_UNTIDY)
         changing = []
         for at in caught:
@@ -93,7 +93,7 @@ def clean_all(messages: Sequence[str]) -> list[str]:
 
 def recleaned(tidied: str) -> str:
     """Drop secrets and commands from text that is tidy, or that an earlier version stored."""
-    for _ in range(_MOST_PASSES):
+    for _ in range(_MAX_PASSES):
         text = drop_shapes(drop_glued(drop_passwords(tidied)))
         if text == tidied:
             return "" if is_command(text) else text
@@ -120,7 +120,7 @@ def tidy(message: str) -> str:
     The ids of imported messages derive from the result, so it must never change.
     """
     text = _trimmed(message)
-    for _ in range(_MOST_PASSES):
+    for _ in range(_MAX_PASSES):
         tidier = _tidied_once(text)
         if tidier == text:
             return text

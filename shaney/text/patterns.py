@@ -13,7 +13,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 Match = regex.Match[str]
 T = TypeVar("T")
 
-_LONGEST_CACHED = 24  # Characters.
+_MAX_CACHED_CHARS = 24  # Characters.
 
 
 class Pattern:
@@ -39,7 +39,7 @@ def cached_if_short(function: Callable[[str], T]) -> Callable[[str], T]:
 
     @wraps(function)
     def call(text: str) -> T:
-        return cached(text) if len(text) <= _LONGEST_CACHED else function(text)
+        return cached(text) if len(text) <= _MAX_CACHED_CHARS else function(text)
 
     return call
 

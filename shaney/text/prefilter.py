@@ -18,7 +18,7 @@ EDGE = "\n"  # Stands before and after each text. A line break within a text alw
 LETTERS = ascii_letters
 DIGITS = digits
 ANY = "".join(map(chr, range(256)))
-_SMALLEST_BATCH = 16  # Fewer texts are quicker to look at one by one.
+_MIN_BATCH = 16  # Fewer texts are quicker to look at one by one.
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Prefilter:
 
     def caught(self, texts: Sequence[str]) -> Sequence[int]:
         """The indexes of the texts that set off a trigger, or are not one line of ASCII."""
-        if len(texts) < _SMALLEST_BATCH:
+        if len(texts) < _MIN_BATCH:
             return range(len(texts))
         is_caught = ~np.frombuffer(bytes(map(str.isascii, texts)), bool)
         if is_caught.all():

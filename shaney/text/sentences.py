@@ -16,7 +16,7 @@ _BREAK_TRIGGER = Trigger(pairs=[(".!?", other_than(".!?" + EDGE))])
 _ENCLOSING = re.compile(r"[\"“”„«»「」『』]|\((?<![^ ].)(?=\w\S*+ )|\)(?<=[.!?].)")
 _ENCLOSING_TRIGGER = Trigger(characters='"()')
 # The splitter's time grows with the square of its input, so a long line is cut at a likely break.
-_LONGEST_STRETCH = 2000
+_MAX_STRETCH_CHARS = 2000
 _SHORT_STRETCH = re.compile(
     r".{1,2000}+(?!.)|.{1,2000}(?:\w{4}[.!?] |[。！？])|.{1,2000} |.{1,2000}"
 )
@@ -28,7 +28,7 @@ _MAY_HAVE_PIECES = Prefilter(_BREAK_TRIGGER, _ENCLOSING_TRIGGER)
 def split_sentences(text: str) -> list[str]:
     """Split a text into sentences. A line break always ends one, full stop or not."""
     found: list[str] = []
-    lines = text.split("\n") if len(text) <= _LONGEST_STRETCH else _SHORT_STRETCH.findall(text)
+    lines = text.split("\n") if len(text) <= _MAX_STRETCH_CHARS else _SHORT_STRETCH.findall(text)
     for line in lines:
         if line.isascii() and not _POSSIBLE_BREAK.search(line):
             found.append(line)
@@ -48,7 +48,7 @@ def sentences(text: str) -> list[list[str]]:
 def sentences_of_all(texts: Sequence[str]) -> tuple[list[list[str]], list[int]]:
     """The sentences of many texts in one list, and the index of the text that each came from."""
     by_text = [[text] for text in texts]
-    long = [at for at, text in enumerate(texts) if len(text) > _LONGEST_STRETCH]
+    long = [at for at, text in enumerate(texts) if len(text) > _MAX_STRETCH_CHARS]
     for at in [*_MAY_HAVE_PIECES.caught(texts), *long]:
         by_text[at] = _pieces(texts[at])
     pieces = [piece for each in by_text for piece in each]

@@ -14,8 +14,8 @@ from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, UNSPACED_RUN, Pattern, 
 from shaney.text.prefilter import DIGITS, EDGE, LETTERS, Prefilter, Trigger, other_than
 
 QUESTION_MARKS = "?？؟"
-_LONGEST_WORD = 64
-_LONG_WORD_TRIGGER = Trigger(run=_LONGEST_WORD + 1)
+_MAX_WORD_CHARS = 64
+_LONG_WORD_TRIGGER = Trigger(run=_MAX_WORD_CHARS + 1)
 # On their own, these join the word before them.
 _CLOSERS = ".,!?;:…。、，！？；：؟،।"
 _LONE_CLOSER_TRIGGER = Trigger(pairs=[(" " + EDGE, "".join(filter(str.isascii, _CLOSERS)))])
@@ -64,7 +64,7 @@ def split_words(sentence: str) -> list[str]:
     in_single_quotes = False
     for chunk in sentence.split():
         is_simple = chunk.isascii() or max(chunk) < _AFTER_CYRILLIC
-        if is_simple and chunk.isalnum() and len(chunk) <= _LONGEST_WORD:
+        if is_simple and chunk.isalnum() and len(chunk) <= _MAX_WORD_CHARS:
             words.append(chunk)
             continue
         # Only its opening tells a closing single quote from the apostrophe of `th'`.
@@ -76,7 +76,7 @@ def split_words(sentence: str) -> list[str]:
                 chunk = bare[:-1] + chunk[len(bare) :]
                 in_single_quotes = False
         for word in _split_chunk(chunk):
-            if len(word) > _LONGEST_WORD:
+            if len(word) > _MAX_WORD_CHARS:
                 continue
             if word.strip(_CLOSERS):
                 words.append(word)

@@ -33,10 +33,10 @@ def find(wanted: Ints, among: Ints) -> Ints:
     return np.where(among[found] == wanted, found, NOWHERE)
 
 
-def best(scores: Floats | Ints, most: int) -> Ints:
+def best(scores: Floats | Ints, limit: int) -> Ints:
     """Return the indexes of the highest scores, highest first."""
     costs = -scores
-    top = costs.argpartition(most)[:most] if most < len(costs) else np.arange(len(costs))
+    top = costs.argpartition(limit)[:limit] if limit < len(costs) else np.arange(len(costs))
     return top[costs[top].argsort(kind="stable")]
 
 

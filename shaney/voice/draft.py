@@ -16,7 +16,7 @@ from shaney.voice.rules import (
     Rules,
     escaped_length,
     is_fit_to_post,
-    longest_allowed_run,
+    max_shared_run,
     parrots,
 )
 from shaney.voice.search.pool import Pool
@@ -24,7 +24,7 @@ from shaney.voice.secrets import vouching_positions
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
 _PLAIN_END = re.compile(r"(?<=\w\w)[.。]?$")  # Not an emoji, an emoticon or an exclamation.
-_LONGEST = 1450  # Characters. This leaves room in a post for a label and an opening.
+_MAX_POST_CHARS = 1450  # Characters. This leaves room in a post for a label and an opening.
 
 
 class Novelty(IntEnum):
@@ -180,7 +180,7 @@ class Draft:
         posts = self._rules.posts
         if novelty == Novelty.ANY:
             return True
-        if posts.shares_run(words, longest_allowed_run(len(words))):
+        if posts.shares_run(words, max_shared_run(len(words))):
             return False
         if novelty == Novelty.NO_ECHO:
             return True
@@ -195,7 +195,7 @@ class Draft:
         blocked = self._rules.blocked
         text = " ".join(map(join_words, whole))
         return (
-            escaped_length(text) <= _LONGEST
+            escaped_length(text) <= _MAX_POST_CHARS
             and is_fit_to_post(new, self._rules)
             and new not in Echoes([join_words(words) for words in self.said])
             and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))

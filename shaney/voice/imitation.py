@@ -14,11 +14,11 @@ from shaney.voice.rules import Rules, escaped_length
 from shaney.voice.search.pool import Pool
 from shaney.voice.speech import motto, remark, reply
 
-_MOST_LINES = 6
+_MAX_LINES = 6
 _MAX_LINE_CHARS = 140  # Once escaped. Six lines fit in a post, with the longest of names.
 _TRIES_FOR_A_LINE = 4
-_FEWEST_USES_OF_A_PET_WORD = 2
-_LEAST_TIMES_THE_USUAL_RATE = 1.5
+_MIN_USES_OF_A_PET_WORD = 2
+_MIN_TIMES_THE_USUAL_RATE = 1.5
 _PET_WORDS = 25
 _MIN_WORDS_TO_IMITATE = 250
 
@@ -44,7 +44,7 @@ def _pet_words(pool: Pool) -> Ints:
     """Return the words that a pool uses far more than the whole voice does, by Dunning's G."""
     own, everyones = pool.counts, pool.voice.chain.counts
     expected = everyones * (own.sum() / everyones[1:].sum())
-    is_pet = (own >= _FEWEST_USES_OF_A_PET_WORD) & (own >= _LEAST_TIMES_THE_USUAL_RATE * expected)
+    is_pet = (own >= _MIN_USES_OF_A_PET_WORD) & (own >= _MIN_TIMES_THE_USUAL_RATE * expected)
     words = np.flatnonzero(is_pet)
     words = words[~np.isin(words, list(pool.worn_words))]
     return words[best(own[words] * np.log(own[words] / expected[words]), _PET_WORDS)]
@@ -58,7 +58,7 @@ def scene(
     Each of the cast is given as the ids of their messages, and speaks only from those.
     """
     lines: list[Utterance] = []
-    for message_ids in islice(cycle(cast), rng.randint(len(cast) + 2, _MOST_LINES)):
+    for message_ids in islice(cycle(cast), rng.randint(len(cast) + 2, _MAX_LINES)):
         so_far = [line.text for line in lines]
         line = _next_line(voice, rng, about, so_far, replace(rules, only=message_ids))
         if line is None:

@@ -11,11 +11,11 @@ from shaney.text.words import fold
 
 _POSTS_KEPT = 200
 _MESSAGES_RESTING = 1000  # Those of about five hundred posts.
-_LONGEST_RUN_REUSED = 4
+_MAX_RUN_REUSED = 4
 _LAST_POSTS = 3  # A reader still has these in mind, and would notice even three words again.
-_LONGEST_RUN_FROM_LAST_POSTS = 2
+_MAX_RUN_FROM_LAST_POSTS = 2
 _POSTS_COMPARED_BY_OPENER = 20
-_MOST_POSTS_WITH_ONE_OPENER = 4
+_MAX_POSTS_WITH_ONE_OPENER = 4
 
 
 class RecentPosts:
@@ -36,17 +36,17 @@ class RecentPosts:
         later.resting_ids = (self.resting_ids + array("q", message_ids))[-_MESSAGES_RESTING:]
         return later
 
-    def shares_run(self, words: Sequence[str], longest_allowed: int) -> bool:
+    def shares_run(self, words: Sequence[str], max_run: int) -> bool:
         """Tell whether any post has more of some words in a row than is allowed."""
-        return shares_run(words, self._posts, longest_allowed)
+        return shares_run(words, self._posts, max_run)
 
     def recalls(self, words: Sequence[str]) -> bool:
         """Tell whether a sentence would remind a reader of a post, and above all of the last."""
-        return self.has_just_said(words) or self.shares_run(words, _LONGEST_RUN_REUSED)
+        return self.has_just_said(words) or self.shares_run(words, _MAX_RUN_REUSED)
 
     def has_just_said(self, words: Sequence[str]) -> bool:
         """Tell whether the last posts have all of some words, or three of them in a row."""
-        return shares_run(words, "\n".join(self._last(_LAST_POSTS)), _LONGEST_RUN_FROM_LAST_POSTS)
+        return shares_run(words, "\n".join(self._last(_LAST_POSTS)), _MAX_RUN_FROM_LAST_POSTS)
 
     def worn_openers(self) -> set[str]:
         """Return the folded words that have opened too many of the latest posts."""
@@ -54,7 +54,7 @@ class RecentPosts:
             word for post in self._last(_POSTS_COMPARED_BY_OPENER) for word in post.split()[:1]
         ]
         counts = Counter(openers)
-        return {word for word in counts if counts[word] >= _MOST_POSTS_WITH_ONE_OPENER}
+        return {word for word in counts if counts[word] >= _MAX_POSTS_WITH_ONE_OPENER}
 
     def worn_words(self) -> set[str]:
         """Return the folded words that more than one of the last posts have."""
@@ -70,8 +70,8 @@ def spaced(words: Sequence[str]) -> str:
     return f" {' '.join(map(fold, words))} "
 
 
-def shares_run(words: Sequence[str], spaced_text: str, longest_allowed: int) -> bool:
+def shares_run(words: Sequence[str], spaced_text: str, max_run: int) -> bool:
     """Tell whether a text has all of some words in a row, or more of them than is allowed."""
-    length = min(longest_allowed + 1, len(words))
+    length = min(max_run + 1, len(words))
     runs = (words[start : start + length] for start in range(len(words) - length + 1))
     return bool(spaced_text) and any(spaced(run) in spaced_text for run in runs)

@@ -16,11 +16,11 @@ from shaney.voice.memory import RecentPosts, shares_run, spaced
 
 _CUSTOM_EMOJI_ID = re.compile(r"<a?:\w+:(\d+)>")
 
-FEWEST_WORDS = 3
-LONGEST_RUN = 12
-_MOST_TENTHS_COPIED = 7
-_FEWEST_TENTHS_DISTINCT = 6
-_LONGEST_SENTENCE = 380  # Characters, once escaped.
+MIN_WORDS = 3
+MAX_RUN = 12
+_MAX_TENTHS_COPIED = 7
+_MIN_TENTHS_DISTINCT = 6
+_MAX_SENTENCE_CHARS = 380  # Characters, once escaped.
 
 
 @dataclass(frozen=True)
@@ -47,19 +47,19 @@ class Rules:
         return self.accepts is None or self.accepts(text)
 
 
-def longest_allowed_run(word_count: Any) -> Any:
+def max_shared_run(word_count: Any) -> Any:
     """Return how many words in a row a sentence may share with a learned one. Arrays work too."""
-    rounded_share = (_MOST_TENTHS_COPIED * word_count + 5) // 10
-    return np.minimum(LONGEST_RUN, rounded_share)
+    rounded_share = (_MAX_TENTHS_COPIED * word_count + 5) // 10
+    return np.minimum(MAX_RUN, rounded_share)
 
 
 def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
     """Tell whether a sentence is too short to be new, or copies too long a run of learned words."""
     states = chain.states(words)
     word_count = sum(not is_punctuation(word) for word in words)
-    too_long = longest_allowed_run(word_count) + 1
+    too_long = max_shared_run(word_count) + 1
     runs = (states[start : start + too_long] for start in range(len(states) - too_long + 1))
-    return word_count < FEWEST_WORDS or any(map(chain.occurrences, runs))
+    return word_count < MIN_WORDS or any(map(chain.occurrences, runs))
 
 
 def escaped_length(text: str) -> int:
@@ -71,7 +71,7 @@ def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
     """Tell whether some words make one allowed sentence, with no markup, link or command in it."""
     text = join_words(words)
     return (
-        escaped_length(text) <= _LONGEST_SENTENCE
+        escaped_length(text) <= _MAX_SENTENCE_CHARS
         and not _loops([fold(word) for word in words])
         # Recombined words could spell a heading, a list, a link or another bot's command.
         and clean(text) == text
@@ -87,7 +87,7 @@ class Echoes:
         self._heard = "\n".join(spaced(words) for text in texts for words in sentences(text))
 
     def __contains__(self, words: Sequence[str]) -> bool:
-        return shares_run(words, self._heard, longest_allowed_run(len(words)))
+        return shares_run(words, self._heard, max_shared_run(len(words)))
 
 
 def _loops(folded: Sequence[str]) -> bool:
@@ -96,5 +96,5 @@ def _loops(folded: Sequence[str]) -> bool:
     return (
         len(set(triples)) < len(triples)
         or any(first == second == third for first, second, third in triples)
-        or 10 * len(set(folded)) < _FEWEST_TENTHS_DISTINCT * len(folded)
+        or 10 * len(set(folded)) < _MIN_TENTHS_DISTINCT * len(folded)
     )

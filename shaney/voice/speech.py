@@ -14,7 +14,7 @@ from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.reactions import (
-    LONGEST_REACTION,
+    MAX_REACTION_WORDS,
     emoji_given,
     is_stock_word,
     reactions,
@@ -28,7 +28,7 @@ _MOTTO = Goal(Taste(whole=7, answers=0, funny=6), tries=6000, judged=200, rounds
 _SAFE = 0.75  # The least chance of being whole.
 _FAIRLY_SAFE = 0.5
 _ANSWERS_MEASURED = 10
-_LONGEST_REACTED_TO = 2  # Words.
+_MAX_WORDS_REACTED_TO = 2  # Words.
 
 _WALKS_FOR_A_SENTENCE = 1500
 _WALKS_FOR_A_PARAGRAPH = 150
@@ -189,11 +189,11 @@ def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
 def _needs_only_a_reaction(pool: Pool, prompt: Prompt) -> bool:
     """Tell whether a prompt is brief, and a random member's answer to one like it was too."""
     answers = prompt.answers.messages[:_ANSWERS_MEASURED]
-    if prompt.asks or prompt.length > _LONGEST_REACTED_TO or not len(answers):
+    if prompt.asks or prompt.length > _MAX_WORDS_REACTED_TO or not len(answers):
         return False
     votes = prompt.answers.votes[:_ANSWERS_MEASURED]
     answer = pool.rng.choice(answers, p=votes / votes.sum())
-    return bool(pool.voice.conversation.lengths[answer] <= LONGEST_REACTION)
+    return bool(pool.voice.conversation.lengths[answer] <= MAX_REACTION_WORDS)
 
 
 def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft, *, or_a_laugh: bool = True) -> bool:

@@ -16,21 +16,21 @@ from shaney.voice.judge.rough import rough_scores
 from shaney.voice.search.candidates import sayable
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.splices import LONGEST, Splices
+from shaney.voice.search.splices import MAX_SPLICE_WORDS, Splices
 
-_MOST_WORDS = 60
+_MAX_WORDS = 60
 _PICKS_A_STEP = 12
 
 # For walks through a word.
 _NEAR = 4  # How far from the word its sentence may be cut.
-_LONGEST_END = 7
+_MAX_END_WORDS = 7
 _PARTNERS_OF_A_CUT = 60
 _ENDS_KEPT = 6
 
 # For endings.
 _TASTE = Taste(whole=10, answers=0, funny=5)
 _WORD_PENALTY = 0.25  # With the opening, a sentence is long enough already.
-_LONGEST_CONTEXT = 3
+_MAX_CONTEXT_WORDS = 3
 _OPENING_WORDS_READ = 8
 _PLACES = 100
 _WORDS_BEFORE_THE_SEAM = 5
@@ -52,7 +52,7 @@ def walk_on(pool: Pool, start: int, order: int) -> list[int] | None:
     chain, sentences = pool.voice.chain, pool.voice.sentences
     walk = [start]
     context = [int(chain.text[start - 1])]
-    while len(walk) <= _MOST_WORDS:
+    while len(walk) <= _MAX_WORDS:
         context = [*context, int(chain.text[walk[-1]])][-order:]
         picks = pool.places_of(context, _PICKS_A_STEP)
         picks = picks[chain.spelled[picks] == chain.spelled[walk[-1]]]
@@ -81,9 +81,9 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
         return splices[best(judge(splices, prompt)[:, WHOLE], _ENDS_KEPT)]
 
     openings = Splices(voice, *pool.partners(near[near <= position], _PARTNERS_OF_A_CUT)[::-1])
-    openings = most_whole(openings, openings.leaves - openings.start < _LONGEST_END)
+    openings = most_whole(openings, openings.leaves - openings.start < _MAX_END_WORDS)
     endings = Splices(voice, *pool.partners(near[near >= position], _PARTNERS_OF_A_CUT))
-    endings = most_whole(endings, endings.end - endings.enters < _LONGEST_END)
+    endings = most_whole(endings, endings.end - endings.enters < _MAX_END_WORDS)
     for first, last in sorted(product(range(len(openings)), range(len(endings))), key=sum):
         yield [
             *range(openings.start[first], openings.leaves[first]),
@@ -99,7 +99,7 @@ def endings(pool: Pool, prompt: Prompt, opening: Sequence[int]) -> Iterator[list
     known = [chain.occurrences([word]) or [0] for word in opening[-_OPENING_WORDS_READ:]]
     read_first = np.array([found[0] for found in known], np.intp)
     places: Ints = np.empty(0, np.int32)
-    for length in range(min(_LONGEST_CONTEXT, len(opening)), 0, -1):
+    for length in range(min(_MAX_CONTEXT_WORDS, len(opening)), 0, -1):
         places = pool.places_of(opening[-length:], _PLACES)
         places = places[chain.text[places + 1] != BOUNDARY]
         yield from _spliced(pool, prompt, read_first, np.unique(places + 1))
@@ -118,7 +118,7 @@ def _spliced(pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints) -> Iterato
     seams = np.unique(ranges(firsts, np.minimum(left, _WORDS_BEFORE_THE_SEAM)))
     splices = Splices(pool.voice, *pool.partners(seams, 1 + _TRIES // (len(seams) + 1)))
     splices.start_at(firsts[firsts.searchsorted(splices.leaves, "right") - 1])
-    splices = sayable(pool, splices[splices.end - splices.enters < LONGEST / 2])
+    splices = sayable(pool, splices[splices.end - splices.enters < MAX_SPLICE_WORDS / 2])
     splices = splices[best(rough_scores(splices, prompt), _JUDGED)]
     scores = score(pool, prompt, splices, judge(splices, prompt, opening), _TASTE)
     scores -= _WORD_PENALTY * splices.length

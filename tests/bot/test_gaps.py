@@ -127,7 +127,7 @@ async def test_what_changed_far_back_during_a_gap_is_never_said(
         discord.delete(message) if how == "delete" else discord.edit(message, "never mind")
     await (host.start() if gap == "restart" else host.event("ready"))
     assert "zanzibar" not in await host.says(room, "zanzibar")
-    assert discord.requests["get_message"] <= 6 * speaker.MOST_REQUESTS
+    assert discord.requests["get_message"] <= 6 * speaker.MAX_REQUESTS
 
 
 async def test_an_emptied_channel_is_never_spoken_from(discord, room, host, no_recheck):
@@ -137,7 +137,7 @@ async def test_an_emptied_channel_is_never_spoken_from(discord, room, host, no_r
     room.messages.clear()
     await host.start()
     assert "catching up" in await discord.ask(room, "piano")
-    assert discord.requests["get_message"] <= speaker.MOST_REQUESTS
+    assert discord.requests["get_message"] <= speaker.MAX_REQUESTS
 
 
 @pytest.mark.parametrize("kept", [slice(0, 0), slice(1, None, 2)], ids=["emptied", "thinned"])

@@ -161,7 +161,7 @@ def test_a_failing_renderer_is_reported():
 
 async def test_a_renderer_that_overruns_is_stopped(monkeypatch):
     others = set(psutil.Process().children())
-    monkeypatch.setattr(drawing, "_MOST_SECONDS", 0.001)
+    monkeypatch.setattr(drawing, "_MAX_SECONDS", 0.001)
     with pytest.raises(UnavailableError, match="too long"):
         await draw("never trust soup", random.Random(0))
     assert set(psutil.Process().children()) <= others

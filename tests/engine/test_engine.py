@@ -82,7 +82,7 @@ async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch
 async def test_a_large_erasure_holds_from_its_start_and_goes_through_to_its_end(
     store, start, monkeypatch
 ):
-    monkeypatch.setattr(erasing, "MOST_ERASED", 1100)
+    monkeypatch.setattr(erasing, "MAX_ERASED", 1100)
     theirs = [message(n, SECRETS[n % 6], author=5) for n in range(1, 1502)]
     store.write(gate.admit, theirs + [message(n, line) for n, line in enumerate(CHAT, 2000)])
     engine = await start()

@@ -14,7 +14,7 @@ from shaney.errors import ShaneyError, UnavailableError
 SUFFIX = ".png"
 
 _PIXELS = 1200
-_MOST_SECONDS = 15.0
+_MAX_SECONDS = 15.0
 # The renderer holds the GIL while it works. In a process of its own it stalls nothing, can be
 # stopped if it hangs, and gives all of its memory back.
 _RENDERER = """
@@ -53,7 +53,7 @@ def render(shapes: str) -> bytes:
             [sys.executable, "-P", "-c", _RENDERER],  # -P keeps the working folder off the path.
             input=svg.encode("ascii"),
             capture_output=True,
-            timeout=_MOST_SECONDS,
+            timeout=_MAX_SECONDS,
             check=True,
         ).stdout
     except subprocess.TimeoutExpired:

@@ -16,7 +16,7 @@ _SIGNATURE = "MARK V. SHANEY"
 _SIGNATURE_SIZE = 28
 _SIGNATURE_TRACKING = 0.22
 _SIGNATURE_ROOM = 66
-_MOST_LINES = 7
+_MAX_LINES = 7
 _WORTH_OF_A_LINE = 0.93  # One more line must make the letters larger by more than this loses.
 _PAUSES = tuple(",.;:!?…—，。、！？")
 # How much unevenness is accepted to end a line at punctuation, or not at a word of one letter.
@@ -111,7 +111,7 @@ def _fit(
     parts = pieces(text)
     widths = [typeface.width(part) for part in parts]
     choices = []
-    for count in range(1, min(len(parts), _MOST_LINES) + 1):
+    for count in range(1, min(len(parts), _MAX_LINES) + 1):
         lines = _balance(parts, widths, count)
         widest = max(map(typeface.width, lines))
         choices.append((lines, min(largest, width / widest, height / count / typeface.leading)))

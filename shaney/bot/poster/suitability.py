@@ -7,8 +7,8 @@ from shaney.bot.poster.fonts import EAST_ASIAN, FALLBACKS
 from shaney.bot.poster.lettering import pieces, tidy
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 
-_MOST_COLUMNS = 140
-_MOST_COLUMNS_UNBROKEN = 24
+_MAX_COLUMNS = 140
+_MAX_COLUMNS_UNBROKEN = 24
 
 _CUSTOM_EMOJI = Pattern(CUSTOM_EMOJI)
 _EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3000-\u30ff\uff01-\uff65"
@@ -40,9 +40,9 @@ def obstacle(text: str) -> Obstacle | None:
         return Obstacle.SCRIPT
     if _OTHER_SCRIPT.search(text) or _UNPRINTABLE.search(text) or _CUSTOM_EMOJI.search(text):
         return Obstacle.UNSUITED
-    if not any(map(str.isalnum, text)) or _columns(text) > _MOST_COLUMNS:
+    if not any(map(str.isalnum, text)) or _columns(text) > _MAX_COLUMNS:
         return Obstacle.UNSUITED
-    if any(_columns(piece.strip()) > _MOST_COLUMNS_UNBROKEN for piece in pieces(text)):
+    if any(_columns(piece.strip()) > _MAX_COLUMNS_UNBROKEN for piece in pieces(text)):
         return Obstacle.UNSUITED
     if any(typeface.covers(text) for typeface in FALLBACKS):
         return None

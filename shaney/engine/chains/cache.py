@@ -24,9 +24,9 @@ _REST_PER_SECOND_OF_WORK = 10
 _SECONDS_IN_USE = 600
 _BYTES_FOR_THE_VOICE = 20_000_000  # Its tables, patterns and working space.
 _BYTES_PER_CHANNEL = 6000  # Once it has spoken: Discord's rate limits, and other bookkeeping.
-_MOST_LAUGHED_AT = 2000
+_MAX_LAUGHED_AT = 2000
 _BYTES_PER_COUNT_OF_LAUGHS = 70
-_SMALLEST_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
+_MIN_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
 
 
 @dataclass
@@ -110,7 +110,7 @@ class ChainCache:
         entry = self._entries.get(channel_ids)
         if entry and entry.laughs is not None:
             return entry.laughs
-        return await self._runtime.read(laughs.newest, channel_ids, _MOST_LAUGHED_AT)
+        return await self._runtime.read(laughs.newest, channel_ids, _MAX_LAUGHED_AT)
 
     def note_source_channels(self, channel_id: int, channel_ids: SourceChannels) -> None:
         """Note what a channel speaks from, and unload its former chain if no other uses it."""
@@ -186,11 +186,11 @@ class ChainCache:
         runtime = self._runtime
         chain.allowance = self._allowance(entry)
         most_messages = max(_FIRST_MESSAGES, _GROWTH_PER_STAGE * chain.message_count)
-        most_words = max(_FIRST_WORDS, _GROWTH_PER_STAGE * chain.word_count)
+        max_words = max(_FIRST_WORDS, _GROWTH_PER_STAGE * chain.word_count)
         # A small chain that only follows its channel must not wait behind others that load.
         compute = runtime.compute if entry.is_small_and_loaded else runtime.compute_step
         has_more = True
-        while has_more and chain.message_count < most_messages and chain.word_count < most_words:
+        while has_more and chain.message_count < most_messages and chain.word_count < max_words:
             has_more = await compute(runtime.store.read, chain.read_step)
             self._make_room(entry)
         if not chain.is_large or chain.snapshot is None:
@@ -203,7 +203,7 @@ class ChainCache:
         if chain.is_small:
             entry.laughs = None
         else:
-            entry.laughs = await runtime.read(laughs.newest, chain.channel_ids, _MOST_LAUGHED_AT)
+            entry.laughs = await runtime.read(laughs.newest, chain.channel_ids, _MAX_LAUGHED_AT)
             entry.size += _BYTES_PER_COUNT_OF_LAUGHS * len(entry.laughs)
         return snapshot
 
@@ -215,7 +215,7 @@ class ChainCache:
             for other in self._entries.values()
             if other is not entry and other.used_at > since
         ]
-        share = max(1 / (len(others) + 1), _SMALLEST_SHARE)
+        share = max(1 / (len(others) + 1), _MIN_SHARE)
         return max(self._budget - sum(others), int(share * self._budget))
 
     def _make_room(self, entry: _Entry) -> None:

@@ -16,10 +16,10 @@ from shaney.voice.index.voice import excerpt
 SourceChannels = frozenset[int]  # The ids of the channels that one chain learns from.
 
 MESSAGES_PER_STEP = 250
-MOST_ERASED = 50_000  # Past this, starting afresh is cheaper than leaving them out.
+MAX_ERASED = 50_000  # Past this, starting afresh is cheaper than leaving them out.
 SMALL_WORDS = 40_000
 _LARGE_MARGIN = 1.25  # A chain is large once it has this many times the words of a small one.
-_SMALLEST_WINDOW_WORDS = 1000
+_MIN_WINDOW_WORDS = 1000
 _OVERFULL = 1.05  # Of its window. Past this, a chain is trimmed before it reads on.
 _REFILL_BELOW = 0.9  # Of its window. Smaller losses are not made up from older messages.
 
@@ -29,10 +29,10 @@ _BYTES_PER_WORD = 18
 _BYTES_PER_MESSAGE = 130
 _BYTES_PER_SPELLING = 300
 _BYTES_PER_STUDIED_WORD = 30
-_MOST_STUDIED_WORDS = 600_000
+_MAX_STUDIED_WORDS = 600_000
 _PEAK_PER_BYTE = 1.65
 _SCRATCH_PER_BYTE = 3
-_MOST_SCRATCH_BYTES = 22_000_000
+_MAX_SCRATCH_BYTES = 22_000_000
 
 
 class Coverage(NamedTuple):
@@ -50,7 +50,7 @@ class Snapshot:
     voice: Voice
     coverage: Coverage
     taken_at: int
-    most_words: int
+    max_words: int
     is_growing: bool
 
     @property
@@ -111,7 +111,7 @@ class ChainFollower:
         return (
             _BASE_BYTES
             + _BYTES_PER_WORD * builder.word_count
-            + _BYTES_PER_STUDIED_WORD * min(builder.word_count, _MOST_STUDIED_WORDS)
+            + _BYTES_PER_STUDIED_WORD * min(builder.word_count, _MAX_STUDIED_WORDS)
             + _BYTES_PER_MESSAGE * builder.message_count
             + _BYTES_PER_SPELLING * builder.spelling_count
         )
@@ -119,7 +119,7 @@ class ChainFollower:
     @property
     def peak(self) -> int:
         """This estimates the bytes held while a snapshot is taken and the last is in use."""
-        scratch = min(_SCRATCH_PER_BYTE * self.size, _MOST_SCRATCH_BYTES)
+        scratch = min(_SCRATCH_PER_BYTE * self.size, _MAX_SCRATCH_BYTES)
         return int(_PEAK_PER_BYTE * self.size + scratch)
 
     def read_step(self, session: Session) -> bool:
@@ -140,7 +140,7 @@ class ChainFollower:
         self._builder.learn(
             ChatMessage(text, *message[1:]) for text, message in zip(texts, new, strict=True)
         )
-        is_overfull = self._builder.word_count > _OVERFULL * self._most_words()
+        is_overfull = self._builder.word_count > _OVERFULL * self._max_words()
         return (self._has_more and not is_overfull) or self._has_room()
 
     def take_snapshot(self) -> Snapshot:
@@ -150,11 +150,11 @@ class ChainFollower:
         self._builder.forget(self._removed)
         self._removed = []
         is_growing = self._has_more or self._has_room(_REFILL_BELOW if has_lost_some else 1)
-        most_words = self._most_words()
-        self._reach = self._builder.trim(most_words) or self._reach
+        max_words = self._max_words()
+        self._reach = self._builder.trim(max_words) or self._reach
         voice = self._builder.snapshot()
         coverage = Coverage(self.channel_ids, self._cursor, self._reach)
-        self.snapshot = Snapshot(voice, coverage, self._read_at, most_words, is_growing)
+        self.snapshot = Snapshot(voice, coverage, self._read_at, max_words, is_growing)
         return self.snapshot
 
     def _read_older(self, session: Session) -> list[ChatMessage]:
@@ -166,16 +166,16 @@ class ChainFollower:
 
     def _note_removals(self, session: Session, since: Cursor) -> bool:
         """Note what was removed. Return False if it is too much, or the log may have gaps."""
-        removed = feed.removed(session, self.channel_ids, since.removed, MOST_ERASED)
+        removed = feed.removed(session, self.channel_ids, since.removed, MAX_ERASED)
         self._removed += [row.text_id for row in removed]
         is_in_log = session.now - self._read_at < removals.LOG_LIFETIME // 2
-        return is_in_log and len(self._removed) < MOST_ERASED
+        return is_in_log and len(self._removed) < MAX_ERASED
 
-    def _most_words(self) -> int:
+    def _max_words(self) -> int:
         """Return the size of the window, which the operator and the allowance both limit."""
         affordable = self._builder.word_count * self.allowance // self.peak
-        return min(self._window_words, max(affordable, _SMALLEST_WINDOW_WORDS))
+        return min(self._window_words, max(affordable, _MIN_WINDOW_WORDS))
 
     def _has_room(self, share: float = 1) -> bool:
         """Say whether older messages remain, and less than `share` of the window is full."""
-        return self._reach != OLDEST and self._builder.word_count < share * self._most_words()
+        return self._reach != OLDEST and self._builder.word_count < share * self._max_words()

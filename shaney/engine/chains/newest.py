@@ -9,11 +9,11 @@ from shaney.store.messages import feed
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, is_punctuation
 from shaney.voice.index.voice import excerpt
-from shaney.voice.rules import FEWEST_WORDS, parrots
+from shaney.voice.rules import MIN_WORDS, parrots
 
 _USES_OF_A_KNOWN_WORD = 5  # Fewer may all be questions about it, or erased.
-_MOST_MESSAGES = 1000
-_MOST_WORDS = 20_000
+_MAX_MESSAGES = 1000
+_MAX_WORDS = 20_000
 _ALLOWANCE = 20_000_000  # Bytes, which is more than so few words can take.
 
 
@@ -38,9 +38,9 @@ async def has_news_of(runtime: Runtime, snapshot: Snapshot, topic: str, prompt_i
 
 async def snapshot_of_newest(runtime: Runtime, channel_ids: frozenset[int]) -> Snapshot:
     """Build a small snapshot that is up to date. Nothing keeps it but the caller."""
-    chain = ChainFollower(channel_ids, min(_MOST_WORDS, runtime.config.window_words), _ALLOWANCE)
+    chain = ChainFollower(channel_ids, min(_MAX_WORDS, runtime.config.window_words), _ALLOWANCE)
     has_more = True
-    while has_more and chain.message_count < _MOST_MESSAGES:
+    while has_more and chain.message_count < _MAX_MESSAGES:
         has_more = await runtime.compute_step(runtime.store.read, chain.read_step)
     return await runtime.compute_step(chain.take_snapshot)
 
@@ -50,7 +50,7 @@ def parrots_any(text: str, snapshot: Snapshot) -> bool:
     return any(
         parrots(words, snapshot.voice.chain)
         for words in sentences(text)
-        if sum(not is_punctuation(word) for word in words) >= FEWEST_WORDS
+        if sum(not is_punctuation(word) for word in words) >= MIN_WORDS
     )
 
 

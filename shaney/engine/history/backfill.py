@@ -116,7 +116,7 @@ class Backfills:
             run.trouble = trouble
 
         walk = partial(self._walk, run)
-        run.task = self._runtime.spawn(self._pages.persist(backfill.channel_id, walk, note_trouble))
+        run.task = self._runtime.spawn(self._pages.retry(backfill.channel_id, walk, note_trouble))
         return run
 
     async def _walk(self, run: RunningBackfill, channel: Channel) -> None:

@@ -101,20 +101,20 @@ class CatchUp:
         def note_trouble(trouble: Text) -> None:
             state.trouble = trouble
 
-        async def persist(work: Callable[[Channel], Awaitable[None]]) -> None:
+        async def retry(work: Callable[[Channel], Awaitable[None]]) -> None:
             async def attempt(channel: Channel) -> None:
                 state.trouble = None
                 await work(channel)
 
-            await self._pages.persist(channel_id, attempt, note_trouble)
+            await self._pages.retry(channel_id, attempt, note_trouble)
 
         if not state.is_caught_up and self._settings.enabled(channel_id):
-            await persist(self._catch_up)
-        await persist(self._recheck.run)  # Even a new channel may hold its own export.
+            await retry(self._catch_up)
+        await retry(self._recheck.run)  # Even a new channel may hold its own export.
         while self._settings.enabled(channel_id):
             await state.news.wait()
             state.news.clear()
-            await persist(self._recheck.clear_suspects)
+            await retry(self._recheck.clear_suspects)
 
     async def _catch_up(self, channel: Channel) -> None:
         """Read a channel and its threads back to the mark, and then move the mark up."""

@@ -55,7 +55,7 @@ class PageReader:
         """Cut short the wait of any reading of a channel that has failed."""
         self.retries.wake(f"history of {channel_id}")
 
-    async def persist(
+    async def retry(
         self, channel_id: int, work: Callable[[Channel], Awaitable[None]], on_trouble: OnTrouble
     ) -> None:
         """Try until some reading of a channel succeeds, or the channel is gone."""

@@ -43,7 +43,7 @@ class Recheck:
                 continue
             task = self._settling.get(channel_id)
             if task is None or task.done():
-                settling = self._pages.persist(channel_id, self._settle_claims, lambda _: None)
+                settling = self._pages.retry(channel_id, self._settle_claims, lambda _: None)
                 task = self._runtime.spawn(settling)
                 self._settling[channel_id] = task
             tasks.append(task)
@@ -94,13 +94,13 @@ class Recheck:
         while await self._runtime.write(claims.settle_step, channel.id, places):
             pass
 
-    async def _go_back(self, channel: Channel, before_id: int, most: int | None = None) -> None:
-        """Check the messages before an id. Without a limit of `most`, the place is saved."""
-        for _ in range(0, most or FOREVER, PAGE_SIZE):
+    async def _go_back(self, channel: Channel, before_id: int, limit: int | None = None) -> None:
+        """Check the messages before an id. Without a `limit`, the place is saved."""
+        for _ in range(0, limit or FOREVER, PAGE_SIZE):
             async with self._room:
                 before_id, has_asked = await self._check_batch(channel, before_id)
                 await self.clear_suspects(channel)
-            if most is None and (has_asked or not before_id):
+            if limit is None and (has_asked or not before_id):
                 self._runtime.write(progress.save_recheck, channel.id, before_id)
             if not before_id:
                 return

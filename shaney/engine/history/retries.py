@@ -15,7 +15,7 @@ T = TypeVar("T")
 OnTrouble = Callable[[Text], None]  # Takes why some work is held up, in words for an admin.
 
 FIRST_WAIT_SECONDS = 1.0
-_LONGEST_WAIT_SECONDS = 600
+_MAX_WAIT_SECONDS = 600
 
 
 class ObstacleError(HistoryError):
@@ -50,7 +50,7 @@ class Retries:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
                     await wake_up.wait()
-            seconds = min(2 * seconds, _LONGEST_WAIT_SECONDS)
+            seconds = min(2 * seconds, _MAX_WAIT_SECONDS)
 
     def wake(self, part: str) -> None:
         """Cut short the wait of any work on a part."""

@@ -17,8 +17,8 @@ from shaney.translation import tr
 
 _FOLDER = re.compile(r"c?(\d{15,20})")
 _OPENING = re.compile(r'\s*(?:\[\s*\{[^{}]*?"Contents"|\[\s*\]\s*$|"?ID\W+Timestamp\W+Contents)')
-_MOST_FIELDS = 100_000
-_MOST_CHARACTERS = 5_000_000  # In those fields.
+_MAX_FIELDS = 100_000
+_MAX_CHARACTERS = 5_000_000  # In those fields.
 _read_already: WeakKeyDictionary[Entry, dict[str, Any]] = WeakKeyDictionary()
 
 
@@ -59,7 +59,7 @@ def _plain_fields(entry: Entry) -> dict[str, Any]:
             else:
                 fields[key] = stream.value()
                 characters += len(f"{key}{fields[key]}")
-            if len(fields) > _MOST_FIELDS or characters > _MOST_CHARACTERS:
+            if len(fields) > _MAX_FIELDS or characters > _MAX_CHARACTERS:
                 raise BadFileError(
                     tr("{file} is far larger than Discord writes it", file=entry.path.name)
                 )

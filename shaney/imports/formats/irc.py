@@ -42,7 +42,7 @@ _ALSO_RELAYED = re.compile(
 # "tom: ", "tom, " or "tom, orla: "
 _ADDRESSEES = re.compile(r"([^\s,]{1,40})(?:(?:, [^\s,]{1,40}){0,4}:|,) ")
 _NICKS_REMEMBERED = 2000
-_LONGEST_NICK = 100
+_MAX_NICK_LENGTH = 100
 
 
 def recognises(file: TextFile) -> bool:
@@ -116,7 +116,7 @@ def _undated(path: PurePath) -> PurePath:
 
 
 def _remember(nick: str, nicks: OrderedDict[str, None]) -> None:
-    nick = nick[:_LONGEST_NICK].lower()
+    nick = nick[:_MAX_NICK_LENGTH].lower()
     nicks[nick] = None
     nicks.move_to_end(nick)
     if len(nicks) > _NICKS_REMEMBERED:

@@ -28,7 +28,7 @@ _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
 _MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
 _TEXT_KEYS = ("text", "content", "message", "Contents")
 _CHAT_TYPES = ("default", "reply", "0", "19")
-_MOST_FIELDS = 1000  # Before a message's text, or an export's messages.
+_MAX_FIELDS = 1000  # Before a message's text, or an export's messages.
 
 
 def recognises(file: TextFile) -> bool:
@@ -86,7 +86,7 @@ def _opens_with_a_message(stream: JsonStream) -> bool:
 
 
 def _is_a_message_or_export(stream: JsonStream) -> bool:
-    for key in islice(stream.fields(), _MOST_FIELDS):
+    for key in islice(stream.fields(), _MAX_FIELDS):
         if key in _TEXT_KEYS and stream.peek() not in ("[", "{"):
             return True
         if key == "messages" and stream.peek() == "[":

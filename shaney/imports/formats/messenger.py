@@ -33,12 +33,12 @@ _PAGE = re.compile(r"message_\d+\.html")
 
 _EDITED = " (edited)"
 _TIME_TO_EDIT = 15 * MINUTE  # Instagram allows no later edit.
-_MOST_OPEN_EDITS = 10
+_MAX_OPEN_EDITS = 10
 _COMPARED_CHARACTERS = 100
 _SHARE_UNCHANGED = 0.6  # By an edit, at least.
 
-_LONGEST_NOTICE = 300
-_MOST_NAMES = 50_000
+_MAX_NOTICE_LENGTH = 300
+_MAX_NAMES = 50_000
 # Whole notices, which nobody would type whoever they name.
 _UNMISTAKABLE = re.compile(
     r"(?:The (?:video |audio )?|(?:Video|Audio) )(?:call|chat) ended\.?"
@@ -161,7 +161,7 @@ class _Edits:
     """Finds the earlier version of each edited message, which Instagram lists further down."""
 
     def __init__(self) -> None:
-        self._open: deque[Record] = deque(maxlen=_MOST_OPEN_EDITS)
+        self._open: deque[Record] = deque(maxlen=_MAX_OPEN_EDITS)
 
     def add(self, edited: Record) -> None:
         self._open.append(edited)
@@ -202,12 +202,12 @@ class _Notices:
             self._add(found[1])
 
     def _add(self, *names: str) -> None:
-        if len(self._names) < _MOST_NAMES:
-            self._names.update(name for name in names if len(name) < _LONGEST_NOTICE)
+        if len(self._names) < _MAX_NAMES:
+            self._names.update(name for name in names if len(name) < _MAX_NOTICE_LENGTH)
 
     def is_notice(self, text: str, *, has_media: bool) -> bool:
         text = text.strip()
-        if len(text) > _LONGEST_NOTICE:
+        if len(text) > _MAX_NOTICE_LENGTH:
             return False
         if _UNMISTAKABLE.fullmatch(text):
             return True

@@ -30,11 +30,11 @@ _DASH_BETWEEN_SENTENCES = re.compile(r"(?:^|(?<=[.!?…])|(?<=[.!?][\"”])) —
 _SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»«」』)]*$|[」］]$")
 _DISCORD_ID = re.compile(r"[0-9]{17,19}")
 _TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragraph on each line.
-_LONGEST_PARAGRAPH_LINES = 500
-_LONGEST_HEADING = 60
-_LONGEST_NORMALISED = 1000  # A longer line may be a pile of accents, which would take seconds.
+_MAX_PARAGRAPH_LINES = 500
+_MAX_HEADING_LENGTH = 60
+_MAX_NORMALISED_LENGTH = 1000  # A longer line may be a pile of accents, which would take seconds.
 _BYTES_IN_A_LONG_LINE = 200
-_SHORTEST_FULL_LINE = 40
+_MIN_FULL_LINE_LENGTH = 40
 _SHARE_OF_THE_MARGIN = 0.8  # A line that is so long is full.
 # Text is prose if one of these shares of its lines is passed.
 _SHARE_ENDING_A_SENTENCE = 0.7
@@ -98,7 +98,8 @@ def recognises_prose(file: TextFile) -> bool:
     margin = sorted(map(len, filled))[len(filled) * 9 // 10]
     full = _SHARE_OF_THE_MARGIN * margin
     wrapped = [
-        len(line) > full > _SHORTEST_FULL_LINE and not _SENTENCE_END.search(line) for line in inner
+        len(line) > full > _MIN_FULL_LINE_LENGTH and not _SENTENCE_END.search(line)
+        for line in inner
     ]
     verse = [line.endswith((",", ";")) for line in inner]
     return statistics.mean(wrapped) > _SHARE_WRAPPED or statistics.mean(verse) > _SHARE_LIKE_VERSE
@@ -108,7 +109,7 @@ def read_prose(file: TextFile) -> Iterator[Record]:
     found = speakers.find(file.opening_lines)
     for number, lines in _paragraphs(file):
         text = _joined(lines)
-        is_heading = text.isupper() or (len(text) < _LONGEST_HEADING and text[-1:].isalnum())
+        is_heading = text.isupper() or (len(text) < _MAX_HEADING_LENGTH and text[-1:].isalnum())
         if text and not is_heading and not _CREDITS.match(text):
             record = Record(number, text)
             yield _without_names(record, lines, found) if found else record
@@ -123,7 +124,7 @@ def _paragraphs(file: TextFile) -> Iterator[tuple[int, list[str]]]:
     number = 0
     for number, line in _body(file):
         speaker = _SPEAKER.match(line)
-        if one_per_line or speaker or not line or len(paragraph) >= _LONGEST_PARAGRAPH_LINES:
+        if one_per_line or speaker or not line or len(paragraph) >= _MAX_PARAGRAPH_LINES:
             yield number, paragraph
             paragraph = []
         if speaker:
@@ -185,7 +186,7 @@ def _spoken(written: Record, text: str, author: str | None) -> Record:
 def _plain_lines(head: str) -> list[str]:
     lines = (line.strip() for line in head.split("\n"))
     return [
-        unicodedata.normalize("NFC", line) if len(line) < _LONGEST_NORMALISED else line
+        unicodedata.normalize("NFC", line) if len(line) < _MAX_NORMALISED_LENGTH else line
         for line in lines
     ]
 

@@ -31,7 +31,7 @@ _SPEAKER = re.compile(
 # A meeting's transcript names the speaker of every cue, by whatever name they gave: bo's phone:
 _PARTICIPANT = re.compile(r"\A\s*+[^:：\n]{1,60}(?:: |：)")
 _NEW_SPEAKER = re.compile(r"(?:^|\n)[^\S\n]*+(?:[-–—](?![-\d])|>>)")  # - Was it you?
-_LONGEST_SPEECH = 500
+_MAX_SPEECH_LENGTH = 500
 
 
 def recognises(file: TextFile) -> bool:
@@ -51,7 +51,7 @@ def read(file: TextFile) -> Iterator[Record]:
             text = join_words(list(filter(None, map(str.strip, turn.split("\n")))))
             is_open = speech.text[-1:].isalnum() or speech.text.endswith(",")
             runs_on = index == 0 and is_open and text[:1].islower()
-            if runs_on and len(speech.text) < _LONGEST_SPEECH:
+            if runs_on and len(speech.text) < _MAX_SPEECH_LENGTH:
                 speech.text += f" {text}"
             elif text:
                 if speech.text:

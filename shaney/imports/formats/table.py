@@ -11,7 +11,7 @@ from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
 from shaney.imports.options import DateOrder
-from shaney.imports.records import LONGEST_RECORD, SYSTEM, BadLineError, Record, TooLongError
+from shaney.imports.records import MAX_RECORD_CHARS, SYSTEM, BadLineError, Record, TooLongError
 from shaney.translation import tr
 
 _COLUMN_NAMES = {
@@ -113,7 +113,7 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
 
 def _next_row(rows: Iterator[list[str]]) -> list[str] | None:
     """Read a row with a higher limit on its cells, and restore it, as it is the whole process's."""
-    usual_limit = csv.field_size_limit(LONGEST_RECORD)
+    usual_limit = csv.field_size_limit(MAX_RECORD_CHARS)
     try:
         return next(rows, None)
     finally:

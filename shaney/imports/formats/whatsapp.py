@@ -22,7 +22,7 @@ _SENDER = re.compile(
     rf"((?:[^{_QUOTES}]|[{_QUOTES}][^{_QUOTES}:]{{0,30}}[{_QUOTES}]){{1,60}}?)\s?[:：](?: |$)"
 )
 _LEADING_MARKS = "\u200e\u200f\ufeff"
-_MOST_LETTERS_IN_A_STAMP = 22
+_MAX_LETTERS_IN_A_STAMP = 22
 _ASSISTANT = "Meta AI"
 
 _OWN_WORDS = "\u200e"  # iOS puts this invisible mark before whatever WhatsApp itself wrote.
@@ -63,7 +63,7 @@ _PLACEHOLDER = re.compile(
 _POLL = re.compile(r"[^\W\da-z]{3,12} ?:\n(?:.*\n)+?[^\W\da-z]{3,12} ?: .*\(\d+ [^()]+\)")
 # EVENT: Dinner, and below it Event Start time: 1710000000000
 _EVENT = re.compile(r"(?m)[^\W\da-z]{3,15} ?:(?:.*\n)+?(?:Event Start time: |.*: \d{13}$)")
-_LONGEST_BLOCK = 3000
+_MAX_BLOCK_LENGTH = 3000
 # On Android: menu.pdf (file attached)
 _FILE_AND_NOTE = re.compile(r"(?P<name>(?P<stem>.{1,200})\.\w{2,5})\s\((?P<note>[^()\d]+)\)")
 _ATTACHED = re.compile(
@@ -162,7 +162,7 @@ def _opening(line: str) -> tuple[str, str] | None:
     """Split a line that opens a message into its stamp and the rest, or return None."""
     if found := _OPENING.match(line.lstrip(_LEADING_MARKS)):
         stamp = " ".join(dates.without_direction_marks(found[found.lastgroup or 0]).split())
-        is_brief = sum(map(str.isalpha, stamp)) <= _MOST_LETTERS_IN_A_STAMP
+        is_brief = sum(map(str.isalpha, stamp)) <= _MAX_LETTERS_IN_A_STAMP
         if is_brief and dates.split_stamp(stamp) and dates.opens_with_a_stamp(stamp):
             return stamp, found.string[found.end() :]
     return None
@@ -181,7 +181,7 @@ def _is_a_placeholder(line: str) -> bool:
 
 def _typed(message: str, *, has_marks: bool = True) -> str:
     """Return what a person typed, out of all that WhatsApp writes after their name."""
-    block = dates.without_direction_marks(message[:_LONGEST_BLOCK])
+    block = dates.without_direction_marks(message[:_MAX_BLOCK_LENGTH])
     if _POLL.match(block) or _EVENT.match(block):
         return ""
     if _IOS_DOCUMENT.match(message.partition("\n")[0]):

@@ -65,7 +65,7 @@ def restore_backup(present: Session, backup: Session, advance: Callable[[int], N
         now = later.get(channel_id, then)
         if channel_id not in dropped and not _was_reset(then, now, is_aware):
             kept = _unexpired(backup, then, now)
-            while batch := list(islice(kept, gate.LARGEST_BATCH)):
+            while batch := list(islice(kept, gate.MAX_BATCH)):
                 gate.admit(present, batch, asked=True)
                 advance(len(batch))
     opted_out = select(members.c.id).filter_by(learn_from=FOREVER)

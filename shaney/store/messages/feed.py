@@ -119,29 +119,29 @@ def older(
 
 
 def added(
-    session: Session, channel_ids: Collection[int], after: int, most: int
+    session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> list[ChatMessage]:
     """Read the messages that were stored or edited after a text id, in order of arrival."""
-    values = {"channels": list(channel_ids), "after": after, "most": most}
+    values = {"channels": list(channel_ids), "after": after, "most": limit}
     return _opened(session, session.sql.execute(_ADDED, values).all())
 
 
 def added_page(
-    session: Session, channel_ids: Collection[int], after: int, most: int
+    session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> tuple[list[ChatMessage], bool]:
     """Read as much of what `added` would as fits in a page, and say whether more may remain."""
-    values = {"channels": list(channel_ids), "after": after, "most": most}
+    values = {"channels": list(channel_ids), "after": after, "most": limit}
     sizes = session.sql.execute(_SIZES_ADDED, values).all()
     count = _count_in_a_page(sizes)
     page = added(session, channel_ids, after, count) if count else []
-    return page, count == most or count < len(sizes)
+    return page, count == limit or count < len(sizes)
 
 
 def last_added(
-    session: Session, channel_ids: Collection[int], after: int, most: int
+    session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> list[ChatMessage]:
     """Read the last few of what `added` would, newest first, and stop once a page is full."""
-    values = {"channels": list(channel_ids), "after": after, "most": most}
+    values = {"channels": list(channel_ids), "after": after, "most": limit}
     latest_first = _SIZES_ADDED.order_by(None).order_by(messages.c.text_id.desc())
     count = _count_in_a_page(session.sql.execute(latest_first, values).all())
     if not count:
@@ -149,25 +149,25 @@ def last_added(
     return _opened(session, session.sql.execute(_LAST_ADDED, values | {"most": count}).all())
 
 
-def newest(session: Session, channel_id: int, most: int) -> list[ChatMessage]:
+def newest(session: Session, channel_id: int, limit: int) -> list[ChatMessage]:
     """Read a channel's latest messages, newest first, with only the start of a very long one."""
-    values = {"channel": channel_id, "most": most}
+    values = {"channel": channel_id, "most": limit}
     latest = _opened(session, session.sql.execute(_NEWEST, values).all())
     return [message._replace(text=excerpt(message.text)) for message in latest]
 
 
 def removed(
-    session: Session, channel_ids: Collection[int], after: int, most: int
+    session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> Sequence[Row[int, int]]:
     """List the message id and the text id of each removal after a sequence number."""
-    values = {"channels": list(channel_ids), "after": after, "most": most}
+    values = {"channels": list(channel_ids), "after": after, "most": limit}
     return session.sql.execute(_REMOVED, values).all()
 
 
-def covered_ids(session: Session, selection: Selection, reach: Age, most: int) -> Sequence[int]:
+def covered_ids(session: Session, selection: Selection, reach: Age, limit: int) -> Sequence[int]:
     """List the ids of the messages in a selection that are no older than `reach`."""
     query = select(messages.c.id).where(selections.condition(selection), reach <= _AGE)
-    return session.sql.scalars(query.limit(most)).all()
+    return session.sql.scalars(query.limit(limit)).all()
 
 
 def held_back_ids(

@@ -23,7 +23,7 @@ from shaney.store.schema import channels, disabled_stretches, members, messages,
 from shaney.store.schema import texts as text_rows
 from shaney.store.store import Session
 
-LARGEST_BATCH = 2000
+MAX_BATCH = 2000
 
 _COLUMNS = stored_fields(Message, messages, except_for=["text", "is_ignored", "is_addressed"])
 _column_values = attrgetter(*_COLUMNS)

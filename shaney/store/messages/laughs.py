@@ -48,6 +48,6 @@ def totals(fetched: Sequence[Message]) -> list[Laughs]:
     ]
 
 
-def newest(session: Session, channel_ids: Collection[int], most: int) -> dict[int, int]:
+def newest(session: Session, channel_ids: Collection[int], limit: int) -> dict[int, int]:
     """Return the counts of the latest messages that have any, by message id."""
-    return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids), "most": most}).all())
+    return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids), "most": limit}).all())

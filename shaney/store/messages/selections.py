@@ -79,7 +79,7 @@ def ids(session: Session, selection: Selection) -> Sequence[int]:
     return session.sql.scalars(select(messages.c.id).where(condition(selection))).all()
 
 
-def imitable_ids(session: Session, selection: Selection, most: int) -> Sequence[int]:
+def imitable_ids(session: Session, selection: Selection, limit: int) -> Sequence[int]:
     """List the newest ids in a selection that a member may be imitated from.
 
     An id that any uploaded file has used is left out, since a forger could choose any.
@@ -89,7 +89,7 @@ def imitable_ids(session: Session, selection: Selection, most: int) -> Sequence[
     same_server = uploads.where(other.c.guild_id == messages.c.guild_id)
     query = select(messages.c.id).where(condition(selection), ~same_server.exists())
     newest_first = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc())
-    return session.sql.scalars(newest_first.limit(most)).all()
+    return session.sql.scalars(newest_first.limit(limit)).all()
 
 
 def imitable_authors(session: Session, channel_ids: Collection[int]) -> Sequence[int]:
@@ -137,18 +137,18 @@ def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
 
 
 def arrived_after(
-    session: Session, channel_ids: Sequence[int], text_id: int, most: int, most_bytes: int
+    session: Session, channel_ids: Sequence[int], text_id: int, limit: int, max_bytes: int
 ) -> dict[int, Message]:
     """Read the next few messages by the ids of their texts, provisional ones included."""
     later = messages.c.channel_id.in_(channel_ids) & (messages.c.text_id > text_id)
     sizes = select(messages.c.text_id, func.length(texts.c.sealed)).select_from(ALL_WITH_TEXT)
     last_id = text_id
     for row in session.sql.execute(
-        sizes.where(later).order_by(messages.c.text_id).limit(most)
+        sizes.where(later).order_by(messages.c.text_id).limit(limit)
     ).all():
         last_id, size = row
-        most_bytes -= size
-        if most_bytes <= 0:
+        max_bytes -= size
+        if max_bytes <= 0:
             break
     query = _FIELDS.add_columns(messages.c.text_id).select_from(ALL_WITH_TEXT)
     rows = session.sql.execute(query.where(later, messages.c.text_id <= last_id))

@@ -14,7 +14,7 @@ from shaney.store.schema import key_check, messages, state, texts
 from shaney.store.store import Session, Store
 
 _DEAD_BYTES_A_ROW = 150  # Beside its text: its row in `messages`, and its index entries.
-_FEWEST_BYTES_COMPACTED = 8_000_000
+_MIN_BYTES_COMPACTED = 8_000_000
 _ROOM_TO_COMPACT = 3  # The free disk space needed, as a multiple of the size of the file.
 _KEY_CHECK = select(key_check)
 
@@ -51,7 +51,7 @@ def scrub(store: Store) -> None:
     size = file.stat().st_size
     dead = store.read(_dead_bytes)
     has_room = shutil.disk_usage(file.parent).free > _ROOM_TO_COMPACT * size
-    if dead > max(size / 2, _FEWEST_BYTES_COMPACTED) and has_room:
+    if dead > max(size / 2, _MIN_BYTES_COMPACTED) and has_room:
         compact(store)
     with store.database.between_writes() as connection:
         connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -24,7 +24,7 @@ _OPTIONAL_MARKS = Pattern(
 )
 _ONE_SPELLING = str.maketrans("أإٱךםןףץ", "اااכמנפצ")
 _ANY_TO_FOLD = re.compile("[\u0590-\u1fff\u3000-\ud7ff]")
-_LONGEST_SHORT_WORD = 2  # Letters of Arabic or Hebrew. In Korean, one syllable is short.
+_MAX_SHORT_WORD_LENGTH = 2  # Letters of Arabic or Hebrew. In Korean, one syllable is short.
 
 # Korean. Some particles have one form after a consonant, and another after a vowel.
 _AFTER_A_CONSONANT = "이|은|을|과|으로|이랑|이나"
@@ -87,9 +87,9 @@ def _korean(word: str, spell: Spell, loosely: bool) -> str:
 
 
 def _arabic(word: str, spell: Spell, loosely: bool) -> str:
-    if word.startswith("ال") and len(word) > 2 + _LONGEST_SHORT_WORD:  # It was given with "the".
+    if word.startswith("ال") and len(word) > 2 + _MAX_SHORT_WORD_LENGTH:  # It was given with "the".
         return f"{_ARABIC_THE}{spell(word[2:])}|{_ARABIC_WITHOUT_THE}{spell(word)}"
-    if len(word) <= _LONGEST_SHORT_WORD and not loosely:
+    if len(word) <= _MAX_SHORT_WORD_LENGTH and not loosely:
         return f"(?:{_ARABIC_THE}|و)?{spell(word)}"
     if word.endswith("ة") and len(word) > 1:  # It is often typed as ه, and is ت before an ending.
         stem, endings, owned = spell(word[:-1]), "[ةه]|ات|تان|تين", "ا?ت"
@@ -102,9 +102,9 @@ def _arabic(word: str, spell: Spell, loosely: bool) -> str:
 
 
 def _hebrew(word: str, spell: Spell, loosely: bool) -> str:
-    if len(word) <= _LONGEST_SHORT_WORD and not loosely:
+    if len(word) <= _MAX_SHORT_WORD_LENGTH and not loosely:
         return f"(?:{_HEBREW_LEAD}מ?ה|ו?[בל]?){spell(word)}"
-    if word.endswith("ה") and len(word) > _LONGEST_SHORT_WORD:  # It is ת before an ending.
+    if word.endswith("ה") and len(word) > _MAX_SHORT_WORD_LENGTH:  # It is ת before an ending.
         stem, endings, owned = spell(word[:-1]), "ה|ת|ות", "ו?ת"
     else:
         stem, endings, owned = spell(word), f"|{_HEBREW_PLURALS}", "(?:ות)?"

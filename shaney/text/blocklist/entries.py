@@ -18,7 +18,7 @@ _EMOJI_NAME = re.compile(r"<a?:(\w+):\d+>")
 _BETWEEN_COLONS = re.compile(r":(\w++)(?=:)")  # :name: and <:name:1>
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
-_LONGEST_SHORT_WORD = 3  # Letters. So few often make another word: "good", "carpet".
+_MAX_SHORT_WORD_LENGTH = 3  # Letters. So few often make another word: "good", "carpet".
 
 
 class Entries:
@@ -76,7 +76,7 @@ def _as_a_word(phrase: str) -> Pattern:
 @lru_cache(maxsize=4096)
 def _in_a_name(phrase: str) -> Pattern:
     """A pattern for emoji names, which run words together. A short word must end the name."""
-    is_short = len(phrase) <= _LONGEST_SHORT_WORD and not is_prefix(phrase)
+    is_short = len(phrase) <= _MAX_SHORT_WORD_LENGTH and not is_prefix(phrase)
     return Pattern(_forms(phrase) + (_WORD_END if is_short else ""))
 
 
@@ -102,7 +102,7 @@ def _forms(phrase: str) -> str:
 def _disguises(word: str) -> str:
     """A pattern for a word whose letters may be swapped, stretched or parted by marks."""
     runs = []
-    is_short = len(word) <= _LONGEST_SHORT_WORD
+    is_short = len(word) <= _MAX_SHORT_WORD_LENGTH
     for at, character in enumerate(word):
         letter = _letter(character)
         if character == word[at + 1 : at + 2]:

@@ -6,7 +6,7 @@ from shaney.text.laughter import is_laugh
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 from shaney.text.words import is_emoticon
 
-_SHORTEST_CODE = 6
+_MIN_CODE_CHARS = 6
 _OPENING_MARKS = "'’\"([¿¡"
 _CLOSING_MARKS = ".,!?;:…。、，！？；：؟،।'’\")]"
 _LETTER = Pattern(r"\p{L}")
@@ -24,11 +24,11 @@ _PART = re.compile(r"\d*[^\W\d_][^\W_]*")  # Letters, with any digits that touch
 def could_be_a_code(word: str) -> bool:
     """Whether a word is like `Tr0ub4dor&3` or `483920`, and unlike `ps5`, `3.14` or `100000`."""
     bare = _bare(word)
-    if len(bare) < _SHORTEST_CODE or bare.isalpha() or is_emoticon(word):
+    if len(bare) < _MIN_CODE_CHARS or bare.isalpha() or is_emoticon(word):
         return False
     rest = _ORDINARY_MARKS.sub("", bare)
     if rest.isdigit():
-        return len(rest.rstrip("0")) >= _SHORTEST_CODE - 1
+        return len(rest.rstrip("0")) >= _MIN_CODE_CHARS - 1
     return bool(_LETTER.search(rest)) and not rest.isalpha()
 
 

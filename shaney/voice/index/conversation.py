@@ -26,8 +26,8 @@ WEIGHTS = {
     "it came since this member last wrote": 0.46,
     "its author is whom this member last answered": 0.56,
 }
-_LONGEST_WAIT = 360 * MINUTE  # After that, a message is a new subject.
-_MOST_SHARED = 2
+_MAX_WAIT = 360 * MINUTE  # After that, a message is a new subject.
+_MAX_SHARED = 2
 _REGULARS_IN_A_CROWD = 3
 _MESSAGES_OF_A_REGULAR = 20
 _MESSAGES_IN_A_DAY = 200  # For a chat that has no times.
@@ -104,14 +104,14 @@ def signs(
         earlier = np.maximum(turn - distance, 0)
         wait = times - times[earlier]
         is_possible = opens_turn & (turn >= distance) & (authors != authors[earlier])
-        is_possible &= (places == places[earlier]) & (wait < _LONGEST_WAIT)
+        is_possible &= (places == places[earlier]) & (wait < _MAX_WAIT)
         yield (
             is_possible,
             {
                 "distance": np.log(distance),
                 "wait": np.log1p(wait.clip(0) / SECOND, dtype=np.float32),
                 "shared keywords": np.bitwise_count(keywords & keywords[earlier]).clip(
-                    max=_MOST_SHARED
+                    max=_MAX_SHARED
                 ),
                 "asks": asks[earlier],
                 "its author has written again": next_own[earlier] < turn,

@@ -20,9 +20,9 @@ from shaney.voice.index.lexicon import Lexicon
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_stats import WordStats
 
-LONGEST_EXCERPT = 10_000  # Characters. No message on Discord has over 4,000.
+MAX_EXCERPT_CHARS = 10_000  # Characters. No message on Discord has over 4,000.
 _BATCH = 2000
-_LONGEST_LAUGH = 3  # Words.
+_MAX_LAUGH_LENGTH = 3  # Words.
 # Up to the last end of a line or sentence, or else of a word
 _WHOLE_PART = re.compile(r"(?s).{1000,}(?:\n|[.!?] |[。！？])|.{1000,} |.*")
 
@@ -49,7 +49,7 @@ class Voice:
 def _written_laughs(voice: Voice) -> Ints:
     """Return the rows of the short messages that open with a laugh, in answer to something else."""
     chain, sentences, conversation = voice.chain, voice.sentences, voice.conversation
-    short = np.flatnonzero((conversation.lengths > 0) & (conversation.lengths <= _LONGEST_LAUGH))
+    short = np.flatnonzero((conversation.lengths > 0) & (conversation.lengths <= _MAX_LAUGH_LENGTH))
     openers = chain.text[sentences.starts[sentences.first_in[short]]]
     laughter = [
         word for word in np.unique(openers).tolist() if is_laugh(chain.vocabulary.words[word])
@@ -74,9 +74,9 @@ class ChatMessage(NamedTuple):
 
 def excerpt(text: str) -> str:
     """Return as much of a text as the bot's voice takes in, which is all of any usual message."""
-    if len(text) <= LONGEST_EXCERPT:
+    if len(text) <= MAX_EXCERPT_CHARS:
         return text
-    start: str = _WHOLE_PART.findall(text, 0, LONGEST_EXCERPT)[0]
+    start: str = _WHOLE_PART.findall(text, 0, MAX_EXCERPT_CHARS)[0]
     return start.rstrip()
 
 
@@ -109,17 +109,17 @@ class VoiceBuilder:
         if keys:
             self._drop(np.isin(self._rows()["key"], list(keys)))
 
-    def trim(self, most_words: int) -> tuple[int, int] | None:
-        """Forget the oldest messages, until at most `most_words` are left.
+    def trim(self, max_words: int) -> tuple[int, int] | None:
+        """Forget the oldest messages, until at most `max_words` are left.
 
         Return a time and key that sort just after the last one forgotten, or None if none was.
         """
-        if self.word_count <= most_words:
+        if self.word_count <= max_words:
             return None
         rows = self._rows()
         newest_first = np.lexsort([rows["key"], rows["time"]])[::-1]
         too_old = np.zeros(len(rows), bool)
-        too_old[newest_first] = rows["words"][newest_first].cumsum() > most_words
+        too_old[newest_first] = rows["words"][newest_first].cumsum() > max_words
         last = rows[newest_first[too_old[newest_first].argmax()]]
         self._drop(too_old)
         return int(last["time"]), int(last["key"]) + 1

@@ -8,14 +8,14 @@ from shaney.voice.index.conversation import Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_vectors import KINDS, WordVectors
 
-_MOST_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach little.
+_MAX_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach little.
 _TURNS_IN_A_STRETCH = 64
 _TURNS_ON_A_SUBJECT = 6
-_MOST_LETTERS = 12
-_FEWEST_TIMES_ALONE = 2
+_MAX_LETTERS = 12
+_MIN_TIMES_ALONE = 2
 _SHARE_ALONE = 0.05  # Of its uses. "the" stands alone only by a slip.
 _SHARE_FIRST = 0.7
-_HIGHEST_COUNT = 2**16 - 1
+_MAX_COUNT = 2**16 - 1
 _PROBES = 4  # All but one n-gram in a thousand is found within so many steps.
 
 # Pseudo-counts, which keep a word that was seldom seen from getting an extreme value.
@@ -44,7 +44,7 @@ class WordStats:
         studied = np.flatnonzero(sentences.original == np.arange(len(sentences)))
         turn_of = ranks(in_order)  # Neighbours in a chat have close turns.
         turns = turn_of[sentences.message[studied]]
-        thinning = 1 + int(sentences.lengths[studied].sum()) // _MOST_WORDS_STUDIED
+        thinning = 1 + int(sentences.lengths[studied].sum()) // _MAX_WORDS_STUDIED
         in_sample = turns // _TURNS_IN_A_STRETCH % thinning == 0
         studied, turns = studied[in_sample], turns[in_sample]
         lengths = sentences.lengths[studied] + 1
@@ -56,7 +56,7 @@ class WordStats:
         self.is_rare: Flags = 2 * self.rarity > self.rarity.max()  # The rest are mostly grammar.
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         letters = Letters(chain.vocabulary.words[: chain.state_count])
-        self.letters: Ints = letters.byte_counts().clip(max=_MOST_LETTERS).astype(np.uint8)
+        self.letters: Ints = letters.byte_counts().clip(max=_MAX_LETTERS).astype(np.uint8)
         self.has_emoji = letters.hold_emoji()
         self.is_filler = _fillers(chain, sentences) & (self.letters > 1)
         self.vectors = WordVectors(text, self.counts, letters.last_two())
@@ -69,7 +69,7 @@ class WordStats:
         self.kind_counts: Ints = np.bincount(kinds, minlength=KINDS)
         pairs = np.bincount(kinds[:-1] * KINDS + kinds[1:], minlength=KINDS**2).reshape(KINDS, -1)
         # Capped as n-gram counts are, which is what the judge was fitted to.
-        self.kind_pairs: Floats = pairs.clip(max=_HIGHEST_COUNT).astype(np.float32)
+        self.kind_pairs: Floats = pairs.clip(max=_MAX_COUNT).astype(np.float32)
         by_chance = np.outer(self.kind_counts, self.kind_counts) / len(text)
         # How much more often than by chance each kind of word is followed by each other.
         ratios = (pairs + _PRIOR_PAIRS) / (by_chance + _PRIOR_PAIRS)
@@ -106,9 +106,9 @@ def _fillers(chain: MarkovChain, sentences: SentenceIndex) -> Flags:
     )
     alone = np.bincount(openers[is_alone], minlength=chain.state_count)
     opening = np.bincount(openers, minlength=chain.state_count)
-    is_often_alone = (alone >= _FEWEST_TIMES_ALONE) & (alone >= _SHARE_ALONE * chain.counts)
+    is_often_alone = (alone >= _MIN_TIMES_ALONE) & (alone >= _SHARE_ALONE * chain.counts)
     # A small chat may have "oh" alone only once, but hardly ever has it within a sentence.
-    is_mostly_first = (opening > _FEWEST_TIMES_ALONE) & (opening >= _SHARE_FIRST * chain.counts)
+    is_mostly_first = (opening > _MIN_TIMES_ALONE) & (opening >= _SHARE_FIRST * chain.counts)
     return is_often_alone | (is_mostly_first & (alone >= _SHARE_ALONE / 2 * chain.counts))
 
 
@@ -134,7 +134,7 @@ class NgramCounts:
         runs = [text[offset : len(text) - length + 1 + offset] for offset in range(length)]
         hashes, counts = np.unique(mix(runs).astype(np.uint32), return_counts=True)
         self._hashes = np.append(hashes, np.uint32(2**32 - 1))
-        self._counts = np.append(counts, 0).clip(max=_HIGHEST_COUNT).astype(np.uint16)
+        self._counts = np.append(counts, 0).clip(max=_MAX_COUNT).astype(np.uint16)
         # A hash's top bits say where to start looking, which beats a binary search tenfold.
         self._shift = 32 - max(len(hashes).bit_length(), 1)
         sizes = np.bincount(hashes >> self._shift, minlength=2 ** (32 - self._shift))

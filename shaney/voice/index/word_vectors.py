@@ -14,8 +14,8 @@ _DESCRIBED = 6000  # Rarer words have only their last letters to go by.
 _ENDINGS = 400
 _RARE = 20  # Words used less often than this show what their ending means.
 _WEIGHT_OF_AN_ENDING = 2  # It counts as so many uses of the word itself.
-_MOST_USES_WEIGHED = 50
-_LEAST_SHARE = 0.004  # Keeps the logarithm of a share finite.
+_MAX_USES_WEIGHED = 50
+_MIN_SHARE = 0.004  # Keeps the logarithm of a share finite.
 _DIMENSIONS = 16
 _CLUSTERS = 32
 _CLUSTERING_ROUNDS = 6
@@ -50,11 +50,11 @@ class WordVectors:
         sides = np.hstack([neighbours(text[1:], text[:-1]), neighbours(text[:-1], text[1:])])
         before, after = np.hsplit(sides, 2)
         at_edges = [side[:, landmark[BOUNDARY]] for side in (before, after)]
-        log_at_edges = np.log(np.add(at_edges, _LEAST_SHARE))
+        log_at_edges = np.log(np.add(at_edges, _MIN_SHARE))
         self._habits = np.column_stack([*log_at_edges, before[:, -1], after[:, -1]])
 
         uses = np.bincount(self._row, counts, len(before))
-        weights = np.sqrt(np.minimum(uses, _MOST_USES_WEIGHED))[:, None].astype(np.float32)
+        weights = np.sqrt(np.minimum(uses, _MAX_USES_WEIGHED))[:, None].astype(np.float32)
         self._vectors = _condense(np.sqrt(sides, out=sides), weights)
         self._vectors[self._row[BOUNDARY]] = 0
         self._kind = _cluster(self._vectors, weights).astype(np.uint8)

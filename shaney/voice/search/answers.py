@@ -10,8 +10,8 @@ from shaney.voice.search.pool import Pool
 
 _WIDTH = 24  # How many words of a sentence are compared.
 _WEIGHT_BY_LENGTH = {1: 1, 2: 0.6, 3: 0.4}
-_MOST_PLACES_OF_A_RUN = 800
-_MOST_PLACES = 6000
+_MAX_PLACES_OF_A_RUN = 800
+_MAX_PLACES = 6000
 _COMPARED = 300
 _KEPT = 60
 _VOTE_EXPONENT = 3  # The closest matches get most of the say.
@@ -101,11 +101,11 @@ def _roughly_similar(pool: Pool, asked: Sequence[int]) -> Ints:
     found = {run: chain.occurrences(run) for run in sorted(runs) if any(run)}
     places = [np.empty(0, np.int32)]
     weights = [np.empty(0)]
-    room = _MOST_PLACES
+    room = _MAX_PLACES
     for run, starts in sorted(found.items(), key=lambda item: len(item[1])):
         if room <= 0:
             break
-        some = np.asarray(starts[:: 1 + len(starts) // _MOST_PLACES_OF_A_RUN])
+        some = np.asarray(starts[:: 1 + len(starts) // _MAX_PLACES_OF_A_RUN])
         rarity = np.log1p(len(sentences) / (len(starts) + 2))
         places.append(some + 1 if run[0] == BOUNDARY else some)  # A boundary is in no sentence.
         weights.append(np.full(len(some), rarity * _WEIGHT_BY_LENGTH[len(run)]))

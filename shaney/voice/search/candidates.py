@@ -6,11 +6,11 @@ The search is bounded by counts and never by time, so the same seed gives the sa
 import numpy as np
 
 from shaney.voice.arrays import Ints, best, ranges
-from shaney.voice.rules import FEWEST_WORDS, LONGEST_RUN, longest_allowed_run
+from shaney.voice.rules import MAX_RUN, MIN_WORDS, max_shared_run
 from shaney.voice.search.phrases import Phrase
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.splices import LONGEST, Splices
+from shaney.voice.search.splices import MAX_SPLICE_WORDS, Splices
 
 _ON_TOPIC = 40
 _ANSWERS = 20
@@ -78,7 +78,7 @@ def _on_topic(pool: Pool, prompt: Prompt, phrase: Phrase) -> Ints:
     found = sentences.at(np.concatenate(places))
     found = found[np.unique(sentences.original[found], return_index=True)[1]]
     lengths = sentences.lengths[found]
-    coverage = prompt.coverage(sentences.words(found, 2 * LONGEST_RUN))
+    coverage = prompt.coverage(sentences.words(found, 2 * MAX_RUN))
     if phrase:
         with_phrase = sentences.original[sentences.at(places[-1])]
         coverage = coverage + np.isin(sentences.original[found], with_phrase)
@@ -91,13 +91,13 @@ def _on_topic(pool: Pool, prompt: Prompt, phrase: Phrase) -> Ints:
 def _openings(pool: Pool, chosen: Ints) -> Ints:
     """Return the positions at which a head may leave these sentences."""
     sentences = pool.voice.sentences
-    return ranges(sentences.starts[chosen], np.minimum(sentences.lengths[chosen], LONGEST_RUN))
+    return ranges(sentences.starts[chosen], np.minimum(sentences.lengths[chosen], MAX_RUN))
 
 
 def _endings(pool: Pool, chosen: Ints) -> Ints:
     """Return the positions at which a tail may enter these sentences."""
     sentences = pool.voice.sentences
-    lengths = np.minimum(sentences.lengths[chosen], LONGEST_RUN)
+    lengths = np.minimum(sentences.lengths[chosen], MAX_RUN)
     return ranges(sentences.starts[chosen] + sentences.lengths[chosen] - lengths, lengths)
 
 
@@ -105,6 +105,6 @@ def sayable(pool: Pool, splices: Splices) -> Splices:
     """Keep the splices that pass the cheap rules: neither half may be most of the whole."""
     from_head = splices.leaves - splices.start + 1
     from_tail = splices.end - splices.enters + splices.overlap
-    is_new = np.maximum(from_head, from_tail) <= longest_allowed_run(splices.length)
-    fits = (splices.length >= FEWEST_WORDS) & (splices.length <= LONGEST)
+    is_new = np.maximum(from_head, from_tail) <= max_shared_run(splices.length)
+    fits = (splices.length >= MIN_WORDS) & (splices.length <= MAX_SPLICE_WORDS)
     return splices[is_new & fits & pool.may_join(splices.head, splices.tail)].distinct()

@@ -10,20 +10,20 @@ from shaney.voice.search.pool import Pool
 
 Phrase = tuple[int, ...]  # The states of one word or more.
 
-LONGEST_PHRASE = 3  # A longer one leaves no room for a seam in a sentence of usual length.
-_FEWEST_USES = 3
-_LEAST_TIMES_CHANCE = 50  # Pointwise mutual information, before the logarithm.
-_LEAST_DICE = 0.08
+MAX_PHRASE_WORDS = 3  # A longer one leaves no room for a seam in a sentence of usual length.
+_MIN_USES = 3
+_MIN_TIMES_CHANCE = 50  # Pointwise mutual information, before the logarithm.
+_MIN_DICE = 0.08
 _MEMBERS_IN_ON_A_JOKE = 2
 _DAYS_OF_A_JOKE = 3
-_MOST_USES_CHECKED = 200
+_MAX_USES_CHECKED = 200
 
 
 def phrase_around(chain: MarkovChain, states: Sequence[int], word: int) -> Phrase:
     """Return a word with those of its neighbours in some text that it usually keeps to."""
     start = states.index(word)
     end = start + 1
-    while end - start < LONGEST_PHRASE:
+    while end - start < MAX_PHRASE_WORDS:
         if end < len(states) and _keep_together(chain, states[end - 1], states[end]):
             end += 1
         elif start > 0 and _keep_together(chain, states[start - 1], states[start]):
@@ -60,9 +60,9 @@ def _keep_together(chain: MarkovChain, first: int, second: int) -> bool:
     together = len(chain.occurrences([first, second]))
     apart = int(chain.counts[first]), int(chain.counts[second])
     return (
-        together >= _FEWEST_USES
-        and together * len(chain.text) >= _LEAST_TIMES_CHANCE * apart[0] * apart[1]
-        and 2 * together >= _LEAST_DICE * sum(apart)
+        together >= _MIN_USES
+        and together * len(chain.text) >= _MIN_TIMES_CHANCE * apart[0] * apart[1]
+        and 2 * together >= _MIN_DICE * sum(apart)
     )
 
 
@@ -70,7 +70,7 @@ def _is_running_joke(pool: Pool, phrase: Phrase) -> bool:
     """Tell whether several members have used a phrase on several days, in messages that survive."""
     sentences, conversation = pool.voice.sentences, pool.voice.conversation
     uses = sentences.at(np.asarray(pool.voice.chain.occurrences(phrase)))
-    uses = uses[:: 1 + len(uses) // _MOST_USES_CHECKED]
+    uses = uses[:: 1 + len(uses) // _MAX_USES_CHECKED]
     messages = sentences.message[uses[pool.survives(uses)]]
     return (
         len(set(conversation.authors[messages].tolist())) >= _MEMBERS_IN_ON_A_JOKE

@@ -9,11 +9,11 @@ import numpy as np
 from shaney.markov import UNKNOWN
 from shaney.voice.arrays import Flags, Floats, Ints, best, ranges
 from shaney.voice.index.voice import Voice
-from shaney.voice.rules import FEWEST_WORDS, Rules
+from shaney.voice.rules import MIN_WORDS, Rules
 
-_MOST_WITNESSES_HEARD = 2000
+_MAX_WITNESSES_HEARD = 2000
 _MAX_PLACES_CHECKED = 20  # A word with so many is taken to survive in one of them.
-_MOST_LAUGHS = 100
+_MAX_LAUGHS = 100
 _WORTH_OF_MORE_LAUGHS = 0.3  # Of all the others together, beside the first.
 # To find varied sentences, it draws far more than it needs, since a flood may fill most draws.
 _DRAWS_FOR_EACH = 20
@@ -83,28 +83,28 @@ class Pool:
         """Tell for each sentence whether a recent post has used it, or a copy of it."""
         return self._is_resting[self.voice.sentences.original[sentences]]
 
-    def funny_sentences(self, most: int) -> Ints:
+    def funny_sentences(self, limit: int) -> Ints:
         """Draw the last sentences of messages that drew a laugh, and that are not resting."""
         sentences = self.voice.sentences
         messages = np.flatnonzero(self._laughs)
         messages = messages[sentences.count_in[messages] > 0]
         found = sentences.first_in[messages] + sentences.count_in[messages] - 1
         found = found[self.holds(found) & ~self.is_resting(found)]
-        return self.rng.permutation(found[sentences.lengths[found] >= FEWEST_WORDS])[:most]
+        return self.rng.permutation(found[sentences.lengths[found] >= MIN_WORDS])[:limit]
 
-    def random_sentences(self, most: int) -> Ints:
+    def random_sentences(self, limit: int) -> Ints:
         """Draw sentences at random, so that what was sent more often comes up more often."""
         size = len(self.voice.sentences) if self._chosen is None else len(self._chosen)
-        drawn: Ints = self.rng.choice(size, min(size, most), replace=False)
+        drawn: Ints = self.rng.choice(size, min(size, limit), replace=False)
         drawn = drawn if self._chosen is None else self._chosen[drawn]
         return drawn[self.survives(drawn)]
 
-    def varied_sentences(self, most: int) -> Ints:
+    def varied_sentences(self, limit: int) -> Ints:
         """Draw sentences so that each is about as likely, however often it was sent."""
         sentences = self.voice.sentences
-        drawn = self.random_sentences(_DRAWS_FOR_EACH * most + _SPARE_DRAWS)
+        drawn = self.random_sentences(_DRAWS_FOR_EACH * limit + _SPARE_DRAWS)
         drawn = drawn[sentences.lengths[drawn] > 1]
-        return drawn[best(-self.rng.random(len(drawn)) * sentences.copies[drawn], most)]
+        return drawn[best(-self.rng.random(len(drawn)) * sentences.copies[drawn], limit)]
 
     def has(self, word: int) -> bool:
         """Tell whether a word is in a message to speak from."""
@@ -116,8 +116,8 @@ class Pool:
             self.survives(self.voice.sentences.at(places)).any()
         )
 
-    def places_of(self, run: Sequence[int], most: int) -> Ints:
-        """Return up to `most` of the positions at which a run of words ends."""
+    def places_of(self, run: Sequence[int], limit: int) -> Ints:
+        """Return up to `limit` of the positions at which a run of words ends."""
         chain = self.voice.chain
         if self._chosen is None:
             found: Ints = np.asarray(chain.occurrences(run))
@@ -126,8 +126,8 @@ class Pool:
             found = self._sorted[first : first + self.counts[run[-1]]] - len(run) + 1
             for offset, word in enumerate(run):
                 found = found[chain.text[found + offset] == word]
-        if len(found) > most:
-            found = found[self.rng.integers(len(found), size=most)]
+        if len(found) > limit:
+            found = found[self.rng.integers(len(found), size=limit)]
         found = found + len(run) - 1
         return found[self.survives(self.voice.sentences.at(found))]
 
@@ -145,7 +145,7 @@ class Pool:
         """Return where each of `wanted` members wrote a run, or nothing if fewer have."""
         sentences = self.voice.sentences
         found = np.asarray(self.voice.chain.occurrences(run)) + len(run) - 1
-        found = found[:: 1 + len(found) // _MOST_WITNESSES_HEARD]
+        found = found[:: 1 + len(found) // _MAX_WITNESSES_HEARD]
         found = found[self.survives(sentences.at(found))]
         authors = self.voice.conversation.authors[sentences.message[sentences.at(found)]]
         # Each member's latest is the likeliest to have been seen since a restart.
@@ -157,11 +157,11 @@ class Pool:
         conversation, written = self.voice.conversation, self.voice.written_laughs
         laughs = np.zeros(len(self._is_erased), np.int16)
         rows, copies = conversation.rows_of(reactions)
-        laughs[rows] = np.fromiter(reactions.values(), float).clip(0, _MOST_LAUGHS).repeat(copies)
+        laughs[rows] = np.fromiter(reactions.values(), float).clip(0, _MAX_LAUGHS).repeat(copies)
         causes, counts = np.unique(
             conversation.answered[written[~self._is_erased[written]]], return_counts=True
         )
-        laughs[causes] += counts.clip(max=_MOST_LAUGHS)
+        laughs[causes] += counts.clip(max=_MAX_LAUGHS)
         return laughs
 
     def _find_resting(self, message_ids: Collection[int]) -> Flags:

@@ -12,29 +12,29 @@ from shaney.text.word_table import word_table
 from shaney.text.words import fold, has_question_mark
 from shaney.voice.arrays import Floats, Ints, best
 from shaney.voice.search.answers import Answers
-from shaney.voice.search.phrases import LONGEST_PHRASE, Phrase, phrase_around
+from shaney.voice.search.phrases import MAX_PHRASE_WORDS, Phrase, phrase_around
 from shaney.voice.search.pool import Pool
 
-_MOST_WORDS_READ = 200
-_MOST_TOPIC_WORDS = 8  # Each has one bit of a byte.
+_MAX_WORDS_READ = 200
+_MAX_TOPIC_WORDS = 8  # Each has one bit of a byte.
 _MAX_FORMS_SOUGHT = 8
 _MAX_SYNONYMS_SOUGHT = 2
 _PLACES_OF_A_WORD = 200
 _LONG_WORD = 6  # Bytes, which weighs dense scripts about right.
 _WEIGHT_OF_VIVIDNESS = 0.8
-_MOST_OF_THE_TOPIC = 0.5
+_MIN_SUBJECT_SHARE = 0.5
 _WORDS_FOR_OR = re.compile(
     "or|vs|oder|ou|o|oppure|eller|vai|czy|nebo|vagy|sau|veya|atau|или|чи|ή|أو|او|או|या|หรือ"
     "|还是|還是|それとも|아니면"
 )
-_LONGEST_OPTION = 2  # Words.
+_MAX_OPTION_WORDS = 2  # Words.
 _FADING = 0.4  # How much each turn of an exchange counts, beside the one after it.
 
 
 class Prompt:
     """What a voice makes of an exchange of cleaned messages, of which it is to answer the last.
 
-    The topic is the exchange's few most telling words. The subject is the first of those, or
+    The topic is the exchange's few most salient words. The subject is the first of those, or
     one of two that are offered.
     """
 
@@ -48,14 +48,14 @@ class Prompt:
         self.asks = any(words in questions for words in latest[-2:])
 
         words_by_turn = [
-            [fold(word) for words in turn for word in words][:_MOST_WORDS_READ] for turn in turns
+            [fold(word) for words in turn for word in words][:_MAX_WORDS_READ] for turn in turns
         ]
         state_of = _look_up(pool, words_by_turn, blocked)
         states_by_turn = [[state_of[word] for word in words] for words in words_by_turn]
         # "why?" leans on what came before it, but "tell me a secret" does not.
         names_a_thing = any(word != UNKNOWN and stats.is_rare[word] for word in states_by_turn[-1])
         weights = _weights_by_recency(states_by_turn, _FADING**2 if names_a_thing else _FADING)
-        main_words = [fold(word) for word in (questions or latest or [[]])[-1][:_MOST_WORDS_READ]]
+        main_words = [fold(word) for word in (questions or latest or [[]])[-1][:_MAX_WORDS_READ]]
         main_states = [state_of.get(word, UNKNOWN) for word in main_words]
         picked, self.passed_over = _choose(pool, main_words, main_states, bool(questions), blocked)
         # Its own posts are in the exchange, and would otherwise hold it to one subject for ever.
@@ -65,12 +65,12 @@ class Prompt:
         self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
         self.mentions[list(weights)] = list(weights.values())
 
-        telling = _how_telling(pool, known, self.mentions)
-        # Where each of the topic's words occurs, with the most telling word first.
-        self.places = _find_topic(pool, known[best(telling, 2 * _MOST_TOPIC_WORDS)], blocked)
-        telling = telling[known.searchsorted(list(self.places))]
-        self.strength = float(np.log1p(telling.max(initial=0)))
-        shares = telling / max(telling.sum(), 1e-9)
+        salience = _salience(pool, known, self.mentions)
+        # Where each of the topic's words occurs, with the most salient word first.
+        self.places = _find_topic(pool, known[best(salience, 2 * _MAX_TOPIC_WORDS)], blocked)
+        salience = salience[known.searchsorted(list(self.places))]
+        self.strength = float(np.log1p(salience.max(initial=0)))
+        shares = salience / max(salience.sum(), 1e-9)
 
         # Each of the topic's words has a bit, and each set of bits the sum of their shares.
         bits = 1 << np.arange(len(self.places))
@@ -87,7 +87,7 @@ class Prompt:
             self.is_pointed = not stats.is_filler[self.subject]
         elif self.subject and stats.is_rare[self.subject]:
             is_vivid = stats.vividness[self.subject] > 0 or len(self.places) == 1
-            self.is_pointed = bool(is_vivid and shares[0] > _MOST_OF_THE_TOPIC)
+            self.is_pointed = bool(is_vivid and shares[0] > _MIN_SUBJECT_SHARE)
         elif not set(states_by_turn[-1]) <= self.places.keys():
             self.subject = None  # "the" is no subject in "the zyzzyva", though it is on its own.
 
@@ -124,15 +124,15 @@ def _choose(
 ) -> tuple[int | None, list[int]]:
     """Pick a side of "cats or dogs?". Return its word, and the words that would undo the choice."""
     at = next((at for at, word in enumerate(words) if _WORDS_FOR_OR.fullmatch(word)), 0)
-    if not at or not (asks or len(words) <= 2 * _LONGEST_OPTION + 1):
+    if not at or not (asks or len(words) <= 2 * _MAX_OPTION_WORDS + 1):
         return None, []
     stats = pool.voice.word_stats
     options = []
-    for side in (states[max(at - _LONGEST_OPTION, 0) : at], states[at + 1 :][:_LONGEST_OPTION]):
+    for side in (states[max(at - _MAX_OPTION_WORDS, 0) : at], states[at + 1 :][:_MAX_OPTION_WORDS]):
         known = np.array([word for word in side if word != UNKNOWN], np.intp)
         known = known[stats.is_rare[known]]
-        telling = _how_telling(pool, known, np.ones(len(stats.rarity)))
-        options += list(_find_topic(pool, known[best(telling, 1)], blocked))
+        salience = _salience(pool, known, np.ones(len(stats.rarity)))
+        options += list(_find_topic(pool, known[best(salience, 1)], blocked))
     if not options:
         return None, []
     picked = options[pool.rng.integers(len(options))]
@@ -145,7 +145,7 @@ def _phrases(
     """Return the ways to name a subject, fullest first: "soup jail", and then "jail"."""
     states = next(turn for turn in reversed(states_by_turn) if subject in turn)
     phrases = [phrase_around(chain, states, subject), (subject,)]
-    if len(states) <= LONGEST_PHRASE and chain.occurrences(states):
+    if len(states) <= MAX_PHRASE_WORDS and chain.occurrences(states):
         phrases.insert(0, tuple(states))
     return list(dict.fromkeys(phrases))
 
@@ -159,7 +159,7 @@ def _weights_by_recency(states_by_turn: Sequence[Sequence[int]], fading: float) 
     return weights
 
 
-def _how_telling(pool: Pool, words: Ints, mentions: Floats) -> Floats:
+def _salience(pool: Pool, words: Ints, mentions: Floats) -> Floats:
     """Score how much each word says about the topic.
 
     Rarity does the work of a stop list, in any language. Length helps where there is too little
@@ -167,16 +167,16 @@ def _how_telling(pool: Pool, words: Ints, mentions: Floats) -> Floats:
     """
     stats = pool.voice.word_stats
     vividness = np.exp(stats.vividness[words] * _WEIGHT_OF_VIVIDNESS)
-    telling: Floats = stats.rarity[words] ** 2 * vividness
-    telling *= np.minimum(stats.letters[words], _LONG_WORD) * mentions[words]
-    return telling
+    salience: Floats = stats.rarity[words] ** 2 * vividness
+    salience *= np.minimum(stats.letters[words], _LONG_WORD) * mentions[words]
+    return salience
 
 
 def _find_topic(pool: Pool, words: Ints, blocked: Blocklist) -> dict[int, Ints]:
     """Map the first few words that may be said to some of their positions in the pool."""
     topic: dict[int, Ints] = {}
     for word in words.tolist():
-        if len(topic) == _MOST_TOPIC_WORDS:
+        if len(topic) == _MAX_TOPIC_WORDS:
             break
         if blocked.found_in(pool.voice.chain.vocabulary.words[word]):
             continue

@@ -13,13 +13,13 @@ from shaney.voice.arrays import Flags, Ints, best, ranges
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 
-LONGEST_REACTION = 3
+MAX_REACTION_WORDS = 3
 _MEMBERS = 3
 _CONSIDERED = 6
-_LEAST_FIT = 0.3
-_LEAST_FIT_FOR_EMOJI = 0.1
+_MIN_FIT = 0.3
+_MIN_FIT_FOR_EMOJI = 0.1
 _MOSTLY_AN_ANSWER = 0.35  # The share of its uses that follow a question.
-_LEAST_LUCK = 0.4  # Each score is scaled by a random factor between this and 1.
+_MIN_JITTER = 0.4  # Each score is scaled by a random factor between this and 1.
 _SHARE_ON_ITS_OWN = 0.06  # "wow" often stands alone. "the" does only by a slip of the finger.
 
 
@@ -46,14 +46,14 @@ def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]
     voice, answers = pool.voice, prompt.answers
     sentences, conversation = voice.sentences, voice.conversation
     uses: dict[str, dict[int, int]] = defaultdict(dict)  # By emoji and author: a message's id.
-    for message in answers.messages[answers.fits >= _LEAST_FIT_FOR_EMOJI]:
+    for message in answers.messages[answers.fits >= _MIN_FIT_FOR_EMOJI]:
         own = sentences.first_in[message] + np.arange(sentences.count_in[message])
         positions = ranges(sentences.starts[own], sentences.lengths[own])
         text = " ".join(voice.chain.spell(positions.tolist()))
         for emoji in [*sorted(distinct_emoji_list(text)), *re.findall(CUSTOM_EMOJI, text)]:
             uses[emoji].setdefault(conversation.authors[message], int(conversation.ids[message]))
     common = [emoji for emoji in uses if len(uses[emoji]) >= _MEMBERS]
-    common.sort(key=lambda emoji: -len(uses[emoji]) * pool.rng.uniform(_LEAST_LUCK, 1))
+    common.sort(key=lambda emoji: -len(uses[emoji]) * pool.rng.uniform(_MIN_JITTER, 1))
     return [(emoji, tuple(uses[emoji].values())[:_MEMBERS]) for emoji in common]
 
 
@@ -83,12 +83,12 @@ def _given_to_similar(pool: Pool, prompt: Prompt) -> list[int]:
     openers = voice.chain.text[sentences.starts[answers.sentences]]
     # "yes" suits any question, but a greeting only what is much like the one that drew it.
     suits_any = prompt.asks & (voice.word_stats.after_questions[openers] >= _MOSTLY_AN_ANSWER)
-    is_apt = _could_react(pool, answers.sentences) & (suits_any | (answers.fits >= _LEAST_FIT))
+    is_apt = _could_react(pool, answers.sentences) & (suits_any | (answers.fits >= _MIN_FIT))
     short = answers.sentences[is_apt]
     votes = answers.votes[is_apt] * answers.fits[is_apt]
     _, first, which = np.unique(sentences.original[short], return_index=True, return_inverse=True)
     scores = np.bincount(which, votes) * np.log1p(sentences.copies[short[first]])
-    luck = pool.rng.uniform(_LEAST_LUCK, 1, len(first))
+    luck = pool.rng.uniform(_MIN_JITTER, 1, len(first))
     return list(short[first[best(scores * luck, _CONSIDERED)]])
 
 
@@ -102,7 +102,7 @@ def _laughs(pool: Pool) -> list[int]:
 def _could_react(pool: Pool, among: Ints) -> Flags:
     """Tell which sentences are short, common, and no questions."""
     sentences = pool.voice.sentences
-    is_short = sentences.lengths[among] <= LONGEST_REACTION
-    letters = pool.voice.word_stats.letters[sentences.words(among, LONGEST_REACTION)].sum(axis=1)
+    is_short = sentences.lengths[among] <= MAX_REACTION_WORDS
+    letters = pool.voice.word_stats.letters[sentences.words(among, MAX_REACTION_WORDS)].sum(axis=1)
     is_short &= letters > sentences.lengths[among]  # A stray letter says nothing.
     return is_short & (sentences.copies[among] >= _MEMBERS) & ~sentences.asks[among]

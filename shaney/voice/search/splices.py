@@ -17,9 +17,9 @@ from shaney.markov import BOUNDARY
 from shaney.voice.arrays import Flags, Ints, ranges
 from shaney.voice.index.voice import Voice
 
-LONGEST = 18
+MAX_SPLICE_WORDS = 18
 STRETCHES = ("kept head", "dropped head", "kept tail", "dropped tail")
-_LONGEST_OVERLAP = 6
+_MAX_OVERLAP = 6
 _REACH = 8  # How many words of a stretch are looked at.
 _OUTWARD = np.array([[-1], [-1], [1], [1]])  # Which way each stretch runs from the seam.
 
@@ -43,12 +43,12 @@ class Splices:
         )
         self.length: Ints = leaves - self.start + 1 + self.end - enters
         # How many words the two sentences share, up to and including the one at the seam.
-        self.overlap = 1 + _shared_beyond(voice, seams, -np.arange(1, _LONGEST_OVERLAP))
+        self.overlap = 1 + _shared_beyond(voice, seams, -np.arange(1, _MAX_OVERLAP))
 
     @classmethod
     def at_shared_words(cls, voice: Voice, seams: Ints) -> Self:
         """Make splices with each seam moved to the last shared word, so that equal ones match."""
-        leaves, enters = seams + _shared_beyond(voice, seams, 1 + np.arange(_LONGEST_OVERLAP))
+        leaves, enters = seams + _shared_beyond(voice, seams, 1 + np.arange(_MAX_OVERLAP))
         return cls(voice, leaves, enters)
 
     def __len__(self) -> int:
@@ -89,7 +89,7 @@ class Splices:
     def words(self) -> Ints:
         """A row for each new sentence: its states, and then boundaries."""
         # Built a column at a time, since NumPy is slow along short rows.
-        offsets = np.arange(LONGEST)[:, None]
+        offsets = np.arange(MAX_SPLICE_WORDS)[:, None]
         seam = self.leaves - self.start
         places = np.where(offsets < seam, self.start, self.enters - seam) + offsets
         found = self.voice.chain.text.take(places, mode="clip")
@@ -97,7 +97,7 @@ class Splices:
 
     def contain(self, phrase: Sequence[int]) -> Flags:
         """Tell for each splice whether it has these words in a row."""
-        last_start = LONGEST - len(phrase) + 1
+        last_start = MAX_SPLICE_WORDS - len(phrase) + 1
         matches = [self.words[:, at : at + last_start] == word for at, word in enumerate(phrase)]
         found: Flags = np.logical_and.reduce(matches).any(axis=1)
         return found

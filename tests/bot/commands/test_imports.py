@@ -56,7 +56,7 @@ async def test_an_uploads_authors_serve_for_opt_outs_and_never_for_imitation(dis
     [
         ("QUOTA_MESSAGES", 100, "quota"),
         ("QUOTA_BYTES", 6000, "quota"),
-        ("LARGEST_FILE", 5000, "up to"),
+        ("MAX_FILE_BYTES", 5000, "up to"),
     ],
 )
 async def test_a_server_has_a_quota(discord, room, host, monkeypatch, limit, value, why):

@@ -4,7 +4,7 @@ from shaney.engine.chains import cache
 from shaney.engine.chains.follower import ChainFollower
 from shaney.engine.requests import Request
 from shaney.store.messages import feed, gate
-from shaney.voice.index.voice import LONGEST_EXCERPT, excerpt
+from shaney.voice.index.voice import MAX_EXCERPT_CHARS, excerpt
 from tests.engine.helpers import HERE, counts, counts_of
 from tests.helpers import CHANNEL, at, enable, message
 from tests.shared import CHAT
@@ -48,7 +48,7 @@ def test_the_latest_messages_are_read_as_excerpts(store):
     store_texts(store, [text := long_text(1, 25_000)])
     (latest,) = store.read(feed.newest, CHANNEL, 4)
     assert latest.id == at(1) and text.startswith(latest.text)
-    assert LONGEST_EXCERPT // 2 < len(latest.text) <= LONGEST_EXCERPT
+    assert MAX_EXCERPT_CHARS // 2 < len(latest.text) <= MAX_EXCERPT_CHARS
 
 
 @pytest.mark.parametrize(
@@ -60,4 +60,4 @@ def test_an_excerpt_ends_with_a_whole_sentence_or_word(unit, ending):
 
 
 def test_an_excerpt_of_unbroken_text_is_cut_at_the_limit():
-    assert excerpt("茶" * 50_000) == "茶" * LONGEST_EXCERPT
+    assert excerpt("茶" * 50_000) == "茶" * MAX_EXCERPT_CHARS

@@ -38,7 +38,7 @@ def on_disk(folder, rows):
 
 @pytest.mark.parametrize("compacts", [False, True])
 def test_not_even_a_stray_copy_of_an_erased_text_is_left(store, tmp_path, monkeypatch, compacts):
-    monkeypatch.setattr(texts, "_FEWEST_BYTES_COMPACTED", 0 if compacts else 10**9)
+    monkeypatch.setattr(texts, "_MIN_BYTES_COMPACTED", 0 if compacts else 10**9)
     rows, size = sealed(store), store.database.file.stat().st_size
     for author in range(1, 11):
         erase(store, author_id=author)

@@ -17,10 +17,10 @@ from shaney.text.blocklist.filter import is_listed
 from shaney.text.blocklist.phrases import is_suffix, normalise
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
-MOST_BLOCKED = 2000
-MOST_ALLOWED = 500
-_LONGEST_PHRASE = 100
-_LONGEST_ECHO = 450  # Leaves room in one message for a second list, and the advice after it.
+MAX_BLOCKED = 2000
+MAX_ALLOWED = 500
+_MAX_PHRASE_LENGTH = 100
+_MAX_ECHO_LENGTH = 450  # Leaves room in one message for a second list, and the advice after it.
 _BETWEEN_WORDS = re.compile(r"[^ ;/|][ ;/|]+[^ ;/|]")  # big cat, stupid/dumb
 
 
@@ -38,9 +38,9 @@ async def block(
         return
     new = _within_length(_entries(word))
     blocked = server.blocked.union(new)
-    if len(blocked) > MOST_BLOCKED:
+    if len(blocked) > MAX_BLOCKED:
         raise ShaneyError(
-            tr("A server can block {most} phrases. Unblock some first.", most=MOST_BLOCKED)
+            tr("A server can block {most} phrases. Unblock some first.", most=MAX_BLOCKED)
         )
     allowed = frozenset(filterfalse(blocklist.Blocklist(new).found_in, server.allowed))
     context.engine.settings.save_server(replace(server, blocked=blocked, allowed=allowed))
@@ -69,11 +69,11 @@ async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 600
     server = replace(
         server, blocked=server.blocked.difference(lifted), allowed=server.allowed.union(listed)
     )
-    if len(server.allowed) > MOST_ALLOWED:
+    if len(server.allowed) > MAX_ALLOWED:
         raise ShaneyError(
             tr(
                 "A server can allow {most} words. `/shaney server filter:off` allows all.",
-                most=MOST_ALLOWED,
+                most=MAX_ALLOWED,
             )
         )
     context.engine.settings.save_server(server)
@@ -146,11 +146,11 @@ def _entries(typed: str) -> list[str]:
 
 
 def _within_length(entries: list[str]) -> list[str]:
-    if any(len(entry) > _LONGEST_PHRASE for entry in entries):
+    if any(len(entry) > _MAX_PHRASE_LENGTH for entry in entries):
         raise ShaneyError(
             tr(
                 "A phrase can have {most} characters. Put commas between them.",
-                most=_LONGEST_PHRASE,
+                most=_MAX_PHRASE_LENGTH,
             )
         )
     return entries
@@ -160,7 +160,7 @@ def _echo(entries: Iterable[str]) -> Text:
     """List entries as they were understood, or only count them if the list is too long."""
     shown = list(map(_as_understood, entries))
     listed = joined(*shown, separator=", ")
-    if len(str(listed)) <= _LONGEST_ECHO:
+    if len(str(listed)) <= _MAX_ECHO_LENGTH:
         return listed
     return plural("{count} phrase", "{count} phrases", len(shown))
 

@@ -36,9 +36,9 @@ from shaney.translation import Text, joined, tr, verbatim
 from shaney.voice import Utterance
 
 _SECONDS_TO_GUESS = 60
-_MOST_CHOICES = 4
-_MOST_TRIED = 20  # Some will have left the server, or have said too little.
-_MOST_WINNERS_NAMED = 15
+_MAX_CHOICES = 4
+_MAX_TRIED = 20  # Some will have left the server, or have said too little.
+_MAX_WINNERS_NAMED = 15
 _PART_OF_A_NAME = re.compile(r"[^\W\d_]{2,}")
 
 _rounds: dict[int, "_Round"] = {}  # By the id of the interaction that began each.
@@ -155,7 +155,7 @@ class _Round:
         winners = [person for person, name in self.guesses.items() if name == self._answer]
         if not winners:
             return tr("Nobody got it.") if self.guesses else tr("Nobody guessed.")
-        names = [nickname_of(self.context, person) for person in winners[:_MOST_WINNERS_NAMED]]
+        names = [nickname_of(self.context, person) for person in winners[:_MAX_WINNERS_NAMED]]
         more = verbatim("…") if len(winners) > len(names) else None
         return tr(
             "Right, {right} of {total}: {names}",
@@ -193,7 +193,7 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
     user_ids = await engine.members.imitable_in(sources)
     chosen: dict[str, discord.Member] = {}
     filtered = 0
-    for user_id in engine.rng.sample(user_ids, min(len(user_ids), _MOST_TRIED)):
+    for user_id in engine.rng.sample(user_ids, min(len(user_ids), _MAX_TRIED)):
         trial = Request(like=(user_id,), emoji_ids=places.emoji_ids(place.guild))
         result = await engine.speaker.draft(channel, sources, trial)
         if not result.utterance:
@@ -204,7 +204,7 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
             names = (sayable(context, name) for name in (member.display_name, member.name))
             if name := next((name for name in names if name and name not in chosen), None):
                 chosen[name] = member
-        if len(chosen) == _MOST_CHOICES:
+        if len(chosen) == _MAX_CHOICES:
             break
     if len(chosen) < 2 <= len(chosen) + filtered:
         raise ShaneyError(FILTERED)

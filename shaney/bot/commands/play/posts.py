@@ -22,8 +22,8 @@ from shaney.translation import Text, joined, lines, plural, tr, verbatim
 SECONDS_TO_ANSWER = 1.5  # Discord gives a channel's messages out at five a second.
 _SECONDS_TO_FILL_IN = 15
 _BEST_SHOWN = 5
-_MOST_CHOICES = 25  # Discord's limit for a menu.
-_LONGEST_LABEL = 90
+_MAX_CHOICES = 25  # Discord's limit for a menu.
+_MAX_LABEL_LENGTH = 90
 _NO_RECORD = tr(
     "I have no record of that one. I keep a sentence's sources for 30 days, or for a year if it "
     "has a reaction. A round of `/guess` has none until its answer is out."
@@ -61,9 +61,9 @@ async def best(interaction: Interaction, days: app_commands.Range[int, 1, 365] =
                 await context.revise(final)
 
 
-async def _ranked(context: Context, days: int, most: int = _BEST_SHOWN) -> list[Post]:
+async def _ranked(context: Context, days: int, limit: int = _BEST_SHOWN) -> list[Post]:
     here = {context.channel_id, context.place.id}
-    return await context.engine.posts.best(here, context.engine.now() - days * DAY, most)
+    return await context.engine.posts.best(here, context.engine.now() - days * DAY, limit)
 
 
 async def _look_up_best(context: Context, days: int, quotes: Quotes) -> None:
@@ -112,7 +112,7 @@ async def _list_best(context: Context, days: int, quotes: Quotes, if_unquoted: T
     ending = if_unquoted if len(texts) < len(posts) else None
     links = {rank: _ranked_link(rank, post) for rank, post in enumerate(posts, 1)}
     unquoted = context.for_caller(lines(heading, *links.values(), ending))
-    blocks = as_blocks(texts, outbox.LONGEST - len(unquoted))
+    blocks = as_blocks(texts, outbox.MAX_SPLICE_WORDS - len(unquoted))
     entries = [verbatim(context.for_caller(links[rank]) + blocks.get(rank, "")) for rank in links]
     return lines(heading, *entries, ending)
 
@@ -175,13 +175,13 @@ def _erasing_menu(
         return None
     moderated = context.channels_allowed(MODERATOR)
     choices = {
-        f"{number}. {source.words}"[:_LONGEST_LABEL]: source.message
+        f"{number}. {source.words}"[:_MAX_LABEL_LENGTH]: source.message
         for number, source in enumerate(shown, 1)
         if source.message.channel_id in moderated
     }
     if not choices:
         return None
-    labels = list(choices)[:_MOST_CHOICES]
+    labels = list(choices)[:_MAX_CHOICES]
     offer = partial(_offer_to_erase_chosen, post=post, messages=list(choices.values()))
     return buttons.menu(context, tr("Choose messages to erase"), labels, MODERATOR, offer)
 

@@ -128,9 +128,9 @@ def _as_block(text: str) -> str:
     return "".join(lines)
 
 
-def _shortened(block: str, most: int) -> str:
+def _shortened(block: str, limit: int) -> str:
     """Cut a block quote to a length, but not within an emoji or an escape."""
-    if len(block) <= most:
+    if len(block) <= limit:
         return block
-    ends = [found.end() for found in _UNBREAKABLE.finditer(block) if found.end() < most]
+    ends = [found.end() for found in _UNBREAKABLE.finditer(block) if found.end() < limit]
     return f"{block[: ends[-1]]}…"
