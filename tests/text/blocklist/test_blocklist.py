@@ -94,7 +94,7 @@ def test_a_quick_look_clears_words_that_only_share_consonants():
 
 
 def test_a_phrase_that_is_slow_to_rule_out_counts_as_found():
-    assert Blocklist(["li" * 30]).found_in("l" * 200 + "x")
+    assert Blocklist(["li" * 30]).found_in("l" * 2000 + "x")
 
 
 def test_a_typed_list_is_understood():
