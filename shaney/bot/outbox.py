@@ -21,7 +21,7 @@ from shaney.translation import Text, tr
 T = TypeVar("T")
 Guard = Callable[[], Awaitable[bool]]
 
-MAX_SPLICE_WORDS = 2000
+MAX_POST_CHARS = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 UNKNOWN_MESSAGE = 10008  # One of Discord's error codes.
 
@@ -97,7 +97,7 @@ async def deliver(
 
     async def send_text() -> int | None:
         sent = await send(
-            content=text[:MAX_SPLICE_WORDS], allowed_mentions=discord.AllowedMentions.none()
+            content=text[:MAX_POST_CHARS], allowed_mentions=discord.AllowedMentions.none()
         )
         is_response = isinstance(sent, discord.InteractionCallbackResponse)
         post_id: int | None = sent.message_id if is_response else sent.id

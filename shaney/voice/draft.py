@@ -24,7 +24,7 @@ from shaney.voice.secrets import vouching_positions
 
 _DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
 _PLAIN_END = re.compile(r"(?<=\w\w)[.。]?$")  # Not an emoji, an emoticon or an exclamation.
-_MAX_POST_CHARS = 1450  # Characters. This leaves room in a post for a label and an opening.
+_MAX_UTTERANCE_CHARS = 1450  # This leaves room in a post for a label and an opening.
 
 
 class Novelty(IntEnum):
@@ -195,7 +195,7 @@ class Draft:
         blocked = self._rules.blocked
         text = " ".join(map(join_words, whole))
         return (
-            escaped_length(text) <= _MAX_POST_CHARS
+            escaped_length(text) <= _MAX_UTTERANCE_CHARS
             and is_fit_to_post(new, self._rules)
             and new not in Echoes([join_words(words) for words in self.said])
             and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))

@@ -28,7 +28,7 @@ _MOTTO = Goal(Taste(whole=7, answers=0, funny=6), tries=6000, judged=200, rounds
 _SAFE = 0.75  # The least chance of being whole.
 _FAIRLY_SAFE = 0.5
 _ANSWERS_MEASURED = 10
-_MAX_WORDS_REACTED_TO = 2  # Words.
+_MAX_WORDS_REACTED_TO = 2
 
 _WALKS_FOR_A_SENTENCE = 1500
 _WALKS_FOR_A_PARAGRAPH = 150

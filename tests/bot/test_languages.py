@@ -92,4 +92,4 @@ async def test_the_longest_answers_are_never_cut(discord, room, host, language):
     for name in ("help", "privacy status", "shaney status"):
         used.append(await discord.command(room, name))
     texts = [answer["content"] for each in used for answer in each.answers]
-    assert max(map(len, texts + discord.posts_in(room))) < outbox.MAX_SPLICE_WORDS
+    assert max(map(len, texts + discord.posts_in(room))) < outbox.MAX_POST_CHARS

@@ -134,7 +134,7 @@ class Responder:
         entries = list(map(self.for_caller, items))
         for entry in entries:
             shown = outbox.literal(entry) if are_literal else entry
-            if len(text) + len(shown) + _ROOM_AFTER_A_LIST > outbox.MAX_SPLICE_WORDS:
+            if len(text) + len(shown) + _ROOM_AFTER_A_LIST > outbox.MAX_POST_CHARS:
                 file = discord.File(io.BytesIO("\n".join(entries).encode()), "list.txt")
                 pointer = tr("The file has all {count}.", count=len(entries))
                 await self.respond(lines(verbatim(text), pointer), file=file, view=view)

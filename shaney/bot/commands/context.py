@@ -153,7 +153,7 @@ class Context(Responder):
 
     async def post_notice(self, place: GuildPlace, notice: Text) -> bool:
         """Post a notice for all of a place's readers, and return whether that worked."""
-        assert len(self.for_server(notice)) <= outbox.MAX_SPLICE_WORDS
+        assert len(self.for_server(notice)) <= outbox.MAX_POST_CHARS
         if isinstance(place, discord.ForumChannel):  # It has threads, but no messages of its own.
             return False
         return await self.bot.posting.post(place, notice)

@@ -40,4 +40,4 @@ def test_a_prefix_is_shown_as_it_will_match():
 @pytest.mark.parametrize("count", range(1, 9))
 def test_the_advice_always_fits_in_the_message(count):
     answer = str(confirmation([f"{number} {'*' * 98}" for number in range(count)]))
-    assert answer.count("\n") == 2 and len(f"{answer}\n{NOT_SAVED}") <= outbox.MAX_SPLICE_WORDS
+    assert answer.count("\n") == 2 and len(f"{answer}\n{NOT_SAVED}") <= outbox.MAX_POST_CHARS

@@ -112,7 +112,7 @@ async def _list_best(context: Context, days: int, quotes: Quotes, if_unquoted: T
     ending = if_unquoted if len(texts) < len(posts) else None
     links = {rank: _ranked_link(rank, post) for rank, post in enumerate(posts, 1)}
     unquoted = context.for_caller(lines(heading, *links.values(), ending))
-    blocks = as_blocks(texts, outbox.MAX_SPLICE_WORDS - len(unquoted))
+    blocks = as_blocks(texts, outbox.MAX_POST_CHARS - len(unquoted))
     entries = [verbatim(context.for_caller(links[rank]) + blocks.get(rank, "")) for rank in links]
     return lines(heading, *entries, ending)
 
