@@ -113,12 +113,7 @@ class Splices:
 
     def positions(self, index: int) -> list[int]:
         """Return the position in the chain of each word of one splice."""
-        leaves, enters = int(self.leaves[index]), int(self.enters[index])
-        # The shared word keeps the tail's punctuation, but only a first word keeps its capital.
-        is_first = BOUNDARY in self.voice.chain.text[[leaves - 1, enters - 1]]
-        head = range(self.start[index], leaves)
-        tail = range(enters + 1, self.end[index] + 1)
-        return [*head, leaves if is_first else enters, *tail]
+        return list(map(int, self[np.array([index])].all_positions()))
 
 
 class Seam:
