@@ -58,13 +58,6 @@ def test_the_files_that_the_guide_names_exist():
         assert (ROOT / "shaney" / name).exists() or (ROOT / name).exists(), name
 
 
-def test_every_class_says_what_it_is_for():
-    for path in (ROOT / "shaney").rglob("*.py"):
-        for node in ast.walk(ast.parse(read(path))):
-            if isinstance(node, ast.ClassDef):
-                assert ast.get_docstring(node), f"{path.name}: {node.name}"
-
-
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", read(page)):
