@@ -13,9 +13,8 @@ from shaney.config import load_settings
 from shaney.imports.corpus import SAMPLE
 from shaney.imports.options import Format, Overrides
 from shaney.library import MAX_PROMPT_CHARS, Shaney
-from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.cleaning import clean
-from shaney.voice import Rules, ramble, remark
+from shaney.voice import Rules, Utterance, is_filter_to_blame, ramble, remark
 from shaney.wording import still_listening
 
 _LINES_OF_CONTEXT = 4
@@ -74,14 +73,11 @@ class TerminalShaney(Shaney):
                 self._learn_cleaned(text, _TYPIST, place=number)
 
     def _why_silent(self, order: int | None = None) -> str:
-        """Blame the filter if there is something to say without it, and nothing with it."""
+        def speak(rng: Random, rules: Rules) -> Utterance | None:
+            voice = self._voice()
+            return ramble(voice, rng, order, rules) if order else remark(voice, rng, rules=rules)
 
-        def can_speak(rules: Rules) -> bool:
-            voice, rng = self._voice(), Random(0)
-            said = ramble(voice, rng, order, rules) if order else remark(voice, rng, rules=rules)
-            return said is not None
-
-        if can_speak(Rules(blocked=Blocklist())) and not can_speak(Rules()):
+        if is_filter_to_blame(speak, Random(0), Rules()):
             return "All that I could think of has a word that my filter for slurs keeps out."
         return str(still_listening(self._builder.message_count))
 

@@ -8,7 +8,15 @@ from shaney.voice.imitation import can_imitate, scene, typical_line
 from shaney.voice.index.voice import ChatMessage, Voice, VoiceBuilder
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import Rules
-from shaney.voice.speech import emoji_reaction, finish, motto, ramble, remark, reply
+from shaney.voice.speech import (
+    emoji_reaction,
+    finish,
+    is_filter_to_blame,
+    motto,
+    ramble,
+    remark,
+    reply,
+)
 
 __all__ = [
     "ChatMessage",
@@ -21,6 +29,7 @@ __all__ = [
     "can_imitate",
     "emoji_reaction",
     "finish",
+    "is_filter_to_blame",
     "motto",
     "ramble",
     "remark",

@@ -1,10 +1,12 @@
 """The ways of speaking: a reply, a remark, an opening's end, a motto, and the ramble of 1984."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import chain
 from random import Random
 
+from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
 from shaney.voice.draft import Draft, Novelty, Utterance
 from shaney.voice.index.voice import Voice
@@ -166,6 +168,14 @@ def ramble(
         if not draft.add_first_fit(fitting, Novelty.ANY):
             break
     return _noting_topic(draft.finish(), prompt, draft) if about else draft.finish()
+
+
+def is_filter_to_blame(
+    speak: Callable[[Random, Rules], Utterance | None], rng: Random, rules: Rules
+) -> bool:
+    """Tell whether `speak` succeeds without the blocklist and fails with it, on the same draws."""
+    unfiltered = replace(rules, blocked=Blocklist())
+    return speak(copy(rng), unfiltered) is not None and speak(copy(rng), rules) is None
 
 
 def _noting_topic(said: Utterance | None, prompt: Prompt, draft: Draft) -> Utterance | None:
