@@ -24,7 +24,7 @@ sys.stdout.buffer.write(svg_to_bytes(sys.stdin.read(), skip_system_fonts=True))
 """
 
 # One thread, started by the first poster, so that posters queue and their memory never adds up.
-_easel = ThreadPoolExecutor(max_workers=1, thread_name_prefix="poster")
+_executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="poster")
 
 
 async def draw(text: str, rng: random.Random) -> bytes:
@@ -32,8 +32,8 @@ async def draw(text: str, rng: random.Random) -> bytes:
 
     Raises `UnavailableError` if the renderer fails or hangs.
     """
-    own_rng = random.Random(rng.getrandbits(64))  # The caller's stays on the caller's thread.
-    return await asyncio.get_running_loop().run_in_executor(_easel, _draw, text, own_rng)
+    own_rng = random.Random(rng.getrandbits(64))  # No generator is shared between threads.
+    return await asyncio.get_running_loop().run_in_executor(_executor, _draw, text, own_rng)
 
 
 def _draw(text: str, rng: random.Random) -> bytes:
@@ -43,7 +43,7 @@ def _draw(text: str, rng: random.Random) -> bytes:
 
 
 def render(shapes: str) -> bytes:
-    """Return a PNG of the SVG shapes that a look has made."""
+    """Return a PNG of the SVG shapes."""
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_PIXELS}" height="{_PIXELS}" '
         f'viewBox="0 0 1000 1000">{shapes}</svg>'

@@ -16,7 +16,7 @@ from typing import Any
 
 EXTRA = ".[fonts]"
 _EM = 1000
-_EMPTY_BOX = 0  # The number of the glyph that every font shows for a character that it lacks.
+_NOTDEF = 0  # The glyph that every font shows for a character that it lacks.
 
 
 @dataclass(frozen=True)
@@ -33,30 +33,30 @@ class Typeface:
         return _font(self) is not None
 
     def covers(self, text: str) -> bool:
-        return self.installed and all(glyph != _EMPTY_BOX for glyph, _ in self._shape(text))
+        return self.installed and all(glyph != _NOTDEF for glyph, _ in self._shape(text))
 
     def width(self, text: str) -> float:
-        return float(sum(place.x_advance for _, place in self._shape(text)) / _EM)
+        return float(sum(position.x_advance for _, position in self._shape(text)) / _EM)
 
     def outline(self, text: str, x: float, y: float, size: float, tracking: float = 0) -> str:
         """Return SVG for a line whose baseline starts at the point. It holds shapes, never text."""
         paths = []
         pen = 0.0
-        for glyph, place in self._shape(text, joined=not tracking):
-            shift = f"translate({pen + place.x_offset:.0f} {place.y_offset})"
-            paths.append(f'<path transform="{shift}" d="{_trace(_font(self), glyph)}"/>')
-            pen += place.x_advance + tracking * _EM
+        for glyph, position in self._shape(text, ligatures=not tracking):
+            shift = f"translate({pen + position.x_offset:.0f} {position.y_offset})"
+            paths.append(f'<path transform="{shift}" d="{_glyph_path(_font(self), glyph)}"/>')
+            pen += position.x_advance + tracking * _EM
         scale = size / _EM
         return f'<g transform="matrix({scale} 0 0 {-scale} {x:.1f} {y:.1f})">{"".join(paths)}</g>'
 
-    def _shape(self, text: str, *, joined: bool = True) -> list[tuple[int, Any]]:
+    def _shape(self, text: str, *, ligatures: bool = True) -> list[tuple[int, Any]]:
         import uharfbuzz
 
         buffer = uharfbuzz.Buffer()
         buffer.add_str(text)
         buffer.guess_segment_properties()
         buffer.language = "und"  # Or the host's locale would choose the letters' forms.
-        uharfbuzz.shape(_font(self), buffer, {"liga": joined})
+        uharfbuzz.shape(_font(self), buffer, {"liga": ligatures})
         glyphs = [info.codepoint for info in buffer.glyph_infos]
         return list(zip(glyphs, buffer.glyph_positions or [], strict=True))
 
@@ -91,14 +91,14 @@ def _font(typeface: Typeface) -> Any:
     return font
 
 
-def _trace(font: Any, glyph: int) -> str:
+def _glyph_path(font: Any, glyph: int) -> str:
     import uharfbuzz
 
     steps: list[str] = []
 
     def step(command: str) -> Any:
-        # HarfBuzz passes the coordinates, then a value of the caller's that is not needed here.
-        return lambda *given: steps.append(command + " ".join(f"{n:.1f}" for n in given[:-1]))
+        # HarfBuzz passes the coordinates, and then user data that is not needed here.
+        return lambda *args: steps.append(command + " ".join(f"{n:.1f}" for n in args[:-1]))
 
     pen = uharfbuzz.DrawFuncs()
     pen.set_move_to_func(step("M"))

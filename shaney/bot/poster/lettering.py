@@ -13,14 +13,12 @@ from shaney.text.patterns import Pattern
 LEFT, CENTRE = 0.0, 0.5
 
 _SIGNATURE = "MARK V. SHANEY"
-_SIGNATURE_SIZE = 28
-_SIGNATURE_TRACKING = 0.22
-_SIGNATURE_ROOM = 66
+_SIGNATURE_HEIGHT = 66
 _MAX_LINES = 7
-_WORTH_OF_A_LINE = 0.93  # One more line must make the letters larger by more than this loses.
-_PAUSES = tuple(",.;:!?…—，。、！？")
+_LINE_PENALTY = 0.93  # Each line scales a layout's score, so one more must earn larger letters.
+_PUNCTUATION = tuple(",.;:!?…—，。、！？")
 # How much unevenness is accepted to end a line at punctuation, or not at a word of one letter.
-_WORTH_OF_A_GOOD_ENDING = 0.12
+_GOOD_ENDING_BONUS = 0.12
 _APOSTROPHE = Pattern(r"(?<=\p{L})'(?=\p{L})")
 
 
@@ -43,11 +41,11 @@ def pieces(text: str) -> list[str]:
     """Split the text where a line may end. Each piece keeps the space that follows it."""
     found: list[str] = []
     for piece in LineBreaker(text, "en"):
-        # A word stays whole in Korean too, and so do "and/or" and ":-)".
-        if found and not found[-1].endswith(" ") and not _unspaced(found[-1][-1] + piece[0]):
-            found[-1] += piece
-        else:
+        # Only unspaced scripts break without a space: Korean, "and/or" and ":-)" stay whole.
+        if not found or found[-1][-1] == " " or any(map(_is_unspaced, found[-1][-1] + piece[0])):
             found.append(piece)
+        else:
+            found[-1] += piece
     return found
 
 
@@ -59,14 +57,14 @@ def quotation(
     accent: str,
     *,
     align: float = CENTRE,
-    largest: float = 190,
+    max_size: float = 190,
     shadow: str | None = None,
 ) -> str:
     """Return SVG for the sentence in `ink` above the signature in `accent`, filling the box."""
     typeface = next(face for face in (typeface, *FALLBACKS) if face.covers(text))
-    lines, size = _fit(text, typeface, box.width, box.height - _SIGNATURE_ROOM, largest)
+    lines, size = _fit(text, typeface, box.width, box.height - _SIGNATURE_HEIGHT, max_size)
     step = size * typeface.leading
-    top = box.top + (box.height - _SIGNATURE_ROOM - step * len(lines)) * align
+    top = box.top + (box.height - _SIGNATURE_HEIGHT - step * len(lines)) * align
     letters = ""
     for row, line in enumerate(lines):
         x = box.left + (box.width - typeface.width(line) * size) * align
@@ -75,10 +73,8 @@ def quotation(
     if shadow:
         drop = size * 0.05
         drawn = f'<g fill="{shadow}" transform="translate({drop} {drop})">{letters}</g>{drawn}'
-    foot = Box(box.left, top + step * len(lines), box.width, _SIGNATURE_ROOM)
-    return drawn + heading(
-        _SIGNATURE, SANS, foot, accent, _SIGNATURE_SIZE, _SIGNATURE_TRACKING, align
-    )
+    foot = Box(box.left, top + step * len(lines), box.width, _SIGNATURE_HEIGHT)
+    return drawn + heading(_SIGNATURE, SANS, foot, accent, max_size=28, tracking=0.22, align=align)
 
 
 def heading(
@@ -86,26 +82,23 @@ def heading(
     typeface: Typeface,
     box: Box,
     ink: str,
-    largest: float,
+    max_size: float,
     tracking: float,
     align: float = CENTRE,
 ) -> str:
     """Return SVG for one line of spaced letters that stands on the bottom of the box."""
     width = typeface.width(text) + tracking * (len(text) - 1)
-    size = min(largest, box.width / width)
+    size = min(max_size, box.width / width)
     x = box.left + (box.width - width * size) * align
     return f'<g fill="{ink}">{typeface.outline(text, x, box.top + box.height, size, tracking)}</g>'
 
 
-def _unspaced(letters: str) -> bool:
-    return any(
-        unicodedata.east_asian_width(letter) in "WF" and not "가" <= letter <= "힣"
-        for letter in letters
-    )
+def _is_unspaced(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) in "WF" and not "가" <= letter <= "힣"
 
 
 def _fit(
-    text: str, typeface: Typeface, width: float, height: float, largest: float
+    text: str, typeface: Typeface, width: float, height: float, max_size: float
 ) -> tuple[list[str], float]:
     """Return the lines that fill the room best, and their size."""
     parts = pieces(text)
@@ -114,19 +107,19 @@ def _fit(
     for count in range(1, min(len(parts), _MAX_LINES) + 1):
         lines = _balance(parts, widths, count)
         widest = max(map(typeface.width, lines))
-        choices.append((lines, min(largest, width / widest, height / count / typeface.leading)))
-    return max(choices, key=lambda choice: choice[1] * _WORTH_OF_A_LINE ** len(choice[0]))
+        choices.append((lines, min(max_size, width / widest, height / count / typeface.leading)))
+    return max(choices, key=lambda choice: choice[1] * _LINE_PENALTY ** len(choice[0]))
 
 
 def _balance(parts: list[str], widths: list[float], count: int) -> list[str]:
-    """Join the parts into so many lines, as even as can be, and ending at pauses where they can."""
+    """Join the parts into `count` lines of even width, preferring to end them at punctuation."""
     edges = [0, *accumulate(widths)]
     even = edges[-1] / count
 
     def cost(start: int, end: int) -> float:
         last = parts[end - 1]
-        ending = last.rstrip().endswith(_PAUSES) - (last[0].isalpha() and last[1:] == " ")
-        return ((edges[end] - edges[start]) / even - 1) ** 2 - _WORTH_OF_A_GOOD_ENDING * ending
+        ending = last.rstrip().endswith(_PUNCTUATION) - (last[0].isalpha() and last[1:] == " ")
+        return ((edges[end] - edges[start]) / even - 1) ** 2 - _GOOD_ENDING_BONUS * ending
 
     @cache
     def best(start: int, lines: int) -> tuple[float, tuple[int, ...]]:

@@ -1,4 +1,4 @@
-"""The looks. Each takes a sentence and chance, and returns a whole poster's SVG shapes."""
+"""The looks. Each takes a sentence and a random generator, and returns a poster's SVG shapes."""
 
 import unicodedata
 from random import Random
@@ -53,7 +53,7 @@ def swiss(text: str, rng: Random) -> str:
         ]
     )
     box = Box(70, 62, 860, 545)
-    letters = quotation(text, fonts.SANS_BOLD, box, ink, ink, align=LEFT, largest=260)
+    letters = quotation(text, fonts.SANS_BOLD, box, ink, ink, align=LEFT, max_size=260)
     return rect(0, 0, 1000, 1000, paper) + patterns.tiles(rng, [ink, *colours]) + letters
 
 
@@ -97,7 +97,7 @@ def office(text: str, rng: Random) -> str:
         return poster + quotation(text, fonts.BOOK, Box(80, 590, 840, 350), WHITE, accent)
     title = heading(virtue, fonts.BOOK, Box(80, 570, 840, 110), accent, 115, 0.1)
     box = Box(80, 708, 840, 244)
-    return poster + title + quotation(text, fonts.BOOK, box, WHITE, accent, largest=62)
+    return poster + title + quotation(text, fonts.BOOK, box, WHITE, accent, max_size=62)
 
 
 def _capitals(word: str, sentence: str) -> str:

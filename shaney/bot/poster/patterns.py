@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from shaney.bot.poster.shapes import disc, mix, moved, path, polygon, rect, stroke
+from shaney.bot.poster.shapes import Point, disc, mix, moved, path, polygon, rect, stroke
 
 # Each fills a square 200 units wide around the origin.
 _TILES = [
@@ -39,11 +39,7 @@ def ribbons(rng: Random, colours: Sequence[str]) -> str:
     phase, length, swing = rng.uniform(0, math.tau), rng.uniform(110, 190), rng.uniform(35, 55)
     shapes = []
     for stripe, colour in enumerate(colours):
-        level = 720 + stripe * 56
-        edge = [
-            (x, level + swing * math.sin(x / length + phase + stripe * 0.22))
-            for x in range(0, 1001, 8)
-        ]
+        edge = _wave(720 + stripe * 56, swing, length, phase + stripe * 0.22)
         shapes.append(polygon([*edge, (1000, 1100), (0, 1100)], colour))
     return "".join(shapes)
 
@@ -59,11 +55,13 @@ def sunburst(rng: Random, paper: str, sun: str, land: str) -> str:
     shapes += [disc(x, y, 185, sun, 0.3), disc(x, y, 150, sun)]
     for layer in range(3):
         phase, length = rng.uniform(0, math.tau), rng.uniform(130, 220)
-        edge = [
-            (n, 850 + layer * 48 + 30 * math.sin(n / length + phase)) for n in range(0, 1001, 8)
-        ]
+        edge = _wave(850 + layer * 48, 30, length, phase)
         shapes.append(polygon([*edge, (1000, 1000), (0, 1000)], mix(sun, land, 0.5 + layer / 4)))
     for bird in range(3):
         place = f"translate({(x + 440 + bird * 55) % 880 + 60:.0f} {rng.uniform(700, 780):.0f})"
         shapes.append(moved(place, stroke("M-17 -3Q-7 -9 0 2Q7 -9 17 -3", land, 3)))
     return "".join(shapes)
+
+
+def _wave(level: float, swing: float, length: float, phase: float) -> list[Point]:
+    return [(x, level + swing * math.sin(x / length + phase)) for x in range(0, 1001, 8)]

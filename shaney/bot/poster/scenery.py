@@ -50,7 +50,7 @@ def mountains(rng: Random) -> str:
         fade("sky", top, mix(top, middle, 0.45), middle, horizon),
         rect(0, 0, 1000, 770, "url(#sky)"),
         rect(0, 769, 1000, 231, horizon),
-        stars(rng, 50, 300, 0.5),
+        _stars(rng, 50, 300, 0.5),
         glow(sun, 700, 260, horizon, 0.9),
         disc(sun, 680, rng.uniform(48, 66), mix(horizon, WHITE, 0.75)),
     ]
@@ -79,7 +79,7 @@ def sea(rng: Random) -> str:
     shapes = [
         fade("sky", top, mix(top, horizon, 0.35), horizon),
         rect(0, 0, 1000, shore + 1, "url(#sky)"),
-        stars(rng, 170, shore - 60, 0.6),
+        _stars(rng, 170, shore - 60, 0.6),
         glow(x, y, 270, light, 0.5),
         disc(x, y, radius, light),
         clipped("moon", disc(x, y, radius, light), *craters),
@@ -106,7 +106,7 @@ def space(rng: Random) -> str:
     for colour in (gas, other_gas, gas, other_gas):
         shapes.append(glow(rng.uniform(0, 1000), rng.uniform(720, 1000), 520, colour, 0.6))
     shapes.append(glow(rng.choice([0, 1000]), 0, 560, gas, 0.5))
-    shapes.append(stars(rng, 800, 1000, 0.8))
+    shapes.append(_stars(rng, 800, 1000, 0.8))
     sparkle = path("M0 -9Q0 0 9 0Q0 0 0 9Q0 0 -9 0Q0 0 0 -9", WHITE)
     for _ in range(7):
         place = f"translate({rng.uniform(30, 970):.0f} {rng.uniform(670, 970):.0f})"
@@ -135,7 +135,7 @@ def neon_sunset(rng: Random, night: str, neon: str, gold: str) -> str:
     shapes = [
         fade("sky", night, night, mix(night, neon, 0.15), mix(night, neon, 0.65)),
         rect(0, 0, 1000, horizon + 1, "url(#sky)"),
-        stars(rng, 110, 620, 0.55),
+        _stars(rng, 110, 620, 0.55),
         glow(500, 760, 380, neon, 0.7),
         fade("sun", gold, neon, neon),
         clipped("slats", slats, disc(500, 770, 190, "url(#sun)")),
@@ -152,21 +152,16 @@ def neon_sunset(rng: Random, night: str, neon: str, gold: str) -> str:
     return "".join(shapes)
 
 
-def stars(rng: Random, count: int, depth: float, brightest: float) -> str:
-    return "".join(
-        disc(
-            rng.uniform(0, 1000),
-            rng.uniform(0, depth),
-            0.6 + rng.random() ** 5 * 1.3,
-            WHITE,
-            rng.uniform(0.15, brightest),
-        )
-        for _ in range(count)
-    )
+def _stars(rng: Random, count: int, depth: float, max_opacity: float) -> str:
+    shapes = []
+    for _ in range(count):
+        x, y, radius = rng.uniform(0, 1000), rng.uniform(0, depth), 0.6 + rng.random() ** 5 * 1.3
+        shapes.append(disc(x, y, radius, WHITE, rng.uniform(0.15, max_opacity)))
+    return "".join(shapes)
 
 
 def _ridge(rng: Random, level: float, height: float, peaks: int) -> list[Point]:
-    """Return a skyline, made by nudging the middle of each slope ever less."""
+    """Return a skyline, made by midpoint displacement."""
     first = rng.choice([-1, 1])
     points = [
         (n * 500 / peaks, level + first * (-1) ** n * height * rng.uniform(0.1, 1))

@@ -11,20 +11,18 @@ def mix(colour: str, other: str, share: float) -> str:
     return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
 
 
-def rect(x: float, y: float, width: float, height: float, fill: str, opacity: float = 1) -> str:
-    return (
-        f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" '
-        f'fill="{fill}" fill-opacity="{opacity:.2f}"/>'
-    )
+def rect(x: float, y: float, width: float, height: float, fill: str) -> str:
+    size = f'width="{width:.1f}" height="{height:.1f}"'
+    return f'<rect x="{x:.1f}" y="{y:.1f}" {size} fill="{fill}"/>'
 
 
 def disc(x: float, y: float, radius: float, fill: str, opacity: float = 1) -> str:
     return oval(x, y, radius, radius, fill, opacity)
 
 
-def oval(x: float, y: float, across: float, down: float, fill: str, opacity: float = 1) -> str:
+def oval(x: float, y: float, rx: float, ry: float, fill: str, opacity: float = 1) -> str:
     return (
-        f'<ellipse cx="{x:.1f}" cy="{y:.1f}" rx="{across:.1f}" ry="{down:.1f}" '
+        f'<ellipse cx="{x:.1f}" cy="{y:.1f}" rx="{rx:.1f}" ry="{ry:.1f}" '
         f'fill="{fill}" fill-opacity="{opacity:.2f}"/>'
     )
 

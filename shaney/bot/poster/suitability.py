@@ -1,4 +1,4 @@
-"""Which sentences would come out right on a poster."""
+"""Which sentences would come out right on a poster, in every look."""
 
 import unicodedata
 from enum import Enum, auto
@@ -29,7 +29,6 @@ class Obstacle(Enum):
 
 
 def can_draw(text: str) -> bool:
-    """Say whether the sentence would come out right, in every look."""
     return obstacle(text) is None
 
 
