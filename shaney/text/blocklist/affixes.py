@@ -1,7 +1,7 @@
 """The particles, articles and endings that Korean, Arabic and Hebrew write as part of a word.
 
-A word with one attached is often spelled like some other word, and the more often the shorter it
-is. So a short word is given only the commonest, unless it is matched `loosely`, as a block is.
+A short word with an affix is often spelled like some other word. So it takes only the commonest
+affixes, unless it is matched `loosely`, as a block is.
 """
 
 import re
@@ -23,7 +23,7 @@ _OPTIONAL_MARKS = Pattern(
     rf"(?V1)[\u0640\u064b-\u065f\u0670[\p{{Mn}}&&{_HEBREW}]]|(?<=[א-ת])['\"׳״](?=[א-ת])"
 )
 _ONE_SPELLING = str.maketrans("أإٱךםןףץ", "اااכמנפצ")
-_ANY_TO_FOLD = re.compile("[\u0590-\u1fff\u3000-\ud7ff]")
+_NEEDS_FOLDING = re.compile("[\u0590-\u1fff\u3000-\ud7ff]")
 _MAX_SHORT_WORD_LENGTH = 2  # Letters of Arabic or Hebrew. In Korean, one syllable is short.
 
 # Korean. Some particles have one form after a consonant, and another after a vowel.
@@ -47,14 +47,14 @@ _ARABIC_PLURALS = "ات|ان|ين|ون"
 _ARABIC_OWNERS = "ي|ك|ه|ها|نا|كم|كن|كما|هم|هن|هما"
 
 # Hebrew: "and", then "that" or "when", then a preposition or "the". Final letters are folded.
-_HEBREW_LEAD = "ו?(?:ש|כש|לכש)?"
+_HEBREW_PREFIX = "ו?(?:ש|כש|לכש)?"
 _HEBREW_PLURALS = "ימ|ות|יימ"
 _HEBREW_OWNERS = "י?(?:י|ו|ה|כ|נו|כמ|כנ)|מ|נ|יהמ|יהנ"
 
 
 def fold(text: str) -> str:
     """Drop optional vowel marks, and set a word apart from an affix that is in another script."""
-    if not _ANY_TO_FOLD.search(text):
+    if not _NEEDS_FOLDING.search(text):
         return text
     return _CHANGE_OF_SCRIPT.sub(" ", _OPTIONAL_MARKS.sub("", text).translate(_ONE_SPELLING))
 
@@ -64,7 +64,7 @@ def takes_affixes(word: str) -> bool:
 
 
 def with_affixes(word: str, spell: Spell = re.escape, *, loosely: bool = False) -> str:
-    """Make a pattern for a folded word, with or without all that its script may attach to it."""
+    """Make a pattern for a folded word, with or without its script's affixes."""
     script = _SCRIPT.fullmatch(word)
     if script is None:
         return spell(word)
@@ -103,7 +103,7 @@ def _arabic(word: str, spell: Spell, loosely: bool) -> str:
 
 def _hebrew(word: str, spell: Spell, loosely: bool) -> str:
     if len(word) <= _MAX_SHORT_WORD_LENGTH and not loosely:
-        return f"(?:{_HEBREW_LEAD}מ?ה|ו?[בל]?){spell(word)}"
+        return f"(?:{_HEBREW_PREFIX}מ?ה|ו?[בל]?){spell(word)}"
     if word.endswith("ה") and len(word) > _MAX_SHORT_WORD_LENGTH:  # It is ת before an ending.
         stem, endings, owned = spell(word[:-1]), "ה|ת|ות", "ו?ת"
     else:
@@ -111,6 +111,6 @@ def _hebrew(word: str, spell: Spell, loosely: bool) -> str:
     # These two frames mostly make new nouns: "bread" would take "war", and "house" "strike".
     no_new_noun = "" if loosely else f"(?![ובלה]*[מש]{spell(word)}(?:ה|ות) )"
     return (
-        f"{no_new_noun}{_HEBREW_LEAD}(?:מ?ה{stem}(?:{endings})"
+        f"{no_new_noun}{_HEBREW_PREFIX}(?:מ?ה{stem}(?:{endings})"
         f"|[בכלמ]?{stem}(?:{endings}|{owned}(?:{_HEBREW_OWNERS})))"
     )

@@ -1,6 +1,6 @@
 """What must not be said in a server: its own blocks, and the built-in filter.
 
-Blocking too much costs one candidate sentence among hundreds, so doubts go that way.
+A doubtful match counts, since blocking too much costs only one candidate among hundreds.
 """
 
 import re
@@ -15,16 +15,16 @@ __all__ = ["Blocklist", "Filter", "built_in", "for_server", "parse"]
 
 
 class Blocklist:
-    """Finds blocked phrases in text, along with what the filter beneath them keeps out."""
+    """Blocked phrases, and optionally the built-in filter as well."""
 
-    def __init__(self, phrases: Iterable[str] = (), beneath: WordFilter | None = None) -> None:
+    def __init__(self, phrases: Iterable[str] = (), word_filter: WordFilter | None = None) -> None:
         self._entries = Entries(phrases)
-        self._beneath = beneath
+        self._filter = word_filter
 
     def found_in(self, text: str) -> bool:
         if any(self._entries.all_in(text)):
             return True
-        return self._beneath is not None and self._beneath.found_in(text)
+        return self._filter is not None and self._filter.found_in(text)
 
 
 @lru_cache(maxsize=256)
@@ -34,13 +34,13 @@ def for_server(
     language: str | None = None,
     allowed: frozenset[str] = frozenset(),
 ) -> Blocklist:
-    """A server's own blocked phrases, on top of its filter. What it allows lifts no block."""
-    beneath = None if level == "off" else WordFilter(level, language or "en", allowed)
-    return Blocklist([*blocked, *_emoji_named(blocked)], beneath)
+    """Return a server's blocks and filter. An allowed word passes the filter, but not a block."""
+    word_filter = None if level == "off" else WordFilter(level, language or "en", allowed)
+    return Blocklist([*blocked, *_emoji_named(blocked)], word_filter)
 
 
 def built_in(level: Filter = "slurs") -> Blocklist:
-    """The filter as it is where nothing has been chosen. `strict` includes `slurs`."""
+    """Return the filter with no server's choices. `strict` includes `slurs`."""
     return for_server(frozenset(), level)
 
 
@@ -51,7 +51,7 @@ def parse(typed: str) -> list[str]:
 
 
 def _emoji_named(phrases: frozenset[str]) -> list[str]:
-    """The emoji that these phrases name, so that blocking `eggplant` blocks its picture too."""
+    """Return the emoji that the phrases name, so that blocking `eggplant` blocks 🍆 too."""
     if not phrases:
         return []
     from emoji import emojize  # Slow to import.

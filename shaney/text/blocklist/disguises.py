@@ -1,7 +1,7 @@
 """Seeing through the letters that people swap in to get past a filter.
 
 The patterns for disguised phrases are slow to compile and to run, so outlines rule most out first.
-An outline is a text's letters, less repeats, and less those that its symbols leave in doubt.
+An outline is a text's letters, less repeats, and less those that its symbols could stand for.
 A phrase can be in a text only if its outline is in the text's.
 """
 
@@ -28,7 +28,7 @@ _NAMED_LETTER = re.compile(
 # Signs that would become letters and cling to the word before them: ™, ª, № and ㎏
 _SIGN = r"\p{Decomposition_Type=Super}\p{Decomposition_Type=Square}[\p{So}&&[℀-⅏]]"
 _SYMBOLS_AS_LETTERS = dict(zip("¢©®†+×¥", "ccrttxy", strict=True))
-_READ_TWO_WAYS = Pattern(rf"(?V1)[{_SIGN}{''.join(_SYMBOLS_AS_LETTERS)}]")
+_LETTER_OR_SIGN = Pattern(rf"(?V1)[{_SIGN}{''.join(_SYMBOLS_AS_LETTERS)}]")
 
 # The symbols that people type in place of each letter
 STAND_INS = {
@@ -41,16 +41,16 @@ CHANGING_ENDINGS = [
     (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
     (re.compile(r"man$"), "men"),
 ]
-_AS_ONE_LETTER = str.maketrans("8697lv", "bggtiu")  # These need leave no doubt.
-_NO_LETTERS = re.compile(r"[\W\d_]+")
+_AS_ONE_LETTER = str.maketrans("8697lv", "bggtiu")  # Merged, so they are not ambiguous.
+_NON_LETTERS = re.compile(r"[\W\d_]+")
 _FINAL_MARKS = re.compile(r"[\W_]+$")
 
 
 def readings(text: str) -> set[str]:
-    """The plain forms of a text. A symbol can be a letter, as in `¢at`, or not, as in `cat™`."""
+    """Return a text's plain forms. A symbol may be a letter (`¢at`) or not (`cat™`)."""
     if text.isascii() and "+" not in text:
         return {plain(text)}
-    other = _READ_TWO_WAYS.sub(lambda symbol: _SYMBOLS_AS_LETTERS.get(symbol[0], " "), text)
+    other = _LETTER_OR_SIGN.sub(lambda symbol: _SYMBOLS_AS_LETTERS.get(symbol[0], " "), text)
     return set(map(plain, {text, other}))
 
 
@@ -67,17 +67,17 @@ class Outlines:
 
     def __init__(self, plain_phrases: Iterable[str]) -> None:
         stems = [(phrase, _stem(phrase)) for phrase in plain_phrases]
-        self._stems = [(phrase, stem, _outline(stem, _EVER_IN_DOUBT)) for phrase, stem in stems]
+        self._stems = [(phrase, stem, _outline(stem, _ALL_AMBIGUOUS)) for phrase, stem in stems]
 
     def candidates(self, plain_text: str) -> list[str]:
-        """The phrases that could be in a text."""
-        in_doubt = _in_doubt(plain_text)
-        roughly = _outline(plain_text, _EVER_IN_DOUBT)
-        closely = _outline(plain_text, in_doubt)
+        """Return the phrases that could be in the text."""
+        ambiguous = _ambiguous_letters(plain_text)
+        rough = _outline(plain_text, _ALL_AMBIGUOUS)
+        exact = _outline(plain_text, ambiguous)
         return [
             phrase
             for phrase, stem, rough_outline in self._stems
-            if rough_outline in roughly and _stem_outline(stem, in_doubt) in closely
+            if rough_outline in rough and _stem_outline(stem, ambiguous) in exact
         ]
 
 
@@ -108,26 +108,26 @@ def _latin_lookalikes() -> dict[str, str]:
 
 
 def _stem(plain_phrase: str) -> str:
-    """What a phrase and its plural have in common."""
+    """Return what a phrase and its plural have in common."""
     stem = _FINAL_MARKS.sub("", plain_phrase)
     for ending, _ in CHANGING_ENDINGS:
         stem = ending.sub("", stem)
     return stem
 
 
-def _in_doubt(plain_text: str) -> str:
-    """The letters that a text's symbols could stand for."""
+def _ambiguous_letters(plain_text: str) -> str:
+    """Return the letters that a text's symbols could stand for."""
     present = set(plain_text.translate(_AS_ONE_LETTER))
     letters = (letter for letter, symbols in STAND_INS.items() if not present.isdisjoint(symbols))
     return "".join(letters).translate(_AS_ONE_LETTER)
 
 
-def _outline(plain_text: str, in_doubt: str) -> str:
-    letters = _NO_LETTERS.sub("", plain_text.translate(_AS_ONE_LETTER))
-    for letter in in_doubt:
+def _outline(plain_text: str, ambiguous: str) -> str:
+    letters = _NON_LETTERS.sub("", plain_text.translate(_AS_ONE_LETTER))
+    for letter in ambiguous:
         letters = letters.replace(letter, "")
     return "".join(letter for letter, _ in groupby(letters))
 
 
-_EVER_IN_DOUBT = _in_doubt("".join(STAND_INS.values()))
+_ALL_AMBIGUOUS = _ambiguous_letters("".join(STAND_INS.values()))
 _stem_outline = lru_cache(maxsize=4096)(_outline)

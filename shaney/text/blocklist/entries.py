@@ -1,4 +1,4 @@
-"""Finding the entries of a list in text, however they are dressed up."""
+"""Finding the entries of a list in text, however they are disguised."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,13 +12,13 @@ from shaney.text.patterns import Pattern
 _MARKS_INSIDE = r"(?:(?!['’](?:ll|re|ve)\b)[^\w\s]|_){0,3}"  # "he'll" is no "hell".
 _BETWEEN_WORDS = r"[\W_]{0,4}"
 _WORD_START, _WORD_END = r"(?<![^\W\d_])", r"(?![^\W\d_])"
-_SECONDS_TO_RULE_OUT = 0.05
+_TIMEOUT_SECONDS = 0.05
 _WORD = re.compile(r"[^\W_]+")
-_EMOJI_NAME = re.compile(r"<a?:(\w+):\d+>")
+_CUSTOM_EMOJI = re.compile(r"<a?:(\w+):\d+>")
 _BETWEEN_COLONS = re.compile(r":(\w++)(?=:)")  # :name: and <:name:1>
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
-_MAX_SHORT_WORD_LENGTH = 3  # Letters. So few often make another word: "good", "carpet".
+_MAX_SHORT_WORD_LENGTH = 3  # Such a word is often part of another, as "car" is of "carpet".
 
 
 class Entries:
@@ -42,56 +42,48 @@ class Entries:
             return
         yield from self._exact.all_in(text)
         emoji_names = plain(" ".join(_BETWEEN_COLONS.findall(text)))
-        for reading in readings(_EMOJI_NAME.sub(_spelled_out, text)):
+        text = _CUSTOM_EMOJI.sub(lambda emoji: f" {emoji[1]} {_HUMP.sub(' ', emoji[1])} ", text)
+        for reading in readings(text):
             for phrase in self._outlines.candidates(reading):
-                if _matches(_as_a_word(phrase), reading) or (
-                    emoji_names and _matches(_in_a_name(phrase), emoji_names)
+                if _matches(phrase, reading) or (
+                    emoji_names and _matches(phrase, emoji_names, in_emoji_name=True)
                 ):
                     yield self._by_plain_form[phrase]
 
 
 def is_prefix(phrase: str) -> bool:
-    """Whether an entry, such as `instal*`, blocks every word that starts with it."""
+    """Return whether an entry, such as `instal*`, blocks every word that starts with it."""
     return phrase.endswith("*") and any(map(str.isalpha, phrase))
 
 
-def _spelled_out(emoji: re.Match[str]) -> str:
-    return f" {emoji[1]} {_HUMP.sub(' ', emoji[1])} "
-
-
-def _matches(pattern: Pattern, plain_text: str) -> bool:
+def _matches(phrase: str, plain_text: str, *, in_emoji_name: bool = False) -> bool:
     try:
-        return bool(pattern.search(plain_text, timeout=_SECONDS_TO_RULE_OUT))
+        return bool(_pattern(phrase, in_emoji_name).search(plain_text, timeout=_TIMEOUT_SECONDS))
     except TimeoutError:  # There are too many ways to read "lllll" as "lili".
         return True
 
 
-@lru_cache(maxsize=4096)
-def _as_a_word(phrase: str) -> Pattern:
-    start = "" if is_suffix(phrase) else _WORD_START
-    end = "" if is_prefix(phrase) else _WORD_END
+@lru_cache(maxsize=8192)
+def _pattern(phrase: str, in_emoji_name: bool) -> Pattern:
+    # Emoji names run words together, so there only a short word needs a boundary, at its end.
+    open_start = is_suffix(phrase) or in_emoji_name
+    open_end = is_prefix(phrase) or (in_emoji_name and len(phrase) > _MAX_SHORT_WORD_LENGTH)
+    start, end = "" if open_start else _WORD_START, "" if open_end else _WORD_END
     return Pattern(f"{start}{_forms(phrase)}{end}")
 
 
-@lru_cache(maxsize=4096)
-def _in_a_name(phrase: str) -> Pattern:
-    """A pattern for emoji names, which run words together. A short word must end the name."""
-    is_short = len(phrase) <= _MAX_SHORT_WORD_LENGTH and not is_prefix(phrase)
-    return Pattern(_forms(phrase) + (_WORD_END if is_short else ""))
-
-
 def _forms(phrase: str) -> str:
-    """A pattern for a phrase in any disguise: singular, plural or spelled out."""
+    """Make a pattern for a phrase in any disguise: singular, plural or spelled out."""
     words = _WORD.findall(phrase)
     last = words[-1]
     endings = ["", "[sz5$§]+"]
     if last.endswith(("s", "x", "z", "ch", "sh", "o")):
         endings.append("[e3][s5$§]+")
-    dressed = (with_affixes(word, _disguises, loosely=True) for word in words)
-    forms = [_BETWEEN_WORDS.join(dressed) + f"(?:{'|'.join(endings)})"]
+    disguised = (with_affixes(word, _disguises, loosely=True) for word in words)
+    forms = [_BETWEEN_WORDS.join(disguised) + f"(?:{'|'.join(endings)})"]
     forms.append(" ".join(map(_letter, "".join(words))))  # s p e l l e d
-    for ending, in_the_plural in CHANGING_ENDINGS:
-        plural = ending.sub(in_the_plural, last)
+    for ending, plural_ending in CHANGING_ENDINGS:
+        plural = ending.sub(plural_ending, last)
         if plural != last:
             forms.append(_BETWEEN_WORDS.join(map(_disguises, [*words[:-1], plural])))
     # A number is no disguise, so the first few characters must have a real letter among them.
@@ -100,7 +92,7 @@ def _forms(phrase: str) -> str:
 
 
 def _disguises(word: str) -> str:
-    """A pattern for a word whose letters may be swapped, stretched or parted by marks."""
+    """Make a pattern for a word whose letters may be swapped, stretched or parted by marks."""
     runs = []
     is_short = len(word) <= _MAX_SHORT_WORD_LENGTH
     for at, character in enumerate(word):

@@ -7,7 +7,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 from typing import Literal
@@ -25,7 +25,7 @@ _QUANTITY = Pattern(rf"(?i)(?<!{_IN_A_WORD})\d[\d.,]*\d[a-z]s?(?!{_IN_A_WORD})")
 
 
 class WordFilter:
-    """Finds listed words in text, apart from those that pass in a language or are allowed.
+    """The listed words, less those that pass in a language or are allowed.
 
     What passes excuses only the entry that is found in it, and only there. So in French `tard`
     passes but `lib-tard` does not, and `Maine Coon` does nothing for the rest of its sentence.
@@ -39,38 +39,34 @@ class WordFilter:
     def found_in(self, text: str) -> bool:
         return not all(self._is_excused(entry, text) for entry in _entries_in(text, self._level))
 
-    @cached_property
-    def _passing(self) -> list[str]:
-        plurals = (f"{word}s" for word in self._allowed)
-        return [*_passing_in(self._language), *self._allowed, *plurals]
-
     def _is_excused(self, entry: str, text: str) -> bool:
         if entry in self._allowed or entry.rstrip("*") in self._allowed:
             return True
+
+        def erase_if_it_has_entry(match: Match) -> str:
+            alone_and_as_emoji = f"{match[0]} :{match[0]}:"
+            return " " if entry in _entries_in(alone_and_as_emoji, self._level) else match[0]
+
         rest = whole = unicodedata.normalize("NFC", text)
         folded = whole.casefold()
-        present = (phrase for phrase in self._passing if _first_letters(phrase) in folded)
-        for pattern in [_QUANTITY, *map(_as_spelled, present)]:
-            rest = pattern.sub(partial(self._without, entry), rest)
+        passing = [*_passing_in(self._language), *self._allowed, *(f"{w}s" for w in self._allowed)]
+        present = (phrase for phrase in passing if _first_word(phrase) in folded)
+        for pattern in [_QUANTITY, *map(_literal_pattern, present)]:
+            rest = pattern.sub(erase_if_it_has_entry, rest)
         return rest != whole and entry not in _entries_in(rest, self._level)
-
-    def _without(self, entry: str, passing: Match) -> str:
-        words = passing[0]
-        alone_and_as_emoji = f"{words} :{words}:"
-        return " " if entry in _entries_in(alone_and_as_emoji, self._level) else words
 
 
 def is_listed(text: str) -> bool:
-    """Whether a text has a word of the built-in lists, for any level and any language."""
+    """Return whether a text has a word of the built-in lists, for any level and language."""
     return any(_entries_in(text, "strict"))
 
 
 def read_lists(name: str) -> dict[str, list[str]]:
-    """Read the list that has this name from each language's file, with its forms written out."""
+    """Read the list that has this name from each language's file, with its braces expanded."""
     lists = {}
     for language, tables in _files().items():
         lines = tables.get(name, "").splitlines()
-        lists[language] = [form for line in lines if line for form in _written_out(line)]
+        lists[language] = [form for line in lines if line for form in _expand_braces(line)]
     return lists
 
 
@@ -84,22 +80,22 @@ def _files() -> dict[str, dict[str, str]]:
     }
 
 
-def _written_out(line: str) -> Iterator[str]:
+def _expand_braces(line: str) -> Iterator[str]:
     """Turn `cat{,s}` into `cat` and `cats`."""
     return map("".join, product(*(part.split(",") for part in _ALTERNATIVES.split(line))))
 
 
 def _entries_in(text: str, level: Filter) -> Iterator[str]:
-    yield from _entries(level, are_latin=True).all_in(text)
+    yield from _entries(level, latin=True).all_in(text)
     if _NOT_LATIN.search(text):  # These need Unicode's table of lookalikes, which is slow to load.
-        yield from _entries(level, are_latin=False).all_in(text)
+        yield from _entries(level, latin=False).all_in(text)
 
 
 @cache
-def _entries(level: Filter, are_latin: bool) -> Entries:
+def _entries(level: Filter, latin: bool) -> Entries:
     names = ["slurs", "swearing"] if level == "strict" else ["slurs"]
     listed = (entry for name in names for each in read_lists(name).values() for entry in each)
-    return Entries(entry for entry in listed if are_latin != bool(_NOT_LATIN.search(entry)))
+    return Entries(entry for entry in listed if latin != bool(_NOT_LATIN.search(entry)))
 
 
 @cache
@@ -112,12 +108,12 @@ def _passing_in(language: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _first_letters(phrase: str) -> str:
+def _first_word(phrase: str) -> str:
     return re.split(r"[ '*-]", phrase)[0]
 
 
 @lru_cache(maxsize=1024)
-def _as_spelled(phrase: str) -> Pattern:
+def _literal_pattern(phrase: str) -> Pattern:
     """Make the pattern for a phrase in any case, but in no disguise."""
     words = map(re.escape, re.split(r"[ -]", phrase.removesuffix("*")))
     source = "[ _-]".join(words).replace("'", "['’]?")

@@ -21,7 +21,7 @@ def normalise(text: str) -> str:
 
 
 def is_suffix(phrase: str) -> bool:
-    """Whether a phrase, such as `*berry`, stands for every word that ends with it."""
+    """Return whether a phrase, such as `*berry`, stands for every word that ends with it."""
     return bool(_OPEN_START.search(phrase))
 
 
@@ -33,7 +33,7 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[str] = ()) -> None:
         self._by_first_unit: dict[str, list[tuple[str, str]]] = {}
-        self._varying: list[tuple[str, str]] = []  # With letters that all its forms have.
+        self._varying: list[tuple[str, str]] = []  # Each with letters common to all its forms.
         self._punctuation: list[str] = []
         for phrase in filter(None, map(normalise, phrases)):
             units = _units(phrase)
@@ -50,20 +50,19 @@ class Phrases:
         return any(self.all_in(text))
 
     def all_in(self, text: str) -> Iterator[str]:
-        """Yield the phrases that a text has."""
         text = normalise(text)
         units = _units(text)
         spaced = _spaced(units)
         for unit in self._by_first_unit.keys() & units:
             yield from (phrase for phrase, whole in self._by_first_unit[unit] if whole in spaced)
         for phrase, letters in self._varying:
-            if letters in spaced and _in_any_form(phrase).search(spaced):
+            if letters in spaced and _pattern(phrase).search(spaced):
                 yield phrase
         yield from (phrase for phrase in self._punctuation if phrase in text)
 
 
 @lru_cache(maxsize=4096)
-def _in_any_form(phrase: str) -> Pattern:
+def _pattern(phrase: str) -> Pattern:
     """Make the pattern that finds a phrase among spaced units."""
     start = "" if is_suffix(phrase) else " "
     end = "" if _OPEN_END.search(phrase) else " "
