@@ -30,13 +30,7 @@ PUBLIC_BOT = (
     "Public Bot is on, so anyone can invite it to their server. Unless you mean that, first set "
     "the Install Link to None on the Installation page, and then switch it off on the Bot page."
 )
-_UNTRUSTED = (
-    "Check this machine's clock, and install its root certificates: the ca-certificates package "
-    'on Linux, or "Install Certificates.command" for python.org\'s Python on macOS. Behind a '
-    "proxy that inspects TLS, set SSL_CERT_FILE to a file with the proxy's certificate."
-)
-_OUTAGE = "Discord may be having an outage: see https://discordstatus.com."
-_BANNED = (
+_RATE_LIMITED = (
     "Discord is limiting this machine's address. Stop any other bots that share it, and wait an "
     "hour."
 )
@@ -51,9 +45,9 @@ _REGISTRATION_REMEDIES = {  # By Discord's error code.
     50240: "Switch off Activities in the application's settings, and delete its Entry Point.",
 }
 _MAX_QUOTE_LENGTH = 300
-_SECONDS_FOR_A_HANDSHAKE = 20
+_HANDSHAKE_TIMEOUT_SECONDS = 20
 _FREE_STARTS = 50
-_STARTS_IN_RESERVE = 20  # For fresh logins while it runs.
+_RESERVED_STARTS = 20  # For fresh logins while it runs.
 _BAD_SHARDS = "Discord refused the shards. Raise SHANEY_SHARD_COUNT, or leave it unset."
 _CLOSE_CODES = {4004: BAD_TOKEN, 4010: _BAD_SHARDS, 4011: _BAD_SHARDS, 4014: NO_INTENT}
 
@@ -69,12 +63,12 @@ class Logins(NamedTuple):
     reset_after: int  # Milliseconds.
 
     def seconds_to_hold_back(self, shard_count: int) -> float:
-        """How long to wait before logging in, so that a crash loop cannot use up the logins.
+        """Return the wait before logging in that keeps a crash loop from using up the logins.
 
         The first starts of a day are free. Later ones are spread over the rest of it.
         """
         starts_made = (self.total - self.remaining) / shard_count
-        starts_left = self.remaining / shard_count - _STARTS_IN_RESERVE
+        starts_left = self.remaining / shard_count - _RESERVED_STARTS
         seconds_left = self.reset_after / 1000
         if starts_left <= 1:
             return seconds_left
@@ -111,22 +105,27 @@ def explain(error: Exception) -> str:
     """Give the cause of a failure to reach Discord, and its remedy. Neither holds the token."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         why = getattr(error.certificate_error, "verify_message", "it could not be verified")
-        return f"The certificate of {error.host} is not trusted ({why}). {_UNTRUSTED}"
+        return (
+            f"The certificate of {error.host} is not trusted ({why}). Check this machine's clock, "
+            "and install its root certificates: the ca-certificates package on Linux, or "
+            '"Install Certificates.command" for python.org\'s Python on macOS. Behind a proxy '
+            "that inspects TLS, set SSL_CERT_FILE to a file with the proxy's certificate."
+        )
     if isinstance(error, aiohttp.WSServerHandshakeError):
-        remedy = _remedy(error.status, otherwise=_NO_WEBSOCKETS)
+        remedy = _remedy(error.status, default=_NO_WEBSOCKETS)
         return f"Discord's gateway refused the handshake with status {error.status}. {remedy}"
     if isinstance(error, discord.ConnectionClosed):
         return f"The connection to Discord's gateway was closed, with code {error.code}."
     remedy = "Check this machine's network."
     if isinstance(error, discord.HTTPException):
-        remedy = _remedy(error.status, otherwise=remedy)
+        remedy = _remedy(error.status, default=remedy)
     return f"{outbox.describe(error)} {remedy}"
 
 
-def _remedy(status: int, otherwise: str) -> str:
+def _remedy(status: int, default: str) -> str:
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        return _OUTAGE
-    return _BANNED if status == HTTPStatus.TOO_MANY_REQUESTS else otherwise
+        return "Discord may be having an outage: see https://discordstatus.com."
+    return _RATE_LIMITED if status == HTTPStatus.TOO_MANY_REQUESTS else default
 
 
 @contextmanager
@@ -186,14 +185,13 @@ async def look_up(token: str) -> Account:
 
 async def try_gateway(token: str) -> None:
     """Shake hands with the gateway, but open no session, so that no login is used up."""
-    async with _logged_in(token) as client, asyncio.timeout(_SECONDS_FOR_A_HANDSHAKE):
+    async with _logged_in(token) as client, asyncio.timeout(_HANDSHAKE_TIMEOUT_SECONDS):
         url = discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY
         socket = await client.http.ws_connect(str(url))
         await socket.close()
 
 
 async def has_commands(token: str) -> bool:
-    """Ask Discord whether any slash commands are registered."""
     async with _logged_in(token) as client:
         assert client.application
         with explaining_registration():

@@ -20,6 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 from Stemmer import Stemmer
 
+Rows = NDArray[np.integer[Any]]
+
 FOLDER = Path(__file__).with_name("table")
 MISSING = 0  # The row of every word that the table lacks. Its vector is zero.
 
@@ -28,8 +30,6 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 
 class WordTable:
-    """The table's files, mapped into memory."""
-
     def __init__(self, folder: Path) -> None:
         self._keys, self._rows = np.asarray(np.load(folder / "keys.npy", mmap_mode="r"))
         self._codes = np.asarray(np.load(folder / "codes.npy", mmap_mode="r"))
@@ -55,26 +55,24 @@ class WordTable:
         """Return the row of the commonest form of each word, or `MISSING`."""
         return self.rows(stem_entries(words, language))
 
-    def language_of(self, rows: NDArray[np.integer[Any]]) -> NDArray[np.intp]:
+    def language_of(self, rows: Rows) -> NDArray[np.intp]:
         """Return an index into `languages` for each row that is not `MISSING`."""
         return self._first_rows.searchsorted(rows, "right") - 1
 
-    def vectors(self, rows: NDArray[np.integer[Any]]) -> NDArray[np.float32]:
+    def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Return each row's vector, of about unit length."""
         parts = self._centroids.take(self._codes.take(rows, axis=0) + self._offsets, axis=0)
         vectors: NDArray[np.float32] = parts.reshape(len(rows), self.dimensions)
         vectors[rows == MISSING] = 0
         return vectors
 
-    def project(
-        self, rows: NDArray[np.integer[Any]], direction: NDArray[np.float32]
-    ) -> NDArray[np.float32]:
+    def project(self, rows: Rows, direction: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return `vectors(rows) @ direction`, without the memory for so many vectors."""
         codebooks = self._centroids.reshape(len(self._offsets), -1, self._centroids.shape[1])
         products = np.einsum("bcd,bd->bc", codebooks, direction.reshape(len(codebooks), -1))
         total = np.zeros(len(rows), np.float32)
-        for of_codebook, codes in zip(products, self._codes.take(rows, axis=0).T, strict=True):
-            total += of_codebook.take(codes)
+        for partial, codes in zip(products, self._codes.take(rows, axis=0).T, strict=True):
+            total += partial.take(codes)
         total[rows == MISSING] = 0
         return total
 
@@ -89,7 +87,7 @@ def keys_of(words: Sequence[str]) -> NDArray[np.uint32]:
 
 
 def stems(words: Sequence[str], language: str) -> list[str]:
-    """Return what is left of each folded word without its ending and its accents."""
+    """Return the stem of each folded word, without accents."""
     stemmer = Stemmer(_NEAREST_STEMMER.get(language, language), 0)
     return without_accents("\n".join(stemmer.stemWords(words))).split("\n") if words else []
 
