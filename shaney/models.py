@@ -88,7 +88,7 @@ class Deletion:
 
 @dataclass(frozen=True)
 class Laughs:
-    """News of a message's laughing reactions, which never says whose they are."""
+    """A change in a message's count of laughing reactions, without who reacted."""
 
     guild_id: int
     message_id: int
@@ -199,7 +199,10 @@ class PendingUpload(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection:
-    """The stored messages that meet every condition given."""
+    """The stored messages that meet every condition given.
+
+    An erasure stores its selection as JSON, so the names of the fields never change.
+    """
 
     channel_ids: Sequence[int] | None = None
     thread_id: int | None = None

@@ -22,7 +22,7 @@ class BadKeyError(ShaneyError):
 
 
 class Cipher:
-    """Seals texts with AES-GCM under one key, and opens them again.
+    """AES-GCM encryption of texts under one key.
 
     `source` says where the key came from, a file or a variable, so that errors can name it.
     """
@@ -32,11 +32,11 @@ class Cipher:
             raise BadKeyError(f"{source} is not a key: it must be 32 bytes in URL-safe base64.")
         self.source = source
         self.id_key = key  # For fingerprints. After a rekey, it is set to the store's first key.
-        self._aes = AESGCM(_decoded(key))
+        self._aes = AESGCM(_decode_key(key))
 
     def seal(self, texts: Sequence[str]) -> list[bytes]:
         """Encrypt each text under a random nonce, which is kept in front of it."""
-        # One request for randomness, since each gives other threads a turn.
+        # One call for all the nonces, since each call releases the GIL.
         random = os.urandom(_NONCE_BYTES * len(texts))
         nonces = (random[at : at + _NONCE_BYTES] for at in range(0, len(random), _NONCE_BYTES))
         return [
@@ -59,7 +59,9 @@ class Cipher:
 
     def fingerprint(self, text: str) -> int:
         """Hash a text to 62 bits that identify it, and say nothing of it without the key."""
-        digest = hashlib.blake2b(text.encode(), digest_size=8, key=_decoded(self.id_key)).digest()
+        digest = hashlib.blake2b(
+            text.encode(), digest_size=8, key=_decode_key(self.id_key)
+        ).digest()
         return int.from_bytes(digest) >> 2
 
 
@@ -68,5 +70,5 @@ def new_key() -> str:
 
 
 @lru_cache(maxsize=4)
-def _decoded(key: str) -> bytes:
+def _decode_key(key: str) -> bytes:
     return base64.urlsafe_b64decode(key.rstrip("=") + "=")

@@ -1,4 +1,4 @@
-"""Where a store's key comes from, and writing a new one so that no kill can lose it."""
+"""Where a store's key comes from, and writing a new one so that a crash cannot lose it."""
 
 import os
 from contextlib import suppress
@@ -55,14 +55,14 @@ def find(connection: Connection, database: Database, settings: Settings) -> Ciph
 
 
 def write(path: Path, key: str) -> None:
-    """Write a key file atomically, and see it onto the disk before anything is sealed with it."""
-    draft = path.with_name(f".{path.name}.new")
-    draft.unlink(missing_ok=True)
-    draft.touch(mode=0o600)
-    with draft.open("w") as file:
+    """Write a key file atomically, and sync it to disk before anything is sealed with it."""
+    temp_file = path.with_name(f".{path.name}.new")
+    temp_file.unlink(missing_ok=True)
+    temp_file.touch(mode=0o600)
+    with temp_file.open("w") as file:
         print(key, file=file, flush=True)
         os.fsync(file.fileno())
-    draft.replace(path)
+    temp_file.replace(path)
     if os.name == "posix":
         folder = os.open(path.parent, os.O_RDONLY)
         os.fsync(folder)

@@ -8,20 +8,10 @@ stored data, so it has no migration and is in no backup.
 import math
 import secrets
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import (
-    BigInteger,
-    Column,
-    Connection,
-    Integer,
-    MetaData,
-    Table,
-    delete,
-    func,
-    insert,
-    select,
-)
+from sqlalchemy import BigInteger, Column, Connection, Integer, MetaData, Table, func, select
 
 _leases = Table(
     "leases",
@@ -38,9 +28,12 @@ class Shard(NamedTuple):
     total: int
     id: int
 
-    def overlaps(self, other: "Shard") -> bool:
-        """Two shards share servers exactly when their ids agree modulo both totals' divisor."""
-        return (self.id - other.id) % math.gcd(self.total, other.total) == 0
+    def overlaps(self, others: Iterable["Shard"]) -> bool:
+        """Whether it has servers in common with any of the others."""
+        # Two shards do exactly when their ids are congruent modulo the GCD of their totals.
+        return any(
+            (self.id - other.id) % math.gcd(self.total, other.total) == 0 for other in others
+        )
 
 
 class Lease:
@@ -50,27 +43,24 @@ class Lease:
         self.shards = shards
         self.is_lost = False
         self._holder = secrets.randbits(63)
-        self._safe_until = 0.0
+        self.fresh_until = 0.0  # By the monotonic clock. Each heartbeat moves it on.
 
     @property
     def is_fresh(self) -> bool:
         """Whether the last heartbeat is so recent that no rival would take its holder for dead."""
-        return not self.is_lost and time.monotonic() < self._safe_until
+        return not self.is_lost and time.monotonic() < self.fresh_until
 
-    def renew(self, until: float) -> None:
-        self._safe_until = until
-
-    def take(self, writing: Connection) -> None:
+    def take(self, connection: Connection) -> None:
         """Record this process as the shards' holder, in place of any earlier one."""
-        _leases.create(writing, checkfirst=True)
-        for row in writing.execute(select(_leases)).all():
-            if any(shard.overlaps(Shard(row.total, row.id)) for shard in self.shards):
-                writing.execute(delete(_leases).filter_by(holder=row.holder))
+        _leases.create(connection, checkfirst=True)
+        for row in connection.execute(select(_leases)).all():
+            if Shard(row.total, row.id).overlaps(self.shards):
+                connection.execute(_leases.delete().filter_by(holder=row.holder))
         rows = [shard._asdict() | {"holder": self._holder} for shard in self.shards]
-        writing.execute(insert(_leases), rows)
+        connection.execute(_leases.insert(), rows)
 
     def is_held(self, connection: Connection) -> bool:
-        """Ask the database. In a write, the answer stays true until the commit."""
+        """Whether the database still names this holder. In a write, that holds until the commit."""
         if not connection.scalar(select(func.count()).where(_leases.c.holder == self._holder)):
             self.is_lost = True
         return not self.is_lost

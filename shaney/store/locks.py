@@ -10,14 +10,14 @@ disconnected by whoever needs its place. Should it wake, its `Lease` keeps it fr
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, Row, func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from shaney.config import Shards
@@ -27,25 +27,27 @@ from shaney.store.store import Database
 
 log = logging.getLogger(__name__)
 
-
 HEARTBEAT_SECONDS = 2.0
 SILENT_SECONDS = 45.0
-# A lock's key is this tag, the shard count and the shard, so that no other program's is mistaken.
+# A lock's key packs a tag, the shard count and the shard id. The tag sets it apart from the locks
+# of other programs.
 _TAG = 0x5348
-_BITS = 24  # For each of the shard count and the shard.
-_HOLDERS = text(
-    "SELECT classid::bigint << 32 | objid::bigint AS key, pid, state_change, "
-    "extract(epoch FROM clock_timestamp() - state_change) AS silence "
-    "FROM pg_locks LEFT JOIN pg_stat_activity USING (pid) "
-    f"WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND classid::bigint >> 16 = {_TAG} "
-    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
-)
+_BITS = 24  # For each of the shard count and the shard id.
+# `last_beat` and `is_dead` are null for another role's connection, whose activity is not shown.
+_HOLDERS = text(f"""
+    SELECT (key >> {_BITS}) % {2**_BITS} AS total, key % {2**_BITS} AS id, pid,
+        state_change AS last_beat,
+        extract(epoch FROM clock_timestamp() - state_change) > :silent_seconds AS is_dead
+    FROM pg_locks LEFT JOIN pg_stat_activity USING (pid),
+        LATERAL (SELECT classid::bigint << 32 | objid::bigint AS key) AS packed
+    WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND key >> {2 * _BITS} = {_TAG}
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+""")
 
 
-@contextmanager
 def lock_shards(
     database: Database, shards: Shards, on_loss: Callable[[], None] = lambda: None
-) -> Iterator[None]:
+) -> AbstractContextManager[None]:
     """Hold this process's shards, or raise if another process serves any of their servers.
 
     `on_loss` is called from another thread if a rival takes over during an outage.
@@ -54,21 +56,20 @@ def lock_shards(
     if not mine:
         mine = [Shard(total=1, id=0)]  # Every server.
     if database.file:
-        locking = _lock_files(database.file, mine)
-    else:
-        locking = _lock_on_server(database, Lease(mine), on_loss)
-    with locking as is_taken:
-        if not is_taken:
-            raise ShaneyError(
-                f"Another Shaney is already running on {database.name} with the same shards. "
-                "Stop it first, or give each process its own SHANEY_SHARD_IDS."
-            )
-        yield
+        return _lock_files(database, mine)
+    return _lock_on_server(database, Lease(mine), on_loss)
 
 
 def is_in_use(database: Database) -> bool:
     """Whether any running process holds a lock on the store."""
-    return bool(held_on_file(database.file) if database.file else _held_on_server(database))
+    if not database.file:
+        with database.reading() as connection:
+            return any(not holder.is_dead for holder in _holders(connection))
+    folder = _lock_folder(database)
+    if not folder.is_dir():
+        return False
+    with FileLock(folder / "turn"):
+        return bool(_locked_shards(folder))
 
 
 def confirm(database: Database, lease: Lease) -> bool:
@@ -77,127 +78,104 @@ def confirm(database: Database, lease: Lease) -> bool:
         return lease.is_held(connection)
 
 
-def held_on_file(file: Path) -> list[Shard]:
-    """List the shards that running processes hold on a SQLite store."""
-    folder = _folder(file)
-    if not folder.is_dir():
-        return []
-    with FileLock(folder / "turn"):
-        return _held_in(folder)
-
-
-def _is_rival(other: Shard, mine: list[Shard]) -> bool:
-    return any(shard.overlaps(other) for shard in mine)
+def _already_running(database: Database) -> ShaneyError:
+    return ShaneyError(
+        f"Another Shaney is already running on {database.name} with the same shards. "
+        "Stop it first, or give each process its own SHANEY_SHARD_IDS."
+    )
 
 
 @contextmanager
-def _lock_files(file: Path, mine: list[Shard]) -> Iterator[bool]:
-    """Try to lock a file for each shard, and yield whether that succeeded."""
-    folder = _folder(file)
+def _lock_files(database: Database, mine: list[Shard]) -> Iterator[None]:
+    folder = _lock_folder(database)
     folder.mkdir(mode=0o700, exist_ok=True)
     with ExitStack() as locks:
         with FileLock(folder / "turn"):
-            is_free = not any(_is_rival(held, mine) for held in _held_in(folder))
-            if is_free:
-                for shard in mine:
-                    path = folder / f"{shard.total}-{shard.id}"
-                    locks.enter_context(FileLock(path, thread_local=False))
-        yield is_free
+            if any(shard.overlaps(mine) for shard in _locked_shards(folder)):
+                raise _already_running(database)
+            for shard in mine:
+                path = folder / f"{shard.total}-{shard.id}"
+                locks.enter_context(FileLock(path, thread_local=False))
+        yield
 
 
-def _folder(file: Path) -> Path:
-    return file.with_name(f"{file.name}.shards")
+def _lock_folder(database: Database) -> Path:
+    return Path(f"{database.file}.shards")
 
 
-def _held_in(folder: Path) -> list[Shard]:
-    names = [path.name.split("-") for path in folder.glob("*-*") if _is_locked(path)]
-    return [Shard(int(total), int(shard_id)) for total, shard_id in names]
-
-
-def _is_locked(path: Path) -> bool:
-    try:
-        with FileLock(path, timeout=0):
-            return False
-    except Timeout:
-        return True
-
-
-class _Holder(NamedTuple):
-    """A PostgreSQL connection that holds the lock on a shard."""
-
-    shard: Shard
-    pid: int
-    heard_at: datetime | None  # None if it is another role's, whose activity is not shown.
-    is_dead: bool
+def _locked_shards(folder: Path) -> list[Shard]:
+    shards = []
+    for path in folder.glob("*-*"):
+        try:
+            with FileLock(path, timeout=0):
+                pass
+        except Timeout:
+            total, shard_id = path.name.split("-")
+            shards.append(Shard(int(total), int(shard_id)))
+    return shards
 
 
 @contextmanager
 def _lock_on_server(
-    database: Database,
-    lease: Lease,
-    on_loss: Callable[[], None],
-) -> Iterator[bool]:
-    """Try to take an advisory lock for each shard, and yield whether that succeeded."""
+    database: Database, lease: Lease, on_loss: Callable[[], None]
+) -> Iterator[None]:
+    """Take an advisory lock for each shard, and keep them alive with a heartbeat."""
     ended = threading.Event()
-    locks = ExitStack()
 
     def keep_alive(connection: Connection | None) -> None:
         while connection and not ended.wait(HEARTBEAT_SECONDS):
             began = time.monotonic()
             if _beat(connection):
-                lease.renew(began + SILENT_SECONDS)
+                lease.fresh_until = began + SILENT_SECONDS
             else:  # The server has restarted, or a rival has cut us off.
-                with suppress(StorageError), ExitStack() as again:
-                    connection = _wait_and_lock(database, lease, again, is_again=True)
-                    locks.push(again.pop_all())
+                with suppress(StorageError), ExitStack() as new_locks:
+                    connection = _wait_and_lock(database, lease, new_locks, is_retry=True)
+                    locks.push(new_locks.pop_all())
         if not connection:
             lease.is_lost = True
             on_loss()
 
-    with locks:
+    with ExitStack() as locks:
         connection = _wait_and_lock(database, lease, locks)
         if not connection:
-            yield False
-            return
-        keeper = threading.Thread(
+            raise _already_running(database)
+        thread = threading.Thread(
             target=keep_alive, args=[connection], name="heartbeat", daemon=True
         )
-        keeper.start()
+        thread.start()
         database.lease = lease
         try:
-            yield True
+            yield
         finally:
             database.lease = None
             ended.set()
-            keeper.join(HEARTBEAT_SECONDS)
-
-
-def _held_on_server(database: Database) -> list[Shard]:
-    with database.reading() as connection:
-        return [holder.shard for holder in _holders(connection) if not holder.is_dead]
+            thread.join(HEARTBEAT_SECONDS)
 
 
 def _wait_and_lock(
-    database: Database, lease: Lease, locks: ExitStack, *, is_again: bool = False
+    database: Database, lease: Lease, locks: ExitStack, *, is_retry: bool = False
 ) -> Connection | None:
-    """Take the locks once every rival is gone, or return None if one shows life or has had them."""
-    first_heard: dict[int, datetime | None] = {}
+    """Take the locks once every rival is gone, and return the connection that holds them.
+
+    Return None if a rival may be alive or, on a retry, has taken the lease meanwhile.
+    """
+    first_beats: dict[int, datetime | None] = {}
     while True:
-        with database.writing() as turn:
-            if is_again and not lease.is_held(turn):
+        with database.writing() as transaction:
+            if is_retry and not lease.is_held(transaction):
                 return None
-            rivals = [holder for holder in _holders(turn) if _is_rival(holder.shard, lease.shards)]
+            holders = _holders(transaction)
+            rivals = [row for row in holders if Shard(row.total, row.id).overlaps(lease.shards)]
             if not rivals:
-                lease.take(turn)
-                lease.renew(time.monotonic() + SILENT_SECONDS)
+                lease.take(transaction)
+                lease.fresh_until = time.monotonic() + SILENT_SECONDS
                 return _lock(database, lease.shards, locks)
             for rival in rivals:
+                first_beat = first_beats.setdefault(rival.pid, rival.last_beat)
                 if rival.is_dead:
                     log.warning("Taking over from a Shaney that has fallen silent.")
-                    turn.execute(select(func.pg_terminate_backend(rival.pid)))
-                    continue
-                first_beat = first_heard.setdefault(rival.pid, rival.heard_at)
-                if not rival.heard_at or rival.heard_at != first_beat:
+                    transaction.execute(select(func.pg_terminate_backend(rival.pid)))
+                elif not rival.last_beat or rival.last_beat != first_beat:
                     return None
         time.sleep(HEARTBEAT_SECONDS / 4)
 
@@ -224,11 +202,5 @@ def _beat(connection: Connection) -> bool:
     return not connection.invalidated
 
 
-def _holders(connection: Connection) -> list[_Holder]:
-    holders = []
-    for row in connection.execute(_HOLDERS):
-        untagged = row.key % 2 ** (2 * _BITS)
-        total, shard_id = divmod(untagged, 2**_BITS)
-        is_dead = (row.silence or 0) > SILENT_SECONDS
-        holders.append(_Holder(Shard(total, shard_id), row.pid, row.state_change, is_dead))
-    return holders
+def _holders(connection: Connection) -> Sequence[Row[Any]]:
+    return connection.execute(_HOLDERS, {"silent_seconds": SILENT_SECONDS}).all()

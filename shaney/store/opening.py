@@ -19,8 +19,7 @@ from shaney.store.reserve import Reserve
 from shaney.store.schema import FORMAT, KEY_CHECK_TEXT, key_check, state
 from shaney.store.store import Database, Store, locate
 
-_PATIENCE_FOR_MIGRATION = 120  # Seconds. Another process may be migrating the same store.
-
+_MIGRATION_TIMEOUT = 120  # Seconds. Another process may be migrating the same store.
 _SCRATCH_PREFIX = ".shaney-"
 _SCRATCH_LOCK = "in-use"
 
@@ -42,8 +41,8 @@ def open_store(
     `patience` is how many seconds a write waits for its turn.
     """
     url = locate(settings.database_url, settings.data_dir)
-    with closing(Database(url, _PATIENCE_FOR_MIGRATION)) as database:
-        clear_abandoned_scratch(database.file.parent if database.file else settings.data_dir)
+    with closing(Database(url, _MIGRATION_TIMEOUT)) as database:
+        _remove_abandoned_scratch(database.file.parent if database.file else settings.data_dir)
         Reserve(database).make_room_to_open()
         try:
             cipher = _prepare(database, settings, create)
@@ -53,7 +52,7 @@ def open_store(
                 "write there, or set SHANEY_DATA_DIR to a folder where it can."
             ) from None
         except StorageError as error:
-            raise _kind_of_error(database, error.fault)(
+            raise _error_type(database, error.fault)(
                 f"Cannot open {database.name}. {error}. Check SHANEY_DATA_DIR and "
                 "SHANEY_DATABASE_URL, or restore a backup."
             ) from None
@@ -61,7 +60,7 @@ def open_store(
         yield Store(database, cipher, clock)
 
 
-def _kind_of_error(database: Database, fault: StorageFault) -> type[ShaneyError]:
+def _error_type(database: Database, fault: StorageFault) -> type[ShaneyError]:
     if fault == StorageFault.DAMAGED:
         return DamagedStoreError
     # A server may come back, but a file that cannot be reached will stay that way.
@@ -81,22 +80,25 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
     """Create or migrate the tables if need be, and return the store's cipher."""
     file = database.file
     if file:
-        if not create and not file.exists():
-            raise _no_store(database)
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not file.exists():
+            if not create:
+                raise _no_store(database)
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             file.touch(mode=0o600)
         if not os.access(file, os.W_OK) or not os.access(file.parent, os.W_OK):
             raise PermissionError(0, "it is read-only")
     with database.reading() as connection:
-        found = _format(connection, database)
+        found = _stored_format(connection, database)
         if found == FORMAT:
-            return _cipher(connection, database, settings)
+            cipher = keys.find(connection, database, settings)
+            if id_key := connection.scalar(select(state.c.id_key)):
+                cipher.id_key = cipher.open(id_key)
+            return cipher
     if found is None and not create:
         raise _no_store(database)
     with database.writing() as connection:
         cipher = keys.find(connection, database, settings)
-        if file and locks.held_on_file(file) and _format(connection, database) != FORMAT:
+        if file and locks.is_in_use(database) and _stored_format(connection, database) != FORMAT:
             raise ShaneyError(f"An older Shaney is running on {file}. Stop it first.")
         migrate(connection)
         if connection.scalar(select(key_check)) is None:
@@ -105,7 +107,7 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
         return cipher
 
 
-def _format(connection: Connection, database: Database) -> str | None:
+def _stored_format(connection: Connection, database: Database) -> str | None:
     """Return the store's format, or None if it has no tables yet. A newer one is refused."""
     if not inspect(connection).has_table("alembic_version"):
         return None
@@ -116,13 +118,6 @@ def _format(connection: Connection, database: Database) -> str | None:
             "Shaney knows. Nothing was changed. Upgrade Shaney."
         )
     return found
-
-
-def _cipher(connection: Connection, database: Database, settings: Settings) -> Cipher:
-    cipher = keys.find(connection, database, settings)
-    if id_key := connection.scalar(select(state.c.id_key)):
-        cipher.id_key = cipher.open(id_key)
-    return cipher
 
 
 def migrate(connection: Connection) -> None:
@@ -140,7 +135,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
     No erasure reaches a copy, so the folder is locked while in use, and cleared if it is abandoned.
     """
-    clear_abandoned_scratch(parent)
+    _remove_abandoned_scratch(parent)
     with (
         TemporaryDirectory(dir=parent, prefix=_SCRATCH_PREFIX) as name,
         FileLock(Path(name, _SCRATCH_LOCK)),
@@ -148,7 +143,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         yield Path(name)
 
 
-def clear_abandoned_scratch(parent: Path) -> None:
+def _remove_abandoned_scratch(parent: Path) -> None:
     """Remove the temporary folders that killed processes left behind."""
     with suppress(OSError):
         for lock in list(parent.glob(f"{_SCRATCH_PREFIX}*/{_SCRATCH_LOCK}")):

@@ -26,6 +26,7 @@ _PLACE_ID = func.coalesce(messages.c.thread_id, messages.c.channel_id).label("pl
 _REFS = select(*messages.c["id", "version", "imported", "guild_id", "channel_id"], _PLACE_ID)
 _CHECKABLE = _REFS.where(IS_CHECKABLE)
 _FROM_DISCORD = _REFS.where(~messages.c.imported)
+_NEWEST_FIRST = (messages.c.time.desc(), messages.c.id.desc())
 _BACKFILLS = select_fields(Backfill, backfills)
 
 
@@ -59,9 +60,8 @@ def refs_by_id(session: Session, guild_id: int, ids: Sequence[int]) -> list[Mess
 
 def refs_before(session: Session, channel_id: int, before_id: int, limit: int) -> list[MessageRef]:
     """List the stored messages of a channel and its threads before an id, newest first."""
-    row = messages.c
-    query = _CHECKABLE.where(row.channel_id == channel_id, _is_before(before_id))
-    return _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(limit))
+    query = _CHECKABLE.where(messages.c.channel_id == channel_id, _is_before(before_id))
+    return _refs(session, query.order_by(*_NEWEST_FIRST).limit(limit))
 
 
 def refs_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
@@ -81,16 +81,13 @@ def oldest_id(session: Session, channel_id: int) -> int | None:
     """Return the id of the oldest stored message of the channel itself, without its threads."""
     row = messages.c
     own = (row.channel_id == channel_id) & row.thread_id.is_(None) & ~row.imported & (row.time > 0)
-    oldest: int | None = session.sql.scalar(select(row.id).where(own).order_by(row.time).limit(1))
-    return oldest
+    return session.sql.scalars(select(row.id).where(own).order_by(row.time).limit(1)).first()
 
 
 def newest_id(session: Session, channel_id: int) -> int:
     """Return the id of the newest stored message of a channel and its threads, or 0."""
-    row = messages.c
-    query = _FROM_DISCORD.where(row.channel_id == channel_id)
-    newest = _refs(session, query.order_by(row.time.desc(), row.id.desc()).limit(1))
-    return newest[0].id if newest else 0
+    query = select(messages.c.id).where(messages.c.channel_id == channel_id, ~messages.c.imported)
+    return session.sql.scalar(query.order_by(*_NEWEST_FIRST).limit(1)) or 0
 
 
 def examples(session: Session, selection: Selection, limit: int) -> list[MessageRef]:
@@ -102,12 +99,12 @@ def examples(session: Session, selection: Selection, limit: int) -> list[Message
 
 
 def all_backfills(session: Session) -> list[Backfill]:
-    return [Backfill(**row._asdict()) for row in session.sql.execute(_BACKFILLS)]
+    return [Backfill(*row) for row in session.sql.execute(_BACKFILLS)]
 
 
 def find_backfill(session: Session, channel_id: int) -> Backfill | None:
     row = session.sql.execute(_BACKFILLS.where(backfills.c.channel_id == channel_id)).first()
-    return Backfill(**row._asdict()) if row else None
+    return Backfill(*row) if row else None
 
 
 def save_backfill(session: Session, backfill: Backfill) -> None:

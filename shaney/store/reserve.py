@@ -40,9 +40,8 @@ class Reserve:
         try:
             yield
         finally:
-            if self._file:
-                with suppress(StorageError), self._database.between_writes() as connection:
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            with suppress(StorageError):
+                self._database.checkpoint()
             with suppress(StorageError):
                 self.fill()
 

@@ -1,16 +1,19 @@
-"""Between objects and rows: matching a model's fields to columns by name, and bulk inserts."""
+"""Between objects and rows: matching a model's fields to columns by name, and bulk writes."""
 
-import inspect
 from collections.abc import Collection, Mapping, Sequence
+from inspect import signature
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, bindparam, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from shaney.models import Place
+from shaney.store.schema import messages
 
-_ROWS_IN_A_STATEMENT = 1000
+BATCH_ROWS = 5000  # How many to hold in memory while going through a whole table.
+_ROWS_PER_STATEMENT = 1000
+_UPDATE_MESSAGE = update(messages).where(messages.c.sequence == bindparam("row"))
 
 
 def stored_fields(model: type, table: Table, *, except_for: Collection[str] = ()) -> list[str]:
@@ -19,7 +22,7 @@ def stored_fields(model: type, table: Table, *, except_for: Collection[str] = ()
     Modules call this as they are imported, so a field that lacks its migration stops the program
     before anything is lost.
     """
-    names = [name for name in _field_names(model) if name not in except_for]
+    names = [name for name in signature(model).parameters if name not in except_for]
     for name in names:
         if name not in table.c:
             raise TypeError(
@@ -42,7 +45,7 @@ def select_fields(
     }
     for name, expression in computed.items():
         columns[name] = expression.label(name)
-    return select(*(columns[name] for name in _field_names(model)))
+    return select(*(columns[name] for name in signature(model).parameters))
 
 
 def place_of(row: Row[*tuple[Any, ...]]) -> Place:
@@ -57,8 +60,8 @@ def insert_rows(
     placeholder = "?" if connection.dialect.name == "sqlite" else "%s"
     one_row = f"({', '.join([placeholder] * len(columns))})"
     into = f"INSERT INTO {table.name} ({', '.join(columns)})"
-    for start in range(0, len(rows), _ROWS_IN_A_STATEMENT):
-        batch = rows[start : start + _ROWS_IN_A_STATEMENT]
+    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+        batch = rows[start : start + _ROWS_PER_STATEMENT]
         statement = f"{into} VALUES {', '.join([one_row] * len(batch))}"
         connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
 
@@ -70,5 +73,7 @@ def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str,
         connection.execute(insert(table).on_conflict_do_nothing(), rows)
 
 
-def _field_names(model: type) -> list[str]:
-    return list(inspect.signature(model).parameters)
+def update_messages(connection: Connection, changes: Sequence[Mapping[str, Any]]) -> None:
+    """Set the same columns of many messages. Each change gives a sequence number as `row`."""
+    if changes:
+        connection.execute(_UPDATE_MESSAGE, changes)

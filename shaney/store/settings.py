@@ -50,12 +50,12 @@ class Cause(IntEnum):
 
 
 def all_channels(session: Session) -> list[Channel]:
-    return [Channel(**row._asdict()) for row in session.sql.execute(_CHANNELS)]
+    return [Channel(*row) for row in session.sql.execute(_CHANNELS)]
 
 
 def find_channel(session: Session, channel_id: int) -> Channel | None:
     row = session.sql.execute(_CHANNELS.where(channels.c.id == channel_id)).first()
-    return Channel(**row._asdict()) if row else None
+    return Channel(*row) if row else None
 
 
 def channel_ids_in(session: Session, guild_id: int) -> list[int]:
@@ -143,7 +143,7 @@ def note_expiry(session: Session, channel_ids: Collection[int], time: int) -> No
 
 
 def note_reset(session: Session, channel_ids: Collection[int], at: int) -> None:
-    """Shut out all that came before a reset."""
+    """Stop learning anything that was written before a reset."""
     these = update(channels).where(channels.c.id.in_(channel_ids))
     session.sql.execute(these.values(reset_at=at))
     session.sql.execute(these.where(channels.c.learn_from < at).values(learn_from=at))
@@ -200,8 +200,8 @@ def save_server(session: Session, server: Server) -> None:
 
 def note_presence(session: Session, bot_id: int, guild_ids: Collection[int]) -> None:
     """Record that the bot is in these servers, which cancels any grace period."""
-    is_news = guilds.c.bot_id.is_distinct_from(bot_id) | guilds.c.left_at.is_not(None)
-    these = update(guilds).where(guilds.c.id.in_(guild_ids), is_news)
+    has_changed = guilds.c.bot_id.is_distinct_from(bot_id) | guilds.c.left_at.is_not(None)
+    these = update(guilds).where(guilds.c.id.in_(guild_ids), has_changed)
     session.sql.execute(these.values(bot_id=bot_id, left_at=None))
 
 
@@ -258,7 +258,7 @@ def drop_server(session: Session, guild_id: int) -> None:
 def find_member(session: Session, user_id: int) -> Member:
     """Return a member's choices, which are the defaults if they have made none."""
     row = session.sql.execute(_MEMBERS.where(members.c.id == user_id)).first()
-    return Member(**row._asdict()) if row else Member(user_id)
+    return Member(*row) if row else Member(user_id)
 
 
 def opt_out(session: Session, user_id: int) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,8 +23,8 @@ _WRITE_LOCK = 0x5348414E4559  # The key of PostgreSQL's advisory lock. It spells
 _SQLITE_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON")
 _POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
 _PRIMARY_CODE_MASK = 0xFF  # The higher bits of a SQLite error code only add detail.
-_SECONDS_BETWEEN_TRIES = 0.005  # For a turn that another process has.
-_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
+_POLL_SECONDS = 0.005  # For the write lock, while another process has it.
+_MIN_SQLITE_VERSION = (3, 35)  # The first with RETURNING.
 # A writer whose machine has lost power must not keep the others waiting for hours.
 _IDLE_WRITER_TIMEOUT = "SET LOCAL idle_in_transaction_session_timeout = '90s'"
 _FAULTS: dict[int | str | None, StorageFault] = {
@@ -44,27 +44,24 @@ class Database:
     """The connections to a SQLite file or a PostgreSQL server, and their transactions.
 
     Writers take turns across all processes, so sequence numbers follow the order of commits.
-    `patience` is how many seconds a writer waits for its turn.
+    `timeout` is how many seconds a writer waits for its turn.
     """
 
-    def __init__(self, url: URL, patience: float) -> None:
+    def __init__(self, url: URL, timeout: float = 60) -> None:
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
         self.name = str(self.file or url.set(query={}))
-        if self.file and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        if self.file and sqlite3.sqlite_version_info < _MIN_SQLITE_VERSION:
             raise ShaneyError(
-                f"Shaney needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this "
+                f"Shaney needs SQLite {'.'.join(map(str, _MIN_SQLITE_VERSION))} or later, and this "
                 f"Python has {sqlite3.sqlite_version}. Use a newer system, or PostgreSQL."
             )
         self.lease: Lease | None = None  # Set while shards are locked on PostgreSQL.
-        self._patience = patience
-        self._write_lock = threading.Lock()
-        self._lock_timeout = f"SET LOCAL lock_timeout = {int(patience * 1000)}"
-        options: dict[str, object]
-        if self.file:
-            options = {"timeout": patience, "isolation_level": None}
-        else:
+        self._timeout = timeout
+        self._thread_lock = threading.Lock()
+        options: Mapping[str, object] = {"timeout": timeout, "isolation_level": None}
+        if not self.file:
             url = url.set(drivername="postgresql+psycopg")
-            options = dict(_POSTGRES_TIMEOUTS)
+            options = _POSTGRES_TIMEOUTS
         try:
             self._engine = create_engine(
                 url, connect_args=options, hide_parameters=True, pool_pre_ping=not self.file
@@ -73,17 +70,17 @@ class Database:
             raise ShaneyError(
                 "PostgreSQL needs a driver. In Shaney's folder, run: pip install '.[postgres]'"
             ) from None
-        # Many rows to a statement: row by row, each would wait for the interpreter's lock.
+        # Insert many rows to a statement. One by one, each would wait for the GIL.
         self._engine.dialect.use_insertmanyvalues_wo_returning = True
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """Lend a connection, and report the driver's failures as a `StorageError`."""
+        """Open a connection, and raise the driver's failures as a `StorageError`."""
         try:
             with self._engine.connect() as connection:
                 yield connection
         except (exc.IntegrityError, exc.DataError):
-            raise  # Faults of ours, which no retry would mend.
+            raise  # These are bugs, so a retry would not help.
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise StorageError(_fault(error), cause) from None
@@ -100,26 +97,32 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Begin a transaction that is either rolled back or on disk when the block ends."""
-        with self._turn(), self.connect() as connection:
-            if not self.file:
-                lock = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-                statements = [self._lock_timeout, _IDLE_WRITER_TIMEOUT, lock]
-            elif connection.info.get("set_up"):
-                statements = ["BEGIN IMMEDIATE"]
+        with self.write_lock(), self.connect() as connection:
+            run = connection.exec_driver_sql
+            if self.file:
+                if not connection.info.get("has_pragmas"):
+                    for pragma in _SQLITE_PRAGMAS:
+                        run(f"PRAGMA {pragma}")
+                    connection.info["has_pragmas"] = True
+                run("BEGIN IMMEDIATE")
             else:
-                statements = [f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS]
-                statements.append("BEGIN IMMEDIATE")
-            for statement in statements:
-                connection.exec_driver_sql(statement)
-            connection.info["set_up"] = True
+                run(f"SET LOCAL lock_timeout = {int(self._timeout * 1000)}")
+                run(_IDLE_WRITER_TIMEOUT)
+                run(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
             yield connection
             connection.commit()
 
-    @contextmanager
-    def between_writes(self) -> Iterator[Connection]:
-        """Take a writer's turn, for upkeep that cannot run in a transaction."""
-        with self._turn(), self.connect() as connection:
-            yield connection
+    def maintain(self, statement: str) -> None:
+        """Run a statement that cannot be in a transaction, such as VACUUM, between writes."""
+        with self.write_lock(), self.connect() as connection:
+            if not self.file:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+            connection.exec_driver_sql(statement)
+
+    def checkpoint(self) -> None:
+        """Move SQLite's write-ahead log into the file, and empty it."""
+        if self.file:
+            self.maintain("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def verify(self) -> None:
         """Raise unless the database can be written to and, if it is a file, is undamaged."""
@@ -143,17 +146,17 @@ class Database:
         self._engine.dispose()
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def write_lock(self) -> Iterator[None]:
         """Hold off this process's other writers and, on SQLite, those of every process.
 
         SQLite's own locks let a write and a checkpoint overlap, which can damage the file in most
         versions before 3.51.3. Nor do they make anyone wait while a new file gets its log.
         """
-        with self._write_lock, ExitStack() as turn:
+        with self._thread_lock, ExitStack() as stack:
             if self.file:
-                lock = FileLock(f"{self.file}.lock", self._patience, mode=0o600)
+                lock = FileLock(f"{self.file}.lock", self._timeout, mode=0o600)
                 try:
-                    turn.enter_context(lock.acquire(poll_interval=_SECONDS_BETWEEN_TRIES))
+                    stack.enter_context(lock.acquire(poll_interval=_POLL_SECONDS))
                 except Timeout:
                     raise StorageError(StorageFault.LOCKED, "database is locked") from None
                 except OSError as error:

@@ -19,7 +19,7 @@ from tests.helpers import enable
 def test_a_checkpoint_and_a_write_never_overlap(tmp_path):
     settings = Settings(data_dir=tmp_path)
     with open_store(settings, create=True) as one, open_store(settings, patience=0.02) as other:
-        with one.database.between_writes(), pytest.raises(StorageError, match="locked"):
+        with one.database.write_lock(), pytest.raises(StorageError, match="locked"):
             enable(other)
         with one.database.writing(), pytest.raises(StorageError, match="locked"):
             texts.scrub(other)

@@ -11,12 +11,10 @@ from shaney.clock import FOREVER, first_id_at
 from shaney.models import Erasure, Message, Selection, Server
 from shaney.store import schema
 from shaney.store.messages import erasures, gate, removals, selections
-from shaney.store.rows import insert_new
-from shaney.store.schema import disabled_stretches, members, state, tombstones
+from shaney.store.rows import BATCH_ROWS, insert_new
+from shaney.store.schema import channels, disabled_stretches, members, state, tombstones
 from shaney.store.settings import Cause, all_channels, all_servers, save_server, stop_learning
 from shaney.store.store import Session
-
-_ROWS_AT_ONCE = 5000
 
 
 def backup_time(backup: Session) -> int:
@@ -33,7 +31,8 @@ def knows_since(present: Session, backup: Session) -> bool:
     now = present.sql.execute(select(state)).one()
     then = backup.sql.execute(select(state)).one()
     marks = _channels(present)
-    # It may be an older copy. An earlier restore also turns marks back, but never the texts' ids.
+    # A store that is behind the backup is an older copy. Its marks alone cannot show that, since
+    # an earlier restore also moves them back.
     is_behind = now.last_text < then.last_text and any(
         key in marks and marks[key].read_to < row.read_to for key, row in _channels(backup).items()
     )
@@ -54,14 +53,14 @@ def restore_backup(present: Session, backup: Session, advance: Callable[[int], N
     dropped = {place_id for place_id, _ in _dropped(present) - _dropped(backup)}
     if not is_aware:
         present.sql.execute(update(state).values(unaware_from=backup_time(backup)))
-        _take_stricter_choices(present, backup, backup_time(backup))
-    _take_missing_choices(present, backup, dropped)
+        _merge_stricter_choices(present, backup, backup_time(backup))
+    _copy_missing_choices(present, backup, dropped)
     for channel_id in later.keys() - earlier.keys():
         _remove_all_but(present, backup, channel_id)
-        _read_again_from(present, channel_id, later[channel_id].learn_from)
+        _rewind_mark(present, channel_id, later[channel_id].learn_from)
     for channel_id, then in earlier.items():
         _remove_all_but(present, backup, channel_id)
-        _read_again_from(present, channel_id, then.read_to)
+        _rewind_mark(present, channel_id, then.read_to)
         now = later.get(channel_id, then)
         if channel_id not in dropped and not _was_reset(then, now, is_aware):
             kept = _unexpired(backup, then, now)
@@ -86,17 +85,15 @@ def finish_erasures(session: Session) -> None:
 def shut_out_unknown_time(session: Session) -> int | None:
     """If this store comes from a backup, learn nothing from the time since it was taken.
 
-    Each enabled channel is marked to be told. Returns the id at which that time starts, or None if
-    there is no such time.
+    Flag each enabled channel for a notice, and return the id at which that time starts, if any.
     """
     since: int | None = session.sql.scalar(select(state.c.unaware_from))
     if since is not None:
         now = first_id_at(session.now)
         for channel in all_channels(session):
             stop_learning(session, channel.id, Cause.RESTORED, since, now)
-        channel_row = schema.channels.c
-        is_news = channel_row.restored_from.is_(None) | (channel_row.restored_from > since)
-        untold = update(schema.channels).where(channel_row.enabled, is_news)
+        is_untold = channels.c.restored_from.is_(None) | (channels.c.restored_from > since)
+        untold = update(channels).where(channels.c.enabled, is_untold)
         session.sql.execute(untold.values(restored_from=since))
         session.sql.execute(update(state).values(unaware_from=None, aware_from=now))
     return since
@@ -109,11 +106,11 @@ def untold_channels(session: Session) -> dict[int, int]:
 
 
 def note_told(session: Session, channel_id: int) -> None:
-    session.sql.execute(update(schema.channels).filter_by(id=channel_id).values(restored_from=None))
+    session.sql.execute(update(channels).filter_by(id=channel_id).values(restored_from=None))
 
 
 def _channels(session: Session) -> dict[int, Row[Any]]:
-    return {row.id: row for row in session.sql.execute(select(schema.channels))}
+    return {row.id: row for row in session.sql.execute(select(channels))}
 
 
 def _dropped(session: Session) -> set[tuple[int, int]]:
@@ -136,9 +133,9 @@ def _unexpired(backup: Session, then: Row[Any], now: Row[Any]) -> Iterator[Messa
             yield message
 
 
-def _read_again_from(present: Session, channel_id: int, mark: int) -> None:
-    ahead = (schema.channels.c.id == channel_id) & (schema.channels.c.read_to > mark)
-    present.sql.execute(update(schema.channels).where(ahead).values(read_to=mark))
+def _rewind_mark(present: Session, channel_id: int, mark: int) -> None:
+    ahead = (channels.c.id == channel_id) & (channels.c.read_to > mark)
+    present.sql.execute(update(channels).where(ahead).values(read_to=mark))
     present.sql.execute(delete(schema.backfills).filter_by(channel_id=channel_id))
 
 
@@ -150,14 +147,14 @@ def _remove_all_but(present: Session, backup: Session, channel_id: int) -> None:
         removals.remove(present, selections.condition(part))
 
 
-def _take_missing_choices(present: Session, backup: Session, dropped: Collection[int]) -> None:
+def _copy_missing_choices(present: Session, backup: Session, dropped: Collection[int]) -> None:
     """Copy the choices that only the backup has, except those of channels `dropped` since."""
     known = {channel.id for channel in all_channels(present)}
     for table in (schema.guilds, members, tombstones, schema.audit):
-        for rows in backup.sql.execute(select(table)).mappings().partitions(_ROWS_AT_ONCE):
+        for rows in backup.sql.execute(select(table)).mappings().partitions(BATCH_ROWS):
             insert_new(present.sql, table, [dict(row) for row in rows])
-    kept = select(schema.channels).where(schema.channels.c.id.not_in(dropped))
-    insert_new(present.sql, schema.channels, [row._asdict() for row in backup.sql.execute(kept)])
+    kept = select(channels).where(channels.c.id.not_in(dropped))
+    insert_new(present.sql, channels, [row._asdict() for row in backup.sql.execute(kept)])
     of_kept = select(disabled_stretches).where(disabled_stretches.c.channel_id.not_in(dropped))
     for row in backup.sql.execute(of_kept).all():
         stretch = row._asdict()
@@ -166,8 +163,8 @@ def _take_missing_choices(present: Session, backup: Session, dropped: Collection
         insert_new(present.sql, disabled_stretches, [stretch])
 
 
-def _take_stricter_choices(present: Session, backup: Session, taken_at: int) -> None:
-    """Keep the stricter of each two choices, in a store that never knew the backup's.
+def _merge_stricter_choices(present: Session, backup: Session, taken_at: int) -> None:
+    """Keep the stricter of each pair of choices, for a store that never had the backup's.
 
     Such a store may have been made after the first one was lost.
     """
@@ -176,9 +173,9 @@ def _take_stricter_choices(present: Session, backup: Session, taken_at: int) -> 
         if now := chosen.get(then.id):
             save_server(present, _stricter(then, now))
     for row in backup.sql.execute(select(members).where(members.c.learn_from > 0)).all():
-        laxer = (members.c.id == row.id) & (members.c.learn_from < row.learn_from)
-        present.sql.execute(update(members).where(laxer).values(learn_from=row.learn_from))
-    _reveal_time_before(present, taken_at)
+        less_strict = (members.c.id == row.id) & (members.c.learn_from < row.learn_from)
+        present.sql.execute(update(members).where(less_strict).values(learn_from=row.learn_from))
+    _reopen_time_before(present, taken_at)
 
 
 def _stricter(then: Server, now: Server) -> Server:
@@ -195,8 +192,8 @@ def _stricter(then: Server, now: Server) -> Server:
     )
 
 
-def _reveal_time_before(present: Session, taken_at: int) -> None:
-    """Let in the time that an older backup had to shut out, as far as this newer one knows it."""
+def _reopen_time_before(present: Session, taken_at: int) -> None:
+    """Allow learning again from the time that an older backup shut out and this one covers."""
     stretch = disabled_stretches.c
     earlier = (stretch.cause == Cause.RESTORED) & (stretch.start_id < taken_at)
     removing = delete(disabled_stretches).where(earlier).returning(disabled_stretches)

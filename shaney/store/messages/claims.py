@@ -1,4 +1,4 @@
-"""What an export says about the thread that it came from, until Discord confirms or denies it.
+"""The thread that an export claims to come from, until Discord confirms or denies it.
 
 A file could name any place, and asking for that place's history would bring its words here.
 """
@@ -26,7 +26,7 @@ def channels_with_any(session: Session, channel_ids: Collection[int]) -> list[in
 
 
 def settle_step(session: Session, channel_id: int, places: Collection[Place]) -> bool:
-    """Settle one batch of a channel's claims, given its places, and say if there was any."""
+    """Settle one batch of a channel's claims, given its places, and return whether it had any."""
     row = messages.c
     here = (row.channel_id == channel_id) & _HAS_CLAIM
     thread_id = session.sql.scalar(select(row.claimed_thread_id).where(here).limit(1))

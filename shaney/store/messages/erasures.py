@@ -1,7 +1,6 @@
 """Erasures as stored jobs: one transaction begins each, and steps finish it."""
 
 from dataclasses import replace
-from typing import Any
 
 from sqlalchemy import delete, insert, select
 
@@ -16,7 +15,7 @@ from shaney.store.store import Session
 def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
     """Store an erasure, and keep what it covers from being learned from now on.
 
-    Returns its number, and the erasure narrowed to the messages that are stored so far.
+    Return its number, and the erasure narrowed to the messages that are stored so far.
     """
     selection = erasure.selection
     guild_id = erasure.guild_id or 0
@@ -36,7 +35,7 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
     if erasure.reason in (Reason.RESET, Reason.FORGET, Reason.CHANNEL_GONE):
         uploads.cancel_in(session, selection.channel_ids or ())
     selection = replace(selection, stored_by=feed.cursor(session).added)
-    row = {"reason": erasure.reason, "guild_id": erasure.guild_id, "selection": _to_json(selection)}
+    row = {"reason": erasure.reason, "guild_id": erasure.guild_id, "selection": vars(selection)}
     number = session.sql.execute(insert(erasures).returning(erasures.c.sequence), row).scalar_one()
     return number, replace(erasure, selection=selection)
 
@@ -49,14 +48,13 @@ def step(session: Session, erasure: Erasure) -> int:
         # Their imported copies go too, unless it was only a file that put an id in this thread.
         message_ids = [row.id for row in rows if not row.imported]
         removals.apply_deletion(session, Deletion(rows[0].guild_id, None, message_ids))
-        removals.bar(session, [row for row in rows if row.imported])
+        removals.keep_out(session, [row for row in rows if row.imported])
     elif erasure.is_for_good:
-        removals.bar(session, rows)
+        removals.keep_out(session, rows)
     return len(rows)
 
 
 def end(session: Session, number: int) -> None:
-    """Remove the record of a finished erasure."""
     session.sql.execute(delete(erasures).where(erasures.c.sequence == number))
 
 
@@ -66,31 +64,6 @@ def under_way(session: Session, guild_id: int | None = None) -> dict[int, Erasur
     if guild_id:
         query = query.where(erasures.c.guild_id.is_(None) | (erasures.c.guild_id == guild_id))
     return {
-        row.sequence: Erasure(Reason(row.reason), _from_json(row.selection), row.guild_id)
+        row.sequence: Erasure(Reason(row.reason), Selection(**row.selection), row.guild_id)
         for row in session.sql.execute(query)
     }
-
-
-def _to_json(selection: Selection) -> dict[str, Any]:
-    """Give a selection its stored form. The keys belong to the storage format, and never change."""
-    return {
-        "channel_ids": selection.channel_ids,
-        "thread_id": selection.thread_id,
-        "author_id": selection.author_id,
-        "ids": selection.ids,
-        "since": selection.since,
-        "expired_at": selection.expired_at,
-        "stored_by": selection.stored_by,
-    }
-
-
-def _from_json(stored: dict[str, Any]) -> Selection:
-    return Selection(
-        channel_ids=stored.get("channel_ids"),
-        thread_id=stored.get("thread_id"),
-        author_id=stored.get("author_id"),
-        ids=stored.get("ids"),
-        since=stored.get("since"),
-        expired_at=stored.get("expired_at"),
-        stored_by=stored.get("stored_by"),
-    )

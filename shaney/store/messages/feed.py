@@ -6,11 +6,11 @@ An imported text may be very long, so a page is bounded by its bytes as well as 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, exists, func, select, tuple_
+from sqlalchemy import Integer, Row, Select, bindparam, exists, func, select, tuple_
 
 from shaney.clock import FOREVER
 from shaney.models import Selection
-from shaney.store.messages import selections
+from shaney.store.messages.selections import TEXT_BYTES, WITH_TEXT, condition, page_length
 from shaney.store.rows import select_fields
 from shaney.store.schema import messages, removals, state, texts
 from shaney.store.store import Session
@@ -24,7 +24,7 @@ PAGE_BYTES = 40_000  # A page ends with the text that passes this.
 
 # Built once, since most of these run before every utterance.
 _LAST_REMOVAL = select(func.coalesce(func.max(removals.c.sequence), 0)).scalar_subquery()
-_CURSOR = select(state.c.last_text.label("added"), _LAST_REMOVAL.label("removed"))
+_CURSOR = select(state.c.last_text, _LAST_REMOVAL)
 _CHAT_MESSAGES = select_fields(
     ChatMessage,
     messages,
@@ -33,54 +33,34 @@ _CHAT_MESSAGES = select_fields(
     author=func.coalesce(messages.c.author_id, 0),
     place=func.coalesce(messages.c.thread_id, messages.c.channel_id),
     reply_to=func.coalesce(messages.c.reply_to, 0),
-).select_from(selections.WITH_TEXT)
+).select_from(WITH_TEXT)
 _TEXT_COLUMN = ChatMessage._fields.index("text")
-_IN_CHANNELS = messages.c.channel_id.in_(bindparam("channels"))
+_SIZES = select(messages.c.time, messages.c.text_id, TEXT_BYTES).select_from(WITH_TEXT)
+_LIMIT = bindparam("limit", type_=Integer)
 _AGE = tuple_(messages.c.time, messages.c.text_id)
-_OLDER = tuple_(bindparam("time"), bindparam("text_id")) > _AGE
-_NTH_OLDER = (
-    select(messages.c.time, messages.c.text_id)
-    .where(messages.c.channel_id == bindparam("channel"), _OLDER)
-    .order_by(messages.c.time.desc(), messages.c.text_id.desc())
-    .limit(1)
-    .offset(bindparam("skipped"))
+_NEWEST_FIRST = (messages.c.time.desc(), messages.c.text_id.desc())
+
+_IN_CHANNEL = messages.c.channel_id == bindparam("channel")
+_IN_CHANNELS = messages.c.channel_id.in_(bindparam("channels"))
+_IS_OLDER = tuple_(bindparam("time"), bindparam("text_id")) > _AGE
+_IS_BETWEEN = _IN_CHANNELS & _IS_OLDER & (tuple_(bindparam("since"), bindparam("since_id")) <= _AGE)
+_IS_ADDED = _IN_CHANNELS & (messages.c.text_id > bindparam("added"))
+_IS_REMOVED = removals.c.channel_id.in_(bindparam("channels")) & (
+    removals.c.sequence > bindparam("removed")
 )
-_SIZES = select(
-    messages.c.time, messages.c.text_id, func.length(texts.c.sealed).label("bytes")
-).select_from(selections.WITH_TEXT)
-_IS_BETWEEN = _IN_CHANNELS & _OLDER & (tuple_(bindparam("since"), bindparam("since_id")) <= _AGE)
+
+_NEWEST = _CHAT_MESSAGES.where(_IN_CHANNEL).order_by(*_NEWEST_FIRST).limit(_LIMIT)
+_OLDER = select(messages.c.time, messages.c.text_id).where(_IN_CHANNEL, _IS_OLDER)
+_NTH_OLDER = _OLDER.order_by(*_NEWEST_FIRST).limit(1).offset(bindparam("skipped"))
 _BETWEEN = _CHAT_MESSAGES.where(_IS_BETWEEN)
-_SIZES_BETWEEN = _SIZES.where(_IS_BETWEEN).order_by(
-    messages.c.time.desc(), messages.c.text_id.desc()
-)
-_IS_ADDED = _IN_CHANNELS & (messages.c.text_id > bindparam("after"))
-_ADDED = _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id).limit(bindparam("most"))
-_SIZES_ADDED = _SIZES.where(_IS_ADDED).order_by(messages.c.text_id).limit(bindparam("most"))
-_REMOVED = (
-    select(removals.c.message_id, removals.c.text_id)
-    .where(
-        removals.c.channel_id.in_(bindparam("channels")), removals.c.sequence > bindparam("after")
-    )
-    .limit(bindparam("most"))
-)
-_NEWEST = (
-    _CHAT_MESSAGES.where(messages.c.channel_id == bindparam("channel"))
-    .order_by(messages.c.time.desc(), messages.c.text_id.desc())
-    .limit(bindparam("most"))
-)
-_LAST_ADDED = (
-    _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id.desc()).limit(bindparam("most"))
-)
-_CHANGED = select(
-    exists().where(
-        _IN_CHANNELS,
-        messages.c.text_id > bindparam("added"),
-        messages.c.id != bindparam("except_id"),
-    )
-    | exists().where(
-        removals.c.channel_id.in_(bindparam("channels")), removals.c.sequence > bindparam("removed")
-    )
-)
+_BETWEEN_SIZES = _SIZES.where(_IS_BETWEEN).order_by(*_NEWEST_FIRST)
+_ADDED = _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id).limit(_LIMIT)
+_ADDED_SIZES = _SIZES.where(_IS_ADDED).order_by(messages.c.text_id).limit(_LIMIT)
+_LAST_ADDED = _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id.desc()).limit(_LIMIT)
+_LAST_ADDED_SIZES = _SIZES.where(_IS_ADDED).order_by(messages.c.text_id.desc()).limit(_LIMIT)
+_REMOVED = select(removals.c.message_id, removals.c.text_id).where(_IS_REMOVED).limit(_LIMIT)
+_HAS_ADDED = exists().where(_IS_ADDED, messages.c.id != bindparam("except_id"))
+_HAS_CHANGED = select(_HAS_ADDED | exists().where(_IS_REMOVED))
 
 
 class Cursor(NamedTuple):
@@ -92,8 +72,7 @@ class Cursor(NamedTuple):
 
 def cursor(session: Session) -> Cursor:
     """Return the point that the store has reached."""
-    row = session.sql.execute(_CURSOR).one()
-    return Cursor(added=row.added, removed=row.removed)
+    return Cursor(*session.sql.execute(_CURSOR).one())
 
 
 def older(
@@ -110,29 +89,28 @@ def older(
         if nth := session.sql.execute(_NTH_OLDER, values).first():
             reach = max(reach, (nth.time, nth.text_id))
     between = bound | {"channels": list(channel_ids), "since": reach[0], "since_id": reach[1]}
-    sizes = session.sql.execute(_SIZES_BETWEEN, between).all()
-    if (count := _count_in_a_page(sizes)) < len(sizes):
+    sizes = session.sql.execute(_BETWEEN_SIZES, between).all()
+    if (count := page_length(sizes, PAGE_BYTES)) < len(sizes):
         last = sizes[count - 1]
         reach = (last.time, last.text_id)
         between |= {"since": last.time, "since_id": last.text_id}
-    return _opened(session, session.sql.execute(_BETWEEN, between).all()), reach
+    return _read(session, _BETWEEN, between), reach
 
 
 def added(
     session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> list[ChatMessage]:
     """Read the messages that were stored or edited after a text id, in order of arrival."""
-    values = {"channels": list(channel_ids), "after": after, "most": limit}
-    return _opened(session, session.sql.execute(_ADDED, values).all())
+    return _read(session, _ADDED, {"channels": list(channel_ids), "added": after, "limit": limit})
 
 
 def added_page(
     session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> tuple[list[ChatMessage], bool]:
-    """Read as much of what `added` would as fits in a page, and say whether more may remain."""
-    values = {"channels": list(channel_ids), "after": after, "most": limit}
-    sizes = session.sql.execute(_SIZES_ADDED, values).all()
-    count = _count_in_a_page(sizes)
+    """Read as much of what `added` would as fits in a page, and return whether more may remain."""
+    values = {"channels": list(channel_ids), "added": after, "limit": limit}
+    sizes = session.sql.execute(_ADDED_SIZES, values).all()
+    count = page_length(sizes, PAGE_BYTES)
     page = added(session, channel_ids, after, count) if count else []
     return page, count == limit or count < len(sizes)
 
@@ -141,18 +119,14 @@ def last_added(
     session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> list[ChatMessage]:
     """Read the last few of what `added` would, newest first, and stop once a page is full."""
-    values = {"channels": list(channel_ids), "after": after, "most": limit}
-    latest_first = _SIZES_ADDED.order_by(None).order_by(messages.c.text_id.desc())
-    count = _count_in_a_page(session.sql.execute(latest_first, values).all())
-    if not count:
-        return []
-    return _opened(session, session.sql.execute(_LAST_ADDED, values | {"most": count}).all())
+    values = {"channels": list(channel_ids), "added": after, "limit": limit}
+    count = page_length(session.sql.execute(_LAST_ADDED_SIZES, values).all(), PAGE_BYTES)
+    return _read(session, _LAST_ADDED, values | {"limit": count}) if count else []
 
 
 def newest(session: Session, channel_id: int, limit: int) -> list[ChatMessage]:
     """Read a channel's latest messages, newest first, with only the start of a very long one."""
-    values = {"channel": channel_id, "most": limit}
-    latest = _opened(session, session.sql.execute(_NEWEST, values).all())
+    latest = _read(session, _NEWEST, {"channel": channel_id, "limit": limit})
     return [message._replace(text=excerpt(message.text)) for message in latest]
 
 
@@ -160,13 +134,13 @@ def removed(
     session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> Sequence[Row[int, int]]:
     """List the message id and the text id of each removal after a sequence number."""
-    values = {"channels": list(channel_ids), "after": after, "most": limit}
+    values = {"channels": list(channel_ids), "removed": after, "limit": limit}
     return session.sql.execute(_REMOVED, values).all()
 
 
 def covered_ids(session: Session, selection: Selection, reach: Age, limit: int) -> Sequence[int]:
     """List the ids of the messages in a selection that are no older than `reach`."""
-    query = select(messages.c.id).where(selections.condition(selection), reach <= _AGE)
+    query = select(messages.c.id).where(condition(selection), reach <= _AGE)
     return session.sql.scalars(query.limit(limit)).all()
 
 
@@ -188,23 +162,16 @@ def has_changed(
 ) -> bool:
     """Whether any of the channels has lost a text since a cursor, or gained one of another id."""
     values = {"channels": list(channel_ids), "except_id": except_id, **since._asdict()}
-    return bool(session.sql.scalar(_CHANGED, values))
+    return bool(session.sql.scalar(_HAS_CHANGED, values))
 
 
-def _count_in_a_page(sizes: Sequence[Row[int, int, int]]) -> int:
-    total = 0
-    for count, (_, _, size) in enumerate(sizes, 1):
-        total += size
-        if total > PAGE_BYTES:
-            return count
-    return len(sizes)
-
-
-def _opened(session: Session, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[ChatMessage]:
-    unseal = session.cipher.open
-    opened = []
-    for row in rows:
+def _read(
+    session: Session, query: Select[*tuple[Any, ...]], parameters: dict[str, Any]
+) -> list[ChatMessage]:
+    decrypt = session.cipher.open
+    found = []
+    for row in session.sql.execute(query, parameters).all():
         values = list(row)
-        values[_TEXT_COLUMN] = unseal(values[_TEXT_COLUMN])
-        opened.append(ChatMessage._make(values))
-    return opened
+        values[_TEXT_COLUMN] = decrypt(values[_TEXT_COLUMN])
+        found.append(ChatMessage._make(values))
+    return found

@@ -18,7 +18,7 @@ from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Member, Message
 from shaney.store.messages import removals, texts
 from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.messages.selections import ALL_WITH_TEXT, IS_PROVISIONAL
-from shaney.store.rows import insert_rows, select_fields, stored_fields
+from shaney.store.rows import insert_rows, select_fields, stored_fields, update_messages
 from shaney.store.schema import channels, disabled_stretches, members, messages, state, tombstones
 from shaney.store.schema import texts as text_rows
 from shaney.store.store import Session
@@ -34,7 +34,6 @@ _STORED = (
     .select_from(ALL_WITH_TEXT)
     .where(messages.c.id.in_(bindparam("ids")))
 )
-_UPDATE_ROW = update(messages).where(messages.c.sequence == bindparam("row"))
 _DISABLED = select(disabled_stretches).where(
     disabled_stretches.c.channel_id.in_(bindparam("channels"))
 )
@@ -72,8 +71,7 @@ def admit(
     batch = _without_early_calls(session, batch)
     gate = _Gate(session, batch, asked)
     gate.displace_provisional(batch, upload_id)
-    gate.note_origins(batch)
-    gate.note_imported_laughs(batch)
+    gate.update_imports(batch)
     verdicts: Counter[Verdict] = Counter()
     judged = set()
     new = []
@@ -87,7 +85,7 @@ def admit(
         if verdict == Verdict.IGNORED and not asked:  # So that no later backfill learns it.
             ignored.append(Tombstone(message.guild_id, message.guild_id, message.id))
         if message.version and not message.imported and key not in judged:
-            gate.outdate(message, verdict)
+            gate.erase_stale_copies(message, verdict)
         if verdict == Verdict.EDITED:
             gate.edit(message)
         judged.add(key)
@@ -118,7 +116,7 @@ def _without_early_calls(session: Session, batch: Sequence[Message]) -> Sequence
 
 
 class _Gate:
-    """Judges one batch of messages against the settings, tombstones and rows that bear on it."""
+    """The settings, tombstones and stored rows against which one batch of messages is judged."""
 
     def __init__(self, session: Session, batch: Sequence[Message], asked: bool) -> None:
         self._session = session
@@ -131,7 +129,7 @@ class _Gate:
         }
         run = partial(session.sql.execute, parameters=wanted)
         self._channels = {row.id: row for row in run(_CHANNELS)}
-        self._members = {row.id: Member(**row._asdict()) for row in run(_MEMBERS)}
+        self._members = {row.id: Member(*row) for row in run(_MEMBERS)}
         self._erased_to = {(row.place_id, row.message_id): row.version for row in run(_TOMBSTONES)}
         self._stored = defaultdict(list)
         for row in run(_STORED):
@@ -149,11 +147,11 @@ class _Gate:
             return Verdict.OPTED_OUT
         if self._is_erased(message):
             return Verdict.ERASED
-        if message.id in self._stored:
-            verdict = self._compare(message)
-            if verdict:
-                return verdict
-        if channel is None or (position is not None and not self._was_invited(channel, position)):
+        if message.id in self._stored and (verdict := self._compare(message)):
+            return verdict
+        if channel is None or (
+            position is not None and not self._is_learnable_at(channel, position)
+        ):
             return Verdict.UNINVITED
         if message.is_ignored:
             return Verdict.IGNORED
@@ -178,14 +176,17 @@ class _Gate:
         if displaced:
             removals.remove(self._session, messages.c.sequence.in_(displaced))
 
-    def note_origins(self, batch: Sequence[Message]) -> None:
-        """Record what Discord, or an export, now tells of where earlier imports were written."""
-        changes = []
+    def update_imports(self, batch: Sequence[Message]) -> None:
+        """Fill in what a batch adds to earlier imports: their place, and their count of laughs."""
+        origins = []
+        laughs = []
         for message in batch:
             row = self._row_of(message)
-            if row and row.imported and _tells_origin(message, row):
+            if not row or not row.imported:
+                continue
+            if _corrects_origin(message, row):
                 is_from_here = message.is_from_here or not message.imported
-                changes.append(
+                origins.append(
                     {
                         "row": row.sequence,
                         "is_from_here": is_from_here,
@@ -194,18 +195,10 @@ class _Gate:
                         "time": message.time,
                     }
                 )
-        if changes:
-            self._session.sql.execute(_UPDATE_ROW, changes)
-
-    def note_imported_laughs(self, batch: Sequence[Message]) -> None:
-        """Give earlier imports that have no count of laughs the one that their file now gives."""
-        changes = []
-        for message in batch:
-            row = self._row_of(message) if message.laughs else None
-            if row and row.imported and row.laughs is None:
-                changes.append({"row": row.sequence, "laughs": message.laughs})
-        if changes:
-            self._session.sql.execute(_UPDATE_ROW, changes)
+            if message.laughs and row.laughs is None:
+                laughs.append({"row": row.sequence, "laughs": message.laughs})
+        update_messages(self._session.sql, origins)
+        update_messages(self._session.sql, laughs)
 
     def edit(self, message: Message) -> None:
         """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
@@ -218,20 +211,20 @@ class _Gate:
             self._session.sql.execute(edited)
         else:
             removals.remove(self._session, this)
-            self._keep_out(message, message.guild_id)
+            self._add_tombstone(message, message.guild_id)
 
-    def outdate(self, edited: Message, verdict: Verdict) -> None:
-        """Erase an edited message's imported copies, whose rooms the new text is not meant for."""
+    def erase_stale_copies(self, edited: Message, verdict: Verdict) -> None:
+        """Erase an edited message's imported copies, whose channels must not get the new text."""
         for row in self._stored.get(edited.id, ()):
             is_copy = row.guild_id == edited.guild_id and not _is_same_row(edited, row)
             if is_copy and self._text(row) != edited.text:
                 removals.remove(self._session, messages.c.sequence == row.sequence)
-                self._keep_out(edited, row.channel_id)
+                self._add_tombstone(edited, row.channel_id)
         if verdict == Verdict.EMPTY:
-            self._keep_out(edited, edited.guild_id)
+            self._add_tombstone(edited, edited.guild_id)
 
-    def _keep_out(self, message: Message, place_id: int) -> None:
-        """Bar this version of a message, and all earlier ones, from a place."""
+    def _add_tombstone(self, message: Message, place_id: int) -> None:
+        """Keep this version of a message, and all earlier ones, out of a place."""
         tombstone = Tombstone(message.guild_id, place_id, message.id, message.version)
         removals.add_tombstones(self._session, [tombstone])
 
@@ -249,7 +242,7 @@ class _Gate:
         rows = self._stored[message.id]
         for row in filter(partial(_is_same_row, message), rows):
             is_newer = message.version > row.version
-            # A message that now reads as a mention, after a change of nickname, is no edit.
+            # A new nickname can make an unedited message a mention, and so change its text.
             is_comparable = message.text and not (
                 message.imported or row.imported or message.is_ignored or message.is_addressed
             )
@@ -275,7 +268,7 @@ class _Gate:
             return True
         return time < channel.expired_to and not self._asked
 
-    def _was_invited(self, channel: Row[Any], position: int) -> bool:
+    def _is_learnable_at(self, channel: Row[Any], position: int) -> bool:
         stretches = self._disabled.get(channel.id)
         if stretches and any(position in stretch for stretch in stretches):
             return False
@@ -292,8 +285,8 @@ def _insert(session: Session, new: Sequence[Message], upload_id: int | None) -> 
     insert_rows(session.sql, messages, ["sequence", "text_id", "upload_id", *_COLUMNS], rows)
 
 
-def _tells_origin(message: Message, row: Row[Any]) -> bool:
-    """Whether a message places its imported row anew. Discord's word outranks a file's."""
+def _corrects_origin(message: Message, row: Row[Any]) -> bool:
+    """Whether a message changes the place of its imported row. Discord outranks a file."""
     if message.imported:
         return not row.is_from_here and (message.is_from_here or bool(message.claimed_thread_id))
     return not row.is_from_here or row.thread_id != message.thread_id

@@ -2,31 +2,31 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, select
 
 from shaney.models import Laughs, Message
+from shaney.store.rows import update_messages
 from shaney.store.schema import HAS_LAUGHS, messages
 from shaney.store.store import Session
 
 _COUNTS = select(messages.c.sequence, messages.c.guild_id, messages.c.id, messages.c.laughs).where(
     messages.c.id.in_(bindparam("ids"))
 )
-_UPDATE_ROW = update(messages).where(messages.c.sequence == bindparam("row"))
 _NEWEST = (
     select(messages.c.id, messages.c.laughs)
     .where(messages.c.channel_id.in_(bindparam("channels")), HAS_LAUGHS)
     .order_by(messages.c.time.desc())
-    .limit(bindparam("most"))
+    .limit(bindparam("limit"))
 )
 
 
-def apply(session: Session, news: Sequence[Laughs]) -> None:
-    """Take in some news of reactions, in order. Only a stored count that changes is written."""
-    if not news:
+def apply(session: Session, updates: Sequence[Laughs]) -> None:
+    """Apply updates of reactions, in order. Only a stored count that changes is written."""
+    if not updates:
         return
-    rows = session.sql.execute(_COUNTS, {"ids": [each.message_id for each in news]}).all()
+    rows = session.sql.execute(_COUNTS, {"ids": [each.message_id for each in updates]}).all()
     counts = {(row.guild_id, row.id): row.laughs or 0 for row in rows}
-    for each in news:
+    for each in updates:
         key = each.guild_id, each.message_id
         earlier = 0 if each.is_total else counts.get(key, 0)
         counts[key] = max(earlier + each.count, 0)
@@ -35,8 +35,7 @@ def apply(session: Session, news: Sequence[Laughs]) -> None:
         for row in rows
         if counts[row.guild_id, row.id] != (row.laughs or 0)
     ]
-    if changes:
-        session.sql.execute(_UPDATE_ROW, changes)
+    update_messages(session.sql, changes)
 
 
 def totals(fetched: Sequence[Message]) -> list[Laughs]:
@@ -50,4 +49,4 @@ def totals(fetched: Sequence[Message]) -> list[Laughs]:
 
 def newest(session: Session, channel_ids: Collection[int], limit: int) -> dict[int, int]:
     """Return the counts of the latest messages that have any, by message id."""
-    return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids), "most": limit}).all())
+    return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids), "limit": limit}).all())

@@ -36,7 +36,7 @@ def apply_deletion(session: Session, deletion: Deletion) -> None:
     ids = deletion.message_ids
     if deletion.is_local:
         here = messages.c.channel_id == deletion.channel_id
-        bar(session, remove(session, messages.c.id.in_(ids) & here))
+        keep_out(session, remove(session, messages.c.id.in_(ids) & here))
         return
     gone = remove(session, messages.c.id.in_(ids) & (messages.c.guild_id == guild_id))
     session.sql.execute(delete(posts).where(posts.c.id.in_(ids)))
@@ -73,7 +73,7 @@ def add_tombstones(session: Session, new: Iterable[Tombstone]) -> None:
     insert_new(session.sql, tombstones, [tombstone._asdict() for tombstone in new])
 
 
-def bar(session: Session, rows: Iterable[Row[Any]]) -> None:
+def keep_out(session: Session, rows: Iterable[Row[Any]]) -> None:
     """Keep the messages of some removed rows from coming back to their own channels."""
     add_tombstones(session, [Tombstone(row.guild_id, row.channel_id, row.id) for row in rows])
 

@@ -3,28 +3,31 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, false, func, select
+from sqlalchemy import ColumnElement, Row, and_, case, false, func, select
 
 from shaney.models import Message, Selection
 from shaney.store.rows import select_fields
 from shaney.store.schema import channels, members, messages, texts, uploads
 from shaney.store.store import Session
 
-_IDS_AT_ONCE = 500
-_ROWS_AT_ONCE = 2000
+_IDS_PER_STATEMENT = 500
+_FETCH_ROWS = 2000
 
 # Whether a message belongs to an upload that has not finished.
 IS_PROVISIONAL = messages.c.upload_id.is_not(None) & messages.c.upload_id.in_(select(uploads.c.id))
 ALL_WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
 # Whatever speaks or exports reads through this, and so sees no provisional message.
 WITH_TEXT = messages.join(texts, (messages.c.text_id == texts.c.id) & ~IS_PROVISIONAL)
+TEXT_BYTES = func.length(texts.c.sealed)
 _FIELDS = select_fields(
     Message, messages, text=texts.c.sealed, is_ignored=false(), is_addressed=false()
 )
 _MESSAGES = _FIELDS.select_from(WITH_TEXT)
 _TEXT_COLUMN = _MESSAGES.selected_columns.keys().index("text")
+_COUNTS = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
 
 
 def condition(selection: Selection) -> ColumnElement[bool]:
@@ -57,22 +60,20 @@ def split(selection: Selection) -> list[Selection]:
     """Split a selection so that no part has more ids than a statement can hold."""
     if selection.ids is None:
         return [selection]
-    starts = range(0, len(selection.ids), _IDS_AT_ONCE)
-    return [replace(selection, ids=selection.ids[at : at + _IDS_AT_ONCE]) for at in starts]
+    starts = range(0, len(selection.ids), _IDS_PER_STATEMENT)
+    return [replace(selection, ids=selection.ids[at : at + _IDS_PER_STATEMENT]) for at in starts]
 
 
 def count_by_channel(session: Session, selection: Selection) -> Counter[int]:
-    query = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
     counts: Counter[int] = Counter()
     for part in split(selection):
-        counts.update(dict(session.sql.execute(query.where(condition(part))).all()))
+        counts.update(dict(session.sql.execute(_COUNTS.where(condition(part))).all()))
     return counts
 
 
 def count_all(session: Session) -> Counter[int]:
     """Count the stored messages of every channel."""
-    query = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
-    return Counter(dict(session.sql.execute(query).all()))
+    return Counter(dict(session.sql.execute(_COUNTS).all()))
 
 
 def ids(session: Session, selection: Selection) -> Sequence[int]:
@@ -104,7 +105,7 @@ def imitable_authors(session: Session, channel_ids: Collection[int]) -> Sequence
 def upload_totals(session: Session, guild_id: int) -> tuple[int, int]:
     """Return how many messages a server has uploaded, and how many bytes of text."""
     here = messages.c.channel_id.in_(select(channels.c.id).where(channels.c.guild_id == guild_id))
-    totals = select(func.count(), func.coalesce(func.sum(func.length(texts.c.sealed)), 0))
+    totals = select(func.count(), func.coalesce(func.sum(TEXT_BYTES), 0))
     count, size = session.sql.execute(
         totals.select_from(ALL_WITH_TEXT).where(here, messages.c.uploaded)
     ).one()
@@ -123,9 +124,7 @@ def ids_with_texts(
     """List the ids of the messages whose text is exactly one of those wanted."""
     # Sealing keeps a text's length, so few need to be opened.
     lengths = [len(sealed) for sealed in session.cipher.seal(list(wanted))]
-    query = _MESSAGES.where(
-        condition(Selection(channel_ids)), func.length(texts.c.sealed).in_(lengths)
-    )
+    query = _MESSAGES.where(condition(Selection(channel_ids)), TEXT_BYTES.in_(lengths))
     return [row.id for row in session.sql.execute(query) if session.cipher.open(row.text) in wanted]
 
 
@@ -133,7 +132,7 @@ def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
     """Read the messages in a selection, keyed by the ids of their texts."""
     query = _MESSAGES.add_columns(messages.c.text_id).where(condition(selection))
     rows = session.sql.execute(query)
-    return {text_id: _opened(session, values) for *values, text_id in rows}
+    return {text_id: _decrypt(session, values) for *values, text_id in rows}
 
 
 def arrived_after(
@@ -141,29 +140,33 @@ def arrived_after(
 ) -> dict[int, Message]:
     """Read the next few messages by the ids of their texts, provisional ones included."""
     later = messages.c.channel_id.in_(channel_ids) & (messages.c.text_id > text_id)
-    sizes = select(messages.c.text_id, func.length(texts.c.sealed)).select_from(ALL_WITH_TEXT)
-    last_id = text_id
-    for row in session.sql.execute(
-        sizes.where(later).order_by(messages.c.text_id).limit(limit)
-    ).all():
-        last_id, size = row
-        max_bytes -= size
-        if max_bytes <= 0:
-            break
-    query = _FIELDS.add_columns(messages.c.text_id).select_from(ALL_WITH_TEXT)
-    rows = session.sql.execute(query.where(later, messages.c.text_id <= last_id))
-    return {key: _opened(session, values) for *values, key in rows}
+    query = select(messages.c.text_id, TEXT_BYTES).select_from(ALL_WITH_TEXT).where(later)
+    sizes = session.sql.execute(query.order_by(messages.c.text_id).limit(limit)).all()
+    if not sizes:
+        return {}
+    last = sizes[page_length(sizes, max_bytes) - 1]
+    page = _FIELDS.add_columns(messages.c.text_id).select_from(ALL_WITH_TEXT)
+    rows = session.sql.execute(page.where(later, messages.c.text_id <= last.text_id))
+    return {key: _decrypt(session, values) for *values, key in rows}
+
+
+def page_length(sizes: Sequence[Row[*tuple[Any, ...]]], max_bytes: int) -> int:
+    """Count the rows up to the one that passes `max_bytes`. Each ends with its `TEXT_BYTES`."""
+    for count, total in enumerate(accumulate(row[-1] for row in sizes), 1):
+        if total > max_bytes:
+            return count
+    return len(sizes)
 
 
 def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
     """Stream the messages in a selection, in the order in which they were written."""
     file_order_or_id = case((messages.c.imported, messages.c.sequence), else_=messages.c.id)
     query = _MESSAGES.where(condition(selection)).order_by(messages.c.time, file_order_or_id)
-    for row in session.sql.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)):
-        yield _opened(session, row)
+    for row in session.sql.execute(query.execution_options(yield_per=_FETCH_ROWS)):
+        yield _decrypt(session, row)
 
 
-def _opened(session: Session, values: Sequence[Any]) -> Message:
+def _decrypt(session: Session, values: Sequence[Any]) -> Message:
     message = Message(*values)  # `select_fields` put them in the order of the fields.
     message.text = session.cipher.open(values[_TEXT_COLUMN])
     return message

@@ -13,14 +13,14 @@ from shaney.store.rows import insert_rows
 from shaney.store.schema import key_check, messages, state, texts
 from shaney.store.store import Session, Store
 
-_DEAD_BYTES_A_ROW = 150  # Beside its text: its row in `messages`, and its index entries.
+_ROW_OVERHEAD_BYTES = 150  # Beside its text: its row in `messages`, and its index entries.
 _MIN_BYTES_COMPACTED = 8_000_000
 _ROOM_TO_COMPACT = 3  # The free disk space needed, as a multiple of the size of the file.
 _KEY_CHECK = select(key_check)
 
 
 def add(session: Session, new: Sequence[str]) -> range:
-    """Seal and store texts. Their ids, which it returns, rise with each commit and never recur."""
+    """Seal and store texts, and return their ids, which rise with each commit and never recur."""
     # A rekey may have come since this process opened the store.
     session.cipher.open(session.sql.execute(_KEY_CHECK).scalar_one())
     counting = update(state).values(last_text=state.c.last_text + len(new))
@@ -38,7 +38,7 @@ def erase(session: Session, ids: Sequence[int]) -> None:
         session.sql.execute(delete(texts).where(these))
         return
     length = func.length(texts.c.sealed)
-    dead = select(func.total(length + _DEAD_BYTES_A_ROW)).where(these).scalar_subquery()
+    dead = select(func.total(length + _ROW_OVERHEAD_BYTES)).where(these).scalar_subquery()
     session.sql.execute(update(state).values(dead_bytes=state.c.dead_bytes + dead))
     session.sql.execute(update(texts).where(these).values(sealed=func.zeroblob(length)))
 
@@ -49,30 +49,25 @@ def scrub(store: Store) -> None:
     if not file:
         return
     size = file.stat().st_size
-    dead = store.read(_dead_bytes)
+    with store.reading() as session:
+        dead = session.sql.execute(select(state.c.dead_bytes)).scalar_one()
     has_room = shutil.disk_usage(file.parent).free > _ROOM_TO_COMPACT * size
     if dead > max(size / 2, _MIN_BYTES_COMPACTED) and has_room:
         compact(store)
-    with store.database.between_writes() as connection:
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    store.database.checkpoint()
 
 
 def compact(store: Store) -> None:
     """Rewrite a SQLite file without the space that erased texts took."""
     store.write(_drop_erased_rows)
-    with store.database.between_writes() as connection:
-        connection.exec_driver_sql("VACUUM")
-
-
-def _dead_bytes(session: Session) -> int:
-    return int(session.sql.execute(select(state.c.dead_bytes)).scalar_one())
+    store.database.maintain("VACUUM")
 
 
 def _drop_erased_rows(session: Session) -> None:
     """Refill the table from a copy, since emptying it whole zeroes its pages and moves nothing."""
-    living = select(texts).where(texts.c.id.in_(select(messages.c.text_id))).order_by(texts.c.id)
-    session.sql.exec_driver_sql(f"CREATE TABLE living AS {living.compile(session.sql)}")
+    live = select(texts).where(texts.c.id.in_(select(messages.c.text_id))).order_by(texts.c.id)
+    session.sql.exec_driver_sql(f"CREATE TABLE live AS {live.compile(session.sql)}")
     session.sql.execute(delete(texts))
-    session.sql.exec_driver_sql("INSERT INTO texts SELECT * FROM living")
-    session.sql.exec_driver_sql("DROP TABLE living")
+    session.sql.exec_driver_sql("INSERT INTO texts SELECT * FROM live")
+    session.sql.exec_driver_sql("DROP TABLE live")
     session.sql.execute(update(state).values(dead_bytes=0))

@@ -26,20 +26,20 @@ def write(
     session: Session, upload_id: int, batch: Sequence[Message]
 ) -> Counter[gate.Verdict] | None:
     """Store a batch of an upload's messages and count the verdicts, unless it is cancelled."""
-    if session.sql.scalar(select(uploads.c.id).where(_is_going_on(upload_id))) is None:
+    if session.sql.scalar(select(uploads.c.id).where(_is_active(upload_id))) is None:
         return None
     return gate.admit(session, batch, asked=True, upload_id=upload_id)
 
 
 def note_written(session: Session, upload_id: int, learned: int) -> bool:
     """Record that only an upload's notice is missing, or return False if it is cancelled."""
-    noting = update(uploads).where(_is_going_on(upload_id)).values(learned=learned)
+    noting = update(uploads).where(_is_active(upload_id)).values(learned=learned)
     return bool(session.sql.execute(noting).rowcount)
 
 
 def finish(session: Session, upload_id: int) -> bool:
     """Make all of an upload's messages count at once, or return False if it is cancelled."""
-    return bool(session.sql.execute(delete(uploads).where(_is_going_on(upload_id))).rowcount)
+    return bool(session.sql.execute(delete(uploads).where(_is_active(upload_id))).rowcount)
 
 
 def cancel_in(session: Session, channel_ids: Collection[int]) -> None:
@@ -49,7 +49,7 @@ def cancel_in(session: Session, channel_ids: Collection[int]) -> None:
 
 
 def discard_step(session: Session, upload_id: int) -> bool:
-    """Remove one batch of an unfinished upload's messages, and say whether it has more."""
+    """Remove one batch of an unfinished upload's messages, and return whether it has more."""
     cancelling = update(uploads).filter_by(id=upload_id).values(is_cancelled=True, learned=None)
     if not session.sql.execute(cancelling).rowcount:
         return False
@@ -65,5 +65,5 @@ def unfinished(session: Session) -> list[PendingUpload]:
     return [PendingUpload(*row) for row in rows]
 
 
-def _is_going_on(upload_id: int) -> ColumnElement[bool]:
+def _is_active(upload_id: int) -> ColumnElement[bool]:
     return (uploads.c.id == upload_id) & ~uploads.c.is_cancelled
