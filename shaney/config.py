@@ -20,8 +20,8 @@ from shaney.errors import ShaneyError
 ENV_FILE = Path(".env")
 TOML_FILE = Path("config/shaney.toml")
 _QUOTED = re.compile(r"""\A\s*(["'])(.*)\1\s*\Z""")
-_TYPO_SIMILARITY = 0.92  # A variable this like a setting's name is taken for a misspelling of it.
-_MAX_NAME_SHOWN_LENGTH = 40
+_TYPO_SIMILARITY = 0.92  # A variable at least this close to a setting's name is a typo.
+_MAX_NAME_CHARS = 40
 
 Seconds = Annotated[float, Field(ge=0, le=366 * 24 * 3600)]
 
@@ -96,7 +96,7 @@ def variable(setting: str) -> str:
 
 def load_settings() -> Settings:
     """Read the settings from every layer. An error names the bad setting and where it was set."""
-    dotenv = dotenv_values(stream=io.StringIO(_as_typed(ENV_FILE)), interpolate=False)
+    dotenv = dotenv_values(stream=io.StringIO(_read_with_plain_spaces(ENV_FILE)), interpolate=False)
     layers = {
         str(TOML_FILE): _from_toml(),
         str(ENV_FILE): _from_variables(dotenv, str(ENV_FILE)),
@@ -113,11 +113,11 @@ def load_settings() -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = fault["msg"].removeprefix("Value error, ")
-        if not fault["loc"]:
+        detail = error.errors()[0]
+        cause = detail["msg"].removeprefix("Value error, ")
+        if not detail["loc"]:
             raise ShaneyError(f"{cause}.") from None
-        name = str(fault["loc"][0])
+        name = str(detail["loc"][0])
         shown = name if sources[name] == str(TOML_FILE) else variable(name)
         raise ShaneyError(f"{shown} in {sources[name]} is not valid. {cause}.") from None
 
@@ -133,17 +133,17 @@ def read_text(path: Path) -> str:
         raise ShaneyError(f"Cannot read {path}: {cause}.") from None
 
 
-def _as_typed(path: Path) -> str:
+def _read_with_plain_spaces(path: Path) -> str:
     return read_text(path).replace("\xa0", " ")  # Pasting from a web page brings these.
 
 
 def _from_toml() -> dict[str, Any]:
     try:
-        values = tomllib.loads(_as_typed(TOML_FILE))
+        values = tomllib.loads(_read_with_plain_spaces(TOML_FILE))
     except tomllib.TOMLDecodeError as error:
         raise ShaneyError(f"{TOML_FILE} is not valid TOML: {error}.") from None
     for name in values.keys() - Settings.model_fields.keys():
-        raise _unknown(name, str(TOML_FILE), list(Settings.model_fields))
+        raise _unknown_setting(name, str(TOML_FILE), list(Settings.model_fields))
     return values
 
 
@@ -152,7 +152,7 @@ def _from_variables(variables: Mapping[str, str | None], source: str) -> dict[st
     for name in variables.keys() - known.keys():
         upper = name.upper()
         if upper.startswith("SHANEY_") or get_close_matches(upper, known, cutoff=_TYPO_SIMILARITY):
-            raise _unknown(name, source, list(known))
+            raise _unknown_setting(name, source, list(known))
     # Docker hands a value of .env over as it was written, quotes and all.
     return {
         known[name]: _QUOTED.sub(r"\2", value or "")
@@ -161,8 +161,8 @@ def _from_variables(variables: Mapping[str, str | None], source: str) -> dict[st
     }
 
 
-def _unknown(name: str, source: str, known: list[str]) -> ShaneyError:
+def _unknown_setting(name: str, source: str, known: list[str]) -> ShaneyError:
     in_same_case = name.upper() if known[0].isupper() else name.lower()
     close = get_close_matches(in_same_case, known, n=1)
     advice = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(known)}."
-    return ShaneyError(f"{name[:_MAX_NAME_SHOWN_LENGTH]!r} in {source} is not a setting. {advice}")
+    return ShaneyError(f"{name[:_MAX_NAME_CHARS]!r} in {source} is not a setting. {advice}")

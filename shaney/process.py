@@ -19,8 +19,8 @@ _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
 _M_ARENA_MAX = -8
 
-_SECONDS_BETWEEN_THREAD_SWITCHES = 0.0005
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+_SWITCH_INTERVAL_SECONDS = 0.0005
+_GC_THRESHOLD = 50_000
 
 
 def set_up() -> None:
@@ -28,19 +28,19 @@ def set_up() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as on Ctrl-C.
     threadpool_limits(1)  # NumPy's helper threads would double a reply's CPU time, for no gain.
     if _libc:
-        # One heap for all threads, with large arrays kept out of it, can be given back.
+        # Use one heap for all threads, and keep large arrays out of it, so that it can shrink.
         _libc.mallopt(_M_ARENA_MAX, 1)
         _libc.mallopt(_M_MMAP_THRESHOLD, 2_000_000)
-        _libc.mallopt(_M_TRIM_THRESHOLD, 8_000_000)  # Or each reply would ask the system anew.
+        _libc.mallopt(_M_TRIM_THRESHOLD, 8_000_000)  # Or it would shrink after every reply.
 
 
 def tune_for_serving() -> None:
     """Prepare the process to run the bot, once its long-lived objects have been made."""
     # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
-    sys.setswitchinterval(_SECONDS_BETWEEN_THREAD_SWITCHES)
+    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     # Left as it is, the collector takes a third of the time under a flood of messages.
     gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_GC_THRESHOLD)
 
 
 @contextmanager

@@ -40,7 +40,7 @@ Value = Text | str | float
 
 def tr(template: str, /, **values: Value) -> Text:
     """Mark a whole sentence for translation. Its `{values}` are filled in afterwards."""
-    return Text(lambda language: _filled(_catalogue(language).gettext(template), values, language))
+    return Text(lambda language: _format(_catalogue(language).gettext(template), values, language))
 
 
 def plural(one: str, several: str, count: int, /, **values: Value) -> Text:
@@ -48,14 +48,14 @@ def plural(one: str, several: str, count: int, /, **values: Value) -> Text:
 
     def in_language(language: str) -> str:
         template = _catalogue(language).ngettext(one, several, count)
-        return _filled(template, values | {"count": count}, language)
+        return _format(template, values | {"count": count}, language)
 
     return Text(in_language)
 
 
 def verbatim(layout: str, /, **values: Value) -> Text:
     """Keep some text as it is in every language. With values, it is a layout for them."""
-    return Text(lambda language: _filled(layout, values, language) if values else layout)
+    return Text(lambda language: _format(layout, values, language) if values else layout)
 
 
 def joined(*parts: Text | None, separator: str = " ") -> Text:
@@ -110,11 +110,13 @@ def _catalogue(language: str) -> gettext.NullTranslations:
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
-def _filled(template: str, values: dict[str, Value], language: str) -> str:
-    return template.format_map({name: _shown(value, language) for name, value in values.items()})
+def _format(template: str, values: dict[str, Value], language: str) -> str:
+    return template.format_map(
+        {name: _format_value(value, language) for name, value in values.items()}
+    )
 
 
-def _shown(value: Value, language: str) -> str:
+def _format_value(value: Value, language: str) -> str:
     if isinstance(value, Text):
         return value.in_language(language)
     if isinstance(value, str):

@@ -64,15 +64,15 @@ def _print_backup(store: Store) -> None:
         raise ShaneyError(
             "That would print a binary file. Redirect it, as in: shaney backup - > FILE"
         )
-    beside = store.database.file.parent if store.database.file else Path(gettempdir())
-    with scratch_folder(beside) as folder, _write_backup(store, str(folder)).open("rb") as file:
+    parent = store.database.file.parent if store.database.file else Path(gettempdir())
+    with scratch_folder(parent) as folder, _write_backup(store, str(folder)).open("rb") as file:
         shutil.copyfileobj(file, sys.stdout.buffer)
 
 
 def restore(path: Path, is_confirmed: bool) -> None:
     """Replace the stored messages with a backup's, keeping later choices and erasures."""
     settings = load_settings()
-    with _open_a_copy(path, settings) as backup, ExitStack() as stack:
+    with _open_backup(path, settings) as backup, ExitStack() as stack:
         taken = moment(backup.read(backup_time))
         confirm(f"Replace the stored messages with those of the backup from {taken}?", is_confirmed)
         present = _open_present(settings, stack)
@@ -94,7 +94,7 @@ def restore(path: Path, is_confirmed: bool) -> None:
 
 
 @contextmanager
-def _open_a_copy(path: Path, settings: Settings) -> Iterator[Store]:
+def _open_backup(path: Path, settings: Settings) -> Iterator[Store]:
     """Open a copy of a backup, since opening may migrate it and the backup must not change."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with scratch_folder(settings.data_dir) as folder:
@@ -176,7 +176,7 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
         with progress("Sealing", None) as advance:
             store.write(reseal, Cipher(key, "the new key"), advance)
         if pending_file:
-            with suppress(FileNotFoundError):  # Another command may have just seen to it.
+            with suppress(FileNotFoundError):  # Another command may have just moved it.
                 pending_file.replace(keys.key_file(settings))
         purge(store)
     if pending_file:

@@ -1,4 +1,4 @@
-"""`shaney doctor`: each check, and how to mend what fails it. It creates nothing."""
+"""`shaney doctor`: each check, and how to fix a failure. It creates nothing."""
 
 import asyncio
 import sys
@@ -17,6 +17,7 @@ _OK = "ok"
 _NOTE = "note"
 _FAILED = "FAILED"
 _SKIPPED = "skipped"
+_NO_COMMANDS = "There are none yet. `shaney run` registers them, or logs why not."
 
 
 def doctor() -> None:
@@ -53,26 +54,18 @@ def _check_discord(settings: Settings) -> Iterator[Finding]:
         yield _NOTE, "app", login.PUBLIC_BOT
     if not application.privacy_policy_url:
         yield _NOTE, "app", login.NO_PRIVACY_POLICY
-    yield _check_gateway(settings.discord_token)
-    yield _check_commands(settings.discord_token)
-
-
-def _check_gateway(token: str) -> Finding:
     try:
-        asyncio.run(login.try_gateway(token))
+        asyncio.run(login.try_gateway(settings.discord_token))
+        yield _OK, "gateway", "It accepts a connection."
     except ShaneyError as error:
-        return _FAILED, "gateway", str(error)
-    return _OK, "gateway", "It accepts a connection."
-
-
-def _check_commands(token: str) -> Finding:
+        yield _FAILED, "gateway", str(error)
     try:
-        has_commands = asyncio.run(login.has_commands(token))
+        if asyncio.run(login.has_commands(settings.discord_token)):
+            yield _OK, "commands", "They are registered."
+        else:
+            yield _NOTE, "commands", _NO_COMMANDS
     except ShaneyError as error:
-        return _FAILED, "commands", str(error)
-    if has_commands:
-        return _OK, "commands", "They are registered."
-    return _NOTE, "commands", "There are none yet. `shaney run` registers them, or logs why not."
+        yield _FAILED, "commands", str(error)
 
 
 def _check_store(settings: Settings) -> Iterator[Finding]:

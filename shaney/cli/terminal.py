@@ -1,4 +1,4 @@
-"""Notes, questions and progress bars. They go to standard error, as results alone are output."""
+"""Notes, questions and progress bars. They go to standard error, and only results to stdout."""
 
 import codecs
 import re
