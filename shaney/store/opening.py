@@ -89,22 +89,28 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
             raise PermissionError(0, "it is read-only")
     with database.reading() as connection:
         found = _stored_format(connection, database)
-        if found == FORMAT:
-            cipher = keys.find(connection, database, settings)
-            if id_key := connection.scalar(select(state.c.id_key)):
-                cipher.id_key = cipher.open(id_key)
-            return cipher
     if found is None and not create:
         raise _no_store(database)
+    if found != FORMAT:
+        _upgrade(database, settings)
+    with database.reading() as connection:
+        cipher = keys.find(connection, database, settings)
+        if id_key := connection.scalar(select(state.c.id_key)):
+            cipher.id_key = cipher.open(id_key)
+    return cipher
+
+
+def _upgrade(database: Database, settings: Settings) -> None:
+    """Check the key, and then create the tables or migrate them."""
     with database.writing() as connection:
         cipher = keys.find(connection, database, settings)
-        if file and locks.is_in_use(database) and _stored_format(connection, database) != FORMAT:
-            raise ShaneyError(f"An older Shaney is running on {file}. Stop it first.")
+        is_running = database.file and locks.is_in_use(database)
+        if is_running and _stored_format(connection, database) != FORMAT:
+            raise ShaneyError(f"An older Shaney is running on {database.name}. Stop it first.")
         migrate(connection)
         if connection.scalar(select(key_check)) is None:
             connection.execute(update(state).values(aware_from=first_id_at(now())))
             connection.execute(insert(key_check).values(sealed=cipher.seal_one(KEY_CHECK_TEXT)))
-        return cipher
 
 
 def _stored_format(connection: Connection, database: Database) -> str | None:

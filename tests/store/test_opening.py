@@ -227,3 +227,13 @@ def test_a_rekey_carries_everything_and_stops_a_writer_with_the_old_key(released
         assert_whole(store)
         assert store.read(newest_log_entries, 1, [1], 9) == [entry]
         assert store.cipher.fingerprint("x") == released.cipher.fingerprint("x")
+
+
+def test_a_rekeyed_store_keeps_its_fingerprints_from_the_moment_it_is_migrated(tmp_path):
+    first_key = new_key()
+    with closing(sqlite3.connect(tmp_path / "shaney.db")) as database, database:
+        database.executescript((FORMATS / "2.sql").read_text())
+        sealed = Cipher(FORMATS_KEY, "present").seal_one(first_key)
+        database.execute("UPDATE state SET id_key = ?", [sealed])
+    with open_store(Settings(data_dir=tmp_path, key=FORMATS_KEY)) as store:
+        assert store.cipher.fingerprint("x") == Cipher(first_key, "first").fingerprint("x")
