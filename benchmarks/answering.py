@@ -23,7 +23,7 @@ def main():
     is_first_half = turns < np.median(turns[is_labelled])
 
     tables, marks = [], []
-    found = conversation.signs(rows, turns, *voice.sentences.by_message())
+    found = conversation.link_features(rows, turns, *voice.sentences.by_message())
     for distance, (is_possible, signs) in enumerate(found, 1):
         used = is_possible & is_labelled & is_first_half
         tables.append(np.column_stack(np.broadcast_arrays(*signs.values()))[used])

@@ -6,6 +6,7 @@ and 2. Sets 3 and 4 came later, from a writer who knew it, and the rest from one
 
 import json
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def pool_of(messages):
         for key, text in enumerate(clean_all(texts))
         if text
     )
-    return Pool(builder.snapshot(), np.random.default_rng(1), Rules())
+    return Pool(builder.snapshot(), Random(1), Rules())
 
 
 def spans(pool):

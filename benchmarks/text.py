@@ -6,8 +6,7 @@ import time
 from collections import Counter
 from itertools import product
 from pathlib import Path
-
-import numpy as np
+from random import Random
 
 from benchmarks.common import print_table, read_chat
 from shaney.text.cleaning import clean, tidy
@@ -81,7 +80,7 @@ def losses(messages):
 def withheld(messages):
     """The share of messages with a sentence that is unsaid as a possible secret."""
     voice = voice_of([(int(message["author"]), message["text"]) for message in messages])
-    pool = Pool(voice, np.random.default_rng(1), Rules())
+    pool = Pool(voice, Random(1), Rules())
     learned = voice.sentences
     losing = {
         message

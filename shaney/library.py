@@ -27,7 +27,7 @@ from shaney.voice import (
     reply,
 )
 
-MAX_PROMPT_CHARS = 4000  # Characters, as on Discord.
+MAX_PROMPT_CHARS = 4000  # As on Discord.
 _TEXTS_PER_BATCH = 2000
 # A snapshot takes time in proportion to the voice, so a large voice's may lag a little.
 _WORDS_PER_MESSAGE_OF_LAG = 100_000
@@ -35,7 +35,7 @@ _OWN_CONVERSATION = object()  # The place of all that does not come from a file.
 
 
 class Shaney:
-    """Learns messages, and says new things in their voice.
+    """A bot that learns messages, and says new things in their voice.
 
     It cleans, filters and never parrots, as the bot does, and keeps everything in memory.
     With a seed, the same calls give the same words on every run.
@@ -67,7 +67,7 @@ class Shaney:
     def from_files(cls, *paths: str | PathLike[str], seed: int | None = None) -> Self:
         """Learn files, folders or zips, in any format that `shaney babble` reads.
 
-        Raises `ShaneyError`, with the file's name, if one is missing or cannot be read.
+        Raise `ShaneyError`, with the file's name, if one is missing or cannot be read.
         """
         corpora = [open_path(Path(path), Overrides()) for path in paths]
         shaney = cls(seed=seed)
@@ -81,7 +81,7 @@ class Shaney:
         self._learn_cleaned(clean(_checked(text)), author, _OWN_CONVERSATION)
 
     def reply(self, text: str) -> str | None:
-        """Answer a message, without learning it. Returns None while it knows too little."""
+        """Answer a message, without learning it. Return None while it knows too little."""
         prompt = clean(_checked(text)[:MAX_PROMPT_CHARS])
         # An answer may not echo its prompt, so learning the prompt itself calls for no snapshot.
         self._catch_up(prompt, apart_from=prompt)
@@ -89,7 +89,7 @@ class Shaney:
         return said.text if said else None
 
     def babble(self, about: str | None = None) -> str | None:
-        """Say a sentence, on a topic if it knows it. Returns None while it knows too little."""
+        """Say a sentence, on a topic if it knows it. Return None while it knows too little."""
         said = self._remark("" if about is None else clean(_checked(about)))
         return said.text if said else None
 
@@ -150,8 +150,8 @@ class Shaney:
         )
 
     def _message_from_file(self, text: str, record: Record, file_name: str) -> ChatMessage:
-        """Ids only have to match within one run, so whatever the file has is simply hashed."""
         key = next(self._keys)
+        # Ids only have to match within one run, so whatever the file has is simply hashed.
         message_id = hash((record.chat, str(record.id))) if record.id else key
         if record.laughs:
             self._laughs[message_id] = record.laughs

@@ -17,6 +17,7 @@ import random
 import re
 from itertools import groupby
 from pathlib import Path
+from random import Random
 from zlib import crc32
 
 import numpy as np
@@ -137,7 +138,8 @@ def score(options):
         aucs = [auc(*columns) for columns in zip(marks.T, chances.T, strict=True)]
         ranks = [
             np.mean(
-                guess @ REPLY.taste > (guess @ REPLY.taste)[(block.marks @ REPLY.taste).argmax()]
+                guess @ REPLY.weights
+                > (guess @ REPLY.weights)[(block.marks @ REPLY.weights).argmax()]
             )
             * len(guess)
             for block, guess in zip(own, guesses, strict=True)
@@ -159,9 +161,9 @@ def is_held_out(block):
 def measured(corpora, blocks):
     """Yield each block's inputs to the judge, and its marks."""
     for learned, alike in groupby(blocks, lambda block: block.learned):
-        pool = Pool(learned.voice(corpora), np.random.default_rng(1), Rules())
+        pool = Pool(learned.voice(corpora), Random(1), Rules(blocked=Blocklist()))
         for block in alike:
-            prompt = Prompt(pool, [block.prompt], Blocklist())
+            prompt = Prompt(pool, [block.prompt])
             yield measure(Splices(pool.voice, *block.seams), prompt), block.marks
 
 

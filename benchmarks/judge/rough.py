@@ -66,7 +66,7 @@ def examples(corpora, count, rng):
         splices = splices[pool.rng.permutation(len(splices))[:SPLICES_PER_PROMPT]]
         if len(splices):
             verdicts = judge(splices, prompt) @ np.array(
-                (REPLY if text else REMARK).taste, np.float32
+                (REPLY if text else REMARK).weights, np.float32
             )
             rows = rough.table_rows(splices) * (rng.random() > SHARE_UNCOVERED)
             arrays = splices.length, rough.measure(splices, prompt).T, verdicts

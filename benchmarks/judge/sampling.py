@@ -6,7 +6,7 @@ from benchmarks.chats import read_corpus, read_prompts
 from benchmarks.judge.marks import Learned, prompt_text
 from shaney.markov import UNKNOWN
 from shaney.text.blocklist.blocklist import Blocklist
-from shaney.voice.judge.ranking import Goal, Ranking, Taste
+from shaney.voice.judge.ranking import Goal, MarkWeights, Ranking
 from shaney.voice.rules import Rules, parrots
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
@@ -40,8 +40,8 @@ def prompts(corpora, shares, count, rng):
         voice = learned.voice(corpora)
         for _ in range(min(int(size**0.5), count - done)):
             reference, text = draw_prompt(corpora, learned, rng)
-            pool = Pool.seeded(voice, rng, Rules())
-            yield learned, reference, text, pool, Prompt(pool, [text], Blocklist())
+            pool = Pool(voice, rng, Rules(blocked=Blocklist()))
+            yield learned, reference, text, pool, Prompt(pool, [text])
             done += 1
 
 
@@ -54,18 +54,20 @@ def prompts_after(corpora, stretches, count, rng):
             text = prompt_text(corpora, reference := f"{learned.corpus}:{line}")
             if not 1 < len(text) <= MAX_PROMPT_CHARS:
                 reference = text = ""
-            pool = Pool.seeded(voice, rng, Rules())
-            yield learned, reference, text, pool, Prompt(pool, [text], Blocklist())
+            pool = Pool(voice, rng, Rules(blocked=Blocklist()))
+            yield learned, reference, text, pool, Prompt(pool, [text])
 
 
 def search(pool, prompt, rng):
-    """Rank splices as a reply would, but to a taste that is drawn at random."""
-    phrase = prompt.phrases[0] if prompt.is_pointed else ()
-    taste = Taste(rng.uniform(3, 5), rng.uniform(3, 9) * bool(prompt.length), rng.uniform(2, 7), 0)
+    """Rank splices as a reply would, but with weights that are drawn at random."""
+    phrase = prompt.phrases[0] if prompt.is_focused else ()
+    weights = MarkWeights(
+        rng.uniform(3, 5), rng.uniform(3, 9) * bool(prompt.length), rng.uniform(2, 7), 0
+    )
     rude = [state for state in pool.voice.chain.states(RUDE.split()) if state != UNKNOWN]
     if rude and rng.random() < SHARE_RUDE:
-        phrase, taste = (rng.choice(rude),), taste._replace(hurtful=6)
-    return Ranking(pool, prompt, Goal(taste, tries=3000, judged=70, rounds=2), phrase)
+        phrase, weights = (rng.choice(rude),), weights._replace(hurtful=6)
+    return Ranking(pool, prompt, Goal(weights, tries=3000, judged=70, rounds=2), phrase)
 
 
 def draw_prompt(corpora, learned, rng):

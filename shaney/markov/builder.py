@@ -14,7 +14,7 @@ _MIN_SHARE_IN_USE = 0.8  # With fewer of its spellings in use, a vocabulary is r
 
 
 class MarkovBuilder:
-    """Collects sentences, at four bytes a word. Adding and removing take constant time.
+    """A growing set of sentences, at four bytes a word. Adding and removing take constant time.
 
     With `fold`, words that fold alike are one word to the chain, which keeps their spellings.
     """
@@ -22,7 +22,7 @@ class MarkovBuilder:
     def __init__(self, fold: Callable[[str], str] = str) -> None:
         self._vocabulary = Vocabulary(fold)
         # Spellings' ids with a boundary around each sentence, and a key for each sentence.
-        # These are shared with the latest snapshot, so what is added waits beside them.
+        # The latest snapshot shares these arrays, so additions go to separate buffers.
         self._text = np.array([BOUNDARY], np.int32)
         self._keys = np.empty(0, np.int64)
         self._new_text = array("i")
@@ -41,9 +41,8 @@ class MarkovBuilder:
     def add_all(self, sentences: Sequence[Sequence[str]], keys: Sequence[int]) -> None:
         """Learn many sentences, much faster than `add` would. None of them may be empty."""
         ends = np.fromiter(map(len, sentences), np.intp, len(sentences)).cumsum()
-        ids = np.fromiter(
-            map(self._vocabulary.__getitem__, chain.from_iterable(sentences)), np.int32
-        )
+        words = chain.from_iterable(sentences)
+        ids = np.fromiter(map(self._vocabulary.__getitem__, words), np.int32)
         self._new_text.frombytes(np.insert(ids, ends, BOUNDARY).tobytes())
         self._new_keys.extend(keys)
 
@@ -62,14 +61,6 @@ class MarkovBuilder:
         self._keys = np.append(self._keys, self._new_keys)
         self._new_text = array("i")
         self._new_keys = array("q")
-        self._apply_removals()
-
-    @property
-    def spelling_count(self) -> int:
-        """How many spellings the vocabulary holds, some perhaps from removed sentences."""
-        return len(self._vocabulary)
-
-    def _apply_removals(self) -> None:
         if not self._removed:
             return
         kept = np.ones(len(self._keys), bool)
@@ -78,6 +69,11 @@ class MarkovBuilder:
         self._removed.clear()
         if not kept.all():
             self._keep(kept)
+
+    @property
+    def spelling_count(self) -> int:
+        """How many spellings the vocabulary holds, some perhaps from removed sentences."""
+        return len(self._vocabulary)
 
     def _keep(self, sentences: NDArray[np.bool_]) -> None:
         """Keep only the marked sentences, and shrink the vocabulary if much of it is unused."""

@@ -29,7 +29,7 @@ _PACKED_BITS = 63  # What a signed 64-bit integer holds.
 
 
 class Vocabulary(dict[str, int]):
-    """Gives each new spelling the next id. Spellings that fold alike share one state.
+    """An id for each spelling, given on first use. Spellings that fold alike share one state.
 
     It only grows, so a builder and its snapshots can share one.
     """

@@ -11,8 +11,8 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 NOWHERE = -1
-_ODD_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_MIXING_SHIFT = np.uint64(31)
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_HASH_SHIFT = np.uint64(31)
 _UTF8_STEPS = (0x80, 0x800, 0x10000)  # From each of these code points on, UTF-8 needs a byte more.
 _EMOJI = ((0x2600, 0x27BF), (0x1F000, 0x1FAFF))  # Ranges of code points.
 _GAP = "\0\0"  # Between words, so that even an empty word has two last letters.
@@ -47,14 +47,14 @@ def ranks(in_order: Ints) -> Ints:
     return places
 
 
-def mix(columns: Sequence[Ints] | Ints) -> NDArray[np.uint64]:
+def hash_rows(columns: Sequence[Ints] | Ints) -> NDArray[np.uint64]:
     """Hash each row of some columns, with the same result in every process."""
-    mixed = np.ones(columns[0].shape, np.uint64)
+    hashes = np.ones(columns[0].shape, np.uint64)
     for column in columns:
-        mixed += column.astype(np.uint64)
-        mixed *= _ODD_MIXER
-        mixed ^= mixed >> _MIXING_SHIFT
-    return mixed
+        hashes += column.astype(np.uint64)
+        hashes *= _HASH_MULTIPLIER
+        hashes ^= hashes >> _HASH_SHIFT
+    return hashes
 
 
 class Letters:
@@ -71,20 +71,19 @@ class Letters:
         joined = _GAP.join(["", *words, ""])
         self._all = np.frombuffer(joined.encode("utf-32-le"), "<u4")
 
-    def end_in(self, marks: str) -> Flags:
+    def end_with(self, marks: str) -> Flags:
         return np.isin(self._all[self._ends - 1], [*map(ord, marks)])
 
-    def hold(self, marks: str) -> Flags:
+    def contain(self, marks: str) -> Flags:
         return self._count(np.isin(self._all, [*map(ord, marks)])) > 0
 
-    def hold_emoji(self) -> Flags:
+    def contain_emoji(self) -> Flags:
         """Tell which words have an emoji in them, or are a custom one."""
-        is_emoji = np.any(
-            [(low <= self._all) & (self._all <= high) for low, high in _EMOJI], axis=0
-        )
-        return (self._count(is_emoji) > 0) | (self.end_in(">") & self.hold(":") & self.hold("<"))
+        in_ranges = [(low <= self._all) & (self._all <= high) for low, high in _EMOJI]
+        is_custom = self.end_with(">") & self.contain(":") & self.contain("<")
+        return (self._count(np.any(in_ranges, axis=0)) > 0) | is_custom
 
-    def open_with_a_capital(self) -> Flags:
+    def start_with_capital(self) -> Flags:
         return np.strings.isupper(self._all[self._starts].view("<U1"))
 
     def last_two(self) -> Ints:

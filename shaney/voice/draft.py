@@ -11,28 +11,22 @@ import numpy as np
 from shaney.text.cleaning import clean, is_command
 from shaney.text.words import QUESTION_MARKS, fold, has_question_mark, join_sentences, join_words
 from shaney.voice.memory import RecentPosts
-from shaney.voice.rules import (
-    Echoes,
-    Rules,
-    escaped_length,
-    is_fit_to_post,
-    max_shared_run,
-    parrots,
-)
+from shaney.voice.rules import Echoes, escaped_length, is_fit_to_post, max_shared_run, parrots
 from shaney.voice.search.pool import Pool
+from shaney.voice.search.prompt import Prompt
 from shaney.voice.secrets import vouching_positions
 
-_DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led on to what was dropped.
+_DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led into the dropped words.
 _PLAIN_END = re.compile(r"(?<=\w\w)[.。]?$")  # Not an emoji, an emoticon or an exclamation.
 _MAX_UTTERANCE_CHARS = 1450  # This leaves room in a post for a label and an opening.
 
 
 class Novelty(IntEnum):
-    """How new a sentence must be, beside the recent posts."""
+    """How new a sentence must be, compared with the recent posts."""
 
     ANY = 0
-    NO_ECHO = 1  # It is not most of a post again.
-    FRESH = 2  # It does not even recall one.
+    NO_ECHO = 1  # It does not repeat most of a post.
+    FRESH = 2  # It does not even share a short run of words with one.
 
 
 class Part(NamedTuple):
@@ -54,27 +48,29 @@ class Utterance:
     is_on_topic: bool = True  # False if it had nothing on what it was asked about.
 
     def after(self, posts: RecentPosts) -> RecentPosts:
-        """Return some recent posts with this one added."""
         return posts.with_post(self.text, (part.message_id for part in self.parts))
 
 
 class Draft:
     """The sentences chosen so far for one utterance. It accepts only those that pass the rules."""
 
-    def __init__(self, pool: Pool, rules: Rules, prompts: Sequence[str] = ()) -> None:
-        self._pool = pool
-        self._voice = pool.voice
-        self._rules = rules
-        self._talk = Echoes([*prompts, *rules.talk])
-        self._worn_openers = rules.posts.worn_openers()
+    def __init__(self, pool: Pool, exchange: Sequence[str], no_echo_of: Sequence[str]) -> None:
+        self.pool = pool
+        self.prompt = Prompt(pool, exchange)
+        self._voice, self._rules = pool.voice, pool.rules
+        self._talk = Echoes([*no_echo_of, *pool.rules.talk])
+        self._overused_openers = pool.rules.posts.overused_openers()
         self.said: list[list[str]] = []
         self._positions: list[int] = []
         self._witnesses: list[int] = []  # Positions that only show that others said it too.
 
     @property
     def states(self) -> list[int]:
-        """The states of the words so far, in order."""
         return [state for state in self._voice.chain.text[self._positions].tolist() if state]
+
+    @property
+    def is_on_topic(self) -> bool:
+        return not self.prompt.length or self.prompt.subject in self.states
 
     def add_first_fit(
         self,
@@ -89,47 +85,39 @@ class Draft:
         together must pass as well.
         """
         for positions in walks:
-            words = self._spell(positions)
             if not self._has_allowed_seams(positions):
                 continue
+            words = self._spell(positions)
             if parrots(words, self._voice.chain) or words in self._talk:
                 continue
             if after and not self._is_fit_with_opening([*after, *words]):
                 continue
             if not self._is_novel(words, novelty):
                 continue
-            witnesses = vouching_positions(self._pool, positions)
-            if witnesses is not None and self._is_fit([*self.said, words], words):
-                self.said.append(words)
-                self._positions += positions
-                self._witnesses += witnesses
+            witnesses = vouching_positions(self.pool, positions)
+            if witnesses is not None and self._add_if_fit(words, positions, witnesses):
                 return True
         return False
 
     def add_reaction(self, positions: Sequence[int], witnesses: Sequence[int]) -> bool:
         """Add a reaction, if it may be said and is fresh."""
         words = self._spell(positions)
-        if fold(words[0]) in self._worn_openers or self._rules.posts.has_just_said(words):
+        if fold(words[0]) in self._overused_openers or self._rules.posts.has_just_said(words):
             return False
-        if not self._is_fit([*self.said, words], words):
-            return False
-        self.said.append(words)
-        self._positions += positions
-        self._witnesses += witnesses
-        return True
+        return self._add_if_fit(words, positions, witnesses)
 
-    def finish(self, separator: str | None = None) -> Utterance | None:
+    def finish(self, separator: str | None = None, is_on_topic: bool = True) -> Utterance | None:
         """Make the utterance, or None if empty. With no separator, it is one paragraph."""
         if not self.said:
             return None
         said = list(map(join_words, self.said))
         sentences = self._voice.sentences
-        drawn_on = np.array([*self._positions, *self._witnesses])
-        ids = self._voice.conversation.ids[sentences.message[sentences.at(drawn_on)]]
+        sources = np.array([*self._positions, *self._witnesses])
+        ids = self._voice.conversation.ids[sentences.message[sentences.at(sources)]]
         text = separator.join(said) if separator else join_sentences(said)
-        return Utterance(text, tuple(dict.fromkeys(ids.tolist())), tuple(self._parts()))
+        return Utterance(text, tuple(dict.fromkeys(ids.tolist())), self._parts(), is_on_topic)
 
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> tuple[Part, ...]:
         """Group the words into runs that stood together in one message."""
         sentences = self._voice.sentences
         positions = np.array(self._positions)
@@ -146,12 +134,12 @@ class Draft:
                 parts[-1] = parts[-1]._replace(length=parts[-1].length + 1)
             else:
                 parts.append(Part(message_id, key, offset, 1))
-        return parts
+        return tuple(parts)
 
     def _has_allowed_seams(self, positions: Sequence[int]) -> bool:
         around = self._voice.sentences.at(np.array(positions))
         seams = np.flatnonzero(np.diff(positions) != 1)
-        return bool(self._pool.may_join(around[seams], around[seams + 1]).all())
+        return bool(self.pool.may_join(around[seams], around[seams + 1]).all())
 
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
         text = join_words(whole)
@@ -172,8 +160,7 @@ class Draft:
         (sentence,) = sentences.at(np.array([position]))
         if not sentences.asks[sentence] or position != sentences.starts[sentence]:
             return ""
-        end = position + sentences.lengths[sentence]
-        ending = "".join(self._voice.chain.spell([end - 2, end - 1]))
+        ending = "".join(self._voice.chain.spell(sentences.positions(sentence)[-2:]))
         return next((letter for letter in ending if letter in QUESTION_MARKS), "")
 
     def _is_novel(self, words: Sequence[str], novelty: Novelty) -> bool:
@@ -186,17 +173,21 @@ class Draft:
             return True
         if self.said:
             posts = posts.with_post(" ".join(map(join_words, self.said)))
-        elif fold(words[0]) in self._worn_openers:
+        elif fold(words[0]) in self._overused_openers:
             return False
         return not posts.recalls(words)
 
-    def _is_fit(self, whole: Sequence[Sequence[str]], new: Sequence[str]) -> bool:
-        """Check a new sentence, and the whole, since a blocked phrase could span two sentences."""
-        blocked = self._rules.blocked
-        text = " ".join(map(join_words, whole))
-        return (
-            escaped_length(text) <= _MAX_UTTERANCE_CHARS
-            and is_fit_to_post(new, self._rules)
-            and new not in Echoes([join_words(words) for words in self.said])
-            and (len(whole) == 1 or not (blocked.found_in(text) or is_command(text)))
-        )
+    def _add_if_fit(
+        self, words: list[str], positions: Sequence[int], witnesses: Sequence[int]
+    ) -> bool:
+        said, blocked = list(map(join_words, self.said)), self._rules.blocked
+        text = " ".join([*said, join_words(words)])
+        if escaped_length(text) > _MAX_UTTERANCE_CHARS or not is_fit_to_post(words, self._rules):
+            return False
+        # A blocked phrase could span two sentences, so the whole text is checked too.
+        if said and (words in Echoes(said) or blocked.found_in(text) or is_command(text)):
+            return False
+        self.said.append(words)
+        self._positions += positions
+        self._witnesses += witnesses
+        return True

@@ -16,10 +16,9 @@ from shaney.voice.speech import motto, remark, reply
 
 _MAX_LINES = 6
 _MAX_LINE_CHARS = 140  # Once escaped. Six lines fit in a post, with the longest of names.
-_TRIES_FOR_A_LINE = 4
-_MIN_USES_OF_A_PET_WORD = 2
-_MIN_TIMES_THE_USUAL_RATE = 1.5
-_PET_WORDS = 25
+_MAX_TRIES = 4
+_MIN_PET_WORD_USES = 2
+_MIN_PET_WORD_LIFT = 1.5  # A member's rate of use, divided by everyone's.
 _MIN_WORDS_TO_IMITATE = 250
 
 
@@ -32,8 +31,8 @@ def can_imitate(voice: Voice, message_ids: Collection[int]) -> bool:
 
 def typical_line(voice: Voice, rng: Random, rules: Rules) -> Utterance | None:
     """Say a sentence from the messages that the rules leave, around a pet word of their author."""
-    pool = Pool.seeded(voice, rng, rules)
-    for word in pool.rng.permutation(_pet_words(pool))[:_TRIES_FOR_A_LINE]:
+    pool = Pool(voice, rng, rules)
+    for word in pool.rng.permutation(_pet_words(pool))[:_MAX_TRIES]:
         line = motto(voice, rng, voice.chain.vocabulary.words[word], rules)
         if line and line.is_on_topic:
             return line
@@ -44,10 +43,10 @@ def _pet_words(pool: Pool) -> Ints:
     """Return the words that a pool uses far more than the whole voice does, by Dunning's G."""
     own, everyones = pool.counts, pool.voice.chain.counts
     expected = everyones * (own.sum() / everyones[1:].sum())
-    is_pet = (own >= _MIN_USES_OF_A_PET_WORD) & (own >= _MIN_TIMES_THE_USUAL_RATE * expected)
+    is_pet = (own >= _MIN_PET_WORD_USES) & (own >= _MIN_PET_WORD_LIFT * expected)
     words = np.flatnonzero(is_pet)
-    words = words[~np.isin(words, list(pool.worn_words))]
-    return words[best(own[words] * np.log(own[words] / expected[words]), _PET_WORDS)]
+    words = words[~np.isin(words, list(pool.overused_words))]
+    return words[best(own[words] * np.log(own[words] / expected[words]), limit=25)]
 
 
 def scene(
@@ -76,7 +75,7 @@ def scene(
 def _next_line(
     voice: Voice, rng: Random, about: str, so_far: Sequence[str], rules: Rules
 ) -> Utterance | None:
-    for _ in range(_TRIES_FOR_A_LINE):
+    for _ in range(_MAX_TRIES):
         if so_far:
             line = reply(voice, rng, [about, *so_far], rules)
         else:

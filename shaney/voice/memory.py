@@ -1,4 +1,4 @@
-"""What a voice has said lately in one place, so that it wears no line out."""
+"""What a voice has said lately in one place, so that it does not repeat itself."""
 
 from array import array
 from collections import Counter
@@ -9,13 +9,13 @@ from typing import Self
 from shaney.text.sentences import sentences
 from shaney.text.words import fold
 
-_POSTS_KEPT = 200
-_MESSAGES_RESTING = 1000  # Those of about five hundred posts.
+_MAX_POSTS = 200
+_MAX_SOURCE_IDS = 1000  # About five hundred posts' worth.
 _MAX_RUN_REUSED = 4
 _LAST_POSTS = 3  # A reader still has these in mind, and would notice even three words again.
 _MAX_RUN_FROM_LAST_POSTS = 2
-_POSTS_COMPARED_BY_OPENER = 20
-_MAX_POSTS_WITH_ONE_OPENER = 4
+_OPENER_WINDOW = 20  # Posts.
+_MAX_OPENER_USES = 4
 
 
 class RecentPosts:
@@ -25,19 +25,18 @@ class RecentPosts:
     """
 
     def __init__(self) -> None:
-        self._posts = ""  # A line for each. One string takes a fraction of the room of many.
-        self.resting_ids = array("q")
+        self._posts = ""  # A line for each. One string takes far less memory than a list.
+        self.source_ids = array("q")
 
     def with_post(self, text: str, message_ids: Iterable[int] = ()) -> Self:
-        """Return a copy that also remembers one more post."""
         later = copy(self)
         post = spaced([word for words in sentences(text) for word in words])
-        later._posts = "\n".join([*self._last(_POSTS_KEPT - 1), post])
-        later.resting_ids = (self.resting_ids + array("q", message_ids))[-_MESSAGES_RESTING:]
+        later._posts = "\n".join([*self._last(_MAX_POSTS - 1), post])
+        later.source_ids = (self.source_ids + array("q", message_ids))[-_MAX_SOURCE_IDS:]
         return later
 
     def shares_run(self, words: Sequence[str], max_run: int) -> bool:
-        """Tell whether any post has more of some words in a row than is allowed."""
+        """Tell whether any post has all the words in a row, or more than `max_run` of them."""
         return shares_run(words, self._posts, max_run)
 
     def recalls(self, words: Sequence[str]) -> bool:
@@ -48,15 +47,12 @@ class RecentPosts:
         """Tell whether the last posts have all of some words, or three of them in a row."""
         return shares_run(words, "\n".join(self._last(_LAST_POSTS)), _MAX_RUN_FROM_LAST_POSTS)
 
-    def worn_openers(self) -> set[str]:
+    def overused_openers(self) -> set[str]:
         """Return the folded words that have opened too many of the latest posts."""
-        openers = [
-            word for post in self._last(_POSTS_COMPARED_BY_OPENER) for word in post.split()[:1]
-        ]
-        counts = Counter(openers)
-        return {word for word in counts if counts[word] >= _MAX_POSTS_WITH_ONE_OPENER}
+        counts = Counter(word for post in self._last(_OPENER_WINDOW) for word in post.split()[:1])
+        return {word for word in counts if counts[word] >= _MAX_OPENER_USES}
 
-    def worn_words(self) -> set[str]:
+    def overused_words(self) -> set[str]:
         """Return the folded words that more than one of the last posts have."""
         counts = Counter(word for post in self._last(_LAST_POSTS) for word in set(post.split()))
         return {word for word in counts if counts[word] > 1}
@@ -71,7 +67,7 @@ def spaced(words: Sequence[str]) -> str:
 
 
 def shares_run(words: Sequence[str], spaced_text: str, max_run: int) -> bool:
-    """Tell whether a text has all of some words in a row, or more of them than is allowed."""
+    """Tell whether a text has all the words in a row, or more than `max_run` of them."""
     length = min(max_run + 1, len(words))
     runs = (words[start : start + length] for start in range(len(words) - length + 1))
     return bool(spaced_text) and any(spaced(run) in spaced_text for run in runs)

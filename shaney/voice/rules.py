@@ -20,7 +20,7 @@ MIN_WORDS = 3
 MAX_RUN = 12
 _MAX_TENTHS_COPIED = 7
 _MIN_TENTHS_DISTINCT = 6
-_MAX_SENTENCE_CHARS = 380  # Characters, once escaped.
+_MAX_SENTENCE_CHARS = 380  # Once escaped.
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Rules:
     accepts: Callable[[str], bool] | None = None  # A further test of each sentence.
 
     def allows(self, text: str) -> bool:
-        """Tell whether a text is accepted, with no blocked word and no emoji that it lacks."""
+        """Tell whether a text passes `accepts`, with no blocked word or unavailable emoji."""
         used = map(int, _CUSTOM_EMOJI_ID.findall(text))
         can_show = self.emoji_ids is None or all(each in self.emoji_ids for each in used)
         if not can_show or self.blocked.found_in(text):
@@ -49,8 +49,7 @@ class Rules:
 
 def max_shared_run(word_count: Any) -> Any:
     """Return how many words in a row a sentence may share with a learned one. Arrays work too."""
-    rounded_share = (_MAX_TENTHS_COPIED * word_count + 5) // 10
-    return np.minimum(MAX_RUN, rounded_share)
+    return np.minimum(MAX_RUN, (_MAX_TENTHS_COPIED * word_count + 5) // 10)  # Rounded half up.
 
 
 def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
@@ -72,7 +71,7 @@ def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
     text = join_words(words)
     return (
         escaped_length(text) <= _MAX_SENTENCE_CHARS
-        and not _loops([fold(word) for word in words])
+        and not _is_repetitive([fold(word) for word in words])
         # Recombined words could spell a heading, a list, a link or another bot's command.
         and clean(text) == text
         and len(split_sentences(text)) == 1
@@ -84,13 +83,13 @@ class Echoes:
     """Some recent texts, for asking whether a sentence echoes one: `words in echoes`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._heard = "\n".join(spaced(words) for text in texts for words in sentences(text))
+        self._text = "\n".join(spaced(words) for text in texts for words in sentences(text))
 
     def __contains__(self, words: Sequence[str]) -> bool:
-        return shares_run(words, self._heard, max_shared_run(len(words)))
+        return shares_run(words, self._text, max_shared_run(len(words)))
 
 
-def _loops(folded: Sequence[str]) -> bool:
+def _is_repetitive(folded: Sequence[str]) -> bool:
     """Tell whether a sentence repeats a phrase, stutters, or has too few different words."""
     triples = list(zip(folded, folded[1:], folded[2:], strict=False))
     return (

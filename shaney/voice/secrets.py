@@ -1,7 +1,7 @@
-"""Words that are stored, but could be one member's secret, are said only when others use them.
+"""The rule that a stored word which could be a secret is said only if others have used it too.
 
-An odd word, such as `hunter2`, takes two members. A merely doubtful one takes two members or three
-messages, and only where its author is known, since a book has no secrets.
+An odd word, such as `hunter2`, needs two members. A merely doubtful one needs two members or three
+messages, and is checked only if its author is known, since a book has no secrets.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,13 +19,13 @@ from shaney.voice.search.pool import Pool
 
 _MIN_MEMBERS = 2
 _MIN_MESSAGES = 3
-_CUE_REACH = 2  # Sentences, either way.
-_ADDRESS_REACH = 3  # Words, either way.
+_CUE_WINDOW = 2  # Sentences, either way.
+_ADDRESS_WINDOW = 3  # Words, either way.
 _MAX_ANSWER_WORDS = 5
 _COMMON_WORDS = 3000  # Of each language. The rest are rare.
-# Ordinary talk seldom goes so many words without one of its language's so many commonest.
+# Ordinary talk seldom has 4 words in a row outside the commonest 1,000, or 7 outside the top 200.
 _PASSPHRASES = ((4, 1000), (7, 200))
-_ACCESS = ("password", "login", "unlock", "wifi")  # The table finds their like in any language.
+_ACCESS_WORDS = ("password", "login", "unlock", "wifi")  # Matched by meaning, in any language.
 _MIN_SIMILARITY = 0.4
 
 
@@ -48,7 +48,7 @@ def vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None
 
 
 def _repeats(pool: Pool, states: Sequence[int]) -> list[int]:
-    """Return where each of enough messages has a run, or nothing. Copies share an id."""
+    """Return a run's positions in enough different messages, or nothing. Copies count once."""
     sentences = pool.voice.sentences
     found = np.asarray(pool.voice.chain.occurrences(states)) + len(states) - 1
     found = found[pool.survives(sentences.at(found))]
@@ -62,7 +62,7 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     chain, sentences, lexicon = voice.chain, voice.sentences, voice.lexicon
     start, length = sentences.starts[sentence], sentences.lengths[sentence]
     # It looks past the sentence's ends, since the full stops in an address cut it into several.
-    near = np.arange(max(start - _ADDRESS_REACH - 1, 0), start + length + _ADDRESS_REACH + 1)
+    near = np.arange(max(start - _ADDRESS_WINDOW - 1, 0), start + length + _ADDRESS_WINDOW + 1)
     near = near[chain.text.take(near, mode="clip") != BOUNDARY]
     near = near[sentences.message[sentences.at(near)] == sentences.message[sentence]]
     words = [chain.vocabulary.words[state] for state in chain.text[near]]
@@ -71,7 +71,7 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     is_number = [word.isdigit() or guesses.is_a_number(word) for word in words]
     is_brief = len(near) <= _MAX_ANSWER_WORDS  # It may answer a question that cleaning dropped.
     talk = _talk_around(voice, sentence)
-    is_wary = is_brief or _is_about_access(lexicon.rows[chain.text[np.concatenate(talk)]])
+    is_sensitive = is_brief or _is_about_access(lexicon.rows[chain.text[np.concatenate(talk)]])
 
     text = "\n".join(join_words(chain.spell(span)) for span in talk)
     if has_cue(text, or_doubtful=is_brief or any(is_number)):
@@ -83,14 +83,18 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     for at, (position, word) in enumerate(zip(near, words, strict=True)):
         is_unknown = lexicon.is_covered and rows[at] == MISSING
         is_unknown = is_unknown and MISSING in lexicon.rows_of(guesses.parts_of(word))
-        is_suspect = is_wary and (is_rare[at] or is_number[at])
+        is_suspect = is_sensitive and (is_rare[at] or is_number[at])
         if is_unknown or is_suspect or guesses.could_be_a_pin(word):
             yield range(position, position + 1)
         if is_number[at]:  # With a name it may be an address, and with another number a code.
-            for other in range(len(near))[max(at - _ADDRESS_REACH, 0) : at + _ADDRESS_REACH + 1]:
+            for other in _window(at, _ADDRESS_WINDOW, len(near)):
                 is_name = is_rare[other] or _is_a_name(chain, near[other])
                 if other != at and (is_name or is_number[other]):
                     yield range(near[min(at, other)], near[max(at, other)] + 1)
+
+
+def _window(centre: int, radius: int, size: int) -> range:
+    return range(max(centre - radius, 0), min(centre + radius + 1, size))
 
 
 def _is_outside(rows: Ints, commonest: int) -> Flags:
@@ -102,19 +106,18 @@ def _is_outside(rows: Ints, commonest: int) -> Flags:
 
 def _is_about_access(rows: Ints) -> bool:
     table = word_table()
-    similarities = table.vectors(rows) @ table.vectors(table.rows(_ACCESS)).T
+    similarities = table.vectors(rows) @ table.vectors(table.rows(_ACCESS_WORDS)).T
     return bool(similarities.max() >= _MIN_SIMILARITY)
 
 
 def _talk_around(voice: Voice, sentence: int) -> list[range]:
     """Return a sentence with its neighbours, whoever wrote them, and the end of what it answers."""
     sentences = voice.sentences
-    near = [*range(len(sentences))[max(sentence - _CUE_REACH, 0) : sentence + _CUE_REACH + 1]]
+    near = [*_window(sentence, _CUE_WINDOW, len(sentences))]
     if (asked := voice.conversation.answered[sentences.message[sentence]]) != NOWHERE:
         first = sentences.first_in[asked]
-        near += range(first, first + sentences.count_in[asked])[-_CUE_REACH:]
-    starts = sentences.starts[near]
-    return list(map(range, starts, starts + sentences.lengths[near]))
+        near += range(first, first + sentences.count_in[asked])[-_CUE_WINDOW:]
+    return list(map(sentences.positions, near))
 
 
 def _odd_runs(chain: MarkovChain, positions: Sequence[int]) -> Iterator[list[int]]:

@@ -10,35 +10,23 @@ from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
 from shaney.voice.draft import Draft, Novelty, Utterance
 from shaney.voice.index.voice import Voice
-from shaney.voice.judge.ranking import Goal, Ranking, Taste
+from shaney.voice.judge.ranking import Goal, MarkWeights, Ranking
 from shaney.voice.rules import Rules
 from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
-from shaney.voice.search.reactions import (
-    MAX_REACTION_WORDS,
-    emoji_given,
-    is_stock_word,
-    reactions,
-)
+from shaney.voice.search.reactions import MAX_REACTION_WORDS, emoji_given, is_stock_word, reactions
 from shaney.voice.walks import endings, plain_walks, walks_through
 
-REPLY = Goal(Taste(whole=8.5, answers=8, funny=7.5), tries=5000, judged=150, rounds=2)
-REMARK = REPLY._replace(taste=Taste(whole=6, answers=0, funny=6))
-_REMARK_ON_NOTHING = Goal(REMARK.taste, tries=1500, judged=60)
-_MOTTO = Goal(Taste(whole=7, answers=0, funny=6), tries=6000, judged=200, rounds=4, is_saying=True)
-_SAFE = 0.75  # The least chance of being whole.
-_FAIRLY_SAFE = 0.5
-_ANSWERS_MEASURED = 10
+REPLY = Goal(MarkWeights(whole=8.5, answers=8, funny=7.5), tries=5000, judged=150, rounds=2)
+REMARK = REPLY._replace(weights=MarkWeights(whole=6, answers=0, funny=6))
+_REMARK_ON_NOTHING = Goal(REMARK.weights, tries=1500, judged=60)
+_MOTTO = Goal(REMARK.weights._replace(whole=7), tries=6000, judged=200, rounds=4, is_motto=True)
+_SAFE, _FAIRLY_SAFE = 0.75, 0.5  # Thresholds on the chance that a sentence is whole.
+_MAX_ANSWERS_POLLED = 10
 _MAX_WORDS_REACTED_TO = 2
-
-_WALKS_FOR_A_SENTENCE = 1500
-_WALKS_FOR_A_PARAGRAPH = 150
-_LOOSE_WALKS_FOR_A_PARAGRAPH = 60
-_WALKS_FOR_A_REMARK = 40
-_PLACES_WALKED_THROUGH = 3
+_MAX_PLACES_WALKED = 3
 _SENTENCE_ENDS = tuple("?!.？！。")
-
 _NO_RULES = Rules()
 
 
@@ -53,32 +41,31 @@ def reply(
     """Answer the last of some cleaned messages. Return None if the voice knows too little."""
     if isinstance(exchange, str):
         raise TypeError("reply() takes a list of messages, not a string: pass [text].")
-    pool = Pool.seeded(voice, rng, rules)
-    prompt = Prompt(pool, exchange, rules.blocked)
-    draft = Draft(pool, rules, exchange)
+    draft = Draft(Pool(voice, rng, rules), exchange, no_echo_of=exchange)
+    pool, prompt = draft.pool, draft.prompt
     if not prompt.length:
         return remark(voice, rng, "\n".join(exchange), rules)
-    # "good night" asks for no sentence about the night.
-    is_pointed = prompt.is_pointed and not is_stock_word(pool, prompt.subject or 0)
-    phrases = prompt.phrases if is_pointed or prompt.passed_over else []
+    # "good night" is a stock phrase, and does not call for a sentence about the night.
+    is_focused = prompt.is_focused and not is_stock_word(pool, prompt.subject or 0)
+    phrases = prompt.phrases if is_focused or prompt.rejected else []
     may_be_brief = may_react and (not phrases or voice.word_stats.is_filler[prompt.subject])
     is_brief = may_be_brief and _needs_only_a_reaction(pool, prompt)
-    if is_brief and _add_reaction(pool, prompt, draft, or_a_laugh=False):
+    if is_brief and _add_reaction(draft, may_laugh=False):
         return draft.finish()
 
     sought = phrases or [draw_running_joke(pool), ()]
     if phrases and prompt.mentions[prompt.subject] < 1:
-        sought = [*phrases, ()]  # A subject from earlier turns is not worth repeating itself for.
+        sought = [*phrases, ()]  # The subject is from an earlier turn, so it may be dropped.
     ranking = Ranking(pool, prompt, REPLY, sought[0])
 
     def add_sentence(min_whole: float) -> bool:
         return any(draft.add_first_fit(ranking.ranked(phrase, min_whole)) for phrase in sought)
 
     # A mere "yes" is better than a sentence that derails.
-    if add_sentence(_SAFE) or (may_react and not phrases and _add_reaction(pool, prompt, draft)):
+    if add_sentence(_SAFE) or (may_react and not phrases and _add_reaction(draft, may_laugh=True)):
         return draft.finish()
     if not add_sentence(_FAIRLY_SAFE):
-        _add_remark(pool, prompt, draft, rules)
+        _add_remark(draft)
     return draft.finish()
 
 
@@ -86,32 +73,29 @@ def remark(
     voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES, count: int = 1
 ) -> Utterance | None:
     """Say up to `count` sentences, one a line, on some cleaned text's subject if it is known."""
-    pool = Pool.seeded(voice, rng, rules)
-    prompt = Prompt(pool, [about], rules.blocked)
-    draft = Draft(pool, rules, [about])
+    draft = Draft(Pool(voice, rng, rules), [about], no_echo_of=[about])
     for _ in range(count):
-        if not _add_remark(pool, prompt, draft, rules):
+        if not _add_remark(draft):
             break
-    return _noting_topic(draft.finish("\n"), prompt, draft)
+    return draft.finish("\n", is_on_topic=draft.is_on_topic)
 
 
 def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES) -> Utterance | None:
     """Say one sentence that can stand alone, as on a poster, after a far wider search."""
-    pool = Pool.seeded(voice, rng, rules)
-    prompt = Prompt(pool, [about], rules.blocked)
-    draft = Draft(pool, rules, [about])
-    phrase = prompt.phrases[0] if prompt.phrases else ()
-    if not draft.add_first_fit(Ranking(pool, prompt, _MOTTO, phrase).ranked(phrase, _SAFE)):
-        _add_remark(pool, prompt, draft, rules)
-    return _noting_topic(draft.finish(), prompt, draft)
+    draft = Draft(Pool(voice, rng, rules), [about], no_echo_of=[about])
+    phrase = draft.prompt.phrases[0] if draft.prompt.phrases else ()
+    ranking = Ranking(draft.pool, draft.prompt, _MOTTO, phrase)
+    if not draft.add_first_fit(ranking.ranked(phrase, _SAFE)):
+        _add_remark(draft)
+    return draft.finish(is_on_topic=draft.is_on_topic)
 
 
 def emoji_reaction(
     voice: Voice, rng: Random, message: str, rules: Rules = _NO_RULES
 ) -> Utterance | None:
     """Choose an emoji that three members have used in answer to messages like a cleaned one."""
-    pool = Pool.seeded(voice, rng, rules)
-    for emoji, message_ids in emoji_given(pool, Prompt(pool, [message], rules.blocked)):
+    pool = Pool(voice, rng, rules)
+    for emoji, message_ids in emoji_given(pool, Prompt(pool, [message])):
         if rules.allows(emoji):
             return Utterance(emoji, message_ids, parts=())
     return None
@@ -126,13 +110,11 @@ def finish(
     count: int = 1,
 ) -> Utterance | None:
     """Say the words that follow a cleaned opening, and then remarks: `count` sentences in all."""
-    pool = Pool.seeded(voice, rng, rules)
-    prompt = Prompt(pool, [opening, about], rules.blocked)
-    draft = Draft(pool, rules, [about])
-    if not _add_ending(pool, prompt, draft, opening):
+    draft = Draft(Pool(voice, rng, rules), [opening, about], no_echo_of=[about])
+    if not _add_ending(draft, opening):
         return None
     for _ in range(count - 1):
-        _add_remark(pool, prompt, draft, rules)
+        _add_remark(draft)
     return draft.finish("\n")
 
 
@@ -149,25 +131,21 @@ def ramble(
 
     The first one may be on a topic, or finish an opening.
     """
-    pool = Pool.seeded(voice, rng, rules)
-    prompt = Prompt(pool, [opening, about], rules.blocked)
-    draft = Draft(pool, rules)
-    if opening and not _add_ending(pool, prompt, draft, opening):
+    pool = Pool(voice, rng, rules)
+    draft = Draft(pool, [opening, about], no_echo_of=[])
+    if opening and not _add_ending(draft, opening):
         return None
     if about:
-        _add_remark(pool, prompt, draft, rules)
-    walks = plain_walks(pool, order, tries=_WALKS_FOR_A_SENTENCE)
+        _add_remark(draft)
+    walks = plain_walks(pool, order, tries=1500)
     if length > 1:  # A small channel has too few forks to fill a paragraph at a higher order.
-        walks = chain(
-            plain_walks(pool, order, tries=_WALKS_FOR_A_PARAGRAPH),
-            plain_walks(pool, 1, tries=_LOOSE_WALKS_FOR_A_PARAGRAPH),
-        )
-    may_lack, may_exceed = length // 10, length // 5
-    while (left := length - len(draft.states)) > may_lack:
-        fitting = (walk for walk in walks if length == 1 or len(walk) <= left + may_exceed)
+        walks = chain(plain_walks(pool, order, tries=150), plain_walks(pool, order=1, tries=60))
+    max_shortfall, max_excess = length // 10, length // 5
+    while (left := length - len(draft.states)) > max_shortfall:
+        fitting = (walk for walk in walks if length == 1 or len(walk) <= left + max_excess)
         if not draft.add_first_fit(fitting, Novelty.ANY):
             break
-    return _noting_topic(draft.finish(), prompt, draft) if about else draft.finish()
+    return draft.finish(is_on_topic=not about or draft.is_on_topic)
 
 
 def is_filter_to_blame(
@@ -178,14 +156,9 @@ def is_filter_to_blame(
     return speak(copy(rng), unfiltered) is not None and speak(copy(rng), rules) is None
 
 
-def _noting_topic(said: Utterance | None, prompt: Prompt, draft: Draft) -> Utterance | None:
-    if said is None:
-        return None
-    return replace(said, is_on_topic=not prompt.length or prompt.subject in draft.states)
-
-
-def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
+def _add_ending(draft: Draft, opening: str) -> bool:
     """Finish an opening's last sentence, or add another if that one is finished already."""
+    pool, prompt = draft.pool, draft.prompt
     words = [word for sentence in sentences(opening)[-1:] for word in sentence]
 
     def found() -> Iterator[list[int]]:
@@ -197,39 +170,40 @@ def _add_ending(pool: Pool, prompt: Prompt, draft: Draft, opening: str) -> bool:
 
 
 def _needs_only_a_reaction(pool: Pool, prompt: Prompt) -> bool:
-    """Tell whether a prompt is brief, and a random member's answer to one like it was too."""
-    answers = prompt.answers.messages[:_ANSWERS_MEASURED]
+    """Tell whether a prompt is brief, and so is a randomly drawn answer to a similar one."""
+    answers = prompt.answers.messages[:_MAX_ANSWERS_POLLED]
     if prompt.asks or prompt.length > _MAX_WORDS_REACTED_TO or not len(answers):
         return False
-    votes = prompt.answers.votes[:_ANSWERS_MEASURED]
+    votes = prompt.answers.votes[:_MAX_ANSWERS_POLLED]
     answer = pool.rng.choice(answers, p=votes / votes.sum())
     return bool(pool.voice.conversation.lengths[answer] <= MAX_REACTION_WORDS)
 
 
-def _add_reaction(pool: Pool, prompt: Prompt, draft: Draft, *, or_a_laugh: bool = True) -> bool:
-    found = reactions(pool, prompt, or_a_laugh=or_a_laugh)
-    return any(draft.add_reaction(*reaction) for reaction in found)
+def _add_reaction(draft: Draft, *, may_laugh: bool) -> bool:
+    found = reactions(draft.pool, draft.prompt, may_laugh=may_laugh)
+    return any(draft.add_reaction(positions, witnesses) for positions, witnesses in found)
 
 
-def _add_remark(pool: Pool, prompt: Prompt, draft: Draft, rules: Rules) -> bool:
+def _add_remark(draft: Draft) -> bool:
     """Try a splice on the subject, then a longer walk through it, any splice, and any walk."""
+    pool, prompt = draft.pool, draft.prompt
     sought = prompt.phrases[0] if prompt.phrases else draw_running_joke(pool)
     ranking = Ranking(pool, prompt, REMARK if prompt.places else _REMARK_ON_NOTHING, sought)
 
     def on_the_subject() -> Iterator[list[int]]:
         for phrase in prompt.phrases:
             yield from ranking.ranked(phrase)
-        for place in prompt.places.get(prompt.subject or 0, ())[:_PLACES_WALKED_THROUGH]:
+        for place in prompt.places.get(prompt.subject or 0, ())[:_MAX_PLACES_WALKED]:
             yield from walks_through(pool, prompt, place)
 
     def on_anything() -> Iterator[list[int]]:
         if sought and not prompt.phrases:
             yield from ranking.ranked(sought, _FAIRLY_SAFE)
         yield from ranking.ranked()
-        yield from plain_walks(pool, order=1, tries=_WALKS_FOR_A_REMARK)
+        yield from plain_walks(pool, order=1, tries=40)
 
     novelties = [Novelty.FRESH, Novelty.NO_ECHO]
-    if rules.may_repeat and not draft.said:
+    if pool.rules.may_repeat and not draft.said:
         novelties.append(Novelty.ANY)
     return any(
         draft.add_first_fit(walks(), novelty)

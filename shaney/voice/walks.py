@@ -11,50 +11,45 @@ import numpy as np
 from shaney.markov import BOUNDARY
 from shaney.voice.arrays import Flags, Ints, best, ranges
 from shaney.voice.judge.network import WHOLE, judge
-from shaney.voice.judge.ranking import Taste, score
+from shaney.voice.judge.ranking import MarkWeights, score
 from shaney.voice.judge.rough import rough_scores
 from shaney.voice.search.candidates import sayable
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import MAX_SPLICE_WORDS, Splices
 
-_MAX_WORDS = 60
-_PICKS_A_STEP = 12
+_MAX_WALK_WORDS = 60
 
 # For walks through a word.
-_NEAR = 4  # How far from the word its sentence may be cut.
+_MAX_CUT_DISTANCE = 4  # How far from the word its sentence may be cut.
 _MAX_END_WORDS = 7
-_PARTNERS_OF_A_CUT = 60
-_ENDS_KEPT = 6
 
 # For endings.
-_TASTE = Taste(whole=10, answers=0, funny=5)
+_ENDING_WEIGHTS = MarkWeights(whole=10, answers=0, funny=5)
 _WORD_PENALTY = 0.25  # With the opening, a sentence is long enough already.
 _MAX_CONTEXT_WORDS = 3
-_OPENING_WORDS_READ = 8
-_PLACES = 100
-_WORDS_BEFORE_THE_SEAM = 5
-_TRIES = 4000
-_JUDGED = 300
-_ENDINGS_TRIED = 60
+_MAX_OPENING_WORDS = 8
+_MAX_WORDS_BEFORE_SEAM = 5
+_MAX_SPLICES = 4000
+_MAX_ENDINGS = 60
 
 
 def plain_walks(pool: Pool, order: int, tries: int) -> Iterator[list[int]]:
     """Yield walks in which each word depends only on the `order` words before it, as in 1984."""
     for _ in range(tries):
         for start in pool.voice.sentences.starts[pool.varied_sentences(1)].tolist():
-            if walk := walk_on(pool, start, order):
+            if walk := _walk_from(pool, start, order):
                 yield walk
 
 
-def walk_on(pool: Pool, start: int, order: int) -> list[int] | None:
+def _walk_from(pool: Pool, start: int, order: int) -> list[int] | None:
     """Walk from a position to the end of a sentence. Return None if that takes too many words."""
     chain, sentences = pool.voice.chain, pool.voice.sentences
     walk = [start]
     context = [int(chain.text[start - 1])]
-    while len(walk) <= _MAX_WORDS:
+    while len(walk) <= _MAX_WALK_WORDS:
         context = [*context, int(chain.text[walk[-1]])][-order:]
-        picks = pool.places_of(context, _PICKS_A_STEP)
+        picks = pool.places_of(context, limit=12)
         picks = picks[chain.spelled[picks] == chain.spelled[walk[-1]]]
         if len(walk) > 1:
             left = sentences.at(np.full(len(picks), walk[-2]))
@@ -73,16 +68,16 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
     """Yield a word from deep in a long sentence, with a new opening and ending. Best first."""
     voice, sentences = pool.voice, pool.voice.sentences
     (sentence,) = sentences.at(np.array([position]))
-    whole = sentences.starts[sentence] + np.arange(sentences.lengths[sentence])
-    near = whole[abs(whole - position) <= _NEAR]
+    whole = np.array(sentences.positions(sentence))
+    near = whole[abs(whole - position) <= _MAX_CUT_DISTANCE]
 
     def most_whole(splices: Splices, is_short: Flags) -> Splices:
         splices = splices[is_short & pool.may_join(splices.head, splices.tail)]
-        return splices[best(judge(splices, prompt)[:, WHOLE], _ENDS_KEPT)]
+        return splices[best(judge(splices, prompt)[:, WHOLE], limit=6)]
 
-    openings = Splices(voice, *pool.partners(near[near <= position], _PARTNERS_OF_A_CUT)[::-1])
+    openings = Splices(voice, *pool.partners(near[near <= position], each=60)[::-1])
     openings = most_whole(openings, openings.leaves - openings.start < _MAX_END_WORDS)
-    endings = Splices(voice, *pool.partners(near[near >= position], _PARTNERS_OF_A_CUT))
+    endings = Splices(voice, *pool.partners(near[near >= position], each=60))
     endings = most_whole(endings, endings.end - endings.enters < _MAX_END_WORDS)
     for first, last in sorted(product(range(len(openings)), range(len(endings))), key=sum):
         yield [
@@ -95,31 +90,32 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
 def endings(pool: Pool, prompt: Prompt, opening: Sequence[int]) -> Iterator[list[int]]:
     """Yield ways to finish someone's opening, starting with those that match most of its end."""
     chain = pool.voice.chain
-    # The judge reads the opening too, from wherever its words stand. A boundary is any other word.
-    known = [chain.occurrences([word]) or [0] for word in opening[-_OPENING_WORDS_READ:]]
-    read_first = np.array([found[0] for found in known], np.intp)
+    # The judge reads the opening too, as positions. Position 0 stands for an unknown word.
+    known = [chain.occurrences([word]) or [0] for word in opening[-_MAX_OPENING_WORDS:]]
+    context = np.array([found[0] for found in known], np.intp)
     places: Ints = np.empty(0, np.int32)
     for length in range(min(_MAX_CONTEXT_WORDS, len(opening)), 0, -1):
-        places = pool.places_of(opening[-length:], _PLACES)
+        places = pool.places_of(opening[-length:], limit=100)
         places = places[chain.text[places + 1] != BOUNDARY]
-        yield from _spliced(pool, prompt, read_first, np.unique(places + 1))
+        yield from _spliced_endings(pool, prompt, context, np.unique(places + 1))
     if not len(places):
         return
-    for place in pool.rng.choice(places, _ENDINGS_TRIED).tolist():
-        if walk := walk_on(pool, place + 1, order=1):
+    for place in pool.rng.choice(places, _MAX_ENDINGS).tolist():
+        if walk := _walk_from(pool, place + 1, order=1):
             yield walk
 
 
-def _spliced(pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints) -> Iterator[list[int]]:
+def _spliced_endings(
+    pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints
+) -> Iterator[list[int]]:
     """Yield endings that start at one of some positions and soon cross to another sentence."""
     sentences = pool.voice.sentences
-    around = sentences.at(firsts)
-    left = sentences.starts[around] + sentences.lengths[around] - firsts
-    seams = np.unique(ranges(firsts, np.minimum(left, _WORDS_BEFORE_THE_SEAM)))
-    splices = Splices(pool.voice, *pool.partners(seams, 1 + _TRIES // (len(seams) + 1)))
+    left = sentences.ends(sentences.at(firsts)) + 1 - firsts
+    seams = np.unique(ranges(firsts, np.minimum(left, _MAX_WORDS_BEFORE_SEAM)))
+    splices = Splices(pool.voice, *pool.partners(seams, 1 + _MAX_SPLICES // (len(seams) + 1)))
     splices.start_at(firsts[firsts.searchsorted(splices.leaves, "right") - 1])
     splices = sayable(pool, splices[splices.end - splices.enters < MAX_SPLICE_WORDS / 2])
-    splices = splices[best(rough_scores(splices, prompt), _JUDGED)]
-    scores = score(pool, prompt, splices, judge(splices, prompt, opening), _TASTE)
+    splices = splices[best(rough_scores(splices, prompt), limit=300)]
+    scores = score(pool, prompt, splices, judge(splices, prompt, opening), _ENDING_WEIGHTS)
     scores -= _WORD_PENALTY * splices.length
-    return map(splices.positions, best(scores, _ENDINGS_TRIED))
+    return map(splices.positions, best(scores, _MAX_ENDINGS))

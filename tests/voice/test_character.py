@@ -65,7 +65,7 @@ def test_it_favours_what_drew_another_members_laugh(next_message, rules, is_favo
 
 
 def test_many_laughs_weigh_little_more_than_one():
-    pool = Pool(voice_of(EVEN), np.random.default_rng(1), Rules(laughs={0: 1, 1: 2, 2: 100_000}))
+    pool = Pool(voice_of(EVEN), Random(1), Rules(laughs={0: 1, 1: 2, 2: 100_000}))
     one, two, many, none = pool.laughter(np.arange(4))
     assert none == 0 < one < two < many < 1.5 * one
 
@@ -147,7 +147,7 @@ def voice_with_soup_jail(members, days):
 )
 def test_a_running_joke_takes_two_members_and_three_days(members, days, erased, is_a_joke):
     voice = voice_with_soup_jail(members, days)
-    pool = Pool(voice, np.random.default_rng(1), Rules(erased))
+    pool = Pool(voice, Random(1), Rules(erased))
     drawn = [draw_running_joke(pool) for _ in range(300)]
     share = drawn.count(tuple(voice.chain.states(["soup", "jail"]))) / len(drawn)
     assert 0.02 < share < 0.12 if is_a_joke else share == 0

@@ -25,7 +25,7 @@ def voice_with(*messages):
 
 def vouchers(voice, word, erased=()):
     """The ids of the messages that vouch for a word's first use, or None if it is unsaid."""
-    pool = Pool.seeded(voice, Random(1), Rules(erased=frozenset(erased)))
+    pool = Pool(voice, Random(1), Rules(erased=frozenset(erased)))
     position = min(voice.chain.occurrences(voice.chain.states([word])))
     found = vouching_positions(pool, [position])
     if found is None:

@@ -1,7 +1,7 @@
 """Who said each message, and which message it answered.
 
 In a busy room the next message is often no answer. So, short of a reply link, a message that opens
-a turn is matched with the likeliest of the few before it, by a linear model of some plain signs.
+a turn is matched with the likeliest of the few before it, by a linear model of a few features.
 """
 
 from collections.abc import Collection, Iterator
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from shaney.clock import DAY, MINUTE, SECOND
 from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, find, ranges, ranks
 
+Links = Iterator[tuple[Flags, dict[str, Floats | Flags | float]]]
+
 MESSAGE = np.dtype(
     [(name, np.int64) for name in ("key", "id", "author", "place", "time", "reply_to", "words")]
 )
-LOOKED_BACK = 6  # Messages.
-# `python -m benchmarks.answering` fits these, but for the wait: its corpus has no real times.
+_MAX_DISTANCE = 6  # In messages, between an answer and its prompt.
+# `python -m benchmarks.answering` fits all but the wait, since its corpus has no real times.
 WEIGHTS = {
     "distance": -0.33,
     "wait": -0.1,
@@ -28,9 +30,9 @@ WEIGHTS = {
 }
 _MAX_WAIT = 360 * MINUTE  # After that, a message is a new subject.
 _MAX_SHARED = 2
-_REGULARS_IN_A_CROWD = 3
-_MESSAGES_OF_A_REGULAR = 20
-_MESSAGES_IN_A_DAY = 200  # For a chat that has no times.
+_MIN_CROWD_REGULARS = 3
+_MIN_REGULAR_MESSAGES = 20
+_MESSAGES_PER_DAY = 200  # For a chat that has no times.
 
 
 class Conversation:
@@ -43,12 +45,12 @@ class Conversation:
         self._sorted_ids = self.ids[self._by_id]
         self.authors: Ints = rows["author"]
         _, posted = np.unique(self.authors, return_counts=True)
-        self.is_crowded = bool((posted >= _MESSAGES_OF_A_REGULAR).sum() >= _REGULARS_IN_A_CROWD)
+        self.is_crowded = bool((posted >= _MIN_REGULAR_MESSAGES).sum() >= _MIN_CROWD_REGULARS)
         self.lengths: Ints = rows["words"]
         self._times: Ints = rows["time"]
 
         self.answered: Ints = np.full(len(rows), NOWHERE, np.int32)  # The row that it answered.
-        distances = _likeliest_distances(rows, in_order, keywords, asks)
+        distances = _likeliest_distances(link_features(rows, in_order, keywords, asks), len(rows))
         turns = np.flatnonzero(distances)
         self.answered[in_order[turns]] = in_order[turns - distances[turns]]
         replies = np.flatnonzero(rows["reply_to"])
@@ -81,15 +83,13 @@ class Conversation:
 
     def days(self, rows: Ints) -> Ints:
         """Return a number for the day on which each message was written."""
-        return np.where(self._times[rows], self._times[rows] // DAY, -(rows // _MESSAGES_IN_A_DAY))
+        return np.where(self._times[rows], self._times[rows] // DAY, -(rows // _MESSAGES_PER_DAY))
 
 
-def signs(
-    rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags
-) -> Iterator[tuple[Flags, dict[str, Floats | Flags | float]]]:
+def link_features(rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags) -> Links:
     """Compare each message, in order, with the one before it, then the one before that, and so on.
 
-    Yield whether it could be an answer to that one, and the signs that it is.
+    Yield whether it could be an answer to that one, and the features that suggest so.
     """
     authors, places, times = (rows[name][in_order] for name in ("author", "place", "time"))
     keywords, asks = keywords[in_order], asks[in_order]
@@ -100,35 +100,30 @@ def signs(
     opens_turn = (authors != np.roll(authors, 1)) | (places != np.roll(places, 1))
     turn_start = np.maximum.accumulate(np.where(opens_turn, turn, 0))
     last_partner = np.where(last_own > 0, authors[turn_start[last_own] - 1], authors)
-    for distance in range(1, LOOKED_BACK + 1):
+    for distance in range(1, _MAX_DISTANCE + 1):
         earlier = np.maximum(turn - distance, 0)
         wait = times - times[earlier]
         is_possible = opens_turn & (turn >= distance) & (authors != authors[earlier])
         is_possible &= (places == places[earlier]) & (wait < _MAX_WAIT)
-        yield (
-            is_possible,
-            {
-                "distance": np.log(distance),
-                "wait": np.log1p(wait.clip(0) / SECOND, dtype=np.float32),
-                "shared keywords": np.bitwise_count(keywords & keywords[earlier]).clip(
-                    max=_MAX_SHARED
-                ),
-                "asks": asks[earlier],
-                "its author has written again": next_own[earlier] < turn,
-                "it came since this member last wrote": earlier > last_own,
-                "its author is whom this member last answered": authors[earlier] == last_partner,
-            },
-        )
+        shared = np.bitwise_count(keywords & keywords[earlier])
+        features = {
+            "distance": np.log(distance),
+            "wait": np.log1p(wait.clip(0) / SECOND, dtype=np.float32),
+            "shared keywords": shared.clip(max=_MAX_SHARED),
+            "asks": asks[earlier],
+            "its author has written again": next_own[earlier] < turn,
+            "it came since this member last wrote": earlier > last_own,
+            "its author is whom this member last answered": authors[earlier] == last_partner,
+        }
+        yield is_possible, features
 
 
-def _likeliest_distances(
-    rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags
-) -> Ints:
+def _likeliest_distances(links: Links, count: int) -> Ints:
     """Return how far back each message's likeliest prompt is, in order, or 0 if it has none."""
-    distances = np.zeros(len(rows), np.int8)
-    best_scores = np.full(len(rows), -np.inf, np.float32)
-    for distance, (is_possible, found) in enumerate(signs(rows, in_order, keywords, asks), 1):
-        scores = sum(np.float32(WEIGHTS[name]) * sign for name, sign in found.items())
+    distances = np.zeros(count, np.int8)
+    best_scores = np.full(count, -np.inf, np.float32)
+    for distance, (is_possible, features) in enumerate(links, 1):
+        scores = sum(np.float32(WEIGHTS[name]) * values for name, values in features.items())
         is_better = is_possible & (scores > best_scores)
         distances[is_better] = distance
         np.copyto(best_scores, scores, where=is_better, casting="same_kind")

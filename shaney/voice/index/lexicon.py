@@ -10,15 +10,13 @@ from shaney.text.word_table import MISSING, stems, without_accents, word_table
 from shaney.voice.arrays import Ints, best
 
 _BATCH = 5000
-_WORDS_SAMPLED = 2000  # The commonest, which tell the language.
 _MIN_SHARE_KNOWN = 0.8  # Of the words in running text. Unrelated languages share far fewer.
 _PREFIX_CHARS = 3
 _MIN_COSINE = 0.8
-_MAX_SYNONYMS = 5
 
 
 class Lexicon:
-    """The table's row for each of a chain's states. A word that it lacks may go by its stem."""
+    """The table's row for each of a chain's states. A missing word is looked up by its stem."""
 
     def __init__(self, chain: MarkovChain) -> None:
         table = word_table()
@@ -29,7 +27,7 @@ class Lexicon:
         batches = [self._words[start : start + _BATCH] for start in starts]
         self.rows = np.concatenate(list(map(table.rows, batches)))
         self._prefixes = np.concatenate(list(map(_prefixes, batches)))
-        common = best(chain.counts * (self.rows != MISSING), _WORDS_SAMPLED)
+        common = best(chain.counts * (self.rows != MISSING), limit=2000)  # These tell the language.
         common = common[self.rows[common] != MISSING]
         uses = np.bincount(table.language_of(self.rows[common]), chain.counts[common], minlength=1)
         self.language = table.languages[uses.argmax()]
@@ -41,7 +39,7 @@ class Lexicon:
             self.rows[states] = table.rows_by_stem(words, self.language)
         is_known = self.rows[is_alphabetic] != MISSING
         uses = chain.counts[is_alphabetic]
-        # Otherwise the table lacks this language, and a word that it has is a false friend.
+        # If too few words are known, the table lacks this language, and any match is a coincidence.
         self.is_covered = bool(uses @ is_known > _MIN_SHARE_KNOWN * uses.sum())
 
     @property
@@ -49,7 +47,7 @@ class Lexicon:
         return self.language if self.is_covered else None
 
     def rows_of(self, words: Sequence[str]) -> Ints:
-        """Return the table's row for each of any folded words."""
+        """Return the table's row for each folded word, whether or not the chain has it."""
         table = word_table()
         rows = table.rows(words)
         return np.where(rows == MISSING, table.rows_by_stem(words, self.language), rows)
@@ -72,7 +70,7 @@ class Lexicon:
             return []
         (vector,) = table.vectors(row)
         known = np.flatnonzero(self.rows)
-        near = known[best(table.project(self.rows[known], vector), _MAX_SYNONYMS)]
+        near = known[best(table.project(self.rows[known], vector), limit=5)]
         vectors = table.vectors(self.rows[near])
         # Quantising shortens some vectors more than others.
         cosines = vectors @ vector / (np.linalg.norm(vectors, axis=1) * np.linalg.norm(vector))

@@ -4,11 +4,11 @@ import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
 from shaney.text.words import QUESTION_MARKS
-from shaney.voice.arrays import NOWHERE, Flags, Ints, Letters, find, mix
+from shaney.voice.arrays import NOWHERE, Flags, Ints, Letters, find, hash_rows
 
-_SENTENCES_AT_ONCE = 20_000
-_SHARE_OF_A_KEYWORD = 1 / 2000  # Of all words, at most.
-_USES_OF_A_KEYWORD = 5  # In a small chat.
+_BATCH = 20_000  # Sentences.
+_MAX_KEYWORD_SHARE = 1 / 2000  # Of all words.
+_MAX_KEYWORD_USES = 5  # In a small chat, where that share would be less.
 _PAUSES = ",;:-—、，"
 _STOPS = ".!?…。！？؟"
 
@@ -47,10 +47,10 @@ class SentenceIndex:
         self.copies: Ints = np.bincount(group).astype(np.int32)[group]
 
         letters = Letters(chain.vocabulary.spellings)
-        self._pauses = letters.end_in(_PAUSES)
-        self._stops = letters.end_in(_STOPS)
-        self._capitals = letters.open_with_a_capital()
-        question = letters.hold(QUESTION_MARKS)
+        self._pauses = letters.end_with(_PAUSES)
+        self._stops = letters.end_with(_STOPS)
+        self._capitals = letters.start_with_capital()
+        question = letters.contain(QUESTION_MARKS)
         ends = boundaries[1:]
         # An emoticon or a "lol" often follows the question mark.
         self.asks: Flags = question[chain.spelled[ends - 1]] | question[chain.spelled[ends - 2]]
@@ -66,19 +66,29 @@ class SentenceIndex:
         sentences: Ints = np.add(self._opened_before.take(block), in_block, dtype=np.intp) - 1
         return sentences
 
+    def positions(self, sentence: int) -> range:
+        return range(self.starts[sentence], self.starts[sentence] + self.lengths[sentence])
+
+    def ends(self, sentences: Ints) -> Ints:
+        """Return the position of each sentence's last word."""
+        return self.starts[sentences] + self.lengths[sentences] - 1
+
+    def last_in(self, messages: Ints) -> Ints:
+        return self.first_in[messages] + self.count_in[messages] - 1
+
     def words(self, sentences: Ints, width: int) -> Ints:
         """Return a row for each sentence, with its first words' states, padded with boundaries."""
         found = self._chain.text.take(self.starts[sentences, None] + np.arange(width), mode="clip")
         return np.where(np.arange(width) < self.lengths[sentences, None], found, BOUNDARY)
 
     def by_message(self) -> tuple[Ints, Flags]:
-        """Return for each message a bit for each of its rare words, and whether it asks."""
+        """Return each message's rare words as a 64-bit Bloom filter, and whether it asks."""
         chain = self._chain
-        is_rare = chain.counts <= max(len(chain.text) * _SHARE_OF_A_KEYWORD, _USES_OF_A_KEYWORD)
-        bits = np.where(is_rare, np.uint64(1) << mix([np.arange(chain.state_count)]) % 64, 0)
+        is_rare = chain.counts <= max(len(chain.text) * _MAX_KEYWORD_SHARE, _MAX_KEYWORD_USES)
+        bits = np.where(is_rare, np.uint64(1) << hash_rows([np.arange(chain.state_count)]) % 64, 0)
         keywords = np.zeros(len(self.first_in), np.uint64)
-        for first in range(0, len(self), _SENTENCES_AT_ONCE):
-            some = slice(first, first + _SENTENCES_AT_ONCE)
+        for first in range(0, len(self), _BATCH):
+            some = slice(first, first + _BATCH)
             starts = self.starts[some]
             words = chain.text[starts[0] : starts[-1] + self.lengths[some][-1]]
             in_sentences = np.bitwise_or.reduceat(bits[words], starts - starts[0])
@@ -100,8 +110,8 @@ class SentenceIndex:
 def _fingerprints(text: Ints, boundaries: Ints) -> Ints:
     """Fingerprint each sentence, as the sum of a hash of each pair of its words."""
     sums = [np.empty(0, np.uint64)]
-    for first in range(0, len(boundaries) - 1, _SENTENCES_AT_ONCE):
-        some = boundaries[first : first + _SENTENCES_AT_ONCE + 1]
+    for first in range(0, len(boundaries) - 1, _BATCH):
+        some = boundaries[first : first + _BATCH + 1]
         words = text[some[0] : some[-1] + 1]
-        sums.append(np.add.reduceat(mix([words[:-1], words[1:]]), some[:-1] - some[0]))
+        sums.append(np.add.reduceat(hash_rows([words[:-1], words[1:]]), some[:-1] - some[0]))
     return np.concatenate(sums)

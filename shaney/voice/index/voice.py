@@ -20,10 +20,10 @@ from shaney.voice.index.lexicon import Lexicon
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_stats import WordStats
 
-MAX_EXCERPT_CHARS = 10_000  # Characters. No message on Discord has over 4,000.
+MAX_EXCERPT_CHARS = 10_000  # No message on Discord has over 4,000.
 _BATCH = 2000
-_MAX_LAUGH_LENGTH = 3  # Words.
-# Up to the last end of a line or sentence, or else of a word
+_MAX_LAUGH_WORDS = 3
+# Up to the last end of a line or sentence, or else of a word.
 _WHOLE_PART = re.compile(r"(?s).{1000,}(?:\n|[.!?] |[。！？])|.{1000,} |.*")
 
 
@@ -49,11 +49,9 @@ class Voice:
 def _written_laughs(voice: Voice) -> Ints:
     """Return the rows of the short messages that open with a laugh, in answer to something else."""
     chain, sentences, conversation = voice.chain, voice.sentences, voice.conversation
-    short = np.flatnonzero((conversation.lengths > 0) & (conversation.lengths <= _MAX_LAUGH_LENGTH))
+    short = np.flatnonzero((conversation.lengths > 0) & (conversation.lengths <= _MAX_LAUGH_WORDS))
     openers = chain.text[sentences.starts[sentences.first_in[short]]]
-    laughter = [
-        word for word in np.unique(openers).tolist() if is_laugh(chain.vocabulary.words[word])
-    ]
+    laughter = [word for word in set(openers.tolist()) if is_laugh(chain.vocabulary.words[word])]
     laughs = short[np.isin(openers, laughter)]
     causes = conversation.answered[laughs]
     has_a_cause = (causes != NOWHERE) & ~np.isin(causes, laughs)
@@ -143,9 +141,9 @@ class VoiceBuilder:
             self._new_messages = array("q")
         return self._messages
 
-    def _drop(self, doomed: NDArray[np.bool_]) -> None:
-        for key in self._rows()["key"][doomed].tolist():
+    def _drop(self, is_dropped: NDArray[np.bool_]) -> None:
+        for key in self._rows()["key"][is_dropped].tolist():
             self._sentences.remove(key)
-        self.word_count -= int(self._rows()["words"][doomed].sum())
-        self._messages = self._rows()[~doomed]
+        self.word_count -= int(self._rows()["words"][is_dropped].sum())
+        self._messages = self._rows()[~is_dropped]
         self._sentences.compact()

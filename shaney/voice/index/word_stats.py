@@ -3,20 +3,20 @@
 import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
-from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, Letters, mix, ranges, ranks
+from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, Letters, hash_rows, ranges, ranks
 from shaney.voice.index.conversation import Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_vectors import KINDS, WordVectors
 
-_MAX_WORDS_STUDIED = 600_000  # More would cost time and memory, and teach little.
-_TURNS_IN_A_STRETCH = 64
-_TURNS_ON_A_SUBJECT = 6
+_MAX_SAMPLE_WORDS = 600_000  # More would cost time and memory, and teach little.
+_STRETCH_TURNS = 64
+_BURST_TURNS = 6
 _MAX_LETTERS = 12
 _MIN_TIMES_ALONE = 2
-_SHARE_ALONE = 0.05  # Of its uses. "the" stands alone only by a slip.
-_SHARE_FIRST = 0.7
+_MIN_SHARE_ALONE = 0.05  # Of its uses. "the" stands alone only by a slip.
+_MIN_SHARE_FIRST = 0.7
 _MAX_COUNT = 2**16 - 1
-_PROBES = 4  # All but one n-gram in a thousand is found within so many steps.
+_MAX_PROBES = 4  # All but one n-gram in a thousand is found within so many steps.
 
 # Pseudo-counts, which keep a word that was seldom seen from getting an extreme value.
 _PRIOR_PAIRS = 0.5
@@ -24,7 +24,7 @@ _PRIOR_ANSWERS = 0.3
 _PRIOR_QUESTIONS = 0.25
 _PRIOR_RETURNS = 0.3
 _PRIOR_CHANCE_RETURNS = 0.6
-_CHANCE_RETURNS_A_USE = 0.04
+_CHANCE_RETURNS_PER_USE = 0.04
 
 
 class WordStats:
@@ -34,35 +34,29 @@ class WordStats:
     """
 
     def __init__(
-        self,
-        chain: MarkovChain,
-        sentences: SentenceIndex,
-        conversation: Conversation,
-        in_order: Ints,
+        self, chain: MarkovChain, sentences: SentenceIndex, chat: Conversation, in_order: Ints
     ) -> None:
         # A sentence sent two hundred times counts once, so that floods cannot take over.
-        studied = np.flatnonzero(sentences.original == np.arange(len(sentences)))
-        turn_of = ranks(in_order)  # Neighbours in a chat have close turns.
-        turns = turn_of[sentences.message[studied]]
-        thinning = 1 + int(sentences.lengths[studied].sum()) // _MAX_WORDS_STUDIED
-        in_sample = turns // _TURNS_IN_A_STRETCH % thinning == 0
-        studied, turns = studied[in_sample], turns[in_sample]
-        lengths = sentences.lengths[studied] + 1
-        text = np.insert(chain.text[ranges(sentences.starts[studied], lengths)], 0, BOUNDARY)
+        sample = np.flatnonzero(sentences.original == np.arange(len(sentences)))
+        turns = ranks(in_order)[sentences.message[sample]]  # Places in the order of the chat.
+        step = 1 + int(sentences.lengths[sample].sum()) // _MAX_SAMPLE_WORDS
+        in_sample = turns // _STRETCH_TURNS % step == 0
+        sample, turns = sample[in_sample], turns[in_sample]
+        lengths = sentences.lengths[sample] + 1
+        text = np.insert(chain.text[ranges(sentences.starts[sample], lengths)], 0, BOUNDARY)
 
         self.size = len(text)
         self.counts: Ints = np.bincount(text, minlength=chain.state_count).astype(np.int32)
-        self.rarity: Floats = np.log1p(len(studied) / (self.counts + 2), dtype=np.float32)
+        self.rarity: Floats = np.log1p(len(sample) / (self.counts + 2), dtype=np.float32)
         self.is_rare: Flags = 2 * self.rarity > self.rarity.max()  # The rest are mostly grammar.
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         letters = Letters(chain.vocabulary.words[: chain.state_count])
         self.letters: Ints = letters.byte_counts().clip(max=_MAX_LETTERS).astype(np.uint8)
-        self.has_emoji = letters.hold_emoji()
+        self.has_emoji = letters.contain_emoji()
         self.is_filler = _fillers(chain, sentences) & (self.letters > 1)
         self.vectors = WordVectors(text, self.counts, letters.last_two())
         self.word_ngrams = {length: NgramCounts(text, length) for length in (2, 3)}
-
-        self.in_answers, self.after_questions = _as_openers(chain, sentences, conversation)
+        self.in_answers, self.after_questions = _opener_shares(chain, sentences, chat)
 
         kinds = self.vectors.kind(text).astype(np.int32)
         self.kind_ngrams = {length: NgramCounts(kinds, length) for length in (3, 4)}
@@ -76,53 +70,45 @@ class WordStats:
         self.affinity: Floats = np.log(ratios, dtype=np.float32)
 
 
-def _as_openers(
-    chain: MarkovChain, sentences: SentenceIndex, conversation: Conversation
+def _opener_shares(
+    chain: MarkovChain, sentences: SentenceIndex, chat: Conversation
 ) -> tuple[Floats, Floats]:
-    """Measure how each word is used to open a sentence.
-
-    Return the share of its sentences that are answers, and the share of those that follow a
-    question.
-    """
-    answers = np.flatnonzero((conversation.answered != NOWHERE) & (sentences.count_in > 0))
-    answered = conversation.answered[answers]
-    asked = sentences.asks[sentences.first_in[answered] + sentences.count_in[answered] - 1]
+    """Return how often each word opens an answer, and how often that answer is to a question."""
+    answers = np.flatnonzero((chat.answered != NOWHERE) & (sentences.count_in > 0))
+    asked = sentences.asks[sentences.last_in(chat.answered[answers])]
     openers = chain.text[sentences.starts[sentences.first_in[answers]]]
     anywhere, in_answers, after_questions = (
         np.bincount(words, minlength=chain.state_count).astype(np.float32)
         for words in (chain.text[sentences.starts], openers, openers[asked])
     )
-    return (
-        (in_answers + _PRIOR_ANSWERS) / (anywhere + 1),
-        (after_questions + _PRIOR_QUESTIONS) / (in_answers + 1),
-    )
+    answer_shares = (in_answers + _PRIOR_ANSWERS) / (anywhere + 1)
+    return answer_shares, (after_questions + _PRIOR_QUESTIONS) / (in_answers + 1)
 
 
 def _fillers(chain: MarkovChain, sentences: SentenceIndex) -> Flags:
     """Tell which words often stand alone or before a comma, as "lol" and "well" do."""
     openers = chain.text[sentences.starts]
-    is_alone = np.where(
-        sentences.lengths == 1, ~sentences.asks, sentences.pauses_at(sentences.starts)
-    )
+    has_comma = sentences.pauses_at(sentences.starts)
+    is_alone = np.where(sentences.lengths == 1, ~sentences.asks, has_comma)
     alone = np.bincount(openers[is_alone], minlength=chain.state_count)
     opening = np.bincount(openers, minlength=chain.state_count)
-    is_often_alone = (alone >= _MIN_TIMES_ALONE) & (alone >= _SHARE_ALONE * chain.counts)
+    is_often_alone = (alone >= _MIN_TIMES_ALONE) & (alone >= _MIN_SHARE_ALONE * chain.counts)
     # A small chat may have "oh" alone only once, but hardly ever has it within a sentence.
-    is_mostly_first = (opening > _MIN_TIMES_ALONE) & (opening >= _SHARE_FIRST * chain.counts)
-    return is_often_alone | (is_mostly_first & (alone >= _SHARE_ALONE / 2 * chain.counts))
+    is_mostly_first = (opening > _MIN_TIMES_ALONE) & (opening >= _MIN_SHARE_FIRST * chain.counts)
+    return is_often_alone | (is_mostly_first & (alone >= _MIN_SHARE_ALONE / 2 * chain.counts))
 
 
 def _vividness(text: Ints, turns: Ints, counts: Ints) -> Floats:
-    """Measure how much more often than by chance each word comes again within a few messages.
+    """Measure burstiness: how much more often than by chance a word recurs soon afterwards.
 
     People stay on a subject, so this is high for "pizza" and "Batman", and low for "however".
     """
     uses = np.sort(text.astype(np.int64) << 32 | turns)  # By word, and then by turn.
     gaps = np.diff(uses)
-    is_soon = (gaps > 0) & (gaps <= _TURNS_ON_A_SUBJECT)
+    is_soon = (gaps > 0) & (gaps <= _BURST_TURNS)
     returns = np.bincount(uses[1:][is_soon] >> 32, minlength=len(counts))
-    by_chance = counts * -np.expm1(-_TURNS_ON_A_SUBJECT * counts / (counts[BOUNDARY] + 1))
-    expected = by_chance + _CHANCE_RETURNS_A_USE * counts + _PRIOR_CHANCE_RETURNS
+    by_chance = counts * -np.expm1(-_BURST_TURNS * counts / (counts[BOUNDARY] + 1))
+    expected = by_chance + _CHANCE_RETURNS_PER_USE * counts + _PRIOR_CHANCE_RETURNS
     vividness: Floats = np.log((returns + _PRIOR_RETURNS) / expected, dtype=np.float32)
     return vividness
 
@@ -132,7 +118,7 @@ class NgramCounts:
 
     def __init__(self, text: Ints, length: int) -> None:
         runs = [text[offset : len(text) - length + 1 + offset] for offset in range(length)]
-        hashes, counts = np.unique(mix(runs).astype(np.uint32), return_counts=True)
+        hashes, counts = np.unique(hash_rows(runs).astype(np.uint32), return_counts=True)
         self._hashes = np.append(hashes, np.uint32(2**32 - 1))
         self._counts = np.append(counts, 0).clip(max=_MAX_COUNT).astype(np.uint16)
         # A hash's top bits say where to start looking, which beats a binary search tenfold.
@@ -141,12 +127,11 @@ class NgramCounts:
         self._starts = (sizes.cumsum() - sizes).astype(np.int32)
 
     def of(self, *runs: tuple[Ints, ...]) -> Floats:
-        """Look up counts. Each run has an array for each of its places, and gets a row back."""
-        wanted = mix(np.array(runs).swapaxes(0, 1)).astype(np.uint32)
+        """Return a row of counts for each run, which is given as an array for each position."""
+        wanted = hash_rows(np.array(runs).swapaxes(0, 1)).astype(np.uint32)
         found = self._starts.take(wanted >> self._shift).astype(np.intp)
-        for _ in range(_PROBES):
+        for _ in range(_MAX_PROBES):
             found += self._hashes[found] < wanted
-        counts: Floats = np.multiply(
-            self._counts[found], self._hashes[found] == wanted, dtype=np.float32
-        )
+        is_match = self._hashes[found] == wanted
+        counts: Floats = np.multiply(self._counts[found], is_match, dtype=np.float32)
         return counts

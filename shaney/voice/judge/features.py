@@ -6,6 +6,7 @@ Every column has a name, which the weights repeat. After any change here, fit th
 `python -m benchmarks.judge`.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,33 +18,16 @@ from shaney.voice.index.word_vectors import HABITS
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import STRETCHES, Seam, Splices
 
-# One name goes with a value for each row, or with one number for them all.
-# A tuple of names goes with an array that has such values for each name.
+# A name maps to one column, or to a constant. A tuple of names maps to a column for each.
 Features = dict[str | tuple[str, ...], Any]
 
 NO_OPENING = np.empty(0, np.intp)
 _SMOOTHING = 0.5  # Added to both sides of a ratio of counts.
 _MIN_SHARE = 0.01  # Keeps the logarithm of a share finite.
 _WORDS_COMPARED = 4
-_SIDES = ("heads", "tails")
-
-
-def _each(feature: str, subjects: tuple[object, ...]) -> tuple[str, ...]:
-    return tuple(f"{feature}: {subject}" for subject in subjects)
-
-
 _STEPS = tuple(range(1, _WORDS_COMPARED + 1))
-_HEADS_ALIKE = _each("heads alike, words from the seam", _STEPS)
-_TAILS_ALIKE = _each("tails alike, words from the seam", _STEPS)
-_APART = _each("apart", _SIDES)
-_LENGTHS = _each("length", STRETCHES)
-_LENGTHS_DIFFER = _each("lengths differ", _SIDES)
-_NEAREST_RARITIES = _each("rarity of the nearest word", STRETCHES)
-_NEAREST_HABITS = tuple(name for each in STRETCHES for name in _each(f"habit near {each}", HABITS))
-# Here a to e are the five words across the seam, of which c is the shared one.
-_KIND_NGRAMS = _each("kinds seen", ("bc", "cd", "abc", "bcd", "cde", "abcd", "bcde"))
-_WORD_PAIRS = _each("words seen", ("bc", "cd"))
-_WORD_TRIPLES = _each("words seen", ("cd opening", "de opening", "bc closing"))
+_SIDES = ("heads", "tails")
+_NEAREST_HABITS = tuple(f"habit near {each}: {habit}" for each in STRETCHES for habit in HABITS)
 
 
 class Inputs(NamedTuple):
@@ -98,6 +82,11 @@ def measure(splices: Splices, prompt: Prompt, opening: Ints = NO_OPENING) -> Inp
     )
 
 
+@cache
+def _each(feature: str, subjects: tuple[object, ...]) -> tuple[str, ...]:
+    return tuple(f"{feature}: {subject}" for subject in subjects)
+
+
 def _words(splices: Splices, states: Ints, rows: Ints, prompt: Prompt) -> Features:
     """Measure how each word is used in the chat, and how it bears on the prompt."""
     stats = splices.voice.word_stats
@@ -139,17 +128,17 @@ def _tokens(splices: Splices, positions: Ints, lengths: Ints) -> Features:
 
 
 def _similarity(splices: Splices, seam: Seam) -> Features:
-    """Measure how like the words that a splice keeps are to those that it drops."""
+    """Measure the similarity between the words that a splice keeps and those that it drops."""
     text, vectors = splices.voice.chain.text, splices.voice.word_stats.vectors
     kept, dropped = seam.words[::2], seam.words[1::2]
     alike = vectors.similarity(kept[..., :_WORDS_COMPARED], dropped[..., :_WORDS_COMPARED])
     apart = np.log1p(vectors.distance(kept, dropped))
     ends_alike = vectors.similarity(text[seam.farthest[::2]], text[seam.farthest[1::2]])
     return {
-        _HEADS_ALIKE: alike[0].T,
-        _TAILS_ALIKE: alike[1].T,
+        _each("heads alike, words from the seam", _STEPS): alike[0].T,
+        _each("tails alike, words from the seam", _STEPS): alike[1].T,
         "more alike": np.maximum(*alike.mean(axis=2)),
-        _APART: apart,
+        _each("apart", _SIDES): apart,
         "less apart": np.minimum(*apart),
         ("first words alike", "last words alike"): ends_alike,
     }
@@ -167,10 +156,10 @@ def _shape(splices: Splices, seam: Seam) -> Features:
     return {
         "length": np.log(splices.length),
         "overlap": np.log(splices.overlap),
-        _LENGTHS: np.log1p(seam.lengths),
+        _each("length", STRETCHES): np.log1p(seam.lengths),
         ("empty: kept head", "empty: dropped head"): is_empty[:2],
         "empty: dropped tail": is_empty[3],
-        _LENGTHS_DIFFER: np.log1p(abs(seam.lengths[::2] - seam.lengths[1::2])),
+        _each("lengths differ", _SIDES): np.log1p(abs(seam.lengths[::2] - seam.lengths[1::2])),
         "head asks": head_asks,
         "tail asks": tail_asks,
         "only one asks": head_asks != tail_asks,
@@ -194,30 +183,31 @@ def _grammar(splices: Splices, seam: Seam) -> Features:
     triples = stats.word_ngrams[3].of(
         (edge, shared, after), (edge, after, later), (before, shared, edge)
     )
+    # The five words across the seam are a to e, and c is the shared one.
     a, b, c, d, e = stats.vectors.kind(seam.across)
     bc, cd = stats.kind_pairs[b, c], stats.kind_pairs[c, d]
     abc, bcd, cde = stats.kind_ngrams[3].of((a, b, c), (b, c, d), (c, d, e))
     abcd, bcde = stats.kind_ngrams[4].of((a, b, c, d), (b, c, d, e))
     nearest = seam.words[..., 0]
     return {
-        _WORD_PAIRS: np.log1p(pairs),
-        _WORD_TRIPLES: np.log1p(triples),
-        _KIND_NGRAMS: np.log1p([bc, cd, abc, bcd, cde, abcd, bcde]),
+        _each("words seen", ("bc", "cd")): np.log1p(pairs),
+        _each("words seen", ("cd opening", "de opening", "bc closing")): np.log1p(triples),
+        _each("kinds seen", ("bc", "cd", "abc", "bcd", "cde")): np.log1p([bc, cd, abc, bcd, cde]),
+        _each("kinds seen", ("abcd", "bcde")): np.log1p([abcd, bcde]),
         "kinds lead across": _log_ratio(bcd, bc * cd / (stats.kind_counts[c] + 1)),
         "kinds lead on": _log_ratio(abcd, abc * bcd / (bc + 1)),
         "kinds lead back": _log_ratio(bcde, bcd * cde / (cd + 1)),
-        _NEAREST_RARITIES: stats.rarity[nearest],
+        _each("rarity of the nearest word", STRETCHES): stats.rarity[nearest],
         _NEAREST_HABITS: np.concatenate(stats.vectors.habits(nearest).swapaxes(1, 2)),
     }
 
 
 def _log_ratio(seen: Floats, expected: Floats) -> Floats:
-    ratios: Floats = np.log((seen + _SMOOTHING) / (expected + _SMOOTHING))
-    return ratios
+    return np.log((seen + _SMOOTHING) / (expected + _SMOOTHING))
 
 
 def _answering(splices: Splices, prompt: Prompt) -> Features:
-    """Measure how like a splice is to what members said after messages like the prompt."""
+    """Measure how much a splice resembles what members said after messages like the prompt."""
     stats, answers = splices.voice.word_stats, prompt.answers
     opener = splices.words[:, 0]
     return {

@@ -38,20 +38,19 @@ class Network:
         self._path = path
 
     def chances(self, inputs: Inputs) -> Floats:
-        """Return a row for each splice, with its chance of each mark."""
-        self._check(inputs.names)
+        self._check_names(inputs.names)
         weights, knows = self._weights, knowledge_of(inputs.language)
         prompt = self._summary(self._embed(inputs.prompt_rows, knows))
         words = self._embed(inputs.rows, knows) + self._linear("words", inputs.words)
         words += self._linear("prompt_to_words", prompt)
         tokens = words.take(inputs.token_words, axis=0) + self._linear("tokens", inputs.tokens)
-        read = self._read(tokens, inputs.lengths)
-        pair = np.hstack([read, read * self._linear("prompt_gate", prompt), inputs.splices])
+        pooled = self._lstm(tokens, inputs.lengths)
+        pair = np.hstack([pooled, pooled * self._linear("prompt_gate", prompt), inputs.splices])
         hidden = self._linear("hidden", pair) + self._linear("prompt_to_hidden", prompt)
         hidden = np.maximum(hidden + weights["knowledge_to_hidden"][knows], 0)
         return sigmoid(self._linear("output", hidden))
 
-    def _check(self, names: list[str]) -> None:
+    def _check_names(self, names: list[str]) -> None:
         for column, (fitted, given) in enumerate(zip_longest(self._names, names)):
             if fitted != given:
                 raise ValueError(
@@ -75,13 +74,13 @@ class Network:
         return embedded
 
     def _summary(self, words: Floats) -> Floats:
-        """Sum a prompt up. Its first two words tell what kind of question it is."""
+        """Pool a prompt into one vector. Its first two words tell what kind of question it is."""
         padded = np.vstack([words, np.zeros((2, words.shape[1]), np.float32)])
         mean = padded.sum(axis=0) / max(len(words), 1)
         parts = np.concatenate([padded[0], padded[1], padded.max(axis=0), mean])
         return np.maximum(self._linear("prompt", parts), 0)
 
-    def _read(self, tokens: Floats, lengths: Ints) -> Floats:
+    def _lstm(self, tokens: Floats, lengths: Ints) -> Floats:
         """Run an LSTM each way along each sentence, and return each unit's highest output."""
         gates, biases = self._weights["lstm"], self._weights["lstm_bias"]
         size = gates.shape[1] // 4
@@ -93,14 +92,14 @@ class Network:
         for step in range(lengths.max(initial=0)):
             count = np.count_nonzero(lengths > step)
             at = np.array([firsts[:count] + step, lasts[:count] - step])
-            heard = np.hstack([tokens.take(at, axis=0).swapaxes(1, 2), state[..., :count]])
-            sums = gates @ heard + biases
-            entering, keeping, leaving = np.split(sigmoid(sums[:, size:]), 3, axis=1)
-            cell = keeping * cell[..., :count] + entering * np.tanh(sums[:, :size])
-            state = leaving * np.tanh(cell)
+            inputs = np.hstack([tokens.take(at, axis=0).swapaxes(1, 2), state[..., :count]])
+            sums = gates @ inputs + biases
+            input_gate, forget_gate, output_gate = np.split(sigmoid(sums[:, size:]), 3, axis=1)
+            cell = forget_gate * cell[..., :count] + input_gate * np.tanh(sums[:, :size])
+            state = output_gate * np.tanh(cell)
             np.maximum(highest[..., :count], state, out=highest[..., :count])
-        read: Floats = highest.reshape(2 * size, len(lengths)).T[ranks(order)]
-        return read
+        pooled: Floats = highest.reshape(2 * size, len(lengths)).T[ranks(order)]
+        return pooled
 
 
 def knowledge_of(language: str | None) -> int:

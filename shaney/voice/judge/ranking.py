@@ -19,32 +19,30 @@ from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import Splices
 
-_MAX_RANKED = 120
-_VARIED = 8
 _PHRASE_SHARE = 0.8  # Of a shortlist. The rest is there in case none with the phrase will do.
-_WORDS_IN_A_JOKE = 5
-_SET_UP_SHARE = 0.5  # A joke's head counts for less than its tail, which has the punchline.
-_WORDS_FOR_A_GREETING = 4
-_WORDS_WANTED = 11  # The judge leans to short sentences, which have less room to derail.
+_MIN_JOKE_WORDS = 5
+_SETUP_WEIGHT = 0.5  # A joke's head counts for less than its tail, which has the punchline.
+_GREETING_WORDS = 4
+_TARGET_WORDS = 11  # The judge leans to short sentences, which have less room to derail.
 # The less the judge knows of a language, the less a joke is worth the risk of derailing.
-# These scale a taste, mark by mark. None stands for a language that the word table lacks.
+# These scale the weights of the marks. None stands for a language that the word table lacks.
 _CAUTION = {"en": (1, 1, 1, 1), "de": (1.2, 1.1, 1, 1.2), None: (4, 4, 1, 8)}
-_CAUTION_ABROAD = (2.2, 1.5, 1, 2.2)
+_DEFAULT_CAUTION = (2.2, 1.5, 1, 2.2)
 
-# These are on the scale of the judge's chances, as a taste weighs them.
-_FIRST_PLACE = 100
+# These are on the scale of the judge's weighted chances.
+_PHRASE_BONUS = 100
 _TOPIC_BONUS = 1
 _FILLER_PENALTY = 0.6  # "yeah" makes anything sound like an answer.
-_RARITY_BONUS = 0.15  # For the rarest word. The judge cannot know a room's own.
+_RARITY_BONUS = 0.15  # For the rarest word, since the judge does not know a room's slang.
 _LAUGH_BONUS = 1.8
 _LENGTH_PENALTY = 0.2  # For each word too few or too many.
-_RESTING_PENALTY = 2
+_REUSE_PENALTY = 2
 _DOUBT_PENALTY = 5
 _NOISE = 0.1  # So that the same prompt does not always get the same sentence.
 _ROUGH_NOISE = 0.3
 
 
-class Taste(NamedTuple):
+class MarkWeights(NamedTuple):
     """How much each mark counts, in the order of the judge's outputs."""
 
     whole: float
@@ -54,13 +52,13 @@ class Taste(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """What a search is after, and how many splices it tries and judges in each round."""
+    """A search's weights, and how many splices it tries and judges in each round."""
 
-    taste: Taste
+    weights: MarkWeights
     tries: int
     judged: int
     rounds: int = 1
-    is_saying: bool = False  # It must neither ask, nor open as an answer does.
+    is_motto: bool = False  # It must neither ask, nor open as an answer does.
 
 
 class Ranking:
@@ -70,31 +68,29 @@ class Ranking:
         self._pool, self._prompt, self._goal, self._phrase = pool, prompt, goal, phrase
         self.splices = self._shortlist(gather(pool, prompt, phrase, goal.tries))
         self.chances = judge(self.splices, prompt)
-        self.scores = score(pool, prompt, self.splices, self.chances, goal.taste)
+        self.scores = score(pool, prompt, self.splices, self.chances, goal.weights)
         for _ in range(goal.rounds - 1):
-            leaders = self.splices[best(self.scores + self._phrase_first(self.splices), _VARIED)]
+            leaders = self.splices[best(self.scores + self._phrase_first(self.splices), limit=8)]
             variants = self._shortlist(vary(pool, leaders, goal.tries // 3).without(self.splices))
             chances = judge(variants, prompt)
             self.splices += variants
             self.chances = np.vstack([self.chances, chances])
-            self.scores = np.append(self.scores, score(pool, prompt, variants, chances, goal.taste))
+            scores = score(pool, prompt, variants, chances, goal.weights)
+            self.scores = np.append(self.scores, scores)
 
     def ranked(self, phrase: Phrase = (), min_whole: float = 0) -> Iterator[list[int]]:
-        """Yield the positions of each sentence's words, best sentence first.
-
-        It must have the phrase, and that chance of being whole.
-        """
+        """Yield, best first, the walks with the phrase and at least that chance of being whole."""
         allowed = self.chances[:, WHOLE] >= min_whole
         if phrase:
             allowed &= self.splices.contain(phrase)
-        in_order = np.flatnonzero(allowed)[best(self.scores[allowed], _MAX_RANKED)]
+        in_order = np.flatnonzero(allowed)[best(self.scores[allowed], limit=120)]
         return map(self.splices.positions, in_order)
 
     def _shortlist(self, splices: Splices) -> Splices:
         pool, prompt, voice = self._pool, self._prompt, self._pool.voice
-        if prompt.passed_over:
-            splices = splices[np.isin(splices.words, prompt.passed_over).sum(axis=1) == 0]
-        if self._goal.is_saying:
+        if prompt.rejected:
+            splices = splices[np.isin(splices.words, prompt.rejected).sum(axis=1) == 0]
+        if self._goal.is_motto:
             asks = voice.sentences.asks[splices.head] | voice.sentences.asks[splices.tail]
             splices = splices[~asks & ~voice.word_stats.is_filler[splices.words[:, 0]]]
         scores = rough_scores(splices, prompt) + _bonus(pool, prompt, splices)
@@ -102,16 +98,18 @@ class Ranking:
         scores += _ROUGH_NOISE * pool.rng.random(len(splices))
         if self._phrase:
             places = int(_PHRASE_SHARE * self._goal.judged)
-            scores[best(scores + self._phrase_first(splices), places)] += _FIRST_PLACE
+            scores[best(scores + self._phrase_first(splices), places)] += _PHRASE_BONUS
         return splices[best(scores, self._goal.judged)]
 
     def _phrase_first(self, splices: Splices) -> Ints | int:
-        return _FIRST_PLACE * splices.contain(self._phrase) if self._phrase else 0
+        return _PHRASE_BONUS * splices.contain(self._phrase) if self._phrase else 0
 
 
-def score(pool: Pool, prompt: Prompt, splices: Splices, chances: Floats, taste: Taste) -> Floats:
-    caution = _CAUTION.get(pool.voice.lexicon.language_if_covered, _CAUTION_ABROAD)
-    scores: Floats = chances @ np.multiply(taste, caution) + _bonus(pool, prompt, splices)
+def score(
+    pool: Pool, prompt: Prompt, splices: Splices, chances: Floats, weights: MarkWeights
+) -> Floats:
+    caution = _CAUTION.get(pool.voice.lexicon.language_if_covered, _DEFAULT_CAUTION)
+    scores: Floats = chances @ np.multiply(weights, caution) + _bonus(pool, prompt, splices)
     scores += _TOPIC_BONUS * prompt.coverage(splices.words)
     return scores + _NOISE * pool.rng.gumbel(size=len(splices))
 
@@ -120,19 +118,19 @@ def _bonus(pool: Pool, prompt: Prompt, splices: Splices) -> Floats:
     """Score what the judge is not asked: laughs, style, and what has been said lately."""
     stats, words = pool.voice.word_stats, splices.words.T
     halves = np.array([splices.head, splices.tail])
-    # Two words of a joke are no joke.
+    # A half gets credit for its laughs only if enough of it is kept.
     kept = np.array([splices.leaves - splices.start, splices.end - splices.enters]) + 1
-    shares = np.minimum(kept / _WORDS_IN_A_JOKE, 1) ** 2
-    shares[0] *= _SET_UP_SHARE
+    shares = np.minimum(kept / _MIN_JOKE_WORDS, 1) ** 2
+    shares[0] *= _SETUP_WEIGHT
     bonus: Floats = _LAUGH_BONUS * (shares * pool.laughter(halves)).max(axis=0)
 
     bonus += _RARITY_BONUS * stats.rarity.take(words).max(axis=0)
-    is_greeting = prompt.length == 1 and not prompt.is_pointed
-    wanted = _WORDS_FOR_A_GREETING if is_greeting else _WORDS_WANTED
+    is_greeting = prompt.length == 1 and not prompt.is_focused
+    wanted = _GREETING_WORDS if is_greeting else _TARGET_WORDS
     bonus -= _LENGTH_PENALTY * abs(splices.length - wanted)
     bonus -= _FILLER_PENALTY * stats.is_filler[words[0]]
 
-    bonus -= _RESTING_PENALTY * pool.is_resting(halves).sum(axis=0)
-    if worn := [word for word in pool.worn_words if stats.is_rare[word]]:
-        bonus -= _RESTING_PENALTY * np.isin(words, worn).any(axis=0)
+    bonus -= _REUSE_PENALTY * pool.was_used(halves).sum(axis=0)
+    if overused := [word for word in pool.overused_words if stats.is_rare[word]]:
+        bonus -= _REUSE_PENALTY * np.isin(words, overused).any(axis=0)
     return bonus

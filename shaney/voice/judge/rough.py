@@ -18,7 +18,7 @@ WEIGHTS = Path(__file__).with_name("rough.npz")
 
 
 def rough_scores(splices: Splices, prompt: Prompt) -> Floats:
-    """Score splices on the scale of the judge's chances, as a reply's taste weighs them."""
+    """Score splices on the scale of the judge's chances, as a reply weights them."""
     weights, rows = _weights(), table_rows(splices)
     punchlines, openers, any_words = weights["words"]
     is_word = splices.words.T != BOUNDARY
@@ -28,8 +28,7 @@ def rough_scores(splices: Splices, prompt: Prompt) -> Floats:
         (any_words.take(rows) * is_word).sum(axis=0) / splices.length,
     ]
     hidden = np.vstack([of_words, measure(splices, prompt)], dtype=np.float32).T @ weights["hidden"]
-    scores: Floats = np.maximum(hidden + weights["hidden_bias"], 0) @ weights["output"]
-    return scores
+    return np.maximum(hidden + weights["hidden_bias"], 0) @ weights["output"]
 
 
 def table_rows(splices: Splices) -> Ints:

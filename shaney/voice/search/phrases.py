@@ -1,4 +1,4 @@
-"""Phrases: words that keep together, as "soup jail" does, and among them the running jokes."""
+"""Phrases: collocations such as "soup jail", and among them the running jokes."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,21 +12,21 @@ Phrase = tuple[int, ...]  # The states of one word or more.
 
 MAX_PHRASE_WORDS = 3  # A longer one leaves no room for a seam in a sentence of usual length.
 _MIN_USES = 3
-_MIN_TIMES_CHANCE = 50  # Pointwise mutual information, before the logarithm.
+_MIN_LIFT = 50  # Pointwise mutual information, before the logarithm.
 _MIN_DICE = 0.08
-_MEMBERS_IN_ON_A_JOKE = 2
-_DAYS_OF_A_JOKE = 3
+_MIN_JOKE_MEMBERS = 2
+_MIN_JOKE_DAYS = 3
 _MAX_USES_CHECKED = 200
 
 
 def phrase_around(chain: MarkovChain, states: Sequence[int], word: int) -> Phrase:
-    """Return a word with those of its neighbours in some text that it usually keeps to."""
+    """Extend a word of some text with the neighbours that it usually occurs with."""
     start = states.index(word)
     end = start + 1
     while end - start < MAX_PHRASE_WORDS:
-        if end < len(states) and _keep_together(chain, states[end - 1], states[end]):
+        if end < len(states) and _is_collocation(chain, states[end - 1], states[end]):
             end += 1
-        elif start > 0 and _keep_together(chain, states[start - 1], states[start]):
+        elif start > 0 and _is_collocation(chain, states[start - 1], states[start]):
             start -= 1
         else:
             break
@@ -34,26 +34,22 @@ def phrase_around(chain: MarkovChain, states: Sequence[int], word: int) -> Phras
 
 
 def draw_running_joke(pool: Pool) -> Phrase:
-    """Return the running joke in a random sentence, which mostly has none.
-
-    So each one comes up about as often as members use it.
-    """
+    """Return a random sentence's running joke, if any, so each comes up as often as it is used."""
     chain, sentences, stats = pool.voice.chain, pool.voice.sentences, pool.voice.word_stats
     for sentence in pool.random_sentences(1):
-        start = sentences.starts[sentence]
-        states = chain.text[start : start + sentences.lengths[sentence]].tolist()
-        # "would be" keeps together too, but is only grammar.
+        states = chain.text[sentences.positions(sentence)].tolist()
+        # "would be" is a collocation too, but is only grammar.
         pairs = [
             (first, second)
             for first, second in pairwise(states)
-            if stats.is_rare[[first, second]].all() and _keep_together(chain, first, second)
+            if stats.is_rare[[first, second]].all() and _is_collocation(chain, first, second)
         ]
         if pairs and _is_running_joke(pool, pair := pairs[pool.rng.integers(len(pairs))]):
             return pair
     return ()
 
 
-def _keep_together(chain: MarkovChain, first: int, second: int) -> bool:
+def _is_collocation(chain: MarkovChain, first: int, second: int) -> bool:
     """Tell whether two words meet far more often than by chance, and in many of their uses."""
     if UNKNOWN in (first, second) or first == second:
         return False
@@ -61,7 +57,7 @@ def _keep_together(chain: MarkovChain, first: int, second: int) -> bool:
     apart = int(chain.counts[first]), int(chain.counts[second])
     return (
         together >= _MIN_USES
-        and together * len(chain.text) >= _MIN_TIMES_CHANCE * apart[0] * apart[1]
+        and together * len(chain.text) >= _MIN_LIFT * apart[0] * apart[1]
         and 2 * together >= _MIN_DICE * sum(apart)
     )
 
@@ -73,6 +69,6 @@ def _is_running_joke(pool: Pool, phrase: Phrase) -> bool:
     uses = uses[:: 1 + len(uses) // _MAX_USES_CHECKED]
     messages = sentences.message[uses[pool.survives(uses)]]
     return (
-        len(set(conversation.authors[messages].tolist())) >= _MEMBERS_IN_ON_A_JOKE
-        and len(set(conversation.days(messages).tolist())) >= _DAYS_OF_A_JOKE
+        len(set(conversation.authors[messages].tolist())) >= _MIN_JOKE_MEMBERS
+        and len(set(conversation.days(messages).tolist())) >= _MIN_JOKE_DAYS
     )

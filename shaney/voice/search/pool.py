@@ -1,8 +1,7 @@
 """The sentences that one utterance may draw on."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from random import Random
-from typing import Self
 
 import numpy as np
 
@@ -11,30 +10,27 @@ from shaney.voice.arrays import Flags, Floats, Ints, best, ranges
 from shaney.voice.index.voice import Voice
 from shaney.voice.rules import MIN_WORDS, Rules
 
-_MAX_WITNESSES_HEARD = 2000
-_MAX_PLACES_CHECKED = 20  # A word with so many is taken to survive in one of them.
+_MAX_USES_CHECKED = 2000
+_MAX_PLACES_CHECKED = 20  # A word with this many uses is assumed to survive in one of them.
 _MAX_LAUGHS = 100
-_WORTH_OF_MORE_LAUGHS = 0.3  # Of all the others together, beside the first.
-# To find varied sentences, it draws far more than it needs, since a flood may fill most draws.
-_DRAWS_FOR_EACH = 20
-_SPARE_DRAWS = 40
+_EXTRA_LAUGHS_WEIGHT = 0.3  # All further laughs together add this much to the first.
 
 
 class Pool:
-    """The part of a voice that one utterance may use, and the random generator that draws from it.
+    """The messages that the rules let one utterance use, and a generator that draws from them."""
 
-    That is every message that the rules leave. Some are favoured, and some are resting.
-    """
-
-    def __init__(self, voice: Voice, rng: np.random.Generator, rules: Rules) -> None:
+    def __init__(self, voice: Voice, rng: Random, rules: Rules) -> None:
         self.voice = voice
-        self.rng = rng
-        erased, only = rules.erased, rules.only
+        self.rng = np.random.default_rng(rng.getrandbits(64))
+        self.rules = rules
+        chain, sentences, erased, only = voice.chain, voice.sentences, rules.erased, rules.only
         self._is_erased = voice.conversation.among(erased)
-        self._laughs = self._count_laughs(rules.laughs)
-        self._is_resting = self._find_resting(rules.posts.resting_ids)
-        chain, sentences = voice.chain, voice.sentences
-        self.worn_words = set(chain.states(list(rules.posts.worn_words()))) - {UNKNOWN}
+        self._laughs = self._count_laughs()
+        posted, _ = voice.conversation.rows_of(rules.posts.source_ids)
+        used = ranges(sentences.first_in[posted], sentences.count_in[posted])
+        self._was_used = np.zeros(len(sentences), bool)
+        self._was_used[sentences.original[used]] = True
+        self.overused_words = set(chain.states(rules.posts.overused_words())) - {UNKNOWN}
         self._mixes_authors = only is None and (rules.is_crowded or voice.conversation.is_crowded)
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted
@@ -48,11 +44,6 @@ class Pool:
             self._sorted = positions[chain.text[positions].argsort(kind="stable")]
             self.counts = np.bincount(chain.text[positions], minlength=chain.state_count)
             self._first_of = np.append(0, self.counts.cumsum())
-
-    @classmethod
-    def seeded(cls, voice: Voice, rng: Random, rules: Rules) -> Self:
-        """Make a pool whose own generator is seeded from another."""
-        return cls(voice, np.random.default_rng(rng.getrandbits(64)), rules)
 
     def survives(self, sentences: Ints) -> Flags:
         """Tell for each sentence whether its message has not been erased."""
@@ -77,19 +68,19 @@ class Pool:
     def laughter(self, sentences: Ints) -> Floats:
         """Return 0 for a sentence that drew no laugh, 1 for one, and a little more for many."""
         laughs = self._laughs[self.voice.sentences.message[sentences]]
-        return np.where(laughs, 1 + _WORTH_OF_MORE_LAUGHS * (1 - 1 / laughs.clip(1)), 0)
+        return np.where(laughs, 1 + _EXTRA_LAUGHS_WEIGHT * (1 - 1 / laughs.clip(1)), 0)
 
-    def is_resting(self, sentences: Ints) -> Flags:
+    def was_used(self, sentences: Ints) -> Flags:
         """Tell for each sentence whether a recent post has used it, or a copy of it."""
-        return self._is_resting[self.voice.sentences.original[sentences]]
+        return self._was_used[self.voice.sentences.original[sentences]]
 
     def funny_sentences(self, limit: int) -> Ints:
-        """Draw the last sentences of messages that drew a laugh, and that are not resting."""
+        """Draw the last sentences of messages that drew a laugh, and that no recent post used."""
         sentences = self.voice.sentences
         messages = np.flatnonzero(self._laughs)
         messages = messages[sentences.count_in[messages] > 0]
-        found = sentences.first_in[messages] + sentences.count_in[messages] - 1
-        found = found[self.holds(found) & ~self.is_resting(found)]
+        found = sentences.last_in(messages)
+        found = found[self.holds(found) & ~self.was_used(found)]
         return self.rng.permutation(found[sentences.lengths[found] >= MIN_WORDS])[:limit]
 
     def random_sentences(self, limit: int) -> Ints:
@@ -102,7 +93,7 @@ class Pool:
     def varied_sentences(self, limit: int) -> Ints:
         """Draw sentences so that each is about as likely, however often it was sent."""
         sentences = self.voice.sentences
-        drawn = self.random_sentences(_DRAWS_FOR_EACH * limit + _SPARE_DRAWS)
+        drawn = self.random_sentences(20 * limit + 40)  # Oversampled: a flood may fill most draws.
         drawn = drawn[sentences.lengths[drawn] > 1]
         return drawn[best(-self.rng.random(len(drawn)) * sentences.copies[drawn], limit)]
 
@@ -112,9 +103,8 @@ class Pool:
             return False
         first, end = self._first_of[word : word + 2]
         places = self._sorted[first:end][:_MAX_PLACES_CHECKED]
-        return len(places) == _MAX_PLACES_CHECKED or bool(
-            self.survives(self.voice.sentences.at(places)).any()
-        )
+        is_common = len(places) == _MAX_PLACES_CHECKED
+        return is_common or bool(self.survives(self.voice.sentences.at(places)).any())
 
     def places_of(self, run: Sequence[int], limit: int) -> Ints:
         """Return up to `limit` of the positions at which a run of words ends."""
@@ -135,7 +125,7 @@ class Pool:
         """Pair each position with up to `each` that have the same word, erased or not."""
         counts = self.counts[self.voice.chain.text[positions]]
         draws = np.minimum(counts, each)
-        # Evenly spaced, so that they go on in many ways, and a rare word has all its places.
+        # Evenly spaced picks have varied continuations, and cover every use of a rare word.
         shares = (ranges(np.zeros_like(draws), draws) + self.rng.random()) / draws.repeat(draws)
         positions = positions.repeat(draws)
         picks = (shares * counts.repeat(draws)).astype(np.int64)
@@ -145,16 +135,17 @@ class Pool:
         """Return where each of `wanted` members wrote a run, or nothing if fewer have."""
         sentences = self.voice.sentences
         found = np.asarray(self.voice.chain.occurrences(run)) + len(run) - 1
-        found = found[:: 1 + len(found) // _MAX_WITNESSES_HEARD]
+        found = found[:: 1 + len(found) // _MAX_USES_CHECKED]
         found = found[self.survives(sentences.at(found))]
         authors = self.voice.conversation.authors[sentences.message[sentences.at(found)]]
         # Each member's latest is the likeliest to have been seen since a restart.
         latest = found[::-1][np.unique(authors[::-1], return_index=True)[1]]
         return np.sort(latest)[-wanted:].tolist() if len(latest) >= wanted else []
 
-    def _count_laughs(self, reactions: Mapping[int, int]) -> Ints:
+    def _count_laughs(self) -> Ints:
         """Count each message's laughing reactions, and the written laughs that survive."""
         conversation, written = self.voice.conversation, self.voice.written_laughs
+        reactions = self.rules.laughs
         laughs = np.zeros(len(self._is_erased), np.int16)
         rows, copies = conversation.rows_of(reactions)
         laughs[rows] = np.fromiter(reactions.values(), float).clip(0, _MAX_LAUGHS).repeat(copies)
@@ -163,11 +154,3 @@ class Pool:
         )
         laughs[causes] += counts.clip(max=_MAX_LAUGHS)
         return laughs
-
-    def _find_resting(self, message_ids: Collection[int]) -> Flags:
-        sentences = self.voice.sentences
-        rows, _ = self.voice.conversation.rows_of(message_ids)
-        is_resting = np.zeros(len(sentences), bool)
-        used = ranges(sentences.first_in[rows], sentences.count_in[rows])
-        is_resting[sentences.original[used]] = True
-        return is_resting

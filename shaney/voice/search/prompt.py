@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from shaney.markov import UNKNOWN, MarkovChain
-from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
 from shaney.text.word_table import word_table
 from shaney.text.words import fold, has_question_mark
@@ -16,29 +15,28 @@ from shaney.voice.search.phrases import MAX_PHRASE_WORDS, Phrase, phrase_around
 from shaney.voice.search.pool import Pool
 
 _MAX_WORDS_READ = 200
-_MAX_TOPIC_WORDS = 8  # Each has one bit of a byte.
+_MAX_TOPIC_WORDS = 8  # So that a set of them fits in a byte.
 _MAX_FORMS_SOUGHT = 8
 _MAX_SYNONYMS_SOUGHT = 2
-_PLACES_OF_A_WORD = 200
-_LONG_WORD = 6  # Bytes, which weighs dense scripts about right.
-_WEIGHT_OF_VIVIDNESS = 0.8
+_MAX_WORD_BYTES = 6  # In UTF-8, so that a letter of a dense script counts for more.
+_VIVIDNESS_WEIGHT = 0.8
 _MIN_SUBJECT_SHARE = 0.5
-_WORDS_FOR_OR = re.compile(
+_OR = re.compile(
     "or|vs|oder|ou|o|oppure|eller|vai|czy|nebo|vagy|sau|veya|atau|или|чи|ή|أو|او|או|या|หรือ"
     "|还是|還是|それとも|아니면"
 )
-_MAX_OPTION_WORDS = 2  # Words.
-_FADING = 0.4  # How much each turn of an exchange counts, beside the one after it.
+_MAX_OPTION_WORDS = 2
+_DECAY = 0.4  # The weight of each turn of an exchange, relative to the next.
 
 
 class Prompt:
-    """What a voice makes of an exchange of cleaned messages, of which it is to answer the last.
+    """An analysis of some cleaned messages, the last of which is to be answered.
 
     The topic is the exchange's few most salient words. The subject is the first of those, or
-    one of two that are offered.
+    one side of a choice such as "cats or dogs?".
     """
 
-    def __init__(self, pool: Pool, exchange: Sequence[str], blocked: Blocklist) -> None:
+    def __init__(self, pool: Pool, exchange: Sequence[str]) -> None:
         chain, stats, lexicon = pool.voice.chain, pool.voice.word_stats, pool.voice.lexicon
         turns = [sentences(text) for text in exchange] or [[]]
         latest = turns[-1]
@@ -50,16 +48,16 @@ class Prompt:
         words_by_turn = [
             [fold(word) for words in turn for word in words][:_MAX_WORDS_READ] for turn in turns
         ]
-        state_of = _look_up(pool, words_by_turn, blocked)
+        state_of = _look_up(pool, words_by_turn)
         states_by_turn = [[state_of[word] for word in words] for words in words_by_turn]
         # "why?" leans on what came before it, but "tell me a secret" does not.
         names_a_thing = any(word != UNKNOWN and stats.is_rare[word] for word in states_by_turn[-1])
-        weights = _weights_by_recency(states_by_turn, _FADING**2 if names_a_thing else _FADING)
+        weights = _weights_by_recency(states_by_turn, _DECAY**2 if names_a_thing else _DECAY)
         main_words = [fold(word) for word in (questions or latest or [[]])[-1][:_MAX_WORDS_READ]]
         main_states = [state_of.get(word, UNKNOWN) for word in main_words]
-        picked, self.passed_over = _choose(pool, main_words, main_states, bool(questions), blocked)
+        picked, self.rejected = _choose(pool, main_words, main_states, bool(questions))
         # Its own posts are in the exchange, and would otherwise hold it to one subject for ever.
-        dropped = {*self.passed_over, *pool.worn_words.difference(states_by_turn[-1])}
+        dropped = {*self.rejected, *pool.overused_words.difference(states_by_turn[-1])}
         weights = {word: weight for word, weight in weights.items() if word not in dropped}
         known = np.array(sorted(weights), np.int32)
         self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
@@ -67,7 +65,7 @@ class Prompt:
 
         salience = _salience(pool, known, self.mentions)
         # Where each of the topic's words occurs, with the most salient word first.
-        self.places = _find_topic(pool, known[best(salience, 2 * _MAX_TOPIC_WORDS)], blocked)
+        self.places = _find_topic(pool, known[best(salience, 2 * _MAX_TOPIC_WORDS)])
         salience = salience[known.searchsorted(list(self.places))]
         self.strength = float(np.log1p(salience.max(initial=0)))
         shares = salience / max(salience.sum(), 1e-9)
@@ -77,17 +75,17 @@ class Prompt:
         self._bits = np.zeros(chain.state_count, np.uint8)
         self._bits[list(self.places)] = bits
         bit_sets = np.arange(2 ** len(bits))[:, None]
-        self._worth: Floats = ((bit_sets & bits) > 0) @ shares
+        self._coverage: Floats = ((bit_sets & bits) > 0) @ shares
 
         self.subject = next(iter(self.places), None)
-        self.is_pointed = False  # Whether it is about one thing, as "what about the piano?" is.
+        self.is_focused = False  # Whether it is about one thing, as "what about the piano?" is.
         if picked:
-            self.subject, self.is_pointed = picked, True
+            self.subject, self.is_focused = picked, True
         elif [self.subject] == states_by_turn[-1] and not self.asks:
-            self.is_pointed = not stats.is_filler[self.subject]
+            self.is_focused = not stats.is_filler[self.subject]
         elif self.subject and stats.is_rare[self.subject]:
             is_vivid = stats.vividness[self.subject] > 0 or len(self.places) == 1
-            self.is_pointed = bool(is_vivid and shares[0] > _MIN_SUBJECT_SHARE)
+            self.is_focused = bool(is_vivid and shares[0] > _MIN_SUBJECT_SHARE)
         elif not set(states_by_turn[-1]) <= self.places.keys():
             self.subject = None  # "the" is no subject in "the zyzzyva", though it is on its own.
 
@@ -100,18 +98,18 @@ class Prompt:
     def coverage(self, rows_of_words: Ints) -> Floats:
         """Return how much of the topic each row touches on, from 0 to 1."""
         touched: Ints = np.bitwise_or.reduce(self._bits.take(rows_of_words.T))
-        return self._worth.take(touched)
+        return self._coverage.take(touched)
 
 
-def _look_up(pool: Pool, turns: Sequence[Sequence[str]], blocked: Blocklist) -> dict[str, int]:
+def _look_up(pool: Pool, turns: Sequence[Sequence[str]]) -> dict[str, int]:
     """Find each word's state or, if the pool lacks it, that of another form or of a synonym."""
-    lexicon = pool.voice.lexicon
+    lexicon, blocked = pool.voice.lexicon, pool.rules.blocked
     words = list(dict.fromkeys(word for turn in reversed(turns) for word in turn))
     state_of = dict(zip(words, pool.voice.chain.states(words), strict=True))
-    lacking = [word for word in words if word[0].isalpha() and not pool.has(state_of[word])]
-    lacking = [word for word in lacking[:_MAX_FORMS_SOUGHT] if not blocked.found_in(word)]
-    longest = sorted((word for word in lacking if word in turns[-1]), key=len)
-    for word in lacking:
+    missing = [word for word in words if word[0].isalpha() and not pool.has(state_of[word])]
+    missing = [word for word in missing[:_MAX_FORMS_SOUGHT] if not blocked.found_in(word)]
+    longest = sorted((word for word in missing if word in turns[-1]), key=len)
+    for word in missing:
         found = next(filter(pool.has, lexicon.forms_of(word)), None)
         if not found and word in longest[-_MAX_SYNONYMS_SOUGHT:]:
             found = next(filter(pool.has, lexicon.synonyms_of(word)), None)
@@ -120,10 +118,10 @@ def _look_up(pool: Pool, turns: Sequence[Sequence[str]], blocked: Blocklist) -> 
 
 
 def _choose(
-    pool: Pool, words: Sequence[str], states: Sequence[int], asks: bool, blocked: Blocklist
+    pool: Pool, words: list[str], states: list[int], asks: bool
 ) -> tuple[int | None, list[int]]:
     """Pick a side of "cats or dogs?". Return its word, and the words that would undo the choice."""
-    at = next((at for at, word in enumerate(words) if _WORDS_FOR_OR.fullmatch(word)), 0)
+    at = next((at for at, word in enumerate(words) if _OR.fullmatch(word)), 0)
     if not at or not (asks or len(words) <= 2 * _MAX_OPTION_WORDS + 1):
         return None, []
     stats = pool.voice.word_stats
@@ -132,16 +130,14 @@ def _choose(
         known = np.array([word for word in side if word != UNKNOWN], np.intp)
         known = known[stats.is_rare[known]]
         salience = _salience(pool, known, np.ones(len(stats.rarity)))
-        options += list(_find_topic(pool, known[best(salience, 1)], blocked))
+        options += list(_find_topic(pool, known[best(salience, 1)]))
     if not options:
         return None, []
     picked = options[pool.rng.integers(len(options))]
     return picked, [word for word in [*options, states[at]] if word not in (picked, UNKNOWN)]
 
 
-def _phrases(
-    chain: MarkovChain, states_by_turn: Sequence[Sequence[int]], subject: int
-) -> list[Phrase]:
+def _phrases(chain: MarkovChain, states_by_turn: list[list[int]], subject: int) -> list[Phrase]:
     """Return the ways to name a subject, fullest first: "soup jail", and then "jail"."""
     states = next(turn for turn in reversed(states_by_turn) if subject in turn)
     phrases = [phrase_around(chain, states, subject), (subject,)]
@@ -150,12 +146,12 @@ def _phrases(
     return list(dict.fromkeys(phrases))
 
 
-def _weights_by_recency(states_by_turn: Sequence[Sequence[int]], fading: float) -> dict[int, float]:
+def _weights_by_recency(states_by_turn: Sequence[Sequence[int]], decay: float) -> dict[int, float]:
     """Weigh each known word by the latest turn that has it, with 1 for the last turn."""
     weights: dict[int, float] = {}
     for number, states in enumerate(states_by_turn, 1):
         age = len(states_by_turn) - number
-        weights |= {state: fading**age for state in states if state != UNKNOWN}
+        weights |= {state: decay**age for state in states if state != UNKNOWN}
     return weights
 
 
@@ -166,21 +162,20 @@ def _salience(pool: Pool, words: Ints, mentions: Floats) -> Floats:
     text to tell what is rare.
     """
     stats = pool.voice.word_stats
-    vividness = np.exp(stats.vividness[words] * _WEIGHT_OF_VIVIDNESS)
+    vividness = np.exp(stats.vividness[words] * _VIVIDNESS_WEIGHT)
     salience: Floats = stats.rarity[words] ** 2 * vividness
-    salience *= np.minimum(stats.letters[words], _LONG_WORD) * mentions[words]
+    salience *= np.minimum(stats.letters[words], _MAX_WORD_BYTES) * mentions[words]
     return salience
 
 
-def _find_topic(pool: Pool, words: Ints, blocked: Blocklist) -> dict[int, Ints]:
+def _find_topic(pool: Pool, words: Ints) -> dict[int, Ints]:
     """Map the first few words that may be said to some of their positions in the pool."""
     topic: dict[int, Ints] = {}
     for word in words.tolist():
         if len(topic) == _MAX_TOPIC_WORDS:
             break
-        if blocked.found_in(pool.voice.chain.vocabulary.words[word]):
+        if pool.rules.blocked.found_in(pool.voice.chain.vocabulary.words[word]):
             continue
-        places = pool.places_of([word], _PLACES_OF_A_WORD)
-        if len(places):
+        if len(places := pool.places_of([word], limit=200)):
             topic[word] = places
     return topic

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,26 +13,29 @@ from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 
 MAX_REACTION_WORDS = 3
-_MEMBERS = 3
-_CONSIDERED = 6
+_MIN_MEMBERS = 3
+_MAX_CANDIDATES = 6
 _MIN_FIT = 0.3
-_MIN_FIT_FOR_EMOJI = 0.1
-_MOSTLY_AN_ANSWER = 0.35  # The share of its uses that follow a question.
+_MIN_EMOJI_FIT = 0.1
+_MIN_ANSWER_SHARE = 0.35  # A word suits any question if this share of its uses follow one.
 _MIN_JITTER = 0.4  # Each score is scaled by a random factor between this and 1.
-_SHARE_ON_ITS_OWN = 0.06  # "wow" often stands alone. "the" does only by a slip of the finger.
+_MIN_SHARE_ALONE = 0.06  # "wow" often stands alone. "the" does only by a slip of the finger.
 
 
-class Reaction(NamedTuple):
-    """A short sentence that may be said as it is, because several members have said it."""
+def reactions(pool: Pool, prompt: Prompt, *, may_laugh: bool) -> Iterator[tuple[range, list[int]]]:
+    """Yield the reactions that suit a prompt, likeliest first. A laugh may do for a statement.
 
-    positions: range
-    witnesses: list[int]  # A position in each of three members' messages that hold it.
-
-
-def reactions(pool: Pool, prompt: Prompt, *, or_a_laugh: bool) -> Iterator[Reaction]:
-    """Yield the reactions that suit a prompt, likeliest first. A laugh may do for a statement."""
-    laughs = _laughs(pool) if or_a_laugh and not prompt.asks else []
-    return _vouched_for(pool, [*_given_to_similar(pool, prompt), *laughs])
+    Each is the positions of its words, and a position in each of three members' copies of it.
+    """
+    sentences, chain = pool.voice.sentences, pool.voice.chain
+    laughs = _draw_laughs(pool) if may_laugh and not prompt.asks else []
+    for sentence in [*_given_to_similar(pool, prompt), *laughs]:
+        positions = sentences.positions(sentence)
+        states = chain.text[positions].tolist()
+        if sentences.copies[sentence] < _MIN_SHARE_ALONE * len(chain.occurrences(states)):
+            continue
+        if witnesses := pool.witnesses([BOUNDARY, *states, BOUNDARY], _MIN_MEMBERS):
+            yield positions, witnesses
 
 
 def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]:
@@ -46,35 +48,21 @@ def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]
     voice, answers = pool.voice, prompt.answers
     sentences, conversation = voice.sentences, voice.conversation
     uses: dict[str, dict[int, int]] = defaultdict(dict)  # By emoji and author: a message's id.
-    for message in answers.messages[answers.fits >= _MIN_FIT_FOR_EMOJI]:
+    for message in answers.messages[answers.fits >= _MIN_EMOJI_FIT]:
         own = sentences.first_in[message] + np.arange(sentences.count_in[message])
         positions = ranges(sentences.starts[own], sentences.lengths[own])
         text = " ".join(voice.chain.spell(positions.tolist()))
         for emoji in [*sorted(distinct_emoji_list(text)), *re.findall(CUSTOM_EMOJI, text)]:
             uses[emoji].setdefault(conversation.authors[message], int(conversation.ids[message]))
-    common = [emoji for emoji in uses if len(uses[emoji]) >= _MEMBERS]
+    common = [emoji for emoji in uses if len(uses[emoji]) >= _MIN_MEMBERS]
     common.sort(key=lambda emoji: -len(uses[emoji]) * pool.rng.uniform(_MIN_JITTER, 1))
-    return [(emoji, tuple(uses[emoji].values())[:_MEMBERS]) for emoji in common]
+    return [(emoji, tuple(uses[emoji].values())[:_MIN_MEMBERS]) for emoji in common]
 
 
 def is_stock_word(pool: Pool, word: int) -> bool:
     """Tell whether a word is a filler with which three members have each opened a sentence."""
-    return bool(
-        pool.voice.word_stats.is_filler[word] and pool.witnesses([BOUNDARY, word], _MEMBERS)
-    )
-
-
-def _vouched_for(pool: Pool, found: Iterable[int]) -> Iterator[Reaction]:
-    """Yield those of some sentences that often stand alone, and that three members have sent."""
-    sentences, chain = pool.voice.sentences, pool.voice.chain
-    for sentence in found:
-        start = sentences.starts[sentence]
-        positions = range(start, start + sentences.lengths[sentence])
-        states = chain.text[positions].tolist()
-        if sentences.copies[sentence] < _SHARE_ON_ITS_OWN * len(chain.occurrences(states)):
-            continue
-        if witnesses := pool.witnesses([BOUNDARY, *states, BOUNDARY], _MEMBERS):
-            yield Reaction(positions, witnesses)
+    is_filler = pool.voice.word_stats.is_filler[word]
+    return bool(is_filler and pool.witnesses([BOUNDARY, word], _MIN_MEMBERS))
 
 
 def _given_to_similar(pool: Pool, prompt: Prompt) -> list[int]:
@@ -82,19 +70,19 @@ def _given_to_similar(pool: Pool, prompt: Prompt) -> list[int]:
     voice, sentences, answers = pool.voice, pool.voice.sentences, prompt.answers
     openers = voice.chain.text[sentences.starts[answers.sentences]]
     # "yes" suits any question, but a greeting only what is much like the one that drew it.
-    suits_any = prompt.asks & (voice.word_stats.after_questions[openers] >= _MOSTLY_AN_ANSWER)
+    suits_any = prompt.asks & (voice.word_stats.after_questions[openers] >= _MIN_ANSWER_SHARE)
     is_apt = _could_react(pool, answers.sentences) & (suits_any | (answers.fits >= _MIN_FIT))
     short = answers.sentences[is_apt]
     votes = answers.votes[is_apt] * answers.fits[is_apt]
     _, first, which = np.unique(sentences.original[short], return_index=True, return_inverse=True)
     scores = np.bincount(which, votes) * np.log1p(sentences.copies[short[first]])
-    luck = pool.rng.uniform(_MIN_JITTER, 1, len(first))
-    return list(short[first[best(scores * luck, _CONSIDERED)]])
+    jitter = pool.rng.uniform(_MIN_JITTER, 1, len(first))
+    return list(short[first[best(scores * jitter, _MAX_CANDIDATES)]])
 
 
-def _laughs(pool: Pool) -> list[int]:
+def _draw_laughs(pool: Pool) -> list[int]:
     written = pool.voice.written_laughs
-    drawn = pool.rng.choice(written, min(len(written), _CONSIDERED), replace=False)
+    drawn = pool.rng.choice(written, min(len(written), _MAX_CANDIDATES), replace=False)
     found = pool.voice.sentences.first_in[drawn]
     return list(found[pool.holds(found) & _could_react(pool, found)])
 
@@ -105,4 +93,4 @@ def _could_react(pool: Pool, among: Ints) -> Flags:
     is_short = sentences.lengths[among] <= MAX_REACTION_WORDS
     letters = pool.voice.word_stats.letters[sentences.words(among, MAX_REACTION_WORDS)].sum(axis=1)
     is_short &= letters > sentences.lengths[among]  # A stray letter says nothing.
-    return is_short & (sentences.copies[among] >= _MEMBERS) & ~sentences.asks[among]
+    return is_short & (sentences.copies[among] >= _MIN_MEMBERS) & ~sentences.asks[among]

@@ -20,7 +20,7 @@ from shaney.voice.index.voice import Voice
 MAX_SPLICE_WORDS = 18
 STRETCHES = ("kept head", "dropped head", "kept tail", "dropped tail")
 _MAX_OVERLAP = 6
-_REACH = 8  # How many words of a stretch are looked at.
+_MAX_STRETCH_WORDS = 8
 _OUTWARD = np.array([[-1], [-1], [1], [1]])  # Which way each stretch runs from the seam.
 
 
@@ -38,9 +38,7 @@ class Splices:
         self.leaves, self.enters = seams
         self.head, self.tail = sentences.at(seams)
         self.start: Ints = sentences.starts[self.head].astype(np.intp)
-        self.end: Ints = (
-            sentences.starts[self.tail].astype(np.intp) + sentences.lengths[self.tail] - 1
-        )
+        self.end: Ints = sentences.ends(self.tail).astype(np.intp)
         self.length: Ints = leaves - self.start + 1 + self.end - enters
         # How many words the two sentences share, up to and including the one at the seam.
         self.overlap = 1 + _shared_beyond(voice, seams, -np.arange(1, _MAX_OVERLAP))
@@ -112,7 +110,6 @@ class Splices:
         return ranges(starts.ravel(), np.column_stack([from_head, self.length - from_head]).ravel())
 
     def positions(self, index: int) -> list[int]:
-        """Return the position in the chain of each word of one splice."""
         return list(map(int, self[np.array([index])].all_positions()))
 
 
@@ -128,14 +125,13 @@ class Seam:
     def __init__(self, splices: Splices) -> None:
         sentences, text = splices.voice.sentences, splices.voice.chain.text
         leaves, enters, overlap = splices.leaves, splices.enters, splices.overlap
-        other_start = sentences.starts[splices.tail]
-        other_end = sentences.starts[splices.head] + sentences.lengths[splices.head] - 1
-        # A row for each stretch, a column for each splice. These two are positions of words.
+        other_start, other_end = sentences.starts[splices.tail], sentences.ends(splices.head)
+        # The positions of each stretch's two ends: a row for each stretch, a column per splice.
         self.nearest = np.array([leaves - overlap, enters - overlap, enters + 1, leaves + 1])
         self.farthest = np.array([splices.start, other_start, splices.end, other_end])
         self.lengths = (self.farthest - self.nearest) * _OUTWARD + 1
         # Each stretch's words, from the seam outward.
-        steps = np.arange(_REACH)
+        steps = np.arange(_MAX_STRETCH_WORDS)
         words = text.take(self.nearest[..., None] + _OUTWARD[..., None] * steps, mode="clip")
         self.words: Ints = np.multiply(words, steps < self.lengths[..., None], dtype=np.intp)
         # The shared word, and two on each side of it in the new sentence.
@@ -145,7 +141,7 @@ class Seam:
 
 
 def _shared_beyond(voice: Voice, seams: Ints, steps: Ints) -> Ints:
-    """Count for how many of some steps from each seam its two sentences have the same words."""
+    """Count the words that both sentences share in a row, at these offsets from each seam."""
     ours, theirs = voice.chain.text.take(seams[:, None] + steps[:, None], mode="clip")
     is_alike = np.ones(seams.shape[1], bool)
     shared = np.zeros(seams.shape[1], np.int32)

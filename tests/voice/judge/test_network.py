@@ -62,20 +62,20 @@ def chat():
 
 
 def gathered(messages, exchange):
-    pool = Pool(voice_of(messages), np.random.default_rng(1), Rules())
-    prompt = Prompt(pool, exchange, Blocklist())
+    pool = Pool(voice_of(messages), Random(1), Rules(blocked=Blocklist()))
+    prompt = Prompt(pool, exchange)
     return gather(pool, prompt, (), 2000), prompt
 
 
 def chances_of(prompt, head, tail):
     """Judge the splice of two messages at the last word that they share, among other chat."""
     voice = voice_of([head, tail, *CHAT])
-    pool = Pool(voice, np.random.default_rng(1), Rules())
+    pool = Pool(voice, Random(1), Rules(blocked=Blocklist()))
     shared = [word for word in head.split() if word in tail.split()][-1]
     leaves = voice.sentences.starts[0] + head.split().index(shared)
     enters = voice.sentences.starts[1] + tail.split().index(shared)
     splices = Splices(voice, np.array([leaves]), np.array([enters]))
-    return judge(splices, Prompt(pool, [prompt], Blocklist()))[0]
+    return judge(splices, Prompt(pool, [prompt]))[0]
 
 
 def auc(scores, is_good):
