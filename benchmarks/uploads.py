@@ -8,6 +8,7 @@ import asyncio
 import gc
 import json
 import random
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -112,6 +113,18 @@ CASES = {
 }
 
 
+def megabytes_with_children(bot):
+    """Present memory. The libraries that a child shares with the bot count once."""
+    total = megabytes(bot, "VmRSS")
+    for listing in Path(f"/proc/{bot.child.pid}/task").glob("*/children"):
+        with suppress(OSError, IndexError):  # It has just ended.
+            for child in listing.read_text().split():
+                if b"shaney.imports" in Path(f"/proc/{child}/cmdline").read_bytes():  # It has begun.
+                    status = Path(f"/proc/{child}/status").read_text()
+                    total += int(status.partition("RssAnon:")[2].split()[0]) * 1024 / 1e6
+    return total
+
+
 async def measure(discord, folder, chat, /, stored=(), **upload):
     """Return the upload's outcome, the slowest answers elsewhere, and the memory added."""
     room, small = (discord.add_channel(discord.add_guild()) for _ in range(2))
@@ -126,6 +139,15 @@ async def measure(discord, folder, chat, /, stored=(), **upload):
         await work
         return f"{max(replies) * 1000:.0f} ms"
 
+    async def watch(work, bot):
+        """Sample the memory, and time `/help`, which needs nothing but the event loop."""
+        peak, stalls = 0, []
+        while not work.done():
+            peak = max(peak, megabytes_with_children(bot))
+            stalls.append(await timed(discord.command(small, "help")))
+            await asyncio.sleep(0.02)
+        return [f"{max(stalls) * 1000:.0f} ms", f"{max(peak, megabytes(bot)):.0f} MB"]
+
     async def take():
         nonlocal outcome
         answer = await discord.invoke(room, "shaney import", **upload).answered(PATIENCE)
@@ -139,16 +161,18 @@ async def measure(discord, folder, chat, /, stored=(), **upload):
             await asyncio.sleep(1)
 
     outcome, during, seconds, speaking, peaks = "", "", 0, [], []
+    watched = ["", ""]
     for is_first_start in (True, False):
         async with running(discord, folder) as bot:
             await discord.ask(small)
             before = megabytes(bot, "VmRSS")
             if is_first_start and upload:
-                seconds = await timed(taking := asyncio.ensure_future(meanwhile(take())))
+                taking = asyncio.ensure_future(meanwhile(take()))
+                seconds, watched = await asyncio.gather(timed(taking), watch(taking, bot))
                 during = taking.result()
             speaking.append(await meanwhile(speak()))
             peaks.append(f"{megabytes(bot) - before:.0f} MB")
-    return outcome, f"{seconds:.1f} s", during, *speaking, ", ".join(peaks)
+    return outcome, f"{seconds:.1f} s", *watched, during, *speaking, ", ".join(peaks)
 
 
 async def main():
@@ -167,7 +191,8 @@ async def main():
                 )
         gc.collect()
     waits = [f"slowest answer elsewhere, {when}" for when in ("uploading", "speaking", "restarted")]
-    print_table(["upload", "outcome", "took", *waits, "added peak, each start"], rows)
+    watched = ["longest stall, uploading", "peak with children, uploading"]
+    print_table(["upload", "outcome", "took", *watched, *waits, "added peak, each start"], rows)
 
 
 if __name__ == "__main__":
