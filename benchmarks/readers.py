@@ -15,8 +15,7 @@ from benchmarks.common import parser, print_table, read_chat, whole_process
 SURVEY = """
 import sys, pathlib
 from shaney.imports import corpus, options, survey
-found = survey.Survey(corpus.open_path(pathlib.Path(sys.argv[1]), options.Overrides()))
-all(found.steps())
+found = survey.Survey.of(corpus.open_path(pathlib.Path(sys.argv[1]), options.Overrides()))
 assert found.corpus.files[0].format == sys.argv[2] and found.messages.total() > int(sys.argv[3]) / 2
 """
 # The file's name, its opening, a message, and its ending.

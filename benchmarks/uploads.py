@@ -119,7 +119,9 @@ def megabytes_with_children(bot):
     for listing in Path(f"/proc/{bot.child.pid}/task").glob("*/children"):
         with suppress(OSError, IndexError):  # It has just ended.
             for child in listing.read_text().split():
-                if b"shaney.imports" in Path(f"/proc/{child}/cmdline").read_bytes():  # It has begun.
+                if (
+                    b"shaney.imports" in Path(f"/proc/{child}/cmdline").read_bytes()
+                ):  # It has begun.
                     status = Path(f"/proc/{child}/status").read_text()
                     total += int(status.partition("RssAnon:")[2].split()[0]) * 1024 / 1e6
     return total

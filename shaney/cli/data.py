@@ -10,9 +10,9 @@ from random import Random
 from shaney.cli.terminal import open_paths, progress, say
 from shaney.config import load_settings
 from shaney.engine import Engine
-from shaney.engine.importing import Importer
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.formats.json_messages import json_line
+from shaney.imports.importer import Importer
 from shaney.imports.options import Overrides
 from shaney.imports.survey import ChoiceNeededError, Survey, choose
 from shaney.models import Erasure, Selection
@@ -41,11 +41,10 @@ def import_files(
 ) -> None:
     """Add files to a channel. They are checked first, so a faulty one adds nothing."""
     settings = load_settings()
-    surveys = [Survey(corpus) for corpus in open_paths(paths, overrides)]
-    size = sum(survey.corpus.size for survey in surveys)
+    corpora = open_paths(paths, overrides)
+    size = sum(corpus.size for corpus in corpora)
     with progress("Checking", size) as advance:
-        for survey in surveys:
-            survey.complete(advance)
+        surveys = [Survey.of(corpus, advance) for corpus in corpora]
     _choose(surveys, chats, takes_all, channel_id)
     with open_store(settings, create=True) as store, progress("Importing", size) as advance:
         say(f"Store: {store.database.name}")
@@ -57,13 +56,15 @@ def import_files(
                 f"Channel {channel_id} is in server {channel.guild_id}, not {guild_id}."
             )
         (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
-        importer = Importer(store.cipher, server, channel, store.read(find_identity, guild_id))
-        for batch in filter(None, importer.batches(surveys, gate.MAX_BATCH, advance)):
+        identity = store.read(find_identity, guild_id)
+        importer = Importer(store.cipher.fingerprint, server, channel, identity)
+        outcomes = importer.skipped
+        for batch in importer.batches(surveys, gate.MAX_BATCH, advance):
             time.sleep(_SECONDS_BETWEEN_BATCHES)
-            importer.outcomes.update(store.write(gate.admit, batch, asked=True))
-    learned = importer.outcomes.pop(gate.Verdict.LEARNED, 0)
-    print(f"Learned {learned:,} message(s), and skipped {importer.outcomes.total():,}.")
-    for line in skipped_counts(importer.outcomes):
+            outcomes.update(store.write(gate.admit, batch, asked=True))
+    learned = outcomes.pop(gate.Verdict.LEARNED, 0)
+    print(f"Learned {learned:,} message(s), and skipped {outcomes.total():,}.")
+    for line in skipped_counts(outcomes):
         print(f"  {line}")
     if not channel.enabled:
         say("Shaney is not enabled in that channel yet. Run /shaney enable there.")

@@ -2,18 +2,21 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from shaney.engine.importing import Importer
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.errors import ShaneyError
-from shaney.imports import corpus, files
-from shaney.imports.options import Overrides
-from shaney.imports.survey import Survey, choose
+from shaney.imports import files
+from shaney.imports.child import Child
+from shaney.imports.importer import Importer
+from shaney.imports.upload import Findings, read_upload
 from shaney.models import Channel, PendingUpload
+from shaney.store.cipher import Cipher
 from shaney.store.messages import selections, uploads
 from shaney.store.messages.gate import Verdict
 from shaney.translation import tr
@@ -24,10 +27,14 @@ Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and s
 
 # The limits of an upload.
 MAX_FILE_BYTES = 25_000_000
-LIMITS = files.Limits(entries=20_000, unpacked_bytes=250_000_000, message_characters=100_000)
 QUOTA_MESSAGES = 250_000  # For each server.
 QUOTA_BYTES = 25_000_000
-EVERY_CHAT = "*"
+LIMITS = files.Limits(
+    entries=20_000,
+    unpacked_bytes=250_000_000,
+    message_characters=100_000,
+    messages=10 * QUOTA_MESSAGES,
+)
 
 _CANCELLED = tr(
     "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
@@ -44,18 +51,26 @@ class Upload(NamedTuple):
     chat: str | None
 
 
-class Findings(NamedTuple):
-    """What an upload holds, for the admin to confirm."""
+@dataclass
+class Report:
+    """What became of an upload's records."""
 
-    formats: list[str]
-    chats: list[str]
-    messages: int
-    authorless: int
-    quota_left: int  # Messages, afterwards.
+    outcomes: Counter[str] = field(default_factory=Counter)
+    has_any_to_check: bool = False  # Whether Discord may know what has become of a message.
+
+
+class _IdCipher(Cipher):
+    """A cipher that can be sent to the child, which needs its fingerprints for ids."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cipher, (self.id_key, self.source)
 
 
 class Uploads:
-    """Imports the files that admins upload, one at a time and only ever in memory."""
+    """Imports the files that admins upload, one at a time and only ever in memory.
+
+    A child process reads each, so that no file can hold up the bot.
+    """
 
     def __init__(self, runtime: Runtime, settings: SettingsCache) -> None:
         self._runtime = runtime
@@ -63,36 +78,31 @@ class Uploads:
         self._turn = asyncio.Lock()
         self._under_way: dict[int, PendingUpload] = {}  # By id.
 
-    async def examine(self, channel: Channel, upload: Upload) -> Findings:
-        """Check an upload and describe it. Nothing is kept, so `take` downloads it again."""
-        async with self._turn:
-            survey, quota_left = await self._survey(channel, upload)
-        return Findings(
-            sorted({file.format for file in survey.corpus.files}),
-            sorted(chat.name for chat in survey.chosen if chat),
-            survey.total(survey.messages),
-            survey.total(survey.authorless),
-            quota_left,
-        )
+    async def examine(self, channel: Channel, upload: Upload) -> tuple[Findings, int]:
+        """Check an upload, and return its findings and how many messages the quota would have left.
 
-    async def take(self, pending: PendingUpload, upload: Upload, announce: Announce) -> Importer:
-        """Import and announce all of an upload, or else keep none of it and raise.
-
-        Returns the importer, which has counted what was learned and what was skipped.
+        Nothing is kept, so `take` downloads it again.
         """
+        async with self._reading(channel, upload) as child:
+            found = await child.receive()
+        return found, await self._check_quota(channel, found)
+
+    async def take(self, pending: PendingUpload, upload: Upload, announce: Announce) -> Report:
+        """Import and announce all of an upload, or else keep none of it and raise."""
         channel = self._settings.channel(pending.guild_id, pending.channel_id)
         server = self._settings.server(pending.guild_id)
         identity = self._settings.identity(pending.guild_id)
-        importer = Importer(self._runtime.store.cipher, server, channel, identity, uploaded=True)
+        cipher = _IdCipher(self._runtime.store.cipher.id_key, "The store's first key")
+        importer = Importer(cipher.fingerprint, server, channel, identity, uploaded=True)
         async with self._all_or_nothing(pending):
             # Before its turn comes, so that an erasure cancels one that is waiting too.
             await self._runtime.write(uploads.begin, pending)
-            async with self._turn:
-                survey, _ = await self._survey(channel, upload)
-                await self._write(pending, importer, survey)
-                written = pending._replace(learned=importer.outcomes[Verdict.LEARNED])
+            async with self._reading(channel, upload, importer) as child:
+                await self._check_quota(channel, await child.receive())
+                report = await self._write(pending, child)
+                written = pending._replace(learned=report.outcomes[Verdict.LEARNED])
                 await self._finish(written, announce)
-        return importer
+        return report
 
     def is_under_way(self, channel_ids: Collection[int]) -> bool:
         return any(pending.channel_id in channel_ids for pending in self._under_way.values())
@@ -131,14 +141,38 @@ class Uploads:
         finally:
             del self._under_way[pending.id]
 
-    async def _write(self, pending: PendingUpload, importer: Importer, survey: Survey) -> None:
-        batches = importer.batches([survey], _MESSAGES_PER_WRITE)
-        while (batch := await self._runtime.compute_step(next, batches, None)) is not None:
-            if batch:
-                verdicts = await self._runtime.write(uploads.write, pending.id, batch)
-                if verdicts is None:
-                    raise ShaneyError(_CANCELLED)
-                importer.outcomes.update(verdicts)
+    @asynccontextmanager
+    async def _reading(
+        self, channel: Channel, upload: Upload, importer: Importer | None = None
+    ) -> AsyncIterator[Child]:
+        """Wait for an upload's turn, and hand it to a child that lives while the block runs."""
+        if upload.size > MAX_FILE_BYTES:
+            raise ShaneyError(
+                tr(
+                    "I take up to {size} MB. Export it without media, or zip it.",
+                    size=MAX_FILE_BYTES // 10**6,
+                )
+            )
+        async with self._turn:
+            with closing(Child()) as child:
+                entry = files.in_memory(upload.name, await upload.download(), LIMITS)
+                await child.start(
+                    read_upload, entry, upload.chat, channel.id, importer, _MESSAGES_PER_WRITE
+                )
+                del entry  # The child has its own copy.
+                yield child
+
+    async def _write(self, pending: PendingUpload, child: Child) -> Report:
+        report = Report()
+        while isinstance(received := await child.receive(), list):
+            verdicts = await self._runtime.write(uploads.write, pending.id, received)
+            if verdicts is None:
+                raise ShaneyError(_CANCELLED)
+            report.outcomes.update(verdicts)
+            if any(message.is_from_here or message.claimed_thread_id for message in received):
+                report.has_any_to_check = True
+        report.outcomes.update(received)  # What the child skipped.
+        return report
 
     async def _finish(self, written: PendingUpload, announce: Announce) -> None:
         if not await self._runtime.write(uploads.note_written, written.id, written.learned or 0):
@@ -148,30 +182,11 @@ class Uploads:
         if not await self._runtime.write(uploads.finish, written.id):
             raise ShaneyError(_CANCELLED)
 
-    async def _survey(self, channel: Channel, upload: Upload) -> tuple[Survey, int]:
-        """Survey an upload, and return with it how many messages the quota would have left."""
-        if upload.size > MAX_FILE_BYTES:
-            raise ShaneyError(
-                tr(
-                    "I take up to {size} MB. Export it without media, or zip it.",
-                    size=MAX_FILE_BYTES // 10**6,
-                )
-            )
-        entry = files.in_memory(upload.name, await upload.download(), LIMITS)
-        opening = corpus.open_in_steps(entry, Overrides())
-        opened = None
-        while opened is None:
-            opened = await self._runtime.compute_step(next, opening)
-        survey = Survey(opened)
-        steps = survey.steps()
-        while await self._runtime.compute_step(next, steps, False):
-            if survey.messages.total() > 10 * QUOTA_MESSAGES:
-                raise ShaneyError(tr("That file holds far more than a server may upload."))
-        names = [upload.chat] if upload.chat and upload.chat != EVERY_CHAT else []
-        await asyncio.to_thread(choose, [survey], names, upload.chat == EVERY_CHAT, channel.id)
+    async def _check_quota(self, channel: Channel, found: Findings) -> int:
+        """Return how many more messages a server could upload after these."""
         count, size = await self._runtime.read(selections.upload_totals, channel.guild_id)
-        left = QUOTA_MESSAGES - count - survey.total(survey.messages)
-        if left < 0 or size + survey.total(survey.characters) > QUOTA_BYTES:
+        left = QUOTA_MESSAGES - count - found.messages
+        if left < 0 or size + found.characters > QUOTA_BYTES:
             raise ShaneyError(
                 tr(
                     "That would pass this server's quota of {most} uploaded messages or {size} MB "
@@ -182,4 +197,4 @@ class Uploads:
                     count=count,
                 )
             )
-        return survey, left
+        return left

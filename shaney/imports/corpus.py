@@ -4,11 +4,11 @@ import gzip
 import re
 import struct
 import zlib
-from collections import Counter
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 from zipfile import BadZipFile
 
 from shaney.errors import ShaneyError
@@ -16,17 +16,17 @@ from shaney.imports import detect, files
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import discord_exporter, messenger, table
 from shaney.imports.options import Format, Overrides
-from shaney.imports.records import BOTS, BadFileError, BadLineError, Chat, Record
-from shaney.imports.steps import in_steps, spend
+from shaney.imports.records import BadFileError, BadLineError, Chat, Record
+from shaney.models import Message
 from shaney.translation import tr, verbatim
+
+T = TypeVar("T", Record, Message)
+Advance = Callable[[int], None]  # Moves a progress bar on by so many bytes.
 
 SAMPLE = Path(__file__).with_name("sample.txt")  # Model-written, as an IRC log.
 
 _RECORDS_PER_BATCH = 2000
-_OPENING_STEP_CHARACTERS = 50_000
-# The work that each takes beyond its text, as so many characters.
-_COST_OF_A_RECORD = 80
-_COST_OF_A_FILE = 1000
+_CHARACTERS_PER_RECORD = 400  # Longer records make a batch shorter.
 _RECORDS_PER_REPORT = 1000
 
 _SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
@@ -48,9 +48,7 @@ class CorpusFile:
     chat: Chat | None = None  # Where it is one of DiscordChatExporter's in a folder or zip.
     lone_chat: Chat | None = None  # Where it is one on its own, which leaves nothing to choose.
 
-    def records(
-        self, advance: Callable[[int], None] = lambda _: None, *, checked: bool = False
-    ) -> Iterator[Record]:
+    def records(self, advance: Advance = lambda _: None) -> Iterator[Record]:
         """Yield every record, while telling `advance` how many more bytes have been read."""
         file = TextFile(self.entry, self.overrides)
         reported = 0
@@ -61,21 +59,15 @@ class CorpusFile:
                     advance(read - reported)
                     reported = read
                 record.chat = record.chat or self.chat
-                if checked:
-                    record.check(self.entry.limits.message_characters)
                 yield record
-                spend(_COST_OF_A_RECORD + len(record.text))
         advance(self.entry.size - reported)
 
 
-@dataclass
-class Batch:
-    """Some members' messages from one file, and a count of the records skipped among them."""
+class Batch(NamedTuple):
+    """Some members' messages from one file."""
 
     file: CorpusFile
-    records: list[Record] = field(default_factory=list)
-    skipped: Counter[str] = field(default_factory=Counter)  # By reason.
-    by_bots: list[Record] = field(default_factory=list)  # Among the skipped.
+    records: list[Record]
 
 
 @dataclass(frozen=True)
@@ -91,33 +83,26 @@ class Corpus:
     def size(self) -> int:
         return sum(file.entry.size for file in self.files)
 
-    def batches(
-        self,
-        advance: Callable[[int], None] = lambda _: None,
-        chats: Container[Chat | None] | None = None,
-        size: int = _RECORDS_PER_BATCH,
-        *,
-        checked: bool = False,
-    ) -> Iterator[Batch]:
-        """Yield the messages of every file, or only those of some chats, a batch at a time.
-
-        A batch is one step of reading: `size` records at most, fewer if they are long, and none
-        while a reader passes over other things. With `checked`, it raises at the first record
-        that an import could not use.
-        """
+    def batches(self, advance: Advance = lambda _: None) -> Iterator[Batch]:
         for file in self.files:
-            for step in in_steps(file.records(advance, checked=checked), size * _COST_OF_A_RECORD):
-                batch = Batch(file)
-                for record in step:
-                    if chats is not None and record.chat not in chats:
-                        continue
-                    if record.skipped_as:
-                        batch.skipped[record.skipped_as] += 1
-                    else:
-                        batch.records.append(record)
-                    if record.skipped_as == BOTS:
-                        batch.by_bots.append(record)
-                yield batch
+            kept = (record for record in file.records(advance) if not record.skipped_as)
+            for records in batched(kept):
+                yield Batch(file, records)
+
+
+def batched(items: Iterable[T], size: int = _RECORDS_PER_BATCH) -> Iterator[list[T]]:
+    """Group items into lists of `size`, or of fewer if their texts are long."""
+    batch = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += len(item.text)
+        if len(batch) >= size or characters >= size * _CHARACTERS_PER_RECORD:
+            yield batch
+            batch = []
+            characters = 0
+    if batch:
+        yield batch
 
 
 def open_path(path: Path, overrides: Overrides) -> Corpus:
@@ -142,16 +127,6 @@ def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
         corpus = _gather(entry.label, files.in_zip(entry), overrides)
         files.check_size(corpus.size, entry.limits)
         return corpus
-
-
-def open_in_steps(entry: Entry, overrides: Overrides) -> Iterator[Corpus | None]:
-    """Do as `open_entry` does. Yield None after each short step, and the corpus after the last."""
-
-    def opened() -> Iterator[Corpus]:
-        yield open_entry(entry, overrides)
-
-    for found in in_steps(opened(), _OPENING_STEP_CHARACTERS):
-        yield found[0] if found else None
 
 
 @contextmanager
@@ -208,7 +183,6 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
     files = []
     faults = []
     for entry in candidates:
-        spend(_COST_OF_A_FILE)
         try:
             file = None if _is_no_chat(entry) else _recognised(entry, overrides)
         except ShaneyError as error:

@@ -21,7 +21,6 @@ from shaney.imports.formats import (
 )
 from shaney.imports.options import Format
 from shaney.imports.records import BadFileError, Record
-from shaney.imports.steps import spend
 from shaney.translation import tr
 
 
@@ -69,15 +68,10 @@ def recognise(file: TextFile) -> Format:
     """Return a file's format, or raise `BadFileError` if it is one that must not be learned."""
     if _MARKOVIFY.match(file.head):
         raise BadFileError(tr("this is a model saved by markovify. Shaney needs the original text"))
-    found = next(name for name, reader in READERS.items() if _recognises(reader, file))
+    found = next(name for name, reader in READERS.items() if reader.recognises(file))
     if found in PLAIN_TEXT:
         _refuse_what_is_not_plain(file)
     return found
-
-
-def _recognises(reader: Reader, file: TextFile) -> bool:
-    spend(len(file.head))
-    return reader.recognises(file)
 
 
 def _refuse_what_is_not_plain(file: TextFile) -> None:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -16,7 +17,6 @@ import chardet
 
 from shaney.imports.options import Overrides
 from shaney.imports.records import MAX_RECORD_CHARS, BadFileError, TooLongError
-from shaney.imports.steps import spend
 from shaney.translation import tr
 
 _MAX_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
@@ -30,9 +30,6 @@ _ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
 _MAX_BLANK_LINES_EACH = 10  # For each line of text.
 _HARMLESS_BLANK_LINES = 1_100_000
-# The work that each takes beyond its text, as so many characters.
-_COST_OF_A_LINE = 30
-_COST_OF_AN_ENTRY = 100
 
 
 # Finds a file by a folder above it, and a name such as `*/user.json`.
@@ -40,11 +37,12 @@ Finder = Callable[[PurePath, str], "Entry | None"]
 
 
 class Limits(NamedTuple):
-    """How many files a zip may hold, how large it may be unpacked, and how long a message."""
+    """The limits on one file or zip."""
 
-    entries: int = 250_000
+    entries: int = 250_000  # Files in a zip, and likewise conversations.
     unpacked_bytes: int = 50_000_000_000
     message_characters: int = MAX_RECORD_CHARS
+    messages: float = math.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +53,7 @@ class Entry:
     path: PurePath
     size: int  # As it is stored, or in a zip as it unpacks.
     open_raw: Callable[[], IO[bytes]]
-    find: Finder = lambda folder, name: None
+    find: Finder
     limits: Limits = field(default_factory=Limits)
     within: PurePath = field(default_factory=PurePath)  # Its path in a folder or zip, if in one.
 
@@ -105,8 +103,9 @@ class TextFile:
             return self.overrides.encoding
         with self.entry.opened() as (content, _):
             # ASCII says nothing about an encoding, and a file's first accent may come late.
-            while (block := content.read(_SAMPLE_BYTES)) and block.isascii() and b"\0" not in block:
-                spend(len(block))
+            block = content.read(_SAMPLE_BYTES)
+            while block and block.isascii() and b"\0" not in block:
+                block = content.read(_SAMPLE_BYTES)
             return _encoding_of(block + content.read(_SAMPLE_BYTES))
 
     @property
@@ -137,7 +136,6 @@ class TextFile:
                     raise BadFileError(
                         tr("nearly all of its first {count} lines are blank", count=number)
                     )
-                spend(_COST_OF_A_LINE + len(line))
                 yield number, line
 
     def first_lines(self, limit: int = 300) -> list[str]:
@@ -162,9 +160,8 @@ def on_disk(path: Path, find: Finder | None = None) -> Entry:
 
 
 def in_memory(name: str, content: bytes, limits: Limits) -> Entry:
-    return Entry(
-        name, PurePosixPath(name), len(content), partial(io.BytesIO, content), limits=limits
-    )
+    opener = partial(io.BytesIO, content)
+    return Entry(name, PurePosixPath(name), len(content), opener, _find_nothing, limits)
 
 
 def in_folder(folder: Path) -> list[Entry]:
@@ -186,7 +183,6 @@ def in_zip(archive: Entry) -> list[Entry]:
     def find(folder: PurePath, name: str) -> Entry | None:
         depth = name.count("/")
         for entry in by_name.get(PurePath(name).name, ()):
-            spend(_COST_OF_AN_ENTRY)
             parents = entry.path.parents
             if depth < len(parents) and parents[depth] == folder:
                 return entry
@@ -194,7 +190,6 @@ def in_zip(archive: Entry) -> list[Entry]:
 
     entries = []
     for info in zipped.infolist():
-        spend(_COST_OF_AN_ENTRY + len(info.filename))
         member = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
         if not (info.is_dir() or _is_hidden(member)):
             label = f"{archive.label}/{info.filename}"
@@ -223,6 +218,10 @@ def _check_ratio(unpacked: int, packed: int) -> None:
 
 def _is_hidden(path: PurePath) -> bool:
     return any(part.startswith((".", "__MACOSX")) for part in path.parts)
+
+
+def _find_nothing(folder: PurePath, name: str) -> None:
+    """Find no file. Unlike a lambda, this can be pickled."""
 
 
 def _find_on_disk(folder: PurePath, name: str) -> Entry | None:
@@ -280,7 +279,6 @@ class _Gunzipped(io.RawIOBase):
 
 
 def _encoding_of(sample: bytes) -> str:
-    spend(len(sample))
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
         sample, encoding_era=era, prefer_superset=True, max_bytes=len(sample) + 1

@@ -15,13 +15,11 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from shaney.imports import dates
-from shaney.imports.steps import spend
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 
 _END_CHARACTERS = 100  # A frame lies within so many of a line's start or end.
 _NEAR = 30  # Characters between a date and its time, at most.
 _SAMPLE_CHARACTERS = 60
-_COST_OF_A_LINE = 400  # As so many characters.
 
 # Links, mentions and Discord's emoji are typed, though they are full of numbers and marks.
 _TYPED = re.compile(rf"\b(?:https?://|www\.)\S*|<[@#][!&]?\d+>[:,]?|{CUSTOM_EMOJI}")
@@ -183,7 +181,6 @@ def _masked(character: str) -> str:
 
 def _ends(line: str) -> str:
     """Return the two ends of a line, in plain characters and without what is surely typed."""
-    spend(_COST_OF_A_LINE + len(line))
     line = _TYPED.sub("x", dates.without_direction_marks(line))
     if len(line) > 2 * _END_CHARACTERS:
         line = f"{line[:_END_CHARACTERS]} … {line[-_END_CHARACTERS:]}"

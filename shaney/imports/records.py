@@ -23,6 +23,8 @@ SYSTEM = "system messages"
 BOTS = "from bots"
 FORWARDED = "forwarded"
 REPLACED = "replaced by an edit"
+EMPTY = "with no text to learn"
+TOO_LONG = "too long"
 
 # Normalising a pile of accents takes the square of its height, and stops every thread meanwhile.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")

@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 from shaney.imports import frames
-from shaney.imports.steps import spend
 from shaney.text.cleaning import clean
 from shaney.text.patterns import Pattern
 
@@ -33,8 +32,6 @@ _NUMBER = re.compile(r"\d+")
 _RULE = "-=_*"  # What a line between messages is drawn with.
 _OPEN_MARKUP = re.compile(r"\|\||(?<!\w)`")
 
-_COST_OF_A_LINE = 100  # As so many characters.
-_COST_OF_CLEANING = 300
 _MAX_WORDS = 4
 _NEARLY_ALL = 0.8
 _MIN_TURNS = 4
@@ -101,7 +98,6 @@ ON_EVERY_LINE = Speakers(_COLON, frozenset(), is_on_every_line=True)
 
 def find(lines: list[str]) -> Speakers | None:
     """Find the speakers in some stripped lines, blank ones included, if they have any."""
-    spend(_COST_OF_A_LINE * len(lines))
     found = _before_their_words(_COLON, lines) or _before_their_words(_MARK, lines) or _alone(lines)
     if not found and any(map(_RELAYED.match, lines)):
         return Speakers(_RELAYED, frozenset())
@@ -155,7 +151,6 @@ def _block_openings(lines: list[str]) -> list[str]:
 
 def _hides(label: str) -> bool:
     """Whether cleaning needs a label, such as "password", to know that the rest must go."""
-    spend(_COST_OF_CLEANING)
     is_kept = all(word in clean(f"{label}: {word}") for word in ("turnip7", "7395"))
     return not is_kept or bool(_OPEN_MARKUP.search(label))
 

@@ -13,7 +13,6 @@ from xml.etree.ElementTree import Element, SubElement
 
 from shaney.imports.files import TextFile
 from shaney.imports.records import MAX_RECORD_CHARS, BadLineError, TooLongError
-from shaney.imports.steps import spend
 from shaney.translation import tr
 
 BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?://|#|```)[^\n]*+)*+")
@@ -26,7 +25,6 @@ _VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
 _LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
 _DEEPEST_HTML = 100
 _CHUNK_CHARACTERS = 2**14
-_COST_OF_A_VALUE = 30  # The work that it takes beyond its text, as so many characters.
 
 
 def opening(head: str) -> str:
@@ -60,7 +58,6 @@ class JsonStream:
                 self._position += 1
                 return "{"
             self._position = BETWEEN_VALUES.match(self._buffer, start).end()  # type: ignore[union-attr]
-            spend(self._position - start)
             if self._position - start < MAX_RECORD_CHARS // 100:
                 return self._buffer[self._position : self._position + 1]
 
@@ -76,7 +73,6 @@ class JsonStream:
             raise BadLineError(self.line, tr("a number has too many digits")) from None
         if end - self._position > MAX_RECORD_CHARS:
             raise self._too_long()
-        spend(_COST_OF_A_VALUE + end - self._position)
         self._position = end
         return value
 
@@ -121,7 +117,6 @@ class JsonStream:
                 self.line,
                 tr("the JSON is broken or cut off: expected {character}", character=character),
             )
-        spend(_COST_OF_A_VALUE)
         self._position += 1
 
     def _read_more(self) -> None:
@@ -154,7 +149,6 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
     parser = _Parser(is_wanted)
     with file.open() as text:
         while chunk := text.read(_CHUNK_CHARACTERS):
-            spend(len(chunk) + len(parser.rawdata))  # An unfinished tag is parsed again.
             try:
                 parser.feed(chunk)
             except (AssertionError, ValueError):

@@ -1,19 +1,18 @@
 """Reading a corpus through before an import: for its faults, and for the chats that it holds."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from shaney.errors import ShaneyError
-from shaney.imports.corpus import Corpus
-from shaney.imports.records import Chat, Record
+from shaney.imports.corpus import Advance, Corpus, naming_faults
+from shaney.imports.files import Limits
+from shaney.imports.records import EMPTY, Chat, Record
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import clean
 from shaney.translation import Text, joined, plural, tr
 from shaney.wording import skipped_counts
-
-_RECORDS_PER_STEP = 250
-_MAX_CLEANED_LENGTH = 4000  # Characters. Cleaning a longer text would hold up other servers.
 
 
 class ChoiceNeededError(ShaneyError):
@@ -21,10 +20,14 @@ class ChoiceNeededError(ShaneyError):
 
     def __init__(self, problem: Text, chats: Counter[Chat]) -> None:
         super().__init__(problem)
+        self._chats = chats
         self.listing = [
             plural("{chat}: {count} message", "{chat}: {count} messages", count, chat=str(chat))
             for chat, count in chats.most_common()
         ]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.text, self._chats)
 
 
 @dataclass
@@ -32,33 +35,22 @@ class Survey:
     """What a corpus holds, counted by chat. None stands for a file outside any archive."""
 
     corpus: Corpus
+    message_count: int = 0  # In all chats.
     messages: Counter[Chat | None] = field(default_factory=Counter)
     authorless: Counter[Chat | None] = field(default_factory=Counter)
     characters: Counter[Chat | None] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     chosen: set[Chat | None] = field(default_factory=set)
 
-    def steps(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[bool]:
-        """Fill in the counts, and yield True after each short step."""
-        for batch in self.corpus.batches(advance, size=_RECORDS_PER_STEP, checked=True):
-            self.skipped.update(batch.skipped)
-            for record in batch.records:
-                self._count(record)
-            most_chats = batch.file.entry.limits.entries
-            if len(self.messages) > most_chats:
-                raise ShaneyError(
-                    tr(
-                        "{file}: it holds over {most} conversations, the limit.",
-                        file=self.corpus.label,
-                        most=most_chats,
-                    )
-                )
-            yield True
-
-    def complete(self, advance: Callable[[int], None]) -> None:
-        """Fill in the counts without a pause."""
-        for _ in self.steps(advance):
-            pass
+    @classmethod
+    def of(cls, corpus: Corpus, advance: Advance = lambda _: None) -> Self:
+        """Read a corpus through, and raise at the first record that an import could not use."""
+        survey = cls(corpus)
+        for file in corpus.files:
+            with naming_faults(file.entry.label):
+                for record in file.records(advance):
+                    survey._add(record, file.entry.limits)
+        return survey
 
     def total(self, counts: Counter[Chat | None]) -> int:
         """Add up one of the counts over the chosen chats."""
@@ -68,17 +60,30 @@ class Survey:
     def chats(self) -> Counter[Chat]:
         return Counter({chat: count for chat, count in self.messages.items() if chat})
 
-    def _count(self, record: Record) -> None:
-        # Cleaning is slow, so it is done only until a chat has shown that it has some text.
-        is_taken_on_trust = record.chat in self.messages or len(record.text) > _MAX_CLEANED_LENGTH
-        has_text = record.text.strip() if is_taken_on_trust else clean(record.text)
-        if not has_text:
-            self.skipped["with no text to learn"] += 1
+    def _add(self, record: Record, limits: Limits) -> None:
+        record.check(limits.message_characters)
+        if record.skipped_as:
+            self.skipped[record.skipped_as] += 1
             return
+        # Cleaning is slow, so it is done only until a chat has shown that it has some text.
+        if not (record.text.strip() if record.chat in self.messages else clean(record.text)):
+            self.skipped[EMPTY] += 1
+            return
+        self.message_count += 1
         self.messages[record.chat] += 1
         self.characters[record.chat] += len(record.text)
         if record.checked_author() is None:
             self.authorless[record.chat] += 1
+        if self.message_count > limits.messages:
+            raise ShaneyError(tr("That file holds far more than a server may upload."))
+        if len(self.messages) > limits.entries:
+            raise ShaneyError(
+                tr(
+                    "{file}: it holds over {most} conversations, the limit.",
+                    file=self.corpus.label,
+                    most=limits.entries,
+                )
+            )
 
 
 def choose(

@@ -13,11 +13,10 @@ KINDS = ["json", "csv", "html", "txt"]
 
 
 def chosen(path, *names):
-    survey = Survey(open_path(path, Overrides()))
-    all(survey.steps())
+    survey = Survey.of(open_path(path, Overrides()))
     choose([survey], names, False, int(ROOM))
-    batches = survey.corpus.batches(chats=survey.chosen)
-    return sorted(record.text for batch in batches for record in batch.records)
+    records = (record for batch in survey.corpus.batches() for record in batch.records)
+    return sorted(record.text for record in records if record.chat in survey.chosen)
 
 
 def listing(path):

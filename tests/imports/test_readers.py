@@ -137,7 +137,7 @@ def test_an_exporters_tags_are_read_as_their_live_forms(tmp_path):
 def test_an_archive_past_a_limit_is_refused(name, content, limit):
     entry = files.in_memory(name, content(), files.Limits(100, 40_000_000))
     with pytest.raises(ShaneyError, match=limit):
-        all(Survey(corpus.open_entry(entry, Overrides())).steps())
+        Survey.of(corpus.open_entry(entry, Overrides()))
 
 
 def damaged(data, rng):
@@ -163,6 +163,5 @@ def test_a_damaged_file_gives_messages_or_a_clear_error(name):
             "a.zip", content if attempt % 4 else damaged(content, rng), files.Limits()
         )
         with suppress(ShaneyError):
-            survey = Survey(corpus.open_entry(entry, Overrides()))
-            all(survey.steps())
+            survey = Survey.of(corpus.open_entry(entry, Overrides()))
             assert survey.messages.total() <= 12

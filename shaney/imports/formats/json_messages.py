@@ -19,7 +19,6 @@ from shaney.imports.records import (
     count_laughs,
     objects_in,
 )
-from shaney.imports.steps import spend
 from shaney.imports.streams import BETWEEN_VALUES, JsonStream
 from shaney.text.blocklist.phrases import normalise
 from shaney.translation import tr
@@ -199,6 +198,5 @@ def _without_mentions(text: str, mentions: Any) -> str:
     people = [person for person in mentions if isinstance(person, dict)]
     names = {str(person.get(key) or "") for person in people for key in ("nickname", "name")}
     for name in sorted(filter(str.strip, names), key=len, reverse=True):
-        spend(len(text) + len(name))
         text = re.sub("@" + r"\s".join(map(re.escape, name.split())), " ", text)
     return text

@@ -15,7 +15,6 @@ from shaney.clock import MINUTE
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import CAPITAL, FULL_NAME
 from shaney.imports.records import REPLACED, SYSTEM, Chat, Record, count_laughs, objects_in
-from shaney.imports.steps import spend
 from shaney.imports.streams import JsonStream, opening
 
 EMPTY_SECTION = "no-data.txt"  # A download has one for each kind of data that it lacks.
@@ -179,7 +178,6 @@ def _is_a_version_of(edited: Record, earlier: Record) -> bool:
     if not 0 <= wait <= _TIME_TO_EDIT:
         return False
     new, old = (record.text[:_COMPARED_CHARACTERS] for record in (edited, earlier))
-    spend(len(new) * len(old))
     return SequenceMatcher(None, new, old).ratio() >= _SHARE_UNCHANGED
 
 

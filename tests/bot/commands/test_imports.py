@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from shaney.bot.commands import buttons
-from shaney.engine import importing
 from shaney.engine import uploads as uploading
+from shaney.imports import child
 from shaney.store.messages import selections, uploads
 from tests.imports.reading import zipped
 from tests.imports.samples import ANSWERED, ASKED, TELEGRAM_ACCOUNT
@@ -82,7 +82,6 @@ WRONG_CHAT = ("wrong.txt", "\n".join(f"{line} {n}" for n, line in enumerate(SECR
 @pytest.fixture
 async def halfway(discord, room, host, monkeypatch):
     """An upload that has written its first messages, and goes on when `go_on` is set."""
-    monkeypatch.setattr(importing, "_MESSAGES_PER_STEP", 10)
     monkeypatch.setattr(uploading, "_MESSAGES_PER_WRITE", 10)
     monkeypatch.setattr(buttons, "_SECONDS_BEFORE_ACKNOWLEDGING", 0)
     await host.enable(room)
@@ -186,3 +185,16 @@ async def test_one_long_paste_does_not_cost_an_upload_the_rest(discord, room, ho
     answer = await (await discord.command(room, "shaney import", file=file)).press("Import")
     await answer.says("1 too long")
     assert await host.stored(room) == CHAT[:1]
+
+
+async def test_an_upload_that_takes_too_long_keeps_nothing_and_can_be_repeated(
+    discord, room, host, monkeypatch
+):
+    await host.enable(room, [])
+    question = await discord.command(room, "shaney import", file=WRONG_CHAT)
+    with monkeypatch.context() as patch:
+        patch.setattr(child, "MAX_SECONDS", 0)
+        await question.click("Import").says("took too long")
+    assert rows(host, room) == 0 and not host.store.read(uploads.unfinished)
+    question = await discord.command(room, "shaney import", file=WRONG_CHAT)
+    await question.click("Import").says("Learned 30")

@@ -14,9 +14,10 @@ from shaney.bot.commands.setup import reading
 from shaney.bot.speaking import Bot
 from shaney.clock import FOREVER
 from shaney.engine.history.backfill import RunningBackfill
-from shaney.engine.uploads import EVERY_CHAT, Findings, Upload
+from shaney.engine.uploads import Upload
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.survey import ChoiceNeededError
+from shaney.imports.upload import EVERY_CHAT, Findings
 from shaney.models import Backfill, PendingUpload
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 from shaney.wording import skipped_counts
@@ -83,7 +84,7 @@ async def import_file(
     await context.defer()
     upload = Upload(file.filename, file.size, file.read, chat)
     try:
-        found = await context.engine.uploads.examine(channel, upload)
+        found, quota_left = await context.engine.uploads.examine(channel, upload)
     except ChoiceNeededError as error:
         advice = tr(
             "Run this again with `chat:` and a name, or `{every}` for all.", every=EVERY_CHAT
@@ -105,11 +106,11 @@ async def import_file(
         )
         engine = press.engine
         pending = PendingUpload(press.id, press.guild_id, press.enabled_channel().id, board.id)
-        importer = await engine.uploads.take(pending, upload, partial(announce_upload, press.bot))
+        report = await engine.uploads.take(pending, upload, partial(announce_upload, press.bot))
         engine.speaker.chains.unload_all_with(channel.id)  # They have read past its messages.
-        if importer.has_any_to_check:  # The time since the export is a gap like any other.
+        if report.has_any_to_check:  # The time since the export is a gap like any other.
             engine.history.catch_up.missed([channel.id])
-        outcomes = importer.outcomes
+        outcomes = report.outcomes
         learned = outcomes.pop("learned", 0)
         summary = plural(
             "Learned {count} message, and skipped {skipped}.",
@@ -119,7 +120,7 @@ async def import_file(
         )
         return lines(summary, *skipped_counts(outcomes))
 
-    question = _import_question(found, channel.id)
+    question = _import_question(found, quota_left, channel.id)
     await buttons.confirm(context, question, ADMIN, import_upload, tr("Import"))
 
 
@@ -165,7 +166,7 @@ def _as_plain_text(context: Context, error: ShaneyError) -> Text:
     return verbatim(outbox.literal(context.for_caller(error.text)))
 
 
-def _import_question(found: Findings, channel_id: int) -> Text:
+def _import_question(found: Findings, quota_left: int, channel_id: int) -> Text:
     names = outbox.literal(", ".join(found.chats)[:_ROOM_FOR_CHAT_NAMES])
     amount = plural(
         "I found about {count} message ({formats}).",
@@ -185,5 +186,5 @@ def _import_question(found: Findings, channel_id: int) -> Text:
         joined(amount, tr("They are from: {chats}.", chats=names) if names else None),
         warning,
         authorless if found.authorless else None,
-        tr("This server can then upload {count} more.", count=found.quota_left),
+        tr("This server can then upload {count} more.", count=quota_left),
     )

@@ -2,32 +2,27 @@
 
 import re
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import groupby
 
 import numpy as np
 
 from shaney.clock import time_of
-from shaney.engine.calls import DISCORD_FORMATS, Calls
-from shaney.imports import corpus, dates
-from shaney.imports.records import Chat, Record
+from shaney.imports import dates
+from shaney.imports.calls import DISCORD_FORMATS, Calls
+from shaney.imports.corpus import Advance, CorpusFile, batched
+from shaney.imports.records import BOTS, EMPTY, TOO_LONG, Chat, Record
 from shaney.imports.survey import Survey
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Identity, Message, Server
-from shaney.store.cipher import Cipher
-from shaney.store.messages.gate import Verdict
 from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean, recleaned, tidy
 
-_MESSAGES_PER_STEP = 250
-_MAX_UPLOADED_LENGTH = 20_000  # Characters. Cleaning more would hold up other servers.
-_TOO_LONG = "too long"
-_CHARACTERS_PER_MESSAGE = 400  # Longer messages make a batch shorter.
+_MAX_UPLOADED_LENGTH = 20_000  # Characters. Speaking from more would hold up other servers.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
 _PRIME = 2**32 - 5
 _REPLIES_REACH = 10_000  # Messages back.
+_RECORDS_AHEAD = 250  # Where the newest come first, a reply comes before the bot's post.
 
 
 class Importer:
@@ -38,67 +33,50 @@ class Importer:
 
     def __init__(
         self,
-        cipher: Cipher,
+        fingerprint: Callable[[str], int],
         server: Server,
         channel: Channel,
         identity: Identity,
         *,
         uploaded: bool = False,
     ) -> None:
-        self._cipher = cipher
+        self._fingerprint = fingerprint
         self._server = server
         self._channel = channel
         self._calls = Calls(identity)
         self._uploaded = uploaded
-        self._made_up = lru_cache(maxsize=10_000)(self._make_up)
         self._by_own_id: OrderedDict[str, int] = OrderedDict()  # For other services' replies.
-        self.outcomes: Counter[str] = Counter()
-        self.has_any_to_check = False  # Whether Discord may know what has become of a message.
+        self.skipped: Counter[str] = Counter()
 
     def batches(
-        self, surveys: Sequence[Survey], size: int, advance: Callable[[int], None] = lambda _: None
+        self, surveys: Sequence[Survey], size: int, advance: Advance = lambda _: None
     ) -> Iterator[list[Message]]:
-        """Yield the chosen chats' messages, about `size` at a time, and count the rest as outcomes.
+        """Yield the chosen chats' messages, up to `size` at a time, and count those skipped."""
+        return batched(self._messages(surveys, advance), size)
 
-        It yields after every short step of reading: an empty list, while a batch is still filling.
-        """
-        gathered: list[Message] = []
-        characters = 0
-        for messages in self._steps(surveys, advance):
-            gathered += messages
-            characters += sum(len(message.text) for message in messages)
-            if len(gathered) < size and characters < size * _CHARACTERS_PER_MESSAGE:
-                yield []
-            else:
-                yield gathered
-                gathered = []
-                characters = 0
-        yield gathered
-
-    def _steps(
-        self, surveys: Sequence[Survey], advance: Callable[[int], None]
-    ) -> Iterator[list[Message]]:
+    def _messages(self, surveys: Sequence[Survey], advance: Advance) -> Iterator[Message]:
         for survey in surveys:
-            batches = survey.corpus.batches(advance, survey.chosen, _MESSAGES_PER_STEP)
-            for _, of_one_file in groupby(batches, key=lambda batch: batch.file):
-                repeats = _Repeats()
-                for batch in of_one_file:
-                    yield list(self._messages_of(batch, repeats))
+            for file in survey.corpus.files:
+                chosen = (each for each in file.records(advance) if each.chat in survey.chosen)
+                yield from self._messages_in(file, chosen)
 
-    def _messages_of(self, batch: corpus.Batch, repeats: "_Repeats") -> Iterator[Message]:
-        self.outcomes.update(batch.skipped)
-        self._calls.note_posts(batch.by_bots)
-        for record in batch.records:
-            if self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
-                self.outcomes[_TOO_LONG] += 1
-            elif message := self._message(record, repeats):
-                chat = record.chat or batch.file.lone_chat
-                self._note_origin(message, chat)
-                if chat and batch.file.format in DISCORD_FORMATS:
-                    self._note_call(message, record)
-                yield message
-            else:
-                self.outcomes[Verdict.EMPTY] += 1
+    def _messages_in(self, file: CorpusFile, records: Iterable[Record]) -> Iterator[Message]:
+        repeats = _Repeats()
+        for batch in batched(records, _RECORDS_AHEAD):
+            self._calls.note_posts(record for record in batch if record.skipped_as == BOTS)
+            for record in batch:
+                if record.skipped_as:
+                    self.skipped[record.skipped_as] += 1
+                elif self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
+                    self.skipped[TOO_LONG] += 1
+                elif message := self._message(record, repeats):
+                    chat = record.chat or file.lone_chat
+                    self._note_origin(message, chat)
+                    if chat and file.format in DISCORD_FORMATS:
+                        self._note_call(message, record)
+                    yield message
+                else:
+                    self.skipped[EMPTY] += 1
 
     def _note_origin(self, message: Message, chat: Chat | None) -> None:
         """Mark a message whose export is of this very channel, or may be of one of its threads."""
@@ -114,7 +92,6 @@ class Importer:
         else:
             message.claimed_thread_id = place_id
         message.time = time_of(message.id)  # By this it is found among a page's messages.
-        self.has_any_to_check = True
 
     def _note_call(self, message: Message, record: Record) -> None:
         """Mark a message that called the bot, and give it the text that it would have had live."""
@@ -134,14 +111,14 @@ class Importer:
             return None
         author_id = record.checked_author()
         if author_id is None and record.author:
-            author_id = self._made_up(f"author {record.author!a}")
+            author_id = self._made_up_id(f"author {record.author!a}")
         chat = (record.chat.id or record.chat.name) if record.chat else None
         conversation = (chat, record.thread)
         return Message(
             message_id,
             self._channel.guild_id,
             self._channel.id,
-            self._made_up(f"thread {conversation!a}") if any(conversation) else None,
+            self._made_up_id(f"thread {conversation!a}") if any(conversation) else None,
             author_id,
             record.checked_time() or UNKNOWN_TIME,
             text,
@@ -164,12 +141,12 @@ class Importer:
         time = record.time
         moment = UNKNOWN_TIME
         if isinstance(time, dates.Moment) and time.written:
-            key = self._cipher.fingerprint(f"{record.author!a} {time.written} {tidied}")
+            key = self._fingerprint(f"{record.author!a} {time.written} {tidied}")
         else:
             written = time.written if isinstance(time, dates.Dated) else str(time or "").strip()
             moment = dates.as_usual(written) or record.checked_time() or UNKNOWN_TIME
             author = ascii(record.author) if record.is_foreign else record.checked_author()
-            key = self._cipher.fingerprint(f"{author} {moment} {tidied}")
+            key = self._fingerprint(f"{author} {moment} {tidied}")
         if time and not moment:
             moment = key  # Its time is known only as written, which the key stands for.
         count = repeats.next(key, moment) if tidied else 0
@@ -184,8 +161,8 @@ class Importer:
             self._by_own_id.popitem(last=False)
         return self._by_own_id.get(f"{record.chat} {record.reply_to}")
 
-    def _make_up(self, name: str) -> int:
-        return FIRST_MADE_UP_ID + self._cipher.fingerprint(name)
+    def _made_up_id(self, name: str) -> int:
+        return FIRST_MADE_UP_ID + self._fingerprint(name)
 
 
 class _Repeats:
