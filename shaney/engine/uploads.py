@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from shaney import process
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.errors import ShaneyError
@@ -154,12 +155,13 @@ class Uploads:
                 )
             )
         async with self._turn:
+            entry = files.in_memory(upload.name, await upload.download(), LIMITS)
             with closing(Child()) as child:
-                entry = files.in_memory(upload.name, await upload.download(), LIMITS)
                 await child.start(
                     read_upload, entry, upload.chat, channel.id, importer, _MESSAGES_PER_WRITE
                 )
                 del entry  # The child has its own copy.
+                process.give_back()
                 yield child
 
     async def _write(self, pending: PendingUpload, child: Child) -> Report:

@@ -27,7 +27,12 @@ from shaney.errors import ShaneyError
 from shaney.translation import Text, languages, verbatim
 
 MAX_SECONDS = 600  # Discord lets a command be answered for 15 minutes.
-MAX_MEMORY_BYTES = 300_000_000  # As allocated. Much of that is never used.
+MAX_MEMORY_BYTES = 250_000_000  # As allocated, which is about twice what is resident.
+_SAVING_MEMORY = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "NUMPY_MADVISE_HUGEPAGE": "0",
+    "MALLOC_MMAP_THRESHOLD_": "500000",  # So that a large buffer is given back once it is freed.
+}
 
 
 class Child:
@@ -39,7 +44,7 @@ class Child:
             [sys.executable, "-P", "-m", __name__],
             stdin=PIPE,
             stdout=PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | _SAVING_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
 
     async def start(self, function: Callable[..., Iterable[object]], *args: object) -> None:

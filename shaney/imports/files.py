@@ -1,12 +1,13 @@
 """Files as bytes and as text, wherever they lie. A zip is read in place, never unpacked."""
 
+import codecs
 import gzip
 import io
 import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path, PurePath, PurePosixPath
@@ -26,6 +27,7 @@ _HEAD_CHARACTERS = 100_000
 _OPENING_LINES = 1000
 _SAMPLE_BYTES = 2**17
 _COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
+_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")  # As in UTF-16, or a binary file.
 _ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
 _MAX_BLANK_LINES_EACH = 10  # For each line of text.
@@ -279,6 +281,11 @@ class _Gunzipped(io.RawIOBase):
 
 
 def _encoding_of(sample: bytes) -> str:
+    # UTF-8 skips chardet, which would load 26 MB of models only to name its language.
+    if not _CONTROL_BYTES.search(sample):
+        with suppress(UnicodeError):
+            codecs.utf_8_decode(sample)  # This allows a cut in the last character.
+            return "utf-8-sig"
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
         sample, encoding_era=era, prefer_superset=True, max_bytes=len(sample) + 1

@@ -51,8 +51,8 @@ class JsonStream:
     def peek(self) -> str:
         """Return the next character that matters, or an empty string at the end of the file."""
         while True:
-            if len(self._buffer) - self._position < MAX_RECORD_CHARS:
-                self._read_more()
+            while len(self._buffer) - self._position < MAX_RECORD_CHARS and self._read_more():
+                pass
             start = self._position
             if self._buffer.startswith("\n{", start):  # As JSON Lines go, and quickest to see.
                 self._position += 1
@@ -119,11 +119,12 @@ class JsonStream:
             )
         self._position += 1
 
-    def _read_more(self) -> None:
-        if more := self._file.read(MAX_RECORD_CHARS):
+    def _read_more(self) -> bool:
+        if more := self._file.read(MAX_RECORD_CHARS // 4):
             self._line = self.line
             self._buffer = self._buffer[self._position :] + more
             self._position = self._counted_to = 0
+        return bool(more)
 
     def _explain(self, error: json.JSONDecodeError) -> BadLineError:
         if _TRAILING_COMMA.search(
