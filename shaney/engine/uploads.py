@@ -68,7 +68,7 @@ class _IdCipher(Cipher):
 
 
 class Uploads:
-    """Imports the files that admins upload, one at a time and only ever in memory.
+    """The files that admins upload, imported one at a time and only ever in memory.
 
     A child process reads each, so that no file can hold up the bot.
     """

@@ -3,22 +3,17 @@
 import re
 from collections.abc import Iterable
 
+from shaney.imports.formats import discord_exporter
 from shaney.imports.options import Format
 from shaney.imports.records import Record
 from shaney.models import Identity
 from shaney.text.calling import without_name
 
-DISCORD_FORMATS = (
-    Format.JSON,
-    Format.CSV,
-    Format.DISCORD_HTML,
-    Format.DISCORD_TXT,
-    Format.DISCORD_PACKAGE,
-)
+DISCORD_FORMATS = (*discord_exporter.FORMATS, Format.DISCORD_PACKAGE)
 
 
 class Calls:
-    """Tells which records mention the bot, name it, or reply to one of its posts."""
+    """A detector of the records that mention the bot, name it, or reply to one of its posts."""
 
     def __init__(self, identity: Identity) -> None:
         self._identity = identity

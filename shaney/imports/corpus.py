@@ -30,12 +30,12 @@ _CHARACTERS_PER_RECORD = 400  # Longer records make a batch shorter.
 _RECORDS_PER_REPORT = 1000
 
 _SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
-# In a folder, these count only if a reader knows them.
-_SUFFIXES_OF_CHATS = (".html", ".htm", ".log", ".weechatlog", ".srt", ".vtt", ".ass", ".ssa")
+# In a folder, the further ones count only if a reader knows them.
+_ALL_SUFFIXES = (*_SUFFIXES, ".html", ".htm", ".log", ".weechatlog", ".srt", ".vtt", ".ass", ".ssa")
 # Where DiscordChatExporter puts attachments, and how it names them in any other folder.
 _MEDIA_FOLDER = re.compile(r"\.(?:json|csv|txt|html)_Files$", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"-(?:(?=\d*[A-F])[\dA-F]{5}|[\da-f]{16})$")
-_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, struct.error, NotImplementedError)
+_CORRUPT = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, struct.error, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,14 @@ class CorpusFile:
     entry: Entry
     format: Format
     overrides: Overrides
-    chat: Chat | None = None  # Where it is one of DiscordChatExporter's in a folder or zip.
-    lone_chat: Chat | None = None  # Where it is one on its own, which leaves nothing to choose.
+    chat: Chat | None = None  # Set for DiscordChatExporter's files in a folder or zip.
+    lone_chat: Chat | None = None  # Set for one on its own, which leaves nothing to choose.
 
     def records(self, advance: Advance = lambda _: None) -> Iterator[Record]:
         """Yield every record, while telling `advance` how many more bytes have been read."""
         file = TextFile(self.entry, self.overrides)
         reported = 0
-        with naming_faults(self.entry.label):
+        with naming_errors(self.entry.label):
             for count, record in enumerate(detect.READERS[self.format].read(file), 1):
                 if count % _RECORDS_PER_REPORT == 0 and file.bytes_read > reported:
                     read = file.bytes_read
@@ -107,12 +107,14 @@ def batched(items: Iterable[T], size: int = _RECORDS_PER_BATCH) -> Iterator[list
 
 def open_path(path: Path, overrides: Overrides) -> Corpus:
     """Open a file, folder or zip on disk, and tell the format of each file in it."""
-    with naming_faults(str(path)):
+    with naming_errors(str(path)):
         if path.is_dir():
             inside = files.in_folder(path)
             # Beside other files, a zip is likelier an attachment than an export.
-            if not any(entry.suffix in (*_SUFFIXES, *_SUFFIXES_OF_CHATS) for entry in inside):
-                inside = [each for entry in inside for each in _unzipped(entry)]
+            if not any(entry.suffix in _ALL_SUFFIXES for entry in inside):
+                for archive in [entry for entry in inside if entry.suffix == ".zip"]:
+                    with naming_errors(archive.label):
+                        inside += files.in_zip(archive)
             return _gather(str(path), inside, overrides)
         if not path.is_file():
             raise BadFileError(tr("not a plain file") if path.exists() else tr("no such file"))
@@ -121,7 +123,7 @@ def open_path(path: Path, overrides: Overrides) -> Corpus:
 
 def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
     """Open one file or zip, wherever its bytes lie."""
-    with naming_faults(entry.label):
+    with naming_errors(entry.label):
         if entry.suffix != ".zip":
             return Corpus(entry.label, [_recognised(entry, overrides)], is_one_file=True)
         corpus = _gather(entry.label, files.in_zip(entry), overrides)
@@ -130,7 +132,7 @@ def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
 
 
 @contextmanager
-def naming_faults(label: str) -> Iterator[None]:
+def naming_errors(label: str) -> Iterator[None]:
     """Turn whatever goes wrong with a file into a `ShaneyError` that names the file."""
     try:
         yield
@@ -147,27 +149,17 @@ def naming_faults(label: str) -> Iterator[None]:
                 detail=str(error),
             )
         ) from None
-    except _DAMAGE as error:
+    except _CORRUPT as error:
+        detail = str(error)
         raise ShaneyError(
-            tr(
-                "{file}: the packed file is cut off or broken: {detail}",
-                file=label,
-                detail=str(error),
-            )
+            tr("{file}: the packed file is cut off or broken: {detail}", file=label, detail=detail)
         ) from None
     except OSError as error:
         raise ShaneyError(f"{label}: {error.strerror}") from None
 
 
-def _unzipped(entry: Entry) -> list[Entry]:
-    if entry.suffix != ".zip":
-        return [entry]
-    with naming_faults(entry.label):
-        return files.in_zip(entry)
-
-
 def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
-    with naming_faults(entry.label):
+    with naming_errors(entry.label):
         file = TextFile(entry, overrides)
         kind = overrides.format or detect.recognise(file)
         is_exporters_csv = kind == Format.CSV and table.is_from_the_exporter(file)
@@ -179,23 +171,28 @@ def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
 
 def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
     """Pick the files worth reading out of a folder or zip, leaving attachments and settings."""
-    candidates = [entry for entry in inside if entry.suffix in (*_SUFFIXES, *_SUFFIXES_OF_CHATS)]
+    candidates = [entry for entry in inside if entry.suffix in _ALL_SUFFIXES]
     files = []
-    faults = []
+    errors = []
     for entry in candidates:
+        if (
+            _MEDIA_FOLDER.search(entry.path.parent.name)
+            or entry.path.name == messenger.EMPTY_SECTION
+        ):
+            continue
         try:
-            file = None if _is_no_chat(entry) else _recognised(entry, overrides)
+            file = _recognised(entry, overrides)
         except ShaneyError as error:
             if entry.suffix in _SUFFIXES or messenger.is_html(entry):
-                faults.append(error)
+                errors.append(error)
             continue
-        if file and (entry.suffix in _SUFFIXES or file.format not in detect.PLAIN_TEXT):
+        if entry.suffix in _SUFFIXES or file.format not in detect.PLAIN_TEXT:
             files.append(file)
     if any(file.format in detect.SERVICES for file in files):
         general = (*detect.PLAIN_TEXT, Format.JSON, Format.CSV, Format.SUBTITLES)
         files = [file for file in files if file.format not in general]
-    elif faults:
-        raise faults[0]
+    elif errors:
+        raise errors[0]
     if any(file.format not in detect.PLAIN_TEXT for file in files):
         files = [file for file in files if not _MEDIA_FILE.search(file.entry.path.stem)]
     if not files:
@@ -205,19 +202,7 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
                 suffixes=", ".join(_SUFFIXES),
             )
         )
-    passed_over = len(candidates) - len(files)
-    return Corpus(label, _with_parts_united(files), is_one_file=False, passed_over=passed_over)
-
-
-def _with_parts_united(files: list[CorpusFile]) -> list[CorpusFile]:
-    """Give all of a channel's files one name for it, which a rename may have changed."""
+    # Give all of a channel's files one name for it, which a rename may have changed.
     by_id = {file.chat.id: file.chat for file in files if file.chat and file.chat.id}
-    return [
-        replace(file, chat=by_id[file.chat.id]) if file.chat and file.chat.id else file
-        for file in files
-    ]
-
-
-def _is_no_chat(entry: Entry) -> bool:
-    is_attachment = bool(_MEDIA_FOLDER.search(entry.path.parent.name))
-    return is_attachment or entry.path.name == messenger.EMPTY_SECTION
+    files = [replace(f, chat=by_id.get(f.chat.id, f.chat)) if f.chat else f for f in files]
+    return Corpus(label, files, is_one_file=False, passed_over=len(candidates) - len(files))

@@ -39,8 +39,8 @@ _HALF_DAY = re.compile(rf"({'|'.join(_HALF_DAYS)}) ?([\d:]+)")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{2,4})")
 _MONTHS = 12
 _MAX_DAYS = 31
-_LATEST_IN_SECONDS = 1e11  # A larger Unix time is in milliseconds.
-_LATEST_WESTERN_YEAR = 2400
+_MAX_UNIX_SECONDS = 1e11  # A larger Unix time is in milliseconds.
+_MAX_WESTERN_YEAR = 2400
 _YEARS_AHEAD_IN_THAILAND = 543
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\ufeff]")
 
@@ -91,28 +91,23 @@ def read(time: object) -> int | None:
                 written=written[:30],
             )
         )
-    found = as_usual(written, order) or of_stamp(written, order)
+    found = parse(written, order) or parse_stamp(written, order)
     if found is None:
         raise ShaneyError(tr("the time is not a date that can be read"))
     return found
 
 
-def as_usual(written: str, order: DateOrder = DateOrder.MONTH_FIRST) -> int | None:
+def parse(written: str, order: DateOrder = DateOrder.MONTH_FIRST) -> int | None:
     """Read Unix time, ISO 8601, or whatever dateutil can. Returns None for anything else."""
     with suppress(ValueError, ArithmeticError, OSError):
         if re.fullmatch(r"\d{9,13}(\.\d+)?", written):  # In seconds or milliseconds.
             number = float(written)
-            return to_time(
-                datetime.fromtimestamp(
-                    number / 1000 if number > _LATEST_IN_SECONDS else number
-                ).astimezone()
-            )
+            seconds = number / 1000 if number > _MAX_UNIX_SECONDS else number
+            return to_time(datetime.fromtimestamp(seconds).astimezone())
         with suppress(ValueError):
             return to_time(datetime.fromisoformat(written))  # A hundred times faster.
-        in_english = _HALF_DAY.sub(
-            lambda found: f"{found[2]} {_HALF_DAYS[found[1]]}", written[:100]
-        )
-        return to_time(parser.parse(in_english, dayfirst=order == DateOrder.DAY_FIRST))
+        english = _HALF_DAY.sub(lambda found: f"{found[2]} {_HALF_DAYS[found[1]]}", written[:100])
+        return to_time(parser.parse(english, dayfirst=order == DateOrder.DAY_FIRST))
     return None
 
 
@@ -125,7 +120,7 @@ def split_stamp(stamp: str) -> tuple[str, str] | None:
     return (date[0], time[0]) if time else None
 
 
-def of_stamp(stamp: str, order: DateOrder) -> int | None:
+def parse_stamp(stamp: str, order: DateOrder) -> int | None:
     """Read a chat log's stamp, in any locale. Returns None if it is no real time."""
     stamp = unicodedata.normalize("NFKC", stamp)
     parts = split_stamp(stamp)
@@ -134,7 +129,7 @@ def of_stamp(stamp: str, order: DateOrder) -> int | None:
     date = _numbers(parts[0])
     hour, minute, *second = _numbers(parts[1])
     if len(date) < 3:
-        return as_usual(stamp)  # The month has a name.
+        return parse(stamp)  # The month has a name.
     if date[0] > _MAX_DAYS:
         year, month, day = date
     elif order == DateOrder.DAY_FIRST:
@@ -143,7 +138,7 @@ def of_stamp(stamp: str, order: DateOrder) -> int | None:
         month, day, year = date
     if year < 100:
         year += 2000
-    elif year > _LATEST_WESTERN_YEAR:
+    elif year > _MAX_WESTERN_YEAR:
         year -= _YEARS_AHEAD_IN_THAILAND
     if _AFTERNOON.search(stamp):
         hour = hour % 12 + 12
@@ -154,7 +149,7 @@ def of_stamp(stamp: str, order: DateOrder) -> int | None:
     return None
 
 
-def order_of(stamps: Iterable[str]) -> DateOrder | None:
+def detect_order(stamps: Iterable[str]) -> DateOrder | None:
     """Tell a file's date order by a number over 12, by dots, or by what keeps it in sequence."""
     latest = dict.fromkeys(DateOrder, (0, 0, 0))
     possible = set(DateOrder)
@@ -180,10 +175,10 @@ def order_of(stamps: Iterable[str]) -> DateOrder | None:
     return possible.pop() if len(possible) == 1 else None
 
 
-def likeliest_order(stamps: Iterable[str], first: str) -> DateOrder:
+def guess_order(stamps: Iterable[str], first: str) -> DateOrder:
     """Guess the date order of a chat whose dates only have to keep its messages in sequence."""
     is_american = "/" in first and re.search(r"[AP]M", first)
-    return order_of(stamps) or (DateOrder.MONTH_FIRST if is_american else DateOrder.DAY_FIRST)
+    return detect_order(stamps) or (DateOrder.MONTH_FIRST if is_american else DateOrder.DAY_FIRST)
 
 
 def _numbers(text: str) -> list[int]:

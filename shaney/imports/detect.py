@@ -25,8 +25,6 @@ from shaney.translation import tr
 
 
 class Reader(NamedTuple):
-    """The two functions of a format: one tells whether a file is in it, and one reads it."""
-
     recognises: Callable[[TextFile], bool]
     read: Callable[[TextFile], Iterator[Record]]
 
@@ -46,7 +44,7 @@ READERS = {
     Format.WHATSAPP: Reader(whatsapp.recognises, whatsapp.read),
     Format.PROSE: Reader(plain_text.recognises_prose, plain_text.read_prose),
     Format.CHAT: Reader(plain_text.recognises_chat, plain_text.read_chat),
-    Format.LINES: Reader(plain_text.recognises_lines, plain_text.read_lines),
+    Format.LINES: Reader(lambda file: True, plain_text.read_lines),  # Any text, so it is last.
 }
 PLAIN_TEXT = (Format.PROSE, Format.CHAT, Format.LINES)
 # Their folders also hold attachments, contacts and settings, which are nobody's chat.
@@ -69,26 +67,22 @@ def recognise(file: TextFile) -> Format:
     if _MARKOVIFY.match(file.head):
         raise BadFileError(tr("this is a model saved by markovify. Shaney needs the original text"))
     found = next(name for name, reader in READERS.items() if reader.recognises(file))
-    if found in PLAIN_TEXT:
-        _refuse_what_is_not_plain(file)
-    return found
-
-
-def _refuse_what_is_not_plain(file: TextFile) -> None:
+    if found not in PLAIN_TEXT:
+        return found
     if messenger.is_html(file.entry):
         raise BadFileError(tr("this is Meta's HTML. Download your information again, as JSON"))
     if _DOCUMENT.match(file.head):
         raise BadFileError(tr("unknown format. Export it as JSON or plain text, if you can"))
     if line := framed_line(file):
-        shape = frames.shape_of(line)
         raise BadFileError(
             tr(
                 "this is a kind of log that Shaney does not read, with lines like “{shape}”. "
                 "Save it as “name: text” lines, or learn it stamps and all with shaney import "
                 "--format lines",
-                shape=shape,
+                shape=frames.shape_of(line),
             )
         )
+    return found
 
 
 def framed_line(file: TextFile) -> str | None:

@@ -21,8 +21,8 @@ from shaney.imports.records import MAX_RECORD_CHARS, BadFileError, TooLongError
 from shaney.translation import tr
 
 _MAX_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
-_HARMLESS_BYTES = 20_000_000  # Up to this, any ratio will do.
-_MAX_LISTING_A_FILE = 400  # Bytes, on average.
+_MIN_BOMB_BYTES = 20_000_000  # Up to this, any ratio will do.
+_MAX_LISTING_BYTES_PER_FILE = 400  # Bytes, on average.
 _HEAD_CHARACTERS = 100_000
 _OPENING_LINES = 1000
 _SAMPLE_BYTES = 2**17
@@ -30,8 +30,8 @@ _COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")  # As in UTF-16, or a binary file.
 _ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
-_MAX_BLANK_LINES_EACH = 10  # For each line of text.
-_HARMLESS_BLANK_LINES = 1_100_000
+_BLANK_LINES_PER_LINE = 10  # For each line of text.
+_BLANK_LINES_ALLOWED = 1_100_000
 
 
 # Finds a file by a folder above it, and a name such as `*/user.json`.
@@ -88,7 +88,7 @@ class TextFile:
         self.entry = entry
         self.path = entry.path
         self.overrides = overrides
-        self.longest_message = entry.limits.message_characters
+        self.max_chars = entry.limits.message_characters
         self._raw: IO[bytes] | None = None
 
     @cached_property
@@ -125,15 +125,14 @@ class TextFile:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line with its number, keeping its line end."""
-        longest = self.longest_message
-        blanks_left = _HARMLESS_BLANK_LINES
+        limit = self.max_chars
+        blanks_left = _BLANK_LINES_ALLOWED
         with self.open() as text:
-            for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
-                if len(line) > longest:
-                    raise TooLongError(
-                        number, tr("the line is over {most} characters long", most=longest)
-                    )
-                blanks_left += -1 if line.isspace() else _MAX_BLANK_LINES_EACH
+            for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
+                if len(line) > limit:
+                    cause = tr("the line is over {most} characters long", most=limit)
+                    raise TooLongError(number, cause)
+                blanks_left += -1 if line.isspace() else _BLANK_LINES_PER_LINE
                 if blanks_left < 0:
                     raise BadFileError(
                         tr("nearly all of its first {count} lines are blank", count=number)
@@ -212,7 +211,7 @@ def check_size(unpacked: int, limits: Limits) -> None:
 
 
 def _check_ratio(unpacked: int, packed: int) -> None:
-    if unpacked > max(_MAX_RATIO * packed, _HARMLESS_BYTES):
+    if unpacked > max(_MAX_RATIO * packed, _MIN_BOMB_BYTES):
         raise BadFileError(
             tr("it unpacks to over {ratio} times its size, the limit", ratio=_MAX_RATIO)
         )
@@ -243,7 +242,7 @@ def _open_member(zipped: ZipFile, info: ZipInfo) -> IO[bytes]:
 
 
 class _Listing(io.BufferedReader):
-    """Refuses a zip's list of files before `zipfile` has made an object of every line."""
+    """A zip file that refuses a long list of members before `zipfile` parses all of it."""
 
     is_listed = False
 
@@ -254,7 +253,7 @@ class _Listing(io.BufferedReader):
     def read(self, size: int | None = -1, /) -> bytes:
         if self.is_listed:
             return super().read(size)
-        is_too_long = (size or 0) > self._limit * _MAX_LISTING_A_FILE
+        is_too_long = (size or 0) > self._limit * _MAX_LISTING_BYTES_PER_FILE
         data = b"" if is_too_long else super().read(size)
         if is_too_long or data.count(_ZIP_LISTING_MARK) > self._limit:
             raise BadFileError(tr("the zip holds over {most} files, the limit", most=self._limit))
@@ -262,7 +261,7 @@ class _Listing(io.BufferedReader):
 
 
 class _Gunzipped(io.RawIOBase):
-    """Unpacks a gzip file and checks its limits on the way, as it does not tell its size."""
+    """A gzip stream that checks its limits as it unpacks, since it does not tell its size."""
 
     def __init__(self, raw: IO[bytes], entry: Entry) -> None:
         self._file = gzip.GzipFile(fileobj=raw)

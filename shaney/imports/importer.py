@@ -21,12 +21,12 @@ _MAX_UPLOADED_LENGTH = 20_000  # Characters. Speaking from more would hold up ot
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
 _PRIME = 2**32 - 5
-_REPLIES_REACH = 10_000  # Messages back.
+_MAX_REPLY_DISTANCE = 10_000  # Messages.
 _RECORDS_AHEAD = 250  # Where the newest come first, a reply comes before the bot's post.
 
 
 class Importer:
-    """Turns surveyed files into messages for the gate.
+    """A converter of surveyed files into messages for the gate.
 
     What has no Discord id gets a made-up one, keyed so that it tells no name and no text.
     """
@@ -144,7 +144,7 @@ class Importer:
             key = self._fingerprint(f"{record.author!a} {time.written} {tidied}")
         else:
             written = time.written if isinstance(time, dates.Dated) else str(time or "").strip()
-            moment = dates.as_usual(written) or record.checked_time() or UNKNOWN_TIME
+            moment = dates.parse(written) or record.checked_time() or UNKNOWN_TIME
             author = ascii(record.author) if record.is_foreign else record.checked_author()
             key = self._fingerprint(f"{author} {moment} {tidied}")
         if time and not moment:
@@ -157,7 +157,7 @@ class Importer:
         if not (record.is_foreign and record.id):
             return record.checked_reply_to()
         self._by_own_id[f"{record.chat} {record.id}"] = message_id
-        if len(self._by_own_id) > _REPLIES_REACH:
+        if len(self._by_own_id) > _MAX_REPLY_DISTANCE:
             self._by_own_id.popitem(last=False)
         return self._by_own_id.get(f"{record.chat} {record.reply_to}")
 
@@ -166,7 +166,7 @@ class Importer:
 
 
 class _Repeats:
-    """Counts how often the same message has come at the same time, in a fixed space."""
+    """A count of how often the same message has come at the same time, in a fixed space."""
 
     def __init__(self) -> None:
         # NumPy's zeros cost nothing until they are used, and an archive has many small files.

@@ -26,7 +26,7 @@ REPLACED = "replaced by an edit"
 EMPTY = "with no text to learn"
 TOO_LONG = "too long"
 
-# Normalising a pile of accents takes the square of its height, and stops every thread meanwhile.
+# Normalising a pile of accents takes the square of its height.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
 _CHARACTERS_PER_MARK = 10  # Of the limit on a message's length.
 _MAX_EMOJI_LENGTH = 100  # Characters, which is more than any custom one's name has.
@@ -36,7 +36,7 @@ _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
 
 
 class BadFileError(Exception):
-    """A file cannot be read. Whoever opened it adds its name to the message."""
+    """An unreadable file. Whoever opened it adds its name to the message."""
 
     def __init__(self, cause: Text) -> None:
         super().__init__(cause)
@@ -44,14 +44,12 @@ class BadFileError(Exception):
 
 
 class BadLineError(BadFileError):
-    """A file cannot be read, because of what is on one of its lines."""
-
     def __init__(self, line: int, cause: Text) -> None:
         super().__init__(tr("line {line}: {cause}", line=line, cause=cause))
 
 
 class TooLongError(BadLineError):
-    """A line, a message or some other part of a file is longer than its limit."""
+    """A line, a message or some other part of a file that is longer than its limit."""
 
 
 def message_too_long(line: int, limit: int) -> TooLongError:
@@ -93,11 +91,11 @@ class Record:
     mentions: str = ""  # A text with those that reading drops, as `<@id>` or `@name`.
     skipped_as: str | None = None  # Why it is not a member's message, if it is not.
 
-    def check(self, longest_text: int) -> None:
+    def check(self, limit: int) -> None:
         """Raise `BadLineError` if a part is too long, an id is rounded or the time is no time."""
         if not self.skipped_as:
-            self._check_size(self.text, longest_text)
-            self._check_size(self.as_written or "", longest_text)
+            self._check_size(self.text, limit)
+            self._check_size(self.as_written or "", limit)
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
         if len(heading) > MAX_HEADING_LENGTH:
             raise TooLongError(
@@ -124,13 +122,13 @@ class Record:
         except ShaneyError as error:
             raise BadLineError(self.line, error.text) from None
 
-    def _check_size(self, text: str, longest: int) -> None:
-        if len(text) > longest:
-            raise message_too_long(self.line, longest)
-        most_marks = longest // _CHARACTERS_PER_MARK
-        if len(text) > most_marks and len(_COMBINING_MARK.findall(text)) > most_marks:
+    def _check_size(self, text: str, limit: int) -> None:
+        if len(text) > limit:
+            raise message_too_long(self.line, limit)
+        max_marks = limit // _CHARACTERS_PER_MARK
+        if len(text) > max_marks and len(_COMBINING_MARK.findall(text)) > max_marks:
             raise BadLineError(
-                self.line, tr("one message has over {most} combining marks", most=most_marks)
+                self.line, tr("one message has over {most} combining marks", most=max_marks)
             )
 
     def _discord_id(self, value: object) -> int | None:
@@ -166,7 +164,7 @@ def objects_in(value: object) -> list[dict[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def with_their_lines(parts: Iterable[R | str], longest: int) -> Iterable[R]:
+def with_their_lines(parts: Iterable[R | str], limit: int) -> Iterable[R]:
     """Yield each record, with the plain lines that follow it added to its text."""
     record = None
     more: list[str] = []
@@ -175,8 +173,8 @@ def with_their_lines(parts: Iterable[R | str], longest: int) -> Iterable[R]:
         if isinstance(part, str):
             more.append(part)
             length += len(part) + 1
-            if length > longest:
-                raise message_too_long(record.line if record else 1, longest)
+            if length > limit:
+                raise message_too_long(record.line if record else 1, limit)
             continue
         if record:
             record.text = "\n".join([record.text, *more])

@@ -16,14 +16,15 @@ from shaney.imports.records import MAX_RECORD_CHARS, BadLineError, TooLongError
 from shaney.translation import tr
 
 BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?://|#|```)[^\n]*+)*+")
-_DEEPEST_LISTS = 3
+MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
+_MAX_DISCARD_DEPTH = 3
 _TRAILING_COMMA = re.compile(r",\s*[}\]]")
 # Fractions stay as written, so that an id which was rounded can be told from a whole one.
 _DECODER = json.JSONDecoder(parse_float=str, strict=False)
 
 _VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
 _LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
-_DEEPEST_HTML = 100
+_MAX_HTML_DEPTH = 100
 _CHUNK_CHARACTERS = 2**14
 
 
@@ -41,6 +42,7 @@ class JsonStream:
         self._position = 0
         self._counted_to = 0
         self._line = 1
+        self._is_value_unread = False
 
     @property
     def line(self) -> int:
@@ -74,6 +76,7 @@ class JsonStream:
         if end - self._position > MAX_RECORD_CHARS:
             raise self._too_long()
         self._position = end
+        self._is_value_unread = False
         return value
 
     def within(self, brackets: str) -> Iterator[None]:
@@ -85,13 +88,16 @@ class JsonStream:
             yield
         self.skip(brackets[1])
 
-    def fields(self) -> Iterator[str]:
-        """Step through an object. Each key's value must be read or discarded before the next."""
+    def fields(self, depth: int = 0) -> Iterator[str]:
+        """Yield an object's keys. A value that the caller leaves unread is passed over."""
         for _ in self.within("{}"):
             key = self.value()
             self.skip(":")
             self.peek()
+            self._is_value_unread = True
             yield str(key)
+            if self._is_value_unread:
+                self._discard(depth)
 
     def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Yield an array's objects, each with its line."""
@@ -102,15 +108,6 @@ class JsonStream:
                 raise BadLineError(line, tr("expected a message"))
             yield line, value
 
-    def discard(self, depth: int = 0) -> None:
-        """Pass over a value. It is taken apart, as it may be longer than any one message."""
-        opening = self.peek()
-        if depth >= _DEEPEST_LISTS or opening not in ("[", "{"):
-            self.value()
-            return
-        for _ in self.within("[]") if opening == "[" else self.fields():
-            self.discard(depth + (1 if opening == "{" else _DEEPEST_LISTS))
-
     def skip(self, character: str) -> None:
         if self.peek() != character:
             raise BadLineError(
@@ -118,6 +115,19 @@ class JsonStream:
                 tr("the JSON is broken or cut off: expected {character}", character=character),
             )
         self._position += 1
+        self._is_value_unread = False
+
+    def _discard(self, depth: int) -> None:
+        """Pass over a value. It is taken apart, as it may be longer than any one message."""
+        bracket = self.peek()
+        if depth >= _MAX_DISCARD_DEPTH or bracket not in ("[", "{"):
+            self.value()
+        elif bracket == "[":
+            for _ in self.within("[]"):
+                self.value()
+        else:
+            for _ in self.fields(depth + 1):
+                pass
 
     def _read_more(self) -> bool:
         if more := self._file.read(MAX_RECORD_CHARS // 4):
@@ -145,6 +155,14 @@ class JsonStream:
         )
 
 
+def json_fields(file: TextFile) -> Iterator[tuple[str, JsonStream]]:
+    """Yield each key of the object that a file holds, with the stream at its value."""
+    with file.open() as text:
+        stream = JsonStream(text)
+        for key in stream.fields():
+            yield key, stream
+
+
 def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[tuple[int, Element]]:
     """Yield the outermost wanted elements of an HTML page, each with its line."""
     parser = _Parser(is_wanted)
@@ -157,7 +175,7 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
             parser.unfinished = parser.unfinished + len(chunk) if parser.open else 0
             if (
                 parser.unfinished + len(parser.rawdata) > MAX_RECORD_CHARS
-                or len(parser.open) > _DEEPEST_HTML
+                or len(parser.open) > _MAX_HTML_DEPTH
             ):
                 raise BadLineError(
                     parser.getpos()[0], tr("one message is too long, or nested too deeply")
@@ -172,27 +190,31 @@ def has_class(element: Element, *names: str) -> bool:
     return not set(names).isdisjoint(element.get("class", "").split())
 
 
+def contains(element: Element, *classes: str) -> bool:
+    return first(element, *classes) is not None
+
+
 def first(element: Element, *classes: str) -> Element | None:
     """Find the first element within this one that has any of the classes."""
     return next((inner for inner in element.iter() if has_class(inner, *classes)), None)
 
 
 def text_of(
-    element: Element | None, stand_in: Callable[[Element], str | None] = lambda _: None
+    element: Element | None, substitute: Callable[[Element], str | None] = lambda _: None
 ) -> str:
-    """Return an element's text. `stand_in` may give the text for an inner element."""
+    """Return an element's text. `substitute` may give the text for an inner element."""
     if element is None:
         return ""
     pieces = [element.text or ""]
     for inner in element:
-        text = stand_in(inner)
-        text = text_of(inner, stand_in) if text is None else text
+        text = substitute(inner)
+        text = text_of(inner, substitute) if text is None else text
         pieces += [f"\n{text}\n" if inner.tag in _LINE_BREAKING_TAGS else text, inner.tail or ""]
     return "".join(pieces)
 
 
 class _Parser(HTMLParser):
-    """Builds a tree for each wanted element, and passes over the rest of the page."""
+    """A parser that builds a tree for each wanted element, and passes over the rest."""
 
     def __init__(self, is_wanted: Callable[[Element], bool]) -> None:
         super().__init__()
@@ -205,7 +227,7 @@ class _Parser(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._place_text()
         attributes = {name: value or "" for name, value in attrs}
-        if len(self.open) > _DEEPEST_HTML:
+        if len(self.open) > _MAX_HTML_DEPTH:
             raise ValueError
         if self.open and tag == self.open[-1].tag == "li":  # Its end tag may be left out.
             self.open.pop()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from shaney.errors import ShaneyError
-from shaney.imports.corpus import Advance, Corpus, naming_faults
+from shaney.imports.corpus import Advance, Corpus, naming_errors
 from shaney.imports.files import Limits
 from shaney.imports.records import EMPTY, Chat, Record
 from shaney.text.blocklist.phrases import normalise
@@ -16,7 +16,7 @@ from shaney.wording import skipped_counts
 
 
 class ChoiceNeededError(ShaneyError):
-    """The user must choose among an archive's conversations. The caller says how to."""
+    """An archive whose conversations the user must choose among. The caller says how."""
 
     def __init__(self, problem: Text, chats: Counter[Chat]) -> None:
         super().__init__(problem)
@@ -47,7 +47,7 @@ class Survey:
         """Read a corpus through, and raise at the first record that an import could not use."""
         survey = cls(corpus)
         for file in corpus.files:
-            with naming_faults(file.entry.label):
+            with naming_errors(file.entry.label):
                 for record in file.records(advance):
                     survey._add(record, file.entry.limits)
         return survey
@@ -94,19 +94,19 @@ def choose(
     An archive holds other rooms' and private talk, so nothing of it is taken unasked.
     """
     every = sum((survey.chats for survey in surveys), Counter[Chat]())
-    named = {_named(name, every) for name in names}
+    named = {_find_chat(name, every) for name in names}
     for survey in surveys:
         chats = set(survey.chats)
         if names and not takes_all:
             chats &= named
         elif not takes_all:
-            chats = _taken_unasked(survey, channel_id)
+            chats = _default_chats(survey, channel_id)
         survey.chosen = {None, *chats}
     if not any(survey.total(survey.messages) for survey in surveys):
-        raise _no_message(surveys)
+        raise _no_message_error(surveys)
 
 
-def _no_message(surveys: Sequence[Survey]) -> ShaneyError:
+def _no_message_error(surveys: Sequence[Survey]) -> ShaneyError:
     labels = ", ".join(survey.corpus.label for survey in surveys[:3])
     if skipped := sum((survey.skipped for survey in surveys), Counter[str]()):
         counts = joined(*skipped_counts(skipped), separator=", ")
@@ -125,14 +125,14 @@ def _no_message(surveys: Sequence[Survey]) -> ShaneyError:
     return ShaneyError(tr("Found no message in {files}: it is empty.", files=labels))
 
 
-def _named(name: str, chats: Counter[Chat]) -> Chat:
+def _find_chat(name: str, chats: Counter[Chat]) -> Chat:
     """Find a chat by its id, its name, or the last part of a name such as "Garden - general"."""
-    wanted = _plainly(name)
+    wanted = _bare_name(name)
     endings = (f" - {wanted}", f" / {wanted}")
     matches = (
         [chat for chat in chats if normalise(name) in (normalise(chat.id), normalise(str(chat)))]
-        or [chat for chat in chats if wanted == _plainly(chat.name)]
-        or [chat for chat in chats if _plainly(chat.name).endswith(endings)]
+        or [chat for chat in chats if wanted == _bare_name(chat.name)]
+        or [chat for chat in chats if _bare_name(chat.name).endswith(endings)]
     )
     if len(matches) == 1:
         return matches[0]
@@ -144,11 +144,11 @@ def _named(name: str, chats: Counter[Chat]) -> Chat:
     raise ChoiceNeededError(tr("There is no conversation called “{name}”.", name=name), chats)
 
 
-def _plainly(name: str) -> str:
+def _bare_name(name: str) -> str:
     return normalise(name).lstrip("#")
 
 
-def _taken_unasked(survey: Survey, channel_id: int) -> set[Chat]:
+def _default_chats(survey: Survey, channel_id: int) -> set[Chat]:
     chats = survey.chats
     corpus = survey.corpus
     if any(chat.is_on_discord for chat in chats) and not corpus.is_one_file:

@@ -48,7 +48,7 @@ TOO_MUCH = {
 
 @pytest.mark.parametrize("name", TOO_MUCH)
 def test_what_no_chat_holds_is_refused(name, monkeypatch):
-    monkeypatch.setattr(files, "_HARMLESS_BLANK_LINES", 1000)
+    monkeypatch.setattr(files, "_BLANK_LINES_ALLOWED", 1000)
     content, why = TOO_MUCH[name]
     with pytest.raises(ShaneyError, match=why):
         Survey.of(opened(name, content))

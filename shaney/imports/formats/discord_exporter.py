@@ -22,7 +22,15 @@ from shaney.imports.records import (
     count_laughs,
     with_their_lines,
 )
-from shaney.imports.streams import JsonStream, elements, first, has_class, text_of
+from shaney.imports.streams import (
+    contains,
+    elements,
+    first,
+    has_class,
+    json_fields,
+    opening,
+    text_of,
+)
 
 # The HTML's classes.
 _AUTHOR = ("chatlog__author", "chatlog__author-name")
@@ -51,7 +59,7 @@ _MENTION = re.compile(rf"(?<![^\s(])@(?:{FULL_NAME}|\S{_END})[,:]?")  # @Bo Lee,
 _EMOJI = re.compile(r"(?<![<\d])(?<!<a):((?!\d+:)\w{2,32}):(?!\d+>)")
 _REACTION = re.compile(r"([^\s,()]++)(?: \((\d++)\))?")  # "😂 (2)", or "kekw" for one
 
-_FORMATS = (Format.JSON, Format.CSV, Format.DISCORD_HTML, Format.DISCORD_TXT)
+FORMATS = (Format.JSON, Format.CSV, Format.DISCORD_HTML, Format.DISCORD_TXT)
 # Garden - general [900000000000000101]
 _TITLE_AND_ID = re.compile(r"(.{0,300}?) ?\[(\d{15,20})\]")
 # " [part 2]", " [2 of 3]", " (after 2024-03-14)", " (2024-03-14 to 2024-04-01)"
@@ -76,15 +84,20 @@ def read_html(file: TextFile) -> Iterator[Record]:
         if (author := first(element, *_AUTHOR)) is not None:
             author_id = author.get("data-user-id") or author.get("title")
             is_bot = False
-        if first(element, *_BOT_TAG) is not None:
+        if contains(element, *_BOT_TAG):
             is_bot = True
         if message_id := element.get("data-message-id"):
             content = first(element, "chatlog__content")
-            text = text_of(content, _stand_in).strip()
+            text = text_of(content, _substitute).strip()
             record = Record(line, text, message_id, author_id, reply_to=_replied_to(element))
             discord_id = record.checked_id()
             record.time = dates.Moment(time_of(discord_id) if discord_id else None)
-            record.skipped_as = BOTS if is_bot else _other_kind(element)
+            if is_bot:
+                record.skipped_as = BOTS
+            elif contains(element, "chatlog__system-notification-content"):
+                record.skipped_as = SYSTEM
+            elif contains(element, "chatlog__forwarded"):
+                record.skipped_as = FORWARDED
             record.laughs = count_laughs(_reactions(element))
             record.mentions = "" if content is None else "".join(content.itertext())
             yield record
@@ -92,12 +105,6 @@ def read_html(file: TextFile) -> Iterator[Record]:
 
 def _is_message_or_author(element: Element) -> bool:
     return "data-message-id" in element.attrib or has_class(element, *_AUTHOR, *_BOT_TAG)
-
-
-def _other_kind(message: Element) -> str | None:
-    if first(message, "chatlog__system-notification-content") is not None:
-        return SYSTEM
-    return None if first(message, "chatlog__forwarded") is None else FORWARDED
 
 
 def _reactions(message: Element) -> Iterator[tuple[str, str]]:
@@ -112,7 +119,7 @@ def _replied_to(message: Element) -> str | None:
     return found[0] if found else None
 
 
-def _stand_in(element: Element) -> str | None:
+def _substitute(element: Element) -> str | None:
     """Return the text for an emoji, or a space for what is not words, or else None."""
     if element.tag != "img":
         return " " if has_class(element, *_NOT_WORDS) else None
@@ -125,7 +132,7 @@ def _stand_in(element: Element) -> str | None:
 
 
 def recognises_txt(file: TextFile) -> bool:
-    """Know the plain text by its preamble or, where that was cut away, by its headers."""
+    """Recognise the plain text by its preamble or, where that was cut away, by its headers."""
     lines = file.first_lines()
     headers = [found[2] for found in map(_txt_header, lines) if found]
     are_names = all(len(name.split()) == 1 and not name.endswith(":") for name in headers)
@@ -134,7 +141,7 @@ def recognises_txt(file: TextFile) -> bool:
 
 def read_txt(file: TextFile) -> Iterator[Record]:
     """Read the plain text, which has names but no ids, and does not mark bots."""
-    for record in with_their_lines(_txt_parts(file), file.longest_message):
+    for record in with_their_lines(_txt_parts(file), file.max_chars):
         text = record.text.strip()
         if SYSTEM_MESSAGE.fullmatch(text):
             record.skipped_as = SYSTEM
@@ -146,13 +153,13 @@ def read_txt(file: TextFile) -> Iterator[Record]:
 def _txt_parts(file: TextFile) -> Iterator[Record | str]:
     headers = (_txt_header(line) for _, line in file.lines())
     stamps = (header[1] for header in headers if header)
-    order = file.overrides.dates or dates.likeliest_order(stamps, file.head)
+    order = file.overrides.dates or dates.guess_order(stamps, file.head)
     record = None
     section = None  # The heading of the extras that follow a message's text, once they begin.
     for number, line in file.lines():
         if found := _txt_header(line):
             section = None
-            time = dates.Moment(dates.of_stamp(found[1], order), found[1])
+            time = dates.Moment(dates.parse_stamp(found[1], order), found[1])
             record = Record(number, "", author=found[2], time=time, is_foreign=True)
             yield record
         elif _EXTRAS.fullmatch(line.strip()):
@@ -196,7 +203,7 @@ def custom_emoji(name: object, emoji_id: object, *, is_animated: bool) -> str:
 
 def chat_of(file: TextFile, kind: Format, is_exporters_csv: bool) -> Chat | None:
     """Return the channel that a file holds, or None if the exporter did not write it."""
-    if kind not in _FORMATS:
+    if kind not in FORMATS:
         return None
     if kind == Format.JSON and (chat := _named_in_json(file)):
         return chat
@@ -210,18 +217,15 @@ def chat_of(file: TextFile, kind: Format, is_exporters_csv: bool) -> Chat | None
 
 
 def _named_in_json(file: TextFile) -> Chat | None:
-    if not (_JSON_CHANNEL.search(file.head) and '"messages"' in file.head):
+    is_object = opening(file.head).startswith("{")
+    if not (is_object and _JSON_CHANNEL.search(file.head) and '"messages"' in file.head):
         return None
     about = {}
-    with file.open() as text:
-        stream = JsonStream(text)
-        for key in stream.fields() if stream.peek() == "{" else ():
-            if key in ("guild", "channel") and stream.peek() == "{":
-                about[key] = stream.value()
-            else:
-                stream.discard()
-            if len(about) == 2:
-                break
+    for key, stream in json_fields(file):
+        if key in ("guild", "channel") and stream.peek() == "{":
+            about[key] = stream.value()
+        if len(about) == 2:
+            break
     if "channel" not in about:
         return None
     names = [str(about[key].get("name") or key) for key in ("guild", "channel") if key in about]

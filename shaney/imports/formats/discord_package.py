@@ -12,14 +12,14 @@ from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import json_messages, table
 from shaney.imports.options import Overrides
 from shaney.imports.records import BadFileError, Chat, Record
-from shaney.imports.streams import JsonStream, opening
+from shaney.imports.streams import json_fields, opening
 from shaney.translation import tr
 
 _FOLDER = re.compile(r"c?(\d{15,20})")
 _OPENING = re.compile(r'\s*(?:\[\s*\{[^{}]*?"Contents"|\[\s*\]\s*$|"?ID\W+Timestamp\W+Contents)')
 _MAX_FIELDS = 100_000
 _MAX_CHARACTERS = 5_000_000  # In those fields.
-_read_already: WeakKeyDictionary[Entry, dict[str, Any]] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[Entry, dict[str, Any]] = WeakKeyDictionary()
 
 
 def recognises(file: TextFile) -> bool:
@@ -43,24 +43,17 @@ def _fields(entry: Entry | None) -> dict[str, Any]:
     """Return the plain fields of a file that all channels share, reading it only once."""
     if entry is None:
         return {}
-    if entry not in _read_already:
-        _read_already[entry] = _plain_fields(entry)
-    return _read_already[entry]
-
-
-def _plain_fields(entry: Entry) -> dict[str, Any]:
+    if entry in _cache:
+        return _cache[entry]
     fields = {}
     characters = 0
-    with TextFile(entry, Overrides()).open() as text:
-        stream = JsonStream(text)
-        for key in stream.fields():
-            if stream.peek() in "[{":
-                stream.discard()
-            else:
-                fields[key] = stream.value()
-                characters += len(f"{key}{fields[key]}")
-            if len(fields) > _MAX_FIELDS or characters > _MAX_CHARACTERS:
-                raise BadFileError(
-                    tr("{file} is far larger than Discord writes it", file=entry.path.name)
-                )
+    for key, stream in json_fields(TextFile(entry, Overrides())):
+        if stream.peek() not in ("[", "{"):
+            fields[key] = stream.value()
+            characters += len(f"{key}{fields[key]}")
+        if len(fields) > _MAX_FIELDS or characters > _MAX_CHARACTERS:
+            raise BadFileError(
+                tr("{file} is far larger than Discord writes it", file=entry.path.name)
+            )
+    _cache[entry] = fields
     return fields

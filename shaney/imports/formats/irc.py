@@ -13,11 +13,9 @@ _DAY = r"(?P<day>\d{4}-\d\d-\d\d|[A-Z][a-z]{2} \d\d)"
 _STAMP = rf"(?:\[?{_DAY}?[\sT]?(?P<clock>\d\d?:\d\d(?::\d\d)?)[\d.Z+:-]{{0,14}}\]?\s+)"
 # orla, @orla, 2cool, [orla]
 _NICK = r"[~&@%+ ]?(?P<nick>(?:\d{0,9}[^\W\d]|[\[\]\\`^{|}])[^\s<>]{0,40})"
-_MESSAGES = [
-    # 09:05 <@orla> hello, where a client may pad the nick to line the talk up
-    re.compile(rf"{_STAMP}?< {{0,30}}{_NICK} {{0,30}}>(?:\s(?P<text>.*)|$)"),
-    re.compile(rf"(?=\d{{4}}-\S+\s\S+\t){_STAMP}{_NICK}\t(?P<text>.*)"),  # weechat, with tabs
-]
+# 09:05 <@orla> hello, where a client may pad the nick to line the talk up
+_MESSAGE = re.compile(rf"{_STAMP}?< {{0,30}}{_NICK} {{0,30}}>(?:\s(?P<text>.*)|$)")
+_WEECHAT_MESSAGE = re.compile(rf"(?=\d{{4}}-\S+\s\S+\t){_STAMP}{_NICK}\t(?P<text>.*)")
 _EVENT = re.compile(rf"--- (?:Log|Day) |=== |{_STAMP}(?:-!-|\*|<?-->?\s|=!=|===|-\S+- )")
 _NEW_DAY = re.compile(r"--- (?:Log opened|Day changed) \w+ (\w+ \d\d) (?:[\d:]+ )?(\d{4})")
 # tom [~t@host] has joined, *** Joins: tom, is now known as tom
@@ -41,7 +39,7 @@ _ALSO_RELAYED = re.compile(
 )
 # "tom: ", "tom, " or "tom, orla: "
 _ADDRESSEES = re.compile(r"([^\s,]{1,40})(?:(?:, [^\s,]{1,40}){0,4}:|,) ")
-_NICKS_REMEMBERED = 2000
+_MAX_NICKS = 2000
 _MAX_NICK_LENGTH = 100
 
 
@@ -74,7 +72,8 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def _records(file: TextFile) -> Iterator[Record]:
-    chat = _chat(file)
+    name = _undated(file.path).name or file.path.name
+    chat = Chat.in_folder(_undated(file.entry.within).parent, name)
     day = ""
     in_path = _DAY_IN_A_PATH.search("/".join(file.path.parts[-4:]))
     day_in_path = "-".join(in_path.groups()) if in_path else ""
@@ -105,11 +104,6 @@ def _without_addressees(text: str, nicks: OrderedDict[str, None]) -> str:
     return text[addressees.end() :] if addressees and addressees[1].lower() in nicks else text
 
 
-def _chat(file: TextFile) -> Chat:
-    name = _undated(file.path).name
-    return Chat.in_folder(_undated(file.entry.within).parent, name or file.path.name)
-
-
 def _undated(path: PurePath) -> PurePath:
     without_suffix = re.sub(r"\.(?:\w{0,10}log|txt)(?:\.gz)?$", "", f"/{path.as_posix()}")
     return PurePath(_DATE_IN_A_PATH.sub("", without_suffix).lstrip("/"))
@@ -119,20 +113,17 @@ def _remember(nick: str, nicks: OrderedDict[str, None]) -> None:
     nick = nick[:_MAX_NICK_LENGTH].lower()
     nicks[nick] = None
     nicks.move_to_end(nick)
-    if len(nicks) > _NICKS_REMEMBERED:
+    if len(nicks) > _MAX_NICKS:
         nicks.popitem(last=False)
 
 
 def _message(line: str) -> re.Match[str] | None:
-    for pattern in _MESSAGES:
-        if found := pattern.match(line):
-            return found
-    return None
+    return _MESSAGE.match(line) or _WEECHAT_MESSAGE.match(line)
 
 
 def _moment(day: str, day_in_path: str, clock: str) -> dates.Moment:
     """Work out a line's time. Its written form goes into ids, so that leaves the path out."""
     best_day = day or day_in_path
     has_a_year = re.search(r"\d{4}", best_day)
-    time = dates.as_usual(f"{best_day} {clock}".strip()) if has_a_year else None
+    time = dates.parse(f"{best_day} {clock}".strip()) if has_a_year else None
     return dates.Moment(time, f"{day} {clock}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from shaney.clock import to_datetime
 from shaney.imports.files import TextFile
-from shaney.imports.formats import discord_exporter
+from shaney.imports.formats.discord_exporter import as_live, custom_emoji
 from shaney.imports.records import (
     BOTS,
     SYSTEM,
@@ -19,15 +19,18 @@ from shaney.imports.records import (
     count_laughs,
     objects_in,
 )
-from shaney.imports.streams import BETWEEN_VALUES, JsonStream
+from shaney.imports.streams import BETWEEN_VALUES, MESSAGE_LIST, JsonStream
 from shaney.text.blocklist.phrases import normalise
 from shaney.translation import tr
 
 _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
-_MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
 _TEXT_KEYS = ("text", "content", "message", "Contents")
 _CHAT_TYPES = ("default", "reply", "0", "19")
 _MAX_FIELDS = 1000  # Before a message's text, or an export's messages.
+_UNKNOWN_EXPORT = tr(
+    "this is a kind of JSON export that Shaney does not read. Save its messages "
+    'as lines like {{"author": "Ann", "text": "hello"}}'
+)
 
 
 def recognises(file: TextFile) -> bool:
@@ -37,15 +40,17 @@ def recognises(file: TextFile) -> bool:
 def read(file: TextFile) -> Iterator[Record]:
     with file.open() as text:
         if not _opens_with_a_message(JsonStream(text)):
-            raise _unknown_export()
-    is_chat_export = bool(_MESSAGE_LIST.search(file.head))
+            raise BadFileError(_UNKNOWN_EXPORT)
+    is_chat_export = bool(MESSAGE_LIST.search(file.head))
     with file.open() as text:
         stream = JsonStream(text)
         while character := stream.peek():
             if character == "[":
                 yield from _array(stream)
             elif is_chat_export:
-                yield from _chat_export(stream)
+                for key in stream.fields():
+                    if key == "messages" and stream.peek() == "[":
+                        yield from _array(stream)
             else:
                 yield _record(stream.line, stream.value())
 
@@ -92,18 +97,9 @@ def _is_a_message_or_export(stream: JsonStream) -> bool:
             stream.skip("[")
             if stream.peek() == "]" or _is_known(stream.value()):
                 return True
-            raise _unknown_export()
+            raise BadFileError(_UNKNOWN_EXPORT)
         stream.value()
     return False
-
-
-def _unknown_export() -> BadFileError:
-    return BadFileError(
-        tr(
-            "this is a kind of JSON export that Shaney does not read. Save its messages "
-            'as lines like {{"author": "Ann", "text": "hello"}}'
-        )
-    )
 
 
 def _is_known(message: object) -> bool:
@@ -118,14 +114,6 @@ def _is_known(message: object) -> bool:
 def _array(stream: JsonStream) -> Iterator[Record]:
     for _ in stream.within("[]"):
         yield _record(stream.line, stream.value())
-
-
-def _chat_export(stream: JsonStream) -> Iterator[Record]:
-    for key in stream.fields():
-        if stream.peek() == "[" and key == "messages":
-            yield from _array(stream)
-        else:
-            stream.discard()
 
 
 def _record(line: int, fields: Any) -> Record:
@@ -151,12 +139,10 @@ def _record(line: int, fields: Any) -> Record:
     author = record.author
     if isinstance(author, dict):  # As DiscordChatExporter writes it.
         record.author = author.get("id")
-        mentioned = (f"<@{person.get('id')}>" for person in objects_in(fields.get("mentions")))
-        record.mentions = " ".join([record.text, *mentioned])
-        record.as_written = _without_mentions(record.text, fields.get("mentions"))
-        record.text = discord_exporter.as_live(
-            record.as_written, _emoji(fields.get("inlineEmojis"))
-        )
+        people = objects_in(fields.get("mentions"))
+        record.mentions = " ".join([record.text, *(f"<@{person.get('id')}>" for person in people)])
+        record.as_written = _without_mentions(record.text, people)
+        record.text = as_live(record.as_written, _emoji(fields.get("inlineEmojis")))
         if author.get("isBot") or author.get("bot"):
             record.skipped_as = BOTS
         elif normalise(str(fields.get("type", 0))[:100]).rstrip(".") not in _CHAT_TYPES:
@@ -187,15 +173,14 @@ def _emoji(listed: Any) -> dict[str, str]:
         if each.get("id"):
             name = str(each.get("name"))
             is_animated = bool(each.get("isAnimated"))
-            emoji[name] = discord_exporter.custom_emoji(name, each["id"], is_animated=is_animated)
+            emoji[name] = custom_emoji(name, each["id"], is_animated=is_animated)
     return emoji
 
 
-def _without_mentions(text: str, mentions: Any) -> str:
+def _without_mentions(text: str, people: list[dict[str, Any]]) -> str:
     """Remove mentions, which the exporter writes as `@Display Name`, spaces and all."""
-    if "@" not in text or not isinstance(mentions, list):
+    if "@" not in text:
         return text
-    people = [person for person in mentions if isinstance(person, dict)]
     names = {str(person.get(key) or "") for person in people for key in ("nickname", "name")}
     for name in sorted(filter(str.strip, names), key=len, reverse=True):
         text = re.sub("@" + r"\s".join(map(re.escape, name.split())), " ", text)

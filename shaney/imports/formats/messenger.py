@@ -15,14 +15,11 @@ from shaney.clock import MINUTE
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import CAPITAL, FULL_NAME
 from shaney.imports.records import REPLACED, SYSTEM, Chat, Record, count_laughs, objects_in
-from shaney.imports.streams import JsonStream, opening
+from shaney.imports.streams import MESSAGE_LIST, json_fields, opening
 
 EMPTY_SECTION = "no-data.txt"  # A download has one for each kind of data that it lacks.
 
-_KEYS = (
-    re.compile(r'"messages"\s*:\s*\['),
-    re.compile(r'"(?:sender_name|senderName|thread_path)"\s*:'),
-)
+_OWN_KEY = re.compile(r'"(?:sender_name|senderName|thread_path)"\s*:')
 _TYPED_KINDS = ("generic", "share", "text", "link", "media")
 _NOT_TYPED = ("missed", "is_unsent", "isUnsent", "users")
 _MEDIA = ("share", "photos", "videos", "audio_files", "files", "gifs", "sticker")
@@ -34,7 +31,7 @@ _EDITED = " (edited)"
 _TIME_TO_EDIT = 15 * MINUTE  # Instagram allows no later edit.
 _MAX_OPEN_EDITS = 10
 _COMPARED_CHARACTERS = 100
-_SHARE_UNCHANGED = 0.6  # By an edit, at least.
+_MIN_SIMILARITY = 0.6  # Of two versions of a message.
 
 _MAX_NOTICE_LENGTH = 300
 _MAX_NAMES = 50_000
@@ -48,7 +45,7 @@ _UNMISTAKABLE = re.compile(
     r"|(?!(?:I|[Ss]?[Hh]e|[Ww]e|[Tt]hey) )\S+ sent an attachment\."
 )
 # What follows a name. Instagram leaves the full stop off some.
-_DEEDS = (
+_ACTIONS = (
     r"sent (?:an attachment|a (?:photo|video|link|sticker|GIF.*|voice message))\.",
     r"sent a (?:live )?location\.|(?:made|added|removed) .* an? (?:group )?admin\.",
     r"sent \d+ (?:photos|videos)\.|shared a (?:story|post|reel)\.|liked a message\.?",
@@ -62,14 +59,15 @@ _DEEDS = (
     r"(?:created a|voted .* the|(?:changed|removed) .* vote .* the) poll.*",
     r"turned (?:on|off) (?:member approval|disappearing messages|link sharing).*",
 )
-_DEED = re.compile(rf"(?P<who>.{{1,60}}?) (?:{'|'.join(_DEEDS)})")
+_ACTION = re.compile(rf"(?P<who>.{{1,60}}?) (?:{'|'.join(_ACTIONS)})")
 _NEW_NICKNAME = re.compile(r".{1,60} set .{1,12} nickname (?:for .{1,60} )?to (.{1,60})\.")
 _USERNAME = re.compile(r"[a-z]*+[\d_.][a-z\d_.]*+")  # bo_lee99
 _UNNAMED = ("You", "A participant", "A contact", "Facebook user", "Instagram user")
 
 
 def recognises(file: TextFile) -> bool:
-    return opening(file.head).startswith("{") and all(key.search(file.head) for key in _KEYS)
+    head = opening(file.head)
+    return head.startswith("{") and bool(MESSAGE_LIST.search(head) and _OWN_KEY.search(head))
 
 
 def is_html(entry: Entry) -> bool:
@@ -79,41 +77,36 @@ def is_html(entry: Entry) -> bool:
 
 def read(file: TextFile) -> Iterator[Record]:
     chat, notices = _chat_and_notices(file)
-    edits = _Edits()
-    with file.open() as text:
-        stream = JsonStream(text)
-        for key in stream.fields():
-            if key == "messages":
-                for line, fields in stream.objects():
-                    record = _record(line, fields, chat, notices)
-                    if not record.skipped_as and edits.have_replaced(record):
-                        record.skipped_as = REPLACED
-                    if _text(fields).endswith(_EDITED):
-                        edits.add(record)
-                    yield record
-            else:
-                stream.discard()
+    # Instagram lists the earlier version of an edited message further down.
+    edits: deque[Record] = deque(maxlen=_MAX_OPEN_EDITS)
+    for key, stream in json_fields(file):
+        if key != "messages":
+            continue
+        for line, fields in stream.objects():
+            record = _record(line, fields, chat, notices)
+            if edit := next((each for each in edits if _replaces(each, record)), None):
+                edits.remove(edit)
+                record.skipped_as = REPLACED
+            if _text(fields).endswith(_EDITED):
+                edits.append(record)
+            yield record
 
 
 def _chat_and_notices(file: TextFile) -> tuple[Chat, "_Notices"]:
     """Read a file once ahead: its title comes last, and only its messages name those who left."""
     about = {}
     notices = _Notices()
-    with file.open() as text:
-        stream = JsonStream(text)
-        for key in stream.fields():
-            if key in ("title", "threadName", "thread_path"):
-                about[key] = _mended(str(stream.value()))
-            elif key == "participants" and stream.peek() == "[":
-                for person in stream.value():
-                    name = person.get("name") if isinstance(person, dict) else person
-                    notices.add_name(_mended(str(name)))
-            elif key == "messages":
-                for _, fields in stream.objects():
-                    notices.add_name(_mended(str(_sender(fields) or "")))
-                    notices.note_any_nickname(_text(fields))
-            else:
-                stream.discard()
+    for key, stream in json_fields(file):
+        if key in ("title", "threadName", "thread_path"):
+            about[key] = _decoded(stream.value())
+        elif key == "participants" and stream.peek() == "[":
+            for person in stream.value():
+                name = person.get("name") if isinstance(person, dict) else person
+                notices.add_name(_decoded(name))
+        elif key == "messages":
+            for _, fields in stream.objects():
+                notices.add_name(_decoded(_sender(fields) or ""))
+                notices.add_any_nickname(_text(fields))
     name = about.get("title") or about.get("threadName") or file.path.parent.name
     return Chat(name, about.get("thread_path", "").rpartition("/")[2]), notices
 
@@ -132,7 +125,7 @@ def _record(line: int, fields: dict[str, Any], chat: Chat, notices: "_Notices") 
         _MENTION.sub(" ", text.removesuffix(_EDITED)),
         author=_sender(fields),
         time=fields.get("timestamp_ms") or fields.get("timestamp"),
-        laughs=count_laughs((_mended(str(each.get("reaction"))), 1) for each in reactions),
+        laughs=count_laughs((_decoded(each.get("reaction")), 1) for each in reactions),
         chat=chat,
         is_foreign=True,
         skipped_as=SYSTEM if is_event else None,
@@ -144,11 +137,12 @@ def _sender(fields: dict[str, Any]) -> object:
 
 
 def _text(fields: dict[str, Any]) -> str:
-    return _mended(str(fields.get("content") or fields.get("text") or ""))
+    return _decoded(fields.get("content") or fields.get("text") or "")
 
 
-def _mended(text: str) -> str:
+def _decoded(value: object) -> str:
     """Undo Meta's escaping of each byte of UTF-8 as a character, which makes "café" "cafÃ©"."""
+    text = str(value)
     if _NOT_BYTES.search(text):  # It may be a pile of accents, which is slow to normalise.
         return text
     with suppress(UnicodeError):
@@ -156,33 +150,18 @@ def _mended(text: str) -> str:
     return text
 
 
-class _Edits:
-    """Finds the earlier version of each edited message, which Instagram lists further down."""
-
-    def __init__(self) -> None:
-        self._open: deque[Record] = deque(maxlen=_MAX_OPEN_EDITS)
-
-    def add(self, edited: Record) -> None:
-        self._open.append(edited)
-
-    def have_replaced(self, record: Record) -> bool:
-        for edited in self._open:
-            if edited.author == record.author and _is_a_version_of(edited, record):
-                self._open.remove(edited)
-                return True
+def _replaces(edited: Record, earlier: Record) -> bool:
+    if earlier.skipped_as or edited.author != earlier.author:
         return False
-
-
-def _is_a_version_of(edited: Record, earlier: Record) -> bool:
     wait = (edited.checked_time() or 0) - (earlier.checked_time() or 0)
     if not 0 <= wait <= _TIME_TO_EDIT:
         return False
     new, old = (record.text[:_COMPARED_CHARACTERS] for record in (edited, earlier))
-    return SequenceMatcher(None, new, old).ratio() >= _SHARE_UNCHANGED
+    return SequenceMatcher(None, new, old).ratio() >= _MIN_SIMILARITY
 
 
 class _Notices:
-    """Tells notices from talk, by the names of the people in a chat.
+    """The names of the people in a chat, by which notices are told from talk.
 
     Where Bo is in the chat, "Bo sent a photo." is a notice. "My mum sent a photo." is talk.
     """
@@ -195,7 +174,7 @@ class _Notices:
         if words := name.split():
             self._add(name, words[0], "".join(words).lower())
 
-    def note_any_nickname(self, text: str) -> None:
+    def add_any_nickname(self, text: str) -> None:
         if "nickname" in text and (found := _NEW_NICKNAME.fullmatch(text)):
             self._add(found[1])
 
@@ -209,6 +188,6 @@ class _Notices:
             return False
         if _UNMISTAKABLE.fullmatch(text):
             return True
-        if not (deed := _DEED.fullmatch(text)):
+        if not (action := _ACTION.fullmatch(text)):
             return False
-        return has_media or deed["who"] in self._names or bool(_USERNAME.fullmatch(deed["who"]))
+        return has_media or action["who"] in self._names or bool(_USERNAME.fullmatch(action["who"]))

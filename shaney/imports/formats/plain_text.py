@@ -42,11 +42,6 @@ _SHARE_WRAPPED = 0.6
 _SHARE_LIKE_VERSE = 0.25
 
 
-def recognises_lines(file: TextFile) -> bool:
-    """Any text can be read a line at a time, so this reader is asked last."""
-    return True
-
-
 def read_lines(file: TextFile) -> Iterator[Record]:
     for number, line in file.lines():
         if text := line.strip():
@@ -61,16 +56,16 @@ def read_chat(file: TextFile) -> Iterator[Record]:
     """Yield a record for every line, which has no text if nobody typed the line."""
     found = speakers.find(file.opening_lines) or speakers.ON_EVERY_LINE
     author = None
-    is_awaited = False  # Whether the line above was a name alone.
+    follows_a_name = False  # On a line of its own.
     records, copies = tee(read_lines(file))
     parts = found.split(without_colours(copy.text) for copy in copies)
     for record, (name, text) in zip(records, parts, strict=True):
         if found.is_a_bridge:
             author = None
-        elif name is None and not is_awaited and (author is None or found.is_a_notice(text)):
+        elif name is None and not follows_a_name and (author is None or found.is_a_notice(text)):
             text = ""
         author = name or author
-        is_awaited = bool(name and not text)
+        follows_a_name = bool(name and not text)
         yield _spoken(record, text, author)
 
 
@@ -79,20 +74,18 @@ def is_a_published_book(file: TextFile) -> bool:
 
 
 def recognises_prose(file: TextFile) -> bool:
-    """Prose is wrapped to a margin, or is verse, or has a whole paragraph on each line."""
+    """Whether the text is wrapped to a margin, is verse, or has a paragraph on each line."""
     if is_a_published_book(file):
         return True
     lines = _plain_lines(file.head)
     # Lines with another straight after them, which in prose mostly run on into it.
     inner = [line for line, following in pairwise(lines) if line and following]
     filled = [line for line in lines if line]
-    if not any(map(_SENTENCE_END.search, filled)):
+    ends_a_sentence = [bool(_SENTENCE_END.search(line)) for line in filled]
+    if not any(ends_a_sentence):
         return False
     if _has_long_lines(filled):
-        return (
-            statistics.mean(bool(_SENTENCE_END.search(line)) for line in filled)
-            > _SHARE_ENDING_A_SENTENCE
-        )
+        return statistics.mean(ends_a_sentence) > _SHARE_ENDING_A_SENTENCE
     if not inner:
         return False
     margin = sorted(map(len, filled))[len(filled) * 9 // 10]
@@ -131,10 +124,10 @@ def _paragraphs(file: TextFile) -> Iterator[tuple[int, list[str]]]:
             line = line[speaker.end() :].strip()
         if line and not _STAGE_LINE.match(line):
             paragraph.append(_MARGIN_NOTE.sub("", line).strip())
-            if sum(map(len, paragraph)) > file.longest_message:
+            if sum(map(len, paragraph)) > file.max_chars:
                 raise TooLongError(
                     number,
-                    tr("one paragraph is over {most} characters long", most=file.longest_message),
+                    tr("one paragraph is over {most} characters long", most=file.max_chars),
                 )
     yield number, paragraph
 
@@ -172,15 +165,9 @@ def _without_names(paragraph: Record, lines: list[str], found: speakers.Speakers
 
 
 def _spoken(written: Record, text: str, author: str | None) -> Record:
-    is_foreign = not _DISCORD_ID.fullmatch(author or "")
-    return Record(
-        written.line,
-        text,
-        author=author,
-        is_foreign=is_foreign,
-        as_written=written.text,
-        written_by="",
-    )
+    record = Record(written.line, text, author=author, as_written=written.text, written_by="")
+    record.is_foreign = not _DISCORD_ID.fullmatch(author or "")
+    return record
 
 
 def _plain_lines(head: str) -> list[str]:

@@ -35,9 +35,10 @@ def read(file: TextFile) -> Iterator[Record]:
 
 def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
     text = str(fields.get("text") or "")
+    typed = _EMOJI.sub(_emoji, _TAG.sub(lambda tag: tag[1] or " ", text))
     record = Record(
         line,
-        _as_typed(text),
+        typed.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),
         author=fields.get("user"),
         time=fields.get("ts"),
         thread=fields.get("thread_ts"),
@@ -56,11 +57,6 @@ def _reaction(fields: dict[str, Any]) -> tuple[str, object]:
     """Return a reaction's emoji, or the name of a workspace's own, with its count."""
     name = str(fields.get("name"))
     return _EMOJI.sub(_emoji, f":{name}:") or name, fields.get("count")
-
-
-def _as_typed(text: str) -> str:
-    text = _EMOJI.sub(_emoji, _TAG.sub(lambda tag: tag[1] or " ", text))
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def _emoji(name: re.Match[str]) -> str:

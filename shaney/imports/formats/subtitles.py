@@ -43,7 +43,7 @@ def read(file: TextFile) -> Iterator[Record]:
     """Yield each speech, joining a sentence that runs on into the next cue."""
     speech = Record(0, "")
     speaker = _PARTICIPANT if _is_a_transcript(file) else _SPEAKER
-    for cue in with_their_lines(_parts(file), file.longest_message):
+    for cue in with_their_lines(_parts(file), file.max_chars):
         spoken = html.unescape(_NOT_SPOKEN.sub("", cue.text))
         if _CREDITS.match(spoken):
             continue

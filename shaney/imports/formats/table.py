@@ -3,9 +3,9 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile
@@ -24,8 +24,7 @@ _COLUMN_NAMES = {
 _LINES_ABOVE_HEADER = 30
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """The row that names a table's columns, with the index of each field's column."""
 
     line: int
@@ -72,7 +71,7 @@ def read(file: TextFile) -> Iterator[Record]:
     @cache
     def date_order() -> DateOrder | None:
         stamps = (str(record.time) for record in _records(file, header))
-        return file.overrides.dates or dates.order_of(stamps)
+        return file.overrides.dates or dates.detect_order(stamps)
 
     for record in _records(file, header):
         written = str(record.time)
@@ -91,9 +90,9 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
         length = 0
         for number, text in islice(file.lines(), header.line, None):
             length = len(text) if number == line else length + len(text)
-            if length > file.longest_message:
+            if length > file.max_chars:
                 raise TooLongError(
-                    line, tr("one row is over {most} characters long", most=file.longest_message)
+                    line, tr("one row is over {most} characters long", most=file.max_chars)
                 )
             yield text
 

@@ -5,39 +5,26 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from shaney.imports import dates
+from shaney.imports import dates, streams
 from shaney.imports.files import TextFile
 from shaney.imports.options import DateOrder
 from shaney.imports.records import BOTS, FORWARDED, SYSTEM, Chat, Record, count_laughs, objects_in
-from shaney.imports.streams import JsonStream, elements, first, has_class, opening, text_of
+from shaney.imports.streams import JsonStream, contains, elements, first, has_class, text_of
 
 _ACCOUNT = re.compile(r'\s*\{\s*"(?:about|personal_information|chats)"\s*:')
-_MESSAGES = re.compile(r'"messages"\s*:\s*\[')
 _CHAT = re.compile(
     r'"(?:date_unixtime|from_id|text_entities)"|"type"\s*:\s*"(?:personal_chat|private_)'
 )
-_CONTAINERS = ("chats", "left_chats")
-_NOT_WORDS = {
-    "mention",
-    "mention_name",
-    "code",
-    "pre",
-    "spoiler",
-    "blockquote",
-    "link",
-    "email",
-    "phone",
-}
-
+_NOT_WORDS = {"mention", "mention_name", "code", "pre", "spoiler", "blockquote"}
+_ADDRESSES = {"link", "email", "phone"}
 _VIA_A_BOT = re.compile(r"\svia @\w+$")  # Ann via @gif
 
 
 def recognises_json(file: TextFile) -> bool:
-    head = opening(file.head)
+    head = streams.opening(file.head)
     is_account = _ACCOUNT.match(head) and (file.path.name == "result.json" or '"list"' in head)
-    return bool(
-        is_account or (head.startswith("{") and _MESSAGES.search(head) and _CHAT.search(head))
-    )
+    is_chat = head.startswith("{") and streams.MESSAGE_LIST.search(head) and _CHAT.search(head)
+    return bool(is_account or is_chat)
 
 
 def read_json(file: TextFile) -> Iterator[Record]:
@@ -50,20 +37,17 @@ def _chat_or_account(stream: JsonStream, depth: int) -> Iterator[Record]:
     about: dict[str, Any] = {}
     for key in stream.fields():
         if key == "messages":
-            chat = Chat(
-                str(about.get("name") or about.get("type") or "chat"), str(about.get("id", ""))
-            )
+            name = about.get("name") or about.get("type") or "chat"
+            chat = Chat(str(name), str(about.get("id", "")))
             for line, fields in stream.objects():
                 yield _json_record(line, fields, chat)
-        elif key in _CONTAINERS and depth == 0:
+        elif key in ("chats", "left_chats") and depth == 0:
             yield from _chat_or_account(stream, 1)
         elif key == "list" and depth == 1:
             for _ in stream.within("[]"):
                 yield from _chat_or_account(stream, 2)
         elif key in ("name", "type", "id"):
             about[key] = stream.value()
-        else:
-            stream.discard()
 
 
 def _json_record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
@@ -95,7 +79,7 @@ def _words(part: Any) -> str:
         return str(part)
     kind = str(part.get("type"))
     text = str(part.get("text", ""))
-    if kind in _NOT_WORDS:
+    if kind in _NOT_WORDS or kind in _ADDRESSES:
         return " "
     return text.partition("@")[0] if kind == "bot_command" else text
 
@@ -123,10 +107,10 @@ def _html_record(line: int, message: Element, sender: str, chat: Chat) -> Record
     reply = first(message, "reply_to")
     stamp = "" if date is None else date.get("title", "")
     links = [] if reply is None else [link.get("href", "") for link in reply.iter("a")]
-    time = dates.as_usual(stamp.replace("UTC", ""), DateOrder.DAY_FIRST)
-    return Record(
+    time = dates.parse(stamp.replace("UTC", ""), DateOrder.DAY_FIRST)
+    record = Record(
         line,
-        text_of(first(message, "text"), _stand_in).strip(),
+        text_of(first(message, "text"), _substitute).strip(),
         id=message.get("id"),
         author=sender,
         time=dates.Moment(time, stamp),
@@ -134,8 +118,12 @@ def _html_record(line: int, message: Element, sender: str, chat: Chat) -> Record
         laughs=count_laughs(_html_reactions(message)),
         chat=chat,
         is_foreign=True,
-        skipped_as=_other_kind(message, sender),
     )
+    if contains(message, "forwarded"):
+        record.skipped_as = FORWARDED
+    elif contains(message, "bot_buttons_table") or _VIA_A_BOT.search(sender):
+        record.skipped_as = BOTS
+    return record
 
 
 def _html_reactions(message: Element) -> Iterator[tuple[str, object]]:
@@ -147,14 +135,7 @@ def _html_reactions(message: Element) -> Iterator[tuple[str, object]]:
             yield text_of(first(reaction, "emoji")).strip(), count
 
 
-def _other_kind(message: Element, sender: str) -> str | None:
-    if first(message, "forwarded") is not None:
-        return FORWARDED
-    has_buttons = first(message, "bot_buttons_table") is not None
-    return BOTS if has_buttons or _VIA_A_BOT.search(sender) else None
-
-
-def _stand_in(element: Element) -> str | None:
+def _substitute(element: Element) -> str | None:
     """Return the text for a bot command, or a space for what is not words, or else None."""
     action = element.get("onclick", "")
     text = element.text or ""

@@ -103,7 +103,7 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
-    for record in with_their_lines(_parts(file), file.longest_message):
+    for record in with_their_lines(_parts(file), file.max_chars):
         if record.author == _ASSISTANT:
             record.skipped_as = BOTS
         elif not record.skipped_as:
@@ -112,7 +112,7 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def _keep_what_was_typed(message: _Message) -> None:
-    """Reduce a message's text. Its id comes from reading it as iOS writes English."""
+    """Keep only what a person typed. The id still comes from reading it as English on iOS."""
     text = for_its_id = _typed(message.text)
     if message.mark == _OWN_WORDS_RIGHT_TO_LEFT:
         text = _typed(message.text.replace(message.mark, _OWN_WORDS))
@@ -130,8 +130,12 @@ def _keep_what_was_typed(message: _Message) -> None:
 def _parts(file: TextFile) -> Iterator[_Message | str]:
     openings = (_opening(line) for _, line in file.lines())
     stamps = (found[0] for found in openings if found)
-    order = file.overrides.dates or dates.likeliest_order(stamps, file.head[:40])
-    chat = _chat(file)
+    order = file.overrides.dates or dates.guess_order(stamps, file.head[:40])
+    folder = file.entry.within.parent
+    if file.path.stem == "_chat":  # iOS names the zip instead.
+        chat = Chat.in_folder(folder.parent, file.path.parent.name)
+    else:
+        chat = Chat.in_folder(folder, file.path.stem)
     for number, written in file.lines():
         line = written.rstrip("\n")
         found = _opening(line)
@@ -139,23 +143,15 @@ def _parts(file: TextFile) -> Iterator[_Message | str]:
             yield line
             continue
         stamp, rest = found
-        time = dates.Moment(dates.of_stamp(stamp, order), stamp)
+        time = dates.Moment(dates.parse_stamp(stamp, order), stamp)
         if sender := _SENDER.match(rest):
             name = dates.without_direction_marks(sender[1]).strip("~\u202f ")
             text = rest[sender.end() :]
-            mark = _mark_of(line)
-            yield _Message(
-                number, text, author=name, time=time, chat=chat, is_foreign=True, mark=mark
-            )
+            message = _Message(number, text, author=name, time=time, chat=chat, is_foreign=True)
+            message.mark = _mark_of(line)
+            yield message
         else:
             yield _Message(number, "", chat=chat, skipped_as=SYSTEM)
-
-
-def _chat(file: TextFile) -> Chat:
-    folder = file.entry.within.parent
-    if file.path.stem == "_chat":  # iOS names the zip instead.
-        return Chat.in_folder(folder.parent, file.path.parent.name)
-    return Chat.in_folder(folder, file.path.stem)
 
 
 def _opening(line: str) -> tuple[str, str] | None:
