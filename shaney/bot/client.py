@@ -7,13 +7,13 @@ could be resumed as soon as one reconnect fails.
 
 import asyncio
 import logging
+import sys
 from typing import Any
 
 import discord
 from discord import app_commands
 
 from shaney.bot import login, outbox, places
-from shaney.bot.history import DiscordHistory
 from shaney.bot.messages import identity_in, is_by_a_person, is_ignored, to_message
 from shaney.bot.parsing import EventGuard
 from shaney.bot.places import GuildPlace
@@ -21,9 +21,10 @@ from shaney.bot.speaking import Bot
 from shaney.bot.threads import UncachedThreads
 from shaney.clock import to_time
 from shaney.config import Shards
-from shaney.engine.history.protocol import describe_fault
+from shaney.engine.health import describe_fault
+from shaney.engine.presence import ServerView
 from shaney.errors import StorageError
-from shaney.models import Deletion, Erasure, Laughs, Message, Place
+from shaney.models import Erasure, Identity, Laughs, Message, Place
 from shaney.text.laughter import is_laughing_emoji
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ logging.getLogger("discord.client").addFilter(_explain_reconnect)
 class Client(discord.Client):
     """The connection to Discord for one shard, which passes its events on to the engine."""
 
-    def __init__(self, bot: Bot, shard_id: int, history: DiscordHistory) -> None:
+    def __init__(self, bot: Bot, shard_id: int) -> None:
         super().__init__(
             intents=discord.Intents(
                 guilds=True,
@@ -65,14 +66,14 @@ class Client(discord.Client):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_id=shard_id,
-            shard_count=bot.shard_count,
-            http_trace=outbox.guarding(bot.engine.runtime.holds_lock),
+            shard_count=bot.gateway.shard_count,
+            http_trace=outbox.guarding(bot.engine.holds_lock),
         )
         self.bot = bot
         self.engine = bot.engine
         self.tree = app_commands.CommandTree(self)
         self._shard_id = shard_id
-        self._threads = UncachedThreads(bot.engine, history)
+        self._threads = UncachedThreads(bot.engine, bot.history)
         bot.sharing.watch_flags(self)
         self._guard = EventGuard(self, bot.engine)  # Last, to guard all that wraps a parser.
 
@@ -103,7 +104,10 @@ class Client(discord.Client):
             await socket.close()
 
     async def on_error(self, event: str, /, *args: Any, **kwargs: Any) -> None:
-        """Count a message or an edit that its listener failed on as a gap."""
+        """Report a listener's failure. Unless storage was at fault, its message counts as a gap."""
+        if isinstance(error := sys.exception(), StorageError):
+            self.engine.tasks.report(error)
+            return
         await super().on_error(event, *args, **kwargs)
         if event in ("on_message", "on_raw_message_edit"):
             message = args[0] if event == "on_message" else args[0].message
@@ -119,11 +123,8 @@ class Client(discord.Client):
         elif is_by_a_person(message) and (place := await self._place_of(message)):
             channel = self.engine.settings.enabled(places.channel_id(place))
             if channel and channel.learns and places.feeds_its_channel(place):
-                self.engine.hear(self._read(message, places.locate(place)))
-            try:
-                await self.bot.respond_to(message, place)
-            except StorageError as error:
-                self.engine.runtime.report(error)
+                self.engine.message_arrived(self._read(message, places.locate(place)))
+            await self.bot.respond_to(message, place)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
@@ -132,9 +133,9 @@ class Client(discord.Client):
         if not isinstance(message.channel, GuildPlace):
             # A stored text must go at once, before the look for its thread's channel.
             thread = Place(event.guild_id, event.channel_id, event.channel_id)
-            self.engine.history.catch_up.hear_edit(self._read(message, thread))
+            self.engine.message_edited(self._read(message, thread))
         if (place := await self._place_of(message)) and places.feeds_its_channel(place):
-            self.engine.history.catch_up.hear_edit(self._read(message, places.locate(place)))
+            self.engine.message_edited(self._read(message, places.locate(place)))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._delete(event.guild_id, event.channel_id, {event.message_id})
@@ -153,7 +154,7 @@ class Client(discord.Client):
         guild = self.get_guild(guild_id)
         place = guild.get_channel_or_thread(place_id) if guild else None
         channel_id = places.channel_id(place) if isinstance(place, GuildPlace) else None
-        self.engine.runtime.intake.add(Deletion(guild_id, channel_id, list(message_ids)))
+        self.engine.messages_deleted(guild_id, channel_id, message_ids)
 
     async def _place_of(self, message: discord.Message) -> GuildPlace | None:
         """Find a message's channel or thread, asking Discord only if it is not cached."""
@@ -177,23 +178,18 @@ class Client(discord.Client):
     async def on_raw_reaction_clear(self, event: discord.RawReactionClearEvent) -> None:
         self.engine.posts.set_reactions(event.message_id, 0)
         if event.guild_id and self._learns_in(event.channel_id):
-            none = Laughs(event.guild_id, event.message_id, 0, is_total=True)
-            self.engine.history.catch_up.hear_laughs(none)
+            self.engine.laughs_changed(Laughs(event.guild_id, event.message_id, 0, is_total=True))
 
     async def on_raw_reaction_clear_emoji(self, event: discord.RawReactionClearEmojiEvent) -> None:
         # The event does not say how many went, and only their sum is stored.
         is_laugh = is_laughing_emoji(event.emoji.name or "")
         if event.guild_id and is_laugh and self._learns_in(event.channel_id):
-            try:
-                await self.engine.history.recheck.recount_laughs(event.guild_id, event.message_id)
-            except StorageError as error:
-                self.engine.runtime.report(error)
+            await self.engine.laughs_removed(event.guild_id, event.message_id)
 
     def _count_laugh(self, event: discord.RawReactionActionEvent, change: int) -> None:
         is_laugh = event.user_id != self.bot.id and is_laughing_emoji(event.emoji.name or "")
         if event.guild_id and is_laugh and self._learns_in(event.channel_id):
-            laughs = Laughs(event.guild_id, event.message_id, change)
-            self.engine.history.catch_up.hear_laughs(laughs)
+            self.engine.laughs_changed(Laughs(event.guild_id, event.message_id, change))
 
     def _learns_in(self, place_id: int) -> bool:
         place = self.get_channel(place_id)
@@ -230,24 +226,26 @@ class Client(discord.Client):
         # A listener would run too late to see a change that the next event undoes, as on a resume.
         if event in _CHANGES_OF_RIGHTS and not (guild := args[-1].guild).unavailable:
             self.loop.call_soon(
-                self.engine.history.access.sees, guild.id, places.visible_ids(guild)
+                self.engine.presence.rights_changed, guild.id, places.visible_ids(guild)
             )
         super().dispatch(event, *args, **kwargs)
 
     # Servers
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        joined_at = to_time(guild.me.joined_at) if guild.me and guild.me.joined_at else 0
-        listed = {channel.id for channel in guild.channels}
-        self.engine.settings.member_counts[guild.id] = guild.member_count or 0
-        if guild.me:
-            self.engine.settings.identities[guild.id] = identity_in(guild)
-        self.engine.arrived(guild.id, joined_at, listed, places.visible_ids(guild))
+        view = ServerView(
+            guild.id,
+            identity=identity_in(guild) if guild.me else Identity(self.bot.id),
+            member_count=guild.member_count or 0,
+            joined_at=to_time(guild.me.joined_at) if guild.me and guild.me.joined_at else 0,
+            channel_ids={channel.id for channel in guild.channels},
+            visible_ids=places.visible_ids(guild),
+        )
+        self.engine.presence.available(view)
 
     async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
         if after.id == self.bot.id:
-            self.engine.settings.identities[after.guild.id] = identity_in(after.guild)
-            self.engine.settings.note_presence(after.guild.id)
+            self.engine.settings.set_identity(after.guild.id, identity_in(after.guild))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         log.info("Joined server %d.", guild.id)
@@ -255,27 +253,25 @@ class Client(discord.Client):
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         log.info("Server %d is unavailable for now.", guild.id)
-        self.engine.history.catch_up.cut_off(
-            channel.id for channel in self.engine.settings.channels(guild.id)
-        )
+        self.engine.presence.unavailable(guild.id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         log.info("Removed from server %d. Its data goes in seven days.", guild.id)
-        self.engine.history.access.left(guild.id)
+        self.engine.presence.removed(guild.id)
 
     # Sessions
 
     async def on_connect(self) -> None:
-        self.bot.connected.add(self._shard_id)
+        self.bot.gateway.connected.add(self._shard_id)
         log.info("Shard %d logged in.", self._shard_id)
-        shard = Shards(self.bot.shard_count, (self._shard_id,))
-        self.engine.history.access.logged_in({guild.id for guild in self.guilds}, shard.owns)
+        shard = Shards(self.bot.gateway.shard_count, (self._shard_id,))
+        self.engine.presence.logged_in({guild.id for guild in self.guilds}, shard.owns)
 
     async def on_resumed(self) -> None:
         log.info("Shard %d resumed.", self._shard_id)
-        self.bot.connected.add(self._shard_id)
+        self.bot.gateway.connected.add(self._shard_id)
 
     async def on_disconnect(self) -> None:
-        if self._shard_id in self.bot.connected and not self.is_closed():
+        if self._shard_id in self.bot.gateway.connected and not self.is_closed():
             log.info("Shard %d disconnected.", self._shard_id)
-        self.bot.connected.discard(self._shard_id)
+        self.bot.gateway.connected.discard(self._shard_id)

@@ -12,18 +12,19 @@ from typing import Any, TypeVar
 import discord
 
 from shaney.bot import outbox, places
+from shaney.bot.gateway import Gateway
 from shaney.bot.messages import count_laughs, is_by_a_person, to_message
 from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.clock import FOREVER, time_of, to_datetime
+from shaney.engine.health import unforeseen
 from shaney.engine.history.protocol import (
     PAGE_SIZE,
     HistoryError,
     Page,
     PlaceGoneError,
     UnreadableError,
-    is_background,
-    unforeseen,
 )
+from shaney.engine.tasks import is_background
 from shaney.models import Channel, Message, Place
 from shaney.translation import Text, tr
 
@@ -47,9 +48,10 @@ _UNSEEN = tr("I cannot see the channel.")
 class DiscordHistory:
     """Answers the engine's questions about history by asking Discord. See `History`."""
 
-    def __init__(self, client_for: Callable[[int], discord.Client], share: float) -> None:
-        """`client_for` takes a server's id. `share` is this process's part of all the shards."""
-        self._client_for = client_for
+    def __init__(self, gateway: Gateway) -> None:
+        self._client_for = gateway.client_for
+        self.is_connected = gateway.is_connected
+        share = len(gateway.shard_ids) / gateway.shard_count
         self._background_turns = asyncio.Semaphore(max(int(_BACKGROUND_TURNS * share), 1))
         self._awaited_turns = asyncio.Semaphore(_AWAITED_TURNS)
 

@@ -52,7 +52,7 @@ async def _topic_for(engine: Engine, person: Author) -> str:
     Leaving the name out would change the prompt's shape, and so tell who has opted out.
     """
     name = clean(person.display_name)
-    if not await engine.has_opted_out(person.id):
+    if not await engine.members.has_opted_out(person.id):
         return name
     return " ".join(
         "".join(random.choices(ascii_lowercase, k=_LETTERS_IN_AN_UNKNOWN_WORD))

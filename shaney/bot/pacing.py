@@ -143,7 +143,7 @@ class Timers:
         if channel and channel.timer and channel_id in self._unanswered:
             jitter = self._engine.rng.uniform(1 - _TIMER_JITTER, 1 + _TIMER_JITTER)
             seconds = channel.timer / SECOND * jitter
-            self._running[channel_id] = self._engine.runtime.spawn(self._run(channel_id, seconds))
+            self._running[channel_id] = self._engine.tasks.spawn(self._run(channel_id, seconds))
 
     async def _run(self, channel_id: int, seconds: float) -> None:
         await asyncio.sleep(seconds)

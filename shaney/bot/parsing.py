@@ -15,7 +15,7 @@ import discord
 from shaney.bot import places
 from shaney.bot.places import GuildPlace
 from shaney.engine import Engine
-from shaney.engine.history.protocol import describe_fault
+from shaney.engine.health import describe_fault
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class EventGuard:
         for thread in guild.threads:
             if thread is place or place is None:
                 thread.last_message_id = None  # Or the catch-up would find nothing new in it.
-        self._engine.history.catch_up.missed(channel_ids)
+        self._engine.gap_ended(channel_ids)
 
     def _parse(self, event: str, parse: Callable[[Any], None], payload: Any) -> None:
         try:

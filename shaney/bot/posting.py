@@ -1,7 +1,7 @@
 """The one path from a request to a post, for all that makes Shaney speak.
 
 mention, chance, timer ─ Bot ────┐
-                                 ├─ Posting ─ engine.speaker ─ outbox
+                                 ├─ Posting ─ engine.speak ─ outbox
 /babble, /scene, /guess, /poster ┘
 """
 
@@ -14,10 +14,12 @@ from functools import partial
 import discord
 
 from shaney.bot import outbox, places
+from shaney.bot.gateway import Gateway
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.places import GuildPlace
 from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
+from shaney.engine.health import posting_in
 from shaney.engine.requests import Request
 from shaney.engine.speaker import SpeakResult
 from shaney.models import Place
@@ -39,19 +41,16 @@ _NOTHING_TO_GO_ON = tr(
     "with `/shaney settings shared:True`."
 )
 _SECONDS_BEFORE_TYPING = 0.3
-_MAX_ATTEMPTS = 2
+_MAX_ATTEMPTS = 3
 
 
 class Posting:
     """Has the engine speak and sends the result, for mentions, commands and timers alike."""
 
-    def __init__(
-        self, engine: Engine, sharing: Sharing, is_in_touch: Callable[[discord.Guild], bool]
-    ) -> None:
+    def __init__(self, engine: Engine, sharing: Sharing, gateway: Gateway) -> None:
         self._engine = engine
         self._sharing = sharing
-        self._is_in_touch = is_in_touch
-        self.faults: dict[int, Text] = {}  # Why each channel's last post failed, if it did.
+        self._gateway = gateway
 
     def obstacle(self, place: GuildPlace) -> Text | None:
         """Why Shaney cannot speak in a place just now, or None if it can."""
@@ -73,9 +72,7 @@ class Posting:
             if self.obstacle(place):
                 break
             channel = self._engine.settings.channel(place.guild.id, places.channel_id(place))
-            result = await self._engine.speaker.speak(
-                channel, self._sharing.sources(place), request
-            )
+            result = await self._engine.speak(channel, self._sharing.sources(place), request)
             if not (result.utterance or request.asked):
                 break
             delivery = await send(result, partial(self._may_post, place, result))
@@ -90,7 +87,7 @@ class Posting:
         self, place: GuildPlace, request: Request, reply_to: discord.Message | None = None
     ) -> None:
         """Speak in an ordinary message, and show that it is typing if that takes a while."""
-        typing = self._engine.runtime.spawn(_show_typing(place)) if request.asked else None
+        typing = self._engine.tasks.spawn(_show_typing(place)) if request.asked else None
 
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
             if typing:
@@ -142,14 +139,11 @@ class Posting:
 
     def note(self, channel_id: int, failure: Text | None) -> None:
         """Record how a post in a channel went, for the log and `/shaney status`."""
-        health = self._engine.runtime.health
-        part = f"posting in {channel_id}"
         if failure:
-            health.failing(part, f"Could not post in channel {channel_id}: {failure}")
-            self.faults[channel_id] = failure
+            warning = f"Could not post in channel {channel_id}: {failure}"
+            self._engine.health.failing(posting_in(channel_id), failure, warning)
         else:
-            health.working(part)
-            self.faults.pop(channel_id, None)
+            self._engine.health.working(posting_in(channel_id))
 
     async def _post(
         self,
@@ -166,9 +160,9 @@ class Posting:
 
     async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
         return (
-            await self._engine.speaker.may_post(result)
+            await self._engine.may_post(result)
             and result.coverage.channel_ids <= self._sharing.sources(place)
-            and self._is_in_touch(place.guild)
+            and self._gateway.is_in_touch(place.guild)
         )
 
 

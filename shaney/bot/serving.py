@@ -10,83 +10,84 @@ from functools import partial
 from shaney.bot import commands, login
 from shaney.bot.client import Client
 from shaney.bot.commands.setup.imports import announce_upload
+from shaney.bot.gateway import Gateway
 from shaney.bot.history import DiscordHistory
 from shaney.bot.speaking import Bot
-from shaney.engine import Connection, Engine
+from shaney.config import Shards
+from shaney.engine import Engine
 from shaney.errors import UnavailableError
 
 log = logging.getLogger(__name__)
+
+MakeEngine = Callable[[int, DiscordHistory], Engine]  # Given the bot's id.
 
 _FLUSH_SECONDS = 25
 _SECONDS_TO_REGISTER = 10
 
 
-async def serve(engine: Engine, token: str, say: Callable[[str], None]) -> None:
+async def serve(
+    make_engine: MakeEngine, shards: Shards, token: str, say: Callable[[str], None]
+) -> None:
     """Run the bot until SIGTERM or Ctrl-C. `say` shows a line to the operator."""
-    session = asyncio.create_task(run_bot(Bot(engine), token, say))
+
+    async def run() -> None:
+        await run_bot(await make_bot(make_engine, shards, token, say), token)
+
+    def cancel_once() -> None:
+        if not session.cancelling():  # A second signal must not cut the flush short.
+            session.cancel()
+
+    session = asyncio.create_task(run())
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # On Windows, asyncio itself handles Ctrl-C.
-            asyncio.get_running_loop().add_signal_handler(number, _cancel_once, session)
+            asyncio.get_running_loop().add_signal_handler(number, cancel_once)
     with suppress(asyncio.CancelledError):
         await session
 
 
-async def run_bot(bot: Bot, token: str, say: Callable[[str], None]) -> None:
-    """Run the bot until this task is cancelled, and then save all that it has taken in."""
-    try:
-        with login.explaining_refusals():
-            async with AsyncExitStack() as closing:
-                clients, history = await _log_in(bot, token, say, closing)
-                closing.callback(bot.engine.runtime.cancel_tasks)  # Before the clients close.
-                bot.engine.start(_connection(bot, clients, history))
-                await _stay_connected(clients)
-    finally:
-        if not await bot.engine.stop(_FLUSH_SECONDS):
-            raise UnavailableError(
-                "Stopped while storage was failing. The next start catches up on what it can."
-            )
-
-
-async def _log_in(
-    bot: Bot, token: str, say: Callable[[str], None], closing: AsyncExitStack
-) -> tuple[list[Client], DiscordHistory]:
-    """Log in one client for each of this process's shards. `closing` will close them."""
-    shards = bot.engine.config.shards
-    found = await login.look_up(token)
-    say(f"Invite the bot with: {login.invite_link(found.application)}")
-    bot.id = found.bot_id
-    bot.privacy_policy_url = found.application.privacy_policy_url
-    bot.shard_count = shards.count or found.shard_count
-    if seconds := found.logins.seconds_to_hold_back(bot.shard_count):
+async def make_bot(
+    make_engine: MakeEngine, shards: Shards, token: str, say: Callable[[str], None]
+) -> Bot:
+    """Ask Discord about a token, wait until a login can be spared, and put the bot together."""
+    account = await login.look_up(token)
+    say(f"Invite the bot with: {login.invite_link(account.application)}")
+    shard_count = shards.count or account.shard_count
+    if seconds := account.logins.seconds_to_hold_back(shard_count):
         log.warning(
             "Discord allows only %d more logins today, so this one waits %.0f s.",
-            found.logins.remaining,
+            account.logins.remaining,
             seconds,
         )
         await asyncio.sleep(seconds)
-    shard_ids = shards.ids or range(bot.shard_count)
-    history = DiscordHistory(bot.client_for, share=len(shard_ids) / bot.shard_count)
-    clients = []
-    for shard_id in shard_ids:
-        client = await closing.enter_async_context(Client(bot, shard_id, history))
-        bot.clients[shard_id] = client
-        clients.append(client)
-        await commands.add_to(client.tree)
-        await login.log_in(client, token)
-        if shard_id == 0:
-            await _register_commands(client)
-    return clients, history
+    gateway = Gateway(shard_count, shards.ids or range(shard_count))
+    history = DiscordHistory(gateway)
+    return Bot(make_engine(account.bot_id, history), gateway, history, account)
 
 
-def _connection(bot: Bot, clients: list[Client], history: DiscordHistory) -> Connection:
-    return Connection(
-        bot_id=bot.id,
-        history=history,
-        is_connected=bot.is_connected,
-        wait_until_ready=partial(_wait_until_ready, clients),
-        report_backfill=bot.report_when_done,
-        announce_upload=partial(announce_upload, bot),
-    )
+async def run_bot(bot: Bot, token: str) -> None:
+    """Run the bot until this task is cancelled, and then save all that it has taken in."""
+    engine = bot.engine
+    try:
+        with login.explaining_refusals():
+            async with AsyncExitStack() as closing:
+                clients = []
+                for shard_id in bot.gateway.shard_ids:
+                    client = await closing.enter_async_context(Client(bot, shard_id))
+                    clients.append(client)
+                    bot.gateway.clients[shard_id] = client
+                    await commands.add_to(client.tree)
+                    await login.log_in(client, token)
+                    if shard_id == 0:
+                        await _register_commands(client)
+                closing.callback(engine.tasks.cancel)  # Before the clients close.
+                engine.start()
+                engine.tasks.spawn(_resume_when_ready(bot, clients))
+                await _stay_connected(clients)
+    finally:
+        if not await engine.stop(_FLUSH_SECONDS):
+            raise UnavailableError(
+                "Stopped while storage was failing. The next start catches up on what it can."
+            )
 
 
 async def _stay_connected(clients: list[Client]) -> None:
@@ -103,28 +104,27 @@ async def _stay_connected(clients: list[Client]) -> None:
             connection.cancel()
 
 
-async def _wait_until_ready(clients: list[Client]) -> None:
+async def _resume_when_ready(bot: Bot, clients: list[Client]) -> None:
     for client in clients:
         await client.wait_until_ready()
     servers = sum(len(client.guilds) for client in clients)
     log.info("Ready as %s, in %d server(s).", clients[0].user, servers)
+    for backfill in await bot.engine.resume(partial(announce_upload, bot)):
+        bot.engine.tasks.spawn(bot.report_when_done(backfill))
 
 
 async def _register_commands(client: Client) -> None:
     """Register the slash commands. If that fails or is slow, it goes on in the background."""
+    was_tried = asyncio.Event()
 
     async def register() -> None:
-        with login.explaining_registration():
-            await client.tree.sync()
+        try:
+            with login.explaining_registration():
+                await client.tree.sync()
+        finally:
+            was_tried.set()
 
-    is_settled = asyncio.Event()
-    retries = client.engine.history.pages.retries
-    work = retries.run("registration of slash commands", register, lambda _: is_settled.set())
-    client.engine.runtime.spawn(work).add_done_callback(lambda _: is_settled.set())
+    tasks = client.engine.tasks
+    tasks.spawn(tasks.retry("the registration of slash commands", register))
     with suppress(TimeoutError):
-        await asyncio.wait_for(is_settled.wait(), _SECONDS_TO_REGISTER)
-
-
-def _cancel_once(session: asyncio.Task[None]) -> None:
-    if not session.cancelling():  # A second signal must not cut the flush short.
-        session.cancel()
+        await asyncio.wait_for(was_tried.wait(), _SECONDS_TO_REGISTER)

@@ -6,6 +6,9 @@ from functools import partial
 import discord
 
 from shaney.bot import names, places
+from shaney.bot.gateway import Gateway
+from shaney.bot.history import DiscordHistory
+from shaney.bot.login import Account
 from shaney.bot.messages import (
     Author,
     Exchanges,
@@ -19,7 +22,6 @@ from shaney.bot.pacing import Timers, Turns
 from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER, Posting
 from shaney.bot.sharing import Sharing
-from shaney.clock import ID_TIME_SHIFT
 from shaney.engine import Engine
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.requests import Request
@@ -36,24 +38,19 @@ _SHARE_OF_CHIMES_AS_EMOJI = 1 / 3
 class Bot:
     """Holds what all shards share, and speaks up when called, by chance or on a timer."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(
+        self, engine: Engine, gateway: Gateway, history: DiscordHistory, account: Account
+    ) -> None:
         self.engine = engine
-        self.id = 0
-        self.privacy_policy_url: str | None = None
-        self.shard_count = 1
-        self.clients: dict[int, discord.Client] = {}  # By shard.
-        self.connected: set[int] = set()
+        self.gateway = gateway
+        self.history = history
+        self.id = account.bot_id
+        self.privacy_policy_url = account.application.privacy_policy_url
         self.sharing = Sharing(engine)
-        self.posting = Posting(engine, self.sharing, self._is_in_touch)
+        self.posting = Posting(engine, self.sharing, gateway)
         self.turns = Turns(engine.config.cooldown_seconds)
         self.timers = Timers(engine, self._speak_on_timer)
         self._exchanges = Exchanges()
-
-    def client_for(self, guild_id: int) -> discord.Client:
-        return self.clients[self._shard_of(guild_id)]
-
-    def is_connected(self, guild_id: int) -> bool:
-        return self._shard_of(guild_id) in self.connected
 
     async def respond_to(self, message: discord.Message, place: GuildPlace) -> None:
         """Answer a person's message if it calls the bot, and otherwise perhaps chime in."""
@@ -96,7 +93,7 @@ class Bot:
         channel = self.engine.settings.enabled(backfill.channel_id)
         if not (running.is_complete and channel and backfill.report_to):
             return
-        place = self.client_for(channel.guild_id).get_channel(backfill.report_to)
+        place = self.gateway.client_for(channel.guild_id).get_channel(backfill.report_to)
         if not isinstance(place, GuildPlace) or isinstance(place, discord.ForumChannel):
             return
         if not (isinstance(place, discord.Thread) and place.archived):  # A post would wake it.
@@ -115,10 +112,10 @@ class Bot:
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):
             return
-        if asks_for_help(clean(prompt_in(message))):
+        prompt = await names.with_names(self.engine, prompt_in(message), message.mentions)
+        if asks_for_help(prompt):
             await self.posting.post(place, tr("`/help` shows what you can do with me."), message)
         else:
-            prompt = await names.with_names(self.engine, prompt_in(message), message.mentions)
             exchange = self._exchanges.up_to(message, prompt)
             await self._speak(place, Request(exchange=exchange, answering=message.id), message)
 
@@ -154,11 +151,3 @@ class Bot:
     ) -> None:
         self.timers.shaney_spoke(place)
         await self.posting.speak_in(place, request, reply_to)
-
-    def _is_in_touch(self, guild: discord.Guild) -> bool:
-        """Whether the gateway is connected, so that we would hear of a delete or a new right."""
-        is_current = self.client_for(guild.id).get_guild(guild.id) is guild  # A login replaces it.
-        return self.is_connected(guild.id) and is_current and not guild.unavailable
-
-    def _shard_of(self, guild_id: int) -> int:
-        return (guild_id >> ID_TIME_SHIFT) % self.shard_count

@@ -5,17 +5,16 @@ import sys
 import time
 from importlib.metadata import version
 from pathlib import Path
-from random import Random
 
 from shaney.cli.terminal import open_paths, progress, say
 from shaney.config import load_settings
-from shaney.engine import Engine
+from shaney.engine.erasing import erase_member
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.formats.json_messages import json_line
 from shaney.imports.importer import Importer
 from shaney.imports.options import Overrides
 from shaney.imports.survey import ChoiceNeededError, Survey, choose
-from shaney.models import Erasure, Selection
+from shaney.models import Selection
 from shaney.store.locks import is_in_use
 from shaney.store.messages import gate, selections
 from shaney.store.opening import open_store
@@ -103,23 +102,9 @@ def export(channel_id: int) -> None:
 
 def forget(user_id: int) -> None:
     """Opt a user out, and erase their messages everywhere."""
-
-    async def opt_out() -> int:
-        engine = Engine(store, settings, Random())
-        erasure = Erasure.of_member(user_id)
-        engine.start()
-        count = await engine.erasures.count(erasure.selection)
-        erasing = engine.erase(erasure)
-        while not (await asyncio.wait([erasing], timeout=1))[0]:
-            if fault := engine.runtime.health.fault("storage"):
-                raise UnavailableError(f"{fault}. Run this again once it works.")
-        await engine.janitor.scrub()
-        await engine.stop(0)
-        return max(count, erasing.result())  # A running bot may have taken some of the steps.
-
     settings = load_settings()
     with open_store(settings) as store, progress("Erasing", None):
-        erased = asyncio.run(opt_out())
+        erased = asyncio.run(erase_member(store, settings, user_id))
     print(f"Erased {erased:,} message(s). User {user_id} is opted out until they opt in.")
 
 

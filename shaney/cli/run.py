@@ -9,6 +9,7 @@ import re
 import sys
 import threading
 from contextlib import suppress
+from functools import partial
 from random import Random
 
 from shaney import process
@@ -73,10 +74,10 @@ def _serve(settings: Settings, token: str) -> None:
         lock_shards(store.database, settings.shards, give_way),
     ):
         say(f"Store: {store.database.name}")
-        engine = Engine(store, settings, Random())
+        make_engine = partial(Engine, store, settings, Random())
         process.tune_for_serving()
         try:
-            asyncio.run(serve(engine, token, say))
+            asyncio.run(serve(make_engine, settings.shards, token, say))
         finally:
             if is_displaced.is_set():  # This is also why any last changes were not saved.
                 raise UnavailableError(

@@ -4,6 +4,6 @@ Changes go through one ordered intake into the store, and each loaded chain foll
 `Engine` lists the parts, and is the place to start reading.
 """
 
-from shaney.engine.engine import Connection, Engine
+from shaney.engine.engine import Engine
 
-__all__ = ["Connection", "Engine"]
+__all__ = ["Engine"]

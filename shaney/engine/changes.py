@@ -16,7 +16,7 @@ from shaney.store.store import Session
 
 @dataclass(slots=True)
 class Event:
-    """An event is a message, an edit, a deletion or a laugh. Consecutive ones share a commit."""
+    """A message, an edit, a deletion or a laugh. Consecutive ones share a commit."""
 
     change: Message | Deletion | Laughs
     moves_mark: bool = False  # Whether the next catch-up may start after this message.
@@ -25,7 +25,7 @@ class Event:
 
     @property
     def erased_ids(self) -> Sequence[int]:
-        """These messages' stored text must not be used again, being deleted or edited."""
+        """The messages whose stored text must not be used again, being deleted or edited."""
         if isinstance(self.change, Deletion):
             return self.change.message_ids
         if isinstance(self.change, Message) and self.change.version:
@@ -39,7 +39,7 @@ class Event:
 
 @dataclass(slots=True)
 class Job:
-    """A job is a transaction of its own, with a future for its result."""
+    """A transaction of its own, with a future for its result."""
 
     query: Callable[[Session], Any]
     done: asyncio.Future[Any]

@@ -1,49 +1,46 @@
-"""The engine: its parts, how it starts and stops, and the events that concern several parts."""
+"""The engine: its parts, how it starts and stops, and the events that it is told of."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Coroutine
-from dataclasses import dataclass
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
 from functools import partial
 from random import Random
+from typing import NamedTuple, TypeVar
 
 from shaney.config import Settings
 from shaney.engine.chains.cache import ChainCache
 from shaney.engine.chains.follower import SourceChannels
 from shaney.engine.erasing import SECONDS_BETWEEN_SWEEPS, Erasures, Janitor
 from shaney.engine.history.backfill import Backfills, RunningBackfill
-from shaney.engine.history.catch_up import Access, CatchUp
+from shaney.engine.history.catch_up import CatchUp
 from shaney.engine.history.pages import PageReader
-from shaney.engine.history.protocol import History
+from shaney.engine.history.protocol import History, HistoryError
 from shaney.engine.history.recheck import Recheck
+from shaney.engine.members import Members
 from shaney.engine.posts import Posts
+from shaney.engine.presence import Presence
 from shaney.engine.requests import Request
+from shaney.engine.restores import Restores
 from shaney.engine.runtime import Runtime
-from shaney.engine.settings import AuditLog, Members, Restores, SettingsCache
-from shaney.engine.speaker import Speaker
+from shaney.engine.settings import AuditLog, SettingsCache
+from shaney.engine.speaker import Speaker, SpeakResult
 from shaney.engine.uploads import Announce, Uploads
-from shaney.models import Channel, Erasure, Message, Reason, Selection
+from shaney.errors import StorageError
+from shaney.models import Channel, Deletion, Erasure, Laughs, Message, Reason, Selection
+from shaney.store import locks, progress
 from shaney.store.messages.erasures import begin
 from shaney.store.store import Store
 from shaney.translation import tr
 
+T = TypeVar("T")
+
 _MIN_SECONDS_BETWEEN_SNAPSHOTS = 0.05
+_SECONDS_TO_SAVE = 10
+_SECONDS_TO_CONFIRM_LOCK = 1
 
 
-@dataclass(frozen=True)
-class Connection:
-    """A connection carries all that the engine needs of Discord."""
-
-    bot_id: int
-    history: History
-    is_connected: Callable[[int], bool]  # Whether a server's events are arriving, by its id.
-    wait_until_ready: Callable[[], Awaitable[None]]  # Until Discord has listed the bot's servers.
-    report_backfill: Callable[[RunningBackfill], Coroutine[None, None, None]]  # If one resumes.
-    announce_upload: Announce  # If a restart came just before its notice.
-
-
-@dataclass(frozen=True)
-class Knowledge:
-    """This is how much a channel has to speak from, as its status shows it."""
+class Knowledge(NamedTuple):
+    """How much a channel has to speak from."""
 
     message_count: int
     shared_count: int  # Messages in its other source channels.
@@ -52,111 +49,168 @@ class Knowledge:
     is_filtered: bool = False  # Whether it could speak, but for the filter or the blocks.
 
 
-class HistorySync:
-    """These parts keep the store in step with what Discord's channels hold."""
+class Progress(NamedTuple):
+    """How a channel's history stands since its last gap."""
 
-    def __init__(self, runtime: Runtime, settings: SettingsCache, erasures: Erasures) -> None:
-        self.pages = PageReader(runtime, settings, erasures)
-        self.recheck = Recheck(runtime, settings, self.pages)
-        self.catch_up = CatchUp(runtime, settings, self.pages, self.recheck)
-        self.access = Access(runtime, settings, erasures, self.pages, self.catch_up)
-        self.backfills = Backfills(runtime, self.pages, erasures)
+    is_caught_up: bool
+    unreadable_count: int  # Messages that Discord sends in a form that cannot be parsed.
 
 
 class Engine:
-    """The engine learns, forgets and speaks on behalf of the bot. Its parts are:
+    """Learns, forgets and speaks on behalf of the bot.
+
+    The bot tells it what happened, by the methods here. Commands also use its public parts:
 
         settings   what admins have chosen for each server and channel
         members    what members have chosen for themselves, and their own data
         audit      the log of who changed or erased what
+        presence   which servers the bot is in, and which channels it can see
         restores   which channels have yet to be told of a restore
-        history    catching up after a gap, rechecks, backfills, and which channels are in view
+        backfills  learning a channel's history on request
         uploads    learning from a file that an admin attaches
-        speaker    turning a request into an utterance, from the chains in memory
         posts      the bot's own posts: their source messages and their reactions
-        erasures   finding, counting and erasing messages
+        erasures   finding and counting what an erasure would take
         janitor    expiry, and scrubbing erased text from the disk
-        runtime    what all parts share: the store's queue, threads, tasks and health
+        tasks      background work, and its retries
+        health     what is failing just now
 
-    Call a part directly, unless the engine has a method for the event: those concern several
-    parts. A change holds from the moment of its call, and `runtime.is_saved` waits until it is
-    durable too.
+    A change holds from the moment of its call, and `is_saved` waits until it is durable too.
     """
 
-    def __init__(self, store: Store, config: Settings, rng: Random) -> None:
+    def __init__(
+        self, store: Store, config: Settings, rng: Random, bot_id: int, history: History
+    ) -> None:
         self.config = config  # The operator's settings.
         self.rng = rng
         self.now = store.clock
 
-        self.runtime = runtime = Runtime(store, config)
-        self.settings = settings = SettingsCache(runtime)
-        self.members = Members(runtime)
+        self._runtime = runtime = Runtime(store, config)
+        self._intake = runtime.intake
+        self._writer: asyncio.Task[None] | None = None
+        self.tasks = runtime.tasks
+        self.health = runtime.health
+        self.settings = settings = SettingsCache(runtime, bot_id)
         self.audit = AuditLog(runtime)
         self.restores = Restores(runtime)
         self.erasures = erasures = Erasures(runtime, settings)
-        self.janitor = Janitor(runtime, settings, erasures)
-        self.history = history = HistorySync(runtime, settings, erasures)
+        self.members = Members(runtime, erasures)
+        self.janitor = Janitor(runtime, settings, erasures, history.is_connected)
         self.uploads = Uploads(runtime, settings)
-        self.speaker = Speaker(
-            runtime, settings, erasures, ChainCache(runtime), history.pages, history.recheck, rng
-        )
-        self.posts = Posts(runtime, erasures)
-        self._writer: asyncio.Task[None] | None = None
 
-    def start(self, connection: Connection | None = None) -> None:
-        """Start writing changes to the store and, given a connection, all the background work.
+        self._pages = pages = PageReader(runtime, settings, erasures, history)
+        self._recheck = Recheck(runtime, settings, pages)
+        self._catch_up = CatchUp(runtime, settings, pages, self._recheck)
+        self.presence = Presence(runtime, settings, erasures, pages, self._catch_up)
+        self.backfills = Backfills(runtime, pages, erasures)
+        self.posts = Posts(runtime, erasures, pages, self._recheck)
 
-        Without a connection the engine can still erase, which is all that the terminal needs.
-        """
-        self._writer = asyncio.create_task(self.runtime.intake.run(self._catch_up_everywhere))
-        if connection is None:
-            return
-        self.settings.bot_id = connection.bot_id
-        self.history.pages.history = connection.history
+        self._chains = ChainCache(runtime)
+        self._speaker = Speaker(runtime, settings, erasures, self._chains, self._recheck, rng)
+
+    # Starting and stopping
+
+    def start(self) -> None:
+        """Start writing changes to the store, and the work that needs nothing of Discord."""
+
+        def catch_up_everywhere() -> None:
+            self.gap_ended(channel.id for channel in self.settings.channels())
+
+        self._writer = asyncio.create_task(self._intake.run(on_loss=catch_up_everywhere))
+        tasks = self.tasks
         self.restores.start()
-        self.runtime.spawn(self.runtime.retry(tr("resuming erasures"), self.erasures.resume))
+        tasks.spawn(tasks.retry(tr("resuming erasures"), self.erasures.resume))
         seconds = max(self.config.snapshot_seconds, _MIN_SECONDS_BETWEEN_SNAPSHOTS)
-        self.runtime.repeat(seconds, self.speaker.chains.refresh_changed, tr("refreshing chains"))
-        self.runtime.spawn(self._resume_when_ready(connection))
+        tasks.spawn(tasks.repeat(tr("refreshing chains"), self._chains.refresh_changed, seconds))
+
+    async def resume(self, announce: Announce) -> list[RunningBackfill]:
+        """Start the rest of the work, once Discord has listed the bot's servers."""
+
+        async def resume_uploads() -> None:
+            for channel_id in await self.uploads.resume(announce):
+                self._chains.unload_all_with(channel_id)
+
+        tasks = self.tasks
+        tasks.spawn(tasks.repeat(tr("tidying up"), self.janitor.sweep, SECONDS_BETWEEN_SWEEPS))
+        tasks.spawn(tasks.retry(tr("resuming uploads"), resume_uploads))
+        resume_backfills = partial(self.backfills.resume, self.settings.enabled)
+        return await tasks.retry(tr("resuming backfills"), resume_backfills)
 
     async def stop(self, seconds: float) -> bool:
         """Stop all work, wait up to `seconds` for queued changes, and say if all were saved."""
+        self.tasks.cancel()
         if self._writer is None:
             return True
-        self.runtime.cancel_tasks()
-        is_saved = await self.runtime.intake.flush(seconds)
-        self.runtime.cancel_tasks()  # Those that began during the wait.
+        is_saved = await self._intake.flush(seconds)
+        self.tasks.cancel()  # Those that began during the wait.
         self._writer.cancel()
         await asyncio.wait([self._writer])
         return is_saved
 
-    def hear(self, message: Message) -> None:
-        """Take in a message that has just been written in an enabled channel."""
-        self.history.access.heard(message)
-        self.history.catch_up.hear(message)
+    # What happened
 
-    def arrived(
-        self, guild_id: int, joined_at: int, listed: Collection[int], visible: Collection[int]
-    ) -> None:
-        """Note that a server is available, with the ids of its channels and of those in view."""
-        self.history.access.arrived(guild_id, joined_at, visible)
-        for channel in self.settings.channels(guild_id):
-            if channel.was_ever_enabled and channel.id not in listed:
-                self.runtime.spawn(self.history.access.look_for(channel))
+    def message_arrived(self, message: Message) -> None:
+        """Queue a new message or, if the queue is full, leave it for a catch-up to read."""
+        self.presence.heard(message)
+        if self._intake.is_full:
+            self._catch_up.shed(message.channel_id)
+        else:
+            self._intake.add(message, moves_mark=self._catch_up.heard(message))
+
+    def message_edited(self, message: Message) -> None:
+        """Queue an edit. A real change of text is queued even if the queue is full."""
+        if message.version:  # Without one, Discord has only added something such as a preview.
+            self._pages.note_edit(message)
+        if message.version or not self._intake.is_full:
+            self._intake.add(message)
+
+    def messages_deleted(self, guild_id: int, channel_id: int | None, ids: Iterable[int]) -> None:
+        self._intake.add(Deletion(guild_id, channel_id, list(ids)))
+
+    def laughs_changed(self, laughs: Laughs) -> None:
+        if not self._intake.is_full:  # Otherwise a later page of history mends the count.
+            self._intake.add(laughs)
+
+    async def laughs_removed(self, guild_id: int, message_id: int) -> None:
+        """Ask Discord how many laughs a message has left, if it is a stored one."""
+        for ref in await self._runtime.read_settled(progress.refs_by_id, guild_id, [message_id]):
+            with suppress(HistoryError):
+                await self._pages.ask_for(ref)
+
+    def gap_ended(self, channel_ids: Iterable[int]) -> None:
+        """Catch up on channels whose events may have been lost."""
+        for channel_id in channel_ids:
+            self._catch_up.start(channel_id)
+
+    async def holding_marks(self, guild_id: int, look_up: Awaitable[T]) -> T:
+        """Wait to learn a message's channel, and let no mark in its server pass it meanwhile.
+
+        If the wait is cancelled the marks stay, so that the next catch-up reads the message.
+        """
+        self._catch_up.holds[guild_id] += 1
+        result = await look_up
+        self._catch_up.holds[guild_id] -= 1
+        return result
+
+    def file_imported(self, channel_id: int, *, has_discord_ids: bool) -> None:
+        self._chains.unload_all_with(channel_id)  # They have read past its messages.
+        if has_discord_ids:  # The time since the export is a gap like any other.
+            self._catch_up.start(channel_id)
+
+    # What was asked for
 
     def enable(self, guild_id: int, channel_id: int, at: int) -> Channel:
         """Start learning and speaking in a channel. `at` is the moment, as a Discord id."""
         is_new = not self.settings.channel(guild_id, channel_id).was_ever_enabled
         channel = self.settings.enable(guild_id, channel_id, at)
-        self.history.catch_up.missed([channel_id], is_new=is_new)
+        self._catch_up.start(channel_id, is_new=is_new)
         return channel
 
     def disable(self, guild_id: int, channel_id: int, at: int, *, is_excluded: bool) -> None:
         """Stop learning and speaking in a channel, but keep what it has learned."""
         self.settings.disable(guild_id, channel_id, at, is_excluded)
-        self.history.backfills.stop(channel_id)
-        self.history.catch_up.cut_off([channel_id])
-        self.speaker.chains.unload_all_with(channel_id)
+        self.backfills.stop(channel_id)
+        self._catch_up.cut_off(channel_id)
+        self._chains.unload_all_with(channel_id)
 
     def erase(self, erasure: Erasure) -> asyncio.Task[int]:
         """Begin an erasure, and drop the backfill and chains of any channel that it empties.
@@ -165,21 +219,35 @@ class Engine:
         """
         if erasure.reason in (Reason.RESET, Reason.CHANNEL_GONE):
             for channel_id in erasure.selection.channel_ids or ():
-                self.history.backfills.stop(channel_id)
-                self.speaker.chains.unload_all_with(channel_id)
+                self.backfills.stop(channel_id)
+                self._chains.unload_all_with(channel_id)
         erasing = self.erasures.erase(erasure)
         if erasure.reason in (Reason.RESET, Reason.FORGET):
-            self.runtime.intake.repeat_if_held(begin, erasure)
+            self._intake.repeat_if_held(begin, erasure)
         elif erasure.reason == Reason.OPT_OUT and erasure.selection.author_id:
             self.members.overrule_opt_in(erasure.selection.author_id)
         return erasing
 
-    async def has_opted_out(self, user_id: int) -> bool:
-        """Say whether a member has opted out. It counts even before it is saved."""
-        if Erasure.of_member(user_id) in self.erasures.unsaved:
-            return True
-        member = await self.members.find(user_id)
-        return member.opted_out
+    async def speak(
+        self, channel: Channel, channel_ids: SourceChannels, request: Request
+    ) -> SpeakResult:
+        """Make an utterance from some channels. Ask `may_post` just before it is sent."""
+        self._chains.note_source_channels(channel.id, channel_ids)
+        if request.is_trial:
+            return await self._speaker.draft(channel, channel_ids, request)
+        await self._recheck.settle_claims(channel.guild_id, channel_ids)
+        return await self._speaker.speak(channel, channel_ids, request)
+
+    async def may_post(self, result: SpeakResult) -> bool:
+        channel = result.channel
+        if utterance := result.utterance:
+            # A gap in the events may have opened since its source messages were confirmed.
+            has_gap = await self._recheck.unseen(channel.guild_id, utterance.source_ids)
+            if has_gap or not await self._speaker.is_current(channel, result.coverage, utterance):
+                return False
+        return self.settings.may_speak(channel.id)
+
+    # How things stand
 
     async def knowledge(self, channel: Channel, channel_ids: SourceChannels) -> Knowledge:
         """Count the messages that a channel speaks from, and try whether they are enough."""
@@ -188,27 +256,26 @@ class Engine:
         shared = counts.total() - own
         if not channel.enabled:
             return Knowledge(own, shared)
-        trial = await self.speaker.draft(channel, channel_ids, Request())
-        snapshot = self.speaker.chains.peek(channel_ids)
-        window_words = snapshot.max_words if snapshot and snapshot.is_windowed else None
+        trial = await self.speak(channel, channel_ids, Request(is_trial=True))
+        window_words = self._chains.window_words(channel_ids)
         return Knowledge(own, shared, bool(trial.utterance), window_words, trial.is_filtered)
 
-    async def _resume_when_ready(self, connection: Connection) -> None:
-        """Start the work that has to know which servers the bot is in."""
-        await connection.wait_until_ready()
-        self.janitor.is_connected = connection.is_connected
-        self.runtime.repeat(
-            SECONDS_BETWEEN_SWEEPS, self.janitor.sweep, tr("tidying up"), at_once=True
-        )
-        self.runtime.spawn(self._resume_uploads(connection.announce_upload))
-        resume = partial(self.history.backfills.resume, self.settings.enabled)
-        for run in await self.runtime.retry(tr("resuming backfills"), resume):
-            self.runtime.spawn(connection.report_backfill(run))
+    def progress(self, channel_id: int) -> Progress:
+        state = self._pages.states[channel_id]
+        return Progress(state.is_caught_up, len(state.unreadable))
 
-    async def _resume_uploads(self, announce: Announce) -> None:
-        resume = partial(self.uploads.resume, announce)
-        for channel_id in await self.runtime.retry(tr("resuming uploads"), resume):
-            self.speaker.chains.unload_all_with(channel_id)
+    async def is_saved(self) -> bool:
+        """Wait for all changes so far, and say if they are durable. If not, they stay queued."""
+        return await self._intake.settle(_SECONDS_TO_SAVE)
 
-    def _catch_up_everywhere(self) -> None:
-        self.history.catch_up.missed(channel.id for channel in self.settings.channels())
+    async def holds_lock(self) -> bool:
+        """Say whether it is known that no other process has taken over this one's servers."""
+        database = self._runtime.store.database
+        lease = database.lease
+        if lease is None:  # A locked file stays locked for as long as the process lives.
+            return True
+        try:
+            async with asyncio.timeout(_SECONDS_TO_CONFIRM_LOCK):
+                return await asyncio.to_thread(locks.confirm, database, lease)
+        except (StorageError, TimeoutError):
+            return lease.is_fresh

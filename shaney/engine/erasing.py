@@ -5,19 +5,21 @@ An erasure is stored before its first step, so it is finished even if the proces
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field, replace
 
+from shaney.config import Settings
 from shaney.engine.chains.follower import MAX_ERASED, Coverage
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
+from shaney.errors import UnavailableError
 from shaney.models import Channel, Erasure, MessageRef, Reason, Selection
 from shaney.store import progress
 from shaney.store.journal import prune_audit_log, prune_posts
 from shaney.store.messages import erasures, feed, removals, selections, texts
 from shaney.store.messages.removals import ROWS_PER_STEP
 from shaney.store.settings import channel_ids_in, servers_long_gone
-from shaney.store.store import Session
+from shaney.store.store import Session, Store
 from shaney.text.blocklist.phrases import Phrases
 
 SECONDS_BETWEEN_SWEEPS = 60
@@ -29,7 +31,7 @@ _EXAMPLES = 3
 
 @dataclass
 class Search:
-    """A search looks for a phrase among some messages, and can go on from where it ended."""
+    """A search for a phrase among some messages, which can go on from where it ended."""
 
     among: Selection
     phrase: str
@@ -38,7 +40,7 @@ class Search:
 
 
 class Erasures:
-    """This runs erasures in short steps, and finds and counts what one would erase."""
+    """Runs erasures in short steps, and finds and counts what one would erase."""
 
     def __init__(self, runtime: Runtime, settings: SettingsCache) -> None:
         self._runtime = runtime
@@ -60,7 +62,7 @@ class Erasures:
                 self.unsaved.remove(erasure)
             return await self._finish(number, begun)
 
-        return self._track(self._runtime.spawn(run()), erasure)
+        return self._start(run(), erasure)
 
     async def resume(self) -> None:
         """Take up the erasures that this process or another left half done."""
@@ -68,19 +70,22 @@ class Erasures:
             return
         under_way = await self._runtime.read(erasures.under_way)
         for number, erasure in under_way.items():
-            self._track(self._runtime.spawn(self._finish(number, erasure)), erasure)
+            self._start(self._finish(number, erasure), erasure)
 
     async def wait(self, channel_id: int | None = None) -> None:
         """Wait for the erasures that name a channel to end or, given no channel, for all."""
-        while running := self._tasks_for(channel_id):
+        while running := [
+            task
+            for task, erasure in self._running.items()
+            if channel_id is None or channel_id in (erasure.selection.channel_ids or ())
+        ]:
             await asyncio.wait(running)
 
     async def count(self, selection: Selection) -> int:
         return (await self.count_by_channel(selection)).total()
 
     async def count_by_channel(self, selection: Selection) -> Counter[int]:
-        await self._runtime.settle()
-        return await self._runtime.read(selections.count_by_channel, selection)
+        return await self._runtime.read_settled(selections.count_by_channel, selection)
 
     async def examples(self, selection: Selection) -> list[MessageRef]:
         """Return a few of a selection's messages that can be linked to."""
@@ -95,17 +100,10 @@ class Erasures:
 
     async def channel_ids(self, guild_id: int) -> list[int]:
         """Return the ids of a server's channels that may hold messages, even imported ones."""
-        await self._runtime.settle()
-        return await self._runtime.read(channel_ids_in, guild_id)
+        return await self._runtime.read_settled(channel_ids_in, guild_id)
 
-    def _tasks_for(self, channel_id: int | None) -> list[asyncio.Task[int]]:
-        return [
-            task
-            for task, erasure in self._running.items()
-            if channel_id is None or channel_id in (erasure.selection.channel_ids or ())
-        ]
-
-    def _track(self, task: asyncio.Task[int], erasure: Erasure) -> asyncio.Task[int]:
+    def _start(self, work: Coroutine[None, None, int], erasure: Erasure) -> asyncio.Task[int]:
+        task = self._runtime.tasks.spawn(work)
         self._running[task] = erasure
         task.add_done_callback(self._running.pop)
         return task
@@ -125,14 +123,19 @@ class Erasures:
 
 
 class Janitor:
-    """The janitor erases what has expired, prunes the logs, and scrubs erased text from disk."""
+    """Erases what has expired, prunes the logs, and scrubs erased text from disk."""
 
-    def __init__(self, runtime: Runtime, settings: SettingsCache, erasures: Erasures) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        settings: SettingsCache,
+        erasures: Erasures,
+        is_connected: Callable[[int], bool],
+    ) -> None:
         self._runtime = runtime
         self._settings = settings
         self._erasures = erasures
-        # Whether a server's events are arriving. If not, we would miss being invited back.
-        self.is_connected: Callable[[int], bool] = lambda _: False
+        self._is_connected = is_connected
 
     def expiry(self, channel: Channel, retention: int) -> Erasure:
         """Return the erasure of a channel's messages that are older than `retention`."""
@@ -142,30 +145,40 @@ class Janitor:
     async def sweep(self) -> None:
         """Do each chore once. Call this only after Discord has listed the bot's servers."""
         await self._erasures.resume()
-        await self._erase_expired()
+        for channel in self._settings.channels():
+            expiry = self.expiry(channel, channel.retention)
+            if channel.retention and await self._runtime.read(selections.exists, expiry.selection):
+                await self._erasures.erase(expiry)
         await self._erase_servers_long_gone()
         while await self._runtime.write(removals.prune_log):
             pass
         await self._runtime.write(prune_audit_log)
         await self._runtime.write(prune_posts)
-        await self.scrub()
-
-    async def scrub(self) -> None:
-        """Clear the remains of erased text out of the store's files."""
         await asyncio.to_thread(texts.scrub, self._runtime.store)
-
-    async def _erase_expired(self) -> None:
-        for channel in self._settings.channels():
-            expiry = self.expiry(channel, channel.retention)
-            if channel.retention and await self._runtime.read(selections.exists, expiry.selection):
-                await self._erasures.erase(expiry)
 
     async def _erase_servers_long_gone(self) -> None:
         for guild_id in await self._runtime.write(servers_long_gone, self._settings.bot_id):
-            if self._runtime.config.shards.owns(guild_id) and self.is_connected(guild_id):
+            # Without its events, we would miss being invited back.
+            if self._runtime.config.shards.owns(guild_id) and self._is_connected(guild_id):
                 everything = Selection(await self._erasures.channel_ids(guild_id))
                 await self._erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
                 self._settings.drop_server(guild_id)
+
+
+async def erase_member(store: Store, config: Settings, user_id: int) -> int:
+    """Opt a member out without a bot, and return how many of their messages were erased."""
+    runtime = Runtime(store, config)
+    writer = asyncio.create_task(runtime.intake.run(on_loss=lambda: None))
+    running = Erasures(runtime, SettingsCache(runtime, bot_id=0))
+    erasure = Erasure.of_member(user_id)
+    count = await running.count(erasure.selection)
+    erasing = running.erase(erasure)
+    while not (await asyncio.wait([erasing], timeout=1))[0]:
+        if error := runtime.health.storage_error:
+            raise UnavailableError(f"{error}. Run this again once it works.")
+    writer.cancel()
+    texts.scrub(store)
+    return max(count, erasing.result())  # A running bot may have taken some of the steps.
 
 
 def erased_since(

@@ -1,62 +1,66 @@
 """What is failing just now. Each fault is logged once, however long it lasts."""
 
 import logging
-from collections.abc import Iterator
+import traceback
+from pathlib import Path
 
 from shaney.errors import StorageError, StorageFault
-from shaney.translation import Text
+from shaney.translation import Text, tr
 
 log = logging.getLogger(__name__)
 
-FIRST_RETRY_SECONDS = 0.5
-_MAX_RETRY_SECONDS = 30
+# What can fail, in words for the log. A chore concerns every server, so its name is translated.
+Part = str | Text
 
-
-def back_off() -> Iterator[float]:
-    """Yield how many seconds to wait after each failure in a row."""
-    seconds = FIRST_RETRY_SECONDS
-    while True:
-        yield seconds
-        seconds = min(2 * seconds, _MAX_RETRY_SECONDS)
+STORAGE = "storage"
+# These take the id of a channel or, for threads, of a server.
+history_of = "the history of channel {}".format
+backfill_of = "the backfill of channel {}".format
+posting_in = "posting in channel {}".format
+threads_of = "the threads of server {}".format
 
 
 class Health:
-    """Health keeps the current fault of each named part, such as storage or a channel's history."""
+    """The table of faults, which `/shaney status` reads."""
 
     def __init__(self) -> None:
-        self._faults: dict[str, str] = {}
-        self.storage_fault: StorageFault | None = None
-        self.failing_chores: set[Text] = set()
+        self.faults: dict[Part, Text] = {}  # Each one's cause, in words for an admin.
+        self.storage_error: StorageError | None = None  # Its words can name the host's machines.
+        self._logged: set[Part] = set()
 
-    def failing(self, part: str, cause: str) -> None:
-        """Note that a part is failing, and log the cause if the fault is new."""
-        if part not in self._faults:
-            log.warning("%s. Shaney keeps running, and will try again.", cause.rstrip("."))
-        self._faults[part] = cause
+    @property
+    def storage_fault(self) -> StorageFault | None:
+        return self.storage_error.fault if self.storage_error else None
 
-    def working(self, part: str) -> None:
-        """Note that a part works, and log its recovery if it was failing."""
-        if self._faults.pop(part, None):
+    @property
+    def failing_chores(self) -> list[Text]:
+        return sorted((part for part in self.faults if isinstance(part, Text)), key=str)
+
+    def failing(self, part: Part, cause: Text, warning: str | None = None) -> None:
+        """Note a fault, and log any `warning` unless this fault has had one."""
+        self.faults[part] = cause
+        if warning and part not in self._logged:
+            self._logged.add(part)
+            log.warning("%s. Shaney keeps running, and will try again.", warning.rstrip("."))
+
+    def working(self, part: Part) -> None:
+        self.faults.pop(part, None)
+        if part == STORAGE:
+            self.storage_error = None
+        if part in self._logged:
+            self._logged.remove(part)
             log.info("Recovered: %s.", part)
 
-    def fault(self, part: str) -> str | None:
-        """Return why a part is failing, or None if it works."""
-        return self._faults.get(part)
-
-    def chore_failing(self, name: Text, error: Exception) -> None:
-        if name not in self.failing_chores:
-            log.error("Failed at %s. Shaney will try again.", name, exc_info=error)
-        self.failing_chores.add(name)
-
-    def chore_working(self, name: Text) -> None:
-        if name in self.failing_chores:
-            log.info("Recovered: %s.", name)
-        self.failing_chores.discard(name)
-
     def storage_failing(self, error: StorageError) -> None:
-        self.storage_fault = error.fault
-        self.failing("storage", str(error))
+        self.storage_error = error
+        self.failing(STORAGE, tr("Storage is failing."), str(error))
 
-    def storage_working(self) -> None:
-        self.storage_fault = None
-        self.working("storage")
+
+def describe_fault(error: Exception) -> str:
+    """Say what an unforeseen error is and where it arose. Its own words may quote a message."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} ({Path(frame.filename).name}:{frame.lineno})"
+
+
+def unforeseen(error: Exception) -> Text:
+    return tr("There was an unexpected {error}.", error=describe_fault(error))

@@ -20,7 +20,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from shaney.engine.changes import Event, Item, Job, take_in
-from shaney.engine.health import FIRST_RETRY_SECONDS, Health, back_off
+from shaney.engine.health import STORAGE, Health
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Deletion, Laughs, Message
 from shaney.store.messages import gate
@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 
 CAPACITY = 30_000  # Past this, new messages are dropped and later read from history.
 _SECONDS_TO_GATHER = 0.25  # A commit costs about the same for one event as for fifty.
+FIRST_RETRY_SECONDS = 0.5
+_MAX_RETRY_SECONDS = 30
 _NOT_SAVED = StorageError(StorageFault.FAULTY, "a change could not be written")
 
 
@@ -43,7 +45,7 @@ class _LatestTexts(NamedTuple):
 
 
 class Intake:
-    """The intake queues changes, writes them in order, and retries while storage is failing.
+    """Queues changes, writes them in order, and retries while storage is failing.
 
     Nothing here awaits before it queues, so the order of calls is the order of writes.
     """
@@ -58,7 +60,7 @@ class Intake:
         self._no_room: StorageError | None = None  # Set while the disk is taken to be full.
         self._retry_at = 0.0
         self._retried_to = 0  # The number of the last item that went back to the front.
-        self._waits = back_off()
+        self._retry_seconds = FIRST_RETRY_SECONDS
         self._has_work = asyncio.Event()
         self._is_urgent = asyncio.Event()  # Set unless only a few new messages are queued.
         self._progress = asyncio.Condition()
@@ -183,8 +185,9 @@ class Intake:
             async with asyncio.timeout(_SECONDS_TO_GATHER):
                 await self._is_urgent.wait()
         if is_retrying and time.monotonic() >= self._retry_at:
-            seconds = next(self._waits) if self._failed else FIRST_RETRY_SECONDS
-            self._retry_at = time.monotonic() + seconds
+            self._retry_at = time.monotonic() + self._retry_seconds
+            if self._failed:
+                self._retry_seconds = min(2 * self._retry_seconds, _MAX_RETRY_SECONDS)
             earlier = sorted(self._held + self._failed, key=attrgetter("number"))
             self._queue.extendleft(reversed(earlier))
             self._held, self._failed, self._no_room = [], [], None
@@ -198,7 +201,10 @@ class Intake:
         """Write what heads the queue, which is either one job or a batch of events."""
         head = self._queue[0]
         if self._no_room and not head.is_vital:
-            self._hold_leading()
+            while self._queue and not self._queue[0].is_vital:
+                self._held.append(held := self._queue.popleft())
+                if isinstance(held, Job):
+                    held.only_if_held = False
             return
         if isinstance(head, Job) and head.only_if_held:
             self._queue.popleft()
@@ -221,7 +227,6 @@ class Intake:
         else:
             self.is_stuck = False
             self._succeed(items, result)
-            self._report_success()
 
     def _write(self, query: Callable[[Session], T]) -> T:
         """Run a transaction, in the writer's thread. Only a vital one is run without room."""
@@ -253,6 +258,9 @@ class Intake:
                 self._drop_replaced(item.subject)
         if erased:
             self.erasing -= erased
+        if not (self._no_room or self._failed) and self._is_past(self._retried_to):
+            self._health.working(STORAGE)
+            self._retry_seconds = FIRST_RETRY_SECONDS
 
     def _fail(self, items: Sequence[Item], error: Exception) -> None:
         """Set the vital items aside, and give up the rest."""
@@ -276,28 +284,13 @@ class Intake:
                 self._failed.remove(item)
                 item.finish(None)
 
-    def _hold_leading(self) -> None:
-        while self._queue and not self._queue[0].is_vital:
-            item = self._queue.popleft()
-            if isinstance(item, Job):
-                item.only_if_held = False
-            self._held.append(item)
-
-    def _report_success(self) -> None:
-        """End the fault, unless something that stepped aside has yet to be written."""
-        if not (self._no_room or self._failed) and self._is_past(self._retried_to):
-            self._health.storage_working()
-            self._waits = back_off()
-
     def _leading_events(self) -> list[Event]:
         """Return the events at the head of the queue that can share one transaction."""
         events: list[Event] = []
         for item in islice(self._queue, gate.MAX_BATCH):
             if isinstance(item, Job) or (self._no_room and not item.is_vital):
                 break
-            if events and (
-                events[0].has_failed or item.has_failed
-            ):  # Alone, it can take no others down with it.
-                break
+            if events and (events[0].has_failed or item.has_failed):
+                break  # One that has failed goes alone, to take no others down with it.
             events.append(item)
         return events

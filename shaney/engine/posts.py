@@ -1,11 +1,15 @@
 """The bot's own posts are remembered, so that their words can be traced and the best ranked."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from shaney.clock import time_of
 from shaney.engine.chains.follower import Coverage
 from shaney.engine.erasing import Erasures, erased_since
+from shaney.engine.history.pages import PageReader
+from shaney.engine.history.protocol import HistoryError
+from shaney.engine.history.recheck import Recheck
 from shaney.engine.runtime import Runtime
 from shaney.models import Erasure, Message, MessageRef, Place, Post, Selection
 from shaney.store import progress
@@ -21,17 +25,21 @@ _Traced = list[tuple[Part, Message | None]]  # Each part of a post, and its mess
 
 
 class Source(NamedTuple):
-    """A source is a run of words in a post, with the message that it was taken from."""
+    """A run of words in a post, with the message that it was taken from."""
 
     words: str
     message: Message
 
 
 class Posts:
-    """This records where each post's words came from, and how many reactions it has."""
+    """Records where each post's words came from, and how many reactions it has."""
 
-    def __init__(self, runtime: Runtime, erasures: Erasures) -> None:
+    def __init__(
+        self, runtime: Runtime, erasures: Erasures, pages: PageReader, recheck: Recheck
+    ) -> None:
         self._runtime = runtime
+        self._pages = pages
+        self._recheck = recheck
         self._erasures = erasures
 
     def add(self, post_id: int, place: Place, utterance: Utterance) -> None:
@@ -62,19 +70,34 @@ class Posts:
         for part, message in traced:
             if message is None or message.channel_id not in channel_ids:
                 return None
-            # Discord cannot be asked about the first, and the second holds what is now a secret.
-            if message.claimed_thread_id or recleaned(message.text) != message.text:
+            is_unverifiable = message.claimed_thread_id is not None
+            contains_secret = recleaned(message.text) != message.text
+            if is_unverifiable or contains_secret:
                 return None
             if part.length:
                 authors.add(message.author_id)
         return authors
 
-    async def source_refs(self, guild_id: int, post_id: int) -> list[MessageRef]:
-        """Return those of a post's stored source messages that Discord can be asked about."""
-        await self._runtime.settle()
-        parts = await self._runtime.read(parts_of, guild_id, post_id)
+    async def unseen_sources(self, guild_id: int, post_id: int) -> list[MessageRef]:
+        """Return those of a post's source messages that may have changed in a gap."""
+        parts = await self._runtime.read_settled(parts_of, guild_id, post_id)
         ids = [part.message_id for part in parts or ()]
-        return await self._runtime.read(progress.refs_by_id, guild_id, ids)
+        refs = await self._runtime.read(progress.refs_by_id, guild_id, ids)
+        return [ref for ref in refs if not self._recheck.has_seen(ref)]
+
+    async def confirm_sources(self, guild_id: int, post_id: int) -> None:
+        """Ask Discord about a post's unseen source messages.
+
+        They go one at a time, so that a reply with sources of its own to confirm is not held up.
+        """
+        ids = [ref.id for ref in await self.unseen_sources(guild_id, post_id)]
+        with suppress(HistoryError):
+            for ref in await self._recheck.unseen(guild_id, ids):
+                await self._pages.ask_for(ref)
+
+    def recounted(self, channel_id: int) -> set[int]:
+        """Return the set of posts whose reactions Discord has counted since the last gap."""
+        return self._pages.states[channel_id].recounted
 
     async def with_copies(
         self, messages: Sequence[Message], channel_ids: Sequence[int]
@@ -94,8 +117,7 @@ class Posts:
 
     async def best(self, channel_ids: Collection[int], since: int, limit: int) -> list[Post]:
         """Return the posts with the most reactions since some time, at most `limit` of them."""
-        await self._runtime.settle()
-        return await self._runtime.read(best_posts, channel_ids, since, limit)
+        return await self._runtime.read_settled(best_posts, channel_ids, since, limit)
 
     async def _trace(self, guild_id: int, post_id: int) -> _Traced | None:
         await self._runtime.settle()

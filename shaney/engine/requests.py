@@ -25,7 +25,7 @@ _WORDS_IN_A_RAMBLE = 60
 
 @dataclass(frozen=True)
 class Request:
-    """A request says what kind of utterance is wanted. Its texts are already cleaned."""
+    """What kind of utterance is wanted. Its texts are already cleaned."""
 
     about: str | None = ""  # None means whatever was said last.
     sentences: int = 1
@@ -38,10 +38,11 @@ class Request:
     answering: int = 0  # The id of the message that it answers, which is no material for that.
     form: Literal["motto", "typical", "emoji"] | None = None  # For a poster, /guess or a reaction.
     accepts: Callable[[str], bool] | None = None  # A test that each sentence must pass.
+    is_trial: bool = False  # Only to find out if it can speak, so nothing is confirmed or kept.
 
     @property
     def topic(self) -> str:
-        """These are the words that someone has just asked about."""
+        """The words that someone has just asked about."""
         return "\n".join([self.about or "", self.opening, *self.exchange[-1:]])
 
 

@@ -10,49 +10,51 @@ from random import Random
 
 import numpy as np
 
-from shaney.engine.chains import newest
 from shaney.engine.chains.cache import ChainCache
-from shaney.engine.chains.follower import Coverage, Snapshot, SourceChannels
+from shaney.engine.chains.follower import Coverage, Snapshot, SourceChannels, read_laughs
 from shaney.engine.erasing import Erasures, erased_since
-from shaney.engine.history.pages import PageReader
-from shaney.engine.history.protocol import HistoryError
 from shaney.engine.history.recheck import Recheck
 from shaney.engine.requests import Request, utter
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.models import Channel, MessageRef, Selection
+from shaney.markov import MarkovChain
+from shaney.models import Channel, Selection
 from shaney.store.messages import feed, selections
-from shaney.text.blocklist.blocklist import Blocklist
+from shaney.store.store import Session
 from shaney.text.sentences import sentences
-from shaney.voice import RecentPosts, Rules, Utterance
+from shaney.text.words import fold, is_punctuation
+from shaney.voice import ChatMessage, RecentPosts, Rules, Utterance, is_filter_to_blame
+from shaney.voice.index.voice import excerpt
+from shaney.voice.rules import MIN_WORDS, parrots
 
 MAX_REQUESTS = 20  # To Discord, for one post.
-SECONDS_FOR_REQUESTS = 2.0
-_MAX_ATTEMPTS = 8
-_CAUTIOUS_ATTEMPTS = 2  # The last attempts use only messages that need no confirming.
-_ATTEMPTS_AT_NOVELTY = 3
+SECONDS_TO_WAIT_FOR_MORE = 10  # For a large chain, if its small one has nothing to say.
+_MAX_ATTEMPTS = 6
 _RECENT_MESSAGES = 4
+_MAX_NEWS = 250  # Messages.
 _MAX_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have changed.
-_ATTEMPTS_FROM_THE_NEWEST = 3
+_USES_OF_A_KNOWN_WORD = 5  # Fewer may all be questions about it, or erased.
 _CHANNELS_WITH_POSTS = 2000
 _SHARE_FOR_POSTS = 1 / 8  # Of the memory budget, at most.
+
+Cast = list[Collection[int]]  # The ids of each imitated member's messages.
 
 
 @dataclass(frozen=True)
 class SpeakResult:
-    """A result holds an utterance, or else what is needed to explain why there is none."""
+    """An utterance, or else what is needed to explain why there is none."""
 
     channel: Channel
     coverage: Coverage  # Not the snapshot, which a waiting post would keep in memory.
     utterance: Utterance | None = None
     message_count: int = 0  # Without an utterance: how many it had to work with.
-    is_catching_up: bool = False  # Without one: whether it had more, but could not confirm them.
+    is_catching_up: bool = False  # Without one: whether it has more, but cannot use them yet.
     is_filtered: bool = False  # Without one: whether only the filter or the blocks were in the way.
 
 
 @dataclass
 class Speaker:
-    """The speaker drafts utterances, and makes sure that their source messages still stand.
+    """Drafts utterances, and makes sure that their source messages still stand.
 
     A message is "seen" if it cannot have been edited or deleted without our hearing of it. Discord
     is asked about any other before its words are posted.
@@ -62,43 +64,36 @@ class Speaker:
     settings: SettingsCache
     erasures: Erasures
     chains: ChainCache
-    pages: PageReader
     recheck: Recheck
     rng: Random
-    _posts: OrderedDict[int, RecentPosts] = field(default_factory=OrderedDict)  # By channel.
+    # By channel. Only the voice's thread changes it, so each of a burst knows the one before.
+    _posts: OrderedDict[int, RecentPosts] = field(default_factory=OrderedDict)
 
     async def speak(
         self, channel: Channel, channel_ids: SourceChannels, request: Request
     ) -> SpeakResult:
-        """Draft an utterance, confirm its source messages, and try again if any has changed."""
-        await self.recheck.settle_claims(channel.guild_id, channel_ids, SECONDS_FOR_REQUESTS)
+        """Draft until Discord confirms the source messages, or else use only those seen."""
         requests_left = MAX_REQUESTS
-        only_seen = False
-        for attempt in range(1, _MAX_ATTEMPTS + 1):
-            posts = self._posts.get(channel.id)
-            result = await self.draft(channel, channel_ids, request, only_seen=only_seen)
+        for _ in range(_MAX_ATTEMPTS):
+            result = await self.draft(channel, channel_ids, request)
             if result.utterance is None:
-                return replace(result, is_catching_up=only_seen)
-            unseen = await self.recheck.unseen(channel.guild_id, result.utterance.source_ids)
-            requests_left -= len(unseen)
-            is_confirmed = not unseen or (requests_left >= 0 and await self._confirm(unseen))
-            if is_confirmed and await self._is_current(result):
-                if attempt <= _ATTEMPTS_AT_NOVELTY and self._was_said_since(posts, result):
-                    continue
-                self._remember(channel.id, result.utterance)
                 return result
-            if not is_confirmed or attempt == _MAX_ATTEMPTS - _CAUTIOUS_ATTEMPTS:
-                requests_left = 0
-                only_seen = True
-        return SpeakResult(channel, result.coverage, is_catching_up=True)
+            unseen = await self.recheck.unseen(channel.guild_id, result.utterance.source_ids)
+            if not unseen:
+                return result
+            requests_left -= len(unseen)
+            if requests_left < 0 or not await self.recheck.confirm(unseen):
+                break
+            if await self.is_current(channel, result.coverage, result.utterance):
+                return result
+        result = await self.draft(channel, channel_ids, request, only_seen=True)
+        return replace(result, is_catching_up=result.utterance is None)
 
-    async def may_post(self, result: SpeakResult) -> bool:
-        """Say whether a result may still be posted, at the moment before it is sent."""
-        channel = result.channel
-        utterance = result.utterance
-        if utterance and await self.recheck.unseen(channel.guild_id, utterance.source_ids):
-            return False  # A gap in the events has opened since they were confirmed.
-        return await self._is_current(result) and self.settings.may_speak(channel.id)
+    async def is_current(self, channel: Channel, coverage: Coverage, utterance: Utterance) -> bool:
+        """Say whether an utterance is still free of erased messages and blocked phrases."""
+        gone = await self._erased(channel, coverage, utterance.source_ids)
+        is_blocked = self.settings.blocked(channel.guild_id).found_in(utterance.text)
+        return gone is not None and gone.isdisjoint(utterance.source_ids) and not is_blocked
 
     async def draft(
         self,
@@ -109,99 +104,110 @@ class Speaker:
         only_seen: bool = False,
     ) -> SpeakResult:
         """Compose an utterance without asking Discord about its source messages."""
-        self.chains.note_source_channels(channel.id, channel_ids)
-        snapshot = await self.chains.snapshot(channel_ids, request.answering)
-        while (gone := await self._erased(channel, snapshot.coverage)) is None:
-            self.chains.unload(channel_ids)  # So much is erased that it is cheaper to start afresh.
-            snapshot = await self.chains.snapshot(channel_ids)
-        if request.asked and await newest.has_news_of(
-            self.runtime, snapshot, request.topic, request.answering
-        ):
-            result = await self._draft_from_newest(channel, snapshot, request, only_seen)
-            if result:
+        while True:
+            snapshot = await self.chains.snapshot(channel_ids, request.answering)
+            loading = self.chains.loading(channel_ids)
+            if news := await self._draft_from_news(snapshot, channel, request, only_seen):
+                return news
+            result = await self._draft_from(snapshot, channel, request, only_seen)
+            if result is None:
+                self.chains.unload(channel_ids)  # So much is erased that it starts afresh.
+            elif result.utterance or not loading:
                 return result
-        return await self._draft_from(channel, snapshot, gone, request, only_seen)
+            elif not (await asyncio.wait([loading], timeout=SECONDS_TO_WAIT_FOR_MORE))[0]:
+                return replace(result, is_catching_up=True)
 
-    async def _draft_from_newest(
-        self, channel: Channel, usual: Snapshot, request: Request, only_seen: bool
+    async def _draft_from_news(
+        self, large: Snapshot, channel: Channel, request: Request, only_seen: bool
     ) -> SpeakResult | None:
-        """Try to speak from the newest messages alone, without copying any in the usual chain."""
-        snapshot = await newest.snapshot_of_newest(self.runtime, usual.coverage.channel_ids)
-        gone = await self._erased(channel, snapshot.coverage)
-        if gone is None:
+        """Speak from the newest messages, if the topic came up after a large chain's snapshot."""
+        if large.is_small or not request.asked or not await self._is_news(request, large):
             return None
-        is_crowded = usual.voice.conversation.is_crowded
-        for _ in range(_ATTEMPTS_FROM_THE_NEWEST):
-            result = await self._draft_from(channel, snapshot, gone, request, only_seen, is_crowded)
-            if not (result.utterance and result.utterance.is_on_topic):
-                return None
-            if not newest.parrots_any(result.utterance.text, usual):
-                return result
-        return None
+
+        def accepts(text: str) -> bool:
+            is_accepted = request.accepts is None or request.accepts(text)
+            return is_accepted and not _parrots_any(text, large.voice.chain)
+
+        newest = await self.chains.newest(large.coverage.channel_ids)
+        is_crowded = large.voice.conversation.is_crowded
+        result = await self._draft_from(
+            newest, channel, replace(request, accepts=accepts), only_seen, is_crowded
+        )
+        return result if result and result.utterance and result.utterance.is_on_topic else None
+
+    async def _is_news(self, request: Request, snapshot: Snapshot) -> bool:
+        """Say if the topic has a word that a snapshot hardly knows, and a later message has."""
+        chain = snapshot.voice.chain
+        words = list(_words(request.topic))
+        lacking = {
+            word
+            for word, state in zip(words, chain.states(words), strict=True)
+            if len(chain.occurrences([state])) < _USES_OF_A_KNOWN_WORD
+        }
+        if not lacking:
+            return False
+        channel_ids, cursor, _ = snapshot.coverage
+        if self.runtime.intake.holds_text_for(channel_ids, request.answering):
+            await self.runtime.settle()
+        later = await self.runtime.read(feed.last_added, channel_ids, cursor.added, _MAX_NEWS)
+        said = "\n".join(excerpt(each.text) for each in later if each.id != request.answering)
+        return bool(said) and not lacking.isdisjoint(await self.runtime.compute(_words, said))
 
     async def _draft_from(
         self,
-        channel: Channel,
         snapshot: Snapshot,
-        gone: set[int],
+        channel: Channel,
         request: Request,
         only_seen: bool,
         is_crowded: bool = False,
-    ) -> SpeakResult:
-        """Compose an utterance from a snapshot, less the messages that are `gone`."""
-        channel_ids = snapshot.coverage.channel_ids
-        recent = await self.runtime.read(feed.newest, channel.id, _RECENT_MESSAGES)
+    ) -> SpeakResult | None:
+        """Compose an utterance from a snapshot, or return None if too much of it is erased."""
+        gone = await self._erased(channel, snapshot.coverage)
+        if gone is None:
+            return None
         if request.answering:
-            gone = gone | {request.answering}
-        unusable = gone
-        if only_seen:
-            unusable = gone | await self._unseen(channel, snapshot)
+            gone.add(request.answering)
+        recent, laughs, cast = await self.runtime.read(_read_context, snapshot, channel, request)
         rules = Rules(
-            erased=unusable,
+            erased=gone | await self._unseen(channel, snapshot) if only_seen else gone,
             blocked=self.settings.blocked(channel.guild_id),
             emoji_ids=request.emoji_ids,
-            posts=self._posts.get(channel.id, RecentPosts()),
-            laughs=await self.chains.laughs(channel_ids),
+            laughs=laughs,
             talk=[message.text for message in recent if message.id not in gone],
             is_crowded=is_crowded,
             may_repeat=request.asked,
             accepts=request.accepts,
         )
-        cast = [await self._written_by(user_id, channel_ids) for user_id in request.like]
         # Many cold channels asked at once must not line up ahead of a warm one.
-        compute = self.runtime.compute_step if snapshot.is_growing else self.runtime.compute
-        return await compute(_compose, channel, snapshot, request, rules, cast, self.rng)
+        is_cold = self.chains.loading(snapshot.coverage.channel_ids)
+        compute = self.runtime.compute_step if is_cold else self.runtime.compute
+        return await compute(self._compose, snapshot, channel, request, rules, cast)
 
-    async def _written_by(self, user_id: int, channel_ids: SourceChannels) -> Collection[int]:
-        """Return the ids of the messages from which a member may be imitated."""
-        theirs = Selection(list(channel_ids), author_id=user_id)
-        return await self.runtime.read(selections.imitable_ids, theirs, _MAX_LOOKED_UP)
+    def _compose(
+        self, snapshot: Snapshot, channel: Channel, request: Request, rules: Rules, cast: Cast
+    ) -> SpeakResult:
+        """Compose an utterance and remember it or, failing that, find out why there is none."""
+
+        def speak(rng: Random, rules: Rules) -> Utterance | None:
+            return utter(snapshot.voice, rng, request, rules, cast)
+
+        rules = replace(rules, posts=self._posts.get(channel.id, RecentPosts()))
+        rng_before = copy(self.rng)
+        if utterance := speak(self.rng, rules):
+            if not request.is_trial:
+                self._remember(channel.id, utterance)
+            return SpeakResult(channel, snapshot.coverage, utterance)
+        if request.asked and is_filter_to_blame(speak, rng_before, rules):
+            return SpeakResult(channel, snapshot.coverage, is_filtered=True)
+        usable = list(cast[0]) if cast else snapshot.voice.conversation.ids
+        count = np.isin(usable, list(rules.erased), invert=True).sum()
+        return SpeakResult(channel, snapshot.coverage, message_count=int(count))
 
     async def _unseen(self, channel: Channel, snapshot: Snapshot) -> set[int]:
         """Return a snapshot's unseen messages. All but the newest are assumed to be so."""
         ids = np.sort(snapshot.voice.conversation.ids).tolist()
         unseen = await self.recheck.unseen(channel.guild_id, ids[-_MAX_LOOKED_UP:])
         return {*ids[:-_MAX_LOOKED_UP], *(ref.id for ref in unseen)}
-
-    async def _confirm(self, refs: list[MessageRef]) -> bool:
-        """Ask Discord about some messages, and say whether it answered for all in time."""
-        is_answered = True
-        try:
-            async with asyncio.timeout(SECONDS_FOR_REQUESTS), asyncio.TaskGroup() as requests:
-                for ref in refs:
-                    requests.create_task(self.pages.ask_for(ref))
-        except* (HistoryError, TimeoutError):
-            is_answered = False
-        return is_answered
-
-    async def _is_current(self, result: SpeakResult) -> bool:
-        """Say whether an utterance is still free of erased messages and blocked phrases."""
-        utterance = result.utterance
-        if utterance is None:
-            return True
-        gone = await self._erased(result.channel, result.coverage, utterance.source_ids)
-        is_blocked = self.settings.blocked(result.channel.guild_id).found_in(utterance.text)
-        return gone is not None and gone.isdisjoint(utterance.source_ids) and not is_blocked
 
     async def _erased(
         self, channel: Channel, coverage: Coverage, among: Sequence[int] | None = None
@@ -214,21 +220,11 @@ class Speaker:
         gone = await self.runtime.read(
             erased_since, coverage, channel.guild_id, unsaved, newcomer_time, among
         )
-        if gone is None:
-            return None
-        return gone | queued | self.runtime.intake.erasing.keys()
-
-    def _was_said_since(self, earlier: RecentPosts | None, result: SpeakResult) -> bool:
-        """Say whether a draft repeats a post that was made meanwhile, as in a burst of calls."""
-        posts = self._posts.get(result.channel.id)
-        if posts is None or posts is earlier or result.utterance is None:
-            return False
-        return any(map(posts.recalls, sentences(result.utterance.text)))
+        return None if gone is None else gone | queued | self.runtime.intake.erasing.keys()
 
     def _remember(self, channel_id: int, utterance: Utterance) -> None:
         """Remember a post, so that the channel does not hear it again soon."""
-        posts = utterance.after(self._take_posts(channel_id))
-        self._posts[channel_id] = posts
+        posts = self._posts[channel_id] = utterance.after(self._take_posts(channel_id))
         self.chains.bytes_in_posts += _size_of(posts)
         max_bytes = _SHARE_FOR_POSTS * self.runtime.config.memory_mb * 1_000_000
         while len(self._posts) > _CHANNELS_WITH_POSTS or self.chains.bytes_in_posts > max_bytes:
@@ -243,27 +239,30 @@ class Speaker:
         return posts
 
 
+def _read_context(
+    session: Session, snapshot: Snapshot, channel: Channel, request: Request
+) -> tuple[list[ChatMessage], dict[int, int], Cast]:
+    """Read the channel's latest messages, the counts of laughs, and who is to be imitated."""
+    channel_ids = snapshot.coverage.channel_ids
+    laughs = read_laughs(session, channel_ids) if snapshot.is_small else snapshot.laughs
+    theirs = [Selection(list(channel_ids), author_id=user_id) for user_id in request.like]
+    cast: Cast = [selections.imitable_ids(session, each, _MAX_LOOKED_UP) for each in theirs]
+    return feed.newest(session, channel.id, _RECENT_MESSAGES), laughs, cast
+
+
 def _size_of(posts: RecentPosts) -> int:
     """Return the bytes that some recent posts take, which they keep in flat strings and arrays."""
     return sum(map(sys.getsizeof, vars(posts).values()))
 
 
-def _compose(
-    channel: Channel,
-    snapshot: Snapshot,
-    request: Request,
-    rules: Rules,
-    cast: list[Collection[int]],
-    rng: Random,
-) -> SpeakResult:
-    """Compose an utterance or, failing that, find out why there is none."""
-    voice = snapshot.voice
-    same_luck = copy(rng)
-    if utterance := utter(voice, rng, request, rules, cast):
-        return SpeakResult(channel, snapshot.coverage, utterance)
-    unfiltered = replace(rules, blocked=Blocklist())
-    if request.asked and utter(voice, same_luck, request, unfiltered, cast):
-        return SpeakResult(channel, snapshot.coverage, is_filtered=True)
-    usable = list(cast[0]) if cast else voice.conversation.ids
-    count = np.isin(usable, list(rules.erased), invert=True).sum()
-    return SpeakResult(channel, snapshot.coverage, message_count=int(count))
+def _words(text: str) -> set[str]:
+    return {fold(word) for words in sentences(text) for word in words if not is_punctuation(word)}
+
+
+def _parrots_any(text: str, chain: MarkovChain) -> bool:
+    """Say whether a text that one chain made happens to copy a sentence of another."""
+    return any(
+        parrots(words, chain)
+        for words in sentences(text)
+        if sum(not is_punctuation(word) for word in words) >= MIN_WORDS
+    )

@@ -2,16 +2,16 @@ import asyncio
 import logging
 import shutil
 from contextlib import ExitStack, suppress
+from functools import partial
 from random import Random
 
 import pytest
 
 from shaney.bot import history
-from shaney.bot.serving import run_bot
-from shaney.bot.speaking import Bot
+from shaney.bot.serving import make_bot, run_bot
 from shaney.config import Settings
-from shaney.engine import Engine
-from shaney.engine.history import pages, recheck, retries
+from shaney.engine import Engine, tasks
+from shaney.engine.history import pages, recheck
 from shaney.store.opening import open_store
 from tests import helpers
 from tests.loopback.gateway import TOKEN
@@ -32,21 +32,22 @@ class Host:
         self._open = ExitStack()
         opening = open_store(settings, create=True, patience=0.1, clock=self.clock)
         self.store = self._open.enter_context(opening)
-        self.engine = Engine(self.store, settings, Random(1))
-        self.bot = Bot(self.engine)
-        self._session = asyncio.create_task(run_bot(self.bot, TOKEN, say=lambda _: None))
+        make_engine = partial(Engine, self.store, settings, Random(1))
+        self.bot = await make_bot(make_engine, settings.shards, TOKEN, say=lambda _: None)
+        self.engine = self.bot.engine
+        self._session = asyncio.create_task(run_bot(self.bot, TOKEN))
         await until(lambda: self._is_ready() or (self._session.done() and self._session.result()))
         return self
 
     def _is_ready(self):
-        clients = self.bot.clients.values()
-        return len(clients) == self.bot.shard_count and all(c.is_ready() for c in clients)
+        clients = self.bot.gateway.clients.values()
+        return len(clients) == self.bot.gateway.shard_count and all(c.is_ready() for c in clients)
 
     def event(self, name):
-        return self.bot.clients[0].wait_for(name, timeout=20)
+        return self.bot.gateway.clients[0].wait_for(name, timeout=20)
 
     def snapshot(self, channel):
-        return self.engine.speaker.chains.peek(frozenset([channel.id]))
+        return self.engine._chains.peek(frozenset([channel.id]))
 
     async def stop(self):
         if session := self._session:
@@ -69,10 +70,10 @@ class Host:
         await self.discord.gateway.ping()
         await asyncio.sleep(0)
         await self.engine.erasures.wait()
-        await self.engine.runtime.intake.drain()
+        await self.engine._runtime.intake.drain()
 
     async def caught_up(self, channel):
-        await until(lambda: self.engine.history.catch_up.is_caught_up(channel.id))
+        await until(lambda: self.engine.progress(channel.id).is_caught_up)
         await self.heard_everything()
 
     async def stored(self, channel):
@@ -111,7 +112,7 @@ class Host:
 @pytest.fixture(autouse=True)
 def brisk_history(monkeypatch):
     monkeypatch.setattr(history, "REST_SECONDS", BRISK_SECOND)
-    monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(tasks, "FIRST_WAIT_SECONDS", 0.05)
     monkeypatch.setattr(pages, "SECONDS_BEFORE_ASKING_AGAIN", (0, 0))
     monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
     monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)

@@ -8,6 +8,7 @@ from sqlalchemy import event
 from shaney.bot import client
 from shaney.bot.commands import answers
 from shaney.engine import intake
+from shaney.translation import tr
 from tests.loopback.world import MEMBER, OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -85,11 +86,11 @@ async def test_failing_storage_sheds_messages_but_no_erasure_and_recovers(
     with fault(host):
         for line in later:
             discord.say(room, line)
-        await until(lambda: host.engine.runtime.health.fault("storage"))
+        await until(lambda: host.engine.health.storage_fault)
         discord.delete(*secrets)
         assert "zanzibar" not in await host.says(room, "zanzibar")
         assert fault.__name__ in (await discord.command(room, "shaney status")).text
-        assert not host.engine.history.catch_up.is_caught_up(room.id)
+        assert not host.engine.progress(room.id).is_caught_up
     await host.caught_up(room)
     assert await host.stored(room) == CHAT + later
     assert caplog.text.count("Storage is failing") == 1 and "Recovered" in caplog.text
@@ -160,7 +161,7 @@ async def test_a_post_that_waits_behind_a_rate_limit_is_checked_again(discord, r
 
 
 async def test_a_failing_chore_shows_in_status(discord, room, host):
-    host.engine.runtime.health.failing_chores.add("tidying up")
+    host.engine.health.failing(tr("tidying up"), tr("Storage is failing."))
     assert "is failing: tidying up" in (await discord.command(room, "shaney status")).text
 
 

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from shaney.clock import DAY
-from shaney.engine.chains import follower
+from shaney.engine.chains import cache, follower
 from shaney.models import Message, Selection
 from shaney.store.messages import gate, selections
 from shaney.store.messages.selections import WITH_TEXT
@@ -21,7 +21,7 @@ from tests.waiting import until
 async def secrets(request, discord, room, idle_host, monkeypatch):
     """Messages in a thread that are in the channel's snapshot. A large one takes no new one."""
     if request.param == "large":
-        monkeypatch.setattr(follower, "SMALL_WORDS", 0)
+        monkeypatch.setattr(cache, "SMALL_WORDS", 0)
     host = await idle_host.start(snapshot_seconds=3600)
     await host.enable(room)
     thread = discord.add_thread(room)
@@ -93,7 +93,7 @@ async def test_a_delete_that_lands_during_a_load_counts(discord, room, host, mon
 
 
 async def test_deleting_the_first_copies_leaves_the_others_in_use(discord, room, host, monkeypatch):
-    monkeypatch.setattr(follower, "SMALL_WORDS", 0)
+    monkeypatch.setattr(cache, "SMALL_WORDS", 0)
     said = await host.enable(room, SECRETS + CHAT + SECRETS)
     await discord.ask(room)
     snapshot = host.snapshot(room)

@@ -41,7 +41,7 @@ async def test_nothing_is_lost_whatever_pages_come(discord, room, host, mangle):
     discord.mangle_page = mangle
     await host.restart()
     await (await discord.command(room, "shaney backfill")).says("finished")
-    await until(lambda: not host.engine.history.pages.states[room.id].suspects)
+    await until(lambda: not host.engine._pages.states[room.id].suspects)
     assert await host.stored(room) == FILLER[:130]
     assert "catching up" not in await discord.ask(room)
 
@@ -189,7 +189,7 @@ async def test_when_discord_cannot_confirm_it_speaks_from_what_it_has_seen(
     await host.caught_up(room)
     release = asyncio.Event()
     if fault == "slow":
-        monkeypatch.setattr(speaker, "SECONDS_FOR_REQUESTS", 0.05)
+        monkeypatch.setattr(recheck, "SECONDS_FOR_REQUESTS", 0.05)
         discord.before["get_message"] = release.wait
     else:
         discord.fail("get_message", *[503] * 999)
@@ -197,7 +197,7 @@ async def test_when_discord_cannot_confirm_it_speaks_from_what_it_has_seen(
     assert "zanzibar" not in replies and "catching up" not in replies
     release.set()
     discord.fail("get_message")
-    monkeypatch.setattr(speaker, "SECONDS_FOR_REQUESTS", 20)
+    monkeypatch.setattr(recheck, "SECONDS_FOR_REQUESTS", 20)
     assert "zanzibar" in await host.says(room, "zanzibar", 3)
 
 
@@ -258,7 +258,7 @@ async def test_no_server_is_wiped_while_an_invitation_would_go_unheard(discord, 
     await host.heard_everything()
     discord.gateway.connects_to_refuse = 10**6
     await discord.gateway.drop(resumable=False)
-    await until(lambda: not host.bot.connected)
+    await until(lambda: not host.bot.gateway.connected)
     discord.invite_bot(room.guild_id)
     clock.ahead = 8 * DAY
     await host.engine.janitor.sweep()

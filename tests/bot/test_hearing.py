@@ -3,7 +3,7 @@
 import json
 
 from shaney.bot.commands import status
-from shaney.engine.chains import follower
+from shaney.engine.chains import cache
 from shaney.engine.chains.cache import ChainCache
 from shaney.translation import verbatim
 from tests.bot.test_own_exports import upload
@@ -98,7 +98,7 @@ async def test_a_large_chain_knows_a_new_word_at_once_until_it_is_erased(
     async def never(self):
         pass
 
-    monkeypatch.setattr(follower, "SMALL_WORDS", 0)
+    monkeypatch.setattr(cache, "SMALL_WORDS", 0)
     monkeypatch.setattr(ChainCache, "refresh_changed", never)
     host = await idle_host.start()
     await host.enable(room)
@@ -132,14 +132,14 @@ async def test_a_mentioned_member_is_a_topic_unless_they_opted_out(discord, room
 
 async def test_recent_posts_stay_within_their_share_of_memory(discord, room, host, monkeypatch):
     other = discord.add_channel(room.guild_id)
-    chains = host.engine.speaker.chains
+    chains = host.engine._chains
     await host.enable(room)
     await discord.ask(room)
     room_for_one = 1.5 * chains.bytes_in_posts / (host.engine.config.memory_mb * 1e6)
     monkeypatch.setattr("shaney.engine.speaker._SHARE_FOR_POSTS", room_for_one)
     await host.enable(other)
     await discord.ask(other)
-    assert list(host.engine.speaker._posts) == [other.id]
+    assert list(host.engine._speaker._posts) == [other.id]
 
 
 async def test_a_long_status_still_fits(discord, room, host, monkeypatch):

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from shaney.bot.commands.setup import reading
+from shaney.engine.health import backfill_of, history_of
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Message
 from shaney.store import progress
@@ -39,7 +40,7 @@ async def test_the_first_enable_reads_the_latest_messages(discord, room, idle_ho
     old = fill(discord, room, 1100)
     host = await idle_host.start()
     await discord.command(room, "shaney enable", **options)
-    await until(lambda: not host.engine.history.backfills.running(room.id))
+    await until(lambda: not host.engine.backfills.running(room.id))
     assert await host.stored(room) == texts(old[1100 - kept :])
     await discord.command(room, "shaney disable")
     await discord.command(room, "shaney enable")
@@ -177,7 +178,7 @@ async def test_history_that_cannot_be_read_erases_nothing_and_moves_no_mark(
     if obstacle == "denied":
         assert "Read Message History" in (await discord.command(room, "shaney status")).text
     else:
-        await until(lambda: host.engine.runtime.health.fault(f"history of {room.id}"))
+        await until(lambda: history_of(room.id) in host.engine.health.faults)
     assert (await host.stored(room))[: len(CHAT)] == CHAT
     assert host.store.read(progress.mark, room.id) == mark
     discord.fail("list_messages")
@@ -196,7 +197,7 @@ async def test_a_held_up_backfill_names_none_of_the_hosts_machines(
     await host.enable(room)
     monkeypatch.setattr("shaney.engine.history.pages.PageReader.take_page", unreachable)
     await discord.command(room, "shaney backfill")
-    await until(lambda: host.engine.history.backfills.running(room.id).trouble)
+    await until(lambda: backfill_of(room.id) in host.engine.health.faults)
     status = (await discord.command(room, "shaney status")).text
     assert "keep trying. Storage is failing." in status and "db.internal" not in status
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from shaney.engine import speaker
-from shaney.engine.chains import follower
+from shaney.engine.chains import cache
 from shaney.store.messages import laughs
 from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT
@@ -17,11 +17,11 @@ def counts(host, room, said):
     return [stored.get(int(each["id"]), 0) for each in said]
 
 
-@pytest.mark.parametrize("small_words", [follower.SMALL_WORDS, 0], ids=["small", "large"])
+@pytest.mark.parametrize("small_words", [cache.SMALL_WORDS, 0], ids=["small", "large"])
 async def test_laughs_are_counted_as_they_come_and_go(
     discord, room, host, monkeypatch, small_words
 ):
-    monkeypatch.setattr(follower, "SMALL_WORDS", small_words)
+    monkeypatch.setattr(cache, "SMALL_WORDS", small_words)
     said = await host.enable(room)
     kekw = discord.add_emoji(room.guild_id, "KEKW")
     for message in said[:6]:

@@ -73,7 +73,7 @@ async def test_of_several_channels_exports_only_its_own_is_checked(discord, room
         discord.delete(each)
     await host.start()
     await host.comes_to_store(moved_to, OLD[:2])
-    await host.engine.history.recheck.run(host.engine.settings.find(moved_to.id))
+    await host.engine._recheck.run(host.engine.settings.find(moved_to.id))
     assert await host.stored(moved_to) == OLD[:2]
 
 
@@ -113,5 +113,5 @@ async def test_a_forged_thread_brings_in_no_other_channels_words(discord, room, 
     discord.edit(real, "for a few eyes only")
     await host.enable(room, [])
     await upload(discord, room, forged)
-    await host.engine.history.recheck.run(host.engine.settings.find(room.id))
+    await host.engine._recheck.run(host.engine.settings.find(room.id))
     assert await host.stored(room) == ["a forgery"]

@@ -29,9 +29,9 @@ async def test_a_reply_to_a_commands_post_is_answered_in_context(
     await discord.command(room, "privacy imitation", by=OTHER_MEMBER, allow=True)
     cast = {"like": MEMBER} if command == "babble" else {"first": MEMBER, "second": OTHER_MEMBER}
     await discord.command(room, command, by=MEMBER, **cast)
-    post, requests, speak = discord.posts[-1], [], host.engine.speaker.speak
+    post, requests, speak = discord.posts[-1], [], host.engine.speak
     monkeypatch.setattr(
-        host.engine.speaker, "speak", lambda *args: requests.append(args[-1]) or speak(*args)
+        host.engine, "speak", lambda *args: requests.append(args[-1]) or speak(*args)
     )
     reply = discord.reply(post, "why is that?")
     await host.finished_responding()

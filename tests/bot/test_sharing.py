@@ -53,7 +53,7 @@ async def test_one_command_and_one_notice_serve_the_whole_server(discord, room, 
     (notice,) = discord.posts
     assert str(bot_spam.id) in notice["content"] and "/privacy optout" in notice["content"]
     assert "piano" in await discord.ask(bot_spam, "piano") and await discord.ask(room)
-    assert len(host.engine.speaker.chains._entries) == 1
+    assert len(host.engine._chains._entries) == 1
     later = discord.add_channel(room.guild_id)
     assert "not switched on" in await discord.ask(later)
     await discord.command(room, "shaney disable", scope="server")
@@ -173,7 +173,7 @@ async def test_status_suggests_a_backfill_only_while_there_is_unread_history(dis
     for line in CHAT:
         discord.say(room, line)
     await discord.command(room, "shaney enable", history=10)
-    await until(lambda: not host.engine.history.backfills.running(room.id))
+    await until(lambda: not host.engine.backfills.running(room.id))
     assert "/shaney backfill" in (await discord.command(room, "shaney status")).text
     await (await discord.command(room, "shaney backfill")).says("finished")
     assert "backfill" not in (await discord.command(room, "shaney status")).text

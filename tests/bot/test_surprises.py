@@ -33,7 +33,7 @@ async def test_a_restart_with_many_channels_meets_no_rate_limit(discord, room, h
     discord.limits.second = 0.15
     monkeypatch.setattr(history, "REST_SECONDS", 0.15)
     await host.start()
-    await until(lambda: all(host.engine.history.catch_up.is_caught_up(each.id) for each in rooms))
+    await until(lambda: all(host.engine.progress(each.id).is_caught_up for each in rooms))
     assert await host.stored(rooms[-1]) == ["missed"]
     assert not discord.limits.exceeded and discord.limits.busiest_second <= 30
 
@@ -103,7 +103,7 @@ async def test_a_page_that_cannot_be_parsed_is_retried_and_shown(discord, room, 
     assert reading in await status_comes_to_say(discord, room, "an unexpected AttributeError")
     del discord._list_messages
     await host.comes_to_store(room, [message["content"] for message in said])
-    await until(lambda: not host.engine.history.backfills.running(room.id))
+    await until(lambda: not host.engine.backfills.running(room.id))
     assert "unexpected" not in (await discord.command(room, "shaney status")).text
 
 

@@ -1,9 +1,8 @@
-import asyncio
 from random import Random
 
 import pytest
 
-from shaney.engine import Connection, Engine
+from shaney.engine import Engine
 from tests.helpers import enable
 
 
@@ -11,15 +10,8 @@ class Unreadable:
     def obstacle(self, channel):
         return "there is no Discord"
 
-
-NEVER_READY = Connection(
-    bot_id=7,
-    history=Unreadable(),
-    is_connected=lambda guild_id: False,
-    wait_until_ready=lambda: asyncio.Event().wait(),
-    report_backfill=None,
-    announce_upload=None,
-)
+    def is_connected(self, guild_id):
+        return False
 
 
 @pytest.fixture
@@ -29,8 +21,10 @@ async def start(store, settings):
     async def start(**changes):
         if running:
             assert await running.pop().stop(20)
-        running.append(Engine(store, settings.model_copy(update=changes), Random(1)))
-        running[0].start(NEVER_READY)
+        running.append(
+            Engine(store, settings.model_copy(update=changes), Random(1), 7, Unreadable())
+        )
+        running[0].start()
         return running[0]
 
     enable(store)

@@ -6,14 +6,14 @@ HERE = frozenset([CHANNEL])
 
 
 async def say(engine, about="", channel_id=CHANNEL):
-    result = await engine.speaker.speak(
+    result = await engine.speak(
         engine.settings.enabled(channel_id), frozenset([channel_id]), Request(about)
     )
     return result.utterance and result.utterance.text
 
 
 def snapshot(engine, channel_id=CHANNEL):
-    return engine.speaker.chains.peek(frozenset([channel_id]))
+    return engine._chains.peek(frozenset([channel_id]))
 
 
 def counts(voice):

@@ -6,9 +6,10 @@ from random import Random
 import pytest
 
 from shaney.engine import Engine, erasing, intake
-from shaney.engine.chains import follower
-from shaney.models import Deletion, Erasure, Reason, Selection
+from shaney.engine.chains import cache
+from shaney.models import Erasure, Reason, Selection
 from shaney.store.messages import erasures, gate
+from tests.engine.conftest import Unreadable
 from tests.engine.helpers import counts, counts_of, say, snapshot
 from tests.helpers import CHANNEL, GUILD, at, message, stored
 from tests.shared import CHAT, SECRETS
@@ -26,18 +27,18 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
         author, earlier = rng.randrange(1, 5), rng.choice(sent or [None])
         if action == "create":
             sent.append(message(second, rng.choice(CHAT), author=author))
-            engine.hear(sent[-1])
+            engine.message_arrived(sent[-1])
             if author not in opted_out:
                 surviving[sent[-1].id] = sent[-1]
         elif action == "edit":
             sent.append(replace(earlier, text=rng.choice(CHAT), version=second))
-            engine.history.catch_up.hear_edit(sent[-1])
+            engine.message_edited(sent[-1])
             if earlier.id in surviving:
                 surviving[earlier.id] = sent[-1]
         elif action == "repeat":
-            engine.hear(earlier)
+            engine.message_arrived(earlier)
         elif action == "delete":
-            engine.runtime.intake.add(Deletion(GUILD, CHANNEL, [earlier.id]))
+            engine.messages_deleted(GUILD, CHANNEL, [earlier.id])
             surviving.pop(earlier.id, None)
         elif action == "opt out":
             engine.erase(Erasure.of_member(author))
@@ -53,7 +54,7 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
             engine = await start()
         if action == "speak" or second == 249:
             await until(lambda e=engine: not (e.erasures.unsaved or store.read(erasures.under_way)))
-            assert await engine.runtime.is_saved()
+            assert await engine.is_saved()
             await say(engine)
             texts = [kept.text for kept in surviving.values()]
             assert stored(store) == texts
@@ -61,18 +62,18 @@ async def test_after_any_mix_of_events_only_the_surviving_messages_remain(store,
 
 
 async def test_an_engine_that_never_started_stops_with_nothing_unsaved(store, settings):
-    assert await Engine(store, settings, Random(1)).stop(0)
+    assert await Engine(store, settings, Random(1), 7, Unreadable()).stop(0)
 
 
 async def test_another_process_s_changes_are_picked_up(store, start, monkeypatch):
-    monkeypatch.setattr(follower, "SMALL_WORDS", 0)
+    monkeypatch.setattr(cache, "SMALL_WORDS", 0)
     store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
     engine = await start(snapshot_seconds=0.05)
     await say(engine)
     store.write(gate.admit, [message(100 + n, line, author=5) for n, line in enumerate(SECRETS)])
     await until(lambda: snapshot(engine).voice.chain.following(["zanzibar"]))
     assert "zanzibar" in await say(engine, "zanzibar")
-    engine.runtime.cancel_tasks()
+    engine.tasks.cancel()
     store.write(erasures.begin, Erasure.of_member(5))  # And there that process was killed.
     assert "zanzibar" not in await say(engine, "zanzibar")
     await start()
@@ -97,15 +98,15 @@ async def test_a_large_erasure_holds_from_its_start_and_goes_through_to_its_end(
 async def test_new_messages_share_a_commit_but_hold_nothing_up(store, start, monkeypatch, hurry):
     monkeypatch.setattr(intake, "_SECONDS_TO_GATHER", 3600)
     engine, commits = await start(), []
-    await engine.runtime.intake.drain()
+    await engine._runtime.intake.drain()
     monkeypatch.setattr(gate, "admit", partial(_noting_size, gate.admit, commits))
     for second, line in enumerate(CHAT, 1):
-        engine.hear(message(second, line))
+        engine.message_arrived(message(second, line))
         await asyncio.sleep(0.001)
     if hurry == "a delete":
-        engine.runtime.intake.add(Deletion(GUILD, CHANNEL, [1]))
+        engine.messages_deleted(GUILD, CHANNEL, [1])
     else:
-        assert await engine.runtime.is_saved()
+        assert await engine.is_saved()
     await until(lambda: stored(store) == CHAT)
     assert commits == [len(CHAT)]
 

@@ -157,7 +157,7 @@ class Responder:
             await self.acknowledge()
         else:
             await self.defer()
-        return None if await self.engine.runtime.is_saved() else NOT_SAVED
+        return None if await self.engine.is_saved() else NOT_SAVED
 
     async def _prepare_to_send(
         self, private: bool, file: discord.File | None, view: discord.ui.View | None

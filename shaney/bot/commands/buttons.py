@@ -130,7 +130,7 @@ async def erase(press: Context, erasure: Erasure) -> Text:
     The press is acknowledged once the erasure is stored, and so is sure to finish.
     """
     erasing = press.engine.erase(erasure)
-    is_saved = await press.engine.runtime.is_saved()
+    is_saved = await press.engine.is_saved()
     await press.acknowledge()
     if not is_saved:
         await press.revise(joined(tr("I no longer use those messages."), NOT_SAVED))

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import discord
 from discord import app_commands
 
-from shaney.bot import outbox, places, threads
+from shaney.bot import outbox, places
 from shaney.bot.commands import notices
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.bot.commands.setup import reading, settings
+from shaney.engine.health import history_of, posting_in, threads_of
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Channel
 from shaney.translation import Text, joined, lines, plural, tr
@@ -61,7 +62,7 @@ async def status(interaction: Interaction) -> None:
     try:
         knowledge = await _knowledge(context, channel)
     except StorageError as error:
-        context.engine.runtime.report(error)
+        context.engine.tasks.report(error)
         knowledge = []
     report = [
         *_reasons_for_silence(context, channel),
@@ -100,7 +101,7 @@ async def _knowledge(context: Context, channel: Channel) -> list[Text]:
             )
         )
     is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
-    backfills = context.engine.history.backfills
+    backfills = context.engine.backfills
     if channel.enabled and (run := backfills.finished(channel.id)):
         said.append(
             joined(tr("My last reading of history is finished."), backfill_progress(run.backfill))
@@ -148,14 +149,14 @@ def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[Text]:
         yield tr("Silent: I only listen here.")
     if missing := places.missing_to_post(context.place):
         yield tr("Silent: I'm missing the {permission} permission.", permission=missing)
-    elif fault := context.bot.posting.faults.get(channel.id):
+    elif fault := context.engine.health.faults.get(posting_in(channel.id)):
         yield joined(tr("My last post failed."), fault)
 
 
 def _troubles(context: Context, channel: Channel) -> Iterator[Text]:
-    if fault := context.engine.runtime.health.storage_fault:
+    if fault := context.engine.health.storage_fault:
         yield joined(_STORAGE_FAULTS[fault], tr("I'm holding changes until the database recovers."))
-    for chore in sorted(context.engine.runtime.health.failing_chores, key=str):
+    for chore in context.engine.health.failing_chores:
         yield tr(
             "A chore is failing: {chore}. I will try again, and the host's log has the details.",
             chore=chore,
@@ -166,8 +167,8 @@ def _troubles(context: Context, channel: Channel) -> Iterator[Text]:
         yield tr("The timer waits until someone speaks.")
     yield from _missing_extras(context, channel)
     yield from _history_troubles(context, channel)
-    if run := context.engine.history.backfills.running(channel.id):
-        yield joined(tr("A backfill is running."), reading.describe_progress(run))
+    if run := context.engine.backfills.running(channel.id):
+        yield joined(tr("A backfill is running."), reading.describe_progress(context, run))
 
 
 def _missing_extras(context: Context, channel: Channel) -> Iterator[Text]:
@@ -181,22 +182,23 @@ def _missing_extras(context: Context, channel: Channel) -> Iterator[Text]:
 
 
 def _history_troubles(context: Context, channel: Channel) -> Iterator[Text]:
-    state = context.engine.history.pages.states[channel.id]
+    progress = context.engine.progress(channel.id)
+    trouble = reading.held_up(context, history_of(channel.id))
     if missing := places.missing_to_read_history(context.place):
         yield tr(
             "Without the {permission} permission I can't catch up after downtime, or check for "
             "what was edited or deleted meanwhile.",
             permission=missing,
         )
-    elif not state.is_caught_up:
-        yield joined(tr("I'm catching up on what I missed."), reading.held_up(state.trouble))
-    elif state.trouble:
-        yield joined(tr("I'm checking for edits and deletes."), reading.held_up(state.trouble))
-    if state.unreadable:
+    elif not progress.is_caught_up:
+        yield joined(tr("I'm catching up on what I missed."), trouble)
+    elif trouble:
+        yield joined(tr("I'm checking for edits and deletes."), trouble)
+    if progress.unreadable_count:
         yield plural(
             "I left out {count} message that I couldn't make sense of.",
             "I left out {count} messages that I couldn't make sense of.",
-            len(state.unreadable),
+            progress.unreadable_count,
         )
-    if context.engine.runtime.health.fault(threads.health_part(context.guild_id)):
+    if threads_of(context.guild_id) in context.engine.health.faults:
         yield tr("Discord isn't telling me about a thread, so its messages wait. I keep trying.")

@@ -6,7 +6,7 @@ It holds a window of the newest words in its source channels, as many as its mem
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from shaney.store.messages import feed, removals
+from shaney.store.messages import feed, laughs, removals
 from shaney.store.messages.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
 from shaney.text.cleaning import recleaned_all
@@ -17,8 +17,7 @@ SourceChannels = frozenset[int]  # The ids of the channels that one chain learns
 
 MESSAGES_PER_STEP = 250
 MAX_ERASED = 50_000  # Past this, starting afresh is cheaper than leaving them out.
-SMALL_WORDS = 40_000
-_LARGE_MARGIN = 1.25  # A chain is large once it has this many times the words of a small one.
+_MAX_LAUGHED_AT = 2000
 _MIN_WINDOW_WORDS = 1000
 _OVERFULL = 1.05  # Of its window. Past this, a chain is trimmed before it reads on.
 _REFILL_BELOW = 0.9  # Of its window. Smaller losses are not made up from older messages.
@@ -29,6 +28,7 @@ _BYTES_PER_WORD = 18
 _BYTES_PER_MESSAGE = 130
 _BYTES_PER_SPELLING = 300
 _BYTES_PER_STUDIED_WORD = 30
+_BYTES_PER_COUNT_OF_LAUGHS = 70
 _MAX_STUDIED_WORDS = 600_000
 _PEAK_PER_BYTE = 1.65
 _SCRATCH_PER_BYTE = 3
@@ -36,7 +36,7 @@ _MAX_SCRATCH_BYTES = 22_000_000
 
 
 class Coverage(NamedTuple):
-    """A snapshot covers what its channels held from `reach` on, with the store at `cursor`."""
+    """What a snapshot covers: its channels from `reach` on, with the store at `cursor`."""
 
     channel_ids: SourceChannels
     cursor: Cursor
@@ -45,18 +45,19 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A snapshot is a voice that no longer changes, with a record of what it was built from."""
+    """A voice that no longer changes, with a record of what it was built from."""
 
     voice: Voice
     coverage: Coverage
     taken_at: int
     max_words: int
-    is_growing: bool
+    is_small: bool
+    laughs: dict[int, int]  # By message. A small chain has few, so they are read afresh instead.
 
     @property
     def is_windowed(self) -> bool:
-        """Say whether it has finished growing and still leaves out older messages."""
-        return self.coverage.reach != OLDEST and not self.is_growing
+        """Whether it leaves out older messages."""
+        return self.coverage.reach != OLDEST
 
     def is_stale(self, now: int) -> bool:
         """Say whether it is so old that the log of removals might not reach back to it."""
@@ -64,16 +65,21 @@ class Snapshot:
 
 
 class ChainFollower:
-    """A follower keeps the builder and the latest snapshot for one set of source channels.
+    """The builder and the latest snapshot for one set of source channels.
 
     Its methods block, and are for one thread at a time. `snapshot` may be read from any.
     """
 
-    def __init__(self, channel_ids: SourceChannels, window_words: int, allowance: int) -> None:
+    def __init__(
+        self, channel_ids: SourceChannels, window_words: int, allowance: int, is_small: bool = False
+    ) -> None:
         self.channel_ids = channel_ids
+        self.is_small = is_small
+        self.is_behind = False  # Whether the last snapshot left more to read.
         self.allowance = allowance  # Bytes, at the peak of taking a snapshot.
         self.snapshot: Snapshot | None = None
         self._window_words = window_words
+        self._laughs: dict[int, int] = {}
         self._clear()
 
     def _clear(self) -> None:
@@ -95,18 +101,13 @@ class ChainFollower:
         return self._builder.word_count
 
     @property
-    def is_small(self) -> bool:
-        """A small chain is cheap enough to snapshot whenever someone asks."""
-        return self._builder.word_count <= SMALL_WORDS
-
-    @property
-    def is_large(self) -> bool:
-        """Large chains take turns. The margin keeps one that was just small out of that queue."""
-        return self._builder.word_count > _LARGE_MARGIN * SMALL_WORDS
+    def is_full(self) -> bool:
+        """Whether its window leaves messages out, though its memory would allow more."""
+        return self._reach != OLDEST and self._max_words() == self._window_words
 
     @property
     def size(self) -> int:
-        """This estimates how many bytes the chain holds."""
+        """An estimate of the bytes that the chain holds."""
         builder = self._builder
         return (
             _BASE_BYTES
@@ -114,18 +115,20 @@ class ChainFollower:
             + _BYTES_PER_STUDIED_WORD * min(builder.word_count, _MAX_STUDIED_WORDS)
             + _BYTES_PER_MESSAGE * builder.message_count
             + _BYTES_PER_SPELLING * builder.spelling_count
+            + _BYTES_PER_COUNT_OF_LAUGHS * len(self._laughs)
         )
 
     @property
     def peak(self) -> int:
-        """This estimates the bytes held while a snapshot is taken and the last is in use."""
+        """An estimate of the bytes held while a snapshot is taken and the last is in use."""
         scratch = min(_SCRATCH_PER_BYTE * self.size, _MAX_SCRATCH_BYTES)
         return int(_PEAK_PER_BYTE * self.size + scratch)
 
     def read_step(self, session: Session) -> bool:
         """Learn some changes or, with none left, some older messages. Say if more remain."""
         now = feed.cursor(session)
-        if self._cursor is None or not self._note_removals(session, self._cursor):
+        is_flooded = self.is_small and self._has_more  # Its window is quicker to read afresh.
+        if self._cursor is None or is_flooded or not self._note_removals(session, self._cursor):
             self._clear()
             self._cursor = now
         added, self._has_more = feed.added_page(
@@ -141,7 +144,10 @@ class ChainFollower:
             ChatMessage(text, *message[1:]) for text, message in zip(texts, new, strict=True)
         )
         is_overfull = self._builder.word_count > _OVERFULL * self._max_words()
-        return (self._has_more and not is_overfull) or self._has_room()
+        has_more = (self._has_more and not is_overfull) or self._has_room()
+        if not (has_more or self.is_small):
+            self._laughs = read_laughs(session, self.channel_ids)
+        return has_more
 
     def take_snapshot(self) -> Snapshot:
         """Forget what was removed, trim the chain to its window, and take a new snapshot."""
@@ -149,12 +155,14 @@ class ChainFollower:
         has_lost_some = bool(self._removed)
         self._builder.forget(self._removed)
         self._removed = []
-        is_growing = self._has_more or self._has_room(_REFILL_BELOW if has_lost_some else 1)
+        self.is_behind = self._has_more or self._has_room(_REFILL_BELOW if has_lost_some else 1)
         max_words = self._max_words()
         self._reach = self._builder.trim(max_words) or self._reach
         voice = self._builder.snapshot()
         coverage = Coverage(self.channel_ids, self._cursor, self._reach)
-        self.snapshot = Snapshot(voice, coverage, self._read_at, max_words, is_growing)
+        self.snapshot = Snapshot(
+            voice, coverage, self._read_at, max_words, self.is_small, self._laughs
+        )
         return self.snapshot
 
     def _read_older(self, session: Session) -> list[ChatMessage]:
@@ -179,3 +187,8 @@ class ChainFollower:
     def _has_room(self, share: float = 1) -> bool:
         """Say whether older messages remain, and less than `share` of the window is full."""
         return self._reach != OLDEST and self._builder.word_count < share * self._max_words()
+
+
+def read_laughs(session: Session, channel_ids: SourceChannels) -> dict[int, int]:
+    """Return the counts of laughs of the newest messages that have any, by id."""
+    return laughs.newest(session, channel_ids, _MAX_LAUGHED_AT)

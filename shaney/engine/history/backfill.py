@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from shaney.clock import FOREVER, first_id_at
 from shaney.engine.erasing import Erasures
+from shaney.engine.health import backfill_of
 from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import PAGE_SIZE, HistoryError, Page, PlaceGoneError
 from shaney.engine.runtime import Runtime
@@ -15,17 +16,15 @@ from shaney.models import Backfill, Channel, Place
 from shaney.store import progress
 from shaney.store.messages import gate
 from shaney.store.store import Session
-from shaney.translation import Text
 
 _SECONDS_TO_PEEK = 2
 
 
 @dataclass
 class RunningBackfill:
-    """This is a backfill that is under way, for a command to watch and report on."""
+    """A backfill that is under way, for a command to watch and report on."""
 
     backfill: Backfill
-    trouble: Text | None = None  # Why it is held up, in words for an admin.
     is_complete: bool = False
     task: asyncio.Task[None] = field(init=False)
 
@@ -44,7 +43,7 @@ class Unread(NamedTuple):
 
 
 class Backfills:
-    """This starts, stops and resumes backfills, of which a channel has at most one."""
+    """Starts, stops and resumes backfills, of which a channel has at most one."""
 
     def __init__(self, runtime: Runtime, pages: PageReader, erasures: Erasures) -> None:
         self._runtime = runtime
@@ -95,12 +94,12 @@ class Backfills:
         try:
             async with asyncio.timeout(_SECONDS_TO_PEEK):
                 page = await self._pages.history.page(channel.place, oldest_id, PAGE_SIZE)
-                messages = await self._pages.ignoring.marked(self._pages.history, page.messages)
+                await self._pages.mark(page.messages)
         except (HistoryError, PlaceGoneError, TimeoutError):
             return None if self._has_read_all(channel.id) else Unread(before_id)
-        if not await self._runtime.read(gate.would_learn, messages):
+        if not await self._runtime.read(gate.would_learn, page.messages):
             return None
-        return Unread(before_id, len(messages), is_all=len(page.ids) < PAGE_SIZE)
+        return Unread(before_id, len(page.messages), is_all=len(page.ids) < PAGE_SIZE)
 
     def _has_read_all(self, channel_id: int) -> bool:
         run = self.finished(channel_id)
@@ -111,18 +110,15 @@ class Backfills:
             earlier.task.cancel()
         run = RunningBackfill(backfill)
         self._runs[backfill.channel_id] = run
-
-        def note_trouble(trouble: Text) -> None:
-            run.trouble = trouble
-
-        walk = partial(self._walk, run)
-        run.task = self._runtime.spawn(self._pages.retry(backfill.channel_id, walk, note_trouble))
+        part = backfill_of(backfill.channel_id)
+        walk = self._pages.retry(part, backfill.channel_id, partial(self._walk, run))
+        run.task = self._runtime.tasks.spawn(walk)
         return run
 
     async def _walk(self, run: RunningBackfill, channel: Channel) -> None:
         """Read a channel and its threads, from wherever the backfill left off."""
         await self._erasures.wait(channel.id)  # What a reset has yet to reach would seem known.
-        self._pages.ignoring.forget_roles(channel.guild_id)
+        self._pages.forget_members(channel.guild_id)
         reached = run.backfill.place_id
         async for place in self._pages.history.places(channel, active_since_id=0):
             # The channel itself is read first, and then its threads from the newest.
@@ -146,7 +142,7 @@ class Backfills:
             if advanced is None:
                 return False
             run.backfill = advanced
-            run.trouble = None
+            self._runtime.health.working(backfill_of(place.channel_id))
             before_id = advanced.before_id
             was_full = len(ids) == PAGE_SIZE
             if not ids:

@@ -7,22 +7,21 @@ Discord says outright that it is gone.
 import asyncio
 from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from shaney.clock import FOREVER
 from shaney.engine.erasing import Erasures
+from shaney.engine.health import Part
 from shaney.engine.history.protocol import PAGE_SIZE, History, Page, PlaceGoneError, UnreadableError
-from shaney.engine.history.retries import ObstacleError, OnTrouble, Retries
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
+from shaney.engine.tasks import ObstacleError
 from shaney.models import Channel, Erasure, Message, MessageRef, Place
 from shaney.store import progress
 from shaney.store.messages import gate, laughs
 from shaney.store.store import Session
-from shaney.translation import Text
 
 T = TypeVar("T")
 Take = Callable[[Session, Page], T]  # Stores a page, within a transaction.
@@ -32,16 +31,16 @@ SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
 
 
 class PageReader:
-    """The reader fetches and stores pages of history, and notes which messages they confirm."""
+    """Fetches and stores pages of history, and notes which messages they confirm."""
 
-    history: History  # The engine sets this when it starts.
-
-    def __init__(self, runtime: Runtime, settings: SettingsCache, erasures: Erasures) -> None:
+    def __init__(
+        self, runtime: Runtime, settings: SettingsCache, erasures: Erasures, history: History
+    ) -> None:
         self._runtime = runtime
         self._settings = settings
         self._erasures = erasures
-        self.ignoring = IgnoredMembers(settings)
-        self.retries = Retries(runtime)
+        self.history = history
+        self._roles: dict[int, dict[int, Collection[int]]] = defaultdict(dict)  # By server, author.
         self._room = asyncio.Semaphore(_PAGES_IN_MEMORY)
         self._edits_by_request: dict[object, dict[int, Message]] = {}
         self.states: dict[int, ChannelState] = defaultdict(ChannelState)
@@ -49,14 +48,16 @@ class PageReader:
     def note_edit(self, message: Message) -> None:
         """Note an edit, because a page that is on its way may still have the old text."""
         for edits in self._edits_by_request.values():
-            edits[message.id] = max(message, edits.get(message.id, message), key=_version)
+            edits[message.id] = max(
+                message, edits.get(message.id, message), key=attrgetter("version")
+            )
 
-    def retry_now(self, channel_id: int) -> None:
-        """Cut short the wait of any reading of a channel that has failed."""
-        self.retries.wake(f"history of {channel_id}")
+    def forget_members(self, guild_id: int) -> None:
+        """Forget a server's cached roles, so that a new walk through history asks afresh."""
+        self._roles.pop(guild_id, None)
 
     async def retry(
-        self, channel_id: int, work: Callable[[Channel], Awaitable[None]], on_trouble: OnTrouble
+        self, part: Part, channel_id: int, work: Callable[[Channel], Awaitable[None]]
     ) -> None:
         """Try until some reading of a channel succeeds, or the channel is gone."""
 
@@ -71,7 +72,7 @@ class PageReader:
             except PlaceGoneError:
                 self._erasures.erase(Erasure.of_place(channel.place))
 
-        await self.retries.run(f"history of {channel_id}", attempt, on_trouble)
+        await self._runtime.tasks.retry(part, attempt)
 
     async def take_page(
         self,
@@ -120,26 +121,45 @@ class PageReader:
         if message is None:
             self._runtime.intake.add(ref.deletion())
         elif message.version > ref.version:
-            (edit,) = await self.ignoring.marked(self.history, [message])
-            self._runtime.intake.add(edit)
+            await self.mark([message])
+            self._runtime.intake.add(message)
         if message and not self._runtime.intake.is_full:
             for total in laughs.totals([message]):
                 self._runtime.intake.add(total)
         state.confirmed(ref.id)
         return message is not None
 
+    async def mark(self, messages: Sequence[Message]) -> None:
+        """Set `is_ignored` on messages by ignored members. Pages carry no roles, so it asks."""
+        for message in messages:
+            server = self._settings.server(message.guild_id)
+            author_id = message.author_id or 0
+            roles = self._roles[server.id]
+            if server.ignored_roles and author_id not in roles:
+                roles[author_id] = await self.history.roles(server.id, author_id)
+            message.is_ignored = server.ignores(author_id, roles.get(author_id, ()))
+
     async def _current_page(
         self, place: Place, before_id: int | None, size: int, *, expects_some: bool
     ) -> Page:
         """Fetch a page, mark its ignored messages, and apply the edits heard meanwhile."""
-        with self._noting_edits() as edits:
+        request = object()
+        edits = self._edits_by_request[request] = {}
+        try:
             page = await self._fetch(place, before_id, size)
             for seconds in SECONDS_BEFORE_ASKING_AGAIN if expects_some else ():
                 if not page.ids:
                     await asyncio.sleep(seconds)
                     page = await self._fetch(place, before_id, size)
-            messages = await self.ignoring.marked(self.history, page.messages)
-        return page._replace(messages=[_as_edited(message, edits) for message in messages])
+            await self.mark(page.messages)
+        finally:
+            del self._edits_by_request[request]
+        for message in page.messages:
+            edit = edits.get(message.id)
+            if edit and edit.version > message.version:
+                message.text, message.version = edit.text, edit.version
+                message.is_addressed = edit.is_addressed
+        return page
 
     async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
         """Fetch a page. A short one may have holes, so it is fetched twice and merged."""
@@ -147,7 +167,7 @@ class PageReader:
             page = await self.history.page(place, before_id, size)
             if len(page.ids) == size:
                 return page
-            again = await self.history.page(place, before_id, size)  # It may have had holes.
+            again = await self.history.page(place, before_id, size)
         except PlaceGoneError:
             self._erasures.erase(Erasure.of_place(place))
             return Page((), ())
@@ -155,19 +175,9 @@ class PageReader:
         unreadable = {*page.unreadable, *again.unreadable}.difference(messages)
         return Page({*page.ids, *again.ids}, list(messages.values()), unreadable)
 
-    @contextmanager
-    def _noting_edits(self) -> Iterator[dict[int, Message]]:
-        """Collect the edits that are heard while the block runs, by message id."""
-        request = object()
-        self._edits_by_request[request] = {}
-        try:
-            yield self._edits_by_request[request]
-        finally:
-            del self._edits_by_request[request]
-
 
 class ChannelState:
-    """This is what is known of one channel since the last gap in its events.
+    """What is known of one channel since the last gap in its events.
 
     Each gap brings a new state, so work from before the gap vouches for nothing.
     """
@@ -175,10 +185,10 @@ class ChannelState:
     def __init__(self) -> None:
         self.is_caught_up = False
         self.is_shedding = False  # Whether messages were dropped, and no catch-up has begun.
-        self.trouble: Text | None = None  # Why its catch-up or recheck is held up.
         self.newest_heard = 0
         self.suspects: set[int] = set()  # Stored, but missing from a page.
         self.unreadable: set[int] = set()  # On Discord, but with a text that is not known.
+        self.recounted: set[int] = set()  # The posts whose reactions Discord has counted.
         self.news = asyncio.Event()  # Set when there are new suspects.
         self._first_heard = FOREVER
         self._confirmed: set[int] = set()
@@ -221,50 +231,6 @@ class ChannelState:
         return nearest >= 0 and message_id < spans[nearest][1]
 
 
-class IgnoredMembers:
-    """This tells whose messages a server ignores. Pages carry no roles, so it looks them up."""
-
-    def __init__(self, settings: SettingsCache) -> None:
-        self._settings = settings
-        self._roles: dict[int, dict[int, Collection[int]]] = defaultdict(dict)  # By server, author.
-
-    async def marked(self, history: History, messages: Sequence[Message]) -> list[Message]:
-        """Return the messages, with `is_ignored` set on those by ignored members."""
-        marked = []
-        for message in messages:
-            if await self._is_ignored(history, message):
-                message = replace(message, is_ignored=True)
-            marked.append(message)
-        return marked
-
-    def forget_roles(self, guild_id: int) -> None:
-        """Forget a server's cached roles, so that a new walk through history asks afresh."""
-        self._roles.pop(guild_id, None)
-
-    async def _is_ignored(self, history: History, message: Message) -> bool:
-        server = self._settings.server(message.guild_id)
-        author_id = message.author_id or 0
-        if not server.ignored_roles:
-            return server.ignores(author_id, ())
-        known = self._roles[server.id]
-        if author_id not in known:
-            known[author_id] = await history.roles(server.id, author_id)
-        return server.ignores(author_id, known[author_id])
-
-
 def admit(session: Session, page: Page) -> None:
     """Store a page's messages. This is the `Take` for a caller that needs no result."""
     gate.admit(session, page.messages)
-
-
-def _version(message: Message) -> int:
-    return message.version
-
-
-def _as_edited(message: Message, edits: dict[int, Message]) -> Message:
-    edit = edits.get(message.id)
-    if edit and edit.version > message.version:
-        return replace(
-            message, text=edit.text, version=edit.version, is_addressed=edit.is_addressed
-        )
-    return message

@@ -1,19 +1,13 @@
 """What the engine asks of Discord's history. `bot/` implements it."""
 
-import traceback
 from collections.abc import AsyncIterator, Collection, Sequence
-from contextvars import ContextVar
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from shaney.errors import ShaneyError
 from shaney.models import Channel, Message, Place
-from shaney.translation import Text, tr
+from shaney.translation import Text
 
 PAGE_SIZE = 100
-
-# Whether nobody is waiting for the current task's requests, so that they give way to all others.
-is_background = ContextVar("is_background", default=False)
 
 
 class HistoryError(ShaneyError):
@@ -29,7 +23,7 @@ class PlaceGoneError(Exception):
 
 
 class Page(NamedTuple):
-    """A page is Discord's answer to one request for history."""
+    """Discord's answer to one request for history."""
 
     ids: Collection[int]  # Of every message, whoever wrote it.
     messages: Sequence[Message]  # Only those that people wrote.
@@ -37,7 +31,10 @@ class Page(NamedTuple):
 
 
 class History(Protocol):
-    """This reads from Discord. Any request may raise `HistoryError` or `PlaceGoneError`."""
+    """Reads from Discord. Any request may raise `HistoryError` or `PlaceGoneError`."""
+
+    def is_connected(self, guild_id: int) -> bool:
+        """Say whether a server's events are arriving."""
 
     def obstacle(self, channel: Channel) -> Text | None:
         """Say what keeps a channel's history from being read, if that is known already."""
@@ -59,13 +56,3 @@ class History(Protocol):
 
     async def message(self, place: Place, message_id: int) -> Message | None:
         """Fetch one message, or return None if Discord says that there is no such message."""
-
-
-def describe_fault(error: Exception) -> str:
-    """Say what an unforeseen error is and where it arose. Its own words may quote a message."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} ({Path(frame.filename).name}:{frame.lineno})"
-
-
-def unforeseen(error: Exception) -> Text:
-    return tr("There was an unexpected {error}.", error=describe_fault(error))

@@ -5,9 +5,9 @@ The source messages of a post are checked before it is sent, and all the rest sl
 
 import asyncio
 from collections.abc import Collection
-from contextlib import suppress
 
 from shaney.clock import FOREVER
+from shaney.engine.health import history_of
 from shaney.engine.history.pages import PageReader, admit
 from shaney.engine.history.protocol import PAGE_SIZE, HistoryError
 from shaney.engine.runtime import Runtime
@@ -16,6 +16,7 @@ from shaney.models import Channel, MessageRef, Selection
 from shaney.store import progress
 from shaney.store.messages import claims, selections
 
+SECONDS_FOR_REQUESTS = 2.0  # While a post waits.
 SECONDS_PER_PAGE = 1.0  # For all channels together.
 SECONDS_PER_MESSAGE = 0.2
 _BATCHES_IN_MEMORY = 64  # Thousands of channels may be waiting for a turn.
@@ -23,7 +24,7 @@ _NEWEST_FIRST = 2000  # So many are checked after every gap, before an earlier r
 
 
 class Recheck:
-    """A recheck compares stored messages with Discord's history, at a gentle pace."""
+    """Compares stored messages with Discord's history, at a gentle pace."""
 
     def __init__(self, runtime: Runtime, settings: SettingsCache, pages: PageReader) -> None:
         self._runtime = runtime
@@ -33,9 +34,7 @@ class Recheck:
         self._room = asyncio.Semaphore(_BATCHES_IN_MEMORY)
         self._settling: dict[int, asyncio.Task[None]] = {}  # By channel.
 
-    async def settle_claims(
-        self, guild_id: int, channel_ids: Collection[int], seconds: float
-    ) -> None:
+    async def settle_claims(self, guild_id: int, channel_ids: Collection[int]) -> None:
         """Have Discord asked whether imported threads are these channels' own, and wait a while."""
         tasks = []
         for channel_id in await self._runtime.read(claims.channels_with_any, channel_ids):
@@ -43,17 +42,17 @@ class Recheck:
                 continue
             task = self._settling.get(channel_id)
             if task is None or task.done():
-                settling = self._pages.retry(channel_id, self._settle_claims, lambda _: None)
-                task = self._runtime.spawn(settling)
-                self._settling[channel_id] = task
+                part = f"the imported threads of channel {channel_id}"
+                settling = self._pages.retry(part, channel_id, self._settle_claims)
+                task = self._settling[channel_id] = self._runtime.tasks.spawn(settling)
             tasks.append(task)
         if tasks:
-            await asyncio.wait(tasks, timeout=seconds)
+            await asyncio.wait(tasks, timeout=SECONDS_FOR_REQUESTS)
 
     async def unseen(self, guild_id: int, message_ids: Collection[int]) -> list[MessageRef]:
         """Return the messages that could have changed unnoticed, if Discord can be asked."""
         refs = await self._runtime.read(progress.refs_by_id, guild_id, list(message_ids))
-        unseen = [ref for ref in refs if not self._has_seen(ref)]
+        unseen = [ref for ref in refs if not self.has_seen(ref)]
         readable = {
             channel_id
             for channel_id in {ref.place.channel_id for ref in unseen}
@@ -61,12 +60,16 @@ class Recheck:
         }
         return [ref for ref in unseen if ref.place.channel_id in readable]
 
-    async def recount_laughs(self, guild_id: int, message_id: int) -> None:
-        """Ask Discord how many laughs a message has left, if it is a stored one."""
-        await self._runtime.settle()
-        for ref in await self._runtime.read(progress.refs_by_id, guild_id, [message_id]):
-            with suppress(HistoryError):
-                await self._pages.ask_for(ref)
+    async def confirm(self, refs: list[MessageRef]) -> bool:
+        """Ask Discord about some messages, and say whether it answered for all in time."""
+        is_answered = True
+        try:
+            async with asyncio.timeout(SECONDS_FOR_REQUESTS), asyncio.TaskGroup() as requests:
+                for ref in refs:
+                    requests.create_task(self._pages.ask_for(ref))
+        except* (HistoryError, TimeoutError):
+            is_answered = False
+        return is_answered
 
     async def run(self, channel: Channel) -> None:
         """Check each stored message once. The place is saved, so restarts starve none of them."""
@@ -111,10 +114,11 @@ class Recheck:
         has_asked = False
         batch = await self._runtime.read(progress.refs_before, channel.id, before_id, PAGE_SIZE)
         for ref in batch:
-            is_due = not (ref.id in state.suspects or self._has_seen(ref))
+            is_due = not (ref.id in state.suspects or self.has_seen(ref))
             if is_due and await self._wait_for_turn(ref, SECONDS_PER_PAGE):
                 has_asked = True
                 ids, _ = await self._pages.take_page(ref.place, ref.id + 1, admit)
+                self._runtime.health.working(history_of(channel.id))
                 if not ids:
                     here = {other.id for other in batch if other.place == ref.place}
                     state.suspect({key for key in here if key <= ref.id})
@@ -130,6 +134,5 @@ class Recheck:
                 await asyncio.sleep(seconds)
         return is_stored
 
-    def _has_seen(self, ref: MessageRef) -> bool:
-        state = self._pages.states[ref.place.channel_id]
-        return state.has_seen(ref.place.id, ref.id)
+    def has_seen(self, ref: MessageRef) -> bool:
+        return self._pages.states[ref.place.channel_id].has_seen(ref.place.id, ref.id)

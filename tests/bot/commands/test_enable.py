@@ -131,7 +131,7 @@ async def test_after_a_restart_only_the_room_that_asked_hears_of_the_end(
     await host.stop()
     history_comes.set()
     await host.start()
-    await until(lambda: all(host.engine.history.backfills.finished(c.id) for c in (room, old_room)))
+    await until(lambda: all(host.engine.backfills.finished(c.id) for c in (room, old_room)))
     await until(lambda: not any("report_when_done" in repr(task) for task in asyncio.all_tasks()))
     assert "is finished. 150 messages read" in await status(discord, old_room)
     assert not discord.posts_in(old_room)

@@ -85,7 +85,7 @@ async def halfway(discord, room, host, monkeypatch):
     monkeypatch.setattr(uploading, "_MESSAGES_PER_WRITE", 10)
     monkeypatch.setattr(buttons, "_SECONDS_BEFORE_ACKNOWLEDGING", 0)
     await host.enable(room)
-    runtime = host.engine.runtime
+    runtime = host.engine._runtime
     write, go_on = runtime.write, asyncio.Event()
 
     async def hold(written):

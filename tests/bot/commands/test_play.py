@@ -72,6 +72,9 @@ async def test_its_name_at_either_end_is_a_mention(discord, room, idle_host):
         "shaneyville is far",
         "see o'shaney",
         "shaney.py is odd",
+        "a piano is hard to carry up the stairs",
+        "my aunt tunes the piano in the morning",
+        "nobody plays that piano with the lights on",
     ]
     calls = ["shaney, piano", "the piano, SHANEY?", "mark v. piano", "Shaney", "**shaney** hi"]
     calls += ["hi,shaney", "thanks shaney <3", "thanks shaney :D", "hi shaney <:wave:12>"]

@@ -205,7 +205,7 @@ async def test_best_does_not_quote_what_an_erased_message_vouched_for(discord, r
     witness = discord.say(room, "I say so too", OTHER_MEMBER)
     await host.heard_everything()
     channel = host.engine.settings.enabled(room.id)
-    said = (await host.engine.speaker.speak(channel, frozenset([room.id]), Request())).utterance
+    said = (await host.engine.speak(channel, frozenset([room.id]), Request())).utterance
     post = discord.say(room, said.text, discord.bot_id)
     said = replace(said, source_ids=(*said.source_ids, int(witness["id"])))
     host.engine.posts.add(int(post["id"]), channel.place, said)

@@ -1,6 +1,6 @@
 import json
 
-from shaney.engine import settings
+from shaney.engine import members
 from tests.loopback.world import MEMBER, OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 
@@ -12,7 +12,7 @@ async def test_status_and_export_are_private_and_hold_only_ones_own(
     mine = [discord.say(room, line, OTHER_MEMBER) for line in SECRETS]
     status = await discord.command(None, "privacy status", by=OTHER_MEMBER)
     assert status.is_private and "6 messages" in status.text and "policy" in status.text
-    monkeypatch.setattr(settings, "BYTES_PER_FILE", 700)
+    monkeypatch.setattr(members, "BYTES_PER_FILE", 700)
     export = await discord.command(room, "privacy export", by=OTHER_MEMBER)
     await export.says("file 2 of 2")
     rows = [json.loads(line) for file in export.files for line in file.splitlines()]

@@ -20,12 +20,11 @@ async def test_a_chain_that_outgrows_smallness_does_not_wait_behind_a_large_one(
     store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
     engine = await start()
     await say(engine)
-    monkeypatch.setattr(
-        follower, "SMALL_WORDS", engine.speaker.chains._use(HERE).chain._builder.word_count
-    )
+    monkeypatch.setattr(cache, "SMALL_WORDS", engine._chains._entries[HERE].chain.word_count)
+    engine._chains.unload(HERE)
     store.write(gate.admit, [message(100, "we all went to zanzibar by the river")])
     large_snapshot_ends = threading.Event()
-    engine.speaker.chains._large_worker.submit(large_snapshot_ends.wait)
+    engine._chains._large_worker.submit(large_snapshot_ends.wait)
     try:
         assert await asyncio.wait_for(say(engine), 20)
     finally:
@@ -42,7 +41,7 @@ async def test_the_least_recently_used_channels_make_way(store, start):
     for channel_id in ids:
         assert await say(engine, channel_id=channel_id)
         await say(engine, channel_id=20)
-    assert 0 < engine.speaker.chains.size <= 8 * 10**6
+    assert 0 < engine._chains.size <= 8 * 10**6
     assert snapshot(engine, 20) and snapshot(engine, 49) and not snapshot(engine, 21)
 
 
@@ -50,12 +49,13 @@ async def test_the_least_recently_used_channels_make_way(store, start):
 async def test_a_cold_chain_speaks_from_its_newest_and_grows_as_the_budget_allows(
     store, start, memory_mb, monkeypatch
 ):
-    monkeypatch.setattr(cache, "_SECONDS_TO_WAIT_FOR_GROWTH", 0)
+    monkeypatch.setattr(cache, "SECONDS_TO_WAIT_FOR_LOADING", 0)
+    monkeypatch.setattr(cache, "SMALL_WORDS", 10_000)
     store.write(gate.admit, [message(n, CHAT[n % len(CHAT)]) for n in range(1, 8001)])
     engine = await start(memory_mb=memory_mb)
-    first = await engine.speaker.speak(engine.settings.enabled(CHANNEL), HERE, Request())
+    first = await engine.speak(engine.settings.enabled(CHANNEL), HERE, Request())
     assert first.utterance and first.coverage.reach[0] > time_of(at(6000))
-    await until(lambda: not snapshot(engine).is_growing)
+    await until(lambda: not engine._chains.loading(HERE))
     ids = sorted(snapshot(engine).voice.conversation.ids)
     assert ids == [at(n) for n in range(8001 - len(ids), 8001)]
     assert (len(ids) == 8000) == (memory_mb == 256) == (not snapshot(engine).is_windowed)
@@ -72,12 +72,12 @@ async def test_a_chain_that_fills_the_budget_leaves_a_talking_neighbour_loaded(
     engine = await start(memory_mb=10)
     await say(engine, channel_id=20)
     neighbour, unloaded = frozenset([20]), []
-    monkeypatch.setattr(engine.speaker.chains, "unload", unloaded.append)
+    monkeypatch.setattr(engine._chains, "unload", unloaded.append)
     loading = asyncio.create_task(say(engine))
     for second in range(100, 900):
         store.write(gate.admit, [message(second, CHAT[second % len(CHAT)], 20)])
         await say(engine, channel_id=20)
-        if loading.done() and not snapshot(engine).is_growing:
+        if loading.done() and not engine._chains.loading(HERE):
             break
     assert snapshot(engine).is_windowed and neighbour not in unloaded
 
@@ -97,7 +97,7 @@ def test_the_window_holds_the_newest_words_however_they_arrive(store):
         store.write(gate.admit, [message(n, f"said at {n}") for n in seconds], asked=True)
 
     def assert_window(seconds):
-        while store.read(followed.read_step) or followed.take_snapshot().is_growing:
+        while store.read(followed.read_step) or (followed.take_snapshot() and followed.is_behind):
             pass
         assert counts(followed.snapshot.voice) == counts_of(f"said at {n}" for n in seconds)
 

@@ -36,10 +36,11 @@ def test_a_chain_reads_long_texts_a_few_at_a_time_and_misses_none(store, is_load
 
 
 async def test_a_cold_chain_of_long_texts_first_speaks_from_a_few(store, start, monkeypatch):
-    monkeypatch.setattr(cache, "_SECONDS_TO_WAIT_FOR_GROWTH", 0)
+    monkeypatch.setattr(cache, "SECONDS_TO_WAIT_FOR_LOADING", 0)
+    monkeypatch.setattr(cache, "SMALL_WORDS", 20_000)
     store_texts(store, [long_text(n, 9000) for n in range(30)])
     engine = await start()
-    first = await engine.speaker.speak(engine.settings.enabled(CHANNEL), HERE, Request())
+    first = await engine.speak(engine.settings.enabled(CHANNEL), HERE, Request())
     assert first.utterance and first.coverage.reach > (message(10).time, 0)
 
 

@@ -152,8 +152,8 @@ def _catching_up_note(context: Context, among: Selection) -> Text | None:
     engine = context.engine
     for channel_id in among.channel_ids or ():
         is_enabled = engine.settings.enabled(channel_id) is not None
-        is_behind = is_enabled and not engine.history.catch_up.is_caught_up(channel_id)
-        if is_behind or engine.history.backfills.running(channel_id):
+        is_behind = is_enabled and not engine.progress(channel_id).is_caught_up
+        if is_behind or engine.backfills.running(channel_id):
             return tr(
                 "I'm still reading history, so run this again when `/shaney status` shows I'm done."
             )

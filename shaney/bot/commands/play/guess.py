@@ -91,7 +91,7 @@ class _Round:
             async with self.context.deferring_if_slow():
                 await self._ask()
             if self._posted:
-                await self.context.engine.runtime.spawn(_wait_for_guesses())  # A stop cancels it.
+                await self.context.engine.tasks.spawn(_wait_for_guesses())  # A stop cancels it.
         finally:
             del _rounds[self.context.id]
         if self._posted:
@@ -194,8 +194,8 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
     chosen: dict[str, discord.Member] = {}
     filtered = 0
     for user_id in engine.rng.sample(user_ids, min(len(user_ids), _MAX_TRIED)):
-        trial = Request(like=(user_id,), emoji_ids=places.emoji_ids(place.guild))
-        result = await engine.speaker.draft(channel, sources, trial)
+        trial = Request(like=(user_id,), emoji_ids=places.emoji_ids(place.guild), is_trial=True)
+        result = await engine.speak(channel, sources, trial)
         if not result.utterance:
             filtered += result.is_filtered
             continue

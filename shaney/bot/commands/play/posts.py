@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import discord
 from discord import app_commands
@@ -11,9 +10,8 @@ from discord import app_commands
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import MODERATOR, Context, Interaction
-from shaney.bot.commands.play.quotes import Quotes, as_blocks, confirm_sources
+from shaney.bot.commands.play.quotes import Quotes, as_blocks
 from shaney.clock import DAY
-from shaney.engine.history.pages import ChannelState
 from shaney.engine.posts import Source
 from shaney.errors import ShaneyError
 from shaney.models import Erasure, Message, Post, Reason
@@ -36,9 +34,6 @@ _ONLY_LINKS = tr(
     "could not be said to you now."
 )
 
-# The posts whose reactions Discord has counted since their channel's last gap.
-_recounted: WeakKeyDictionary[ChannelState, set[int]] = WeakKeyDictionary()
-
 
 @app_commands.command(description="My posts here with the most reactions")
 @app_commands.describe(days="How far back to look; 30 if left out")
@@ -49,7 +44,7 @@ async def best(interaction: Interaction, days: app_commands.Range[int, 1, 365] =
     context = Context.of(interaction)
     await context.defer()
     quotes = Quotes(context)
-    looking = context.engine.runtime.spawn(_look_up_best(context, days, quotes))
+    looking = context.engine.tasks.spawn(_look_up_best(context, days, quotes))
     is_done, _ = await asyncio.wait([looking], timeout=SECONDS_TO_ANSWER)
     first = await _list_best(context, days, quotes, _ONLY_LINKS if is_done else _STILL_CHECKING)
     await context.respond(first)
@@ -78,9 +73,7 @@ async def _look_up_best(context: Context, days: int, quotes: Quotes) -> None:
         for post in await _ranked(context, days):
             await quotes.confirm(post)
 
-    recounted = _recounted.setdefault(
-        context.engine.history.pages.states[context.channel_id], set()
-    )
+    recounted = context.engine.posts.recounted(context.channel_id)
     with suppress(TimeoutError):
         async with asyncio.timeout(_SECONDS_TO_FILL_IN):
             await look_up_leaders()
@@ -135,7 +128,9 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
         raise ShaneyError(tr("That works on my own posts."))
     await context.defer()
     with suppress(TimeoutError):
-        await asyncio.wait_for(confirm_sources(context, post.id), SECONDS_TO_ANSWER)
+        await asyncio.wait_for(
+            context.engine.posts.confirm_sources(guild_id, post.id), SECONDS_TO_ANSWER
+        )
     found = await context.engine.posts.sources_of(guild_id, post.id)
     if found is None:
         raise ShaneyError(_NO_RECORD)

@@ -6,14 +6,12 @@ To quote a post is to say it again, so it is quoted only if it is known that it 
 import asyncio
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 import discord
 
-from shaney.bot import outbox, places
+from shaney.bot import outbox
 from shaney.bot.commands.context import Context
-from shaney.engine.history.protocol import HistoryError
-from shaney.models import MessageRef, Post
+from shaney.models import Post
 from shaney.text.patterns import CUSTOM_EMOJI
 
 # A label, in any language, but for that of an opening, which is followed by one in bold type.
@@ -50,12 +48,14 @@ class Quotes:
     async def confirm(self, post: Post) -> None:
         """Ask Discord about a post's source messages, if that could earn it a quote."""
         if await self._passes(post):
-            await confirm_sources(self._context, post.id)
+            await self._engine.posts.confirm_sources(post.place.guild_id, post.id)
 
     async def of(self, post: Post) -> str | None:
         """A post's words as plain text, or None if they must not be shown."""
         # This comes first, since what Discord confirms may be an edit that the store is yet to get.
-        if self.lacks(post) or await _unseen_sources(self._context, post.id):
+        if self.lacks(post) or await self._engine.posts.unseen_sources(
+            post.place.guild_id, post.id
+        ):
             return None
         return self._words[post.id] if await self._passes(post) else None
 
@@ -73,27 +73,12 @@ class Quotes:
         if post.id in self._imitation_ids and not await self._allow_imitation(authors):
             return False
         is_blocked = self._engine.settings.blocked(context.guild_id).found_in(words)
-        return not is_blocked and context.bot.is_connected(context.guild_id)
+        return not is_blocked and context.bot.gateway.is_connected(context.guild_id)
 
     async def _allow_imitation(self, user_ids: Collection[int | None]) -> bool:
         """Whether the caller could have all of these members imitated now."""
         others = set(user_ids) - {self._context.user.id}
         return await self._engine.members.all_allow_imitation(others)
-
-
-async def confirm_sources(context: Context, post_id: int) -> None:
-    """Ask Discord about those of a post's source messages that may have changed in a gap.
-
-    They go one at a time, so that a reply with sources of its own to confirm is not held up.
-    """
-    pages = context.engine.history.pages
-    with suppress(HistoryError):
-        for ref in await _unseen_sources(context, post_id):
-            source = context.place.guild.get_channel(ref.place.channel_id)
-            if isinstance(source, places.GuildChannel) and not places.missing_to_read_history(
-                source
-            ):
-                await pages.ask_for(ref)
 
 
 def as_blocks(texts: dict[int, str], room: int) -> dict[int, str]:
@@ -104,12 +89,6 @@ def as_blocks(texts: dict[int, str], room: int) -> dict[int, str]:
         blocks[key] = _shortened(blocks[key], room // (len(blocks) - done))
         room -= len(blocks[key])
     return blocks
-
-
-async def _unseen_sources(context: Context, post_id: int) -> list[MessageRef]:
-    states = context.engine.history.pages.states
-    refs = await context.engine.posts.source_refs(context.guild_id, post_id)
-    return [ref for ref in refs if not states[ref.place.channel_id].has_seen(ref.place.id, ref.id)]
 
 
 def _words_of(post: discord.Message) -> str:

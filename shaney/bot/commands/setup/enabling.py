@@ -158,7 +158,7 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
         earlier = _NO_HISTORY
     settings = context.engine.settings.channel(context.guild_id, channel.id)
     notice = notices.listening_here(settings, earlier)
-    is_saved = await context.engine.runtime.is_saved()
+    is_saved = await context.engine.is_saved()
 
     said = []
     if is_here:
@@ -304,7 +304,7 @@ def _switch_on(
         return None
     # No room hears of it but the one where the admin asked.
     report_to = context.place.id if channel.id == context.channel_id else None
-    return engine.history.backfills.start(
+    return engine.backfills.start(
         Backfill(channel.id, context.id, report_to, most=history, place_id=channel.id)
     )
 

@@ -38,7 +38,7 @@ async def backfill(
     context = Context.of(interaction)
     context.require(ADMIN)
     channel = context.enabled_channel()
-    backfills = context.engine.history.backfills
+    backfills = context.engine.backfills
     await context.defer()
     if stop:
         run = backfills.stop(channel.id)
@@ -49,7 +49,9 @@ async def backfill(
     run = backfills.running(channel.id)
     if run and (limit or FOREVER) <= (run.backfill.most or FOREVER):  # A longer one takes over.
         raise ShaneyError(
-            joined(tr("A backfill is already running here."), reading.describe_progress(run))
+            joined(
+                tr("A backfill is already running here."), reading.describe_progress(context, run)
+            )
         )
     if not channel.learns:
         raise ShaneyError(tr("I only talk here. `/shaney settings mode:both` lets me learn."))
@@ -107,9 +109,7 @@ async def import_file(
         engine = press.engine
         pending = PendingUpload(press.id, press.guild_id, press.enabled_channel().id, board.id)
         report = await engine.uploads.take(pending, upload, partial(announce_upload, press.bot))
-        engine.speaker.chains.unload_all_with(channel.id)  # They have read past its messages.
-        if report.has_any_to_check:  # The time since the export is a gap like any other.
-            engine.history.catch_up.missed([channel.id])
+        engine.file_imported(channel.id, has_discord_ids=report.has_any_to_check)
         outcomes = report.outcomes
         learned = outcomes.pop("learned", 0)
         summary = plural(
@@ -126,7 +126,7 @@ async def import_file(
 
 async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
     """Post an upload's notice, and say whether it arrived."""
-    place = bot.client_for(written.guild_id).get_partial_messageable(written.notice_to)
+    place = bot.gateway.client_for(written.guild_id).get_partial_messageable(written.notice_to)
     notice = joined(
         plural(
             "**An admin has imported {count} message of earlier chat here.**",
@@ -154,7 +154,9 @@ async def _watch(context: Context, run: RunningBackfill) -> None:
         if run.task.done():
             await context.revise(reading.describe_ending(run))
             return
-        await context.revise(joined(tr("A backfill is running."), reading.describe_progress(run)))
+        await context.revise(
+            joined(tr("A backfill is running."), reading.describe_progress(context, run))
+        )
     await context.revise(
         tr("Still reading. `/shaney status` shows how far, and I'll post when it's done.")
     )

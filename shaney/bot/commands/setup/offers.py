@@ -61,7 +61,7 @@ def after_enabling(
     if runs:
         lead = lines(lead, reading.describe_first(runs))
     if not all(run.task.done() for run in runs):
-        context.engine.runtime.spawn(reading.report_first(context, runs))
+        context.engine.tasks.spawn(reading.report_first(context, runs))
     return _ask(context, [channel.id for channel in enabled], lead)
 
 

@@ -12,6 +12,7 @@ from shaney.bot import outbox
 from shaney.bot.commands.context import Context
 from shaney.bot.places import GuildChannel
 from shaney.clock import DAY, time_of
+from shaney.engine.health import backfill_of
 from shaney.engine.history.backfill import RunningBackfill, Unread
 from shaney.translation import Text, joined, lines, plural, tr
 from shaney.wording import backfill_progress
@@ -21,7 +22,7 @@ _CHANNELS_NAMED = 2
 _HOW_TO_READ_MORE = tr("`/shaney backfill` in a channel reads the rest.")
 
 
-def describe_progress(run: RunningBackfill) -> Text:
+def describe_progress(context: Context, run: RunningBackfill) -> Text:
     """Say how far a backfill has come, and what holds it up if anything does."""
     backfill = run.backfill
     sentences = [backfill_progress(backfill)]
@@ -29,10 +30,11 @@ def describe_progress(run: RunningBackfill) -> Text:
         sentences.append(tr("I have reached the threads."))
     elif backfill.before_id:
         sentences.append(_describe_gap(backfill.channel_id, backfill.before_id))
-    return joined(*sentences, held_up(run.trouble))
+    return joined(*sentences, held_up(context, backfill_of(backfill.channel_id)))
 
 
-def held_up(trouble: Text | None) -> Text | None:
+def held_up(context: Context, part: str) -> Text | None:
+    trouble = context.engine.health.faults.get(part)
     return trouble and joined(tr("I'm held up, and keep trying."), trouble)
 
 

@@ -1,0 +1,82 @@
+"""What members have chosen for themselves, and their own data.
+
+Their choices hold in every server, and another process may change them, so none is cached.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from shaney.engine.erasing import Erasures
+from shaney.engine.runtime import Runtime
+from shaney.imports.formats.json_messages import json_line
+from shaney.models import Erasure, Member, Selection
+from shaney.store.messages import selections
+from shaney.store.settings import allow_imitation, find_member, opt_in, opt_out
+from shaney.store.store import Session
+
+BYTES_PER_FILE = 8_000_000  # Of an export. This is under Discord's smallest upload limit.
+
+
+class Members:
+    """Reads and saves members' choices. A refusal counts even before it is saved."""
+
+    def __init__(self, runtime: Runtime, erasures: Erasures) -> None:
+        self._runtime = runtime
+        self._erasures = erasures
+        self._unsaved_refusals: Counter[int] = Counter()
+
+    async def find(self, user_id: int) -> Member:
+        return await self._runtime.read(find_member, user_id)
+
+    async def has_opted_out(self, user_id: int) -> bool:
+        is_unsaved = Erasure.of_member(user_id) in self._erasures.unsaved
+        return is_unsaved or (await self.find(user_id)).opted_out
+
+    async def allows_imitation(self, user_id: int) -> bool:
+        return not self._unsaved_refusals[user_id] and (await self.find(user_id)).imitation
+
+    async def all_allow_imitation(self, user_ids: Iterable[int | None]) -> bool:
+        """Say whether all of some members may be imitated. An unknown author never may."""
+        for user_id in user_ids:
+            if user_id is None or not await self.allows_imitation(user_id):
+                return False
+        return True
+
+    async def imitable_in(self, channel_ids: Collection[int]) -> list[int]:
+        """Return the ids of those who allow imitation, and have written in some channels."""
+        found = await self._runtime.read_settled(selections.imitable_authors, channel_ids)
+        return [user_id for user_id in found if not self._unsaved_refusals[user_id]]
+
+    def allow_imitation(self, user_id: int, allowed: bool) -> None:
+        saving = self._runtime.save(("imitation", user_id), allow_imitation, user_id, allowed)
+        if not allowed:
+            self._unsaved_refusals[user_id] += 1
+            saving.add_done_callback(lambda _: self._unsaved_refusals.subtract([user_id]))
+
+    def opt_in(self, user_id: int, at: int) -> None:
+        self._runtime.save(("learning", user_id), opt_in, user_id, at)
+
+    def overrule_opt_in(self, user_id: int) -> None:
+        """Follow an opt-out, so that no opt-in that is still being retried can undo it."""
+        self._runtime.save(("learning", user_id), opt_out, user_id)
+
+    async def export(self, user_id: int) -> list[bytearray]:
+        """Return all of a member's messages, as files of JSON Lines."""
+        return await self._runtime.read_settled(_export, user_id)
+
+
+def _export(session: Session, user_id: int) -> list[bytearray]:
+    files: list[bytearray] = []
+    for message in selections.oldest_first(session, Selection(author_id=user_id)):
+        if not files or len(files[-1]) > BYTES_PER_FILE:
+            files.append(bytearray())
+        place = {
+            "server": message.guild_id,
+            "channel": message.channel_id,
+            "thread": message.thread_id,
+        }
+        line = json_line(
+            message.id, user_id, message.time, message.text, laughs=message.laughs, **place
+        )
+        files[-1] += line.encode()
+    return files

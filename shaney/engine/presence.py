@@ -1,0 +1,151 @@
+"""Which servers the bot is in, and which of their channels it can see.
+
+What was written while the bot was shut out of a server or a channel is not learned.
+"""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from shaney.clock import MINUTE, SECOND, first_id_at, time_of
+from shaney.engine.erasing import Erasures
+from shaney.engine.health import backfill_of, history_of
+from shaney.engine.history.catch_up import CatchUp
+from shaney.engine.history.pages import PageReader
+from shaney.engine.history.protocol import PlaceGoneError
+from shaney.engine.runtime import Runtime
+from shaney.engine.settings import SettingsCache
+from shaney.models import Channel, Erasure, Identity, Message
+from shaney.store.settings import (
+    Cause,
+    note_absence,
+    note_joining,
+    resume_learning,
+    stop_learning,
+    sync_presence,
+)
+from shaney.store.store import Session
+
+_MILLISECOND = SECOND // 1000  # An id tells the time no more finely than this.
+
+
+class ServerView(NamedTuple):
+    """A server as Discord describes it to the bot."""
+
+    id: int
+    identity: Identity
+    member_count: int
+    joined_at: int  # Or 0 if Discord did not say.
+    channel_ids: Collection[int]
+    visible_ids: Collection[int]
+
+
+class Presence:
+    def __init__(
+        self,
+        runtime: Runtime,
+        settings: SettingsCache,
+        erasures: Erasures,
+        pages: PageReader,
+        catch_up: CatchUp,
+    ) -> None:
+        self._runtime = runtime
+        self._settings = settings
+        self._erasures = erasures
+        self._pages = pages
+        self._catch_up = catch_up
+        self._hidden: set[int] = set()
+        self._seen_again_at: dict[int, int] = {}  # By channel, as a Discord id.
+
+    def logged_in(self, present: Collection[int], owns: Callable[[int], bool]) -> None:
+        """Note a shard's fresh login, which unlike a resumed session replays no events.
+
+        `present` lists the servers that it is in, and `owns` tells which servers are this shard's.
+        """
+        self._runtime.write(sync_presence, self._settings.bot_id, present, owns)
+        for channel in self._settings.channels():
+            if owns(channel.guild_id):
+                self._catch_up.cut_off(channel.id)
+                if channel.guild_id not in present:
+                    self._runtime.write(stop_learning, channel.id, Cause.REMOVED, None)
+
+    def available(self, server: ServerView) -> None:
+        """Note that a server has become available, after a login, an outage or an invitation."""
+        self._settings.set_member_count(server.id, server.member_count)
+        self._settings.set_identity(server.id, server.identity)
+        self._pages.forget_members(server.id)
+        if not (known := self._settings.channels(server.id)):
+            return
+        self._runtime.write(_note_joining, known, server.joined_at)
+        self._reveal([channel.id for channel in known if channel.id in server.visible_ids])
+        for channel in known:
+            if channel.id not in server.visible_ids:  # Hidden at some unknown time in the gap.
+                self._hidden.add(channel.id)
+                self._runtime.write(stop_learning, channel.id, Cause.HIDDEN, None)
+            self._catch_up.start(channel.id)
+            if channel.was_ever_enabled and channel.id not in server.channel_ids:
+                self._runtime.tasks.spawn(self._look_for(channel))
+
+    def unavailable(self, guild_id: int) -> None:
+        for channel in self._settings.channels(guild_id):
+            self._catch_up.cut_off(channel.id)
+
+    def removed(self, guild_id: int) -> None:
+        self._runtime.write(note_absence, self._settings.bot_id, [guild_id])
+        for channel in self._settings.channels(guild_id):
+            self._shut_out(channel.id, Cause.REMOVED)
+
+    def rights_changed(self, guild_id: int, visible_ids: Collection[int]) -> None:
+        for channel in self._settings.channels(guild_id):
+            if channel.id not in visible_ids and channel.id not in self._hidden:
+                self._hidden.add(channel.id)
+                self._shut_out(channel.id, Cause.HIDDEN)
+            elif channel.id in visible_ids and channel.id in self._hidden:
+                self._reveal([channel.id])
+                self._catch_up.start(channel.id)
+            self._runtime.tasks.wake(history_of(channel.id))
+            self._runtime.tasks.wake(backfill_of(channel.id))
+
+    def heard(self, message: Message) -> None:
+        """Count a live message as in view, even if Discord's clock is behind this machine's."""
+        seen_again_at = self._seen_again_at.pop(message.channel_id, 0)
+        if seen_again_at and 0 <= time_of(seen_again_at) - message.time < MINUTE:
+            self._runtime.write(_resume_learning, [message.channel_id], message.id)
+
+    async def _look_for(self, channel: Channel) -> None:
+        """Ask about a channel that its server no longer lists, and erase it if it is deleted."""
+
+        async def look_up() -> None:
+            try:
+                await self._pages.history.look_up(channel)
+            except PlaceGoneError:
+                self._erasures.erase(Erasure.of_place(channel.place))
+
+        await self._runtime.tasks.retry(f"the search for channel {channel.id}", look_up)
+
+    def _shut_out(self, channel_id: int, cause: Cause) -> None:
+        since = None if self._pages.states[channel_id].is_caught_up else self._now()
+        self._runtime.write(stop_learning, channel_id, cause, since)
+        self._catch_up.cut_off(channel_id)
+
+    def _reveal(self, channel_ids: list[int]) -> None:
+        now = self._now()
+        self._hidden.difference_update(channel_ids)
+        self._seen_again_at |= dict.fromkeys(channel_ids, now)
+        self._runtime.write(_resume_learning, channel_ids, now)
+
+    def _now(self) -> int:
+        """Return an id above all that Discord has made so far."""
+        return first_id_at(self._runtime.store.clock() + _MILLISECOND)
+
+
+def _resume_learning(session: Session, channel_ids: list[int], at: int) -> None:
+    for channel_id in channel_ids:
+        resume_learning(session, channel_id, Cause.HIDDEN, at)
+
+
+def _note_joining(session: Session, known: list[Channel], joined_at: int) -> None:
+    for channel in known:
+        if joined_at:
+            note_joining(session, channel.id, first_id_at(joined_at))
+        else:
+            resume_learning(session, channel.id, Cause.REMOVED, first_id_at(session.now))
