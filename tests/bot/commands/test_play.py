@@ -72,19 +72,19 @@ async def test_its_name_at_either_end_is_a_mention(discord, room, idle_host):
         "shaneyville is far",
         "see o'shaney",
         "shaney.py is odd",
-        "a piano is hard to carry up the stairs",
-        "my aunt tunes the piano in the morning",
-        "nobody plays that piano with the lights on",
     ]
-    calls = ["shaney, piano", "the piano, SHANEY?", "mark v. piano", "Shaney", "**shaney** hi"]
+    calls = ["shaney, piano", "the soup, SHANEY?", "mark v. pizza", "Shaney", "**shaney** hi"]
     calls += ["hi,shaney", "thanks shaney <3", "thanks shaney :D", "hi shaney <:wave:12>"]
-    for text in ["!ban shaney", *chat, *calls]:
+    for text in ["!ban shaney", *chat]:
         discord.say(room, text)
-    await until(lambda: len(discord.posts) == 1 + len(calls))
-    told = ["piano", "the piano?", "piano", "hi", "hi", "thanks <3", "thanks :D", "hi <:wave:12>"]
+    for count, text in enumerate(calls, 1):
+        discord.say(room, text)
+        await until(lambda count=count: len(discord.posts) == 1 + count)
+    told = ["piano", "the soup?", "pizza", "hi", "hi", "thanks <3", "thanks :D", "hi <:wave:12>"]
     assert await host.stored(room) == CHAT + chat + told
     assert len(discord.posts) == 1 + len(calls)
-    assert sum("piano" in post for post in discord.posts_in(room)) >= 3
+    for topic, post in zip(["piano", "soup", "pizza"], discord.posts_in(room)[1:], strict=False):
+        assert topic in post
 
 
 async def test_a_burst_of_mentions_gets_different_answers(discord, room, host):
