@@ -90,12 +90,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
 
 
 def variable(setting: str) -> str:
-    """Return a setting's name in the environment."""
     return "DISCORD_TOKEN" if setting == "discord_token" else f"SHANEY_{setting.upper()}"
 
 
 def load_settings() -> Settings:
-    """Read the settings from every layer. An error names the bad setting and where it was set."""
     dotenv = dotenv_values(stream=io.StringIO(_read_with_plain_spaces(ENV_FILE)), interpolate=False)
     layers = {
         str(TOML_FILE): _from_toml(),

@@ -21,8 +21,6 @@ FIRST_MADE_UP_ID = 2**62  # For files without ids. Discord's own stay below it u
 
 @dataclass(slots=True)
 class Message:
-    """A message as the store keeps it, whether it came from Discord or from a file."""
-
     id: int
     guild_id: int
     channel_id: int
@@ -69,8 +67,6 @@ class MessageRef(NamedTuple):
 
 
 class Post(NamedTuple):
-    """One of Shaney's own messages, and how many reactions it got."""
-
     id: int
     place: Place
     reactions: int
@@ -78,8 +74,6 @@ class Post(NamedTuple):
 
 @dataclass(frozen=True)
 class Deletion:
-    """Discord's notice that some messages were deleted."""
-
     guild_id: int
     channel_id: int | None  # None if Discord did not say whose thread they were in.
     message_ids: Sequence[int]
@@ -98,8 +92,6 @@ class Laughs:
 
 @dataclass(frozen=True)
 class Channel:
-    """What admins have chosen for a channel."""
-
     id: int
     guild_id: int
     enabled: bool = False
@@ -124,8 +116,6 @@ class Channel:
 
 @dataclass(frozen=True)
 class Server:
-    """What admins have chosen for a whole server."""
-
     id: int
     blocked: frozenset[str] = frozenset()
     filter: Filter = "slurs"
@@ -149,8 +139,6 @@ class Identity(NamedTuple):
 
 
 class LogEntry(NamedTuple):
-    """A line of a server's audit log, which says who ran a command and what it changed."""
-
     id: int
     guild_id: int
     channel_id: int  # The server's own id, if it concerns all of it.
@@ -226,8 +214,6 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Erasure:
-    """An order to erase a selection of messages."""
-
     reason: Reason
     selection: Selection
     guild_id: int | None = None  # None if it reaches every server.
@@ -235,7 +221,6 @@ class Erasure:
 
     @classmethod
     def of_place(cls, gone: Place) -> Self:
-        """Make the erasure for a channel or a thread that was deleted."""
         if gone.id == gone.channel_id:
             return cls(Reason.CHANNEL_GONE, Selection([gone.id]), gone.guild_id)
         return cls(Reason.THREAD_GONE, Selection(thread_id=gone.id), gone.guild_id)

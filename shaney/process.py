@@ -24,7 +24,6 @@ _GC_THRESHOLD = 50_000
 
 
 def set_up() -> None:
-    """Prepare the process for any command."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as on Ctrl-C.
     threadpool_limits(1)  # NumPy's helper threads would double a reply's CPU time, for no gain.
     if _libc:

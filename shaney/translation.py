@@ -86,7 +86,6 @@ def language_name(code: str) -> Text:
 
 @cache
 def languages() -> list[str]:
-    """Return the code of every language that Shaney has, English first."""
     names = sorted(file.name for file in _LOCALES.iterdir() if file.name.endswith(".po"))
     return [ENGLISH, *(name.removesuffix(".po") for name in names)]
 

@@ -52,8 +52,6 @@ logging.getLogger("discord.client").addFilter(_explain_reconnect)
 
 
 class Client(discord.Client):
-    """The connection to Discord for one shard, which passes its events on to the engine."""
-
     def __init__(self, bot: Bot, shard_id: int) -> None:
         super().__init__(
             intents=discord.Intents(

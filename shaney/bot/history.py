@@ -46,8 +46,6 @@ _UNSEEN = tr("I cannot see the channel.")
 
 
 class DiscordHistory:
-    """Answers the engine's questions about history by asking Discord. See `History`."""
-
     def __init__(self, gateway: Gateway) -> None:
         self._client_for = gateway.client_for
         self.is_connected = gateway.is_connected

@@ -27,7 +27,6 @@ def is_by_a_person(message: discord.Message) -> bool:
 
 
 def is_addressed_to(bot_id: int, message: discord.Message) -> bool:
-    """Whether a message mentions the bot, calls it by name, or replies to a command's answer."""
     if mentions(bot_id, message) or _without_name(message):
         return True
     # A reply to a command's answer pings nobody, even with the ping on.
@@ -36,7 +35,6 @@ def is_addressed_to(bot_id: int, message: discord.Message) -> bool:
 
 
 def mentions(bot_id: int, message: discord.Message) -> bool:
-    """Whether a message pings the bot or its role, as a reply with the ping on also does."""
     return any(user.id == bot_id for user in message.mentions) or any(
         role.tags and role.tags.bot_id == bot_id for role in message.role_mentions
     )
@@ -70,7 +68,6 @@ def _names(me: discord.Member) -> tuple[str, ...]:
 
 
 def identity_in(guild: discord.Guild) -> Identity:
-    """How a server's members can call the bot."""
     return Identity(guild.me.id, guild.self_role.id if guild.self_role else 0, _names(guild.me))
 
 
@@ -98,7 +95,6 @@ def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
 
 
 def is_ignored(engine: Engine, guild_id: int, author: Author) -> bool:
-    """Whether a server's moderators have told the bot to ignore a member, or one of their roles."""
     server = engine.settings.server(guild_id)
     if server.ignored_roles and isinstance(author, discord.Member):
         return server.ignores(author.id, [role.id for role in author.roles])
@@ -106,7 +102,6 @@ def is_ignored(engine: Engine, guild_id: int, author: Author) -> bool:
 
 
 def is_newcomer(engine: Engine, guild_id: int, author: Author) -> bool:
-    """Whether a member joined so lately that what they write is held back."""
     joined = joined_at(author)
     return joined is not None and max(engine.now() - joined, 0) < engine.settings.newcomer_time(
         guild_id

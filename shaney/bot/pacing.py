@@ -22,8 +22,6 @@ _TIMER_JITTER = 0.1
 
 
 class RateLimit:
-    """Allows something at most `limit` times in any `seconds`, for each key."""
-
     def __init__(
         self, limit: int, seconds: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
@@ -33,7 +31,6 @@ class RateLimit:
         self._uses: OrderedDict[Hashable, deque[float]] = OrderedDict()
 
     def wait(self, key: Hashable) -> float:
-        """How many seconds are left until the next time is allowed."""
         uses = self._uses.get(key, deque())
         if len(uses) < self._limit:
             return 0
@@ -48,7 +45,6 @@ class RateLimit:
         self._uses.move_to_end(key)
 
     def allows(self, key: Hashable) -> bool:
-        """Count one time if it is allowed now, and say whether it was."""
         if self.wait(key):
             return False
         self.use(key)
@@ -136,7 +132,6 @@ class Timers:
         return channel_id in self._running
 
     def restart(self, channel_id: int) -> None:
-        """Start a channel's timer over, with its settings as they are now."""
         if running := self._running.pop(channel_id, None):
             running.cancel()
         channel = self._engine.settings.enabled(channel_id)

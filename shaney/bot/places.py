@@ -32,7 +32,6 @@ _TITLES = {
 
 
 def channel_id(place: GuildPlace) -> int:
-    """The id of the channel itself, or of a thread's parent."""
     return place.parent_id if isinstance(place, discord.Thread) else place.id
 
 
@@ -43,7 +42,6 @@ def channel_of(place: GuildPlace) -> GuildChannel:
 
 
 def locate(place: GuildPlace) -> Place:
-    """The engine's name for a channel or thread."""
     return Place(place.guild.id, channel_id(place), place.id)
 
 
@@ -57,7 +55,6 @@ def feeds_its_channel(place: GuildPlace) -> bool:
 
 
 def visible_ids(guild: discord.Guild) -> set[int]:
-    """The ids of the channels that the bot can view in a server."""
     return {c.id for c in guild.channels if isinstance(c, GuildChannel) and not missing_to_see(c)}
 
 

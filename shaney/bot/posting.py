@@ -45,8 +45,6 @@ _MAX_ATTEMPTS = 3
 
 
 class Posting:
-    """Has the engine speak and sends the result, for mentions, commands and timers alike."""
-
     def __init__(self, engine: Engine, sharing: Sharing, gateway: Gateway) -> None:
         self._engine = engine
         self._sharing = sharing
@@ -101,7 +99,6 @@ class Posting:
                 typing.cancel()
 
     async def react(self, place: GuildPlace, request: Request, message: discord.Message) -> bool:
-        """Answer a message with an emoji alone, and say whether there was one to add."""
 
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
             assert result.utterance
@@ -114,7 +111,6 @@ class Posting:
     async def post(
         self, place: GuildPlace, text: Text, reply_to: discord.Message | None = None
     ) -> bool:
-        """Post fixed words, such as a notice, and say whether they arrived."""
         failure = (await self._post(place, text, reply_to)).failure
         self.note(places.channel_id(place), failure)
         return not failure
@@ -134,7 +130,6 @@ class Posting:
         return delivery.post_id is not None
 
     def record(self, place: GuildPlace, post_id: int, utterance: Utterance) -> None:
-        """Remember a post, for Sources and `/best`."""
         self._engine.posts.add(post_id, _for_ranking(place), utterance)
 
     def note(self, channel_id: int, failure: Text | None) -> None:

@@ -28,7 +28,6 @@ _SECONDS_TO_REGISTER = 10
 async def serve(
     make_engine: MakeEngine, shards: Shards, token: str, say: Callable[[str], None]
 ) -> None:
-    """Run the bot until SIGTERM or Ctrl-C. `say` shows a line to the operator."""
 
     async def run() -> None:
         await run_bot(await make_bot(make_engine, shards, token, say), token)
@@ -91,7 +90,6 @@ async def run_bot(bot: Bot, token: str) -> None:
 
 
 async def _stay_connected(clients: list[Client]) -> None:
-    """Keep every client connected, until Discord refuses one of them for good."""
     connections: list[asyncio.Task[None]] = []
     try:
         for client in clients:

@@ -31,8 +31,6 @@ _ADMINISTRATOR = discord.Permissions(administrator=True).value
 
 
 class _Overwrite(NamedTuple):
-    """What one channel allows and denies to one role or member."""
-
     id: int
     is_role: bool
     allowed: Rights
@@ -43,8 +41,6 @@ Overwrites = frozenset[_Overwrite]
 
 
 class Sharing:
-    """Tells which channels a channel speaks from."""
-
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._flags: dict[int, int] = {}  # By channel.
@@ -59,7 +55,6 @@ class Sharing:
         return Audiences(guild, self._flags)
 
     def sources(self, place: GuildPlace) -> frozenset[int]:
-        """The ids of the channels that a place speaks from, its own among them."""
         feeding = [key for key, obstacle in self.others(place).items() if obstacle is None]
         return frozenset([places.channel_id(place), *feeding])
 
@@ -94,8 +89,6 @@ class Sharing:
 
 
 class Audiences:
-    """Compares who can read the channels of one server, as it is at this moment."""
-
     def __init__(self, guild: discord.Guild, flags: dict[int, int]) -> None:
         self._guild_id = guild.id
         self._flags = flags

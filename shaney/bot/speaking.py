@@ -5,19 +5,10 @@ from functools import partial
 
 import discord
 
-from shaney.bot import names, places
+from shaney.bot import messages, names, places
 from shaney.bot.gateway import Gateway
 from shaney.bot.history import DiscordHistory
 from shaney.bot.login import Account
-from shaney.bot.messages import (
-    Author,
-    Exchanges,
-    is_addressed_to,
-    is_ignored,
-    is_newcomer,
-    mentions,
-    prompt_in,
-)
 from shaney.bot.pacing import Timers, Turns
 from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER, Posting
@@ -36,8 +27,6 @@ _SHARE_OF_CHIMES_AS_EMOJI = 1 / 3
 
 
 class Bot:
-    """Holds what all shards share, and speaks up when called, by chance or on a timer."""
-
     def __init__(
         self, engine: Engine, gateway: Gateway, history: DiscordHistory, account: Account
     ) -> None:
@@ -50,11 +39,10 @@ class Bot:
         self.posting = Posting(engine, self.sharing, gateway)
         self.turns = Turns(engine.config.cooldown_seconds)
         self.timers = Timers(engine, self._speak_on_timer)
-        self._exchanges = Exchanges()
+        self._exchanges = messages.Exchanges()
 
     async def respond_to(self, message: discord.Message, place: GuildPlace) -> None:
-        """Answer a person's message if it calls the bot, and otherwise perhaps chime in."""
-        if is_ignored(self.engine, place.guild.id, message.author):
+        if messages.is_ignored(self.engine, place.guild.id, message.author):
             return
         channel = self.engine.settings.enabled(places.channel_id(place))
         if channel is None:
@@ -63,18 +51,20 @@ class Bot:
         self.timers.person_spoke(place, message.id)
         if place.id == channel.id or isinstance(places.channel_of(place), discord.ForumChannel):
             await self.engine.restores.tell(channel.id, partial(self._post_restored, place))
-        if is_addressed_to(self.id, message):
+        if messages.is_addressed_to(self.id, message):
             await self._answer(message, place)
         elif self.engine.rng.random() * 100 < channel.chance:
             await self._chime_in(message, place, channel)
 
-    def refusal(self, place: GuildPlace, author: Author) -> Text | None:
+    def refusal(self, place: GuildPlace, author: messages.Author) -> Text | None:
         """Why a member can have no answer in a place however long they wait, or else None."""
-        if is_ignored(self.engine, place.guild.id, author):
+        if messages.is_ignored(self.engine, place.guild.id, author):
             return IGNORED
         return self.posting.obstacle(place)
 
-    def take_turn(self, place: GuildPlace, author: Author, *, counts: bool = True) -> Text | None:
+    def take_turn(
+        self, place: GuildPlace, author: messages.Author, *, counts: bool = True
+    ) -> Text | None:
         """Count an answer to a member against the limits, or say why there can be none.
 
         A turn that does not count only finds out, ahead of some costly work.
@@ -83,7 +73,7 @@ class Bot:
             return refusal
         guild_id = place.guild.id
         channel = self.engine.settings.channel(guild_id, places.channel_id(place))
-        is_new = is_newcomer(self.engine, guild_id, author)
+        is_new = messages.is_newcomer(self.engine, guild_id, author)
         return self.turns.take_to_answer(channel, author.id, is_new, counts=counts)
 
     async def report_when_done(self, running: RunningBackfill) -> None:
@@ -112,7 +102,7 @@ class Bot:
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):
             return
-        prompt = await names.with_names(self.engine, prompt_in(message), message.mentions)
+        prompt = await names.with_names(self.engine, messages.prompt_in(message), message.mentions)
         if asks_for_help(prompt):
             await self.posting.post(place, tr("`/help` shows what you can do with me."), message)
         else:
@@ -124,7 +114,7 @@ class Bot:
         settings = self.engine.settings
         channel = settings.channel(place.guild.id, places.channel_id(place))
         paused_until = max(channel.paused_until, settings.server(place.guild.id).paused_until)
-        if not mentions(self.id, message) or paused_until > self.engine.now():
+        if not messages.mentions(self.id, message) or paused_until > self.engine.now():
             return
         if not places.missing_to_post(place) and self.turns.take_to_point(place.id):
             await self.posting.post(place, POINTER, message)
@@ -133,7 +123,7 @@ class Bot:
         self, message: discord.Message, place: GuildPlace, channel: Channel
     ) -> None:
         topic = clean(message.content)
-        if not topic or is_newcomer(self.engine, channel.guild_id, message.author):
+        if not topic or messages.is_newcomer(self.engine, channel.guild_id, message.author):
             return
         if not self.turns.take_to_chime_in(channel, message.author.id):
             return

@@ -10,7 +10,6 @@ from shaney.errors import ShaneyError, UnavailableError
 
 
 def main() -> None:
-    """Run the command line, and turn each expected error into a message and an exit code."""
     _use_utf8()
     process.set_up()
     try:

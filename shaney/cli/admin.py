@@ -123,7 +123,6 @@ def _open_backup(path: Path, settings: Settings) -> Iterator[Store]:
 
 
 def _open_present(settings: Settings, stack: ExitStack) -> Store:
-    """Open the present store. If it is damaged, put it aside and make a new one."""
     try:
         with open_store(settings, create=True) as present:
             present.database.verify()
@@ -139,7 +138,6 @@ def _open_present(settings: Settings, stack: ExitStack) -> Store:
 
 
 def move(url: str) -> None:
-    """Copy the whole store to an empty database."""
     settings = load_settings()
     target = locate(url, settings.data_dir)
     with (

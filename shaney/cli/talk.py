@@ -44,7 +44,6 @@ class TerminalShaney(Shaney):
             say(f"Speaking from the last {window:,} words. SHANEY_WINDOW_WORDS changes that.")
 
     def print_babble(self, count: int, about: str, order: int | None) -> None:
-        """Print utterances, one a line. With an order, they are classic walks."""
         topic = clean(about)
         for number in range(count):
             said = ramble(self._voice(), self._rng, order) if order else self._remark(topic)
@@ -56,7 +55,6 @@ class TerminalShaney(Shaney):
             print(said.text)
 
     def chat(self, learns: bool) -> None:
-        """Answer each line of standard input."""
         self._voice()  # The wait for a large snapshot comes before the first prompt.
         # At a keyboard, each line answers the last post. Piped lines are unrelated.
         exchange: deque[str] = deque(maxlen=_LINES_OF_CONTEXT if sys.stdin.isatty() else 1)

@@ -33,7 +33,6 @@ def say(text: str) -> None:
 
 
 def confirm(question: str, is_confirmed: bool) -> None:
-    """Raise unless the user agrees, now or beforehand with --yes."""
     if not is_confirmed and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
         advice = "" if sys.stdin.isatty() else f" {question} Add --yes to do so."
         raise ShaneyError(f"Nothing was changed.{advice}")

@@ -39,8 +39,6 @@ class Event:
 
 @dataclass(slots=True)
 class Job:
-    """A transaction of its own, with a future for its result."""
-
     query: Callable[[Session], Any]
     done: asyncio.Future[Any]
     is_vital: bool = False

@@ -40,8 +40,6 @@ _SECONDS_TO_CONFIRM_LOCK = 1
 
 
 class Knowledge(NamedTuple):
-    """How much a channel has to speak from."""
-
     message_count: int
     shared_count: int  # Messages in its other source channels.
     can_speak: bool = True
@@ -50,8 +48,6 @@ class Knowledge(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """How a channel's history stands since its last gap."""
-
     is_caught_up: bool
     unreadable_count: int  # Messages that Discord sends in a form that cannot be parsed.
 
@@ -171,7 +167,6 @@ class Engine:
             self._intake.add(laughs)
 
     async def laughs_removed(self, guild_id: int, message_id: int) -> None:
-        """Ask Discord how many laughs a message has left, if it is a stored one."""
         for ref in await self._runtime.read_settled(progress.refs_by_id, guild_id, [message_id]):
             with suppress(HistoryError):
                 await self._pages.ask_for(ref)
@@ -206,7 +201,6 @@ class Engine:
         return channel
 
     def disable(self, guild_id: int, channel_id: int, at: int, *, is_excluded: bool) -> None:
-        """Stop learning and speaking in a channel, but keep what it has learned."""
         self.settings.disable(guild_id, channel_id, at, is_excluded)
         self.backfills.stop(channel_id)
         self._catch_up.cut_off(channel_id)

@@ -40,8 +40,6 @@ class Search:
 
 
 class Erasures:
-    """Runs erasures in short steps, and finds and counts what one would erase."""
-
     def __init__(self, runtime: Runtime, settings: SettingsCache) -> None:
         self._runtime = runtime
         self._settings = settings
@@ -65,7 +63,6 @@ class Erasures:
         return self._start(run(), erasure)
 
     async def resume(self) -> None:
-        """Take up the erasures that this process or another left half done."""
         if self._running:
             return
         under_way = await self._runtime.read(erasures.under_way)
@@ -88,7 +85,6 @@ class Erasures:
         return await self._runtime.read_settled(selections.count_by_channel, selection)
 
     async def examples(self, selection: Selection) -> list[MessageRef]:
-        """Return a few of a selection's messages that can be linked to."""
         return await self._runtime.read(progress.examples, selection, _EXAMPLES)
 
     async def search(self, search: Search) -> Selection:
@@ -123,8 +119,6 @@ class Erasures:
 
 
 class Janitor:
-    """Erases what has expired, prunes the logs, and scrubs erased text from disk."""
-
     def __init__(
         self,
         runtime: Runtime,
@@ -138,7 +132,6 @@ class Janitor:
         self._is_connected = is_connected
 
     def expiry(self, channel: Channel, retention: int) -> Erasure:
-        """Return the erasure of a channel's messages that are older than `retention`."""
         too_old = Selection([channel.id], expired_at=self._runtime.store.clock() - retention)
         return Erasure(Reason.EXPIRY, too_old, channel.guild_id)
 

@@ -83,7 +83,6 @@ class Intake:
         return False
 
     def add(self, change: Message | Deletion | Laughs, *, moves_mark: bool = False) -> None:
-        """Queue a new message, an edit, a deletion or news of laughs."""
         event = Event(change, moves_mark)
         self._append(event)
         if isinstance(change, Message) and change.text:
@@ -174,7 +173,6 @@ class Intake:
                 await self._progress.wait_for(condition)
 
     async def _wait_for_work(self) -> None:
-        """Wait for a batch to gather, or for the time to try again what has stepped aside."""
         if not self._queue:
             self._has_work.clear()
             self._is_urgent.clear()
@@ -198,7 +196,6 @@ class Intake:
             self._is_urgent.set()
 
     async def _write_next(self, writer: ThreadPoolExecutor, on_loss: Callable[[], None]) -> None:
-        """Write what heads the queue, which is either one job or a batch of events."""
         head = self._queue[0]
         if self._no_room and not head.is_vital:
             while self._queue and not self._queue[0].is_vital:
@@ -263,7 +260,6 @@ class Intake:
             self._retry_seconds = FIRST_RETRY_SECONDS
 
     def _fail(self, items: Sequence[Item], error: Exception) -> None:
-        """Set the vital items aside, and give up the rest."""
         self._failures += 1
         self._put_off_retry()
         for item in items:
@@ -285,7 +281,6 @@ class Intake:
                 item.finish(None)
 
     def _leading_events(self) -> list[Event]:
-        """Return the events at the head of the queue that can share one transaction."""
         events: list[Event] = []
         for item in islice(self._queue, gate.MAX_BATCH):
             if isinstance(item, Job) or (self._no_room and not item.is_vital):

@@ -43,7 +43,6 @@ class Members:
         return True
 
     async def imitable_in(self, channel_ids: Collection[int]) -> list[int]:
-        """Return the ids of those who allow imitation, and have written in some channels."""
         found = await self._runtime.read_settled(selections.imitable_authors, channel_ids)
         return [user_id for user_id in found if not self._unsaved_refusals[user_id]]
 
@@ -61,7 +60,6 @@ class Members:
         self._runtime.save(("learning", user_id), opt_out, user_id)
 
     async def export(self, user_id: int) -> list[bytearray]:
-        """Return all of a member's messages, as files of JSON Lines."""
         return await self._runtime.read_settled(_export, user_id)
 
 

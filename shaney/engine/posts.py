@@ -25,15 +25,11 @@ _Traced = list[tuple[Part, Message | None]]  # Each part of a post, and its mess
 
 
 class Source(NamedTuple):
-    """A run of words in a post, with the message that it was taken from."""
-
     words: str
     message: Message
 
 
 class Posts:
-    """Records where each post's words came from, and how many reactions it has."""
-
     def __init__(
         self, runtime: Runtime, erasures: Erasures, pages: PageReader, recheck: Recheck
     ) -> None:
@@ -79,7 +75,6 @@ class Posts:
         return authors
 
     async def unseen_sources(self, guild_id: int, post_id: int) -> list[MessageRef]:
-        """Return those of a post's source messages that may have changed in a gap."""
         parts = await self._runtime.read_settled(parts_of, guild_id, post_id)
         ids = [part.message_id for part in parts or ()]
         refs = await self._runtime.read(progress.refs_by_id, guild_id, ids)
@@ -116,7 +111,6 @@ class Posts:
         self._runtime.write(set_reactions, post_id, count)
 
     async def best(self, channel_ids: Collection[int], since: int, limit: int) -> list[Post]:
-        """Return the posts with the most reactions since some time, at most `limit` of them."""
         return await self._runtime.read_settled(best_posts, channel_ids, since, limit)
 
     async def _trace(self, guild_id: int, post_id: int) -> _Traced | None:

@@ -15,22 +15,13 @@ from shaney.engine.history.protocol import PlaceGoneError
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, Erasure, Identity, Message
-from shaney.store.settings import (
-    Cause,
-    note_absence,
-    note_joining,
-    resume_learning,
-    stop_learning,
-    sync_presence,
-)
+from shaney.store import settings as stored
 from shaney.store.store import Session
 
 _MILLISECOND = SECOND // 1000  # An id tells the time no more finely than this.
 
 
 class ServerView(NamedTuple):
-    """A server as Discord describes it to the bot."""
-
     id: int
     identity: Identity
     member_count: int
@@ -61,12 +52,14 @@ class Presence:
 
         `present` lists the servers that it is in, and `owns` tells which servers are this shard's.
         """
-        self._runtime.write(sync_presence, self._settings.bot_id, present, owns)
+        self._runtime.write(stored.sync_presence, self._settings.bot_id, present, owns)
         for channel in self._settings.channels():
             if owns(channel.guild_id):
                 self._catch_up.cut_off(channel.id)
                 if channel.guild_id not in present:
-                    self._runtime.write(stop_learning, channel.id, Cause.REMOVED, None)
+                    self._runtime.write(
+                        stored.stop_learning, channel.id, stored.Cause.REMOVED, None
+                    )
 
     def available(self, server: ServerView) -> None:
         """Note that a server has become available, after a login, an outage or an invitation."""
@@ -80,7 +73,7 @@ class Presence:
         for channel in known:
             if channel.id not in server.visible_ids:  # Hidden at some unknown time in the gap.
                 self._hidden.add(channel.id)
-                self._runtime.write(stop_learning, channel.id, Cause.HIDDEN, None)
+                self._runtime.write(stored.stop_learning, channel.id, stored.Cause.HIDDEN, None)
             self._catch_up.start(channel.id)
             if channel.was_ever_enabled and channel.id not in server.channel_ids:
                 self._runtime.tasks.spawn(self._look_for(channel))
@@ -90,15 +83,15 @@ class Presence:
             self._catch_up.cut_off(channel.id)
 
     def removed(self, guild_id: int) -> None:
-        self._runtime.write(note_absence, self._settings.bot_id, [guild_id])
+        self._runtime.write(stored.note_absence, self._settings.bot_id, [guild_id])
         for channel in self._settings.channels(guild_id):
-            self._shut_out(channel.id, Cause.REMOVED)
+            self._shut_out(channel.id, stored.Cause.REMOVED)
 
     def rights_changed(self, guild_id: int, visible_ids: Collection[int]) -> None:
         for channel in self._settings.channels(guild_id):
             if channel.id not in visible_ids and channel.id not in self._hidden:
                 self._hidden.add(channel.id)
-                self._shut_out(channel.id, Cause.HIDDEN)
+                self._shut_out(channel.id, stored.Cause.HIDDEN)
             elif channel.id in visible_ids and channel.id in self._hidden:
                 self._reveal([channel.id])
                 self._catch_up.start(channel.id)
@@ -112,7 +105,6 @@ class Presence:
             self._runtime.write(_resume_learning, [message.channel_id], message.id)
 
     async def _look_for(self, channel: Channel) -> None:
-        """Ask about a channel that its server no longer lists, and erase it if it is deleted."""
 
         async def look_up() -> None:
             try:
@@ -122,9 +114,9 @@ class Presence:
 
         await self._runtime.tasks.retry(f"the search for channel {channel.id}", look_up)
 
-    def _shut_out(self, channel_id: int, cause: Cause) -> None:
+    def _shut_out(self, channel_id: int, cause: stored.Cause) -> None:
         since = None if self._pages.states[channel_id].is_caught_up else self._now()
-        self._runtime.write(stop_learning, channel_id, cause, since)
+        self._runtime.write(stored.stop_learning, channel_id, cause, since)
         self._catch_up.cut_off(channel_id)
 
     def _reveal(self, channel_ids: list[int]) -> None:
@@ -140,12 +132,14 @@ class Presence:
 
 def _resume_learning(session: Session, channel_ids: list[int], at: int) -> None:
     for channel_id in channel_ids:
-        resume_learning(session, channel_id, Cause.HIDDEN, at)
+        stored.resume_learning(session, channel_id, stored.Cause.HIDDEN, at)
 
 
 def _note_joining(session: Session, known: list[Channel], joined_at: int) -> None:
     for channel in known:
         if joined_at:
-            note_joining(session, channel.id, first_id_at(joined_at))
+            stored.note_joining(session, channel.id, first_id_at(joined_at))
         else:
-            resume_learning(session, channel.id, Cause.REMOVED, first_id_at(session.now))
+            stored.resume_learning(
+                session, channel.id, stored.Cause.REMOVED, first_id_at(session.now)
+            )

@@ -42,14 +42,12 @@ class Request:
 
     @property
     def topic(self) -> str:
-        """The words that someone has just asked about."""
         return "\n".join([self.about or "", self.opening, *self.exchange[-1:]])
 
 
 def utter(
     voice: Voice, rng: Random, request: Request, rules: Rules, cast: Sequence[Collection[int]]
 ) -> Utterance | None:
-    """Speak in the way that a request asks. `cast` holds each imitated member's message ids."""
     about = "\n".join(rules.talk) if request.about is None else request.about
     if not all(can_imitate(voice, message_ids) for message_ids in cast):
         return None

@@ -14,8 +14,6 @@ _SECONDS_TO_SETTLE = 1
 
 
 class Runtime:
-    """Keeps blocking work off the event loop."""
-
     def __init__(self, store: Store, config: Settings) -> None:
         self.store = store
         self.config = config

@@ -10,15 +10,8 @@ from dataclasses import replace
 from shaney.clock import MINUTE, SECOND
 from shaney.engine.runtime import Runtime
 from shaney.models import Channel, Identity, LogEntry, Server
+from shaney.store import settings as stored
 from shaney.store.journal import add_log_entry, newest_log_entries
-from shaney.store.settings import (
-    all_channels,
-    all_servers,
-    drop_server,
-    save_channel,
-    save_identity,
-    save_server,
-)
 from shaney.text.blocklist import blocklist
 from shaney.translation import Text, language_for
 
@@ -43,17 +36,15 @@ class SettingsCache:
         self._member_counts: dict[int, int] = {}  # By server.
         self._channels: dict[int, Channel] = {}
         self._channel_ids: dict[int, set[int]] = {}  # By server.
-        self._servers = {server.id: server for server in runtime.store.read(all_servers)}
-        for channel in runtime.store.read(all_channels):
+        self._servers = {server.id: server for server in runtime.store.read(stored.all_servers)}
+        for channel in runtime.store.read(stored.all_channels):
             if runtime.config.shards.owns(channel.guild_id):
                 self._keep(channel)
 
     def channel(self, guild_id: int, channel_id: int) -> Channel:
-        """Return a channel's settings, or the defaults if it has none."""
         return self._channels.get(channel_id) or Channel(channel_id, guild_id)
 
     def channels(self, guild_id: int | None = None) -> list[Channel]:
-        """Return the channels that have settings, in one server or in all."""
         ids = self._channels if guild_id is None else self._channel_ids.get(guild_id, ())
         return [self._channels[channel_id] for channel_id in ids]
 
@@ -61,7 +52,6 @@ class SettingsCache:
         return self._channels.get(channel_id)
 
     def enabled(self, channel_id: int) -> Channel | None:
-        """Return a channel's settings if it is enabled, and None otherwise."""
         channel = self.find(channel_id)
         return channel if channel and channel.enabled else None
 
@@ -69,12 +59,10 @@ class SettingsCache:
         return channel.paused_until > self._runtime.store.clock()
 
     def may_speak(self, channel_id: int) -> bool:
-        """Say whether a channel is enabled, not paused, and not set only to listen."""
         channel = self.enabled(channel_id)
         return channel is not None and channel.mode != "listen" and not self.is_paused(channel)
 
     def server(self, guild_id: int) -> Server:
-        """Return a server's settings, or the defaults if it has none."""
         if guild_id not in self._servers:
             self._servers[guild_id] = Server(guild_id)
         return self._servers[guild_id]
@@ -85,7 +73,6 @@ class SettingsCache:
         return blocklist.for_server(server.blocked, server.filter, server.language, server.allowed)
 
     def language(self, guild_id: int) -> str:
-        """Return the language of a server's public notices."""
         return language_for(self.server(guild_id).language)
 
     def translated(self, guild_id: int, text: Text) -> str:
@@ -115,7 +102,7 @@ class SettingsCache:
 
     def save_server(self, server: Server) -> None:
         self._servers[server.id] = server
-        self._runtime.save(("server", server.id), save_server, server)
+        self._runtime.save(("server", server.id), stored.save_server, server)
         self._note_presence(server.id)
 
     def set_member_count(self, guild_id: int, count: int) -> None:
@@ -126,7 +113,6 @@ class SettingsCache:
         self._note_presence(guild_id)
 
     def identity(self, guild_id: int) -> Identity:
-        """Return how the bot can be called in a server."""
         return self._identities.get(guild_id) or Identity(self.bot_id)
 
     def drop(self, channel_ids: Collection[int]) -> None:
@@ -136,19 +122,18 @@ class SettingsCache:
                 self._channel_ids[channel.guild_id].discard(channel_id)
 
     def drop_server(self, guild_id: int) -> None:
-        """Drop a server's settings from memory and from the store."""
         self._servers.pop(guild_id, None)
-        self._runtime.save(("server", guild_id), drop_server, guild_id)
+        self._runtime.save(("server", guild_id), stored.drop_server, guild_id)
 
     def save_channel(self, channel: Channel, at: int) -> Channel:
         self._keep(channel)
-        self._runtime.save(("channel", channel.id), save_channel, channel, at)
+        self._runtime.save(("channel", channel.id), stored.save_channel, channel, at)
         self._note_presence(channel.guild_id)
         return channel
 
     def _note_presence(self, guild_id: int) -> None:
         """Save that the bot is in a server, and what it is called there, which imports need."""
-        self._runtime.write(save_identity, guild_id, self.identity(guild_id))
+        self._runtime.write(stored.save_identity, guild_id, self.identity(guild_id))
 
     def _keep(self, channel: Channel) -> None:
         self.drop([channel.id])  # An import may have named the wrong server.
@@ -169,7 +154,6 @@ class AuditLog:
         self._runtime.save(None, add_log_entry, entry)
 
     async def entries(self, guild_id: int, channel_ids: Collection[int] | None) -> list[LogEntry]:
-        """Return a server's newest entries, for some of its channels or for all."""
         return await self._runtime.read_settled(
             newest_log_entries, guild_id, channel_ids, _LOG_ENTRIES_SHOWN
         )

@@ -90,7 +90,6 @@ class Speaker:
         return replace(result, is_catching_up=result.utterance is None)
 
     async def is_current(self, channel: Channel, coverage: Coverage, utterance: Utterance) -> bool:
-        """Say whether an utterance is still free of erased messages and blocked phrases."""
         gone = await self._erased(channel, coverage, utterance.source_ids)
         is_blocked = self.settings.blocked(channel.guild_id).found_in(utterance.text)
         return gone is not None and gone.isdisjoint(utterance.source_ids) and not is_blocked
@@ -186,7 +185,6 @@ class Speaker:
     def _compose(
         self, snapshot: Snapshot, channel: Channel, request: Request, rules: Rules, cast: Cast
     ) -> SpeakResult:
-        """Compose an utterance and remember it or, failing that, find out why there is none."""
 
         def speak(rng: Random, rules: Rules) -> Utterance | None:
             return utter(snapshot.voice, rng, request, rules, cast)
@@ -231,7 +229,6 @@ class Speaker:
             self._take_posts(next(iter(self._posts)))
 
     def _take_posts(self, channel_id: int) -> RecentPosts:
-        """Take a channel's recent posts out of memory and out of the budget, and return them."""
         if channel_id not in self._posts:
             return RecentPosts()
         posts = self._posts.pop(channel_id)
@@ -242,7 +239,6 @@ class Speaker:
 def _read_context(
     session: Session, snapshot: Snapshot, channel: Channel, request: Request
 ) -> tuple[list[ChatMessage], dict[int, int], Cast]:
-    """Read the channel's latest messages, the counts of laughs, and who is to be imitated."""
     channel_ids = snapshot.coverage.channel_ids
     laughs = read_laughs(session, channel_ids) if snapshot.is_small else snapshot.laughs
     theirs = [Selection(list(channel_ids), author_id=user_id) for user_id in request.like]

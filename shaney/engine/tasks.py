@@ -78,7 +78,6 @@ class Tasks:
     async def repeat(
         self, part: Part, chore: Callable[[], Awaitable[None]], seconds: float
     ) -> None:
-        """Do a chore now, and then every so many seconds."""
         while True:
             await self.retry(part, chore)
             await asyncio.sleep(seconds)

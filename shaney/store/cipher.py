@@ -35,7 +35,6 @@ class Cipher:
         self._aes = AESGCM(_decode_key(key))
 
     def seal(self, texts: Sequence[str]) -> list[bytes]:
-        """Encrypt each text under a random nonce, which is kept in front of it."""
         # One call for all the nonces, since each call releases the GIL.
         random = os.urandom(_NONCE_BYTES * len(texts))
         nonces = (random[at : at + _NONCE_BYTES] for at in range(0, len(random), _NONCE_BYTES))
@@ -48,7 +47,6 @@ class Cipher:
         return self.seal([text])[0]
 
     def open(self, sealed: bytes) -> str:
-        """Decrypt a sealed text, or raise `BadKeyError` if another key sealed it."""
         try:
             return self._aes.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None).decode()
         except InvalidTag:

@@ -34,7 +34,6 @@ def add_post(session: Session, post_id: int, place: Place, parts: Sequence[Part]
 
 
 def parts_of(session: Session, guild_id: int, post_id: int) -> list[Part] | None:
-    """Return where a post's words came from, or None if the post is unknown or too old."""
     this = (posts.c.id == post_id) & (posts.c.guild_id == guild_id)
     parts = session.sql.scalar(select(posts.c.parts).where(this, ~_has_expired(session)))
     if parts is None:
@@ -46,7 +45,6 @@ def parts_of(session: Session, guild_id: int, post_id: int) -> list[Part] | None
 
 
 def add_reactions(session: Session, post_id: int, change: int) -> None:
-    """Raise or lower a post's count of reactions, which never goes below zero."""
     total = posts.c.reactions + change
     this = update(posts).where(posts.c.id == post_id)
     session.sql.execute(this.values(reactions=case((total > 0, total), else_=0)))
@@ -59,7 +57,6 @@ def set_reactions(session: Session, post_id: int, count: int) -> None:
 def best_posts(
     session: Session, channel_ids: Collection[int], since: int, limit: int
 ) -> list[Post]:
-    """List the posts since some time that got the most reactions, best first."""
     query = select(posts).where(
         posts.c.channel_id.in_(channel_ids), posts.c.time >= since, posts.c.reactions > 0
     )

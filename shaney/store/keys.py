@@ -17,7 +17,6 @@ def key_file(settings: Settings) -> Path:
 
 
 def next_key_file(settings: Settings) -> Path:
-    """Return the path where a new key waits while the store is changed over to it."""
     return key_file(settings).with_suffix(".key.next")
 
 

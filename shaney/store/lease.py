@@ -29,7 +29,6 @@ class Shard(NamedTuple):
     id: int
 
     def overlaps(self, others: Iterable["Shard"]) -> bool:
-        """Whether it has servers in common with any of the others."""
         # Two shards do exactly when their ids are congruent modulo the GCD of their totals.
         return any(
             (self.id - other.id) % math.gcd(self.total, other.total) == 0 for other in others

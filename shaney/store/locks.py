@@ -61,7 +61,6 @@ def lock_shards(
 
 
 def is_in_use(database: Database) -> bool:
-    """Whether any running process holds a lock on the store."""
     if not database.file:
         with database.reading() as connection:
             return any(not holder.is_dead for holder in _holders(connection))
@@ -73,7 +72,6 @@ def is_in_use(database: Database) -> bool:
 
 
 def confirm(database: Database, lease: Lease) -> bool:
-    """Ask the database whether this process still has its shards."""
     with database.reading() as connection:
         return lease.is_held(connection)
 

@@ -114,7 +114,6 @@ def _upgrade(database: Database, settings: Settings) -> None:
 
 
 def _stored_format(connection: Connection, database: Database) -> str | None:
-    """Return the store's format, or None if it has no tables yet. A newer one is refused."""
     if not inspect(connection).has_table("alembic_version"):
         return None
     found: str | None = connection.scalar(select(table("alembic_version", column("version_num"))))
@@ -127,7 +126,6 @@ def _stored_format(connection: Connection, database: Database) -> str | None:
 
 
 def migrate(connection: Connection) -> None:
-    """Bring the tables up to the newest format, inside the connection's transaction."""
     from alembic import command, config  # Slow to import, and seldom needed.
 
     alembic = config.Config(attributes={"connection": connection})
@@ -150,7 +148,6 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned_scratch(parent: Path) -> None:
-    """Remove the temporary folders that killed processes left behind."""
     with suppress(OSError):
         for lock in list(parent.glob(f"{_SCRATCH_PREFIX}*/{_SCRATCH_LOCK}")):
             with suppress(OSError):  # A lock that is still held raises one too.

@@ -37,7 +37,6 @@ def mark(session: Session, channel_id: int) -> int:
 
 
 def move_marks(session: Session, newest_ids: Mapping[int, int]) -> None:
-    """Move each channel's mark forward to the given id. No mark moves back."""
     marks = [{"channel": channel_id, "newest": newest} for channel_id, newest in newest_ids.items()]
     if marks:
         session.sql.execute(_MOVE_MARK, marks)
@@ -53,26 +52,22 @@ def save_recheck(session: Session, channel_id: int, reached: int) -> None:
 
 
 def refs_by_id(session: Session, guild_id: int, ids: Sequence[int]) -> list[MessageRef]:
-    """Look up a server's stored messages by id."""
     these = messages.c.id.in_(ids) & (messages.c.guild_id == guild_id)
     return _refs(session, _CHECKABLE.where(these))
 
 
 def refs_before(session: Session, channel_id: int, before_id: int, limit: int) -> list[MessageRef]:
-    """List the stored messages of a channel and its threads before an id, newest first."""
     query = _CHECKABLE.where(messages.c.channel_id == channel_id, _is_before(before_id))
     return _refs(session, query.order_by(*_NEWEST_FIRST).limit(limit))
 
 
 def refs_within(session: Session, place: Place, ids: range) -> list[MessageRef]:
-    """List the stored messages of one place whose ids lie in a range."""
     during = messages.c.time.between(time_of(ids.start), time_of(ids.stop))
     refs = _refs(session, _CHECKABLE.where(_is_in(place), during))
     return [ref for ref in refs if ref.id in ids]
 
 
 def newest_in(session: Session, place: Place, before_id: int) -> MessageRef | None:
-    """Find the newest stored message of one place before an id."""
     query = _FROM_DISCORD.where(_is_in(place), _is_before(before_id))
     return next(iter(_refs(session, query.order_by(messages.c.time.desc()).limit(1))), None)
 
@@ -85,13 +80,11 @@ def oldest_id(session: Session, channel_id: int) -> int | None:
 
 
 def newest_id(session: Session, channel_id: int) -> int:
-    """Return the id of the newest stored message of a channel and its threads, or 0."""
     query = select(messages.c.id).where(messages.c.channel_id == channel_id, ~messages.c.imported)
     return session.sql.scalar(query.order_by(*_NEWEST_FIRST).limit(1)) or 0
 
 
 def examples(session: Session, selection: Selection, limit: int) -> list[MessageRef]:
-    """Pick a few of the messages in a selection."""
     parts = selections.split(selection)
     if not parts:
         return []

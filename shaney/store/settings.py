@@ -63,7 +63,6 @@ def channel_ids_in(session: Session, guild_id: int) -> list[int]:
 
 
 def add_channel(session: Session, guild_id: int, channel_id: int) -> Channel:
-    """Return a channel's settings, first storing it as not enabled if it is new."""
     insert_new(session.sql, guilds, [{"id": guild_id}])
     new = _channel_row(Channel(channel_id, guild_id)) | {"learn_from": FOREVER, "read_to": 0}
     insert_new(session.sql, channels, [new])
@@ -214,7 +213,6 @@ def save_identity(session: Session, guild_id: int, identity: Identity) -> None:
 
 
 def find_identity(session: Session, guild_id: int) -> Identity:
-    """Return how the bot could be called in a server when it was last there."""
     row = session.sql.execute(select(guilds).filter_by(id=guild_id)).first()
     if row is None or row.bot_id is None:
         return Identity()
@@ -238,7 +236,6 @@ def sync_presence(
 
 
 def servers_long_gone(session: Session, bot_id: int) -> list[int]:
-    """List the servers that the bot left longer ago than the grace period."""
     gone = (guilds.c.bot_id == bot_id) & (guilds.c.left_at <= session.now - GRACE)
     return list(session.sql.scalars(select(guilds.c.id).where(gone)))
 
@@ -256,7 +253,6 @@ def drop_server(session: Session, guild_id: int) -> None:
 
 
 def find_member(session: Session, user_id: int) -> Member:
-    """Return a member's choices, which are the defaults if they have made none."""
     row = session.sql.execute(_MEMBERS.where(members.c.id == user_id)).first()
     return Member(*row) if row else Member(user_id)
 
@@ -266,7 +262,6 @@ def opt_out(session: Session, user_id: int) -> None:
 
 
 def opt_in(session: Session, user_id: int, at: int) -> None:
-    """Learn from a member again, but nothing that they wrote before `at`."""
     if find_member(session, user_id).opted_out:
         _change_member(session, user_id, learn_from=at)
 

@@ -120,7 +120,6 @@ class Database:
             connection.exec_driver_sql(statement)
 
     def checkpoint(self) -> None:
-        """Move SQLite's write-ahead log into the file, and empty it."""
         if self.file:
             self.maintain("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -134,7 +133,6 @@ class Database:
                     raise StorageError(StorageFault.DAMAGED, "the file is damaged")
 
     def size(self) -> int:
-        """Return how many bytes the database takes on disk."""
         if self.file:
             files = [self.file, Path(f"{self.file}-wal")]
             return sum(file.stat().st_size for file in files if file.exists())

@@ -78,7 +78,6 @@ class Letters:
         return self._count(np.isin(self._all, [*map(ord, marks)])) > 0
 
     def contain_emoji(self) -> Flags:
-        """Tell which words have an emoji in them, or are a custom one."""
         in_ranges = [(low <= self._all) & (self._all <= high) for low, high in _EMOJI]
         is_custom = self.end_with(">") & self.contain(":") & self.contain("<")
         return (self._count(np.any(in_ranges, axis=0)) > 0) | is_custom
@@ -87,7 +86,6 @@ class Letters:
         return np.strings.isupper(self._all[self._starts].view("<U1"))
 
     def last_two(self) -> Ints:
-        """Return each word's last two letters, packed into one number."""
         pairs: Ints = self._all[self._ends - 2].astype(np.int64) << 32 | self._all[self._ends - 1]
         return pairs
 
@@ -97,6 +95,5 @@ class Letters:
         return counts
 
     def _count(self, chosen: Flags) -> Ints:
-        """Count the chosen letters in each word."""
         words = self._ends.searchsorted(np.flatnonzero(chosen), "right")
         return np.bincount(words, minlength=len(self._ends))

@@ -22,8 +22,6 @@ _MAX_UTTERANCE_CHARS = 1450  # This leaves room in a post for a label and an ope
 
 
 class Novelty(IntEnum):
-    """How new a sentence must be, compared with the recent posts."""
-
     ANY = 0
     NO_ECHO = 1  # It does not repeat most of a post.
     FRESH = 2  # It does not even share a short run of words with one.
@@ -100,7 +98,6 @@ class Draft:
         return False
 
     def add_reaction(self, positions: Sequence[int], witnesses: Sequence[int]) -> bool:
-        """Add a reaction, if it may be said and is fresh."""
         words = self._spell(positions)
         if fold(words[0]) in self._overused_openers or self._rules.posts.has_just_said(words):
             return False
@@ -118,7 +115,6 @@ class Draft:
         return Utterance(text, tuple(dict.fromkeys(ids.tolist())), self._parts(), is_on_topic)
 
     def _parts(self) -> tuple[Part, ...]:
-        """Group the words into runs that stood together in one message."""
         sentences = self._voice.sentences
         positions = np.array(self._positions)
         around = sentences.at(positions)

@@ -36,7 +36,6 @@ class RecentPosts:
         return later
 
     def shares_run(self, words: Sequence[str], max_run: int) -> bool:
-        """Tell whether any post has all the words in a row, or more than `max_run` of them."""
         return shares_run(words, self._posts, max_run)
 
     def recalls(self, words: Sequence[str]) -> bool:
@@ -44,7 +43,6 @@ class RecentPosts:
         return self.has_just_said(words) or self.shares_run(words, _MAX_RUN_REUSED)
 
     def has_just_said(self, words: Sequence[str]) -> bool:
-        """Tell whether the last posts have all of some words, or three of them in a row."""
         return shares_run(words, "\n".join(self._last(_LAST_POSTS)), _MAX_RUN_FROM_LAST_POSTS)
 
     def overused_openers(self) -> set[str]:
@@ -53,7 +51,6 @@ class RecentPosts:
         return {word for word in counts if counts[word] >= _MAX_OPENER_USES}
 
     def overused_words(self) -> set[str]:
-        """Return the folded words that more than one of the last posts have."""
         counts = Counter(word for post in self._last(_LAST_POSTS) for word in set(post.split()))
         return {word for word in counts if counts[word] > 1}
 

@@ -39,7 +39,6 @@ class Rules:
     accepts: Callable[[str], bool] | None = None  # A further test of each sentence.
 
     def allows(self, text: str) -> bool:
-        """Tell whether a text passes `accepts`, with no blocked word or unavailable emoji."""
         used = map(int, _CUSTOM_EMOJI_ID.findall(text))
         can_show = self.emoji_ids is None or all(each in self.emoji_ids for each in used)
         if not can_show or self.blocked.found_in(text):
@@ -62,7 +61,6 @@ def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
 
 
 def escaped_length(text: str) -> int:
-    """Return a text's length once its Markdown characters have been escaped."""
     return len(text) + len(re.findall(r"[\\*_~|]", text))
 
 
@@ -90,7 +88,6 @@ class Echoes:
 
 
 def _is_repetitive(folded: Sequence[str]) -> bool:
-    """Tell whether a sentence repeats a phrase, stutters, or has too few different words."""
     triples = list(zip(folded, folded[1:], folded[2:], strict=False))
     return (
         len(set(triples)) < len(triples)

@@ -98,7 +98,6 @@ def _window(centre: int, radius: int, size: int) -> range:
 
 
 def _is_outside(rows: Ints, commonest: int) -> Flags:
-    """Tell which rows are not among their language's commonest, which come first in the table."""
     language_of = word_table().language_of
     is_outside: Flags = (rows != MISSING) & (language_of(rows - commonest) == language_of(rows))
     return is_outside

@@ -109,7 +109,6 @@ def finish(
     rules: Rules = _NO_RULES,
     count: int = 1,
 ) -> Utterance | None:
-    """Say the words that follow a cleaned opening, and then remarks: `count` sentences in all."""
     draft = Draft(Pool(voice, rng, rules), [opening, about], no_echo_of=[about])
     if not _add_ending(draft, opening):
         return None
@@ -157,7 +156,6 @@ def is_filter_to_blame(
 
 
 def _add_ending(draft: Draft, opening: str) -> bool:
-    """Finish an opening's last sentence, or add another if that one is finished already."""
     pool, prompt = draft.pool, draft.prompt
     words = [word for sentence in sentences(opening)[-1:] for word in sentence]
 

@@ -3,9 +3,9 @@
 import pytest
 
 from shaney.engine import intake, members, tasks
-from shaney.engine import settings as choices
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Erasure, Reason, Selection, Server
+from shaney.store import settings as choices
 from shaney.store.messages import erasures, gate, removals, texts
 from shaney.store.reserve import Reserve
 from shaney.store.settings import all_servers, find_member

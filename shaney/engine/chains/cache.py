@@ -41,8 +41,6 @@ class _Entry:
 
 
 class ChainCache:
-    """Loads chains on demand, keeps them fresh, and holds them to a memory budget."""
-
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.bytes_in_posts = 0  # What the speaker remembers comes out of the same budget.
@@ -54,7 +52,6 @@ class ChainCache:
 
     @property
     def size(self) -> int:
-        """An estimate of the bytes that all the loaded chains hold."""
         return sum(entry.size for entry in self._entries.values())
 
     @property
@@ -64,12 +61,10 @@ class ChainCache:
         return max(whole - overhead - self.bytes_in_posts, whole // 2)
 
     def peek(self, channel_ids: SourceChannels) -> Snapshot | None:
-        """Return a chain's latest snapshot if it has one, without loading anything."""
         entry = self._entries.get(channel_ids)
         return entry.chain.snapshot if entry else None
 
     def loading(self, channel_ids: SourceChannels) -> asyncio.Task[None] | None:
-        """Return the task that is loading a large chain for some channels, if there is one."""
         entry = self._entries.get(channel_ids)
         return entry.loading if entry else None
 
@@ -113,7 +108,6 @@ class ChainCache:
         return await self._runtime.compute_step(chain.take_snapshot)
 
     def note_source_channels(self, channel_id: int, channel_ids: SourceChannels) -> None:
-        """Note what a channel speaks from, and unload its former chain if no other uses it."""
         earlier = self._source_channels.get(channel_id, channel_ids)
         self._source_channels[channel_id] = channel_ids
         if earlier != channel_ids and earlier not in self._source_channels.values():
@@ -130,7 +124,6 @@ class ChainCache:
                 self.unload(channel_ids)
 
     async def refresh_changed(self) -> None:
-        """Snapshot the chains whose channels have changed, whichever process changed them."""
         now = time.monotonic()
         rested = [entry for entry in self._entries.values() if entry.rests_until <= now]
         if not rested:
@@ -157,7 +150,6 @@ class ChainCache:
         return self._entries.get(entry.chain.channel_ids) is entry
 
     async def _refresh_small(self, entry: _Entry, prompt_id: int = 0) -> None:
-        """Bring a small chain up to date, and start loading a large one if it is full."""
         runtime = self._runtime
         chain = entry.chain
         async with entry.lock:
@@ -210,7 +202,6 @@ class ChainCache:
             entry.size = chain.size
 
     def _allowance(self, entry: _Entry) -> int:
-        """Return the bytes that the other chains in use leave, or at least a fair share."""
         since = time.monotonic() - _SECONDS_IN_USE
         others = [
             other.size
@@ -221,7 +212,6 @@ class ChainCache:
         return max(self._budget - sum(others), int(share * self._budget))
 
     def _make_room(self, entry: _Entry) -> None:
-        """Unload the least recently used chains until this one fits in the budget."""
         excess = self.size - self._budget
         for other in list(self._entries.values()):
             if excess <= 0:

@@ -45,8 +45,6 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A voice that no longer changes, with a record of what it was built from."""
-
     voice: Voice
     coverage: Coverage
     taken_at: int
@@ -56,7 +54,6 @@ class Snapshot:
 
     @property
     def is_windowed(self) -> bool:
-        """Whether it leaves out older messages."""
         return self.coverage.reach != OLDEST
 
     def is_stale(self, now: int) -> bool:
@@ -107,7 +104,6 @@ class ChainFollower:
 
     @property
     def size(self) -> int:
-        """An estimate of the bytes that the chain holds."""
         builder = self._builder
         return (
             _BASE_BYTES
@@ -150,7 +146,6 @@ class ChainFollower:
         return has_more
 
     def take_snapshot(self) -> Snapshot:
-        """Forget what was removed, trim the chain to its window, and take a new snapshot."""
         assert self._cursor is not None
         has_lost_some = bool(self._removed)
         self._builder.forget(self._removed)
@@ -180,7 +175,6 @@ class ChainFollower:
         return is_in_log and len(self._removed) < MAX_ERASED
 
     def _max_words(self) -> int:
-        """Return the size of the window, which the operator and the allowance both limit."""
         affordable = self._builder.word_count * self.allowance // self.peak
         return min(self._window_words, max(affordable, _MIN_WINDOW_WORDS))
 
@@ -190,5 +184,4 @@ class ChainFollower:
 
 
 def read_laughs(session: Session, channel_ids: SourceChannels) -> dict[int, int]:
-    """Return the counts of laughs of the newest messages that have any, by id."""
     return laughs.newest(session, channel_ids, _MAX_LAUGHED_AT)

@@ -44,7 +44,6 @@ class CatchUp:
             self._pages.states[channel_id].is_shedding = True
 
     def cut_off(self, channel_id: int) -> None:
-        """Note that a gap has begun."""
         self._pages.states.pop(channel_id, None)
         if task := self._tasks.pop(channel_id, None):
             task.cancel()
@@ -59,7 +58,6 @@ class CatchUp:
             self._tasks[channel_id] = self._runtime.tasks.spawn(self._follow(channel_id, state))
 
     async def _follow(self, channel_id: int, state: ChannelState) -> None:
-        """Catch up and recheck a channel, and then clear its suspects as they turn up."""
         retry = partial(self._pages.retry, history_of(channel_id), channel_id)
         if not state.is_caught_up and self._settings.enabled(channel_id):
             await retry(self._catch_up)
@@ -70,7 +68,6 @@ class CatchUp:
             await retry(self._recheck.clear_suspects)
 
     async def _catch_up(self, channel: Channel) -> None:
-        """Read a channel and its threads back to the mark, and then move the mark up."""
         state = self._pages.states[channel.id]
         mark = await self._runtime.write(progress.mark, channel.id)  # After all that is queued.
         state.is_shedding = False
@@ -85,7 +82,6 @@ class CatchUp:
             self._runtime.write(progress.move_marks, {channel.id: newest_id})
 
     async def _read_back_to(self, place: Place, mark: int) -> int | None:
-        """Read a channel or thread back to the mark, and return its newest id if it has any."""
         newest_id: int | None = None
         before_id: int | None = None
         was_full = True

@@ -31,8 +31,6 @@ SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
 
 
 class PageReader:
-    """Fetches and stores pages of history, and notes which messages they confirm."""
-
     def __init__(
         self, runtime: Runtime, settings: SettingsCache, erasures: Erasures, history: History
     ) -> None:
@@ -59,7 +57,6 @@ class PageReader:
     async def retry(
         self, part: Part, channel_id: int, work: Callable[[Channel], Awaitable[None]]
     ) -> None:
-        """Try until some reading of a channel succeeds, or the channel is gone."""
 
         async def attempt() -> None:
             channel = self._settings.find(channel_id)
@@ -142,7 +139,6 @@ class PageReader:
     async def _current_page(
         self, place: Place, before_id: int | None, size: int, *, expects_some: bool
     ) -> Page:
-        """Fetch a page, mark its ignored messages, and apply the edits heard meanwhile."""
         request = object()
         edits = self._edits_by_request[request] = {}
         try:
@@ -201,7 +197,6 @@ class ChannelState:
         self.newest_heard = max(self.newest_heard, message_id)
 
     def confirmed(self, message_id: int) -> None:
-        """Note that Discord has answered a question about one message."""
         self._confirmed.add(message_id)
         self.unreadable.discard(message_id)
         self.suspects.discard(message_id)

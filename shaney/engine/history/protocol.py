@@ -23,8 +23,6 @@ class PlaceGoneError(Exception):
 
 
 class Page(NamedTuple):
-    """Discord's answer to one request for history."""
-
     ids: Collection[int]  # Of every message, whoever wrote it.
     messages: Sequence[Message]  # Only those that people wrote.
     unreadable: Collection[int] = ()  # The ids of those that could not be parsed.

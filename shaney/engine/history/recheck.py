@@ -24,8 +24,6 @@ _NEWEST_FIRST = 2000  # So many are checked after every gap, before an earlier r
 
 
 class Recheck:
-    """Compares stored messages with Discord's history, at a gentle pace."""
-
     def __init__(self, runtime: Runtime, settings: SettingsCache, pages: PageReader) -> None:
         self._runtime = runtime
         self._settings = settings
@@ -82,7 +80,6 @@ class Recheck:
         await self._go_back(channel, FOREVER)
 
     async def clear_suspects(self, channel: Channel) -> None:
-        """Ask Discord about each stored message that a page of history lacked."""
         state = self._pages.states[channel.id]
         while suspect_ids := sorted(state.suspects)[-PAGE_SIZE:]:
             for ref in await self._runtime.read(progress.refs_by_id, channel.guild_id, suspect_ids):

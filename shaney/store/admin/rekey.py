@@ -38,7 +38,6 @@ def reseal(session: Session, new: Cipher, advance: Callable[[int], None]) -> Non
 
 
 def purge(store: Store) -> None:
-    """Rewrite the files, in which the old key could still open what the new rows replaced."""
     if store.database.file:
         compact(store)
         scrub(store)

@@ -16,7 +16,6 @@ _HAS_CLAIM = messages.c.claimed_thread_id.is_not(None)
 
 
 def channels_with_any(session: Session, channel_ids: Collection[int]) -> list[int]:
-    """List those of some channels that hold a claim."""
     first = select(messages.c.sequence).where(_HAS_CLAIM).limit(1)
     return [
         channel_id

@@ -71,7 +71,6 @@ class Cursor(NamedTuple):
 
 
 def cursor(session: Session) -> Cursor:
-    """Return the point that the store has reached."""
     return Cursor(*session.sql.execute(_CURSOR).one())
 
 
@@ -125,7 +124,6 @@ def last_added(
 
 
 def newest(session: Session, channel_id: int, limit: int) -> list[ChatMessage]:
-    """Read a channel's latest messages, newest first, with only the start of a very long one."""
     latest = _read(session, _NEWEST, {"channel": channel_id, "limit": limit})
     return [message._replace(text=excerpt(message.text)) for message in latest]
 
@@ -133,13 +131,11 @@ def newest(session: Session, channel_id: int, limit: int) -> list[ChatMessage]:
 def removed(
     session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> Sequence[Row[int, int]]:
-    """List the message id and the text id of each removal after a sequence number."""
     values = {"channels": list(channel_ids), "removed": after, "limit": limit}
     return session.sql.execute(_REMOVED, values).all()
 
 
 def covered_ids(session: Session, selection: Selection, reach: Age, limit: int) -> Sequence[int]:
-    """List the ids of the messages in a selection that are no older than `reach`."""
     query = select(messages.c.id).where(condition(selection), reach <= _AGE)
     return session.sql.scalars(query.limit(limit)).all()
 
@@ -160,7 +156,6 @@ def held_back_ids(
 def has_changed(
     session: Session, channel_ids: Collection[int], since: Cursor, except_id: int = 0
 ) -> bool:
-    """Whether any of the channels has lost a text since a cursor, or gained one of another id."""
     values = {"channels": list(channel_ids), "except_id": except_id, **since._asdict()}
     return bool(session.sql.scalar(_HAS_CHANGED, values))
 

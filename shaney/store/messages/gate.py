@@ -139,7 +139,6 @@ class _Gate:
             self._disabled[row.channel_id].append(range(row.start_id, row.end_id))
 
     def judge(self, message: Message) -> Verdict:
-        """Decide what should become of a message, without changing anything."""
         channel = self._channels.get(message.channel_id)
         member = self._members.get(message.author_id)
         position = _position(message)
@@ -224,7 +223,6 @@ class _Gate:
             self._add_tombstone(edited, edited.guild_id)
 
     def _add_tombstone(self, message: Message, place_id: int) -> None:
-        """Keep this version of a message, and all earlier ones, out of a place."""
         tombstone = Tombstone(message.guild_id, place_id, message.id, message.version)
         removals.add_tombstones(self._session, [tombstone])
 
@@ -256,7 +254,6 @@ class _Gate:
         return None
 
     def _row_of(self, message: Message) -> Row[Any] | None:
-        """Return the row that has a message's id in its channel, if there is one."""
         rows = self._stored.get(message.id, ())
         return next((row for row in rows if row.channel_id == message.channel_id), None)
 
@@ -301,7 +298,6 @@ def _is_same_row(message: Message, row: Row[Any]) -> bool:
 
 
 def _position(message: Message) -> int | None:
-    """Return when a message was written, as a Discord id, or None if its file does not tell."""
     if message.imported and message.time != UNKNOWN_TIME:
         return min(max(first_id_at(message.time), 0), FOREVER - 1)
     if message.imported and message.id >= FIRST_MADE_UP_ID:

@@ -39,7 +39,6 @@ def apply(session: Session, updates: Sequence[Laughs]) -> None:
 
 
 def totals(fetched: Sequence[Message]) -> list[Laughs]:
-    """List the counts that came with some messages from Discord, to replace any that drifted."""
     return [
         Laughs(message.guild_id, message.id, message.laughs, is_total=True)
         for message in fetched
@@ -48,5 +47,4 @@ def totals(fetched: Sequence[Message]) -> list[Laughs]:
 
 
 def newest(session: Session, channel_ids: Collection[int], limit: int) -> dict[int, int]:
-    """Return the counts of the latest messages that have any, by message id."""
     return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids), "limit": limit}).all())

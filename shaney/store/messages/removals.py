@@ -79,7 +79,6 @@ def keep_out(session: Session, rows: Iterable[Row[Any]]) -> None:
 
 
 def prune_log(session: Session) -> int:
-    """Delete one batch of expired entries from the log of removals, and return how many went."""
     oldest = select(removals.c.sequence).order_by(removals.c.sequence).limit(_LOG_ENTRIES_PER_STEP)
     some = delete(removals).where(removals.c.sequence.in_(oldest.scalar_subquery()))
     return session.sql.execute(some.where(removals.c.time < session.now - LOG_LIFETIME)).rowcount

@@ -31,7 +31,6 @@ _COUNTS = select(messages.c.channel_id, func.count()).group_by(messages.c.channe
 
 
 def condition(selection: Selection) -> ColumnElement[bool]:
-    """Turn a selection into a SQL condition on the table of messages."""
     row = messages.c
     conditions: list[ColumnElement[bool]] = []
     if selection.channel_ids is not None:
@@ -57,7 +56,6 @@ def condition(selection: Selection) -> ColumnElement[bool]:
 
 
 def split(selection: Selection) -> list[Selection]:
-    """Split a selection so that no part has more ids than a statement can hold."""
     if selection.ids is None:
         return [selection]
     starts = range(0, len(selection.ids), _IDS_PER_STATEMENT)
@@ -72,7 +70,6 @@ def count_by_channel(session: Session, selection: Selection) -> Counter[int]:
 
 
 def count_all(session: Session) -> Counter[int]:
-    """Count the stored messages of every channel."""
     return Counter(dict(session.sql.execute(_COUNTS).all()))
 
 
@@ -94,7 +91,6 @@ def imitable_ids(session: Session, selection: Selection, limit: int) -> Sequence
 
 
 def imitable_authors(session: Session, channel_ids: Collection[int]) -> Sequence[int]:
-    """List the members who allow imitation, and who have a message in these channels."""
     theirs = select(messages.c.id).where(
         messages.c.author_id == members.c.id, (messages.c.channel_id + 0).in_(channel_ids)
     )
@@ -103,7 +99,6 @@ def imitable_authors(session: Session, channel_ids: Collection[int]) -> Sequence
 
 
 def upload_totals(session: Session, guild_id: int) -> tuple[int, int]:
-    """Return how many messages a server has uploaded, and how many bytes of text."""
     here = messages.c.channel_id.in_(select(channels.c.id).where(channels.c.guild_id == guild_id))
     totals = select(func.count(), func.coalesce(func.sum(TEXT_BYTES), 0))
     count, size = session.sql.execute(
@@ -121,7 +116,6 @@ def exists(session: Session, selection: Selection) -> bool:
 def ids_with_texts(
     session: Session, channel_ids: Sequence[int], wanted: Collection[str]
 ) -> list[int]:
-    """List the ids of the messages whose text is exactly one of those wanted."""
     # Sealing keeps a text's length, so few need to be opened.
     lengths = [len(sealed) for sealed in session.cipher.seal(list(wanted))]
     query = _MESSAGES.where(condition(Selection(channel_ids)), TEXT_BYTES.in_(lengths))
@@ -129,7 +123,6 @@ def ids_with_texts(
 
 
 def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
-    """Read the messages in a selection, keyed by the ids of their texts."""
     query = _MESSAGES.add_columns(messages.c.text_id).where(condition(selection))
     rows = session.sql.execute(query)
     return {text_id: _decrypt(session, values) for *values, text_id in rows}
@@ -159,7 +152,6 @@ def page_length(sizes: Sequence[Row[*tuple[Any, ...]]], max_bytes: int) -> int:
 
 
 def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
-    """Stream the messages in a selection, in the order in which they were written."""
     file_order_or_id = case((messages.c.imported, messages.c.sequence), else_=messages.c.id)
     query = _MESSAGES.where(condition(selection)).order_by(messages.c.time, file_order_or_id)
     for row in session.sql.execute(query.execution_options(yield_per=_FETCH_ROWS)):

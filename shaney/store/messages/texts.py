@@ -32,7 +32,6 @@ def add(session: Session, new: Sequence[str]) -> range:
 
 
 def erase(session: Session, ids: Sequence[int]) -> None:
-    """Delete texts on PostgreSQL, or overwrite them with zeros on SQLite."""
     these = texts.c.id.in_(ids)
     if session.sql.dialect.name != "sqlite":
         session.sql.execute(delete(texts).where(these))
@@ -58,7 +57,6 @@ def scrub(store: Store) -> None:
 
 
 def compact(store: Store) -> None:
-    """Rewrite a SQLite file without the space that erased texts took."""
     store.write(_drop_erased_rows)
     store.database.maintain("VACUUM")
 

@@ -43,7 +43,6 @@ def finish(session: Session, upload_id: int) -> bool:
 
 
 def cancel_in(session: Session, channel_ids: Collection[int]) -> None:
-    """Keep the unfinished uploads of some channels from ever finishing."""
     these = uploads.c.channel_id.in_(channel_ids)
     session.sql.execute(update(uploads).where(these).values(is_cancelled=True, learned=None))
 

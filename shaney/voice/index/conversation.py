@@ -36,8 +36,6 @@ _MESSAGES_PER_DAY = 200  # For a chat that has no times.
 
 
 class Conversation:
-    """The learned messages as arrays, with a row for each, and which of them answered which."""
-
     def __init__(self, rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags) -> None:
         """`keywords` has a bit set for each of a message's rare words."""
         self.ids: Ints = rows["id"]
@@ -69,7 +67,6 @@ class Conversation:
         self.is_linked[self.answered[linked]] = True
 
     def among(self, ids: Collection[int]) -> Flags:
-        """Tell for each message whether it has one of these ids."""
         is_among = np.zeros(len(self.ids), bool)
         is_among[self.rows_of(ids)[0]] = True
         return is_among
@@ -82,7 +79,6 @@ class Conversation:
         return self._by_id[ranges(firsts, counts)], counts
 
     def days(self, rows: Ints) -> Ints:
-        """Return a number for the day on which each message was written."""
         return np.where(self._times[rows], self._times[rows] // DAY, -(rows // _MESSAGES_PER_DAY))
 
 
@@ -119,7 +115,6 @@ def link_features(rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: 
 
 
 def _likeliest_distances(links: Links, count: int) -> Ints:
-    """Return how far back each message's likeliest prompt is, in order, or 0 if it has none."""
     distances = np.zeros(count, np.int8)
     best_scores = np.full(count, -np.inf, np.float32)
     for distance, (is_possible, features) in enumerate(links, 1):

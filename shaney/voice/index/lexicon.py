@@ -47,7 +47,6 @@ class Lexicon:
         return self.language if self.is_covered else None
 
     def rows_of(self, words: Sequence[str]) -> Ints:
-        """Return the table's row for each folded word, whether or not the chain has it."""
         table = word_table()
         rows = table.rows(words)
         return np.where(rows == MISSING, table.rows_by_stem(words, self.language), rows)

@@ -70,7 +70,6 @@ class SentenceIndex:
         return range(self.starts[sentence], self.starts[sentence] + self.lengths[sentence])
 
     def ends(self, sentences: Ints) -> Ints:
-        """Return the position of each sentence's last word."""
         return self.starts[sentences] + self.lengths[sentences] - 1
 
     def last_in(self, messages: Ints) -> Ints:

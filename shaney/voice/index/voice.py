@@ -79,8 +79,6 @@ def excerpt(text: str) -> str:
 
 
 class VoiceBuilder:
-    """The mutable side of a voice, which learns and forgets messages and takes snapshots."""
-
     def __init__(self) -> None:
         self._sentences = MarkovBuilder(fold)
         self._messages = np.empty(0, MESSAGE)  # Shared with the latest snapshot.
@@ -135,7 +133,6 @@ class VoiceBuilder:
         return self._sentences.spelling_count
 
     def _rows(self) -> NDArray[np.void]:
-        """Return a row for every message, after taking in the newly learned ones."""
         if self._new_messages:
             self._messages = np.append(self._messages, np.frombuffer(self._new_messages, MESSAGE))
             self._new_messages = array("q")

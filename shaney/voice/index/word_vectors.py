@@ -77,7 +77,6 @@ class WordVectors:
         return self._kind.take(self._row.take(words))
 
     def habits(self, words: Ints) -> Floats:
-        """Return how much each word has each of the `HABITS`."""
         return self._habits.take(self._row.take(words), axis=0)
 
     def _vector(self, words: Ints) -> Floats:
@@ -98,7 +97,6 @@ def _endings(last_letters: Ints, counts: Ints) -> Ints:
 
 
 def _cooccurrences(rows: Ints, columns: Ints, row_count: int) -> Floats:
-    """Count how often each row occurs with each context word. The last column is for the rest."""
     counts = np.zeros((row_count, _CONTEXT_WORDS + 1), np.float32)
     np.add.at(counts.ravel(), rows.astype(np.int32) * counts.shape[1] + columns, np.float32(1))
     return counts

@@ -107,7 +107,6 @@ def _words(splices: Splices, states: Ints, rows: Ints, prompt: Prompt) -> Featur
 
 
 def _tokens(splices: Splices, positions: Ints, lengths: Ints) -> Features:
-    """Measure how each word is written where it stands, and how it suits its neighbours."""
     sentences, stats = splices.voice.sentences, splices.voice.word_stats
     words = splices.voice.chain.text[positions]
     ends = lengths.cumsum()
@@ -128,7 +127,6 @@ def _tokens(splices: Splices, positions: Ints, lengths: Ints) -> Features:
 
 
 def _similarity(splices: Splices, seam: Seam) -> Features:
-    """Measure the similarity between the words that a splice keeps and those that it drops."""
     text, vectors = splices.voice.chain.text, splices.voice.word_stats.vectors
     kept, dropped = seam.words[::2], seam.words[1::2]
     alike = vectors.similarity(kept[..., :_WORDS_COMPARED], dropped[..., :_WORDS_COMPARED])
@@ -145,7 +143,6 @@ def _similarity(splices: Splices, seam: Seam) -> Features:
 
 
 def _shape(splices: Splices, seam: Seam) -> Features:
-    """Measure lengths and punctuation, and where the two sentences stood in their chat."""
     sentences, conversation = splices.voice.sentences, splices.voice.conversation
     head_asks, tail_asks = sentences.asks[splices.head], sentences.asks[splices.tail]
     leaving, entering, before_leaving, before_entering = sentences.pauses_at(
@@ -175,7 +172,6 @@ def _shape(splices: Splices, seam: Seam) -> Features:
 
 
 def _grammar(splices: Splices, seam: Seam) -> Features:
-    """Measure whether the words across a seam, or their kinds, usually follow each other."""
     stats = splices.voice.word_stats
     _, before, shared, after, later = seam.across
     edge = np.zeros_like(shared)
@@ -207,7 +203,6 @@ def _log_ratio(seen: Floats, expected: Floats) -> Floats:
 
 
 def _answering(splices: Splices, prompt: Prompt) -> Features:
-    """Measure how much a splice resembles what members said after messages like the prompt."""
     stats, answers = splices.voice.word_stats, prompt.answers
     opener = splices.words[:, 0]
     return {

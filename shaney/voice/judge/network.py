@@ -28,8 +28,6 @@ FITTED_LANGUAGES = ("de", "en", "ja")
 
 
 class Network:
-    """The fitted weights, which accept only the features that they were fitted to."""
-
     def __init__(self, path: Path) -> None:
         with np.load(path) as file:
             self._weights: dict[str, Floats] = dict(file)

@@ -43,8 +43,6 @@ _ROUGH_NOISE = 0.3
 
 
 class MarkWeights(NamedTuple):
-    """How much each mark counts, in the order of the judge's outputs."""
-
     whole: float
     answers: float
     funny: float

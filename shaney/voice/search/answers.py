@@ -53,14 +53,12 @@ class Answers:
             self.expected[used] = np.log(lift) * self.fits.max()
 
     def fit_of(self, sentences: Ints) -> Floats:
-        """Return how well each sentence's message fits as an answer, which is 0 for most."""
         return np.append(self.fits, 0)[find(self._message_of[sentences], self.messages)]
 
 
 def _best_answers(
     pool: Pool, asked: list[int], weights: dict[int, float], asks: bool
 ) -> tuple[Ints, Floats]:
-    """Return the messages that answered the sentences most like the prompt, and their fits."""
     if not asked:
         return np.empty(0, np.int32), np.empty(0)
     sentences, conversation = pool.voice.sentences, pool.voice.conversation

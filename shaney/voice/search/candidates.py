@@ -52,7 +52,6 @@ def _splice(pool: Pool, heads: Ints, tails: Ints, tries: int, seams: list[Seams]
 
 
 def _meetings(pool: Pool, heads: Ints, tails: Ints, limit: int) -> Seams:
-    """Pair the positions in some heads with those in some tails that have the same word."""
     text = pool.voice.chain.text
     tails = tails[text[tails].argsort(kind="stable")]
     firsts = text[tails].searchsorted(text[heads], "left")

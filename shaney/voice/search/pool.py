@@ -46,7 +46,6 @@ class Pool:
             self._first_of = np.append(0, self.counts.cumsum())
 
     def survives(self, sentences: Ints) -> Flags:
-        """Tell for each sentence whether its message has not been erased."""
         return ~self._is_erased.take(self.voice.sentences.message.take(sentences))
 
     def may_join(self, heads: Ints, tails: Ints) -> Flags:
@@ -71,7 +70,6 @@ class Pool:
         return np.where(laughs, 1 + _EXTRA_LAUGHS_WEIGHT * (1 - 1 / laughs.clip(1)), 0)
 
     def was_used(self, sentences: Ints) -> Flags:
-        """Tell for each sentence whether a recent post has used it, or a copy of it."""
         return self._was_used[self.voice.sentences.original[sentences]]
 
     def funny_sentences(self, limit: int) -> Ints:
@@ -91,14 +89,12 @@ class Pool:
         return drawn[self.survives(drawn)]
 
     def varied_sentences(self, limit: int) -> Ints:
-        """Draw sentences so that each is about as likely, however often it was sent."""
         sentences = self.voice.sentences
         drawn = self.random_sentences(20 * limit + 40)  # Oversampled: a flood may fill most draws.
         drawn = drawn[sentences.lengths[drawn] > 1]
         return drawn[best(-self.rng.random(len(drawn)) * sentences.copies[drawn], limit)]
 
     def has(self, word: int) -> bool:
-        """Tell whether a word is in a message to speak from."""
         if word == UNKNOWN:
             return False
         first, end = self._first_of[word : word + 2]
@@ -107,7 +103,6 @@ class Pool:
         return is_common or bool(self.survives(self.voice.sentences.at(places)).any())
 
     def places_of(self, run: Sequence[int], limit: int) -> Ints:
-        """Return up to `limit` of the positions at which a run of words ends."""
         chain = self.voice.chain
         if self._chosen is None:
             found: Ints = np.asarray(chain.occurrences(run))
@@ -143,7 +138,6 @@ class Pool:
         return np.sort(latest)[-wanted:].tolist() if len(latest) >= wanted else []
 
     def _count_laughs(self) -> Ints:
-        """Count each message's laughing reactions, and the written laughs that survive."""
         conversation, written = self.voice.conversation, self.voice.written_laughs
         reactions = self.rules.laughs
         laughs = np.zeros(len(self._is_erased), np.int16)

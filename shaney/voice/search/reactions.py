@@ -88,7 +88,6 @@ def _draw_laughs(pool: Pool) -> list[int]:
 
 
 def _could_react(pool: Pool, among: Ints) -> Flags:
-    """Tell which sentences are short, common, and no questions."""
     sentences = pool.voice.sentences
     is_short = sentences.lengths[among] <= MAX_REACTION_WORDS
     letters = pool.voice.word_stats.letters[sentences.words(among, MAX_REACTION_WORDS)].sum(axis=1)

@@ -94,7 +94,6 @@ class Splices:
         return np.where(offsets < self.length, found, BOUNDARY).astype(np.intp).T
 
     def contain(self, phrase: Sequence[int]) -> Flags:
-        """Tell for each splice whether it has these words in a row."""
         last_start = MAX_SPLICE_WORDS - len(phrase) + 1
         matches = [self.words[:, at : at + last_start] == word for at, word in enumerate(phrase)]
         found: Flags = np.logical_and.reduce(matches).any(axis=1)
