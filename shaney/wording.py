@@ -2,9 +2,13 @@
 
 from collections import Counter
 
-from shaney.clock import ID_TIME_SHIFT, time_of, to_datetime
+from shaney.clock import FOREVER, ID_TIME_SHIFT, time_of, to_datetime
 from shaney.models import Backfill
-from shaney.translation import Text, plural, tr, verbatim
+from shaney.translation import Text, joined, plural, tr, verbatim
+
+MORE_UNREAD = tr(
+    "**There is more history that I haven't read.** `/shaney backfill` in a channel reads the rest."
+)
 
 # Why an import skips a record, by the English words under which it is counted.
 _REASONS = {
@@ -42,13 +46,19 @@ def moment(at: int) -> Text:
     return verbatim(f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC")
 
 
-def backfill_progress(backfill: Backfill) -> Text:
+def backfill_counts(*backfills: Backfill) -> Text:
     return plural(
         "{count} message read, {learned} newly learned.",
         "{count} messages read, {learned} newly learned.",
-        backfill.read,
-        learned=backfill.learned,
+        sum(backfill.read for backfill in backfills),
+        learned=sum(backfill.learned for backfill in backfills),
     )
+
+
+def backfill_progress(backfill: Backfill) -> Text:
+    """Say how much a backfill has read, and whether its limit has left more."""
+    has_hit_limit = backfill.read >= (backfill.most or FOREVER)
+    return joined(backfill_counts(backfill), MORE_UNREAD if has_hit_limit else None)
 
 
 def still_listening(message_count: int) -> Text:

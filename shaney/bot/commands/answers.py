@@ -83,11 +83,11 @@ class Responder:
     async def respond(
         self,
         text: Text,
+        view: discord.ui.View | None = None,
         *,
         private: bool = True,
         guard: Guard | None = None,
         file: discord.File | None = None,
-        view: discord.ui.View | None = None,
     ) -> Delivery:
         """Send an answer: in place of the placeholder if there is one, or as a new message."""
         if file:  # An upload can take longer than Discord waits for a first response.

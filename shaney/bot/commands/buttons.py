@@ -5,23 +5,28 @@ send has returned, and leave a button from before a restart unanswered.
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from typing import NamedTuple, cast
+import secrets
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from functools import partial
+from itertools import repeat
+from typing import Any, NamedTuple, TypeVar, cast
 
 import discord
+from discord import ButtonStyle
+from discord.ui import Button, Item, Select, View
 
 from shaney.bot.commands import notices
 from shaney.bot.commands.answers import NOT_SAVED
-from shaney.bot.commands.context import Context, Interaction, Permission
+from shaney.bot.commands.context import ADMIN, Context, Interaction, Permission
 from shaney.errors import ShaneyError
 from shaney.models import Erasure
-from shaney.translation import Text, joined, tr
+from shaney.translation import Text, joined, lines, tr
 
-Button = discord.ui.Button[discord.ui.View]
+T = TypeVar("T")
 
 _SECONDS_TO_DECIDE = 300
 _SECONDS_BEFORE_ACKNOWLEDGING = 1.5
-_CANCEL = "cancel"
+_MAX_MENU_OPTIONS = 25  # Discord's limit.
 _ERASE = tr("Erase")
 
 
@@ -29,25 +34,34 @@ class Question(NamedTuple):
     """A text with buttons under it."""
 
     text: Text
-    view: discord.ui.View | None
+    view: View | None
+
+
+class Offer(NamedTuple):
+    """Something harmless that an admin can have done with one press."""
+
+    label: Text
+    description: Text
+    action: Callable[[Context], Awaitable[Text]]
+    footnote: Text | None = None
 
 
 # An action gets the context of a press. What it returns replaces the question that was pressed.
 Action = Callable[[Context], Coroutine[None, None, Text | Question]]
 
+# A handler gets a press of a button that is there for anyone, and that button's key.
+Handler = Callable[[Context, str], Coroutine[None, None, None]]
+
 
 class _Pending(NamedTuple):
-    """An action that waits for its press, and who may press."""
+    """The actions of a question that awaits its press, and who may press."""
 
     user_id: int
     permission: Permission | None
-    action: Action
+    actions: list[Action]
 
 
-_pending: dict[str, _Pending] = {}  # By the id of the interaction that asked.
-
-# A handler gets a press of a button that is there for anyone, and that button's key.
-Handler = Callable[[Context, str], Coroutine[None, None, None]]
+_pending: dict[str, _Pending] = {}
 _handlers: dict[str, Handler] = {}
 
 
@@ -56,25 +70,75 @@ def handler(name: str) -> Callable[[Handler], Handler]:
     return lambda function: _handlers.setdefault(name, function)
 
 
-def public(pressed: Handler, label: str, key: str = "") -> Button:
-    """A button that anyone may press, at any time, and even after a restart."""
-    (name,) = (name for name, function in _handlers.items() if function is pressed)
-    style = discord.ButtonStyle.primary
-    return discord.ui.Button(label=label, style=style, custom_id=f"{name}:{key}")
+def public(name: str, label: str, key: str = "") -> Button[View]:
+    """A button for the named handler, which anyone may press, even after a restart."""
+    return Button(label=label, style=ButtonStyle.primary, custom_id=f"{name}:{key}")
 
 
-def offer(
-    context: Context, permission: Permission | None, actions: dict[Text, Action]
-) -> discord.ui.View:
-    """Harmless buttons for the caller, by their labels. One press uses them all up."""
+def choice(
+    context: Context,
+    permission: Permission | None,
+    actions: dict[Text, Action],
+    styles: Sequence[ButtonStyle] = (),
+) -> View:
+    """Buttons by their labels. The caller can press one, once, if they still have the right."""
+    key = _register(context, permission, list(actions.values()))
+    looks = zip(
+        map(context.for_caller, actions), styles or repeat(ButtonStyle.primary), strict=False
+    )
+    buttons: list[Button[View]] = [
+        Button(label=label, style=style, custom_id=f"{index}:{key}")
+        for index, (label, style) in enumerate(looks)
+    ]
+    return row(*buttons)
 
-    async def run_pressed(press: Context) -> Text | Question:
-        name, _ = _custom_id(press)
-        return await list(actions.values())[int(name)](press)
 
-    key = _register(context, permission, run_pressed)
-    style = discord.ButtonStyle.primary
-    return row(*(_button(context, label, style, f"{n}:{key}") for n, label in enumerate(actions)))
+def red_button(
+    context: Context, permission: Permission | None, action: Action, label: Text = _ERASE
+) -> View:
+    """A choice between `action` and Cancel."""
+
+    async def cancel(_: Context) -> Text:
+        return tr("Cancelled. Nothing was erased or shared.")
+
+    actions = {label: action, tr("Cancel"): cancel}
+    return choice(context, permission, actions, [ButtonStyle.danger, ButtonStyle.grey])
+
+
+def with_offers(context: Context, lead: Text, offers: Sequence[Offer]) -> Question:
+    """Follow `lead` with some offers. When one is taken, the others stay open."""
+
+    async def take(offer: Offer, press: Context) -> Question:
+        others = [other for other in offers if other is not offer]
+        return with_offers(press, lines(lead, await offer.action(press)), others)
+
+    footnotes = dict.fromkeys(offer.footnote for offer in offers)
+    text = lines(lead, *(offer.description for offer in offers), *footnotes)
+    actions: dict[Text, Action] = {offer.label: partial(take, offer) for offer in offers}
+    return Question(text, choice(context, ADMIN, actions) if offers else None)
+
+
+def menu(
+    context: Context,
+    permission: Permission,
+    hint: Text,
+    choices: dict[str, T],
+    action: Callable[[Context, list[T]], Awaitable[Question]],
+) -> View:
+    """A menu of choices by their labels. `action` gets those that were picked."""
+    labels = list(choices)[:_MAX_MENU_OPTIONS]
+
+    async def pick(press: Context) -> Question:
+        indexes = cast(dict[str, Any], press.interaction.data)["values"]
+        return await action(press, [choices[labels[int(index)]] for index in indexes])
+
+    select: Select[View] = Select(
+        custom_id=f"0:{_register(context, permission, [pick])}",
+        placeholder=context.for_caller(hint),
+        options=[discord.SelectOption(label=each, value=str(n)) for n, each in enumerate(labels)],
+        max_values=len(labels),
+    )
+    return row(select)
 
 
 async def confirm(
@@ -84,44 +148,7 @@ async def confirm(
     action: Action,
     label: Text = _ERASE,
 ) -> None:
-    """Ask the caller a question, and run `action` if they press the red button."""
     await context.respond(text, view=red_button(context, permission, action, label))
-
-
-def red_button(
-    context: Context, permission: Permission | None, action: Action, label: Text = _ERASE
-) -> discord.ui.View:
-    """A button that runs `action` once, if the caller still has the right, with Cancel by it."""
-    key = _register(context, permission, action)
-    styles = discord.ButtonStyle
-    return row(
-        _button(context, label, styles.danger, f"confirm:{key}"),
-        _button(context, tr("Cancel"), styles.grey, f"{_CANCEL}:{key}"),
-    )
-
-
-def menu(
-    context: Context, hint: Text, labels: list[str], permission: Permission, action: Action
-) -> discord.ui.View:
-    """A menu of several choices. Its action learns from `chosen` which were picked."""
-    key = _register(context, permission, action)
-    options = [
-        discord.SelectOption(label=label, value=str(index)) for index, label in enumerate(labels)
-    ]
-    return row(
-        discord.ui.Select(
-            custom_id=f"choose:{key}",
-            placeholder=context.for_caller(hint),
-            options=options,
-            max_values=len(options),
-        )
-    )
-
-
-def chosen(press: Context) -> list[int]:
-    """The indexes of the labels that were picked from a menu."""
-    data = cast(dict[str, list[str]], press.interaction.data)
-    return [int(value) for value in data["values"]]
 
 
 async def erase(press: Context, erasure: Erasure) -> Text:
@@ -142,13 +169,12 @@ async def on_interaction(interaction: Interaction) -> None:
     if interaction.type != discord.InteractionType.component or not interaction.data:
         return
     press = Context.of(interaction)
-    name, key = _custom_id(press)
+    name, _, key = cast(dict[str, Any], interaction.data)["custom_id"].partition(":")
     try:
         if name in _handlers:
             await _handlers[name](press, key)
         else:
-            action = _claim(press, key)
-            await _run(press, _cancel if name == _CANCEL else action)
+            await _run(press, _claim(press, key)[int(name)])
     except Exception as error:
         await press.respond_with_error(error)
 
@@ -161,35 +187,21 @@ async def _run(press: Context, action: Action) -> None:
     await press.acknowledge()
     outcome = await running
     if isinstance(outcome, Question):
-        await press.revise(outcome.text, outcome.view)
+        await press.revise(*outcome)
     else:
         await press.revise(outcome)
 
 
-async def _cancel(_: Context) -> Text:
-    return tr("Cancelled. Nothing was erased or shared.")
-
-
-def _button(context: Context, label: Text, style: discord.ButtonStyle, custom_id: str) -> Button:
-    return discord.ui.Button(label=context.for_caller(label), style=style, custom_id=custom_id)
-
-
-def _custom_id(press: Context) -> tuple[str, str]:
-    """Return the name and the key of what was pressed."""
-    name, _, key = cast(dict[str, str], press.interaction.data)["custom_id"].partition(":")
-    return name, key
-
-
-def _register(context: Context, permission: Permission | None, action: Action) -> str:
-    """Keep an action for a few minutes, and return the key by which a press finds it."""
-    key = str(context.id)
-    _pending[key] = _Pending(context.user.id, permission, action)
+def _register(context: Context, permission: Permission | None, actions: list[Action]) -> str:
+    """Keep some actions for a few minutes, and return the key by which a press finds them."""
+    key = secrets.token_hex(8)
+    _pending[key] = _Pending(context.user.id, permission, actions)
     asyncio.get_running_loop().call_later(_SECONDS_TO_DECIDE, _pending.pop, key, None)
     return key
 
 
-def _claim(press: Context, key: str) -> Action:
-    """Take the action that a press asks for, so that it cannot run twice."""
+def _claim(press: Context, key: str) -> list[Action]:
+    """Take a question's actions, so that no second press can run any."""
     pending = _pending.get(key)
     if pending is None:
         raise ShaneyError(tr("That button has expired or been used. Run the command again."))
@@ -198,12 +210,12 @@ def _claim(press: Context, key: str) -> Action:
     if pending.permission:
         press.require(pending.permission)
     del _pending[key]
-    return pending.action
+    return pending.actions
 
 
-def row(*items: discord.ui.Item[discord.ui.View]) -> discord.ui.View:
+def row(*items: Item[View]) -> View:
     """Put some buttons, or a menu, under a message."""
-    view = discord.ui.View()
+    view = View()
     for item in items:
         view.add_item(item)
     view.stop()  # discord.py does not listen for presses on a stopped view.

@@ -1,6 +1,7 @@
 """What a command works with: its place, its caller's rights, the server's log, and its answer."""
 
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 import discord
 from discord.channel import VocalGuildChannel
@@ -11,7 +12,7 @@ from shaney.bot.commands.answers import Responder
 from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER
 from shaney.errors import ShaneyError
-from shaney.models import Channel, LogEntry
+from shaney.models import Channel, LogEntry, Server
 from shaney.translation import Text, lines, listing, tr, verbatim
 
 Interaction = discord.Interaction[Client]
@@ -68,6 +69,17 @@ class Context(Responder):
     def channel_id(self) -> int:
         """The id of this channel or, in a thread, of its parent."""
         return places.channel_id(self.place)
+
+    @property
+    def server(self) -> Server:
+        """This server's settings."""
+        return self.engine.settings.server(self.guild_id)
+
+    def change_server(self, **changes: Any) -> None:
+        self.engine.settings.save_server(replace(self.server, **changes))
+
+    def settings_of(self, channel_id: int) -> Channel:
+        return self.engine.settings.channel(self.guild_id, channel_id)
 
     def enabled_channel(self) -> Channel:
         """This channel's settings. Where Shaney is not enabled, the command is refused."""

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import discord
 from discord import app_commands
 
 from shaney.bot import outbox, places
-from shaney.bot.commands import notices
+from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
 from shaney.bot.commands.setup import reading, settings
 from shaney.engine.health import history_of, posting_in, threads_of
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Channel
 from shaney.translation import Text, joined, lines, plural, tr
-from shaney.wording import backfill_progress
+from shaney.wording import MORE_UNREAD, backfill_counts
 
 _HELP_FOR_ANYONE = tr(
     "**I remix what is said here into new sentences.** Mention me, call my name, or reply to me.\n"
@@ -72,7 +73,11 @@ async def status(interaction: Interaction) -> None:
         settings.describe_server(context),
         *_troubles(context, channel),
     ]
-    await context.respond_with_list(report[0], report[1:])
+    view = None
+    if MORE_UNREAD in knowledge and context.has(ADMIN):
+        action = partial(reading.read_the_rest, [channel.id])
+        view = buttons.choice(context, ADMIN, {reading.READ_THE_REST: action})
+    await context.respond_with_list(report[0], report[1:], view=view)
 
 
 async def _knowledge(context: Context, channel: Channel) -> list[Text]:
@@ -102,12 +107,11 @@ async def _knowledge(context: Context, channel: Channel) -> list[Text]:
         )
     is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
     backfills = context.engine.backfills
-    if channel.enabled and (run := backfills.finished(channel.id)):
-        said.append(
-            joined(tr("My last reading of history is finished."), backfill_progress(run.backfill))
-        )
-    if channel.enabled and not is_forum and (unread := await backfills.unread(channel)):
-        said.append(reading.describe_unread(channel.id, unread))
+    if channel.enabled and await backfills.has_unread(channel, is_forum=is_forum):
+        said.append(MORE_UNREAD)
+    elif channel.enabled and (run := backfills.finished(channel.id)):
+        finished = tr("My last reading of history is finished.")
+        said.append(joined(finished, backfill_counts(run.backfill)))
     return said
 
 

@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
 
-from shaney.clock import FOREVER, first_id_at
+from shaney.clock import FOREVER
 from shaney.engine.erasing import Erasures
 from shaney.engine.health import backfill_of
 from shaney.engine.history.pages import PageReader
@@ -32,14 +31,6 @@ class RunningBackfill:
     def has_hit_limit(self) -> bool:
         """Whether it has read as many messages as it may, so that older ones could be left."""
         return self.backfill.read >= (self.backfill.most or FOREVER)
-
-
-class Unread(NamedTuple):
-    """This is what one page shows of the history before a channel's oldest stored message."""
-
-    before_id: int
-    found: int | None = None  # How many messages by people, or None if Discord did not say.
-    is_all: bool = False  # Whether the page reaches back to the channel's start.
 
 
 class Backfills:
@@ -85,25 +76,23 @@ class Backfills:
         self._runs.pop(channel_id, None)  # After a reset, even a finished one says nothing true.
         return run
 
-    async def unread(self, channel: Channel) -> Unread | None:
-        """Look at the page before the oldest stored message. Return None if it has nothing new."""
+    async def has_unread(self, channel: Channel, *, is_forum: bool) -> bool:
+        """Whether a backfill seems to have more to learn. If Discord does not say, assume so."""
         if self.running(channel.id) or not channel.learns or self._pages.history.obstacle(channel):
-            return None
+            return False
+        run = self.finished(channel.id)
+        if run and run.has_hit_limit and run.backfill.learned:
+            return True
+        if is_forum:  # It has no messages of its own to look at.
+            return False
         oldest_id = await self._runtime.read(progress.oldest_id, channel.id)
-        before_id = oldest_id or first_id_at(self._runtime.store.clock())
         try:
             async with asyncio.timeout(_SECONDS_TO_PEEK):
                 page = await self._pages.history.page(channel.place, oldest_id, PAGE_SIZE)
                 await self._pages.mark(page.messages)
         except (HistoryError, PlaceGoneError, TimeoutError):
-            return None if self._has_read_all(channel.id) else Unread(before_id)
-        if not await self._runtime.read(gate.would_learn, page.messages):
-            return None
-        return Unread(before_id, len(page.messages), is_all=len(page.ids) < PAGE_SIZE)
-
-    def _has_read_all(self, channel_id: int) -> bool:
-        run = self.finished(channel_id)
-        return run is not None and not run.has_hit_limit
+            return run is None or run.has_hit_limit
+        return await self._runtime.read(gate.would_learn, page.messages)
 
     def _launch(self, backfill: Backfill) -> RunningBackfill:
         if earlier := self.running(backfill.channel_id):

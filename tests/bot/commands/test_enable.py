@@ -11,6 +11,7 @@ from tests.loopback.world import TEXT, Channel
 from tests.waiting import until
 
 TIMER, CHANCE = "Turn on the timer", "Turn on chance"
+UNREAD, READ = "more history that I haven't read", "Read the rest"
 DAY = 24 * 60 * 60  # Seconds.
 
 
@@ -80,30 +81,64 @@ async def test_a_late_press_undoes_no_later_choice(discord, room, host):
 
 
 @pytest.mark.parametrize("options", [{}, {"scope": "server"}])
-@pytest.mark.parametrize(
-    ("history", "days", "count"),
-    [(0, 400, "at least 99"), (20, 380, "at least 100"), (120, 280, "about 30")],
-)
-async def test_it_says_how_much_history_is_unread(
-    discord, old_room, idle_host, options, history, days, count
+@pytest.mark.parametrize("history", [0, 20, 120])
+async def test_unread_history_is_plain_and_one_press_reads_it(
+    discord, old_room, idle_host, options, history
 ):
-    await idle_host.start()
+    host = await idle_host.start()
     answer = await enable(discord, old_room, history=history, **options)
-    assert f"up to {days} days of talk unread" in answer.text
-    assert ("The backfill is finished" in answer.text) == bool(history)
-    assert f"haven't read: {count} messages" in await status(discord, old_room)
+    assert UNREAD in answer.text and "finished" not in answer.text
+    assert UNREAD in await status(discord, old_room)
+    assert "Manage Server" in (await answer.press(READ, rights=Permissions.none())).text
+    pressed = await (await answer.press(READ)).says("The backfill is finished")
+    assert "Turn on chance" in str(pressed.answers[0]) and READ not in str(pressed.answers)
+    assert len(await host.stored(old_room)) == 150
+    assert UNREAD not in await status(discord, old_room)
+
+
+async def test_the_follow_up_reads_the_rest_everywhere(
+    discord, room, old_room, idle_host, history_comes
+):
+    for number in range(30):
+        discord.say(room, f"message {number}")
+    host = await idle_host.start()
+    answer = await enable(discord, room, scope="server", history=20)
+    history_comes.set()
+    await answer.says(UNREAD)
+    await (await answer.press(READ)).says("The backfill is finished")
+    assert [len(await host.stored(each)) for each in (room, old_room)] == [30, 150]
+
+
+async def test_status_has_the_button_for_admins_even_after_a_restart(discord, old_room, idle_host):
+    host = await idle_host.start()
+    await enable(discord, old_room, history=20)
+    await host.restart()
+    answer = await discord.command(
+        old_room, "shaney status", rights=Permissions(manage_messages=True)
+    )
+    assert UNREAD in answer.text and not answer.buttons
+    answer = await discord.command(old_room, "shaney status")
+    await (await answer.press(READ)).says("130 newly learned")
+
+
+async def test_a_late_press_reads_nothing_where_shaney_is_off(discord, old_room, idle_host):
+    host = await idle_host.start()
+    answer = await enable(discord, old_room, history=0)
+    await discord.command(old_room, "shaney disable")
+    assert "not switched on" in (await answer.press(READ)).text
+    assert await host.stored(old_room) == []
 
 
 async def test_nothing_is_called_unread_once_all_is_read(discord, old_room, idle_host):
     await idle_host.start()
     text = (await enable(discord, old_room)).text
-    assert "finished. 150 messages read" in text and "unread" not in text
+    assert "finished. 150 messages read" in text and UNREAD not in text
     discord.fail("list_messages", 403)
     assert "backfill" not in await status(discord, old_room)
     await idle_host.confirm(old_room, "shaney reset")
     discord.fail("list_messages", 403)
     text = await status(discord, old_room)
-    assert "didn't say" in text and "up to 400 days" in text and "finished" not in text
+    assert UNREAD in text and "finished" not in text
 
 
 @pytest.mark.parametrize("options", [{}, {"scope": "server"}])

@@ -69,14 +69,14 @@ async def choose(context: Context, *, allowed: bool) -> None:
 
 
 def _inviting_button(context: Context) -> discord.ui.View:
-    return buttons.offer(context, None, {tr("Post an invitation"): _post_invitation})
+    return buttons.choice(context, None, {tr("Post an invitation"): _post_invitation})
 
 
 async def _post_invitation(press: Context) -> Text | buttons.Question:
     """Post the invitation, or else say why not, above a new button with which to try again."""
     if refusal := press.bot.take_turn(press.place, press.user):
         return buttons.Question(refusal, _inviting_button(press))
-    view = buttons.row(buttons.public(_allow, press.for_server(tr("Allow imitation"))))
+    view = buttons.row(buttons.public("allow", press.for_server(tr("Allow imitation"))))
     if not await press.bot.posting.post_if_allowed(press.place, _INVITATION, view):
         return buttons.Question(NOT_POSTED, _inviting_button(press))
     return tr("The invitation is posted. Try again when they have pressed its button.")

@@ -120,7 +120,7 @@ class _Round:
         )
         text = _post(NOBODY_SAID_THIS, line, question)
         names = (
-            buttons.public(_take_guess, name, f"{context.id}:{index}")
+            buttons.public("guess", name, f"{context.id}:{index}")
             for index, name in enumerate(self.choices)
         )
         may_post = self._with_consent(guard, list(self.choices))
@@ -137,7 +137,7 @@ class _Round:
         context = self.context
         name = outbox.literal(self._answer)  # As on its button, since namesakes differ there.
         answer = joined(tr("**It was {name}.**", name=name), self._outcome())
-        again = buttons.row(buttons.public(_again, context.for_server(tr("Another round"))))
+        again = buttons.row(buttons.public("again", context.for_server(tr("Another round"))))
         may_post = self._with_consent(guard, [self._answer])
         text = _post(imitation_of(name_of(context, self.choices[self._answer])), line, answer)
         try:

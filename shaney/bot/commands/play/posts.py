@@ -20,7 +20,6 @@ from shaney.translation import Text, joined, lines, plural, tr, verbatim
 SECONDS_TO_ANSWER = 1.5  # Discord gives a channel's messages out at five a second.
 _SECONDS_TO_FILL_IN = 15
 _BEST_SHOWN = 5
-_MAX_CHOICES = 25  # Discord's limit for a menu.
 _MAX_LABEL_LENGTH = 90
 _NO_RECORD = tr(
     "I have no record of that one. I keep a sentence's sources for 30 days, or for a year if it "
@@ -140,7 +139,14 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
         await context.respond(tr("Its messages have been erased, or are where you cannot read."))
         return
     parts = [_describe(number, source) for number, source in enumerate(shown, 1)]
-    menu = _erasing_menu(context, post, shown)
+    moderated = context.channels_allowed(MODERATOR) if context.has(MODERATOR) else set()
+    erasable = {
+        f"{number}. {source.words}"[:_MAX_LABEL_LENGTH]: source.message
+        for number, source in enumerate(shown, 1)
+        if source.message.channel_id in moderated
+    }
+    hint, ask = tr("Choose messages to erase"), partial(_offer_to_erase, post)
+    menu = buttons.menu(context, MODERATOR, hint, erasable, ask) if erasable else None
     await context.respond_with_list(tr("That post is made of:"), parts, view=menu)
 
 
@@ -162,31 +168,11 @@ def _describe(number: int, source: Source) -> Text:
     return joined(verbatim(f"{number}."), origin)
 
 
-def _erasing_menu(
-    context: Context, post: discord.Message, shown: list[Source]
-) -> discord.ui.View | None:
-    """A menu of the source messages that the caller may erase, or None if there are none."""
-    if not context.has(MODERATOR):
-        return None
-    moderated = context.channels_allowed(MODERATOR)
-    choices = {
-        f"{number}. {source.words}"[:_MAX_LABEL_LENGTH]: source.message
-        for number, source in enumerate(shown, 1)
-        if source.message.channel_id in moderated
-    }
-    if not choices:
-        return None
-    labels = list(choices)[:_MAX_CHOICES]
-    offer = partial(_offer_to_erase_chosen, post=post, messages=list(choices.values()))
-    return buttons.menu(context, tr("Choose messages to erase"), labels, MODERATOR, offer)
-
-
-async def _offer_to_erase_chosen(
-    choice: Context, post: discord.Message, messages: list[Message]
+async def _offer_to_erase(
+    post: discord.Message, choice: Context, messages: list[Message]
 ) -> buttons.Question:
     """Ask whether to erase the chosen messages with their copies, and to delete the post."""
-    by_id = {messages[index].id: messages[index] for index in buttons.chosen(choice)}
-    chosen = list(by_id.values())  # A message can be the source of several parts.
+    chosen = list({each.id: each for each in messages}.values())  # One can give several parts.
     channel_ids = await choice.channels_in_scope("server", MODERATOR)
     with_copies = await choice.engine.posts.with_copies(chosen, channel_ids)
     counts = await choice.engine.erasures.count_by_channel(with_copies)

@@ -17,11 +17,10 @@ from shaney.bot.client import Client
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.answers import NOT_SAVED
 from shaney.bot.commands.context import ADMIN, Context, Interaction, Scope
-from shaney.bot.commands.setup import offers, reading
+from shaney.bot.commands.setup import reading, settings
 from shaney.bot.places import GuildChannel
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.errors import ShaneyError
-from shaney.models import Backfill
 from shaney.translation import Text, joined, language_name, lines, plural, tr
 
 _FIRST_HISTORY = 1000  # Messages.
@@ -140,15 +139,13 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
         )
     await context.defer(private=not is_here)
 
-    language = _settle_language(context)
     context.record("enable", channel_id=channel.id)
-    unread = reading.describe_skipped(context, [channel]) if history == 0 else None
-    if run := _switch_on(context, channel, history):
-        await asyncio.wait([run.task], timeout=_SECONDS_FOR_FIRST_HISTORY)
+    runs, skipped_ids = await _switch_on(context, [channel], history)
+    if runs:
         earlier = plural(
             "I also read the latest {count} message from before now.",
             "I also read the latest {count} messages from before now.",
-            run.backfill.most or 0,
+            runs[0].backfill.most or 0,
         )
     elif history != 0 and (missing := places.missing_to_read_history(channel)):
         earlier = tr(
@@ -156,8 +153,7 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
         )
     else:
         earlier = _NO_HISTORY
-    settings = context.engine.settings.channel(context.guild_id, channel.id)
-    notice = notices.listening_here(settings, earlier)
+    notice = notices.listening_here(context.settings_of(channel.id), earlier)
     is_saved = await context.engine.is_saved()
 
     said = []
@@ -172,9 +168,8 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
         said.append(
             tr("To answer mentions I need the {permission} permission.", permission=missing)
         )
-    lead = lines(*said, None if is_saved else NOT_SAVED, language, unread)
-    answer = offers.after_enabling(context, [channel], [run] if run else [], lead)
-    await context.respond(answer.text, view=answer.view)
+    lead = lines(*said, None if is_saved else NOT_SAVED)
+    await context.respond(*_answer(context, lead, [channel.id], runs, skipped_ids))
 
 
 async def _offer_to_enable(
@@ -238,23 +233,12 @@ async def _enable_and_share(
     press: Context, taken: list[GuildChannel], history: int | None
 ) -> Text | buttons.Question:
     """Enable and share several channels, post their notices, and return the answer."""
-    settings = press.engine.settings
+    ids = [channel.id for channel in taken]
     board = notices.board(press.place)
     told = [channel for channel in taken if _was_told_here_only(press, channel)]
-    language = _settle_language(press)
-    unread = reading.describe_skipped(press, taken) if history == 0 else None
-    runs = []
-    this_channel_first = sorted(taken, key=lambda channel: channel.id != press.channel_id)
-    for channel in this_channel_first:
-        if not settings.enabled(channel.id) and (run := _switch_on(press, channel, history)):
-            runs.append(run)
-        shared = replace(settings.channel(press.guild_id, channel.id), shared=True)
-        settings.save_channel(shared, press.id)
-        press.record("enable", tr("Shared: yes."), channel.id)
-    if runs:
-        await asyncio.wait([run.task for run in runs], timeout=_SECONDS_FOR_FIRST_HISTORY)
+    runs, skipped_ids = await _switch_on(press, taken, history, share=True)
 
-    notice = notices.listening_in([channel.id for channel in taken], _describe_history(history))
+    notice = notices.listening_in(ids, _describe_history(history))
     if board in told:
         notice = lines(notice, tr("What was said here earlier is now shared too."))
     unposted = [] if await press.post_notice(board, notice) else [board.id]
@@ -274,39 +258,59 @@ async def _enable_and_share(
             tr("I couldn't post in {channels}.", channels=notices.mentions(unposted, room=200))
         )
         said.append(press.ask_to_post(notices.NOW_SHARED))
-    lead = lines(*said, await press.saving_note(), language, unread)
-    return offers.after_enabling(press, taken, runs, lead)
+    return _answer(press, lines(*said, await press.saving_note()), ids, runs, skipped_ids)
 
 
-def _settle_language(context: Context) -> Text:
-    """Give a server the language of the admin who first enables Shaney, and say which it has."""
-    settings = context.engine.settings
-    server = settings.server(context.guild_id)
-    is_first = not any(channel.was_ever_enabled for channel in settings.channels(server.id))
-    if is_first and server.language is None:
-        settings.save_server(replace(server, language=context.language))
-    return tr(
-        "The language of my public notices is {language}. `/shaney server language:` changes it.",
-        language=language_name(settings.language(server.id)),
-    )
+async def _switch_on(
+    context: Context, channels: list[GuildChannel], history: int | None, *, share: bool = False
+) -> tuple[list[RunningBackfill], list[int]]:
+    """Enable some channels, and give their backfills a moment.
 
-
-def _switch_on(
-    context: Context, channel: GuildChannel, history: int | None
-) -> RunningBackfill | None:
-    """Enable a channel, and return the backfill of its history if one was started."""
+    Return the backfills, and the ids of the new channels whose history was skipped on request.
+    """
     engine = context.engine
-    if history is None:
-        is_first_time = not engine.settings.channel(context.guild_id, channel.id).was_ever_enabled
-        history = _FIRST_HISTORY if is_first_time else 0
-    enabled = engine.enable(context.guild_id, channel.id, context.id)
-    if not history or not enabled.learns or places.missing_to_read_history(channel):
-        return None
-    # No room hears of it but the one where the admin asked.
-    report_to = context.place.id if channel.id == context.channel_id else None
-    return engine.backfills.start(
-        Backfill(channel.id, context.id, report_to, most=history, place_id=channel.id)
+    is_first = not any(each.was_ever_enabled for each in engine.settings.channels(context.guild_id))
+    if is_first and context.server.language is None:
+        context.change_server(language=context.language)
+
+    runs, skipped_ids = [], []
+    this_channel_first = sorted(channels, key=lambda channel: channel.id != context.channel_id)
+    for channel in this_channel_first:
+        before = context.settings_of(channel.id)
+        is_new = not before.was_ever_enabled
+        limit = _FIRST_HISTORY if history is None and is_new else history
+        if not before.enabled:
+            engine.enable(context.guild_id, channel.id, context.id)
+            if limit and not reading.obstacle(context, channel.id, limit):
+                runs.append(reading.start(context, channel.id, limit))
+        if limit == 0 and is_new and channel.last_message_id:
+            skipped_ids.append(channel.id)
+        if share:
+            shared = replace(context.settings_of(channel.id), shared=True)
+            engine.settings.save_channel(shared, context.id)
+            context.record("enable", tr("Shared: yes."), channel.id)
+    if runs:
+        await asyncio.wait([run.task for run in runs], timeout=_SECONDS_FOR_FIRST_HISTORY)
+    return runs, skipped_ids
+
+
+def _answer(
+    context: Context,
+    lead: Text,
+    channel_ids: list[int],
+    runs: list[RunningBackfill],
+    skipped_ids: list[int],
+) -> buttons.Question:
+    """Make the admin's private answer. If history is still being read, another will follow."""
+    language = tr(
+        "The language of my public notices is {language}. `/shaney server language:` changes it.",
+        language=language_name(context.engine.settings.language(context.guild_id)),
     )
+    if reading.is_under_way(runs):
+        context.engine.tasks.spawn(reading.report(context, runs))
+    text = lines(lead, language, reading.describe(runs) if runs else None)
+    offers = reading.offers(runs, skipped_ids) + settings.offers(context, channel_ids)
+    return buttons.with_offers(context, text, offers)
 
 
 def _choose_channels(
@@ -324,10 +328,10 @@ def _choose_channels(
     for channel in candidates:
         if not isinstance(channel, GuildChannel) or channel.id not in viewable:
             continue
-        settings = context.engine.settings.channel(context.guild_id, channel.id)
-        if settings.is_excluded:
+        known = context.settings_of(channel.id)
+        if known.is_excluded:
             left_out[_DISABLED].append(channel.id)
-        elif settings.enabled and settings.shared:
+        elif known.enabled and known.shared:
             left_out[tr("It is on and shared already.")].append(channel.id)
         elif channel.id != here.id and (difference := audiences.difference(channel, here)):
             left_out[difference].append(channel.id)
@@ -338,16 +342,16 @@ def _choose_channels(
 
 def _was_told_here_only(context: Context, channel: GuildChannel) -> bool:
     """Whether a channel's members have had a notice that their words stay in it."""
-    settings = context.engine.settings.channel(context.guild_id, channel.id)
-    return settings.was_ever_enabled and not settings.shared
+    known = context.settings_of(channel.id)
+    return known.was_ever_enabled and not known.shared
 
 
 def _describe_history(history: int | None) -> Text:
-    most = _FIRST_HISTORY if history is None else history
-    if not most:
+    limit = _FIRST_HISTORY if history is None else history
+    if not limit:
         return _NO_HISTORY
     return plural(
         "In each new channel I read the latest {count} message from before now.",
         "In each new channel I read the latest {count} messages from before now.",
-        most,
+        limit,
     )

@@ -1,150 +1,108 @@
-"""Telling an admin how far a channel's history has been read, and how much is left.
-
-Discord gives no count of a channel's messages, so what is left is measured in days.
-"""
+"""Reading a channel's history: starting a backfill, and saying how it stands."""
 
 import asyncio
-import math
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 
-from shaney.bot import outbox
+from shaney.bot import places
+from shaney.bot.commands import buttons
 from shaney.bot.commands.context import Context
 from shaney.bot.places import GuildChannel
-from shaney.clock import DAY, time_of
+from shaney.bot.posting import POINTER
+from shaney.clock import FOREVER
 from shaney.engine.health import backfill_of
-from shaney.engine.history.backfill import RunningBackfill, Unread
-from shaney.translation import Text, joined, lines, plural, tr
-from shaney.wording import backfill_progress
+from shaney.engine.history.backfill import RunningBackfill
+from shaney.models import Backfill
+from shaney.translation import Text, joined, tr
+from shaney.wording import MORE_UNREAD, backfill_counts, backfill_progress
 
 WATCH_SECONDS = 14 * 60  # A command can be answered for fifteen minutes.
-_CHANNELS_NAMED = 2
-_HOW_TO_READ_MORE = tr("`/shaney backfill` in a channel reads the rest.")
+READ_THE_REST = tr("Read the rest")
+_UNDER_WAY = tr("I'm reading history, and will say when that is done.")
 
 
-def describe_progress(context: Context, run: RunningBackfill) -> Text:
-    """Say how far a backfill has come, and what holds it up if anything does."""
-    backfill = run.backfill
-    sentences = [backfill_progress(backfill)]
-    if backfill.place_id != backfill.channel_id:
-        sentences.append(tr("I have reached the threads."))
-    elif backfill.before_id:
-        sentences.append(_describe_gap(backfill.channel_id, backfill.before_id))
-    return joined(*sentences, held_up(context, backfill_of(backfill.channel_id)))
-
-
-def held_up(context: Context, part: str) -> Text | None:
-    trouble = context.engine.health.faults.get(part)
-    return trouble and joined(tr("I'm held up, and keep trying."), trouble)
-
-
-def describe_ending(run: RunningBackfill) -> Text:
-    """Say how a backfill ended, and what its limit left unread."""
-    progress = backfill_progress(run.backfill)
-    if not run.is_complete:
-        return joined(tr("The backfill is stopped."), progress)
-    rest = joined(_describe_rest(run), _HOW_TO_READ_MORE) if run.has_hit_limit else None
-    return joined(tr("The backfill is finished."), progress, rest)
-
-
-def describe_unread(channel_id: int, unread: Unread) -> Text:
-    """Say what a look at the page before the oldest stored message has found."""
-    if unread.found is None:
-        finding = tr("Discord didn't say in time what earlier history there is.")
-    elif unread.is_all:
-        finding = plural(
-            "There is earlier history that I haven't read: about {count} message.",
-            "There is earlier history that I haven't read: about {count} messages.",
-            unread.found,
-        )
-    else:
-        finding = plural(
-            "There is earlier history that I haven't read: at least {count} message.",
-            "There is earlier history that I haven't read: at least {count} messages.",
-            unread.found,
-        )
-    is_counted = unread.found is not None and unread.is_all
-    gap = None if is_counted else _describe_gap(channel_id, unread.before_id)
-    return joined(finding, gap, _HOW_TO_READ_MORE)
-
-
-def describe_skipped(context: Context, channels: Sequence[GuildChannel]) -> Text | None:
-    """Measure the oldest history, if any, of some channels that are about to start without it."""
-    known = context.engine.settings.channels(context.guild_id)
-    with_talk = {channel.id for channel in channels if channel.last_message_id}
-    new_ids = with_talk - {channel.id for channel in known if channel.was_ever_enabled}
-    return joined(_describe_age(min(new_ids), context.id), _HOW_TO_READ_MORE) if new_ids else None
-
-
-def describe_first(runs: Sequence[RunningBackfill]) -> Text:
-    """Say how the backfills that `/shaney enable` started stand."""
-    total = replace(
-        runs[0].backfill,
-        read=sum(run.backfill.read for run in runs),
-        learned=sum(run.backfill.learned for run in runs),
+def obstacle(context: Context, channel_id: int, limit: int | None = None) -> Text | None:
+    """Why a backfill cannot start in a channel, or None if it can."""
+    settings = context.engine.settings.enabled(channel_id)
+    channel = context.place.guild.get_channel(channel_id)
+    if not settings or not isinstance(channel, GuildChannel):
+        return POINTER
+    run = context.engine.backfills.running(channel_id)
+    if run and (limit or FOREVER) <= (run.backfill.most or FOREVER):  # A longer one takes over.
+        return joined(tr("A backfill is already running here."), describe_progress(context, run))
+    if not settings.learns:
+        return tr("I only talk here. `/shaney settings mode:both` lets me learn.")
+    missing = places.missing_to_read_history(channel)
+    return missing and tr(
+        "I can't read earlier messages without the {permission} permission.", permission=missing
     )
-    if not all(run.task.done() for run in runs):
-        under_way = tr(
-            "I'm reading history, and will say when that is done. `/shaney status` shows how much "
-            "is left."
-        )
-        return joined(under_way, backfill_progress(total))
-    if len(runs) == 1:
-        return describe_ending(runs[0])
-    finished = [run for run in runs if run.is_complete]
-    cut_short = [run for run in finished if run.has_hit_limit]
-    cut_short.sort(key=lambda run: run.backfill.channel_id)  # The oldest channels first.
-    heading = plural(
-        "The backfill is finished in {done} of {count} channel.",
-        "The backfill is finished in {done} of {count} channels.",
-        len(runs),
-        done=len(finished),
-    )
-    said = [
-        joined(heading, backfill_progress(total)),
-        *map(_describe_rest, cut_short[:_CHANNELS_NAMED]),
-    ]
-    if more := cut_short[_CHANNELS_NAMED:]:
-        said.append(
-            tr("`/shaney status` measures what is unread in {count} more.", count=len(more))
-        )
-    return lines(*said, _HOW_TO_READ_MORE if cut_short else None)
 
 
-async def report_first(context: Context, runs: Sequence[RunningBackfill]) -> None:
-    """Say in private when the backfills that `/shaney enable` started have ended.
+def start(context: Context, channel_id: int, limit: int | None = None) -> RunningBackfill:
+    # Its end is never announced in any place but the one where the admin asked.
+    report_to = context.place.id if channel_id == context.channel_id else None
+    backfill = Backfill(channel_id, context.id, report_to, most=limit, place_id=channel_id)
+    return context.engine.backfills.start(backfill)
 
-    If they outlast the command, only the room where it was run hears of its own.
-    """
-    _, running = await asyncio.wait([run.task for run in runs], timeout=WATCH_SECONDS)
-    if running:
+
+async def read_the_rest(channel_ids: Sequence[int], press: Context) -> Text:
+    """Start a whole backfill in each of these channels that can have one."""
+    await press.acknowledge()  # So that the report cannot be taken for the answer to the press.
+    obstacles = {channel_id: obstacle(press, channel_id) for channel_id in channel_ids}
+    runs = [start(press, channel_id) for channel_id, why in obstacles.items() if not why]
+    for run in runs:
+        press.record("backfill", channel_id=run.backfill.channel_id)
+    if runs:
+        press.engine.tasks.spawn(report(press, runs))
+    return joined(_UNDER_WAY if runs else None, *dict.fromkeys(obstacles.values()))
+
+
+def offers(runs: Sequence[RunningBackfill], skipped_ids: Sequence[int] = ()) -> list[buttons.Offer]:
+    """Offer to read what some finished backfills have left, and any channels that had none."""
+    unread = [*skipped_ids, *(run.backfill.channel_id for run in runs if run.has_hit_limit)]
+    if not unread or is_under_way(runs):
+        return []
+    return [buttons.Offer(READ_THE_REST, MORE_UNREAD, partial(read_the_rest, unread))]
+
+
+async def report(context: Context, runs: Sequence[RunningBackfill]) -> None:
+    """Say in private when some backfills have ended, or post it if they outlast the command."""
+    await asyncio.wait([run.task for run in runs], timeout=WATCH_SECONDS)
+    if is_under_way(runs):
         await context.respond(
             tr("I'm still reading history. `/shaney status` says when it's done.")
         )
         await asyncio.gather(*map(context.bot.report_when_done, runs))
     elif any(run.is_complete for run in runs):
-        await context.respond(describe_first(runs))
+        await context.respond(*buttons.with_offers(context, describe(runs), offers(runs)))
 
 
-def _describe_gap(channel_id: int, before_id: int) -> Text:
-    reached = tr("I have read back to {time}.", time=outbox.timestamp(time_of(before_id)))
-    return joined(reached, _describe_age(channel_id, before_id))
+def is_under_way(runs: Sequence[RunningBackfill]) -> bool:
+    return not all(run.task.done() for run in runs)
 
 
-def _describe_age(channel_id: int, before_id: int) -> Text:
-    """Measure the time from a channel's making to the point that it has been read back to."""
-    made = time_of(channel_id)
-    return plural(
-        "{channel} dates from {date}, which leaves up to {count} day of talk unread.",
-        "{channel} dates from {date}, which leaves up to {count} days of talk unread.",
-        max(math.ceil((time_of(before_id) - made) / DAY), 1),
-        channel=f"<#{channel_id}>",
-        date=outbox.timestamp(made, "D"),
-    )
+def describe(runs: Sequence[RunningBackfill]) -> Text:
+    """Say how some backfills stand. One that ended at its limit is not called finished."""
+    counts = backfill_counts(*(run.backfill for run in runs))
+    if is_under_way(runs):
+        return joined(_UNDER_WAY, counts)
+    if not all(run.is_complete for run in runs):
+        return joined(tr("The backfill is stopped."), counts)
+    if any(run.has_hit_limit for run in runs):
+        return counts
+    return joined(tr("The backfill is finished."), counts)
 
 
-def _describe_rest(run: RunningBackfill) -> Text:
-    backfill = run.backfill
-    if backfill.place_id == backfill.channel_id and backfill.before_id:
-        return _describe_gap(backfill.channel_id, backfill.before_id)
-    return tr("Some threads of {channel} may be unread.", channel=f"<#{backfill.channel_id}>")
+def describe_ending(run: RunningBackfill) -> Text:
+    state = tr("The backfill is finished.") if run.is_complete else tr("The backfill is stopped.")
+    return joined(state, backfill_progress(run.backfill))
+
+
+def describe_progress(context: Context, run: RunningBackfill) -> Text:
+    part = backfill_of(run.backfill.channel_id)
+    return joined(backfill_counts(run.backfill), held_up(context, part))
+
+
+def held_up(context: Context, part: str) -> Text | None:
+    trouble = context.engine.health.faults.get(part)
+    return trouble and joined(tr("I'm held up, and keep trying."), trouble)

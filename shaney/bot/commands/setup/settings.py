@@ -1,6 +1,9 @@
 """/shaney settings and /shaney server: showing and changing a channel's or a server's settings."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from discord import app_commands
 
@@ -11,15 +14,7 @@ from shaney.clock import DAY, MINUTE
 from shaney.errors import ShaneyError
 from shaney.models import Channel, Mode
 from shaney.text.blocklist.blocklist import Filter
-from shaney.translation import (
-    Text,
-    joined,
-    language_name,
-    languages,
-    lines,
-    plural,
-    tr,
-)
+from shaney.translation import Text, joined, language_name, languages, lines, plural, tr
 
 _MODES = {
     "both": tr("Mode: listens and talks."),
@@ -35,30 +30,8 @@ _SHARING_WARNING = tr(
     'Members here were told "here only". Sharing lets **their earlier messages too** be remixed in '
     "other shared channels whose readers can all read this one. I'll post a new notice."
 )
-
-
-@dataclass(frozen=True)
-class _ChannelChanges:
-    """What an admin has asked to change in a channel. None leaves a setting as it is."""
-
-    timer_minutes: int | None = None
-    chance: float | None = None
-    retention_days: int | None = None
-    shared: bool | None = None
-    mode: Mode | None = None
-
-    def applied_to(self, channel: Channel) -> Channel:
-        if self.timer_minutes is not None:
-            channel = replace(channel, timer=self.timer_minutes * MINUTE)
-        if self.chance is not None:
-            channel = replace(channel, chance=self.chance)
-        if self.retention_days is not None:
-            channel = replace(channel, retention=self.retention_days * DAY)
-        if self.shared is not None:
-            channel = replace(channel, shared=self.shared)
-        if self.mode is not None:
-            channel = replace(channel, mode=self.mode)
-        return channel
+_OFFERED_MINUTES = 60
+_OFFERED_PERCENT = 2
 
 
 @app_commands.command(description="Show or change this channel's settings; 0 turns one off")
@@ -83,8 +56,14 @@ async def settings(
     if not channel.was_ever_enabled:
         raise ShaneyError(tr("Run `/shaney enable` here first."))
     await context.defer()
-    changes = _ChannelChanges(timer, chance, retention, shared, mode)
-    if changes == _ChannelChanges():
+    changes = _given(
+        timer=timer and timer * MINUTE,
+        chance=chance,
+        retention=retention and retention * DAY,
+        shared=shared,
+        mode=mode,
+    )
+    if not changes:
         await context.respond(describe_channel(channel))
         return
 
@@ -104,7 +83,7 @@ async def settings(
         )
 
     async def apply(by: Context) -> Text:
-        outcome = await _change_channel(by, changes)
+        outcome = await _change_channel(by, channel.id, changes)
         if expiring:
             return joined(await buttons.erase(by, expiry), outcome)
         return joined(outcome, await by.saving_note())
@@ -132,17 +111,11 @@ async def server(
 ) -> None:
     context = Context.of(interaction)
     context.require(ADMIN)
-    if level is None and newcomers is None and language is None:
+    changes = _given(filter=level, newcomers=newcomers and newcomers * MINUTE, language=language)
+    if not changes:
         await context.respond(describe_server(context))
         return
-    changed = context.engine.settings.server(context.guild_id)
-    if level is not None:
-        changed = replace(changed, filter=level)
-    if newcomers is not None:
-        changed = replace(changed, newcomers=newcomers * MINUTE)
-    if language is not None:
-        changed = replace(changed, language=language)
-    context.engine.settings.save_server(changed)
+    context.change_server(**changes)
     outcome = describe_server(context)
     context.record("server", outcome)
     await context.respond_once_saved(outcome)
@@ -178,18 +151,58 @@ def describe_server(context: Context) -> Text:
     )
 
 
-async def _change_channel(context: Context, changes: _ChannelChanges) -> Text:
-    """Apply changes to this channel's settings as they are now, and describe the result.
+def offers(context: Context, channel_ids: Sequence[int]) -> list[buttons.Offer]:
+    """Offer the timer and chance, if any of these channels may talk and has them off."""
+
+    def lacking(name: str) -> list[int]:
+        enabled = filter(None, map(context.engine.settings.enabled, channel_ids))
+        return [each.id for each in enabled if each.mode != "listen" and not getattr(each, name)]
+
+    async def turn_on(name: str, value: int, done: Text, press: Context) -> Text:
+        changed = [await _change_channel(press, each, {name: value}) for each in lacking(name)]
+        outcome = done if changed else tr("There was nothing left to turn on.")
+        return joined(outcome, await press.saving_note())
+
+    footnote = tr(
+        "For five minutes, a press below turns that on in {channels}. At any time, "
+        "`/shaney settings` changes either in a channel.",
+        channels=notices.mentions(channel_ids, room=75),
+    )
+    found = []
+    if lacking("timer"):
+        text = tr(
+            "The **timer** is off. With it, I post {minutes} minutes after people start to talk, "
+            "and never into a silent room.",
+            minutes=_OFFERED_MINUTES,
+        )
+        action = partial(turn_on, "timer", _OFFERED_MINUTES * MINUTE, tr("The timer is on."))
+        found.append(buttons.Offer(tr("Turn on the timer"), text, action, footnote))
+    if lacking("chance"):
+        text = tr(
+            "**Chance** is off. With it, I chime in unasked on {percent}% of messages.",
+            percent=_OFFERED_PERCENT,
+        )
+        action = partial(turn_on, "chance", _OFFERED_PERCENT, tr("Chance is on."))
+        found.append(buttons.Offer(tr("Turn on chance"), text, action, footnote))
+    return found
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+async def _change_channel(context: Context, channel_id: int, changes: dict[str, Any]) -> Text:
+    """Apply changes to a channel's settings as they are now, and describe the result.
 
     Minutes can pass before a button is pressed, so the channel may have changed or gone.
     """
-    before = context.engine.settings.find(context.channel_id)
-    if before is None or context.place.guild.get_channel(context.channel_id) is None:
+    before = context.engine.settings.find(channel_id)
+    if before is None or context.place.guild.get_channel(channel_id) is None:
         raise ShaneyError(tr("I can no longer find this channel, so nothing was changed."))
-    after = context.engine.settings.save_channel(changes.applied_to(before), context.id)
+    after = context.engine.settings.save_channel(replace(before, **changes), context.id)
     outcome = describe_channel(after)
     context.record("settings", outcome, after.id)
-    if changes.timer_minutes is not None:
+    if "timer" in changes:
         context.bot.timers.restart(after.id)
     if after.shared and not before.shared:
         is_posted = await context.post_notice(places.channel_of(context.place), notices.NOW_SHARED)
