@@ -1,10 +1,8 @@
 """The slash commands, and the one place where their errors become answers.
 
-A command starts with `Context.of(interaction)`, and answers through that context. To refuse,
-it raises a `ShaneyError`, whose message the caller sees in private.
+A command answers through its `Context`. To refuse, it raises a `ShaneyError`, whose message the
+caller sees in private.
 """
-
-from typing import Any
 
 from discord import Locale, app_commands
 from discord.app_commands import TranslationContextLocation, TranslationContextTypes
@@ -38,30 +36,9 @@ class Translator(app_commands.Translator):
 
 async def add_to(tree: app_commands.CommandTree[Client]) -> None:
     """Register every command with a client's tree, and listen for presses of their buttons."""
-    tree.add_command(_shaney_group())
-    tree.add_command(babble.babble)
-    tree.add_command(babble.scene)
-    tree.add_command(guess.guess)
-    tree.add_command(babble.poster_command)
-    tree.add_command(posts.best)
-    tree.add_command(status.help_command)
-    tree.add_command(posts.sources)
-    tree.add_command(privacy.group)
-    await tree.set_translator(Translator())
-    tree.error(_on_error)
-    tree.client.event(buttons.on_interaction)
-
-
-def _shaney_group() -> app_commands.Group:
-    # It declares no rights: Discord would demand all of them, and either of two must do.
-    group = app_commands.Group(
-        name="shaney",
-        description="Manage Shaney",
-        guild_only=True,
-        allowed_contexts=app_commands.AppCommandContext(guild=True),
-        allowed_installs=app_commands.AppInstallationType(guild=True),
-    )
-    subcommands: list[app_commands.Command[Any, ..., None]] = [
+    # The group declares no rights: Discord would demand all of them, and either of two must do.
+    manage = app_commands.Group(name="shaney", description="Manage Shaney")
+    for subcommand in (
         enabling.enable,
         enabling.disable,
         settings.settings,
@@ -77,10 +54,16 @@ def _shaney_group() -> app_commands.Group:
         everyday.ignore,
         everyday.unignore,
         everyday.log,
-    ]
-    for command in subcommands:
-        group.add_command(command)
-    return group
+    ):
+        manage.add_command(subcommand)
+    games = babble.babble, babble.scene, guess.guess, babble.poster_command, posts.best
+    for command in (manage, *games, status.help_command, posts.sources):
+        tree.add_command(app_commands.guild_only(command))
+    tree.add_command(privacy.group)
+    tree.allowed_installs = app_commands.AppInstallationType(guild=True)
+    await tree.set_translator(Translator())
+    tree.error(_on_error)
+    tree.client.event(buttons.on_interaction)
 
 
 async def _on_error(interaction: Interaction, error: app_commands.AppCommandError) -> None:

@@ -144,7 +144,19 @@ class Responder:
 
     async def respond_with_error(self, error: Exception) -> None:
         """Say why a command failed. An unexpected error's details go only to the host's log."""
-        await self.respond(_explain(error))
+        text = tr("Something went wrong on my side. The host's log has the details.")
+        if isinstance(error, UnavailableError):
+            # The cause is left out, as it can name the host's machines.
+            text = tr("My storage is busy or failing just now. Please try again in a minute.")
+        elif isinstance(error, ShaneyError):
+            text = error.text
+        elif isinstance(error, app_commands.TransformerError):
+            text = tr("I cannot see that channel or member.")
+        elif isinstance(error, outbox.NETWORK_ERRORS):
+            log.warning("A command failed: %s", outbox.describe(error))
+        else:
+            log.error("A command failed.", exc_info=error)
+        await self.respond(text)
 
     async def respond_once_saved(self, text: Text) -> None:
         """Answer when the changes so far are stored, or with a warning that they are not."""
@@ -153,10 +165,7 @@ class Responder:
     async def saving_note(self) -> Text | None:
         """Wait for the changes so far to be stored, and return a warning if they are not."""
         is_press = self.interaction.message is not None
-        if is_press:
-            await self.acknowledge()
-        else:
-            await self.defer()
+        await (self.acknowledge() if is_press else self.defer())
         return None if await self.engine.is_saved() else NOT_SAVED
 
     async def _prepare_to_send(
@@ -191,18 +200,3 @@ class Responder:
             self.bot.posting.note(places.channel_id(self.interaction.channel), delivery.failure)
         else:
             log.warning("Could not answer a command: %s", delivery.failure)
-
-
-def _explain(error: Exception) -> Text:
-    if isinstance(error, UnavailableError):
-        # The cause is left out, as it can name the host's machines.
-        return tr("My storage is busy or failing just now. Please try again in a minute.")
-    if isinstance(error, ShaneyError):
-        return error.text
-    if isinstance(error, app_commands.TransformerError):
-        return tr("I cannot see that channel or member.")
-    if isinstance(error, outbox.NETWORK_ERRORS):
-        log.warning("A command failed: %s", outbox.describe(error))
-    else:
-        log.error("A command failed.", exc_info=error)
-    return tr("Something went wrong on my side. The host's log has the details.")

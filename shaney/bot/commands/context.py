@@ -1,9 +1,12 @@
 """What a command works with: its place, its caller's rights, the server's log, and its answer."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import wraps
 from typing import Any, Literal
 
 import discord
+from discord import app_commands
 from discord.channel import VocalGuildChannel
 
 from shaney.bot import outbox, places
@@ -13,9 +16,11 @@ from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER
 from shaney.errors import ShaneyError
 from shaney.models import Channel, LogEntry, Server
+from shaney.text.blocklist.blocklist import Blocklist
 from shaney.translation import Text, lines, listing, tr, verbatim
 
 Interaction = discord.Interaction[Client]
+Command = app_commands.Command[Any, ..., None]
 Permission = Literal["manage_guild", "manage_messages", "read_message_history", "view_channel"]
 Scope = Literal["channel", "server"]
 
@@ -24,20 +29,11 @@ MODERATOR: Permission = "manage_messages"
 
 
 class Context(Responder):
-    """One use of a command, or one press of a button. A typical command goes:
-
-        context = Context.of(interaction)
-        context.require(MODERATOR)
-        ...
-        context.record("pause")
-        await context.respond(tr("Paused."))
-
-    The methods that answer are in `Responder`.
-    """
+    """One use of a command, or one press of a button."""
 
     @staticmethod
     def of(interaction: Interaction) -> "Context":
-        """The interaction's only context, so that an error is answered where a command left off."""
+        """Return the interaction's one context, so an error is answered where it left off."""
         if "context" not in interaction.extras:
             interaction.extras["context"] = Context(interaction)
         context: Context = interaction.extras["context"]
@@ -56,7 +52,7 @@ class Context(Responder):
 
     @property
     def place(self) -> GuildPlace:
-        """The channel or thread where this happened. Outside a server, the command is refused."""
+        """The channel or thread. Outside a server, the command is refused."""
         if not isinstance(self.interaction.channel, GuildPlace):
             raise ShaneyError(tr("This works only in a server's channels."))
         return self.interaction.channel
@@ -72,8 +68,11 @@ class Context(Responder):
 
     @property
     def server(self) -> Server:
-        """This server's settings."""
         return self.engine.settings.server(self.guild_id)
+
+    @property
+    def blocklist(self) -> Blocklist:
+        return self.engine.settings.blocked(self.guild_id)
 
     def change_server(self, **changes: Any) -> None:
         self.engine.settings.save_server(replace(self.server, **changes))
@@ -82,7 +81,7 @@ class Context(Responder):
         return self.engine.settings.channel(self.guild_id, channel_id)
 
     def enabled_channel(self) -> Channel:
-        """This channel's settings. Where Shaney is not enabled, the command is refused."""
+        """Return the channel's settings. Where Shaney is not enabled, the command is refused."""
         if channel := self.engine.settings.enabled(self.channel_id):
             return channel
         raise ShaneyError(POINTER)
@@ -99,7 +98,6 @@ class Context(Responder):
             )
 
     def has(self, permission: Permission) -> bool:
-        """Whether the caller has a right here."""
         granted = self.interaction.permissions
         return granted.administrator or getattr(granted, permission)
 
@@ -173,3 +171,26 @@ class Context(Responder):
     def ask_to_post(self, notice: Text) -> Text:
         """Ask the caller to post a notice that Shaney could not, in the server's language."""
         return lines(tr("Please post this for me:"), verbatim(f"\n{self.for_server(notice)}\n"))
+
+
+def command(
+    description: str, /, *rights: Permission, **options: str
+) -> Callable[[Callable[..., Awaitable[None]]], Command]:
+    """Make a slash command of a function, which is named for it and takes a `Context` first.
+
+    The caller needs one of the `rights`, if any are given. Each keyword describes an option.
+    """
+
+    def decorate(function: Callable[..., Awaitable[None]]) -> Command:
+        @app_commands.describe(**options)
+        @wraps(function)  # discord.py reads the options from the function's signature.
+        async def run(interaction: Interaction, **arguments: object) -> None:
+            context = Context.of(interaction)
+            if rights:
+                context.require(*rights)
+            await function(context, **arguments)
+
+        name = function.__name__.removesuffix("_command")
+        return app_commands.Command(name=name, description=description, callback=run)
+
+    return decorate

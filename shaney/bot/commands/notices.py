@@ -26,7 +26,7 @@ NOW_SHARED = lines(
 
 
 def listening_here(channel: Channel, history: Text) -> Text:
-    """The notice that Shaney is on in one channel. `history` is about the earlier messages."""
+    """Say that Shaney is on in one channel. `history` is about the earlier messages."""
     if channel.mode == "talk":
         talking = tr("**Shaney is on here.** I only talk, and keep nothing new.")
         return joined(talking, _INVITATION)
@@ -35,7 +35,7 @@ def listening_here(channel: Channel, history: Text) -> Text:
 
 
 def listening_in(channel_ids: Collection[int], history: Text) -> Text:
-    """The notice that Shaney is on in some channels, which share one voice."""
+    """Say that Shaney is on in some channels, which share one voice."""
     heading = tr("**Shaney is listening in {channels}.**", channels=mentions(channel_ids))
     return _listening(heading, True, history, _INVITATION)
 

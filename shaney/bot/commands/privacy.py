@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 
 from shaney.bot.commands import buttons, notices
-from shaney.bot.commands.context import Context, Interaction
+from shaney.bot.commands.context import Context, command
 from shaney.bot.commands.play import consent
 from shaney.errors import StorageError
 from shaney.models import Erasure, Selection
@@ -24,17 +24,9 @@ _POLICY = tr(
     "problem, tell this server's admins or whoever hosts me."
 )
 
-group = app_commands.Group(
-    name="privacy",
-    description="See and control what Shaney keeps of yours",
-    allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
-    allowed_installs=app_commands.AppInstallationType(guild=True),
-)
 
-
-@group.command(description="What is kept of yours, and the privacy policy")
-async def status(interaction: Interaction) -> None:
-    context = Context.of(interaction)
+@command("What is kept of yours, and the privacy policy")
+async def status(context: Context) -> None:
     await context.defer()
     member = await context.engine.members.find(context.user.id)
     choices = joined(
@@ -47,12 +39,11 @@ async def status(interaction: Interaction) -> None:
     await context.respond(joined(choices, lines(_POLICY, in_full), separator="\n\n"))
 
 
-@group.command(description="Erase all your messages, in every server, and stop learning from you")
-async def optout(interaction: Interaction) -> None:
-    context = Context.of(interaction)
+@command("Erase all your messages, in every server, and stop learning from you")
+async def optout(context: Context) -> None:
 
     async def opt_out(press: Context) -> Text:
-        erased = await buttons.erase(press, Erasure.of_member(context.user.id))
+        erased = await buttons.erase(press, Erasure.of_member(press.user.id))
         return joined(erased, tr("I won't learn from you unless you `/privacy optin`."))
 
     await context.defer()
@@ -62,16 +53,14 @@ async def optout(interaction: Interaction) -> None:
     await buttons.confirm(context, question, None, opt_out)
 
 
-@group.command(description="Let Shaney learn from your new messages again")
-async def optin(interaction: Interaction) -> None:
-    context = Context.of(interaction)
+@command("Let Shaney learn from your new messages again")
+async def optin(context: Context) -> None:
     context.engine.members.opt_in(context.user.id, context.id)
     await context.respond_once_saved(tr("I'll learn from what you write from now on."))
 
 
-@group.command(description="Get a file of all that is kept of yours")
-async def export(interaction: Interaction) -> None:
-    context = Context.of(interaction)
+@command("Get a file of all that is kept of yours")
+async def export(context: Context) -> None:
     await context.defer()
     parts = await context.engine.members.export(context.user.id)
     if not parts:
@@ -86,19 +75,27 @@ async def export(interaction: Interaction) -> None:
         await context.respond(text, file=file)
 
 
-@group.command(description="Choose whether others may have Shaney imitate you")
-@app_commands.describe(allow="True lets others use /guess, /scene and /babble like: on you")
-async def imitation(interaction: Interaction, allow: bool) -> None:
-    await consent.choose(Context.of(interaction), allowed=allow)
+@command(
+    "Choose whether others may have Shaney imitate you",
+    allow="True lets others use /guess, /scene and /babble like: on you",
+)
+async def imitation(context: Context, allow: bool) -> None:
+    await consent.choose(context, allowed=allow)
 
 
 async def _describe_kept(context: Context) -> Text:
     """Say how many of the caller's messages are stored, in all servers together."""
     theirs = Selection(author_id=context.user.id)
     counts = await context.engine.erasures.count_by_channel(theirs)
-    return joined(
-        plural(
-            "I keep {count} message of yours.", "I keep {count} messages of yours.", counts.total()
-        ),
-        notices.spread_over(len(counts)),
-    )
+    total = counts.total()
+    kept = plural("I keep {count} message of yours.", "I keep {count} messages of yours.", total)
+    return joined(kept, notices.spread_over(len(counts)))
+
+
+group = app_commands.Group(
+    name="privacy",
+    description="See and control what Shaney keeps of yours",
+    allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
+)
+for subcommand in (status, optout, optin, export, imitation):
+    group.add_command(subcommand)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 import discord
-from discord import app_commands
 
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons, notices
-from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
+from shaney.bot.commands.context import ADMIN, MODERATOR, Context, command
 from shaney.bot.commands.setup import reading, settings
 from shaney.engine.health import history_of, posting_in, threads_of
 from shaney.errors import StorageError, StorageFault
@@ -45,21 +44,16 @@ _STORAGE_FAULTS = {
 }
 
 
-@app_commands.command(name="help", description="What you can do with Shaney")
-@app_commands.guild_only()
-@app_commands.guild_install()
-async def help_command(interaction: Interaction) -> None:
-    context = Context.of(interaction)
+@command("What you can do with Shaney")
+async def help_command(context: Context) -> None:
     more = [text for right, text in _HELP_BY_RIGHT.items() if context.has(right)]
     await context.respond(lines(_HELP_FOR_ANYONE, *more))
 
 
-@app_commands.command(description="What I know here, my settings, and why I am silent if I am")
-async def status(interaction: Interaction) -> None:
-    context = Context.of(interaction)
-    context.require(MODERATOR, ADMIN)
+@command("What I know here, my settings, and why I am silent if I am", MODERATOR, ADMIN)
+async def status(context: Context) -> None:
     await context.defer()
-    channel = context.engine.settings.channel(context.guild_id, context.channel_id)
+    channel = context.settings_of(context.channel_id)
     try:
         knowledge = await _knowledge(context, channel)
     except StorageError as error:
@@ -169,20 +163,18 @@ def _troubles(context: Context, channel: Channel) -> Iterator[Text]:
         return
     if channel.timer and context.bot.timers.is_waiting_for_talk(channel.id):
         yield tr("The timer waits until someone speaks.")
-    yield from _missing_extras(context, channel)
+    if channel.mode != "listen" and not places.missing_to_see(context.place):
+        if missing := places.missing_to_attach(context.place):
+            yield tr(
+                "Without the {permission} permission I can't make posters.", permission=missing
+            )
+        if missing := places.missing_to_react(context.place):
+            yield tr(
+                "Without the {permission} permission I can't add reactions.", permission=missing
+            )
     yield from _history_troubles(context, channel)
     if run := context.engine.backfills.running(channel.id):
         yield joined(tr("A backfill is running."), reading.describe_progress(context, run))
-
-
-def _missing_extras(context: Context, channel: Channel) -> Iterator[Text]:
-    """Name the missing rights that only posters and reactions need."""
-    if channel.mode == "listen" or places.missing_to_see(context.place):
-        return
-    if missing := places.missing_to_attach(context.place):
-        yield tr("Without the {permission} permission I can't make posters.", permission=missing)
-    if missing := places.missing_to_react(context.place):
-        yield tr("Without the {permission} permission I can't add reactions.", permission=missing)
 
 
 def _history_troubles(context: Context, channel: Channel) -> Iterator[Text]:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import filterfalse
 
-from discord import app_commands
+from discord.app_commands import Range
 
 from shaney.bot import outbox
-from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction
+from shaney.bot.commands.context import ADMIN, MODERATOR, Context, command
 from shaney.errors import ShaneyError
 from shaney.models import Server
 from shaney.text.blocklist import blocklist
@@ -24,17 +23,19 @@ _MAX_ECHO_LENGTH = 450  # Leaves room in one message for a second list, and the 
 _BETWEEN_WORDS = re.compile(r"[^ ;/|][ ;/|]+[^ ;/|]")  # big cat, stupid/dumb
 
 
-@app_commands.command(description="Never say some words or phrases in this server, or list them")
-@app_commands.describe(word="Such as: turnip, big cat, instal*. Leave it out for the list")
-async def block(
-    interaction: Interaction, word: app_commands.Range[str, 1, 6000] | None = None
-) -> None:
-    context = Context.of(interaction)
-    context.require(MODERATOR)
-    server = context.engine.settings.server(context.guild_id)
+@command(
+    "Never say some words or phrases in this server, or list them",
+    MODERATOR,
+    word="Such as: turnip, big cat, instal*. Leave it out for the list",
+)
+async def block(context: Context, word: Range[str, 1, 6000] | None = None) -> None:
+    server = context.server
     if word is None:
         context.require_server_moderator()
-        await _list(context, server)
+        heading = tr("Blocked in this server:") if server.blocked else tr("Nothing is blocked.")
+        items = [verbatim(entry) for entry in sorted(server.blocked)]
+        items += [_allowance(verbatim(entry)) for entry in sorted(server.allowed)]
+        await context.respond_with_list(heading, items, are_literal=True)
         return
     new = _within_length(_entries(word))
     blocked = server.blocked.union(new)
@@ -43,17 +44,18 @@ async def block(
             tr("A server can block {most} phrases. Unblock some first.", most=MAX_BLOCKED)
         )
     allowed = frozenset(filterfalse(blocklist.Blocklist(new).found_in, server.allowed))
-    context.engine.settings.save_server(replace(server, blocked=blocked, allowed=allowed))
+    context.change_server(blocked=blocked, allowed=allowed)
     context.record("block", _echo(new))
     await context.respond_once_saved(confirmation(new))
 
 
-@app_commands.command(description="Lift a block or, with Manage Server, allow a filtered word")
-@app_commands.describe(word="One, or several with commas between")
-async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 6000]) -> None:
-    context = Context.of(interaction)
+@command(
+    "Lift a block or, with Manage Server, allow a filtered word",
+    word="One, or several with commas between",
+)
+async def unblock(context: Context, word: Range[str, 1, 6000]) -> None:
     context.require_server_moderator()
-    server = context.engine.settings.server(context.guild_id)
+    server = context.server
     # An entry from an earlier version may itself hold commas.
     entries = [normalise(word)] if normalise(word) in server.blocked else _entries(word)
     lifted = sorted(server.blocked.intersection(entries))
@@ -66,34 +68,24 @@ async def unblock(interaction: Interaction, word: app_commands.Range[str, 1, 600
         )
     if not (lifted or listed):
         raise ShaneyError(tr("That isn't blocked. `/shaney block` lists what is."))
-    server = replace(
-        server, blocked=server.blocked.difference(lifted), allowed=server.allowed.union(listed)
-    )
-    if len(server.allowed) > MAX_ALLOWED:
+    allowed = server.allowed.union(listed)
+    if len(allowed) > MAX_ALLOWED:
         raise ShaneyError(
             tr(
                 "A server can allow {most} words. `/shaney server filter:off` allows all.",
                 most=MAX_ALLOWED,
             )
         )
-    context.engine.settings.save_server(server)
+    context.change_server(blocked=server.blocked.difference(lifted), allowed=allowed)
     said = []
     if lifted:
         context.record("unblock", _echo(lifted))
         said.append(tr("Unblocked: {entries}.", entries=_echo(lifted)))
     if listed:
-        allowance = _allowance(_echo(listed))
-        context.record("unblock", allowance)
-        said.append(allowance)
-    await context.respond_once_saved(lines(*said, *_what_still_holds(server, lifted + listed)))
-
-
-async def _list(context: Context, server: Server) -> None:
-    """List the blocks, and then the words that are allowed."""
-    heading = tr("Blocked in this server:") if server.blocked else tr("Nothing is blocked.")
-    blocked = map(verbatim, sorted(server.blocked))
-    allowed = (_allowance(verbatim(word)) for word in sorted(server.allowed))
-    await context.respond_with_list(heading, [*blocked, *allowed], are_literal=True)
+        context.record("unblock", _allowance(_echo(listed)))
+        said.append(_allowance(_echo(listed)))
+    warnings = _what_still_holds(context.server, lifted + listed)
+    await context.respond_once_saved(lines(*said, *warnings))
 
 
 def _allowance(entries: Text) -> Text:

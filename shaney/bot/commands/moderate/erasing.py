@@ -4,11 +4,11 @@ Each counts what would go and asks first. Nothing is erased until the red button
 """
 
 import discord
-from discord import app_commands
+from discord.app_commands import Range
 
 from shaney.bot import places
 from shaney.bot.commands import buttons, notices
-from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Interaction, Scope
+from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Scope, command
 from shaney.clock import MINUTE
 from shaney.engine.erasing import Search
 from shaney.errors import ShaneyError
@@ -16,61 +16,58 @@ from shaney.models import Erasure, Reason, Selection
 from shaney.translation import Text, joined, lines, plural, tr
 
 
-@app_commands.command(description="Erase all that this channel or the whole server has learned")
-@app_commands.describe(scope="This channel, if left out")
-async def reset(interaction: Interaction, scope: Scope = "channel") -> None:
-    context = Context.of(interaction)
-    context.require(ADMIN)
+@command(
+    "Erase all that this channel or the whole server has learned",
+    ADMIN,
+    scope="This channel, if left out",
+)
+async def reset(context: Context, scope: Scope = "channel") -> None:
     await context.defer()
+    erasures = context.engine.erasures
     if scope == "channel":
         everything = Selection([context.channel_id])
-    else:
-        everything = Selection(await context.engine.erasures.channel_ids(context.guild_id))
-    count = await context.engine.erasures.count(everything)
-
-    async def start_afresh(press: Context) -> Text:
-        if scope == "channel":
-            press.record("reset", notices.erased(count), press.channel_id)
-        else:
-            press.record("reset", tr("the whole server"))
-        erasure = Erasure(Reason.RESET, everything, press.guild_id, press.id)
-        erased = await buttons.erase(press, erasure)
-        if scope == "server":
-            return joined(erased, tr("This server starts afresh."))
-        return joined(erased, tr("This channel starts afresh."), _sharing_note(press, scope))
-
-    if scope == "channel":
+        count = await erasures.count(everything)
         question = plural(
             "Erase the {count} message learned in this channel?",
             "Erase the {count} messages learned in this channel?",
             count,
         )
+        detail, logged_in = notices.erased(count), context.channel_id
+        done = tr("This channel starts afresh.")
     else:
+        everything = Selection(await erasures.channel_ids(context.guild_id))
         question = plural(
             "Erase the {count} message learned in this server?",
             "Erase the {count} messages learned in this server?",
-            count,
+            await erasures.count(everything),
         )
+        detail, logged_in = tr("the whole server"), context.guild_id
+        done = tr("This server starts afresh.")
+
+    async def start_afresh(press: Context) -> Text:
+        press.record("reset", detail, logged_in)
+        erasure = Erasure(Reason.RESET, everything, press.guild_id, press.id)
+        return joined(await buttons.erase(press, erasure), done, _sharing_note(press, scope))
+
     question = joined(question, tr("Settings and opt-outs stay."))
     await buttons.confirm(context, question, ADMIN, start_afresh)
 
 
-@app_commands.command(description="Erase the messages that match all you give")
-@app_commands.describe(
+@command(
+    "Erase the messages that match all you give",
+    MODERATOR,
     member="Only this member's",
     phrase="Only those with this word or phrase",
     minutes="Only those from the last so many minutes",
     scope="This channel, if left out",
 )
 async def forget(
-    interaction: Interaction,
+    context: Context,
     member: discord.User | None = None,
-    phrase: app_commands.Range[str, 1, 2000] | None = None,
-    minutes: app_commands.Range[int, 1, 5_256_000] | None = None,
+    phrase: Range[str, 1, 2000] | None = None,
+    minutes: Range[int, 1, 5_256_000] | None = None,
     scope: Scope = "channel",
 ) -> None:
-    context = Context.of(interaction)
-    context.require(MODERATOR)
     if member is None and phrase is None and minutes is None:
         raise ShaneyError(
             tr("Give a member, a phrase or minutes. `/shaney reset` erases everything.")
@@ -99,10 +96,9 @@ async def offer_to_forget(
     `lead` goes before the question, and `note` after the answer to the press.
     """
     erasures = context.engine.erasures
-    search = Search(among, phrase) if phrase else None
 
     async def find_matches() -> Selection:
-        return await erasures.search(search) if search else among
+        return await erasures.search(Search(among, phrase)) if phrase else among
 
     found = await find_matches()
     counts = await erasures.count_by_channel(found)

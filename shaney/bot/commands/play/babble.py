@@ -3,17 +3,17 @@
 import io
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import cycle
 from typing import Literal
 
 import discord
-from discord import app_commands
+from discord.app_commands import Range
 
 from shaney.bot import outbox, places, poster
-from shaney.bot.commands.context import Context, Interaction
+from shaney.bot.commands.context import Context, command
 from shaney.bot.commands.play.performing import (
     NOBODY_SAID_THIS,
-    Show,
     imitation_of,
     labelled,
     name_of,
@@ -29,7 +29,7 @@ from shaney.voice import Utterance
 
 log = logging.getLogger(__name__)
 
-_CHAIN_ORDERS = {"classic": 2, "wild": 1}
+_CHAIN_ORDERS = {None: None, "classic": 2, "wild": 1}
 _NO_ENDING = tr(
     "Nothing that I have learned here can follow that. Try ending it on a commoner word."
 )
@@ -51,37 +51,31 @@ _UNDRAWABLE = {
 }
 
 
-@app_commands.command(description="Say something in this channel's voice")
-@app_commands.describe(
+@command(
+    "Say something in this channel's voice",
     about="What to talk about",
     sentences="How many sentences",
     like="Imitate yourself, or a member who allows it",
     start="An opening for me to finish",
     style="classic: a rambling paragraph, as in 1984. wild: the same, with less sense",
 )
-@app_commands.guild_only()
-@app_commands.guild_install()
 async def babble(
-    interaction: Interaction,
-    about: app_commands.Range[str, 1, 2000] = "",
-    sentences: app_commands.Range[int, 1, 5] = 1,
+    context: Context,
+    about: Range[str, 1, 2000] = "",
+    sentences: Range[int, 1, 5] = 1,
     like: discord.User | None = None,
-    start: app_commands.Range[str, 1, 200] = "",
+    start: Range[str, 1, 200] = "",
     style: Literal["classic", "wild"] | None = None,
 ) -> None:
-    context = Context.of(interaction)
     if start and like:
         raise ShaneyError(
             tr("`start` and `like` together would put your words in someone's mouth.")
         )
-    opening = _checked_opening(context, start) if start else ""
-    imitated = [like] if like else []
-    request = Request(
-        sentences=sentences,
-        opening=opening,
-        order=_CHAIN_ORDERS[style] if style else None,
-        like=tuple(person.id for person in imitated),
-    )
+    if start and is_newcomer(context.engine, context.guild_id, context.user):
+        raise ShaneyError(tr("I take openings once you have been in this server a little longer."))
+    opening = sayable(context, start) if start else ""
+    if start and not opening:
+        raise ShaneyError(tr("I can't say that opening here. Try one in plain, allowed words."))
 
     def present(words: str) -> Text:
         if like:
@@ -91,29 +85,27 @@ async def babble(
             return labelled(label, verbatim(f"**{outbox.escape(opening)}** {words}"))
         return verbatim(words)
 
+    request = Request(sentences=sentences, opening=opening, order=_CHAIN_ORDERS[style])
     if_silent = _NO_ENDING if opening else None
     if like:
         if_silent = _TOO_LITTLE
-    show = _showing(context, present)
-    await perform(
-        context, request, show, topic=about, imitated=imitated, explain_silence=lambda: if_silent
-    )
+    await _say(context, request, present, about, [like] if like else [], if_silent)
 
 
-@app_commands.command(description="A short dialogue in the voices of members who allow it")
-@app_commands.describe(
-    first="Who opens", second="Who answers", third="Who else joins in", about="What they talk about"
+@command(
+    "A short dialogue in the voices of members who allow it",
+    first="Who opens",
+    second="Who answers",
+    third="Who else joins in",
+    about="What they talk about",
 )
-@app_commands.guild_only()
-@app_commands.guild_install()
 async def scene(
-    interaction: Interaction,
+    context: Context,
     first: discord.User,
     second: discord.User,
     third: discord.User | None = None,
-    about: app_commands.Range[str, 1, 2000] = "",
+    about: Range[str, 1, 2000] = "",
 ) -> None:
-    context = Context.of(interaction)
     cast = [person for person in (first, second, third) if person]
     if len({person.id for person in cast}) < len(cast):
         raise ShaneyError(tr("A scene needs two or three different members."))
@@ -124,25 +116,11 @@ async def scene(
         script = [verbatim("**{name}:** {line}", name=name, line=line) for name, line in turns]
         return labelled(NOBODY_SAID_THIS, *script)
 
-    request = Request(like=tuple(person.id for person in cast))
-    await perform(
-        context,
-        request,
-        _showing(context, present),
-        topic=about,
-        imitated=cast,
-        explain_silence=lambda: _TOO_LITTLE_FOR_A_SCENE,
-    )
+    await _say(context, Request(), present, about, cast, _TOO_LITTLE_FOR_A_SCENE)
 
 
-@app_commands.command(name="poster", description="A new saying of mine, as a motivational poster")
-@app_commands.describe(about="What it should be about")
-@app_commands.guild_only()
-@app_commands.guild_install()
-async def poster_command(
-    interaction: Interaction, about: app_commands.Range[str, 1, 2000] = ""
-) -> None:
-    context = Context.of(interaction)
+@command("A new saying of mine, as a motivational poster", about="What it should be about")
+async def poster_command(context: Context, about: Range[str, 1, 2000] = "") -> None:
     if refusal := context.bot.refusal(context.place, context.user):
         raise ShaneyError(refusal)
     if missing := places.missing_to_attach(context.place):
@@ -171,20 +149,22 @@ async def poster_command(
         return await context.respond(verbatim(""), private=False, guard=guard, file=file)
 
     request = Request(form="motto", accepts=can_be_drawn)
-    await perform(context, request, show, topic=about, explain_silence=explain_silence)
+    await perform(context, request, show, about, explain_silence=explain_silence)
 
 
-def _showing(context: Context, present: Callable[[str], Text]) -> Show:
-    """Post an utterance as text. `present` turns its escaped words into the post."""
-    return lambda utterance, guard: context.respond(
-        present(outbox.escape(utterance.text)), private=False, guard=guard
-    )
+async def _say(
+    context: Context,
+    request: Request,
+    present: Callable[[str], Text],
+    topic: str,
+    cast: list[discord.User],
+    if_silent: Text | None,
+) -> None:
+    """Perform in text, in the voices of `cast`. `present` turns the escaped words into the post."""
 
+    async def show(utterance: Utterance, guard: Guard) -> Delivery:
+        text = present(outbox.escape(utterance.text))
+        return await context.respond(text, private=False, guard=guard)
 
-def _checked_opening(context: Context, typed: str) -> str:
-    """Clean the caller's opening, and refuse it if they are new here or it cannot be said."""
-    if is_newcomer(context.engine, context.guild_id, context.user):
-        raise ShaneyError(tr("I take openings once you have been in this server a little longer."))
-    if opening := sayable(context, typed):
-        return opening
-    raise ShaneyError(tr("I can't say that opening here. Try one in plain, allowed words."))
+    request = replace(request, like=tuple(person.id for person in cast))
+    await perform(context, request, show, topic, cast, explain_silence=lambda: if_silent)

@@ -28,7 +28,7 @@ async def withheld_by(context: Context, imitated: Sequence[Author]) -> list[Auth
 
 
 async def check(context: Context, imitated: Sequence[Author]) -> bool:
-    """Say whether the caller may have some people imitated. If not, tell the caller why."""
+    """Return whether the caller may have some people imitated. If not, tell the caller why."""
     if any(person.bot for person in imitated):
         raise ShaneyError(tr("I imitate members, and learn nothing from bots, myself included."))
     if lacking := await withheld_by(context, imitated):
@@ -52,20 +52,15 @@ async def offer_to_invite(context: Context, reason: Text) -> None:
 async def choose(context: Context, *, allowed: bool) -> None:
     """Save whether the caller allows imitation, and tell them in private."""
     context.engine.members.allow_imitation(context.user.id, allowed)
-    if allowed:
-        await context.respond_once_saved(
-            tr(
-                "Imitation is on, in every server: anyone can use `/guess`, `/scene` and "
-                "`/babble like:` on you. `/privacy imitation allow:False` withdraws that."
-            )
-        )
-    else:
-        await context.respond_once_saved(
-            tr(
-                "Imitation is off: only you can use `/babble like:` or `/scene` on you, and you "
-                "are in no round of `/guess`."
-            )
-        )
+    on = tr(
+        "Imitation is on, in every server: anyone can use `/guess`, `/scene` and "
+        "`/babble like:` on you. `/privacy imitation allow:False` withdraws that."
+    )
+    off = tr(
+        "Imitation is off: only you can use `/babble like:` or `/scene` on you, and you "
+        "are in no round of `/guess`."
+    )
+    await context.respond_once_saved(on if allowed else off)
 
 
 def _inviting_button(context: Context) -> discord.ui.View:

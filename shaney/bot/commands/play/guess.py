@@ -5,15 +5,13 @@ A round lives in memory alone, so no score is stored, and a restart ends it.
 
 import asyncio
 import re
-from collections.abc import Callable
 from contextlib import suppress
 
 import discord
-from discord import app_commands
 
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons
-from shaney.bot.commands.context import Context, Interaction
+from shaney.bot.commands.context import Context, command
 from shaney.bot.commands.play import consent
 from shaney.bot.commands.play.performing import (
     NOBODY_SAID_THIS,
@@ -44,11 +42,9 @@ _PART_OF_A_NAME = re.compile(r"[^\W\d_]{2,}")
 _rounds: dict[int, "_Round"] = {}  # By the id of the interaction that began each.
 
 
-@app_commands.command(description="Guess which member I am imitating")
-@app_commands.guild_only()
-@app_commands.guild_install()
-async def guess(interaction: Interaction) -> None:
-    await _Round(Context.of(interaction)).play()
+@command("Guess which member I am imitating")
+async def guess(context: Context) -> None:
+    await _Round(context).play()
 
 
 @buttons.handler("again")
@@ -108,7 +104,11 @@ class _Round:
             return
         self._answer = context.engine.rng.choice(list(self.choices))
         member = self.choices[self._answer]
-        request = Request(like=(member.id,), form="typical", accepts=_does_not_name(member))
+        names = [name for name in (member.nick, member.global_name, member.name) if name]
+        giveaways = Blocklist([*names, *_PART_OF_A_NAME.findall(" ".join(names))])
+        request = Request(
+            like=(member.id,), form="typical", accepts=lambda line: not giveaways.found_in(line)
+        )
         too_little = tr("I couldn't think of a line. Try again after more chat.")
         await perform(context, request, self._show, explain_silence=lambda: too_little)
 
@@ -209,10 +209,3 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
     if len(chosen) < 2 <= len(chosen) + filtered:
         raise ShaneyError(FILTERED)
     return chosen
-
-
-def _does_not_name(member: discord.Member) -> Callable[[str], bool]:
-    """Make the test that a line has no part of any of a member's names."""
-    names = [name for name in (member.nick, member.global_name, member.name) if name]
-    found = Blocklist([*names, *_PART_OF_A_NAME.findall(" ".join(names))]).found_in
-    return lambda line: not found(line)

@@ -17,16 +17,13 @@ from shaney.text.cleaning import clean
 from shaney.translation import Text, lines, tr, verbatim
 from shaney.voice import Utterance
 
-Show = Callable[[Utterance, Guard], Awaitable[Delivery]]
-
 NOBODY_SAID_THIS = tr("Imitation: nobody really said this")
 
 
 async def perform(
     context: Context,
     request: Request,
-    show: Show,
-    *,
+    show: Callable[[Utterance, Guard], Awaitable[Delivery]],
     topic: str = "",
     imitated: Sequence[Author] = (),
     explain_silence: Callable[[], Text | None] = lambda: None,
@@ -69,12 +66,12 @@ async def perform(
 def sayable(context: Context, typed: str) -> str:
     """Clean what someone chose, such as their name. Return "" if it may not be said here."""
     cleaned = clean(" ".join(typed.split()))
-    return "" if context.engine.settings.blocked(context.guild_id).found_in(cleaned) else cleaned
+    return "" if context.blocklist.found_in(cleaned) else cleaned
 
 
 def name_of(context: Context, person: Author) -> Text:
     """Name whom a post speaks for. Anyone can take any nickname, so the username comes first."""
-    if context.engine.settings.blocked(context.guild_id).found_in(person.name):
+    if context.blocklist.found_in(person.name):
         return tr("a member")
     nickname = sayable(context, person.display_name)
     if nickname.lower() == person.name.lower():

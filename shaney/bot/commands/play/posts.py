@@ -6,10 +6,11 @@ from functools import partial
 
 import discord
 from discord import app_commands
+from discord.app_commands import Range
 
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons, notices
-from shaney.bot.commands.context import MODERATOR, Context, Interaction
+from shaney.bot.commands.context import MODERATOR, Context, Interaction, command
 from shaney.bot.commands.play.quotes import Quotes, as_blocks
 from shaney.clock import DAY
 from shaney.engine.posts import Source
@@ -34,13 +35,9 @@ _ONLY_LINKS = tr(
 )
 
 
-@app_commands.command(description="My posts here with the most reactions")
-@app_commands.describe(days="How far back to look; 30 if left out")
-@app_commands.guild_only()
-@app_commands.guild_install()
-async def best(interaction: Interaction, days: app_commands.Range[int, 1, 365] = 30) -> None:
+@command("My posts here with the most reactions", days="How far back to look; 30 if left out")
+async def best(context: Context, days: Range[int, 1, 365] = 30) -> None:
     """Answer in time with the quotes that are ready, and fill in any that take longer."""
-    context = Context.of(interaction)
     await context.defer()
     quotes = Quotes(context)
     looking = context.engine.tasks.spawn(_look_up_best(context, days, quotes))
@@ -117,8 +114,6 @@ def _ranked_link(rank: int, post: Post) -> Text:
 
 
 @app_commands.context_menu(name="Sources")
-@app_commands.guild_only()
-@app_commands.guild_install()
 async def sources(interaction: Interaction, post: discord.Message) -> None:
     """Show which words of a post came from which message, and let a moderator erase those."""
     context = Context.of(interaction)

@@ -5,7 +5,7 @@ To quote a post is to say it again, so it is quoted only if it is known that it 
 
 import asyncio
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import discord
 
@@ -14,7 +14,7 @@ from shaney.bot.commands.context import Context
 from shaney.models import Post
 from shaney.text.patterns import CUSTOM_EMOJI
 
-# A label, in any language, but for that of an opening, which is followed by one in bold type.
+# An imitation starts with a label, in any language. So does an opening, but bold type follows that.
 _IMITATION = re.compile(r"\[.*\]\n(?!\*\*.*[^:]\*\* )")
 _OWN_MARKUP = re.compile(r"\\([^\w\s]|_)|\*\*")  # An escaped mark, or bold type.
 _SHOWN_AS_IS = re.compile(f"({CUSTOM_EMOJI})")
@@ -47,20 +47,19 @@ class Quotes:
 
     async def confirm(self, post: Post) -> None:
         """Ask Discord about a post's source messages, if that could earn it a quote."""
-        if await self._passes(post):
+        if await self._may_quote(post):
             await self._engine.posts.confirm_sources(post.place.guild_id, post.id)
 
     async def of(self, post: Post) -> str | None:
         """A post's words as plain text, or None if they must not be shown."""
-        # This comes first, since what Discord confirms may be an edit that the store is yet to get.
-        if self.lacks(post) or await self._engine.posts.unseen_sources(
-            post.place.guild_id, post.id
-        ):
+        # Unseen sources are checked first, as confirming one may bring an edit to the store.
+        posts = self._engine.posts
+        if self.lacks(post) or await posts.unseen_sources(post.place.guild_id, post.id):
             return None
-        return self._words[post.id] if await self._passes(post) else None
+        return self._words[post.id] if await self._may_quote(post) else None
 
-    async def _passes(self, post: Post) -> bool:
-        """Whether nothing that Shaney has heard of so far stands against quoting a post."""
+    async def _may_quote(self, post: Post) -> bool:
+        """Whether the post may be quoted, judging by stored data."""
         context = self._context
         words = self._words.get(post.id)
         readable = context.channels_allowed("read_message_history")
@@ -70,15 +69,12 @@ class Quotes:
         authors = await self._engine.posts.authors_if_intact(context.guild_id, post.id, channel_ids)
         if authors is None:
             return False
-        if post.id in self._imitation_ids and not await self._allow_imitation(authors):
+        others = set(authors) - {context.user.id}
+        is_imitation = post.id in self._imitation_ids
+        if is_imitation and not await self._engine.members.all_allow_imitation(others):
             return False
-        is_blocked = self._engine.settings.blocked(context.guild_id).found_in(words)
+        is_blocked = context.blocklist.found_in(words)
         return not is_blocked and context.bot.gateway.is_connected(context.guild_id)
-
-    async def _allow_imitation(self, user_ids: Collection[int | None]) -> bool:
-        """Whether the caller could have all of these members imitated now."""
-        others = set(user_ids) - {self._context.user.id}
-        return await self._engine.members.all_allow_imitation(others)
 
 
 def as_blocks(texts: dict[int, str], room: int) -> dict[int, str]:

@@ -11,12 +11,13 @@ from dataclasses import replace
 
 import discord
 from discord import app_commands
+from discord.app_commands import Range
 
 from shaney.bot import places
 from shaney.bot.client import Client
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.answers import NOT_SAVED
-from shaney.bot.commands.context import ADMIN, Context, Interaction, Scope
+from shaney.bot.commands.context import ADMIN, Context, Interaction, Scope, command
 from shaney.bot.commands.setup import reading, settings
 from shaney.bot.places import GuildChannel
 from shaney.engine.history.backfill import RunningBackfill
@@ -56,22 +57,19 @@ class _ChannelOption(app_commands.Transformer[Client]):
 ChannelOption = app_commands.Transform[GuildChannel | discord.CategoryChannel, _ChannelOption]
 
 
-@app_commands.command(
-    description="Start learning and speaking in a channel, or all over the server"
-)
-@app_commands.describe(
+@command(
+    "Start learning and speaking in a channel, or all over the server",
+    ADMIN,
     channel="A channel or a category; this channel, if left out",
     history="How many earlier messages to read the first time: 1,000 if left out, 0 for none",
     scope="server: every channel with the same readers as this one, with one shared voice",
 )
 async def enable(
-    interaction: Interaction,
+    context: Context,
     channel: ChannelOption | None = None,
-    history: app_commands.Range[int, 0, 10_000_000] | None = None,
+    history: Range[int, 0, 10_000_000] | None = None,
     scope: Scope = "channel",
 ) -> None:
-    context = Context.of(interaction)
-    context.require(ADMIN)
     if isinstance(channel, discord.CategoryChannel):
         await _offer_to_enable(context, channel.channels, history)
     elif scope == "server" and channel:
@@ -82,15 +80,15 @@ async def enable(
         await _enable_one(context, channel or places.channel_of(context.place), history)
 
 
-@app_commands.command(description="Stop learning and speaking in a channel, but keep its data")
-@app_commands.describe(
-    channel="A channel or a category; this channel, if left out", scope="server: everywhere"
+@command(
+    "Stop learning and speaking in a channel, but keep its data",
+    ADMIN,
+    channel="A channel or a category; this channel, if left out",
+    scope="server: everywhere",
 )
 async def disable(
-    interaction: Interaction, channel: ChannelOption | None = None, scope: Scope = "channel"
+    context: Context, channel: ChannelOption | None = None, scope: Scope = "channel"
 ) -> None:
-    context = Context.of(interaction)
-    context.require(ADMIN)
     is_by_name = scope == "channel" or channel is not None
     if isinstance(channel, discord.CategoryChannel):
         ids = [each.id for each in channel.channels if isinstance(each, GuildChannel)]
@@ -99,9 +97,8 @@ async def disable(
     elif is_by_name:
         ids = [channel.id if channel else context.channel_id]
     else:
-        ids = [
-            each.id for each in context.engine.settings.channels(context.guild_id) if each.enabled
-        ]
+        known = context.engine.settings.channels(context.guild_id)
+        ids = [each.id for each in known if each.enabled]
     for channel_id in ids:
         context.engine.disable(context.guild_id, channel_id, context.id, is_excluded=is_by_name)
         context.bot.timers.forget(channel_id)
@@ -190,14 +187,9 @@ async def _offer_to_enable(
         await context.respond_with_list(tr("There is no channel to add from here."), omissions)
         return
     ids = [channel.id for channel in taken]
-    plan = [
-        tr(
-            "I'll learn, speak and share one voice in {channels}.",
-            channels=notices.mentions(ids, room=600),
-        )
-    ]
-    told = [channel.id for channel in taken if _was_told_here_only(context, channel)]
-    if told:
+    listed = notices.mentions(ids, room=600)
+    plan = [tr("I'll learn, speak and share one voice in {channels}.", channels=listed)]
+    if told := [channel.id for channel in taken if _was_told_here_only(context, channel)]:
         plan.append(
             tr(
                 'Members of {channels} were told "here only". **Their earlier messages will be '

@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from discord import app_commands
+from discord.app_commands import Range
 
 from shaney.bot import places
 from shaney.bot.commands import buttons, notices
-from shaney.bot.commands.context import ADMIN, Context, Interaction
+from shaney.bot.commands.context import ADMIN, Context, command
 from shaney.clock import DAY, MINUTE
 from shaney.errors import ShaneyError
 from shaney.models import Channel, Mode
@@ -34,8 +35,9 @@ _OFFERED_MINUTES = 60
 _OFFERED_PERCENT = 2
 
 
-@app_commands.command(description="Show or change this channel's settings; 0 turns one off")
-@app_commands.describe(
+@command(
+    "Show or change this channel's settings; 0 turns one off",
+    ADMIN,
     timer="Minutes between posts, while people are talking",
     chance="Percent of messages to chime in on unasked, such as 0.1",
     retention="Days after which messages are erased",
@@ -43,16 +45,14 @@ _OFFERED_PERCENT = 2
     mode="listen: learn and never post. talk: post and never learn",
 )
 async def settings(
-    interaction: Interaction,
-    timer: app_commands.Range[int, 0, 525_600] | None = None,
-    chance: app_commands.Range[float, 0, 100] | None = None,
-    retention: app_commands.Range[int, 0, 36_500] | None = None,
+    context: Context,
+    timer: Range[int, 0, 525_600] | None = None,
+    chance: Range[float, 0, 100] | None = None,
+    retention: Range[int, 0, 36_500] | None = None,
     shared: bool | None = None,
     mode: Mode | None = None,
 ) -> None:
-    context = Context.of(interaction)
-    context.require(ADMIN)
-    channel = context.engine.settings.channel(context.guild_id, context.channel_id)
+    channel = context.settings_of(context.channel_id)
     if not channel.was_ever_enabled:
         raise ShaneyError(tr("Run `/shaney enable` here first."))
     await context.defer()
@@ -95,22 +95,21 @@ async def settings(
         await context.respond(await apply(context))
 
 
-@app_commands.command(description="Show or change the settings for this whole server")
-@app_commands.rename(level="filter")
-@app_commands.describe(
+@command(
+    "Show or change the settings for this whole server",
+    ADMIN,
     level="slurs: never say one. strict: no swearing or sexual words either",
     newcomers="Minutes for which new members' messages are held back; 0 for none",
     language="The language of my public notices. Private answers follow each member's own",
 )
+@app_commands.rename(level="filter")
 @app_commands.choices(language=[app_commands.Choice(name=code, value=code) for code in languages()])
 async def server(
-    interaction: Interaction,
+    context: Context,
     level: Filter | None = None,
-    newcomers: app_commands.Range[int, 0, 10_080] | None = None,
+    newcomers: Range[int, 0, 10_080] | None = None,
     language: str | None = None,
 ) -> None:
-    context = Context.of(interaction)
-    context.require(ADMIN)
     changes = _given(filter=level, newcomers=newcomers and newcomers * MINUTE, language=language)
     if not changes:
         await context.respond(describe_server(context))
@@ -122,7 +121,6 @@ async def server(
 
 
 def describe_channel(channel: Channel) -> Text:
-    """A channel's settings, in one line."""
     timer = tr("Timer: every {minutes} min.", minutes=channel.timer / MINUTE)
     chance = tr("Chance: {percent}%.", percent=channel.chance)
     days = plural("Retention: {count} day.", "Retention: {count} days.", channel.retention // DAY)
@@ -136,7 +134,6 @@ def describe_channel(channel: Channel) -> Text:
 
 
 def describe_server(context: Context) -> Text:
-    """This server's settings, in one line."""
     settings = context.engine.settings
     minutes = settings.newcomer_time(context.guild_id) // MINUTE
     held_back = plural(
@@ -145,7 +142,7 @@ def describe_server(context: Context) -> Text:
         minutes,
     )
     return joined(
-        _FILTERS[settings.server(context.guild_id).filter],
+        _FILTERS[context.server.filter],
         held_back if minutes else tr("Newcomers: not held back."),
         tr("Language: {language}.", language=language_name(settings.language(context.guild_id))),
     )
