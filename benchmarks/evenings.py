@@ -2,6 +2,9 @@
 
 sheet CORPORA SHEET OTHER    write SHEET, and beside it a .key that the reader must not see
 tally SHEET                  count the choices that each reader wrote beside it, as .NAME.marks
+
+A reader sees two bots' replies to the same twelve messages, and says which a regular of that server
+would keep. Half of the evenings are conversations.
 """
 
 import argparse

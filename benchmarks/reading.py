@@ -5,6 +5,11 @@ tally SHEET...         count the marks that each reader wrote beside it, as .NAM
 
 A third of the prompts are messages from the chat, a third are what people say to a bot, and a
 third are such messages in a conversation, where each replies to the bot's last post.
+
+A reply is marked whole (the grammar holds), answers (it works as the next turn), funny or hurtful.
+The manual's English sheets are of a Discord lounge and a game's chat. Sheets of 30,000 messages use
+seed 41, those of 2,000 seed 42, and the German one 51. Where the word table lacks a language, the
+aim is that no mark is three points worse than in 0.3.0.
 """
 
 import argparse

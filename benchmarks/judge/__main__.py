@@ -8,6 +8,12 @@ label CORPORA WORK     have the teacher mark more of the judge's favourites
 fit CORPORA WORK       fit the judge to the readers' marks and the teacher's
 rough CORPORA          fit the rough guess to the judge
 score CORPORA          say how well the judge predicts the marks that are held out
+
+The readers are models. They marked 224,000 splices of chitchat, Gitter, #ubuntu and Japanese small
+talk, most of them among a judge's own favourites. The German ones are from chitchat as T5
+translates it. The teacher is RoBERTa, and marked about 450,000 more. The judge is fitted to both,
+with gloomy jokes discounted and crude words counted as a risk. That takes over an hour on two
+cores. `score` gives the AUC of each mark on English prompts, less borderline marks.
 """
 
 import argparse
