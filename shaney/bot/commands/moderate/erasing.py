@@ -103,7 +103,7 @@ async def offer_to_forget(
     found = await find_matches()
     counts = await erasures.count_by_channel(found)
     is_uploading = context.engine.uploads.is_under_way(among.channel_ids or ())
-    if not (counts or is_uploading):  # What it has yet to write may match.
+    if not (counts or is_uploading):  # An upload may yet write matches.
         return False
 
     async def erase_matches(press: Context) -> Text:

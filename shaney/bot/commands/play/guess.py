@@ -18,7 +18,6 @@ from shaney.bot.commands.play.performing import (
     imitation_of,
     labelled,
     name_of,
-    nickname_of,
     perform,
     sayable,
 )
@@ -155,7 +154,7 @@ class _Round:
         winners = [person for person, name in self.guesses.items() if name == self._answer]
         if not winners:
             return tr("Nobody got it.") if self.guesses else tr("Nobody guessed.")
-        names = [nickname_of(self.context, person) for person in winners[:_MAX_WINNERS_NAMED]]
+        names = [_nickname(self.context, person) for person in winners[:_MAX_WINNERS_NAMED]]
         more = verbatim("…") if len(winners) > len(names) else None
         return tr(
             "Right, {right} of {total}: {names}",
@@ -177,6 +176,11 @@ class _Round:
 
 def _post(label: Text, line: Utterance, note: Text) -> Text:
     return labelled(label, verbatim(f"{outbox.escape(line.text)}\n"), note)
+
+
+def _nickname(context: Context, person: Author) -> Text:
+    name = sayable(context, person.display_name) or sayable(context, person.name)
+    return verbatim(outbox.literal(name)) if name else tr("a member")
 
 
 async def _wait_for_guesses() -> None:

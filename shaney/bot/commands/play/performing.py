@@ -79,11 +79,6 @@ def name_of(context: Context, person: Author) -> Text:
     return verbatim(outbox.literal(person.name) + f" ({outbox.literal(nickname)})" * bool(nickname))
 
 
-def nickname_of(context: Context, person: Author) -> Text:
-    name = sayable(context, person.display_name) or sayable(context, person.name)
-    return verbatim(outbox.literal(name)) if name else tr("a member")
-
-
 def labelled(label: Text, *body: Text) -> Text:
     """Put a label above a post, in the brackets by which it is known in any language."""
     return lines(verbatim("[{label}]", label=label), *body)

@@ -99,18 +99,16 @@ async def _list_best(context: Context, days: int, quotes: Quotes, if_unquoted: T
         "My best here in the last {count} day:", "My best here in the last {count} days:", days
     )
     ending = if_unquoted if len(texts) < len(posts) else None
-    links = {rank: _ranked_link(rank, post) for rank, post in enumerate(posts, 1)}
+    links = {}
+    for rank, post in enumerate(posts, 1):
+        link, count = f"{rank}. {places.link(post.place, post.id)}", post.reactions
+        links[rank] = plural(
+            "{link} with {count} reaction", "{link} with {count} reactions", count, link=link
+        )
     unquoted = context.for_caller(lines(heading, *links.values(), ending))
     blocks = as_blocks(texts, outbox.MAX_POST_CHARS - len(unquoted))
     entries = [verbatim(context.for_caller(links[rank]) + blocks.get(rank, "")) for rank in links]
     return lines(heading, *entries, ending)
-
-
-def _ranked_link(rank: int, post: Post) -> Text:
-    link = f"{rank}. {places.link(post.place, post.id)}"
-    return plural(
-        "{link} with {count} reaction", "{link} with {count} reactions", post.reactions, link=link
-    )
 
 
 @app_commands.context_menu(name="Sources")

@@ -51,7 +51,7 @@ class Quotes:
             await self._engine.posts.confirm_sources(post.place.guild_id, post.id)
 
     async def of(self, post: Post) -> str | None:
-        """A post's words as plain text, or None if they must not be shown."""
+        """Return a post's words as plain text, or None if they must not be shown."""
         # Unseen sources are checked first, as confirming one may bring an edit to the store.
         posts = self._engine.posts
         if self.lacks(post) or await posts.unseen_sources(post.place.guild_id, post.id):
@@ -88,7 +88,7 @@ def as_blocks(texts: dict[int, str], room: int) -> dict[int, str]:
 
 
 def _words_of(post: discord.Message) -> str:
-    """What a post says, without its markup. A poster has its sentence as alt text."""
+    """Return what a post says, without its markup. A poster has its sentence as alt text."""
     if post.content:
         return _OWN_MARKUP.sub(lambda found: found[1] or "", post.content)
     return "\n".join(each.description for each in post.attachments if each.description)

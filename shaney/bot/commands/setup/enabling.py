@@ -6,8 +6,9 @@ and one notice, so only those with the same readers as the present channel are t
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import discord
 from discord import app_commands
@@ -170,7 +171,7 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
 
 
 async def _offer_to_enable(
-    context: Context, candidates: Sequence[discord.abc.GuildChannel], history: int | None
+    context: Context, candidates: Iterable[discord.abc.GuildChannel], history: int | None
 ) -> None:
     """Show which channels would be enabled and shared, and which would not, above a button."""
     board = notices.board(context.place)
@@ -209,22 +210,18 @@ async def _offer_to_enable(
     where = tr("I'll post one notice in {channel}.", channel=board.mention)
     plan.append(joined(_describe_history(history), where))
 
-    async def enable_shown(press: Context) -> Text | buttons.Question:
-        # Channels and rights may have changed since, and nothing is taken that was not shown.
-        shown = [press.place.guild.get_channel(channel_id) for channel_id in ids]
-        remaining, _ = _choose_channels(press, [channel for channel in shown if channel])
-        if not remaining:
-            return tr("There is nothing left to add.")
-        return await _enable_and_share(press, remaining, history)
-
-    button = buttons.red_button(context, ADMIN, enable_shown, tr("Enable"))
+    button = buttons.red_button(context, ADMIN, partial(_enable_all, ids, history), tr("Enable"))
     await context.respond_with_list(lines(*plan), omissions, view=button)
 
 
-async def _enable_and_share(
-    press: Context, taken: list[GuildChannel], history: int | None
+async def _enable_all(
+    shown_ids: list[int], history: int | None, press: Context
 ) -> Text | buttons.Question:
     """Enable and share several channels, post their notices, and return the answer."""
+    # Channels and rights may have changed since, and nothing is taken that was not shown.
+    taken, _ = _choose_channels(press, filter(None, map(press.place.guild.get_channel, shown_ids)))
+    if not taken:
+        return tr("There is nothing left to add.")
     ids = [channel.id for channel in taken]
     board = notices.board(press.place)
     told = [channel for channel in taken if _was_told_here_only(press, channel)]
@@ -238,19 +235,15 @@ async def _enable_and_share(
         if channel != board and not await press.post_notice(channel, notices.NOW_SHARED):
             unposted.append(channel.id)
 
-    said = [
-        plural(
-            "I'm on in {count} channel. Run this again after you add more.",
-            "I'm on in {count} channels. Run this again after you add more.",
-            len(taken),
-        )
-    ]
+    said = plural(
+        "I'm on in {count} channel. Run this again after you add more.",
+        "I'm on in {count} channels. Run this again after you add more.",
+        len(taken),
+    )
     if unposted:
-        said.append(
-            tr("I couldn't post in {channels}.", channels=notices.mentions(unposted, room=200))
-        )
-        said.append(press.ask_to_post(notices.NOW_SHARED))
-    return _answer(press, lines(*said, await press.saving_note()), ids, runs, skipped_ids)
+        failed = tr("I couldn't post in {channels}.", channels=notices.mentions(unposted, room=200))
+        said = lines(said, failed, press.ask_to_post(notices.NOW_SHARED))
+    return _answer(press, lines(said, await press.saving_note()), ids, runs, skipped_ids)
 
 
 async def _switch_on(
@@ -306,7 +299,7 @@ def _answer(
 
 
 def _choose_channels(
-    context: Context, candidates: Sequence[discord.abc.GuildChannel]
+    context: Context, candidates: Iterable[discord.abc.GuildChannel]
 ) -> tuple[list[GuildChannel], dict[Text, list[int]]]:
     """Return the channels that can join this one, and the ids of the others by the reason.
 
