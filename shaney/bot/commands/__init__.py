@@ -12,7 +12,7 @@ from shaney.bot.commands import buttons, privacy, status
 from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.commands.moderate import blocking, erasing, everyday
 from shaney.bot.commands.play import babble, guess, posts
-from shaney.bot.commands.setup import enabling, imports, settings
+from shaney.bot.commands.setup import enabling, imports, reading, settings
 from shaney.translation import ENGLISH, language_for, tr
 
 _DESCRIPTIONS = (
@@ -43,8 +43,8 @@ async def add_to(tree: app_commands.CommandTree[Client]) -> None:
         enabling.disable,
         settings.settings,
         settings.server,
-        imports.backfill,
-        imports.import_file,
+        reading.backfill,
+        imports.import_command,
         erasing.reset,
         status.status,
         everyday.pause,

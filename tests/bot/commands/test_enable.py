@@ -121,6 +121,16 @@ async def test_status_has_the_button_for_admins_even_after_a_restart(discord, ol
     await (await answer.press(READ)).says("130 newly learned")
 
 
+async def test_a_limited_backfill_ends_with_the_button(discord, old_room, idle_host):
+    host = await idle_host.start()
+    await host.enable(old_room, [])
+    answer = await (await discord.command(old_room, "shaney backfill", limit=20)).says(UNREAD)
+    await (await answer.press(READ)).says("The backfill is finished")
+    assert len(await host.stored(old_room)) == 150
+    await (await discord.command(old_room, "shaney backfill", limit=20)).says(" 0 newly learned")
+    assert UNREAD not in await status(discord, old_room)
+
+
 async def test_a_late_press_reads_nothing_where_shaney_is_off(discord, old_room, idle_host):
     host = await idle_host.start()
     answer = await enable(discord, old_room, history=0)

@@ -166,8 +166,9 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
         said.append(
             tr("To answer mentions I need the {permission} permission.", permission=missing)
         )
-    lead = lines(*said, None if is_saved else NOT_SAVED)
-    await context.respond(*_answer(context, lead, [channel.id], runs, skipped_ids))
+    if not is_saved:
+        said.append(NOT_SAVED)
+    await context.respond(*_answer(context, said, [channel.id], runs, skipped_ids))
 
 
 async def _offer_to_enable(
@@ -243,7 +244,7 @@ async def _enable_all(
     if unposted:
         failed = tr("I couldn't post in {channels}.", channels=notices.mentions(unposted, room=200))
         said = lines(said, failed, press.ask_to_post(notices.NOW_SHARED))
-    return _answer(press, lines(said, await press.saving_note()), ids, runs, skipped_ids)
+    return _answer(press, [said, await press.saving_note()], ids, runs, skipped_ids)
 
 
 async def _switch_on(
@@ -281,7 +282,7 @@ async def _switch_on(
 
 def _answer(
     context: Context,
-    lead: Text,
+    lead: Iterable[Text | None],
     channel_ids: list[int],
     runs: list[RunningBackfill],
     skipped_ids: list[int],
@@ -293,7 +294,7 @@ def _answer(
     )
     if reading.is_under_way(runs):
         context.engine.tasks.spawn(reading.report(context, runs))
-    text = lines(lead, language, reading.describe(runs) if runs else None)
+    text = lines(*lead, language, reading.describe(runs) if runs else None)
     offers = reading.offers(runs, skipped_ids) + settings.offers(context, channel_ids)
     return buttons.with_offers(context, text, offers)
 

@@ -1,86 +1,36 @@
-"""/shaney backfill and /shaney import: learning from a channel's history, or from a file."""
+"""/shaney import: learning from an exported chat."""
 
-import asyncio
-import time
 from functools import partial
 
 import discord
-from discord import app_commands
+from discord.app_commands import Range
 
-from shaney.bot import outbox, places
+from shaney.bot import outbox
 from shaney.bot.commands import buttons, notices
-from shaney.bot.commands.context import ADMIN, Context, Interaction
-from shaney.bot.commands.setup import reading
+from shaney.bot.commands.context import ADMIN, Context, command
 from shaney.bot.speaking import Bot
-from shaney.clock import FOREVER
-from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.uploads import Upload
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.survey import ChoiceNeededError
 from shaney.imports.upload import EVERY_CHAT, Findings
-from shaney.models import Backfill, PendingUpload
+from shaney.models import PendingUpload
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 from shaney.wording import skipped_counts
 
-_SECONDS_BETWEEN_UPDATES = 3
 _ROOM_FOR_CHAT_NAMES = 300  # Characters.
 
 
-@app_commands.command(description="Learn this channel's history, public threads included")
-@app_commands.describe(
-    limit="Read only this many of the latest messages", stop="Stop the backfill that is running"
-)
-async def backfill(
-    interaction: Interaction,
-    limit: app_commands.Range[int, 0, 1_000_000_000] = 0,
-    stop: bool = False,
-) -> None:
-    context = Context.of(interaction)
-    context.require(ADMIN)
-    channel = context.enabled_channel()
-    backfills = context.engine.backfills
-    await context.defer()
-    if stop:
-        run = backfills.stop(channel.id)
-        await context.respond(
-            reading.describe_ending(run) if run else tr("No backfill is running here.")
-        )
-        return
-    run = backfills.running(channel.id)
-    if run and (limit or FOREVER) <= (run.backfill.most or FOREVER):  # A longer one takes over.
-        raise ShaneyError(
-            joined(
-                tr("A backfill is already running here."), reading.describe_progress(context, run)
-            )
-        )
-    if not channel.learns:
-        raise ShaneyError(tr("I only talk here. `/shaney settings mode:both` lets me learn."))
-    if missing := places.missing_to_read_history(context.place):
-        raise ShaneyError(
-            tr(
-                "I can't read earlier messages without the {permission} permission.",
-                permission=missing,
-            )
-        )
-    wanted = Backfill(
-        channel.id, context.id, report_to=context.place.id, most=limit or None, place_id=channel.id
-    )
-    context.record("backfill", channel_id=channel.id)
-    await _watch(context, backfills.start(wanted))
-
-
-@app_commands.command(name="import", description="Add an exported chat to what I know here")
-@app_commands.describe(
+@command(
+    "Add an exported chat to what I know here",
+    ADMIN,
     file="From WhatsApp, Telegram, Messenger, Slack, IRC, Discord and more; a zip is fine",
     chat="Which conversation, if it holds several; * for all of them",
 )
-async def import_file(
-    interaction: Interaction,
+async def import_command(
+    context: Context,
     file: discord.Attachment,
-    chat: app_commands.Range[str, 1, 200] | None = None,
+    chat: Range[str, 1, 200] | None = None,
 ) -> None:
-    context = Context.of(interaction)
-    context.require(ADMIN)
     channel = context.enabled_channel()
     board = notices.board(context.place)
     await context.defer()
@@ -143,24 +93,6 @@ async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
     failure = (await outbox.post(place, words)).failure
     bot.posting.note(written.channel_id, failure)
     return not failure
-
-
-async def _watch(context: Context, run: RunningBackfill) -> None:
-    """Keep the answer up to date with a backfill. If that outlasts it, post when it is done."""
-    deadline = time.monotonic() + reading.WATCH_SECONDS
-    await context.respond(tr("Reading history. `/shaney backfill stop:True` stops it."))
-    while time.monotonic() < deadline:
-        await asyncio.wait([run.task], timeout=_SECONDS_BETWEEN_UPDATES)
-        if run.task.done():
-            await context.revise(reading.describe_ending(run))
-            return
-        await context.revise(
-            joined(tr("A backfill is running."), reading.describe_progress(context, run))
-        )
-    await context.revise(
-        tr("Still reading. `/shaney status` shows how far, and I'll post when it's done.")
-    )
-    await context.bot.report_when_done(run)
 
 
 def _as_plain_text(context: Context, error: ShaneyError) -> Text:

@@ -1,24 +1,52 @@
-"""Reading a channel's history: starting a backfill, and saying how it stands."""
+"""/shaney backfill, and all else that starts reading history or says how that stands."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from functools import partial
 
+from discord.app_commands import Range
+
 from shaney.bot import places
 from shaney.bot.commands import buttons
-from shaney.bot.commands.context import Context
+from shaney.bot.commands.context import ADMIN, Context, command
 from shaney.bot.places import GuildChannel
 from shaney.bot.posting import POINTER
 from shaney.clock import FOREVER
 from shaney.engine.health import backfill_of
 from shaney.engine.history.backfill import RunningBackfill
+from shaney.errors import ShaneyError
 from shaney.models import Backfill
 from shaney.translation import Text, joined, tr
-from shaney.wording import MORE_UNREAD, backfill_counts, backfill_progress
+from shaney.wording import MORE_UNREAD, backfill_counts
 
 WATCH_SECONDS = 14 * 60  # A command can be answered for fifteen minutes.
 READ_THE_REST = tr("Read the rest")
 _UNDER_WAY = tr("I'm reading history, and will say when that is done.")
+_STOPPED = tr("The backfill is stopped.")
+_SECONDS_BETWEEN_UPDATES = 3
+
+
+@command(
+    "Learn this channel's history, public threads included",
+    ADMIN,
+    limit="Read only this many of the latest messages",
+    stop="Stop the backfill that is running",
+)
+async def backfill(
+    context: Context, limit: Range[int, 0, 1_000_000_000] = 0, stop: bool = False
+) -> None:
+    channel = context.enabled_channel()
+    await context.defer()
+    if stop:
+        if not (stopped := context.engine.backfills.stop(channel.id)):
+            raise ShaneyError(tr("No backfill is running here."))
+        await context.respond(joined(_STOPPED, backfill_counts(stopped.backfill)))
+    elif refusal := obstacle(context, channel.id, limit):
+        raise ShaneyError(refusal)
+    else:
+        context.record("backfill", channel_id=channel.id)
+        await _watch(context, start(context, channel.id, limit or None))
 
 
 def obstacle(context: Context, channel_id: int, limit: int | None = None) -> Text | None:
@@ -41,8 +69,8 @@ def obstacle(context: Context, channel_id: int, limit: int | None = None) -> Tex
 def start(context: Context, channel_id: int, limit: int | None = None) -> RunningBackfill:
     # Its end is never announced in any place but the one where the admin asked.
     report_to = context.place.id if channel_id == context.channel_id else None
-    backfill = Backfill(channel_id, context.id, report_to, most=limit, place_id=channel_id)
-    return context.engine.backfills.start(backfill)
+    wanted = Backfill(channel_id, context.id, report_to, most=limit, place_id=channel_id)
+    return context.engine.backfills.start(wanted)
 
 
 async def read_the_rest(channel_ids: Sequence[int], press: Context) -> Text:
@@ -77,6 +105,22 @@ async def report(context: Context, runs: Sequence[RunningBackfill]) -> None:
         await context.respond(*buttons.with_offers(context, describe(runs), offers(runs)))
 
 
+async def _watch(context: Context, run: RunningBackfill) -> None:
+    """Keep the answer up to date with a backfill. If that outlasts it, post when it is done."""
+    deadline = time.monotonic() + WATCH_SECONDS
+    await context.respond(tr("Reading history. `/shaney backfill stop:True` stops it."))
+    while time.monotonic() < deadline:
+        await asyncio.wait([run.task], timeout=_SECONDS_BETWEEN_UPDATES)
+        if run.task.done():
+            await context.revise(*buttons.with_offers(context, describe([run]), offers([run])))
+            return
+        await context.revise(joined(tr("A backfill is running."), describe_progress(context, run)))
+    await context.revise(
+        tr("Still reading. `/shaney status` shows how far, and I'll post when it's done.")
+    )
+    await context.bot.report_when_done(run)
+
+
 def is_under_way(runs: Sequence[RunningBackfill]) -> bool:
     return not all(run.task.done() for run in runs)
 
@@ -87,15 +131,10 @@ def describe(runs: Sequence[RunningBackfill]) -> Text:
     if is_under_way(runs):
         return joined(_UNDER_WAY, counts)
     if not all(run.is_complete for run in runs):
-        return joined(tr("The backfill is stopped."), counts)
+        return joined(_STOPPED, counts)
     if any(run.has_hit_limit for run in runs):
         return counts
     return joined(tr("The backfill is finished."), counts)
-
-
-def describe_ending(run: RunningBackfill) -> Text:
-    state = tr("The backfill is finished.") if run.is_complete else tr("The backfill is stopped.")
-    return joined(state, backfill_progress(run.backfill))
 
 
 def describe_progress(context: Context, run: RunningBackfill) -> Text:
