@@ -1,6 +1,7 @@
 """Phrases that both the bot and the terminal use."""
 
 from collections import Counter
+from enum import Enum
 
 from shaney.clock import FOREVER, ID_TIME_SHIFT, time_of, to_datetime
 from shaney.models import Backfill
@@ -10,33 +11,46 @@ MORE_UNREAD = tr(
     "**There is more history that I haven't read.** `/shaney backfill` in a channel reads the rest."
 )
 
-# Why an import skips a record, by the English words under which it is counted.
-_REASONS = {
-    str(reason): reason
-    for reason in (
-        tr("system messages"),
-        tr("from bots"),
-        tr("forwarded"),
-        tr("replaced by an edit"),
-        tr("too long"),
-        tr("with no text to learn"),
-        tr("edited"),
-        tr("already known"),
-        tr("from members who opted out"),
-        tr("from members that the server ignores"),
-        tr("deleted, edited or forgotten earlier"),
-        tr("written while the channel was disabled"),
-        tr("past the channel's retention"),
+
+class Outcome(Enum):
+    """What an import did with a record, in the words of its summary."""
+
+    LEARNED = verbatim("learned")
+    SYSTEM = tr("system messages")
+    BOT = tr("from bots")
+    FORWARDED = tr("forwarded")
+    REPLACED = tr("replaced by an edit")
+    TOO_LONG = tr("too long")
+    EMPTY = tr("with no text to learn")
+    EDITED = tr("edited")
+    KNOWN = tr("already known")
+    OPTED_OUT = tr("from members who opted out")
+    IGNORED = tr("from members that the server ignores")
+    ERASED = tr("deleted, edited or forgotten earlier")
+    UNINVITED = tr("written while the channel was disabled")
+    EXPIRED = tr("past the channel's retention")
+
+    def __reduce_ex__(self, protocol: object) -> tuple[object, ...]:
+        return getattr, (Outcome, self.name)  # By name, since its words are a function.
+
+    def counted(self, count: int) -> Text:
+        return tr("{count} {reason}", count=count, reason=self.value)
+
+
+def import_summary(outcomes: Counter[Outcome]) -> list[Text]:
+    """Return a line of totals, and then one for each reason to skip."""
+    learned = outcomes[Outcome.LEARNED]
+    totals = plural(
+        "Learned {count} message, and skipped {skipped}.",
+        "Learned {count} messages, and skipped {skipped}.",
+        learned,
+        skipped=outcomes.total() - learned,
     )
-}
+    return [totals, *skipped_counts(outcomes)]
 
 
-def skipped_counts(counts: Counter[str]) -> list[Text]:
-    """Give a line to each reason for which an import skipped some records, commonest first."""
-    return [
-        tr("{count} {reason}", count=count, reason=_REASONS[reason])
-        for reason, count in counts.most_common()
-    ]
+def skipped_counts(outcomes: Counter[Outcome]) -> list[Text]:
+    return [each.counted(n) for each, n in outcomes.most_common() if each != Outcome.LEARNED]
 
 
 def moment(at: int) -> Text:

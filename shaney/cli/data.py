@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import time
+from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from shaney.store.settings import (
     find_channel,
     find_identity,
 )
-from shaney.wording import skipped_counts
+from shaney.wording import Outcome, import_summary
 
 _SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
 
@@ -57,14 +58,12 @@ def import_files(
         (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
         identity = store.read(find_identity, guild_id)
         importer = Importer(store.cipher.fingerprint, server, channel, identity)
-        outcomes = importer.skipped
+        outcomes: Counter[Outcome] = Counter()
         for batch in importer.batches(surveys, gate.MAX_BATCH, advance):
             time.sleep(_SECONDS_BETWEEN_BATCHES)
-            outcomes.update(store.write(gate.admit, batch, asked=True))
-    learned = outcomes.pop(gate.Verdict.LEARNED, 0)
-    print(f"Learned {learned:,} message(s), and skipped {outcomes.total():,}.")
-    for line in skipped_counts(outcomes):
-        print(f"  {line}")
+            verdicts = store.write(gate.admit, batch, asked=True)
+            outcomes.update(Outcome[verdict.name] for verdict in verdicts.elements())
+    print(*import_summary(outcomes + importer.skipped), sep="\n  ")
     if not channel.enabled:
         say("Shaney is not enabled in that channel yet. Run /shaney enable there.")
 
@@ -83,7 +82,7 @@ def _choose(surveys: list[Survey], chats: list[str], takes_all: bool, channel_id
         if left_out:
             say(f"{label}: leaving out {left_out:,} other conversation(s).")
         if count := survey.total(survey.authorless):
-            say(f"{label}: no author ids on {count:,} message(s), so opt-outs can't apply to them.")
+            say(f"{label}: no author ids on {_messages(count)}, so opt-outs can't apply to them.")
 
 
 def export(channel_id: int) -> None:

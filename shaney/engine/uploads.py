@@ -19,8 +19,8 @@ from shaney.imports.upload import Findings, read_upload
 from shaney.models import Channel, PendingUpload
 from shaney.store.cipher import Cipher
 from shaney.store.messages import selections, uploads
-from shaney.store.messages.gate import Verdict
 from shaney.translation import tr
+from shaney.wording import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class Upload(NamedTuple):
 class Report:
     """What became of an upload's records."""
 
-    outcomes: Counter[str] = field(default_factory=Counter)
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
     has_any_to_check: bool = False  # Whether Discord may know what has become of a message.
 
 
@@ -101,7 +101,7 @@ class Uploads:
             async with self._reading(channel, upload, importer) as child:
                 await self._check_quota(channel, await child.receive())
                 report = await self._write(pending, child)
-                written = pending._replace(learned=report.outcomes[Verdict.LEARNED])
+                written = pending._replace(learned=report.outcomes[Outcome.LEARNED])
                 await self._finish(written, announce)
         return report
 
@@ -170,7 +170,7 @@ class Uploads:
             verdicts = await self._runtime.write(uploads.write, pending.id, received)
             if verdicts is None:
                 raise ShaneyError(_CANCELLED)
-            report.outcomes.update(verdicts)
+            report.outcomes.update(Outcome[verdict.name] for verdict in verdicts.elements())
             if any(message.is_from_here or message.claimed_thread_id for message in received):
                 report.has_any_to_check = True
         report.outcomes.update(received)  # What the child skipped.

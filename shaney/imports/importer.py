@@ -11,11 +11,12 @@ from shaney.clock import time_of
 from shaney.imports import dates
 from shaney.imports.calls import DISCORD_FORMATS, Calls
 from shaney.imports.corpus import Advance, CorpusFile, batched
-from shaney.imports.records import BOTS, EMPTY, TOO_LONG, Chat, Record
+from shaney.imports.records import Chat, Record
 from shaney.imports.survey import Survey
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Identity, Message, Server
 from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean, recleaned, tidy
+from shaney.wording import Outcome
 
 _MAX_UPLOADED_LENGTH = 20_000  # Characters. Speaking from more would hold up other servers.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
@@ -46,7 +47,7 @@ class Importer:
         self._calls = Calls(identity)
         self._uploaded = uploaded
         self._by_own_id: OrderedDict[str, int] = OrderedDict()  # For other services' replies.
-        self.skipped: Counter[str] = Counter()
+        self.skipped: Counter[Outcome] = Counter()
 
     def batches(
         self, surveys: Sequence[Survey], size: int, advance: Advance = lambda _: None
@@ -63,12 +64,12 @@ class Importer:
     def _messages_in(self, file: CorpusFile, records: Iterable[Record]) -> Iterator[Message]:
         repeats = _Repeats()
         for batch in batched(records, _RECORDS_AHEAD):
-            self._calls.note_posts(record for record in batch if record.skipped_as == BOTS)
+            self._calls.note_posts(record for record in batch if record.skipped_as == Outcome.BOT)
             for record in batch:
                 if record.skipped_as:
                     self.skipped[record.skipped_as] += 1
                 elif self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
-                    self.skipped[TOO_LONG] += 1
+                    self.skipped[Outcome.TOO_LONG] += 1
                 elif message := self._message(record, repeats):
                     chat = record.chat or file.lone_chat
                     self._note_origin(message, chat)
@@ -76,7 +77,7 @@ class Importer:
                         self._note_call(message, record)
                     yield message
                 else:
-                    self.skipped[EMPTY] += 1
+                    self.skipped[Outcome.EMPTY] += 1
 
     def _note_origin(self, message: Message, chat: Chat | None) -> None:
         """Mark a message whose export is of this very channel, or may be of one of its threads."""

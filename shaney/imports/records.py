@@ -12,19 +12,12 @@ from shaney.imports import dates
 from shaney.text.laughter import is_laughing_emoji
 from shaney.text.patterns import Pattern
 from shaney.translation import Text, tr
+from shaney.wording import Outcome
 
 R = TypeVar("R", bound="Record")
 
 MAX_RECORD_CHARS = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
 MAX_HEADING_LENGTH = 1000  # Characters in one record's names, ids and time together.
-
-# Why a record is skipped, as the user is told.
-SYSTEM = "system messages"
-BOTS = "from bots"
-FORWARDED = "forwarded"
-REPLACED = "replaced by an edit"
-EMPTY = "with no text to learn"
-TOO_LONG = "too long"
 
 # Normalising a pile of accents takes the square of its height.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
@@ -89,7 +82,7 @@ class Record:
     as_written: str | None = None  # The text before any reading, where that is not `text`.
     written_by: str | None = None  # Likewise its author, who is "" if the file gave none.
     mentions: str = ""  # A text with those that reading drops, as `<@id>` or `@name`.
-    skipped_as: str | None = None  # Why it is not a member's message, if it is not.
+    skipped_as: Outcome | None = None  # Why it is not a member's message, if it is not.
 
     def check(self, limit: int) -> None:
         """Raise `BadLineError` if a part is too long, an id is rounded or the time is no time."""

@@ -8,11 +8,11 @@ from typing import Self
 from shaney.errors import ShaneyError
 from shaney.imports.corpus import Advance, Corpus, naming_errors
 from shaney.imports.files import Limits
-from shaney.imports.records import EMPTY, Chat, Record
+from shaney.imports.records import Chat, Record
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import clean
 from shaney.translation import Text, joined, plural, tr
-from shaney.wording import skipped_counts
+from shaney.wording import Outcome, skipped_counts
 
 
 class ChoiceNeededError(ShaneyError):
@@ -39,7 +39,7 @@ class Survey:
     messages: Counter[Chat | None] = field(default_factory=Counter)
     authorless: Counter[Chat | None] = field(default_factory=Counter)
     characters: Counter[Chat | None] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[Outcome] = field(default_factory=Counter)
     chosen: set[Chat | None] = field(default_factory=set)
 
     @classmethod
@@ -67,7 +67,7 @@ class Survey:
             return
         # Cleaning is slow, so it is done only until a chat has shown that it has some text.
         if not (record.text.strip() if record.chat in self.messages else clean(record.text)):
-            self.skipped[EMPTY] += 1
+            self.skipped[Outcome.EMPTY] += 1
             return
         self.message_count += 1
         self.messages[record.chat] += 1
@@ -108,7 +108,7 @@ def choose(
 
 def _no_message_error(surveys: Sequence[Survey]) -> ShaneyError:
     labels = ", ".join(survey.corpus.label for survey in surveys[:3])
-    if skipped := sum((survey.skipped for survey in surveys), Counter[str]()):
+    if skipped := sum((survey.skipped for survey in surveys), Counter[Outcome]()):
         counts = joined(*skipped_counts(skipped), separator=", ")
         return ShaneyError(
             tr("Found no message in {files}: only {counts}.", files=labels, counts=counts)

@@ -13,15 +13,7 @@ from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.formats import FULL_NAME
 from shaney.imports.options import Format
-from shaney.imports.records import (
-    BOTS,
-    FORWARDED,
-    SYSTEM,
-    Chat,
-    Record,
-    count_laughs,
-    with_their_lines,
-)
+from shaney.imports.records import Chat, Record, count_laughs, with_their_lines
 from shaney.imports.streams import (
     contains,
     elements,
@@ -31,6 +23,7 @@ from shaney.imports.streams import (
     opening,
     text_of,
 )
+from shaney.wording import Outcome
 
 # The HTML's classes.
 _AUTHOR = ("chatlog__author", "chatlog__author-name")
@@ -93,11 +86,11 @@ def read_html(file: TextFile) -> Iterator[Record]:
             discord_id = record.checked_id()
             record.time = dates.Moment(time_of(discord_id) if discord_id else None)
             if is_bot:
-                record.skipped_as = BOTS
+                record.skipped_as = Outcome.BOT
             elif contains(element, "chatlog__system-notification-content"):
-                record.skipped_as = SYSTEM
+                record.skipped_as = Outcome.SYSTEM
             elif contains(element, "chatlog__forwarded"):
-                record.skipped_as = FORWARDED
+                record.skipped_as = Outcome.FORWARDED
             record.laughs = count_laughs(_reactions(element))
             record.mentions = "" if content is None else "".join(content.itertext())
             yield record
@@ -144,7 +137,7 @@ def read_txt(file: TextFile) -> Iterator[Record]:
     for record in with_their_lines(_txt_parts(file), file.max_chars):
         text = record.text.strip()
         if SYSTEM_MESSAGE.fullmatch(text):
-            record.skipped_as = SYSTEM
+            record.skipped_as = Outcome.SYSTEM
         record.mentions = text
         record.text = as_live(text)
         yield record

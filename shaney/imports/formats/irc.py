@@ -7,7 +7,8 @@ from pathlib import PurePath
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile, without_colours
-from shaney.imports.records import SYSTEM, Chat, Record
+from shaney.imports.records import Chat, Record
+from shaney.wording import Outcome
 
 _DAY = r"(?P<day>\d{4}-\d\d-\d\d|[A-Z][a-z]{2} \d\d)"
 _STAMP = rf"(?:\[?{_DAY}?[\sT]?(?P<clock>\d\d?:\d\d(?::\d\d)?)[\d.Z+:-]{{0,14}}\]?\s+)"
@@ -95,7 +96,7 @@ def _records(file: TextFile) -> Iterator[Record]:
                 day = " ".join(new_day.groups())
             elif seen := _SEEN.search(line):
                 _remember(seen[1] or seen[2], nicks)
-            yield Record(number, "", chat=chat, skipped_as=SYSTEM)
+            yield Record(number, "", chat=chat, skipped_as=Outcome.SYSTEM)
 
 
 def _without_addressees(text: str, nicks: OrderedDict[str, None]) -> str:

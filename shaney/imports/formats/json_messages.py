@@ -10,8 +10,6 @@ from shaney.clock import to_datetime
 from shaney.imports.files import TextFile
 from shaney.imports.formats.discord_exporter import as_live, custom_emoji
 from shaney.imports.records import (
-    BOTS,
-    SYSTEM,
     BadFileError,
     BadLineError,
     Record,
@@ -22,6 +20,7 @@ from shaney.imports.records import (
 from shaney.imports.streams import BETWEEN_VALUES, MESSAGE_LIST, JsonStream
 from shaney.text.blocklist.phrases import normalise
 from shaney.translation import tr
+from shaney.wording import Outcome
 
 _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
 _TEXT_KEYS = ("text", "content", "message", "Contents")
@@ -144,9 +143,9 @@ def _record(line: int, fields: Any) -> Record:
         record.as_written = _without_mentions(record.text, people)
         record.text = as_live(record.as_written, _emoji(fields.get("inlineEmojis")))
         if author.get("isBot") or author.get("bot"):
-            record.skipped_as = BOTS
+            record.skipped_as = Outcome.BOT
         elif normalise(str(fields.get("type", 0))[:100]).rstrip(".") not in _CHAT_TYPES:
-            record.skipped_as = SYSTEM
+            record.skipped_as = Outcome.SYSTEM
     return record
 
 

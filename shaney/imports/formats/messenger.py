@@ -14,8 +14,9 @@ from typing import Any
 from shaney.clock import MINUTE
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import CAPITAL, FULL_NAME
-from shaney.imports.records import REPLACED, SYSTEM, Chat, Record, count_laughs, objects_in
+from shaney.imports.records import Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import MESSAGE_LIST, json_fields, opening
+from shaney.wording import Outcome
 
 EMPTY_SECTION = "no-data.txt"  # A download has one for each kind of data that it lacks.
 
@@ -86,7 +87,7 @@ def read(file: TextFile) -> Iterator[Record]:
             record = _record(line, fields, chat, notices)
             if edit := next((each for each in edits if _replaces(each, record)), None):
                 edits.remove(edit)
-                record.skipped_as = REPLACED
+                record.skipped_as = Outcome.REPLACED
             if _text(fields).endswith(_EDITED):
                 edits.append(record)
             yield record
@@ -128,7 +129,7 @@ def _record(line: int, fields: dict[str, Any], chat: Chat, notices: "_Notices") 
         laughs=count_laughs((_decoded(each.get("reaction")), 1) for each in reactions),
         chat=chat,
         is_foreign=True,
-        skipped_as=SYSTEM if is_event else None,
+        skipped_as=Outcome.SYSTEM if is_event else None,
     )
 
 

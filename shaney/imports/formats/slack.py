@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from shaney.imports.files import TextFile
-from shaney.imports.records import BOTS, SYSTEM, Chat, Record, count_laughs, objects_in
+from shaney.imports.records import Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import JsonStream, opening
+from shaney.wording import Outcome
 
 _MESSAGE = re.compile(r'"(?:user|subtype|bot_id)"\s*:')
 _TIME = re.compile(r'"ts"\s*:\s*"\d+\.\d+"')
@@ -47,9 +48,9 @@ def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
         is_foreign=True,
     )
     if fields.get("bot_id") or fields.get("user") == "USLACKBOT":
-        record.skipped_as = BOTS
+        record.skipped_as = Outcome.BOT
     elif fields.get("subtype") not in _TYPED or (fields.get("subtype") and _UPLOAD.match(text)):
-        record.skipped_as = SYSTEM
+        record.skipped_as = Outcome.SYSTEM
     return record
 
 

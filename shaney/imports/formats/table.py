@@ -11,8 +11,9 @@ from shaney.imports import dates
 from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
 from shaney.imports.options import DateOrder
-from shaney.imports.records import MAX_RECORD_CHARS, SYSTEM, BadLineError, Record, TooLongError
+from shaney.imports.records import MAX_RECORD_CHARS, BadLineError, Record, TooLongError
 from shaney.translation import tr
+from shaney.wording import Outcome
 
 _COLUMN_NAMES = {
     "text": ("content", "contents", "text", "message"),
@@ -132,5 +133,5 @@ def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None
     if reactions := cells.get("reactions"):
         record.laughs = discord_exporter.laughs_in(reactions)
     if discord_exporter.SYSTEM_MESSAGE.fullmatch(record.text):
-        record.skipped_as = SYSTEM
+        record.skipped_as = Outcome.SYSTEM
     return record

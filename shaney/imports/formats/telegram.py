@@ -8,8 +8,9 @@ from xml.etree.ElementTree import Element
 from shaney.imports import dates, streams
 from shaney.imports.files import TextFile
 from shaney.imports.options import DateOrder
-from shaney.imports.records import BOTS, FORWARDED, SYSTEM, Chat, Record, count_laughs, objects_in
+from shaney.imports.records import Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import JsonStream, contains, elements, first, has_class, text_of
+from shaney.wording import Outcome
 
 _ACCOUNT = re.compile(r'\s*\{\s*"(?:about|personal_information|chats)"\s*:')
 _CHAT = re.compile(
@@ -66,11 +67,11 @@ def _json_record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
         is_foreign=True,
     )
     if fields.get("type") == "service":
-        record.skipped_as = SYSTEM
+        record.skipped_as = Outcome.SYSTEM
     elif "forwarded_from" in fields:
-        record.skipped_as = FORWARDED
+        record.skipped_as = Outcome.FORWARDED
     elif "via_bot" in fields or "inline_bot_buttons" in fields:
-        record.skipped_as = BOTS
+        record.skipped_as = Outcome.BOT
     return record
 
 
@@ -95,7 +96,7 @@ def read_html(file: TextFile) -> Iterator[Record]:
         if has_class(element, "page_header"):
             chat = Chat(text_of(first(element, "text")).strip(), file.path.parent.name)
         elif has_class(element, "service"):
-            yield Record(line, "", chat=chat, skipped_as=SYSTEM)
+            yield Record(line, "", chat=chat, skipped_as=Outcome.SYSTEM)
         else:
             if not has_class(element, "joined"):  # A run of messages names its sender once.
                 sender = text_of(first(element, "from_name")).strip()
@@ -120,9 +121,9 @@ def _html_record(line: int, message: Element, sender: str, chat: Chat) -> Record
         is_foreign=True,
     )
     if contains(message, "forwarded"):
-        record.skipped_as = FORWARDED
+        record.skipped_as = Outcome.FORWARDED
     elif contains(message, "bot_buttons_table") or _VIA_A_BOT.search(sender):
-        record.skipped_as = BOTS
+        record.skipped_as = Outcome.BOT
     return record
 
 

@@ -7,8 +7,9 @@ from itertools import chain
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile
-from shaney.imports.records import BOTS, SYSTEM, Chat, Record, with_their_lines
+from shaney.imports.records import Chat, Record, with_their_lines
 from shaney.text.cleaning import tidy
+from shaney.wording import Outcome
 
 _OPENING = re.compile(
     r"\[(?P<ios>[^\]]{8,50})\] ?"  # [14/03/2024, 9:05:40 AM]
@@ -105,7 +106,7 @@ def recognises(file: TextFile) -> bool:
 def read(file: TextFile) -> Iterator[Record]:
     for record in with_their_lines(_parts(file), file.max_chars):
         if record.author == _ASSISTANT:
-            record.skipped_as = BOTS
+            record.skipped_as = Outcome.BOT
         elif not record.skipped_as:
             _keep_what_was_typed(record)
         yield record
@@ -151,7 +152,7 @@ def _parts(file: TextFile) -> Iterator[_Message | str]:
             message.mark = _mark_of(line)
             yield message
         else:
-            yield _Message(number, "", chat=chat, skipped_as=SYSTEM)
+            yield _Message(number, "", chat=chat, skipped_as=Outcome.SYSTEM)
 
 
 def _opening(line: str) -> tuple[str, str] | None:

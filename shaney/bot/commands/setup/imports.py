@@ -15,7 +15,7 @@ from shaney.imports.survey import ChoiceNeededError
 from shaney.imports.upload import EVERY_CHAT, Findings
 from shaney.models import PendingUpload
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
-from shaney.wording import skipped_counts
+from shaney.wording import import_summary
 
 _ROOM_FOR_CHAT_NAMES = 300  # Characters.
 
@@ -60,15 +60,7 @@ async def import_command(
         pending = PendingUpload(press.id, press.guild_id, press.enabled_channel().id, board.id)
         report = await engine.uploads.take(pending, upload, partial(announce_upload, press.bot))
         engine.file_imported(channel.id, has_discord_ids=report.has_any_to_check)
-        outcomes = report.outcomes
-        learned = outcomes.pop("learned", 0)
-        summary = plural(
-            "Learned {count} message, and skipped {skipped}.",
-            "Learned {count} messages, and skipped {skipped}.",
-            learned,
-            skipped=outcomes.total(),
-        )
-        return lines(summary, *skipped_counts(outcomes))
+        return lines(*import_summary(report.outcomes))
 
     question = _import_question(found, quota_left, channel.id)
     await buttons.confirm(context, question, ADMIN, import_upload, tr("Import"))
