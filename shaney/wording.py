@@ -34,7 +34,8 @@ class Outcome(Enum):
         return getattr, (Outcome, self.name)  # By name, since its words are a function.
 
     def counted(self, count: int) -> Text:
-        return tr("{count} {reason}", count=count, reason=self.value)
+        words = tr("system message") if self is Outcome.SYSTEM and count == 1 else self.value
+        return tr("{count} {reason}", count=count, reason=words)
 
 
 def import_summary(outcomes: Counter[Outcome]) -> list[Text]:

@@ -24,7 +24,7 @@ from subprocess import PIPE, Popen
 from typing import IO, Any, cast
 
 from shaney.errors import ShaneyError
-from shaney.translation import Text, languages, verbatim
+from shaney.translation import Text, languages, tr
 
 MAX_SECONDS = 600  # Discord lets a command be answered for 15 minutes.
 MAX_MEMORY_BYTES = 250_000_000  # As allocated, which is about twice what is resident.
@@ -71,11 +71,11 @@ class Child:
             return await asyncio.wait_for(asyncio.to_thread(transfer, *args), self._seconds_left)
         except TimeoutError:
             raise ShaneyError(
-                verbatim("Reading that file took too long. Upload it in smaller parts.")
+                tr("Reading that file took too long. Upload it in smaller parts.")
             ) from None
         except (EOFError, OSError, pickle.UnpicklingError):
             raise ShaneyError(
-                verbatim(
+                tr(
                     "Reading that file stopped unexpectedly, perhaps for lack of memory. "
                     "Try again, or upload it in smaller parts."
                 )
@@ -97,7 +97,7 @@ def main() -> None:
     except ShaneyError as error:
         _send(error, results)
     except MemoryError:
-        problem = verbatim("Reading that file took too much memory. Upload it in smaller parts.")
+        problem = tr("Reading that file took too much memory. Upload it in smaller parts.")
         _send(ShaneyError(problem), results)
     except Exception:
         _send(RuntimeError(traceback.format_exc()), results)  # A bug, for the parent to log.

@@ -15,3 +15,7 @@ def test_the_summary_gives_the_totals_and_then_the_commonest_reason_first():
         "1,200 system messages",
         "2 from bots",
     ]
+
+
+def test_one_system_message_is_singular():
+    assert str(Outcome.SYSTEM.counted(1)) == "1 system message"
