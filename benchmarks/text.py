@@ -9,7 +9,8 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.common import print_table, read_chat
-from shaney.text.cleaning import clean, tidy
+from shaney.imports.frozen import tidy
+from shaney.text.cleaning import clean
 from shaney.text.secrets.passwords import drop_passwords
 from shaney.text.sentences import sentences, split_sentences
 from shaney.voice.rules import Rules

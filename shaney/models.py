@@ -27,7 +27,7 @@ class Message:
     thread_id: int | None
     author_id: int | None
     time: int
-    text: str  # Cleaned. Empty if nothing in it may be learned.
+    text: str  # Cleaned before it is stored, and empty if nothing in it may be learned.
     version: int = 0  # When it was last edited.
     imported: bool = False
     reply_to: int | None = None

@@ -2,6 +2,7 @@ from shaney.clock import first_id_at, now, time_of
 from shaney.models import Channel, Erasure, Message, Reason, Selection
 from shaney.store.messages import erasures, selections
 from shaney.store.settings import save_channel
+from shaney.text.cleaning import without_holes
 
 GUILD, CHANNEL, AUTHOR = 1, 10, 100
 START = first_id_at(now())
@@ -44,4 +45,7 @@ def erase(store, reason=Reason.FORGET, second=0, **selection):
 
 def stored(store, channel_id=CHANNEL):
     with store.reading() as session:
-        return [kept.text for kept in selections.oldest_first(session, Selection([channel_id]))]
+        return [
+            without_holes(kept.text)
+            for kept in selections.oldest_first(session, Selection([channel_id]))
+        ]

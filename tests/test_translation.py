@@ -8,10 +8,7 @@ from string import Formatter
 
 import pytest
 
-from shaney.imports import records
-from shaney.store.messages.gate import Verdict
 from shaney.translation import language_for, languages, listing, plural, tr, verbatim
-from shaney.wording import skipped_counts
 from tests import catalogues
 
 each_language = pytest.mark.parametrize("language", languages()[1:])
@@ -90,12 +87,6 @@ def test_a_value_is_never_read_as_a_template():
 )
 def test_a_locale_gets_its_language_or_else_english(locale, language):
     assert language_for(locale) == language
-
-
-def test_every_reason_to_skip_a_record_has_words():
-    reasons = {*Verdict, records.SYSTEM, records.BOTS, records.FORWARDED, records.REPLACED}
-    reasons.remove(Verdict.LEARNED)
-    assert set(map(str, skipped_counts(Counter(reasons)))) == {f"1 {each}" for each in reasons}
 
 
 def test_no_command_answers_in_words_that_are_not_marked():

@@ -8,7 +8,7 @@ import discord
 from shaney.clock import time_of, to_time
 from shaney.engine import Engine
 from shaney.models import MAX_TENURE_KEPT, Identity, Message, Place
-from shaney.text.calling import asks_for_help, without_name
+from shaney.text.calling import without_name
 from shaney.text.cleaning import clean
 from shaney.text.laughter import is_laughing_emoji
 
@@ -72,10 +72,7 @@ def identity_in(guild: discord.Guild) -> Identity:
 
 
 def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
-    """Turn a Discord message into the engine's. Its text is empty if none may be learned."""
-    is_addressed = is_addressed_to(bot_id, message)
-    text = clean(prompt_in(message))
-    is_learned = not (message.message_snapshots or (is_addressed and asks_for_help(text)))
+    """Turn a Discord message into the engine's. Its text is yet to be cleaned."""
     time = time_of(message.id)
     joined = joined_at(message.author)
     is_recent = joined is not None and time - joined < MAX_TENURE_KEPT
@@ -86,11 +83,11 @@ def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
         thread_id=None if place.id == place.channel_id else place.id,
         author_id=message.author.id,
         time=time,
-        text=text if is_learned else "",
+        text="" if message.message_snapshots else prompt_in(message),
         version=to_time(message.edited_at) if message.edited_at else 0,
         reply_to=message.reference.message_id if message.reference else None,
         tenure=max(time - joined, 0) if joined and is_recent else None,
-        is_addressed=is_addressed,
+        is_addressed=is_addressed_to(bot_id, message),
     )
 
 

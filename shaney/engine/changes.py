@@ -12,6 +12,7 @@ from shaney.models import Deletion, Laughs, Message
 from shaney.store import progress
 from shaney.store.messages import gate, laughs, removals
 from shaney.store.store import Session
+from shaney.text.calling import clean_messages
 
 
 @dataclass(slots=True)
@@ -55,6 +56,16 @@ class Job:
 Item = Event | Job
 
 
+def cleaned(messages: Sequence[Message]) -> Sequence[Message]:
+    """Clean the texts of some messages from Discord, in place, and return the messages."""
+    texts = clean_messages(
+        [each.text for each in messages], [each.is_addressed for each in messages]
+    )
+    for message, text in zip(messages, texts, strict=True):
+        message.text = text
+    return messages
+
+
 def take_in(session: Session, events: list[Event]) -> None:
     """Store a batch of events, and move each channel's mark up to its newest message."""
     messages = []
@@ -72,6 +83,6 @@ def take_in(session: Session, events: list[Event]) -> None:
         if event.moves_mark:
             newest[change.channel_id] = max(change.id, newest.get(change.channel_id, 0))
     if messages:
-        gate.admit(session, messages)
+        gate.admit(session, cleaned(messages))
         progress.move_marks(session, newest)
     laughs.apply(session, reactions)

@@ -16,8 +16,8 @@ from shaney.store import progress
 from shaney.store.journal import add_post, add_reactions, best_posts, parts_of, set_reactions
 from shaney.store.messages import feed, selections
 from shaney.store.store import Session
-from shaney.text.cleaning import recleaned
-from shaney.text.sentences import sentences
+from shaney.text.cleaning import clean_all
+from shaney.text.sentences import sentences_of_all
 from shaney.text.words import join_words
 from shaney.voice import Part, Utterance
 
@@ -67,7 +67,7 @@ class Posts:
             if message is None or message.channel_id not in channel_ids:
                 return None
             is_unverifiable = message.claimed_thread_id is not None
-            contains_secret = recleaned(message.text) != message.text
+            contains_secret = clean_all([message.text]) != [message.text]
             if is_unverifiable or contains_secret:
                 return None
             if part.length:
@@ -146,5 +146,5 @@ def _trace(
 
 
 def _words_of(part: Part, message: Message) -> str:
-    words = [word for sentence in sentences(recleaned(message.text)) for word in sentence]
+    words = sentences_of_all(clean_all([message.text])).words
     return join_words(words[part.start : part.start + part.length])

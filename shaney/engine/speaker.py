@@ -21,6 +21,7 @@ from shaney.markov import MarkovChain
 from shaney.models import Channel, Selection
 from shaney.store.messages import feed, selections
 from shaney.store.store import Session
+from shaney.text.cleaning import without_holes
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, is_punctuation
 from shaney.voice import ChatMessage, RecentPosts, Rules, Utterance, is_filter_to_blame
@@ -172,7 +173,7 @@ class Speaker:
             blocked=self.settings.blocked(channel.guild_id),
             emoji_ids=request.emoji_ids,
             laughs=laughs,
-            talk=[message.text for message in recent if message.id not in gone],
+            talk=[without_holes(message.text) for message in recent if message.id not in gone],
             is_crowded=is_crowded,
             may_repeat=request.asked,
             accepts=request.accepts,

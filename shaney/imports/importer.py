@@ -11,11 +11,12 @@ from shaney.clock import time_of
 from shaney.imports import dates
 from shaney.imports.calls import DISCORD_FORMATS, Calls
 from shaney.imports.corpus import Advance, CorpusFile, batched
+from shaney.imports.frozen import tidy
 from shaney.imports.records import Chat, Record
 from shaney.imports.survey import Survey
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Identity, Message, Server
 from shaney.text.calling import asks_for_help
-from shaney.text.cleaning import clean, recleaned, tidy
+from shaney.text.cleaning import clean, clean_all
 from shaney.wording import Outcome
 
 _MAX_UPLOADED_LENGTH = 20_000  # Characters. Speaking from more would hold up other servers.
@@ -108,7 +109,7 @@ class Importer:
         message_id = record.checked_id()
         if message_id is None:
             message_id = self._id_by_content(record, tidied, repeats)
-        if not (text := recleaned(tidied)):
+        if not (text := clean_all([record.text])[0]):
             return None
         author_id = record.checked_author()
         if author_id is None and record.author:

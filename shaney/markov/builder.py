@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,13 +38,13 @@ class MarkovBuilder:
             self._new_keys.append(_NO_KEY if key is None else key)
             self._new_text.fromlist([*ids, BOUNDARY])
 
-    def add_all(self, sentences: Sequence[Sequence[str]], keys: Sequence[int]) -> None:
-        """Learn many sentences, much faster than `add` would. None of them may be empty."""
-        ends = np.fromiter(map(len, sentences), np.intp, len(sentences)).cumsum()
-        words = chain.from_iterable(sentences)
-        ids = np.fromiter(map(self._vocabulary.__getitem__, words), np.int32)
-        self._new_text.frombytes(np.insert(ids, ends, BOUNDARY).tobytes())
-        self._new_keys.extend(keys)
+    def add_all(
+        self, words: Sequence[str], lengths: NDArray[np.intp], keys: NDArray[np.int64]
+    ) -> None:
+        """Learn many sentences, given end to end, much faster than `add`. None may be empty."""
+        ids = np.fromiter(map(self._vocabulary.__getitem__, words), np.int32, len(words))
+        self._new_text.frombytes(np.insert(ids, lengths.cumsum(), BOUNDARY).tobytes())
+        self._new_keys.frombytes(keys.tobytes())
 
     def remove(self, key: int) -> None:
         """Forget every sentence added so far with this key, if there is any."""

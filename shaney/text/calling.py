@@ -4,10 +4,11 @@ The lists of words are model-written.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from shaney.text.cleaning import is_command
+from shaney.text.batch import join
+from shaney.text.cleaning import clean_all, is_command, without_holes
 from shaney.text.markup import without_markup
 from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, Pattern
 
@@ -41,11 +42,19 @@ def without_name(text: str, names: Iterable[str]) -> str | None:
     It calls nobody from within code, a quote or a spoiler.
     """
     for name in names:
-        if name.lower() in text.lower() and name.lower() in without_markup(text).lower():
+        if name.lower() in text.lower() and name.lower() in without_markup(join([text])).lower():
             rest = _call(name).sub("", text)
             if rest != text and not is_command(text):
                 return f" {rest}"
     return None
+
+
+def clean_messages(texts: Sequence[str], are_calls: Iterable[bool]) -> list[str]:
+    """Clean messages for learning. A call that only asks for help is a command, and leaves none."""
+    pairs = zip(clean_all(texts), are_calls, strict=True)
+    return [
+        "" if is_call and asks_for_help(without_holes(text)) else text for text, is_call in pairs
+    ]
 
 
 def asks_for_help(cleaned: str) -> bool:

@@ -59,6 +59,11 @@ class WordTable:
         """Return an index into `languages` for each row that is not `MISSING`."""
         return self._first_rows.searchsorted(rows, "right") - 1
 
+    def is_outside(self, rows: Rows, commonest: int) -> NDArray[np.bool_]:
+        """Tell which rows are not among their language's commonest, which come first."""
+        is_later: NDArray[np.bool_] = self.language_of(rows - commonest) == self.language_of(rows)
+        return is_later & (rows != MISSING)
+
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Return each row's vector, of about unit length."""
         parts = self._centroids.take(self._codes.take(rows, axis=0) + self._offsets, axis=0)

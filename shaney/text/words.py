@@ -1,93 +1,121 @@
-"""Splitting a sentence into words, comparing words, and joining them again.
+"""Splitting sentences into words, comparing words, and joining them again.
 
 A word keeps its case and its punctuation, which is what makes a walk read like a sentence.
 """
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
-import regex
 from icu4py.breakers import WordBreaker
 
-from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, UNSPACED_RUN, Pattern, cached_if_short
-from shaney.text.prefilter import DIGITS, EDGE, LETTERS, Prefilter, Trigger, other_than
+from shaney.text.batch import HOLE, SKIP, Rule, in_turn, join, split
+from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED
 
 QUESTION_MARKS = "?？؟"
-_MAX_WORD_CHARS = 64
-_LONG_WORD_TRIGGER = Trigger(run=_MAX_WORD_CHARS + 1)
-# On their own, these join the word before them.
-_CLOSERS = ".,!?;:…。、，！？；：؟،।"
-_LONE_CLOSER_TRIGGER = Trigger(pairs=[(" " + EDGE, "".join(filter(str.isascii, _CLOSERS)))])
-_AFTER_CYRILLIC = "\u0530"  # Up to here, letters and digits alone always make one word.
-_HARMLESS_MARKS = "./,?!:;=+#$%&-"
-_ANY_MARK = re.compile(f"[^a-zA-Z0-9{_HARMLESS_MARKS}]")
-_MARK_TRIGGER = Trigger(characters=other_than(f"{LETTERS}{DIGITS}{_HARMLESS_MARKS}' {EDGE}"))
-# :-) xD (: <3 \o/ -> >.< ^_^ ¯\_(ツ)_/¯ (╯°□°)
-_EMOTICON = Pattern(
-    r"""(?:
+# While a batch is split, these stand for a space and a dot within a word. The first also opens any
+# word that no later rule may touch.
+_GLUE, _DOT = "\x01", "\x02"
+
+_CLOSERS = ".,!?;:…。、，！？；：؟،।"  # On their own, these join the word before them.
+_PAIRED_MARKS = r"\"“”„«»‹›「」『』【】〈〉《》〔〕（）()\[\]{}|"
+_EDGE_MARKS = r"*_<>'‘’‚`\\"
+# :-) xD D: (: <3 \o/ -> >.< ^_^
+_EMOTICON = r"""(?:
       [>}\]O]? [:;=] ['"]? [-o^]? (?: [()\[\]{}<>]{1,3} | [|*\\] ) | [xX] -? [()] | [8B] - [()]
-    | [()\[\]] -? [:;=] | </?3+ | \\[om]/ | [-=]{0,2}> | <[-=]{0,2} | >[.,]?[<>] | <[.,]<
+    | [()\[\]D] -? [:;=] | </?3+ | \\[om]/ | [-=]{0,2}> | <[-=]{0,2} | >[.,]?[<>] | <[.,]<
     | (?P<eye>[\^\-*@;.=~+><TuUoO0xXಠ]) _{1,5} (?&eye) [;']?
-    | ¯\\+_\(ツ\)\\?_/¯ | \( [^\p{Latin}\d()*`|]{2,12} \) (?<! \p{L}{2} \) )
-    ) [.,!?]*""",
-    regex.VERBOSE,
-)
-# <:pog:1>! and *️⃣
-_KEPT_WHOLE = Pattern(rf"({CUSTOM_EMOJI}[.,!?]*|\*\ufe0f?\u20e3)")
-# thanks:)
-_GLUED_EMOTICON = Pattern(r"(?<=[\w.!?])[:;]-?[()]$")
-# print(x), friend(s)
-_SELF_CONTAINED = Pattern(r"[\w.'-]*(?:\([\w.'-]*\)|\[[\w.'-]*\])(?<!^..)[.,!?:;]*")
-# Each would be left without its partner: “ ( 「 ~~
-_PAIRED_MARKS = Pattern(r"[\"“”„«»‹›「」『』【】〈〉《》〔〕（）()\[\]{}]|\|+|~~+|__+")
-# *sigh, <this>, done.'
-_EDGE_MARKS = Pattern(r"^[*_<>'‘’‚`\\]+|[*_<>`\\]+(?=[.,!?:;]*$)|(?<=[.,!?;:-])['’]+")
-# 2*3
-_TIMES_SIGN = re.compile(r"(?<=\d)\*(?=\d)")
+    ) [.,!?]*+"""
+# Brackets with a symbol and no word in them, and any arms and tables: ¯\_(ツ)_/¯ (╯°□°)╯︵ ┻━┻
+_ARM = r"[\u2190-\u2bff¯︵\\/_ノﾉ彡づっつヽ٩۶ᕕᕗง]"
+_TABLE = r"[\u2500-\u257f︵]{1,9}+"
+_FACE = rf"""(?: {_TABLE} [ ] ){{0,2}} {_ARM}{{0,8}}+
+    [(༼] (?= [^()\n]{{0,15}} [\p{{S}}\p{{M}}_;・•ツಠ] (?<! [$€£=+<>|~`] ) )
+    (?: (?! [a-zA-Z\d]{{2}} | \p{{Ll}}{{2}} | [{UNSPACED}]{{2}} ) [^()༽\n{HOLE}] ){{1,16}}+ [)༽]
+    {_ARM}{{0,8}}+ (?: [ ] {_TABLE} ){{0,2}}"""
 # 'tis, 'em, '90s
-_ELISION = Pattern(r"(?i)['’](?:t|tis|twas|twere|twill|em|til|cause|bout|n['’]?|\d\d?s?)\b")
-# 'quite
-_OPENING_QUOTE = Pattern(r"\W*?['‘‚]\w")
-_QUOTE_TRIGGER = Trigger(pairs=[(other_than(LETTERS), "'"), ("'", other_than(LETTERS))])
-_UNSPACED_EDGE = Pattern(rf"[{UNSPACED}、。！？，：；]")
-_PUNCTUATION = Pattern(r"\p{P}+")
-_NO_FULL_STOPS = Pattern(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
-_ENDS_IN_A_WORD = Pattern(r"[\w'’]\w$|\s\w$")
-# Catches the sentences that a split at their spaces alone would get wrong.
-NEEDS_SPLITTING = Prefilter(_LONG_WORD_TRIGGER, _LONE_CLOSER_TRIGGER, _MARK_TRIGGER, _QUOTE_TRIGGER)
+_ELISION = (
+    r"(?i: ['’] (?: t | tis | twas | twere | twill | em | til | cause | bout | n | \d\d?s? ) \b )"
+)
+# Emoticons, friend(s), f*** and *this*
+_KEPT_WHOLE = rf"""{_EMOTICON} | (?:
+      (?! .. [.,!?:;]*+ \s ) (?a: [\w.'-]*+ (?: \( [\w.'-]*+ \) | \[ [\w.'-]*+ \] ) )
+    | (?: \pL++ \*++ \pL | \pL++ \*\* | \*\*\* ) [\pL*'’-]*+ | \* \pL++ \*
+    ) [.,!?:;]*+"""
+
+_IS_EMOTICON = Rule(rf"\A (?: {_EMOTICON} | {_FACE} [.,!?]*+ ) \z")
+_IS_PUNCTUATION = Rule(r"\A \p{P}++ \z")
+_OPENS_UNSPACED = Rule(rf"\A [{UNSPACED}、。！？，：；]")
+# Thai and its neighbours have no full stop, and nor does an emoji or a mark take one.
+_TAKES_A_FULL_STOP = Rule(
+    r"[\w'’\s] \w (?<! [\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}] ) \z"
+)
 
 
-def split_words(sentence: str) -> list[str]:
-    """Split a sentence into words, dropping the marks that recombining would leave unpaired."""
-    words: list[str] = []
-    in_single_quotes = False
-    for chunk in sentence.split():
-        is_simple = chunk.isascii() or max(chunk) < _AFTER_CYRILLIC
-        if is_simple and chunk.isalnum() and len(chunk) <= _MAX_WORD_CHARS:
-            words.append(chunk)
-            continue
-        # Only its opening tells a closing single quote from the apostrophe of `th'`.
-        if not chunk[0].isalnum() and _OPENING_QUOTE.match(chunk) and not _ELISION.match(chunk):
-            in_single_quotes = True
-        if in_single_quotes:
-            bare = chunk.rstrip(_CLOSERS + ')"')
-            if bare.endswith(("'", "’")):
-                chunk = bare[:-1] + chunk[len(bare) :]
-                in_single_quotes = False
-        for word in _split_chunk(chunk):
-            if len(word) > _MAX_WORD_CHARS:
-                continue
-            if word.strip(_CLOSERS):
-                words.append(word)
-            elif words and words[-1][-1] not in _CLOSERS:
-                words[-1] += word
-    return words
+def _glue(word: str) -> str:
+    return f" {_GLUE}{word.replace(' ', _GLUE).replace('.', _DOT)} "
+
+
+def unglue(text: str) -> str:
+    return text.replace(_GLUE, " ").replace(_DOT, ".")
+
+
+# These rules come before sentences are split, since that looks at brackets and full stops.
+glue_words = in_turn(
+    Rule(r"\\ (?= \* )"),
+    Rule(rf"(?<! [a-zA-Z\d] ) {_FACE}", _glue),
+    # French puts a space before these.
+    Rule(r"[ ] (?<= [^\W_][ ] ) (?= [?!:;]++ \s )", _GLUE),
+)
+_MARKED_WORDS = Rule(
+    rf"""[ \n] \K
+    (?! [^ \n{_PAIRED_MARKS}{_EDGE_MARKS}~{UNSPACED}]{{1,64}}+
+        (?: ['’] \pL{{1,9}}+ [.,!?]*+ )? [ \n] )
+    (?! {_GLUE} | (?= \S{{1,64}}+ \s ) (?: {_KEPT_WHOLE} ) \s ) [^ \n]++"""
+)
+_UNSPACED_RUNS = Rule(rf"[{UNSPACED}] [{UNSPACED}\p{{Mn}}]*+ (?<! \ufe0f )")
+
+
+def _break_runs(runs: str) -> str:
+    return join([f" {run.strip()} " for run in split(" ".join(WordBreaker(runs, "und")))])
+
+
+_drop_marks = in_turn(
+    # Each of these would be left without its partner.
+    Rule(rf"[{_PAIRED_MARKS}] | ~~++ | __++", " "),
+    lambda words: _UNSPACED_RUNS.within(words, _break_runs),
+    Rule(r"(?<!\S) \S{65,}+", HOLE),
+    # *sigh, <this>, done.'
+    Rule(
+        rf"""(?<!\S) (?: {_ELISION} \S*+ {SKIP} | [{_EDGE_MARKS}]++ )
+        | [*_<>`\\]++ (?= [.,!?:;]*+ \s ) | (?<= [.,!?;:-] ) ['’]++"""
+    ),
+    Rule(r"(?<=\d) \* (?=\d)", "×"),
+    Rule(r"(?<!\S) [^\s*]*+ \* \S*+", HOLE),
+    Rule(r"`", "'"),
+)
+# Given a batch with a sentence on each line, this leaves one space between words.
+split_words = in_turn(
+    # Only its opening tells a closing single quote from the apostrophe of `th'`.
+    Rule(
+        rf"""(?! {_ELISION} ) ['‘‚] (?<= \s. | \s\W. )
+        (\w .{{0,500}}?) ['’] (?= [{_CLOSERS})]*+ \s )""",
+        "$1",
+    ),
+    # <:pog:1>!, *️⃣ and the end of thanks:)
+    Rule(rf"{CUSTOM_EMOJI} | \*\ufe0f?\u20e3 | [:;] (?<= [\w.!?]. ) -? [()] (?!\S)", _glue),
+    lambda batch: _MARKED_WORDS.within(batch, _drop_marks),
+    Rule(rf"[ ] (?<! [\s{_CLOSERS}][ ] ) [ ]*+ (?= [{_CLOSERS}]++ \s )"),
+    Rule(rf"""[{_CLOSERS}] (?<= \s. ) [{_CLOSERS}]*+ (?= \s ) | {_GLUE} (?<= \s. )
+        | {HOLE} (?<= \n. | \n[ ]. ) [{_CLOSERS}]*+"""),
+    Rule(r"\n \K \s++ | [ ] (?: [ ]*+ (?= \n ) | \K [ ]++ )"),
+    # Five hundred times `wat` teaches no more than twice does, and likewise a few words.
+    Rule(r"[ \n] \K ( [^ \n]++ (?: [ ] [^ \n]++ ){0,3}? ) (?: [ ] \1 (?= [ \n] ) ){2,}+", "$1 $1"),
+)
 
 
 def join_words(words: Sequence[str]) -> str:
     """Join words into a sentence. Unspaced scripts get no spaces, nor do words amid them."""
-    unspaced = [bool(_UNSPACED_EDGE.match(word)) for word in words]
+    unspaced = [not word.isascii() and _OPENS_UNSPACED.is_in(word) for word in words]
     is_mostly_unspaced = 2 * sum(unspaced) > len(words)
     touches = any if is_mostly_unspaced else all
     sentence = ""
@@ -103,16 +131,16 @@ def fold(word: str) -> str:
     if not word.isascii():
         word = unicodedata.normalize("NFKC", word).replace("’", "'")
     word = word.casefold()
-    bare = word.rstrip(_CLOSERS + "')]-—").lstrip("'([¿¡.-—")
+    bare = word.rstrip(_CLOSERS + " ')]-—").lstrip("'([¿¡.-—")
     return bare or word.rstrip(".,!?") or word  # A word that is all marks keeps some.
 
 
 def is_emoticon(word: str) -> bool:
-    return bool(_EMOTICON.fullmatch(word))
+    return _IS_EMOTICON.is_in(word)
 
 
 def is_punctuation(word: str) -> bool:
-    return not word[0].isalnum() and bool(_PUNCTUATION.fullmatch(word))
+    return not word[0].isalnum() and _IS_PUNCTUATION.is_in(word)
 
 
 def has_question_mark(word: str) -> bool:
@@ -127,40 +155,8 @@ def join_sentences(sentences: Sequence[str]) -> str:
             text += sentence
         elif text[-1] in ".!?…؟।":
             text += f" {sentence}"
-        elif _NO_FULL_STOPS.match(text[-1]) or not _ENDS_IN_A_WORD.search(text):
+        elif not _TAKES_A_FULL_STOP.is_in(text):
             text += f"\n{sentence}"
         else:
-            text += f"。{sentence}" if _UNSPACED_EDGE.match(text[-1]) else f". {sentence}"
+            text += f"。{sentence}" if _OPENS_UNSPACED.is_in(text[-1]) else f". {sentence}"
     return text
-
-
-@cached_if_short
-def _split_chunk(chunk: str) -> tuple[str, ...]:
-    """The words in a run of characters that has no space."""
-    if _EMOTICON.fullmatch(chunk) or not _ANY_MARK.search(chunk):
-        return (chunk,)
-    words: list[str] = []
-    parts = _KEPT_WHOLE.split(chunk)  # What a pattern splits at comes at the odd indexes.
-    if len(parts) > 1:
-        for index, part in enumerate(parts):
-            words += [part] if index % 2 else _split_chunk(part)
-        return tuple(words)
-    if glued := _GLUED_EMOTICON.search(chunk):
-        return (*_split_chunk(chunk[: glued.start()]), glued[0])
-    if chunk.isascii() and _SELF_CONTAINED.fullmatch(chunk):
-        return (chunk,)
-    pieces = UNSPACED_RUN.split(_PAIRED_MARKS.sub(" ", chunk))
-    for index, piece in enumerate(pieces):
-        if index % 2:
-            words += WordBreaker(piece, "und")
-        else:
-            words += filter(None, map(_without_marks, piece.split()))
-    return tuple(words)
-
-
-def _without_marks(word: str) -> str:
-    if not _ELISION.match(word):
-        word = _EDGE_MARKS.sub("", word)
-    if "*" in word:
-        word = _TIMES_SIGN.sub("×", word)
-    return "" if "*" in word else word.replace("`", "'")

@@ -8,16 +8,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shaney.text.cleaning import clean, is_command
-from shaney.text.words import QUESTION_MARKS, fold, has_question_mark, join_sentences, join_words
+from shaney.markov import BOUNDARY
+from shaney.text.batch import HOLE
+from shaney.text.cleaning import is_clean, is_command
+from shaney.text.word_table import word_table
+from shaney.text.words import (
+    QUESTION_MARKS,
+    fold,
+    has_question_mark,
+    is_emoticon,
+    join_sentences,
+    join_words,
+)
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import Echoes, escaped_length, is_fit_to_post, max_shared_run, parrots
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.secrets import vouching_positions
 
-_DANGLING_MARK = re.compile(r"(?<=\w)[,:;、，]$|(?<=\w\w)[—-]$")  # It led into the dropped words.
+_DANGLING_MARK = re.compile(r"(?<=\w) ?[,:;、，]$|(?<=\w\w)[—-]$")  # It led into dropped words.
 _PLAIN_END = re.compile(r"(?<=\w\w)[.。]?$")  # Not an emoji, an emoticon or an exclamation.
+# In the last two words, since an emoticon or a "lol" often follows. French has a space before it.
+_QUESTION_END = re.compile(rf"( ?[{QUESTION_MARKS}]).*(?:\n.*)?\Z")
+_COMMON_WORDS = 1000  # Of each language.
+_SPANISH_MARKS = {"¿": "?", "¡": "!"}
 _MAX_UTTERANCE_CHARS = 1450  # This leaves room in a post for a label and an opening.
 
 
@@ -82,10 +96,10 @@ class Draft:
         A walk is the positions of its words. If it is to come `after` someone's opening, the two
         together must pass as well.
         """
-        for positions in walks:
+        for positions in map(self._up_to_last_hole, walks):
             if not self._has_allowed_seams(positions):
                 continue
-            words = self._spell(positions)
+            words = self._spell(positions, after)
             if parrots(words, self._voice.chain) or words in self._talk:
                 continue
             if after and not self._is_fit_with_opening([*after, *words]):
@@ -98,7 +112,7 @@ class Draft:
         return False
 
     def add_reaction(self, positions: Sequence[int], witnesses: Sequence[int]) -> bool:
-        words = self._spell(positions)
+        words = self._spell(positions, after=())
         if fold(words[0]) in self._overused_openers or self._rules.posts.has_just_said(words):
             return False
         return self._add_if_fit(words, positions, witnesses)
@@ -132,6 +146,17 @@ class Draft:
                 parts.append(Part(message_id, key, offset, 1))
         return tuple(parts)
 
+    def _up_to_last_hole(self, positions: Sequence[int]) -> Sequence[int]:
+        """Leave out a hole that follows a whole sentence, as in "I made soup <link>".
+
+        A common word or a mark before it, as in "look at <link>", would leave the sentence hanging.
+        """
+        *_, word, last = ["", *self._voice.chain.spell(positions[-2:])]
+        if not last.startswith(HOLE) or _DANGLING_MARK.search(word):
+            return positions
+        row = self._voice.lexicon.rows_of([fold(word)])
+        return positions[:-1] if word_table().is_outside(row, _COMMON_WORDS) else positions
+
     def _has_allowed_seams(self, positions: Sequence[int]) -> bool:
         around = self._voice.sentences.at(np.array(positions))
         seams = np.flatnonzero(np.diff(positions) != 1)
@@ -139,25 +164,31 @@ class Draft:
 
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
         text = join_words(whole)
-        is_plain = clean(text) == text and self._rules.allows(text)
+        is_plain = is_clean(text) and self._rules.allows(text)
         return is_plain and not parrots(whole, self._voice.chain)
 
-    def _spell(self, positions: Sequence[int]) -> list[str]:
+    def _spell(self, positions: Sequence[int], after: Sequence[str]) -> list[str]:
+        """Spell a walk, and end it as it began: as a question, an exclamation or neither."""
         words = self._voice.chain.spell(positions)
-        words[-1] = _DANGLING_MARK.sub("", words[-1])
-        mark = self._question_mark(positions[0])
-        if mark and not any(map(has_question_mark, words)):
-            words[-1] = _PLAIN_END.sub(mark, words[-1])
+        if not is_emoticon(words[-1]):
+            words[-1] = _DANGLING_MARK.sub("", words[-1])
+        head, tail = map(self._sentence_at, (positions[0], positions[-1]))
+        text = "".join([*after, *words])
+        for opener, closer in _SPANISH_MARKS.items():
+            if opener in text and closer not in text.rpartition(opener)[2]:
+                words[-1] = words[-1].rstrip(".!?") + closer
+            elif opener in tail and opener not in text:
+                words[-1] = words[-1].rstrip(closer)
+        is_head_first = self._voice.chain.text[positions[0] - 1] == BOUNDARY
+        question = _QUESTION_END.search(head) if is_head_first and "¿" not in head else None
+        if question and not any(map(has_question_mark, words)):
+            words[-1] = _PLAIN_END.sub(question[1], words[-1])
         return words
 
-    def _question_mark(self, position: int) -> str:
-        """Return the mark that ends the question which opens at a position, if one does."""
+    def _sentence_at(self, position: int) -> str:
         sentences = self._voice.sentences
         (sentence,) = sentences.at(np.array([position]))
-        if not sentences.asks[sentence] or position != sentences.starts[sentence]:
-            return ""
-        ending = "".join(self._voice.chain.spell(sentences.positions(sentence)[-2:]))
-        return next((letter for letter in ending if letter in QUESTION_MARKS), "")
+        return "\n".join(self._voice.chain.spell(sentences.positions(sentence)))
 
     def _is_novel(self, words: Sequence[str], novelty: Novelty) -> bool:
         posts = self._rules.posts

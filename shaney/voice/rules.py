@@ -9,12 +9,13 @@ import numpy as np
 
 from shaney.markov import MarkovChain
 from shaney.text.blocklist.blocklist import Blocklist, built_in
-from shaney.text.cleaning import clean
-from shaney.text.sentences import sentences, split_sentences
+from shaney.text.cleaning import is_clean
+from shaney.text.sentences import sentences
 from shaney.text.words import fold, is_punctuation, join_words
 from shaney.voice.memory import RecentPosts, shares_run, spaced
 
 _CUSTOM_EMOJI_ID = re.compile(r"<a?:\w+:(\d+)>")
+_LEFT_OPEN = re.compile(r"¿++[^¿?]*+(?!\?)|¡++[^¡!]*+(?!!)")  # In Spanish.
 
 MIN_WORDS = 3
 MAX_RUN = 12
@@ -70,9 +71,10 @@ def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
     return (
         escaped_length(text) <= _MAX_SENTENCE_CHARS
         and not _is_repetitive([fold(word) for word in words])
+        and not _LEFT_OPEN.search(text)
         # Recombined words could spell a heading, a list, a link or another bot's command.
-        and clean(text) == text
-        and len(split_sentences(text)) == 1
+        and is_clean(text)
+        and len(sentences(text)) == 1
         and rules.allows(text)
     )
 

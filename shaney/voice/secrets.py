@@ -13,7 +13,7 @@ from shaney.text.secrets import guesses
 from shaney.text.secrets.passwords import has_cue
 from shaney.text.word_table import MISSING, word_table
 from shaney.text.words import join_words
-from shaney.voice.arrays import NOWHERE, Flags, Ints
+from shaney.voice.arrays import NOWHERE, Ints
 from shaney.voice.index.voice import Voice
 from shaney.voice.search.pool import Pool
 
@@ -67,7 +67,7 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     near = near[sentences.message[sentences.at(near)] == sentences.message[sentence]]
     words = [chain.vocabulary.words[state] for state in chain.text[near]]
     rows = lexicon.rows[chain.text[near]]
-    is_rare = lexicon.is_covered & _is_outside(rows, _COMMON_WORDS)
+    is_rare = lexicon.is_covered & word_table().is_outside(rows, _COMMON_WORDS)
     is_number = [word.isdigit() or guesses.is_a_number(word) for word in words]
     is_brief = len(near) <= _MAX_ANSWER_WORDS  # It may answer a question that cleaning dropped.
     talk = _talk_around(voice, sentence)
@@ -77,7 +77,7 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
     if has_cue(text, or_doubtful=is_brief or any(is_number)):
         yield range(start - 1, start + length + 1)  # Nothing shows which words are the password.
     for size, commonest in _PASSPHRASES if lexicon.is_covered else ():
-        in_a_row = np.convolve(_is_outside(rows, commonest), np.ones(size))
+        in_a_row = np.convolve(word_table().is_outside(rows, commonest), np.ones(size))
         for last in np.flatnonzero(in_a_row == size):
             yield range(near[last - size + 1], near[last] + 1)
     for at, (position, word) in enumerate(zip(near, words, strict=True)):
@@ -95,12 +95,6 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
 
 def _window(centre: int, radius: int, size: int) -> range:
     return range(max(centre - radius, 0), min(centre + radius + 1, size))
-
-
-def _is_outside(rows: Ints, commonest: int) -> Flags:
-    language_of = word_table().language_of
-    is_outside: Flags = (rows != MISSING) & (language_of(rows - commonest) == language_of(rows))
-    return is_outside
 
 
 def _is_about_access(rows: Ints) -> bool:

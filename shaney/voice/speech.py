@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from random import Random
 
+from shaney.text.batch import HOLE
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.sentences import sentences
 from shaney.voice.draft import Draft, Novelty, Utterance
@@ -200,11 +201,17 @@ def _add_remark(draft: Draft) -> bool:
         yield from ranking.ranked()
         yield from plain_walks(pool, order=1, tries=40)
 
+    def from_a_hole_on() -> Iterator[list[int]]:
+        for walk in ranking.ranked():
+            holes = [at for at, word in enumerate(pool.voice.chain.spell(walk)) if HOLE in word]
+            if holes and (rest := walk[holes[-1] + 1 :]):
+                yield rest
+
     novelties = [Novelty.FRESH, Novelty.NO_ECHO]
     if pool.rules.may_repeat and not draft.said:
         novelties.append(Novelty.ANY)
     return any(
         draft.add_first_fit(walks(), novelty)
-        for walks in (on_the_subject, on_anything)
+        for walks in (on_the_subject, on_anything, from_a_hole_on)
         for novelty in novelties
     )

@@ -2,8 +2,7 @@
 
 import pytest
 
-from shaney.bot import messages
-from shaney.text.cleaning import tidy
+from shaney.engine import changes
 from tests.loopback.world import OTHER_MEMBER
 from tests.shared import CHAT
 
@@ -28,7 +27,7 @@ async def test_what_an_earlier_version_stored_obeys_when_it_speaks(
     discord, room, host, monkeypatch, opening, is_said
 ):
     with monkeypatch.context() as earlier:
-        earlier.setattr(messages, "clean", tidy)  # Version 0.2.0 did no more to these messages.
+        earlier.setattr(changes, "clean_messages", lambda texts, _: texts)  # As version 0.2.0 did.
         await host.enable(room)
         for line in telling(opening):
             discord.say(room, line)

@@ -9,6 +9,7 @@ from shaney.errors import ShaneyError
 from shaney.models import FIRST_MADE_UP_ID, Reason, Selection
 from shaney.store.messages import selections
 from shaney.store.opening import open_store
+from shaney.text.batch import HOLE
 from tests import helpers
 from tests.imports.reading import saved, zipped
 from tests.imports.samples import (
@@ -68,8 +69,8 @@ def test_messages_keep_the_ids_that_the_first_release_gave_them(store, tmp_path)
     rows.append('"5","a","13/03/2024 09:06","ok"')
     run(saved(tmp_path, "a.csv", "\n".join(["AuthorID,Author,Date,Content", *rows])))
     assert [(message.id, message.text) for message in kept(store)] == [
-        (8074083811325800518, "ring in"),
-        (8074083811325800519, "ring in"),
+        (8074083811325800518, f"ring {HOLE} in"),
+        (8074083811325800519, f"ring {HOLE} in"),
         (5328222967282817652, "ok"),
     ]
 

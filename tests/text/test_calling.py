@@ -20,7 +20,7 @@ NAMES = ["Shaney", "Mark V.", "Шейни"]
         ("hola, shaney qué haces", "hola qué haces"),
         ("well, shaney, what now?", "well, what now?"),
         ("I am back. Shaney, did you miss me?", "I am back. did you miss me?"),
-        ("dis donc, shaney ! ça va", "dis donc! ça va"),
+        ("dis donc, shaney ! ça va", "dis donc ! ça va"),
         ("¿shaney, cómo estás?", "¿cómo estás?"),
         ("привет шейни как дела", "привет как дела"),
         ("shaney今天吃什么", "今天吃什么"),

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text.cleaning import clean
+from shaney.text.batch import HOLE
+from shaney.text.cleaning import clean, clean_all
 from shaney.text.sentences import sentences
 from tests.shared import SHARED, needs_shared
 
@@ -29,8 +30,11 @@ DROPPED = [
 
 
 @pytest.mark.parametrize("dropped", DROPPED)
-def test_the_words_around_what_is_dropped_stay_one_sentence(dropped):
-    assert sentences(clean(f"look at {dropped} right now")) == [["look", "at", "right", "now"]]
+def test_what_is_dropped_leaves_a_hole_in_its_sentence(dropped):
+    message = f"look at {dropped} right now"
+    hole = [HOLE] if dropped.isprintable() or "\n" in dropped else []
+    assert sentences(*clean_all([message])) == [["look", "at", *hole, "right", "now"]]
+    assert clean(message) == "look at right now"
 
 
 @pytest.mark.parametrize(
@@ -49,6 +53,10 @@ def test_the_words_around_what_is_dropped_stay_one_sentence(dropped):
         ("?rank", ""),
         ("edit main.py and README.md", "edit main.py and README.md"),
         ("v1.2.3 costs $4.50 at 5:20", "v1.2.3 costs $4.50 at 5:20"),
+        ("write to <ann@work> or (example.com) today", "write to or today"),
+        ("f*** this sh*t f*ck", "f*** this sh*t f*ck"),
+        ("un**believ**able, *truly*", "unbelievable, truly"),
+        ("quoi ? ah oui : bien !", "quoi ? ah oui : bien !"),
         ("cafe\u0301\u00a0time", "café time"),
     ],
 )

@@ -3,6 +3,7 @@ import tracemalloc
 
 import pytest
 
+from shaney.text.batch import join, split
 from shaney.text.cleaning import clean
 from shaney.text.sentences import sentences, split_sentences
 from shaney.text.words import fold, join_words
@@ -20,7 +21,7 @@ def learned(message):
         ("no full stop\nnor here", ["no full stop", "nor here"]),
         ('He said "Go away. Now." and left', ["He said Go away.", "Now.", "and left"]),
         ("it was (more or less) 'quite good' too", ["it was more or less quite good too"]),
-        ("a stray ) and ] and * and ** here", ["a stray and and and here"]),
+        ("a stray ) and ] or * and ** here", ["a stray and or and here"]),
         ("Mr. Darcy bowed. " * 200, ["Mr. Darcy bowed."] * 200),
         ("wat " * 500, ["wat wat"]),
     ],
@@ -36,6 +37,47 @@ def test_sentences(message, expected):
 )
 def test_a_word_stays_whole(word):
     assert sentences(clean(f"so {word} then")) == [["so", word, "then"]]
+
+
+@pytest.mark.parametrize(
+    "face",
+    [
+        *(
+            "(╯°□°)╯︵ ┻━┻",
+            "┬─┬ノ( º _ ºノ)",
+            "( ͡° ͜ʖ ͡°)",
+            "┻━┻ ︵ヽ(`Д´)ﾉ︵ ┻━┻",
+            "(ノಠ益ಠ)ノ彡┻━┻",
+        ),
+        *(
+            "༼ つ ◕_◕ ༽つ",
+            "(づ｡◕‿‿◕｡)づ",
+            "ヽ(´▽`)/",
+            "(T_T)",
+            "(>_<)",
+            "(._.)",
+            "(^_^)",
+            "ʕ•ᴥ•ʔ",
+            "D:",
+        ),
+    ],
+)
+def test_a_face_is_one_word(face):
+    assert sentences(clean(f"so {face} then")) == [["so", face, "then"]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "seen"),
+    [
+        *((word, word) for word in ("f***", "sh*t,", "f**k", "****", "bullsh*t", "блин*ть")),
+        (r"f\*ck", "f*ck"),
+        (r"\*real\*", "*real*"),
+        (r"¯\\\_(ツ)\_/¯", r"¯\_(ツ)_/¯"),
+        (r"¯\\_(ツ)_/¯", r"¯\_(ツ)_/¯"),
+    ],
+)
+def test_stars_and_escapes_come_out_as_a_reader_saw_them(typed, seen):
+    assert sentences(clean(f"so {typed} then {typed}")) == [["so", seen, "then", seen]]
 
 
 @pytest.mark.parametrize(
@@ -71,8 +113,11 @@ def test_every_emoji_survives_whole():
 @needs_shared
 def test_the_golden_rules_of_sentence_boundaries():
     cases = json.loads((SHARED / "cases" / "golden-rules-en.json").read_bytes())
-    found = [[piece.strip() for piece in split_sentences(case["text"])] for case in cases]
-    assert sum(split == case["sentences"] for split, case in zip(found, cases, strict=True)) >= 42
+    found = [
+        [piece.strip() for piece in split(split_sentences(join([case["text"]])))[0].split("\n")]
+        for case in cases
+    ]
+    assert sum(got == case["sentences"] for got, case in zip(found, cases, strict=True)) >= 42
 
 
 def test_splitting_long_unspaced_messages_keeps_none_of_them():

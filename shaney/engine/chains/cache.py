@@ -194,7 +194,7 @@ class ChainCache:
             while has_more:
                 has_more = await compute(self._runtime.store.read, chain.read_step)
                 # The allowance is worked out afresh, or a neighbour that grew would be unloaded.
-                entry.size = max(entry.size, min(chain.peak, self._allowance(entry)))
+                entry.size = min(max(entry.size, chain.peak), self._allowance(entry))
                 self._make_room(entry)
             await take_snapshot()
             is_behind = chain.is_behind

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shaney.store.messages import feed, laughs, removals
 from shaney.store.messages.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
-from shaney.text.cleaning import recleaned_all
+from shaney.text.cleaning import clean_all
 from shaney.voice import ChatMessage, Voice, VoiceBuilder
 from shaney.voice.index.voice import excerpt
 
@@ -135,7 +135,7 @@ class ChainFollower:
             new += self._read_older(session)
         self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
-        texts = recleaned_all([excerpt(message.text) for message in new])
+        texts = clean_all([excerpt(message.text) for message in new])  # By today's rules.
         self._builder.learn(
             ChatMessage(text, *message[1:]) for text, message in zip(texts, new, strict=True)
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from shaney.clock import FOREVER
+from shaney.engine.changes import cleaned
 from shaney.engine.erasing import Erasures
 from shaney.engine.health import backfill_of
 from shaney.engine.history.pages import PageReader
@@ -92,7 +93,7 @@ class Backfills:
                 await self._pages.mark(page.messages)
         except (HistoryError, PlaceGoneError, TimeoutError):
             return run is None or run.has_hit_limit
-        return await self._runtime.read(gate.would_learn, page.messages)
+        return await self._runtime.read(gate.would_learn, cleaned(page.messages))
 
     def _launch(self, backfill: Backfill) -> RunningBackfill:
         if earlier := self.running(backfill.channel_id):

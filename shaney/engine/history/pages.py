@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from shaney.clock import FOREVER
+from shaney.engine.changes import cleaned
 from shaney.engine.erasing import Erasures
 from shaney.engine.health import Part
 from shaney.engine.history.protocol import PAGE_SIZE, History, Page, PlaceGoneError, UnreadableError
@@ -155,7 +156,7 @@ class PageReader:
             if edit and edit.version > message.version:
                 message.text, message.version = edit.text, edit.version
                 message.is_addressed = edit.is_addressed
-        return page
+        return page._replace(messages=cleaned(page.messages))
 
     async def _fetch(self, place: Place, before_id: int | None, size: int) -> Page:
         """Fetch a page. A short one may have holes, so it is fetched twice and merged."""

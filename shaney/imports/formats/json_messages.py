@@ -19,6 +19,7 @@ from shaney.imports.records import (
 )
 from shaney.imports.streams import BETWEEN_VALUES, MESSAGE_LIST, JsonStream
 from shaney.text.blocklist.phrases import normalise
+from shaney.text.cleaning import without_holes
 from shaney.translation import tr
 from shaney.wording import Outcome
 
@@ -67,7 +68,7 @@ def json_line(
     fields: dict[str, object] = {
         name: None if value is None else str(value) for name, value in ids.items()
     }
-    fields |= {"time": to_datetime(time).isoformat() if time else None, "text": text}
+    fields |= {"time": to_datetime(time).isoformat() if time else None, "text": without_holes(text)}
     if laughs:
         fields["reactions"] = {"😂": laughs}
     return json.dumps(fields, ensure_ascii=False) + "\n"

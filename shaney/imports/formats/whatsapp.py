@@ -7,8 +7,8 @@ from itertools import chain
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile
+from shaney.imports.frozen import tidy
 from shaney.imports.records import Chat, Record, with_their_lines
-from shaney.text.cleaning import tidy
 from shaney.wording import Outcome
 
 _OPENING = re.compile(

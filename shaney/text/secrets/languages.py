@@ -8,12 +8,14 @@ import re
 import tomllib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cached_property
 from importlib.resources import files
-from itertools import chain, groupby
+from itertools import chain
 from typing import Any, NamedTuple
+
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from shaney.text.patterns import CUSTOM_EMOJI
 
@@ -69,7 +71,8 @@ def _plain(character: str) -> str:
 
 _FOLDING = {
     ord(each): _plain(each)
-    for each in [*map(chr, range(0x80)), *_FOLDABLE.findall("".join(map(chr, range(0x10000))))]
+    for each in map(chr, chain(range(0x2020), range(0xFF10, 0xFF5B)))
+    if each.isascii() or _FOLDABLE.match(each)
 }
 
 
@@ -116,7 +119,7 @@ class Cues:
 
     def __init__(self, *roles: Role) -> None:
         self._claims: dict[str, list[Language]] = {}
-        endings: dict[str, str] = {}
+        self._open_ended = set()  # The stems that may have more letters after them.
         # A language in which a cue is an everyday word comes last, and so loses a tie.
         for wanted in (roles, [Role.UNRELATED]):
             for language in _LANGUAGES:
@@ -125,21 +128,24 @@ class Cues:
                     if role in wanted and (role in roles or stem in self._claims):
                         self._claims.setdefault(stem, []).append(language)
                         if entry.endswith("*") or stem[-1] >= _THAI:
-                            endings[stem] = ""
-        self.ascii_stems = list(filter(str.isascii, self._claims))
-        self._any, self._ascii = (
-            re.compile(_tree({stem: endings.get(stem, "(?![a-z])") for stem in stems}))
-            for stems in (self._claims, self.ascii_stems)
-        )
+                            self._open_ended.add(stem)
+        self._stems = AhoCorasick(list(self._claims), implementation=Implementation.DFA)
 
     def languages(self, text: str) -> list[Language]:
         """For each cue in a folded text, the language that has it and knows most of the words."""
-        stems = (self._ascii if text.isascii() else self._any).findall(text)
+        stems = [stem for stem, _ in self.find(text)]
         if not stems:
             return []
         words = _KNOWN_IN.keys() & set(_WORD.findall(text))
         known = Counter(chain.from_iterable(map(_KNOWN_IN.__getitem__, words)))
         return [max(self._claims[stem], key=known.__getitem__) for stem in dict.fromkeys(stems)]
+
+    def find(self, text: str) -> Iterator[tuple[str, int]]:
+        """Yield each cue in a folded text, with its start."""
+        for _, start, end in self._stems.find_matches_as_indexes(text, overlapping=True):
+            stem = text[start:end]
+            if stem in self._open_ended or not "a" <= text[end : end + 1] <= "z":
+                yield stem, start
 
 
 def _roles(section: dict[str, Any]) -> dict[str, Role]:
@@ -161,17 +167,6 @@ def _pattern(entry: str) -> str:
     else:
         ending = f"{_LETTER}*+" if entry.endswith("*") else f"(?!{_LETTER})"
     return opening + re.escape(stem) + ending
-
-
-def _tree(endings: dict[str, str]) -> str:
-    """A pattern for the longest of some stems, each with its ending, that tries a letter once."""
-    branches = [
-        re.escape(letter) + _tree({stem[1:]: endings[stem] for stem in stems})
-        for letter, stems in groupby(sorted(filter(None, endings)), key=lambda stem: stem[0])
-    ]
-    if "" in endings:
-        branches.append(endings[""])
-    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
 
 
 def _by_word(languages: Iterable[Language]) -> dict[str, list[Language]]:

@@ -16,14 +16,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from shaney.text.prefilter import DIGITS, Trigger
+from shaney.text.batch import HOLE
 from shaney.text.secrets.languages import Cues, Language, Role, Token, folded
 
 _PASSWORD_CUES = Cues(Role.PASSWORD, Role.DOUBTFUL)
 _CODE_CUES = Cues(Role.CODE)
-# Both triggers hold. "code" and its like are too common for the first, so a digit stands for them.
-PASSWORD_TRIGGER = Trigger(characters=DIGITS, words=_PASSWORD_CUES.ascii_stems)
-CUE_TRIGGER = Trigger(words=_PASSWORD_CUES.ascii_stems + _CODE_CUES.ascii_stems)
 _AROUND_A_NUMBER = 60  # Characters, on either side, within which a code's cue is sought.
 _THREE_DIGITS = re.compile(r"\d[ -]?\d[ -]?\d")  # No code is shorter.
 
@@ -35,24 +32,33 @@ _REACH = 8
 _SIGHT = 24
 
 
-def drop_passwords(text: str) -> str:
+def drop_passwords(batch: str) -> str:
     """Drop each announced password or code, with its sentence."""
-    plain = folded(text)
-    languages = _PASSWORD_CUES.languages(plain)
-    number = _THREE_DIGITS.search(plain)
-    while number:
-        start, end = max(number.start() - _AROUND_A_NUMBER, 0), number.end() + _AROUND_A_NUMBER
-        languages += _CODE_CUES.languages(plain[start : end + _AROUND_A_NUMBER])
-        number = _THREE_DIGITS.search(plain, end)
-    if not languages:
-        return text
-    spans = [span for each in set(languages) for span in _secret_spans(each, plain)]
+    plain = folded(batch)
+    cues = [*_PASSWORD_CUES.find(plain), *_CODE_CUES.find(plain)]
+    spans = []
+    for offset in {plain.rindex("\0", 0, start) + 2 for _, start in cues}:
+        text = plain[offset : plain.index("\0", offset) - 1]
+        for language in _languages_of_cues(text):
+            spans += [
+                (offset + start, offset + end) for start, end in _secret_spans(language, text)
+            ]
     kept, position = [], 0
     for start, end in sorted(spans):
-        kept.append(text[position:start])
+        kept.append(batch[position:start])
         position = max(position, end)
     # The next sentence must not run on from what is left of this one.
-    return "\n".join([*kept, text[position:]])
+    return f" {HOLE}\n".join([*kept, batch[position:]])
+
+
+def _languages_of_cues(text: str) -> set[Language]:
+    languages = set(_PASSWORD_CUES.languages(text))
+    number = _THREE_DIGITS.search(text)
+    while number:
+        start, end = max(number.start() - _AROUND_A_NUMBER, 0), number.end() + _AROUND_A_NUMBER
+        languages.update(_CODE_CUES.languages(text[start : end + _AROUND_A_NUMBER]))
+        number = _THREE_DIGITS.search(text, end)
+    return languages
 
 
 def has_cue(text: str, *, or_doubtful: bool) -> bool:

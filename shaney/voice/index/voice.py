@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shaney.markov import MarkovBuilder, MarkovChain
+from shaney.markov import UNKNOWN, MarkovBuilder, MarkovChain
+from shaney.text.batch import HOLE
 from shaney.text.laughter import is_laugh
 from shaney.text.sentences import sentences_of_all
 from shaney.text.word_table import MISSING
@@ -40,9 +41,10 @@ class Voice:
         self.conversation = Conversation(messages, in_order, *self.sentences.by_message())
         self.word_stats = WordStats(chain, self.sentences, self.conversation, in_order)
         self.lexicon = Lexicon(chain)
-        # By state: a quick guess at the words that the rule on secrets will keep unsaid.
+        # By state: a quick guess at the words that will stay unsaid: secrets, and holes.
         self.is_doubtful: Flags = (self.lexicon.rows == MISSING) & (chain.counts == 1)
         self.is_doubtful &= self.lexicon.is_covered and (messages["author"] > 0).any()
+        self.is_doubtful[[state for state in chain.states([HOLE]) if state != UNKNOWN]] = True
         self.written_laughs = _written_laughs(self)
 
 
@@ -95,9 +97,9 @@ class VoiceBuilder:
                 rows[name] = column
             # Where no author is known, as in a book, each message counts as another member's.
             rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
-            found, origins = sentences_of_all(texts)
-            self._sentences.add_all(found, rows["key"][origins].tolist())
-            np.add.at(rows["words"], origins, list(map(len, found)))
+            words, lengths, origins = sentences_of_all(texts)
+            self._sentences.add_all(words, lengths, rows["key"][origins])
+            np.add.at(rows["words"], origins, lengths)
             self._new_messages.frombytes(rows.tobytes())
             self.word_count += int(rows["words"].sum())
 

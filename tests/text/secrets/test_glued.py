@@ -1,6 +1,7 @@
 import pytest
 
-from shaney.text.cleaning import clean, tidy
+from shaney.imports.frozen import tidy
+from shaney.text.cleaning import clean
 from tests.text.secrets.test_shapes import SHAPED
 
 LINKS = [

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from discord import Locale
 
-from shaney.text.cleaning import clean, clean_all
+from shaney.text.cleaning import clean
 from shaney.text.secrets.languages import SECTIONS, Role
+from tests.text.cleaning import learned_texts
 
 SECRETS = (
     "rutabaga 7395 ７３９５ ٧٣٩٥ ७३९५ mariposa فراشة пеперуда 蝴蝶 פרפר तितली ひまわり брюква ผีเสื้อ"
@@ -34,7 +35,7 @@ def test_a_secret_is_dropped(language):
     assert messages and all(map(secrets_in, messages))
     texts = list(map(clean, messages))
     assert list(filter(secrets_in, texts)) == []
-    assert clean_all(messages * 20) == texts * 20
+    assert learned_texts(messages * 20) == texts * 20
 
 
 @pytest.mark.parametrize("language", SECTIONS)

@@ -1,6 +1,7 @@
 import pytest
 
-from shaney.text.cleaning import clean, clean_all
+from shaney.text.cleaning import clean
+from tests.text.cleaning import learned_texts
 
 ANNOUNCED = [
     ("try password is Tr0ub4dor&3 after lunch", "try"),
@@ -40,7 +41,7 @@ ANNOUNCED = [
 @pytest.mark.parametrize(("message", "kept"), ANNOUNCED)
 def test_a_password_goes_with_the_rest_of_its_sentence(message, kept):
     assert clean(message) == kept
-    assert clean_all([message] * 20) == [kept] * 20
+    assert learned_texts([message] * 20) == [kept] * 20
 
 
 @pytest.mark.parametrize(

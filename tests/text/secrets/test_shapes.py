@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaney.text.cleaning import clean, clean_all
+from shaney.text.cleaning import clean
 from shaney.text.secrets.guesses import could_be_a_code
+from tests.text.cleaning import learned_texts
 
 SHAPED = [
     *["415-555-0134", "(415) 555-0134", "415.555.0134", "4155550134", "555-0134"],
@@ -26,7 +27,7 @@ SHAPED = [
 @pytest.mark.parametrize("secret", SHAPED)
 def test_what_has_a_shape_is_dropped(secret):
     assert clean(f"try {secret} after lunch") == "try after lunch"
-    assert clean_all([f"try {secret} after lunch"] * 20) == ["try after lunch"] * 20
+    assert learned_texts([f"try {secret} after lunch"] * 20) == ["try after lunch"] * 20
 
 
 @given(st.from_regex(r"\(?[2-9]{3}\)? ?[-_./]? ?[2-9]{3} ?[-_./]? ?[2-9]{4}", fullmatch=True))
@@ -108,7 +109,7 @@ def test_an_ordinary_word(word):
 )
 def test_other_bots_commands_are_not_learned(command):
     assert clean(command) == ""
-    assert clean_all([command] * 20) == [""] * 20
+    assert learned_texts([command] * 20) == [""] * 20
 
 
 @pytest.mark.parametrize(

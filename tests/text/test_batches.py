@@ -1,14 +1,14 @@
-"""The quick looks that spare most texts the rules, against the rules themselves."""
+"""A text comes out the same whatever shares its batch."""
 
-import re
 from random import Random
 from string import ascii_letters, digits, punctuation
 
 import pytest
 
-from shaney.text import cleaning, markup
-from shaney.text.cleaning import clean, clean_all
-from shaney.text.secrets import shapes
+from shaney.text.batch import HOLE, join
+from shaney.text.cleaning import clean_all
+from shaney.text.markup import without_markup
+from shaney.text.secrets import links, shapes
 from shaney.text.sentences import sentences, sentences_of_all
 from tests.shared import needs_shared, real_chat
 from tests.text.secrets.test_languages import TELLING
@@ -45,7 +45,6 @@ def varied(example, rng):
 
 @pytest.fixture(scope="module")
 def messages():
-    """Each has little besides one example, so one rule's trigger cannot cover for another's."""
     rng = Random(1)
     variations = [varied(example, rng) for example in EXAMPLES for _ in range(20)]
     pieces = [*CHARACTERS, "pass", "pw ", "localhost", "a" * 14, "a" * 60, *DROPPED]
@@ -54,10 +53,17 @@ def messages():
 
 
 def assert_batches_agree(messages):
-    texts = list(map(clean, messages))
-    assert clean_all(messages) == texts
+    texts = [clean_all([message])[0] for message in messages]
+    assert clean_all(messages) == texts == clean_all(texts)
     each = [(words, at) for at, text in enumerate(texts) for words in sentences(text)]
-    assert list(zip(*sentences_of_all(texts), strict=True)) == each
+    found = sentences_of_all(texts)
+    assert found.words == [word for words, _ in each for word in words]
+    assert list(zip(found.lengths, found.origins, strict=True)) == [(len(w), at) for w, at in each]
+    assert all(
+        word.strip() == word != "" and word.isprintable()
+        for word in found.words
+        if word.isascii() and HOLE not in word
+    )
 
 
 def test_a_batch_gives_what_each_message_does(messages):
@@ -70,22 +76,25 @@ def test_a_batch_of_real_chat_does_too(corpus):
     assert_batches_agree(real_chat(5000, corpus))
 
 
-def test_the_hints_hide_no_secret(messages, monkeypatch):
-    with_hints = list(map(shapes.drop_shapes, messages))
-    monkeypatch.setattr(shapes, "_HINT", re.compile(""))
-    assert list(map(shapes.drop_shapes, messages)) == with_hints
+def test_no_shape_is_missed_for_lack_of_a_digit(messages):
+    batch = join(messages)
+    assert shapes.drop_shapes(batch) == shapes._drop_from_texts(batch)
 
 
-def test_the_messages_reach_every_rule(messages):
-    found = {match.lastgroup for text in messages for match in shapes._SECRET.finditer(text)}
-    assert found >= set(shapes._SHAPES)
-    for _, pattern, _ in markup._RULES:
-        assert any(map(pattern.search, messages)), pattern
-    for pattern in vars(cleaning).values():
-        if isinstance(pattern, re.Pattern):
-            assert any(map(pattern.search, messages)), pattern
+def test_no_link_is_missed_for_being_in_a_plain_word(messages):
+    batch = without_markup(join(messages))
+    assert links.drop_links(batch).split() == links._drop_from_words(batch).split()
+
+
+@pytest.mark.parametrize(
+    "unit", [*CHARACTERS, *"1 ,1 a. .a (a 'a `a *a _a [a]( <@1> é 🙂 (╯°".split()]
+)
+def test_a_very_long_run_of_anything_is_read(unit):
+    for text in (unit * 30_000, f"{unit} " * 30_000, f"see a{unit * 30_000}z now"):
+        sentences_of_all(clean_all([text]))
+    assert clean_all([text, "the next one"])[1] == "the next one"
 
 
 @pytest.mark.parametrize("secret", BARELY_SECRET)
 def test_a_secret_with_few_digits_or_none_is_dropped_from_a_batch(secret):
-    assert clean_all([f"try {secret} now"] * 20) == ["try now"] * 20
+    assert clean_all([f"try {secret} now"] * 20) == [f"try {HOLE} now"] * 20
