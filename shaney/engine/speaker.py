@@ -25,7 +25,7 @@ from shaney.text.cleaning import without_holes
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, is_punctuation
 from shaney.voice import ChatMessage, RecentPosts, Rules, Utterance, is_filter_to_blame
-from shaney.voice.index.voice import excerpt
+from shaney.voice.index.builder import excerpt
 from shaney.voice.rules import MIN_WORDS, parrots
 
 MAX_REQUESTS = 20  # To Discord, for one post.

@@ -61,8 +61,9 @@ class WordTable:
 
     def is_outside(self, rows: Rows, commonest: int) -> NDArray[np.bool_]:
         """Tell which rows are not among their language's commonest, which come first."""
-        is_later: NDArray[np.bool_] = self.language_of(rows - commonest) == self.language_of(rows)
-        return is_later & (rows != MISSING)
+        is_outside: NDArray[np.bool_] = self.language_of(rows - commonest) == self.language_of(rows)
+        is_outside &= rows != MISSING
+        return is_outside
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Return each row's vector, of about unit length."""

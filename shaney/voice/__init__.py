@@ -5,7 +5,8 @@ Imports point one way: `index` < `search` < `judge` < `walks` and `draft` < `spe
 
 from shaney.voice.draft import Part, Utterance
 from shaney.voice.imitation import can_imitate, scene, typical_line
-from shaney.voice.index.voice import ChatMessage, Voice, VoiceBuilder
+from shaney.voice.index.builder import ChatMessage, VoiceBuilder
+from shaney.voice.index.voice import Voice
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import Rules
 from shaney.voice.speech import (
