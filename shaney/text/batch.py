@@ -5,7 +5,7 @@ A *batch* is one string, in which each text lies between two lines that hold onl
     ␀⏎first text⏎␀⏎second text,⏎in two lines⏎␀
 
 One pass of PCRE2 over a batch takes about a nanosecond for each character, where a Python call for
-each text would take far longer. No rule may match a NUL, or the last line break beside one.
+each text would take far longer. No rule may match a NUL, or a line break beside one.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,6 +15,8 @@ import pcre2
 
 HOLE = "\x1a"  # ASCII's "substitute", which stands where cleaning dropped something.
 SKIP = "(*SKIP)(*FAIL)"  # After a pattern, this passes over whatever that has matched.
+# Blank lines, and spaces that are doubled or at a line's ends. An empty text keeps its one line.
+SPARE_SPACE = r"\n \K (?: (?<! \0\n ) \s++ | \s+ (?!\0) ) | [ ] (?: [ ]*+ (?=\n) | \K [ ]++ )"
 
 Change = Callable[[str], str]
 
@@ -29,7 +31,7 @@ def join(texts: Sequence[str]) -> str:
 
 
 def split(batch: str) -> list[str]:
-    return [text[1:-1] for text in batch.split("\0")[1:-1]]
+    return batch[2:-2].split("\n\0\n") if len(batch) > 1 else []
 
 
 class Rule:
@@ -40,6 +42,8 @@ class Rule:
         self._replacement = replacement
 
     def __call__(self, batch: str) -> str:
+        if not self.is_in(batch):  # A search copies nothing.
+            return batch
         if isinstance(self._replacement, str):
             changed: str = self._pattern.sub(self._replacement, batch)
             return changed

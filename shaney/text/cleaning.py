@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import compress
 from operator import ne
 
-from shaney.text.batch import HOLE, Rule, ascii_apart, in_turn, join, split
+from shaney.text.batch import HOLE, SPARE_SPACE, Rule, ascii_apart, in_turn, join, split
 from shaney.text.markup import without_markup
 from shaney.text.secrets.glued import drop_glued
 from shaney.text.secrets.links import drop_links
@@ -40,10 +40,10 @@ _close_gaps = in_turn(
         rf"""[(<\["“«] [ ]*+ {HOLE} [ ]*+ [)>\]"”»] | {HOLE} (?: [ ,]*+ {HOLE} )++""",
         f" {HOLE} ",
     ),
-    # Spare spaces and blank lines, the space in "like this .", and empty brackets
+    # The space in "like this .", empty brackets, and other spare space
     Rule(
-        rf"""\n \K \s++ | [ ] (?: [ ]*+ (?= \n | [.,]++\s | (?<= {HOLE}[ ] ) [.,!?]++\s )
-                                | \( [ ]? \) | \K [ ]++ )"""
+        rf"""[ ]++ (?: (?= [.,]++\s ) | (?<= {HOLE}[ ] ) (?= [.,!?]++\s ) | \( [ ]? \) )
+        | {SPARE_SPACE}"""
     ),
     # "## ", "- " or "1. ", and whatever was left at the start when something was dropped
     Rule(

@@ -13,7 +13,7 @@ from shaney.text.batch import Rule, ascii_apart, in_turn, join, split
 from shaney.text.words import glue_words, split_words, unglue
 
 # The splitter's time grows with the square of its input, so a long line is cut at a likely break.
-_MAX_STRETCH_CHARS = 2000
+_MAX_STRETCH_CHARS = 2010
 _SHORT_STRETCH = re.compile(
     r".{1,2000}+(?!.)|.{1,2000}(?:\w{4}[.!?] |[。！？])|.{1,2000} |.{1,2000}"
 )
@@ -28,8 +28,9 @@ class Sentences(NamedTuple):
 
 
 def _segment(line: str) -> str:
-    stretches = [line] if len(line) <= _MAX_STRETCH_CHARS else _SHORT_STRETCH.findall(line)
-    pieces = "\n".join(["\n".join(sentencex.segment("en", stretch)) for stretch in stretches])
+    if len(line) > _MAX_STRETCH_CHARS:
+        return "\n".join(map(_segment, _SHORT_STRETCH.findall(line)))
+    pieces = "\n".join(sentencex.segment("en", line))
     return pieces.replace("\n\ufe0f", "\ufe0f")  # The rest of an emoji such as ‼️.
 
 
@@ -61,6 +62,5 @@ def sentences_of_all(texts: Sequence[str]) -> Sentences:
 
 def sentences(text: str) -> list[list[str]]:
     """Return the sentences that a chain learns from one cleaned text, each a list of words."""
-    words, lengths, _ = sentences_of_all([text])
-    ends = lengths.cumsum().tolist()
-    return [words[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    (lines,) = split(_split(join([text])))
+    return [list(map(unglue, line.split(" "))) for line in lines.split("\n") if line]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from icu4py.breakers import WordBreaker
 
-from shaney.text.batch import HOLE, SKIP, Rule, in_turn, join, split
+from shaney.text.batch import HOLE, SKIP, SPARE_SPACE, Rule, in_turn
 from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED
 
 QUESTION_MARKS = "?？؟"
@@ -76,7 +76,7 @@ _UNSPACED_RUNS = Rule(rf"[{UNSPACED}] [{UNSPACED}\p{{Mn}}]*+ (?<! \ufe0f )")
 
 
 def _break_runs(runs: str) -> str:
-    return join([f" {run.strip()} " for run in split(" ".join(WordBreaker(runs, "und")))])
+    return " ".join(WordBreaker(runs, "und")).replace("\0 ", "\0").replace(" \0", "\0")
 
 
 _drop_marks = in_turn(
@@ -93,6 +93,9 @@ _drop_marks = in_turn(
     Rule(r"(?<!\S) [^\s*]*+ \* \S*+", HOLE),
     Rule(r"`", "'"),
 )
+# Five hundred times `wat` teaches no more than twice does, and likewise a few words.
+_LONG_SENTENCES = Rule(r"\n \K .{150,}+")
+_STUTTER = Rule(r"[ \n] \K ( \S++ (?: [ ] \S++ ){0,3}? ) (?: [ ] \1 (?=\s) ){2,}+", "$1 $1")
 # Given a batch with a sentence on each line, this leaves one space between words.
 split_words = in_turn(
     # Only its opening tells a closing single quote from the apostrophe of `th'`.
@@ -107,9 +110,8 @@ split_words = in_turn(
     Rule(rf"[ ] (?<! [\s{_CLOSERS}][ ] ) [ ]*+ (?= [{_CLOSERS}]++ \s )"),
     Rule(rf"""[{_CLOSERS}] (?<= \s. ) [{_CLOSERS}]*+ (?= \s ) | {_GLUE} (?<= \s. )
         | {HOLE} (?<= \n. | \n[ ]. ) [{_CLOSERS}]*+"""),
-    Rule(r"\n \K \s++ | [ ] (?: [ ]*+ (?= \n ) | \K [ ]++ )"),
-    # Five hundred times `wat` teaches no more than twice does, and likewise a few words.
-    Rule(r"[ \n] \K ( [^ \n]++ (?: [ ] [^ \n]++ ){0,3}? ) (?: [ ] \1 (?= [ \n] ) ){2,}+", "$1 $1"),
+    Rule(SPARE_SPACE),
+    lambda batch: _LONG_SENTENCES.within(batch, _STUTTER),
 )
 
 

@@ -110,7 +110,7 @@ class Language:
         entries = [entry for entry in self.roles if not _PLAIN_WORD.fullmatch(entry)]
         entries.sort(key=lambda entry: len(entry.strip("*")), reverse=True)
         groups = "|".join(f"{_pattern(entry)}()" for entry in entries)
-        pattern = f"{groups}|(?P<HARMLESS>{CUSTOM_EMOJI})|{_MARKS}|{_WORD.pattern}"
+        pattern = f"(?! )(?:{groups}|(?P<HARMLESS>{CUSTOM_EMOJI})|{_MARKS}|{_WORD.pattern})"
         return re.compile(pattern), [self.roles[entry] for entry in entries]
 
 

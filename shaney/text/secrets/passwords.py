@@ -21,6 +21,7 @@ from shaney.text.secrets.languages import Cues, Language, Role, Token, folded
 
 _PASSWORD_CUES = Cues(Role.PASSWORD, Role.DOUBTFUL)
 _CODE_CUES = Cues(Role.CODE)
+_ALL_CUES = Cues(Role.PASSWORD, Role.DOUBTFUL, Role.CODE)
 _AROUND_A_NUMBER = 60  # Characters, on either side, within which a code's cue is sought.
 _THREE_DIGITS = re.compile(r"\d[ -]?\d[ -]?\d")  # No code is shorter.
 
@@ -35,9 +36,8 @@ _SIGHT = 24
 def drop_passwords(batch: str) -> str:
     """Drop each announced password or code, with its sentence."""
     plain = folded(batch)
-    cues = [*_PASSWORD_CUES.find(plain), *_CODE_CUES.find(plain)]
     spans = []
-    for offset in {plain.rindex("\0", 0, start) + 2 for _, start in cues}:
+    for offset in {plain.rindex("\0", 0, start) + 2 for _, start in _ALL_CUES.find(plain)}:
         text = plain[offset : plain.index("\0", offset) - 1]
         for language in _languages_of_cues(text):
             spans += [

@@ -1,6 +1,5 @@
 """A voice, which never changes."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 
