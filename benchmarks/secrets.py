@@ -12,11 +12,11 @@ import numpy as np
 
 from benchmarks.common import parser, print_table, read_chat
 from shaney.text.cleaning import clean_all
-from shaney.text.sentences import split_sentences
 from shaney.text.words import fold, join_words
 from shaney.voice import ChatMessage, Rules, VoiceBuilder
 from shaney.voice.search.pool import Pool
 from shaney.voice.secrets import vouching_positions
+from tests.text.cleaning import sentences_in
 
 SIZES = (300, 30_000)
 SMALL_CHATS = 10  # One small chat says little, so several stretches of a corpus are averaged.
@@ -88,7 +88,7 @@ def main():
         for path in options.corpora
     }
     for book in options.books:
-        lines = filter(str.strip, split_sentences(book.read_text("utf-8")))
+        lines = sentences_in(book.read_text("utf-8"))
         name = f"{book.stem}, its sentences dealt to made-up authors"
         chats[name] = [(1 + at % MADE_UP_AUTHORS, line) for at, line in enumerate(lines)]
     print_table(

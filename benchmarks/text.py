@@ -5,17 +5,22 @@ import json
 import time
 from collections import Counter
 from itertools import product
+from operator import ne
 from pathlib import Path
 from random import Random
 
 from benchmarks.common import print_table, read_chat
 from shaney.imports.frozen import tidy
+from shaney.text.batch import join, split
 from shaney.text.cleaning import clean
+from shaney.text.secrets.glued import drop_glued
 from shaney.text.secrets.passwords import drop_passwords
-from shaney.text.sentences import sentences, split_sentences
+from shaney.text.secrets.shapes import drop_shapes
+from shaney.text.sentences import sentences
 from shaney.voice.rules import Rules
 from shaney.voice.search.pool import Pool
 from shaney.voice.secrets import vouching_positions
+from tests.text.cleaning import sentences_in
 from tests.voice.speaking import voice_of
 
 PIECES = [
@@ -52,7 +57,7 @@ def milliseconds(message):
 def announced(texts):
     """The share of texts that lose anything to the rule on passwords and codes."""
     tidied = list(filter(None, map(tidy, texts)))
-    return sum(drop_passwords(text) != text for text in tidied) / len(tidied)
+    return sum(map(ne, split(drop_passwords(join(tidied))), tidied)) / len(tidied)
 
 
 def paragraphs(book):
@@ -70,7 +75,8 @@ def losses(messages):
     The last figure is for the first 3,000 messages of the three most talkative, on their own.
     """
     messages = [message for message in messages if tidy(message["text"])]
-    shaped = sum(clean(message["text"]) != tidy(message["text"]) for message in messages)
+    tidied = [tidy(message["text"]) for message in messages]
+    shaped = sum(map(ne, split(drop_shapes(drop_glued(drop_passwords(join(tidied))))), tidied))
     three = dict(Counter(message["author"] for message in messages).most_common(3))
     few = [message for message in messages if message["author"] in three][:3000]
     cued = announced(message["text"] for message in messages)
@@ -102,10 +108,7 @@ def main():
     folder = options.cases
     rules = json.loads((folder / "golden-rules-en.json").read_bytes())
     links = json.loads((folder / "twitter-text-urls.json").read_bytes())
-    split_right = sum(
-        [piece.strip() for piece in split_sentences(case["text"])] == case["sentences"]
-        for case in rules
-    )
+    split_right = sum(sentences_in(case["text"]) == case["sentences"] for case in rules)
     dropped = [
         not any(url in clean(case["text"]) for url in case["expected"])
         for case in links

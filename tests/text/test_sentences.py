@@ -3,11 +3,11 @@ import tracemalloc
 
 import pytest
 
-from shaney.text.batch import join, split
 from shaney.text.cleaning import clean
-from shaney.text.sentences import sentences, split_sentences
+from shaney.text.sentences import sentences
 from shaney.text.words import fold, join_words
 from tests.shared import SHARED, needs_shared
+from tests.text.cleaning import sentences_in
 
 
 def learned(message):
@@ -113,10 +113,7 @@ def test_every_emoji_survives_whole():
 @needs_shared
 def test_the_golden_rules_of_sentence_boundaries():
     cases = json.loads((SHARED / "cases" / "golden-rules-en.json").read_bytes())
-    found = [
-        [piece.strip() for piece in split(split_sentences(join([case["text"]])))[0].split("\n")]
-        for case in cases
-    ]
+    found = [sentences_in(case["text"]) for case in cases]
     assert sum(got == case["sentences"] for got, case in zip(found, cases, strict=True)) >= 42
 
 

@@ -37,12 +37,15 @@ def drop_passwords(batch: str) -> str:
     """Drop each announced password or code, with its sentence."""
     plain = folded(batch)
     spans = []
-    for offset in {plain.rindex("\0", 0, start) + 2 for _, start in _ALL_CUES.find(plain)}:
-        text = plain[offset : plain.index("\0", offset) - 1]
-        for language in _languages_of_cues(text):
-            spans += [
-                (offset + start, offset + end) for start, end in _secret_spans(language, text)
-            ]
+    last = 0  # Where the last text with a cue ended.
+    for _, cue in _ALL_CUES.find(plain):
+        if cue > last:
+            first, last = plain.rindex("\0", 0, cue) + 2, plain.index("\0", cue) - 1
+            text = plain[first:last]
+            for language in _languages_of_cues(text):
+                spans += [
+                    (first + start, first + end) for start, end in _secret_spans(language, text)
+                ]
     kept, position = [], 0
     for start, end in sorted(spans):
         kept.append(batch[position:start])
