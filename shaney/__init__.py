@@ -1,20 +1,21 @@
 """Shaney: a Discord bot that revives Mark V. Shaney, with its voice and chain as a library."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from shaney.errors import ShaneyError
-from shaney.markov import END, Distribution, MarkovBuilder, MarkovChain
 
 __all__ = ["END", "Distribution", "MarkovBuilder", "MarkovChain", "Shaney", "ShaneyError"]
 
 if TYPE_CHECKING:
     from shaney.library import Shaney
+    from shaney.markov import END, Distribution, MarkovBuilder, MarkovChain
 else:
 
-    def __getattr__(name: str) -> type:
-        """Load the voice only when it is asked for, so that `shaney --help` stays quick."""
-        if name != "Shaney":
+    def __getattr__(name: str) -> object:
+        """Load NumPy and the voice only when asked, so that the command can set up first."""
+        if name not in __all__:
             raise AttributeError(f"module 'shaney' has no attribute {name!r}")
-        from shaney.library import Shaney
-
-        return Shaney
+        return getattr(
+            import_module("shaney.library" if name == "Shaney" else "shaney.markov"), name
+        )
