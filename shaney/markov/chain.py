@@ -26,6 +26,7 @@ BOUNDARY: Final = 0  # The id, and the state, of the gap between two sentences.
 UNKNOWN: Final = -1  # The state of a word that was never learned.
 _DEPTH = 4  # How many words deep the positions are sorted.
 _PACKED_BITS = 63  # What a signed 64-bit integer holds.
+_BATCH = 16_384  # Positions. So few stay in the processor's cache.
 
 
 class Vocabulary(dict[str, int]):
@@ -165,14 +166,15 @@ def _sort_positions(padded: NDArray[np.int32], state_count: int) -> NDArray[np.i
     state_bits = state_count.bit_length()
     words_per_pass = (_PACKED_BITS - rank_bits) // state_bits
     order = np.arange(length, dtype=np.int32)
+    packed = np.empty(length, np.int64)
     for end in range(_DEPTH, 0, -words_per_pass):
-        packed = np.zeros(length, np.int64)
-        for offset in range(max(end - words_per_pass, 0), end):
-            packed <<= state_bits
-            packed |= padded[offset:][order]
-        packed <<= rank_bits
-        packed |= np.arange(length, dtype=np.int32)
+        for start in range(0, length, _BATCH):
+            positions = order[start : start + _BATCH].astype(np.intp)
+            words = np.zeros(len(positions), np.int64)
+            for offset in range(max(end - words_per_pass, 0), end):
+                words = words << state_bits | padded[offset:].take(positions)
+            packed[start : start + _BATCH] = words << rank_bits | start + np.arange(len(words))
         packed.sort()
         packed &= 2**rank_bits - 1
-        order = order[packed]
+        order = order.take(packed)
     return order

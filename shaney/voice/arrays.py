@@ -1,7 +1,7 @@
 """Names for the arrays that the voice works on, and the few operations that NumPy lacks."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
+T = TypeVar("T")
 
 NOWHERE = -1
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -16,6 +17,17 @@ _HASH_SHIFT = np.uint64(31)
 _UTF8_STEPS = (0x80, 0x800, 0x10000)  # From each of these code points on, UTF-8 needs a byte more.
 _EMOJI = ((0x2600, 0x27BF), (0x1F000, 0x1FAFF))  # Ranges of code points.
 _GAP = "\0\0"  # Between words, so that even an empty word has two last letters.
+
+
+class lazy(Generic[T]):  # noqa: N801
+    """A `cached_property` with no lock. In Python 3.11, every instance would wait for the same."""
+
+    def __init__(self, build: Callable[[Any], T]) -> None:
+        self._build = build
+
+    def __get__(self, instance: object, owner: type) -> T:
+        value: T = vars(instance).setdefault(self._build.__name__, self._build(instance))
+        return value
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
@@ -75,7 +87,7 @@ class Letters:
         return np.isin(self._all[self._ends - 1], [*map(ord, marks)])
 
     def contain(self, marks: str) -> Flags:
-        return self._count(np.isin(self._all, [*map(ord, marks)])) > 0
+        return self._count(np.any([self._all == ord(mark) for mark in marks], axis=0)) > 0
 
     def contain_emoji(self) -> Flags:
         in_ranges = [(low <= self._all) & (self._all <= high) for low, high in _EMOJI]

@@ -20,6 +20,7 @@ from shaney.text.words import (
     join_sentences,
     join_words,
 )
+from shaney.voice.arrays import lazy
 from shaney.voice.memory import RecentPosts
 from shaney.voice.rules import Echoes, escaped_length, is_fit_to_post, max_shared_run, parrots
 from shaney.voice.search.pool import Pool
@@ -68,13 +69,17 @@ class Draft:
 
     def __init__(self, pool: Pool, exchange: Sequence[str], no_echo_of: Sequence[str]) -> None:
         self.pool = pool
-        self.prompt = Prompt(pool, exchange)
+        self._exchange = exchange
         self._voice, self._rules = pool.voice, pool.rules
         self._talk = Echoes([*no_echo_of, *pool.rules.talk])
         self._overused_openers = pool.rules.posts.overused_openers()
         self.said: list[list[str]] = []
         self._positions: list[int] = []
         self._witnesses: list[int] = []  # Positions that only show that others said it too.
+
+    @lazy
+    def prompt(self) -> Prompt:
+        return Prompt(self.pool, self._exchange)
 
     @property
     def states(self) -> list[int]:

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
+from functools import lru_cache
 from typing import Self
 
 from shaney.text.sentences import sentences
@@ -16,6 +17,9 @@ _LAST_POSTS = 3  # A reader still has these in mind, and would notice even three
 _MAX_RUN_FROM_LAST_POSTS = 2
 _OPENER_WINDOW = 20  # Posts.
 _MAX_OPENER_USES = 4
+
+# Several rules read each prompt and each post, and splitting one is slow.
+split = lru_cache(maxsize=16)(sentences)
 
 
 class RecentPosts:
@@ -30,7 +34,7 @@ class RecentPosts:
 
     def with_post(self, text: str, message_ids: Iterable[int] = ()) -> Self:
         later = copy(self)
-        post = spaced([word for words in sentences(text) for word in words])
+        post = spaced([word for words in split(text) for word in words])
         later._posts = "\n".join([*self._last(_MAX_POSTS - 1), post])
         later.source_ids = (self.source_ids + array("q", message_ids))[-_MAX_SOURCE_IDS:]
         return later

@@ -10,9 +10,8 @@ import numpy as np
 from shaney.markov import MarkovChain
 from shaney.text.blocklist.blocklist import Blocklist, built_in
 from shaney.text.cleaning import is_clean
-from shaney.text.sentences import sentences
 from shaney.text.words import fold, is_punctuation, join_words
-from shaney.voice.memory import RecentPosts, shares_run, spaced
+from shaney.voice.memory import RecentPosts, shares_run, spaced, split
 
 _CUSTOM_EMOJI_ID = re.compile(r"<a?:\w+:(\d+)>")
 _LEFT_OPEN = re.compile(r"¿++[^¿?]*+(?!\?)|¡++[^¡!]*+(?!!)")  # In Spanish.
@@ -56,7 +55,7 @@ def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
     """Tell whether a sentence is too short to be new, or copies too long a run of learned words."""
     states = chain.states(words)
     word_count = sum(not is_punctuation(word) for word in words)
-    too_long = max_shared_run(word_count) + 1
+    too_long = int(max_shared_run(word_count)) + 1
     runs = (states[start : start + too_long] for start in range(len(states) - too_long + 1))
     return word_count < MIN_WORDS or any(map(chain.occurrences, runs))
 
@@ -74,7 +73,7 @@ def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
         and not _LEFT_OPEN.search(text)
         # Recombined words could spell a heading, a list, a link or another bot's command.
         and is_clean(text)
-        and len(sentences(text)) == 1
+        and len(split(text)) == 1
         and rules.allows(text)
     )
 
@@ -83,7 +82,7 @@ class Echoes:
     """Some recent texts, for asking whether a sentence echoes one: `words in echoes`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._text = "\n".join(spaced(words) for text in texts for words in sentences(text))
+        self._text = "\n".join(spaced(words) for text in texts for words in split(text))
 
     def __contains__(self, words: Sequence[str]) -> bool:
         return shares_run(words, self._text, max_shared_run(len(words)))

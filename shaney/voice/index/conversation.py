@@ -5,6 +5,7 @@ a turn is matched with the likeliest of the few before it, by a linear model of 
 """
 
 from collections.abc import Collection, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,8 +37,10 @@ _MESSAGES_PER_DAY = 200  # For a chat that has no times.
 
 
 class Conversation:
-    def __init__(self, rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags) -> None:
+    def __init__(self, rows: NDArray[np.void], keywords: Ints, asks: Flags) -> None:
         """`keywords` has a bit set for each of a message's rare words."""
+        in_order = np.lexsort([rows["key"], rows["time"], rows["place"]])
+        self.turns = ranks(in_order)  # Each row's place in the order of the chat.
         self.ids: Ints = rows["id"]
         self._by_id = self.ids.argsort(kind="stable").astype(np.int32)
         self._sorted_ids = self.ids[self._by_id]
@@ -52,7 +55,8 @@ class Conversation:
         turns = np.flatnonzero(distances)
         self.answered[in_order[turns]] = in_order[turns - distances[turns]]
         replies = np.flatnonzero(rows["reply_to"])
-        targets = find(rows["reply_to"][replies], self.ids)
+        found = find(rows["reply_to"][replies], self._sorted_ids)
+        targets = np.where(found == NOWHERE, NOWHERE, self._by_id[found])
         is_to_another = self.authors[targets] != self.authors[replies]
         self.answered[replies] = np.where(is_to_another, targets, NOWHERE)
 
@@ -97,19 +101,19 @@ def link_features(rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: 
     turn_start = np.maximum.accumulate(np.where(opens_turn, turn, 0))
     last_partner = np.where(last_own > 0, authors[turn_start[last_own] - 1], authors)
     for distance in range(1, _MAX_DISTANCE + 1):
-        earlier = np.maximum(turn - distance, 0)
-        wait = times - times[earlier]
-        is_possible = opens_turn & (turn >= distance) & (authors != authors[earlier])
-        is_possible &= (places == places[earlier]) & (wait < _MAX_WAIT)
-        shared = np.bitwise_count(keywords & keywords[earlier])
+        earlier = partial(np.roll, shift=distance)
+        wait = times - earlier(times)
+        is_possible = opens_turn & (turn >= distance) & (authors != earlier(authors))
+        is_possible &= (places == earlier(places)) & (wait < _MAX_WAIT)
+        shared = np.bitwise_count(keywords & earlier(keywords))
         features = {
             "distance": np.log(distance),
             "wait": np.log1p(wait.clip(0) / SECOND, dtype=np.float32),
             "shared keywords": shared.clip(max=_MAX_SHARED),
-            "asks": asks[earlier],
-            "its author has written again": next_own[earlier] < turn,
-            "it came since this member last wrote": earlier > last_own,
-            "its author is whom this member last answered": authors[earlier] == last_partner,
+            "asks": earlier(asks),
+            "its author has written again": earlier(next_own) < turn,
+            "it came since this member last wrote": turn - distance > last_own,
+            "its author is whom this member last answered": earlier(authors) == last_partner,
         }
         yield is_possible, features
 

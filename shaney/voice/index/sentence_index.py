@@ -40,9 +40,9 @@ class SentenceIndex:
         firsts = np.flatnonzero(np.diff(self.message, prepend=NOWHERE))
         self.first_in[self.message[firsts]] = firsts
 
-        _, originals, group = np.unique(
-            _fingerprints(chain.text, boundaries), return_index=True, return_inverse=True
-        )
+        distinct, group = np.unique(_fingerprints(chain.text, boundaries), return_inverse=True)
+        originals = np.full(len(distinct), len(self))
+        np.minimum.at(originals, group, np.arange(len(self)))
         self.original: Ints = originals.astype(np.int32)[group]  # The first with the same words.
         self.copies: Ints = np.bincount(group).astype(np.int32)[group]
 
@@ -90,7 +90,7 @@ class SentenceIndex:
             some = slice(first, first + _BATCH)
             starts = self.starts[some]
             words = chain.text[starts[0] : starts[-1] + self.lengths[some][-1]]
-            in_sentences = np.bitwise_or.reduceat(bits[words], starts - starts[0])
+            in_sentences = np.bitwise_or.reduceat(bits.take(words), starts - starts[0])
             np.bitwise_or.at(keywords, self.message[some], in_sentences)
         asks = np.zeros(len(self.first_in), bool)
         asks[self.message[self.asks]] = True

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
-from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, Letters, hash_rows, ranges, ranks
+from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, Letters, hash_rows, ranges
 from shaney.voice.index.conversation import Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 from shaney.voice.index.word_vectors import KINDS, WordVectors
@@ -33,12 +33,10 @@ class WordStats:
     They come from a sample of the chat, which is taken in stretches to keep neighbours together.
     """
 
-    def __init__(
-        self, chain: MarkovChain, sentences: SentenceIndex, chat: Conversation, in_order: Ints
-    ) -> None:
+    def __init__(self, chain: MarkovChain, sentences: SentenceIndex, chat: Conversation) -> None:
         # A sentence sent two hundred times counts once, so that floods cannot take over.
         sample = np.flatnonzero(sentences.original == np.arange(len(sentences)))
-        turns = ranks(in_order)[sentences.message[sample]]  # Places in the order of the chat.
+        turns = chat.turns[sentences.message[sample]]
         step = 1 + int(sentences.lengths[sample].sum()) // _MAX_SAMPLE_WORDS
         in_sample = turns // _STRETCH_TURNS % step == 0
         sample, turns = sample[in_sample], turns[in_sample]

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from shaney.markov import UNKNOWN
-from shaney.voice.arrays import Flags, Floats, Ints, best, ranges
+from shaney.voice.arrays import Flags, Floats, Ints, best, lazy, ranges
 from shaney.voice.index.voice import Voice
 from shaney.voice.rules import MIN_WORDS, Rules
 
@@ -25,11 +25,6 @@ class Pool:
         self.rules = rules
         chain, sentences, erased, only = voice.chain, voice.sentences, rules.erased, rules.only
         self._is_erased = voice.conversation.among(erased)
-        self._laughs = self._count_laughs()
-        posted, _ = voice.conversation.rows_of(rules.posts.source_ids)
-        used = ranges(sentences.first_in[posted], sentences.count_in[posted])
-        self._was_used = np.zeros(len(sentences), bool)
-        self._was_used[sentences.original[used]] = True
         self.overused_words = set(chain.states(rules.posts.overused_words())) - {UNKNOWN}
         self._mixes_authors = only is None and (rules.is_crowded or voice.conversation.is_crowded)
         self._chosen: Ints | None = None
@@ -75,7 +70,7 @@ class Pool:
     def funny_sentences(self, limit: int) -> Ints:
         """Draw the last sentences of messages that drew a laugh, and that no recent post used."""
         sentences = self.voice.sentences
-        messages = np.flatnonzero(self._laughs)
+        messages = np.flatnonzero(self._laughs > 0)
         messages = messages[sentences.count_in[messages] > 0]
         found = sentences.last_in(messages)
         found = found[self.holds(found) & ~self.was_used(found)]
@@ -137,7 +132,17 @@ class Pool:
         latest = found[::-1][np.unique(authors[::-1], return_index=True)[1]]
         return np.sort(latest)[-wanted:].tolist() if len(latest) >= wanted else []
 
-    def _count_laughs(self) -> Ints:
+    @lazy
+    def _was_used(self) -> Flags:
+        sentences = self.voice.sentences
+        posted, _ = self.voice.conversation.rows_of(self.rules.posts.source_ids)
+        used = ranges(sentences.first_in[posted], sentences.count_in[posted])
+        was_used = np.zeros(len(sentences), bool)
+        was_used[sentences.original[used]] = True
+        return was_used
+
+    @lazy
+    def _laughs(self) -> Ints:
         conversation, written = self.voice.conversation, self.voice.written_laughs
         reactions = self.rules.laughs
         laughs = np.zeros(len(self._is_erased), np.int16)

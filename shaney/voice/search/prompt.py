@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from shaney.markov import UNKNOWN, MarkovChain
-from shaney.text.sentences import sentences
 from shaney.text.word_table import word_table
 from shaney.text.words import fold, has_question_mark
 from shaney.voice.arrays import Floats, Ints, best
+from shaney.voice.memory import split
 from shaney.voice.search.answers import Answers
 from shaney.voice.search.phrases import MAX_PHRASE_WORDS, Phrase, phrase_around
 from shaney.voice.search.pool import Pool
@@ -38,7 +38,7 @@ class Prompt:
 
     def __init__(self, pool: Pool, exchange: Sequence[str]) -> None:
         chain, stats, lexicon = pool.voice.chain, pool.voice.word_stats, pool.voice.lexicon
-        turns = [sentences(text) for text in exchange] or [[]]
+        turns = [split(text) for text in exchange] or [[]]
         latest = turns[-1]
         self.is_empty = not any(turns)
         self.length = sum(map(len, latest))
