@@ -154,6 +154,7 @@ class ChainFollower:
         max_words = self._max_words()
         self._reach = self._builder.trim(max_words) or self._reach
         voice = self._builder.snapshot()
+        voice.build_indexes()
         coverage = Coverage(self.channel_ids, self._cursor, self._reach)
         self.snapshot = Snapshot(
             voice, coverage, self._read_at, max_words, self.is_small, self._laughs
