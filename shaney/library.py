@@ -1,37 +1,45 @@
 """The bot's voice as a Python object, with no Discord, no store and no settings."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
-from itertools import count, islice
+from dataclasses import replace
+from itertools import compress, islice
+from math import isqrt
 from os import PathLike
 from pathlib import Path
 from random import Random
-from typing import Self
+from typing import Annotated, Self
 
-from shaney.clock import time_of
-from shaney.imports.corpus import Batch, open_path
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shaney.clock import FOREVER, time_of
+from shaney.imports.corpus import open_path
 from shaney.imports.options import Overrides
-from shaney.imports.records import BadLineError, Record
+from shaney.imports.records import BadLineError, Batch, Record
 from shaney.markov import UNKNOWN
-from shaney.text.cleaning import clean, clean_all
-from shaney.text.sentences import sentences
+from shaney.text.cleaning import clean, clean_all, without_holes
+from shaney.text.sentences import sentences_of_all
 from shaney.text.words import fold
-from shaney.voice import (
-    ChatMessage,
-    RecentPosts,
-    Rules,
-    Utterance,
-    Voice,
-    VoiceBuilder,
-    remark,
-    reply,
-)
+from shaney.voice import RecentPosts, Rules, Utterance, Voice, VoiceBuilder, remark, reply
+from shaney.voice.index.conversation import MESSAGE
+from shaney.voice.rules import parrots
 
 MAX_PROMPT_CHARS = 4000  # As on Discord.
 _TEXTS_PER_BATCH = 2000
-# A snapshot takes time in proportion to the voice, so a large voice's may lag a little.
-_WORDS_PER_MESSAGE_OF_LAG = 100_000
+_LATEST_MESSAGES = 500  # A voice of so many is made in about the time of one reply.
 _OWN_CONVERSATION = object()  # The place of all that does not come from a file.
+
+Speak = Callable[[Voice, Rules], Utterance | None]
+DiscordIds = list[Annotated[int, msgspec.Meta(gt=0, le=FOREVER)]]
+
+
+class _Numbers(dict[Hashable, int]):
+    """Numbers for names, given as they come, so that no name or hash decides their order."""
+
+    def __missing__(self, name: Hashable) -> int:
+        return self.setdefault(name, len(self))
 
 
 class Shaney:
@@ -50,18 +58,19 @@ class Shaney:
         self._rng = Random(seed)
         self._builder = VoiceBuilder()
         self._snapshot: Voice | None = None
-        self._since_snapshot: list[str] = []
+        self._lag = 0  # How many of the latest messages the snapshot lacks.
+        self._latest_texts: list[str] = []
+        self._latest_rows = np.empty(0, MESSAGE)
+        self._waiting: list[tuple[str, int]] = []  # Texts and authors, to be learned as a batch.
         self._posts = RecentPosts()
         self._laughs: dict[int, int] = {}
-        self._keys = count(1)
-        # These are numbered as they come, so that no name or hash decides their order.
-        self._authors: dict[Hashable, int] = {None: 0}
-        self._places: dict[Hashable, int] = {}
+        self._last_key = 0
+        self._authors = _Numbers({None: 0})
+        self._places = _Numbers({_OWN_CONVERSATION: 0})
 
         remaining = iter(messages)
-        while batch := list(islice(remaining, _TEXTS_PER_BATCH)):
-            texts = clean_all([_checked(text) for text in batch])
-            self._builder.learn(self._message(text) for text in texts if text)
+        while texts := list(map(_checked, islice(remaining, _TEXTS_PER_BATCH))):
+            self._learn(texts, self._new_rows(len(texts)))
 
     @classmethod
     def from_files(cls, *paths: str | PathLike[str], seed: int | None = None) -> Self:
@@ -72,20 +81,20 @@ class Shaney:
         corpora = [open_path(Path(path), Overrides()) for path in paths]
         shaney = cls(seed=seed)
         for corpus in corpora:
-            for batch in corpus.batches():
-                shaney._learn_batch(batch)
+            for file in corpus.files:
+                for batch in file.batches():
+                    shaney._learn_batch(batch, file.entry.label)
         return shaney
 
     def learn(self, text: str, author: Hashable = None) -> None:
         """Learn the next message of the conversation. Any hashable may stand for its author."""
-        self._learn_cleaned(clean(_checked(text)), author, _OWN_CONVERSATION)
+        self._waiting.append((_checked(text), self._authors[author]))
+        if len(self._waiting) >= _TEXTS_PER_BATCH:
+            self._learn_waiting()
 
     def reply(self, text: str) -> str | None:
         """Answer a message, without learning it. Return None while it knows too little."""
-        prompt = clean(_checked(text)[:MAX_PROMPT_CHARS])
-        # An answer may not echo its prompt, so learning the prompt itself calls for no snapshot.
-        self._catch_up(prompt, apart_from=prompt)
-        said = self._answer([prompt])
+        said = self._answer([clean(_checked(text)[:MAX_PROMPT_CHARS])])
         return said.text if said else None
 
     def babble(self, about: str | None = None) -> str | None:
@@ -94,76 +103,98 @@ class Shaney:
         return said.text if said else None
 
     def _answer(self, exchange: Sequence[str]) -> Utterance | None:
-        return self._remembered(reply(self._voice(), self._rng, exchange, self._rules()))
+        def speak(voice: Voice, rules: Rules) -> Utterance | None:
+            return reply(voice, self._rng, exchange, rules)
+
+        # An answer may not echo its prompt, so what only the prompt has taught is no news.
+        return self._say(speak, exchange[-1], apart_from=exchange[-1])
 
     def _remark(self, topic: str) -> Utterance | None:
-        self._catch_up(topic)
-        return self._remembered(remark(self._voice(), self._rng, topic, self._rules()))
+        return self._say(lambda voice, rules: remark(voice, self._rng, topic, rules), topic)
 
-    def _rules(self) -> Rules:
-        return Rules(posts=self._posts, laughs=self._laughs, talk=self._since_snapshot)
-
-    def _remembered(self, said: Utterance | None) -> Utterance | None:
+    def _say(self, speak: Speak, topic: str, apart_from: str = "") -> Utterance | None:
+        self._learn_waiting()
+        voice = self._voice()
+        talk = list(map(without_holes, self._latest_texts[-self._lag :] if self._lag else []))
+        rules = Rules(posts=self._posts, laughs=self._laughs, talk=["\n".join(talk)])
+        said = None
+        if talk and (unknown := _unknown_words(voice, [topic])):
+            others = [text for text in talk if text != apart_from]
+            if unknown & _unknown_words(voice, others):
+                said = self._say_news(speak, rules)
+        said = said or speak(self._voice(), rules)
         if said:
             self._posts = said.after(self._posts)
         return said
 
+    def _say_news(self, speak: Speak, rules: Rules) -> Utterance | None:
+        """Speak of a word that the snapshot lacks from the latest messages, or else drop it."""
+        whole = self._voice()
+        said = None
+        if self._builder.message_count > 4 * _LATEST_MESSAGES:  # Or a new snapshot is as quick.
+            latest = VoiceBuilder()
+            latest.learn_columns(self._latest_texts, self._latest_rows)
+            rules = replace(
+                rules,
+                is_crowded=whole.conversation.is_crowded,
+                accepts=lambda text: not parrots(sentences_of_all([text]).words, whole.chain),
+            )
+            said = speak(latest.snapshot(), rules)
+        if said and said.is_on_topic:
+            self._fall_behind(1)  # So that a topic that stays in demand soon gets the whole voice.
+            return said
+        self._snapshot = None
+        return None
+
     def _voice(self) -> Voice:
         if self._snapshot is None:
             self._snapshot = self._builder.snapshot()
+            self._lag = 0
         return self._snapshot
 
-    def _catch_up(self, prompt: str, apart_from: str = "") -> None:
-        """Drop the snapshot if the prompt has a word that was first learned after it."""
-        recent = "\n".join(text for text in self._since_snapshot if text != apart_from)
-        if recent and _new_words(self._voice(), prompt) & _new_words(self._voice(), recent):
-            self._drop_snapshot()
+    def _fall_behind(self, count: int) -> None:
+        # A snapshot costs in proportion to the voice, and each reply in proportion to the lag.
+        # A square root keeps the sum of the two small.
+        self._lag += count
+        if self._lag > min(isqrt(self._builder.word_count) // 10, _LATEST_MESSAGES):
+            self._snapshot = None
 
-    def _drop_snapshot(self) -> None:
-        self._snapshot = None
-        self._since_snapshot = []
+    def _new_rows(self, count: int) -> NDArray[np.void]:
+        rows = np.zeros(count, MESSAGE)
+        rows["key"] = rows["id"] = self._last_key + 1 + np.arange(count)
+        self._last_key += count
+        return rows
 
-    def _learn_cleaned(self, text: str, author: Hashable, place: Hashable) -> None:
-        if not text:
-            return
-        self._builder.learn([self._message(text, author, place)])
-        self._since_snapshot.append(text)
-        allowed_lag = self._builder.word_count // _WORDS_PER_MESSAGE_OF_LAG
-        if self._snapshot is None or len(self._since_snapshot) > allowed_lag:
-            self._drop_snapshot()
+    def _learn(self, texts: Sequence[str], rows: NDArray[np.void]) -> None:
+        cleaned = clean_all(texts)
+        rows = rows[np.fromiter(map(bool, cleaned), bool)]
+        cleaned = list(filter(None, cleaned))
+        self._builder.learn_columns(cleaned, rows)
+        self._latest_texts = (self._latest_texts + cleaned)[-_LATEST_MESSAGES:]
+        self._latest_rows = np.append(self._latest_rows, rows)[-_LATEST_MESSAGES:]
+        self._fall_behind(len(cleaned))
 
-    def _learn_batch(self, batch: Batch) -> None:
-        texts = clean_all([record.text for record in batch.records])
-        self._builder.learn(
-            self._message_from_file(text, record, batch.file.entry.label)
-            for record, text in zip(batch.records, texts, strict=True)
-            if text
-        )
-        self._drop_snapshot()
+    def _learn_waiting(self) -> None:
+        if self._waiting:
+            texts, authors = zip(*self._waiting, strict=True)
+            self._waiting = []
+            rows = self._new_rows(len(texts))
+            rows["author"] = authors
+            self._learn(texts, rows)
 
-    def _message(
-        self, text: str, author: Hashable = None, place: Hashable = _OWN_CONVERSATION
-    ) -> ChatMessage:
-        key = next(self._keys)
-        return ChatMessage(
-            text, key, key, _number(author, self._authors), _number(place, self._places)
-        )
-
-    def _message_from_file(self, text: str, record: Record, file_name: str) -> ChatMessage:
-        key = next(self._keys)
-        # Ids only have to match within one run, so whatever the file has is simply hashed.
-        message_id = hash((record.chat, str(record.id))) if record.id else key
-        if record.laughs:
-            self._laughs[message_id] = record.laughs
-        return ChatMessage(
-            text,
-            key,
-            id=message_id,
-            author=_number(str(record.author), self._authors) if record.author else 0,
-            place=_number((record.chat or file_name, str(record.thread)), self._places),
-            time=_time(record),
-            reply_to=hash((record.chat, str(record.reply_to))) if record.reply_to else 0,
-        )
+    def _learn_batch(self, batch: Batch, file_name: str) -> None:
+        batch = batch.without_skipped()
+        rows = self._new_rows(len(batch["text"]))
+        ids = _hashes(batch, "id")
+        rows["id"] = np.where(ids, ids, rows["key"])
+        rows["reply_to"] = _hashes(batch, "reply_to")
+        rows["author"] = [self._authors[str(name)] if name else 0 for name in batch["author"]]
+        places = zip(batch["chat"], batch["thread"], strict=True)
+        rows["place"] = [self._places[chat or file_name, str(thread)] for chat, thread in places]
+        rows["time"] = _times(batch)
+        if any(laughs := batch["laughs"]):
+            self._laughs.update(compress(zip(rows["id"].tolist(), laughs, strict=True), laughs))
+        self._learn(batch["text"], rows)
 
 
 def _checked(text: object) -> str:
@@ -172,21 +203,31 @@ def _checked(text: object) -> str:
     return text
 
 
-def _number(name: Hashable, numbers: dict[Hashable, int]) -> int:
-    return numbers.setdefault(name, len(numbers))
+def _hashes(batch: Batch, field: str) -> NDArray[np.int64]:
+    """Hash a column of ids, whatever their form, since they only have to match within one run."""
+    ids = zip(batch["chat"], batch[field], strict=True)
+    return np.array([hash((chat, str(each))) if each else 0 for chat, each in ids], np.int64)
+
+
+def _times(batch: Batch) -> ArrayLike:
+    if not (any(batch["time"]) or any(batch["is_foreign"])):
+        with suppress(msgspec.ValidationError):
+            ids = np.array(msgspec.convert(batch["id"], DiscordIds, strict=False), np.int64)
+            return time_of(ids)  # type: ignore[arg-type]
+    return list(map(_time, batch.records()))
 
 
 def _time(record: Record) -> int:
     """Return when a message was written, by its file or by its Discord id, or else 0."""
-    with suppress(BadLineError):
+    try:
         if record.time:
             return record.checked_time() or 0
-        if discord_id := record.checked_id():
-            return time_of(discord_id)
-    return 0
+        return time_of(discord_id) if (discord_id := record.checked_id()) else 0
+    except BadLineError:
+        return 0
 
 
-def _new_words(voice: Voice, text: str) -> set[str]:
-    words = [word for sentence in sentences(text) for word in sentence]
+def _unknown_words(voice: Voice, texts: Sequence[str]) -> set[str]:
+    words = sentences_of_all(texts).words
     states = voice.chain.states(words)
     return {fold(word) for word, state in zip(words, states, strict=True) if state == UNKNOWN}

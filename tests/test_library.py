@@ -99,24 +99,37 @@ def test_a_missing_file_is_named(tmp_path):
         Shaney.from_files(CHAT_FILE, tmp_path / "gone.zip")
 
 
-@pytest.mark.parametrize("words_per_message_of_lag", [1, 100_000])
-def test_what_was_just_learned_counts_at_once(monkeypatch, words_per_message_of_lag):
-    monkeypatch.setattr(library, "_WORDS_PER_MESSAGE_OF_LAG", words_per_message_of_lag)
+@pytest.fixture
+def snapshots(monkeypatch):
+    """The number of messages in each snapshot that is taken."""
+    sizes = []
+    take = VoiceBuilder.snapshot
+    monkeypatch.setattr(
+        VoiceBuilder, "snapshot", lambda each: sizes.append(each.message_count) or take(each)
+    )
+    return sizes
+
+
+@pytest.mark.parametrize(("latest", "whole_snapshots"), [(500, 2), (len(CHAT) // 5, 1)])
+def test_what_was_just_learned_counts_at_once(monkeypatch, snapshots, latest, whole_snapshots):
+    monkeypatch.setattr(library, "_LATEST_MESSAGES", latest)
     bot = Shaney(CHAT, seed=1)
     assert "zanzibar" not in bot.babble(about="zanzibar")
     bot.learn(f"{CHAT[0]} zanzibar")
     assert "zanzibar" in bot.babble(about="zanzibar")
+    assert sum(size > latest or latest > len(CHAT) for size in snapshots) == whole_snapshots
 
 
-def test_a_large_voice_is_not_indexed_again_for_every_message(monkeypatch):
-    snapshots = []
-    take_snapshot = VoiceBuilder.snapshot
-    monkeypatch.setattr(library, "_WORDS_PER_MESSAGE_OF_LAG", 1)
-    monkeypatch.setattr(
-        VoiceBuilder, "snapshot", lambda builder: snapshots.append(1) or take_snapshot(builder)
-    )
-    bot = Shaney(CHAT, seed=1)
+def test_a_voice_is_not_indexed_again_for_every_message(snapshots):
+    bot = Shaney(CHAT * 3, seed=1)
     for word in ("aardvark", "bassoon", "cumquat", "dirigible"):
         bot.learn(f"the piano is a {word}")
         assert bot.reply(f"the piano is a {word}")
     assert len(snapshots) == 1
+
+
+def test_no_sentence_runs_across_a_dropped_link():
+    bot = Shaney(seed=1)
+    for line in CHAT:
+        bot.learn(f"ask zanzibar https://example.com/a about {line}")
+    assert not any("zanzibar about" in bot.babble(about="zanzibar") for _ in range(5))

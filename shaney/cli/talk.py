@@ -34,9 +34,9 @@ class TerminalShaney(Shaney):
         size = sum(corpus.size for corpus in corpora)
         was_trimmed = False
         with process.collector_paused(), progress("Learning", size) as advance:
-            for corpus in corpora:
-                for batch in corpus.batches(advance):
-                    self._learn_batch(batch)
+            for file in (file for corpus in corpora for file in corpus.files):
+                for batch in file.batches(advance):
+                    self._learn_batch(batch, file.entry.label)
                     if self._builder.word_count > 2 * window:
                         self._builder.trim(window)
                         was_trimmed = True
@@ -59,16 +59,17 @@ class TerminalShaney(Shaney):
         # At a keyboard, each line answers the last post. Piped lines are unrelated.
         exchange: deque[str] = deque(maxlen=_LINES_OF_CONTEXT if sys.stdin.isatty() else 1)
         for number, line in enumerate(_typed_lines()):
-            text = clean(line[:MAX_PROMPT_CHARS])
-            exchange.append(text)
-            self._catch_up(text)
+            text = line[:MAX_PROMPT_CHARS]
+            exchange.append(clean(text))
             if said := self._answer(exchange):
                 exchange.append(said.text)
                 print(said.text.replace("\n", " "), flush=True)
             else:
                 print(self._why_silent(), flush=True)
             if learns:
-                self._learn_cleaned(text, _TYPIST, place=number)
+                row = self._new_rows(1)
+                row["author"], row["place"] = self._authors[_TYPIST], self._places[number]
+                self._learn([text], row)
 
     def _why_silent(self, order: int | None = None) -> str:
         def speak(rng: Random, rules: Rules) -> Utterance | None:

@@ -7,16 +7,17 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from zipfile import BadZipFile
 
 from shaney.errors import ShaneyError
 from shaney.imports import detect, files
 from shaney.imports.files import Entry, TextFile
-from shaney.imports.formats import discord_exporter, messenger, table
+from shaney.imports.formats import discord_exporter, json_messages, messenger, table
 from shaney.imports.options import Format, Overrides
-from shaney.imports.records import BadFileError, BadLineError, Chat, Record
+from shaney.imports.records import BadFileError, BadLineError, Batch, Chat, Record
 from shaney.models import Message
 from shaney.translation import tr, verbatim
 
@@ -27,7 +28,6 @@ SAMPLE = Path(__file__).with_name("sample.txt")  # Model-written, as an IRC log.
 
 _RECORDS_PER_BATCH = 2000
 _CHARACTERS_PER_RECORD = 400  # Longer records make a batch shorter.
-_RECORDS_PER_REPORT = 1000
 
 _SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 # In a folder, the further ones count only if a reader knows them.
@@ -48,26 +48,26 @@ class CorpusFile:
     chat: Chat | None = None  # Set for DiscordChatExporter's files in a folder or zip.
     lone_chat: Chat | None = None  # Set for one on its own, which leaves nothing to choose.
 
-    def records(self, advance: Advance = lambda _: None) -> Iterator[Record]:
-        """Yield every record, while telling `advance` how many more bytes have been read."""
+    def batches(self, advance: Advance = lambda _: None) -> Iterator[Batch]:
+        """Yield every record in batches, while telling `advance` how many more bytes were read."""
         file = TextFile(self.entry, self.overrides)
         reported = 0
         with naming_errors(self.entry.label):
-            for count, record in enumerate(detect.READERS[self.format].read(file), 1):
-                if count % _RECORDS_PER_REPORT == 0 and file.bytes_read > reported:
-                    read = file.bytes_read
-                    advance(read - reported)
-                    reported = read
-                record.chat = record.chat or self.chat
-                yield record
+            if self.format == Format.JSON:
+                batches = json_messages.batches(file)
+            else:
+                batches = map(Batch.of, batched(detect.READERS[self.format].read(file)))
+            for batch in batches:
+                read = max(file.bytes_read, reported)
+                advance(read - reported)
+                reported = read
+                if self.chat:
+                    batch["chat"] = [chat or self.chat for chat in batch["chat"]]
+                yield batch
         advance(self.entry.size - reported)
 
-
-class Batch(NamedTuple):
-    """Some members' messages from one file."""
-
-    file: CorpusFile
-    records: list[Record]
+    def records(self, advance: Advance = lambda _: None) -> Iterator[Record]:
+        return chain.from_iterable(map(Batch.records, self.batches(advance)))
 
 
 @dataclass(frozen=True)
@@ -83,24 +83,23 @@ class Corpus:
     def size(self) -> int:
         return sum(file.entry.size for file in self.files)
 
-    def batches(self, advance: Advance = lambda _: None) -> Iterator[Batch]:
-        for file in self.files:
-            kept = (record for record in file.records(advance) if not record.skipped_as)
-            for records in batched(kept):
-                yield Batch(file, records)
-
 
 def batched(items: Iterable[T], size: int = _RECORDS_PER_BATCH) -> Iterator[list[T]]:
     """Group items into lists of `size`, or of fewer if their texts are long."""
     batch = []
     characters = 0
-    for item in items:
-        batch.append(item)
-        characters += len(item.text)
-        if len(batch) >= size or characters >= size * _CHARACTERS_PER_RECORD:
-            yield batch
-            batch = []
-            characters = 0
+    try:
+        for item in items:
+            batch.append(item)
+            characters += len(item.text)
+            if len(batch) >= size or characters >= size * _CHARACTERS_PER_RECORD:
+                yield batch
+                batch = []
+                characters = 0
+    except BadFileError:
+        if batch:
+            yield batch  # It may hold an earlier fault, which is the one to name.
+        raise
     if batch:
         yield batch
 

@@ -1,11 +1,12 @@
-"""The record that every reader yields, and what can be wrong with a file."""
+"""The record that every reader yields, batches of them, and what can be wrong with a file."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import chain, compress
+from operator import attrgetter
 from pathlib import PurePath
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from shaney.errors import ShaneyError
 from shaney.imports import dates
@@ -141,6 +142,30 @@ class Record:
                 ),
             )
         return None
+
+
+_DEFAULTS = {field.name: field.default for field in fields(Record)}
+
+
+class Batch(dict[str, Sequence[Any]]):
+    """Some records of one file as columns, by the names of their fields."""
+
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> Self:
+        columns = zip(*map(attrgetter(*_DEFAULTS), records), strict=True)
+        return cls(zip(_DEFAULTS, columns, strict=True))
+
+    def __missing__(self, name: str) -> Sequence[Any]:
+        return [_DEFAULTS[name]] * len(self["line"])
+
+    def records(self) -> Iterator[Record]:
+        return map(Record, *(self[name] for name in _DEFAULTS))
+
+    def without_skipped(self) -> "Batch":
+        if not any(self["skipped_as"]):
+            return self
+        is_kept = [not outcome for outcome in self["skipped_as"]]
+        return Batch({name: list(compress(column, is_kept)) for name, column in self.items()})
 
 
 def count_laughs(reactions: Iterable[tuple[object, object]]) -> int:

@@ -1,15 +1,19 @@
-"""Reading JSON a value at a time and HTML an element at a time, so a file takes little memory.
+"""Reading JSON a block at a time and HTML an element at a time, so a file takes little memory.
 
-The standard decoder reads each JSON value. Between values the stream is lenient, so one reader
-serves JSON Lines, arrays, and both of them with comments or a Markdown fence around.
+Between JSON values the stream is lenient, so one reader serves JSON Lines, arrays, and both of
+them with comments or a Markdown fence around. msgspec decodes a regular run of objects in one
+call. Whatever it refuses goes to the standard decoder, which forgives more and explains faults.
 """
 
 import json
 import re
 from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
+from itertools import accumulate
 from typing import Any, TextIO
 from xml.etree.ElementTree import Element, SubElement
+
+import msgspec
 
 from shaney.imports.files import TextFile
 from shaney.imports.records import MAX_RECORD_CHARS, BadLineError, TooLongError
@@ -21,6 +25,9 @@ _MAX_DISCARD_DEPTH = 3
 _TRAILING_COMMA = re.compile(r",\s*[}\]]")
 # Fractions stay as written, so that an id which was rounded can be told from a whole one.
 _DECODER = json.JSONDecoder(parse_float=str, strict=False)
+_FAST_DECODER = msgspec.json.Decoder(float_hook=str)
+_BLOCK_CHARS = 2**18
+_MIN_CHARS_AHEAD = 10_000  # So that no number is cut in two.
 
 _VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
 _LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
@@ -43,6 +50,8 @@ class JsonStream:
         self._counted_to = 0
         self._line = 1
         self._is_value_unread = False
+        self._is_block_new = False
+        self.blocks_read = 0
 
     @property
     def line(self) -> int:
@@ -53,14 +62,8 @@ class JsonStream:
     def peek(self) -> str:
         """Return the next character that matters, or an empty string at the end of the file."""
         while True:
-            while len(self._buffer) - self._position < MAX_RECORD_CHARS and self._read_more():
-                pass
-            start = self._position
-            if self._buffer.startswith("\n{", start):  # As JSON Lines go, and quickest to see.
-                self._position += 1
-                return "{"
-            self._position = BETWEEN_VALUES.match(self._buffer, start).end()  # type: ignore[union-attr]
-            if self._position - start < MAX_RECORD_CHARS // 100:
+            self._position += len(self._gap())
+            if self._chars_ahead >= _MIN_CHARS_AHEAD or not self._read_more():
                 return self._buffer[self._position : self._position + 1]
 
     def value(self) -> Any:
@@ -68,6 +71,8 @@ class JsonStream:
         try:
             value, end = _DECODER.raw_decode(self._buffer, self._position)
         except json.JSONDecodeError as error:
+            if self._chars_ahead < MAX_RECORD_CHARS and self._read_more():
+                return self.value()
             raise self._explain(error) from None
         except RecursionError:
             raise BadLineError(self.line, tr("the JSON is nested too deeply")) from None
@@ -78,6 +83,15 @@ class JsonStream:
         self._position = end
         self._is_value_unread = False
         return value
+
+    def values(self) -> tuple[list[int], list[Any]]:
+        """Read the next value or perhaps, if it is an object, many. Return their lines first."""
+        line, value = self.line, self.value()
+        if not (self._is_block_new and isinstance(value, dict)):
+            return [line], [value]
+        self._is_block_new = False  # One try for each block keeps the cost of failing small.
+        lines, objects = self._regular_run()
+        return [line, *lines], [value, *objects]
 
     def within(self, brackets: str) -> Iterator[None]:
         """Step into an array or object, and pause before each of its parts."""
@@ -102,11 +116,10 @@ class JsonStream:
     def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Yield an array's objects, each with its line."""
         for _ in self.within("[]"):
-            line = self.line
-            value = self.value()
-            if not isinstance(value, dict):
-                raise BadLineError(line, tr("expected a message"))
-            yield line, value
+            for line, value in zip(*self.values(), strict=True):
+                if not isinstance(value, dict):
+                    raise BadLineError(line, tr("expected a message"))
+                yield line, value
 
     def skip(self, character: str) -> None:
         if self.peek() != character:
@@ -129,11 +142,47 @@ class JsonStream:
             for _ in self.fields(depth + 1):
                 pass
 
+    @property
+    def _chars_ahead(self) -> int:
+        return len(self._buffer) - self._position
+
+    def _gap(self) -> str:
+        return BETWEEN_VALUES.match(self._buffer, self._position)[0]  # type: ignore[index]
+
+    def _regular_run(self) -> tuple[list[int], list[Any]]:
+        """Read the objects ahead in one call, if the same gap parts them all, or else read none."""
+        gap = self._gap()
+        start = self._position = self._position + len(gap)
+        end = self._buffer.rfind(gap + "{", start, start + MAX_RECORD_CHARS)
+        run = self._buffer[start : max(start, end)]
+        try:
+            is_array = "," in gap
+            found = (
+                _FAST_DECODER.decode(f"[{run}]") if is_array else _FAST_DECODER.decode_lines(run)
+            )
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            return [], []
+        line_ends = run.count("\n")
+        if line_ends == len(found) - 1:
+            heights = [1] * line_ends
+        else:
+            gap_height = gap.count("\n")
+            heights = [each.count("\n") + gap_height for each in run.split(gap + "{")[:-1]]
+        if len(heights) != len(found) - 1 or set(map(type, found)) != {dict}:
+            return [], []
+        lines = list(accumulate(heights, initial=self.line))
+        self._position = self._counted_to = end
+        self._line += line_ends
+        return lines, found
+
     def _read_more(self) -> bool:
-        if more := self._file.read(MAX_RECORD_CHARS // 4):
+        # Up to the end of a line, so that no comment is cut in two.
+        if more := self._file.read(_BLOCK_CHARS) + self._file.readline(MAX_RECORD_CHARS):
             self._line = self.line
             self._buffer = self._buffer[self._position :] + more
             self._position = self._counted_to = 0
+            self._is_block_new = True
+            self.blocks_read += 1
         return bool(more)
 
     def _explain(self, error: json.JSONDecodeError) -> BadLineError:
@@ -142,7 +191,7 @@ class JsonStream:
         ):
             return BadLineError(self.line, tr("JSON allows no comma before a closing bracket"))
         if error.msg.startswith("Unterminated") or len(self._buffer[error.pos :].strip()) < 6:
-            if len(self._buffer) - self._position >= MAX_RECORD_CHARS:
+            if self._chars_ahead >= MAX_RECORD_CHARS:
                 return self._too_long()
             return BadLineError(self.line, tr("the file is cut off in the middle of a message"))
         return BadLineError(

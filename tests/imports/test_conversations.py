@@ -15,7 +15,7 @@ KINDS = ["json", "csv", "html", "txt"]
 def chosen(path, *names):
     survey = Survey.of(open_path(path, Overrides()))
     choose([survey], names, False, int(ROOM))
-    records = (record for batch in survey.corpus.batches() for record in batch.records)
+    records = (record for file in survey.corpus.files for record in file.records())
     return sorted(record.text for record in records if record.chat in survey.chosen)
 
 

@@ -121,7 +121,7 @@ def _substitute(element: Element) -> str | None:
     if not name.isascii():
         return name
     custom = re.search(r"(\d{15,19})[^/]*\.(gif)?", source)
-    return custom_emoji(name, custom[1], is_animated=bool(custom[2])) if custom else " "
+    return custom_emoji(name, custom[1], is_animated=custom[2]) if custom else " "
 
 
 def recognises_txt(file: TextFile) -> bool:
@@ -188,7 +188,7 @@ def as_live(text: str, emoji: Mapping[str, str] | None = None) -> str:
     return text
 
 
-def custom_emoji(name: object, emoji_id: object, *, is_animated: bool) -> str:
+def custom_emoji(name: object, emoji_id: object, is_animated: object) -> str:
     """Write a server's own emoji as Discord does."""
     prefix = "a" if is_animated else ""
     return f"<{prefix}:{name}:{emoji_id}>"

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate, chain, groupby, pairwise, repeat
 from typing import Any
 
 from shaney.clock import to_datetime
@@ -12,12 +13,14 @@ from shaney.imports.formats.discord_exporter import as_live, custom_emoji
 from shaney.imports.records import (
     BadFileError,
     BadLineError,
+    Batch,
     Record,
     TooLongError,
     count_laughs,
     objects_in,
 )
 from shaney.imports.streams import BETWEEN_VALUES, MESSAGE_LIST, JsonStream
+from shaney.text.batch import HOLE
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import without_holes
 from shaney.translation import tr
@@ -26,7 +29,7 @@ from shaney.wording import Outcome
 _OPENING = re.compile(BETWEEN_VALUES.pattern + r'(?:\[\s*+)?\{\s*+"')
 _TEXT_KEYS = ("text", "content", "message", "Contents")
 _CHAT_TYPES = ("default", "reply", "0", "19")
-_MAX_FIELDS = 1000  # Before a message's text, or an export's messages.
+_END_OF_WORD = re.compile(r"(?<=\S)(?![^\W_])")
 _UNKNOWN_EXPORT = tr(
     "this is a kind of JSON export that Shaney does not read. Save its messages "
     'as lines like {{"author": "Ann", "text": "hello"}}'
@@ -38,21 +41,32 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
+    return chain.from_iterable(map(Batch.records, batches(file)))
+
+
+def batches(file: TextFile) -> Iterator[Batch]:
+    """Yield a batch for each block of the file."""
     with file.open() as text:
         if not _opens_with_a_message(JsonStream(text)):
             raise BadFileError(_UNKNOWN_EXPORT)
     is_chat_export = bool(MESSAGE_LIST.search(file.head))
     with file.open() as text:
         stream = JsonStream(text)
-        while character := stream.peek():
-            if character == "[":
-                yield from _array(stream)
-            elif is_chat_export:
-                for key in stream.fields():
-                    if key == "messages" and stream.peek() == "[":
-                        yield from _array(stream)
-            else:
-                yield _record(stream.line, stream.value())
+        for _, messages in groupby(_seek(stream, is_chat_export), lambda _: stream.blocks_read):
+            lines: list[int] = []
+            rows: list[dict[str, Any]] = []
+            texts: list[str] = []
+            try:
+                for _ in messages:
+                    more_lines, more_rows = stream.values()
+                    lines += more_lines
+                    rows += more_rows
+                    texts += _texts(more_lines, more_rows)
+            except BadFileError:
+                # The sound part may hold an earlier fault, which is the one to name.
+                yield _batch(lines[: len(texts)], rows[: len(texts)], texts)
+                raise
+            yield _batch(lines, rows, texts)
 
 
 def json_line(
@@ -69,6 +83,9 @@ def json_line(
         name: None if value is None else str(value) for name, value in ids.items()
     }
     fields |= {"time": to_datetime(time).isoformat() if time else None, "text": without_holes(text)}
+    if HOLE in text:
+        *before_holes, _ = text.replace(f" {HOLE}", HOLE).split(HOLE)
+        fields["holes"] = list(accumulate(map(len, before_holes)))
     if laughs:
         fields["reactions"] = {"😂": laughs}
     return json.dumps(fields, ensure_ascii=False) + "\n"
@@ -90,7 +107,7 @@ def _opens_with_a_message(stream: JsonStream) -> bool:
 
 
 def _is_a_message_or_export(stream: JsonStream) -> bool:
-    for key in islice(stream.fields(), _MAX_FIELDS):
+    for key in stream.fields():
         if key in _TEXT_KEYS and stream.peek() not in ("[", "{"):
             return True
         if key == "messages" and stream.peek() == "[":
@@ -111,52 +128,102 @@ def _is_known(message: object) -> bool:
     return has_text and ("author" in message or not parts)
 
 
-def _array(stream: JsonStream) -> Iterator[Record]:
-    for _ in stream.within("[]"):
-        yield _record(stream.line, stream.value())
+def _seek(stream: JsonStream, is_chat_export: bool) -> Iterator[None]:
+    """Pause wherever a message is next in the stream."""
+    while character := stream.peek():
+        if character == "[":
+            yield from stream.within("[]")
+        elif is_chat_export:
+            for key in stream.fields():
+                if key == "messages" and stream.peek() == "[":
+                    yield from stream.within("[]")
+        else:
+            yield
 
 
-def _record(line: int, fields: Any) -> Record:
+def _batch(lines: list[int], rows: list[dict[str, Any]], texts: list[str]) -> Batch:
+    keys = set().union(*rows)
+    if "holes" in keys:
+        texts = list(map(_with_holes, texts, _column(rows, "holes")))
+    ids, authors = _column(rows, "id", "ID"), _column(rows, "author")
+    batch = Batch(line=lines, text=texts, id=ids, author=authors)
+    if keys & {"time", "timestamp", "Timestamp"}:
+        batch["time"] = [r.get("time") or r.get("timestamp") or r.get("Timestamp") for r in rows]
+    if keys & {"conv", "thread"}:
+        batch["thread"] = [row.get("conv") or row.get("thread") for row in rows]
+    if keys & {"reference", "reply_to"}:
+        batch["reply_to"] = list(map(_replied_to, rows))
+    if "reactions" in keys:
+        batch["laughs"] = [_laughs(each) if each else 0 for each in _column(rows, "reactions")]
+    if dict in map(type, authors):
+        names = ("text", "author", "as_written", "mentions", "skipped_as")
+        batch.update(zip(names, zip(*map(_from_exporter, texts, rows), strict=True), strict=True))
+    return batch
+
+
+def _column(rows: list[dict[str, Any]], *keys: str) -> list[Any]:
+    """Return each row's value for the first of the keys that it has, or else None."""
+    values: Iterable[Any] = repeat(None)
+    for key in reversed(keys):
+        values = map(dict.get, rows, repeat(key), values)
+    return list(values)
+
+
+def _texts(lines: list[int], rows: list[Any]) -> Iterable[str]:
+    if len(rows) > 1 and set(map(type, texts := _column(rows, *_TEXT_KEYS))) == {str}:
+        return texts
+    return map(_text, lines, rows)
+
+
+def _text(line: int, fields: Any) -> str:
     for key in _TEXT_KEYS if isinstance(fields, dict) else ():
         if key in fields:
-            break
-    else:
-        raise BadLineError(line, tr('expected a message, such as {{"text": "hello"}}'))
-    text = fields[key]
-    if isinstance(text, dict | list):
-        raise BadLineError(line, tr('"{key}" must be a string', key=key))
-    record = Record(
-        line,
-        "" if text is None else str(text),
-        id=fields.get("id", fields.get("ID")),
-        author=fields.get("author"),
-        time=fields.get("time") or fields.get("timestamp") or fields.get("Timestamp"),
-        reply_to=_replied_to(fields),
-        thread=fields.get("conv") or fields.get("thread"),
+            if isinstance(fields[key], dict | list):
+                raise BadLineError(line, tr('"{key}" must be a string', key=key))
+            return "" if fields[key] is None else str(fields[key])
+    raise BadLineError(line, tr('expected a message, such as {{"text": "hello"}}'))
+
+
+def _with_holes(text: str, offsets: object) -> str:
+    """Put back the holes of an exported text. An offset that ends no word is ignored."""
+    if not isinstance(offsets, list):
+        return text
+    within = {at for at in offsets if isinstance(at, int) and 0 < at <= len(text)}
+    cuts = sorted(at for at in within if _END_OF_WORD.match(text, at))
+    return f" {HOLE}".join(text[start:end] for start, end in pairwise([0, *cuts, None]))
+
+
+def _from_exporter(text: str, fields: dict[str, Any]) -> tuple[object, ...]:
+    """Return the fields that differ if DiscordChatExporter wrote a message."""
+    author = fields.get("author")
+    if not isinstance(author, dict):
+        return text, author, None, "", None
+    as_written = mentions = text
+    if listed := fields.get("mentions"):
+        people = objects_in(listed)
+        mentions = " ".join([text, *(f"<@{person.get('id')}>" for person in people)])
+        as_written = _without_mentions(text, people)
+    emoji = fields.get("inlineEmojis")
+    text = as_live(as_written, _emoji(emoji) if emoji else None)
+    is_bot = author.get("isBot") or author.get("bot")
+    skipped_as = Outcome.BOT if is_bot else _outcome_of_type(str(fields.get("type", 0))[:100])
+    return text, author.get("id"), as_written, mentions, skipped_as
+
+
+@lru_cache
+def _outcome_of_type(name: str) -> Outcome | None:
+    return None if normalise(name).rstrip(".") in _CHAT_TYPES else Outcome.SYSTEM
+
+
+def _laughs(reactions: object) -> int:
+    """Count the laughs in Shaney's object of reactions, or in DiscordChatExporter's array."""
+    if isinstance(reactions, dict):
+        return count_laughs(reactions.items())
+    return count_laughs(
+        (each["emoji"].get("name"), each.get("count"))
+        for each in objects_in(reactions)
+        if isinstance(each.get("emoji"), dict)
     )
-    if reactions := fields.get("reactions"):
-        record.laughs = count_laughs(_reactions(reactions))
-    author = record.author
-    if isinstance(author, dict):  # As DiscordChatExporter writes it.
-        record.author = author.get("id")
-        people = objects_in(fields.get("mentions"))
-        record.mentions = " ".join([record.text, *(f"<@{person.get('id')}>" for person in people)])
-        record.as_written = _without_mentions(record.text, people)
-        record.text = as_live(record.as_written, _emoji(fields.get("inlineEmojis")))
-        if author.get("isBot") or author.get("bot"):
-            record.skipped_as = Outcome.BOT
-        elif normalise(str(fields.get("type", 0))[:100]).rstrip(".") not in _CHAT_TYPES:
-            record.skipped_as = Outcome.SYSTEM
-    return record
-
-
-def _reactions(given: Any) -> Iterator[tuple[object, object]]:
-    """Yield each emoji with its count, from Shaney's object or DiscordChatExporter's array."""
-    if isinstance(given, dict):
-        yield from given.items()
-    for reaction in objects_in(given):
-        if isinstance(emoji := reaction.get("emoji"), dict):
-            yield emoji.get("name"), reaction.get("count")
 
 
 def _replied_to(fields: dict[str, Any]) -> object:
@@ -167,20 +234,16 @@ def _replied_to(fields: dict[str, Any]) -> object:
     return next(iter(ids), None) if isinstance(ids, list) else ids
 
 
-def _emoji(listed: Any) -> dict[str, str]:
-    emoji = {}
-    for each in objects_in(listed):
-        if each.get("id"):
-            name = str(each.get("name"))
-            is_animated = bool(each.get("isAnimated"))
-            emoji[name] = custom_emoji(name, each["id"], is_animated=is_animated)
-    return emoji
+def _emoji(listed: object) -> dict[str, str]:
+    return {
+        str(each.get("name")): custom_emoji(each.get("name"), each["id"], each.get("isAnimated"))
+        for each in objects_in(listed)
+        if each.get("id")
+    }
 
 
 def _without_mentions(text: str, people: list[dict[str, Any]]) -> str:
     """Remove mentions, which the exporter writes as `@Display Name`, spaces and all."""
-    if "@" not in text:
-        return text
     names = {str(person.get(key) or "") for person in people for key in ("nickname", "name")}
     for name in sorted(filter(str.strip, names), key=len, reverse=True):
         text = re.sub("@" + r"\s".join(map(re.escape, name.split())), " ", text)

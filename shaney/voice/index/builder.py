@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -33,6 +33,14 @@ class ChatMessage(NamedTuple):
     reply_to: int = 0
 
 
+def message_rows(columns: Sequence[Sequence[int]]) -> NDArray[np.void]:
+    """Make `MESSAGE` rows of a column for each of `ChatMessage`'s fields after its text."""
+    rows = np.zeros(len(columns[0]), MESSAGE)
+    for name, column in zip(ChatMessage._fields[1:], columns, strict=True):
+        rows[name] = column
+    return rows
+
+
 def excerpt(text: str) -> str:
     """Return as much of a text as the bot's voice takes in, which is all of any usual message."""
     if len(text) <= MAX_EXCERPT_CHARS:
@@ -53,16 +61,18 @@ class VoiceBuilder:
         left = iter(messages)
         while batch := list(islice(left, _BATCH)):
             texts, *columns = zip(*batch, strict=True)
-            rows = np.zeros(len(batch), MESSAGE)
-            for name, column in zip(ChatMessage._fields[1:], columns, strict=True):
-                rows[name] = column
-            # Where no author is known, as in a book, each message counts as another member's.
-            rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
-            words, lengths, origins = sentences_of_all(texts)
-            self._sentences.add_all(words, lengths, rows["key"][origins])
-            np.add.at(rows["words"], origins, lengths)
-            self._new_messages.frombytes(rows.tobytes())
-            self.word_count += int(rows["words"].sum())
+            self.learn_columns(texts, message_rows(columns))
+
+    def learn_columns(self, texts: Sequence[str], rows: NDArray[np.void]) -> None:
+        """Learn some cleaned texts, given a `MESSAGE` row for each."""
+        rows = rows.copy()
+        # Where no author is known, as in a book, each message counts as another member's.
+        rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
+        words, lengths, origins = sentences_of_all(texts)
+        self._sentences.add_all(words, lengths, rows["key"][origins])
+        rows["words"] = np.bincount(origins, lengths, len(rows))
+        self._new_messages.frombytes(rows.tobytes())
+        self.word_count += len(words)
 
     def forget(self, keys: Collection[int]) -> None:
         if keys:
