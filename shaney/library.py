@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from shaney.clock import FOREVER, time_of
 from shaney.imports.corpus import open_path
 from shaney.imports.options import Overrides
-from shaney.imports.records import BadLineError, Batch, Record
+from shaney.imports.records import BadLineError, Batch, Record, with_holes_apart
 from shaney.markov import UNKNOWN
 from shaney.text.cleaning import clean, clean_all, without_holes
 from shaney.text.sentences import sentences_of_all
@@ -189,12 +189,17 @@ class Shaney:
         rows["id"] = np.where(ids, ids, rows["key"])
         rows["reply_to"] = _hashes(batch, "reply_to")
         rows["author"] = [self._authors[str(name)] if name else 0 for name in batch["author"]]
-        places = zip(batch["chat"], batch["thread"], strict=True)
-        rows["place"] = [self._places[chat or file_name, str(thread)] for chat, thread in places]
+        rows["place"] = self._places_in(batch, file_name)
         rows["time"] = _times(batch)
         if any(laughs := batch["laughs"]):
             self._laughs.update(compress(zip(rows["id"].tolist(), laughs, strict=True), laughs))
-        self._learn(batch["text"], rows)
+        self._learn(list(map(with_holes_apart, batch["text"])), rows)
+
+    def _places_in(self, batch: Batch, file_name: str) -> ArrayLike:
+        if not (any(batch["chat"]) or any(batch["thread"])):
+            return self._places[file_name, str(None)]
+        places = zip(batch["chat"], batch["thread"], strict=True)
+        return [self._places[chat or file_name, str(thread)] for chat, thread in places]
 
 
 def _checked(text: object) -> str:
@@ -203,8 +208,10 @@ def _checked(text: object) -> str:
     return text
 
 
-def _hashes(batch: Batch, field: str) -> NDArray[np.int64]:
+def _hashes(batch: Batch, field: str) -> ArrayLike:
     """Hash a column of ids, whatever their form, since they only have to match within one run."""
+    if not any(batch[field]):
+        return 0
     ids = zip(batch["chat"], batch[field], strict=True)
     return np.array([hash((chat, str(each))) if each else 0 for chat, each in ids], np.int64)
 

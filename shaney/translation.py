@@ -34,6 +34,11 @@ class Text:
     def __hash__(self) -> int:
         return hash(str(self))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle it as all of its translations, since its function cannot be pickled."""
+        translations = {language: self.in_language(language) for language in languages()}
+        return Text, (translations.__getitem__,)
+
 
 Value = Text | str | float
 

@@ -13,7 +13,7 @@ MORE_UNREAD = tr(
 
 
 class Outcome(Enum):
-    """What an import did with a record, in the words of its summary."""
+    """What became of a record or a message, in the words of an import's summary."""
 
     LEARNED = verbatim("learned")
     SYSTEM = tr("system messages")
@@ -29,9 +29,6 @@ class Outcome(Enum):
     ERASED = tr("deleted, edited or forgotten earlier")
     UNINVITED = tr("written while the channel was disabled")
     EXPIRED = tr("past the channel's retention")
-
-    def __reduce_ex__(self, protocol: object) -> tuple[object, ...]:
-        return getattr, (Outcome, self.name)  # By name, since its words are a function.
 
     def counted(self, count: int) -> Text:
         words = tr("system message") if self is Outcome.SYSTEM and count == 1 else self.value

@@ -59,10 +59,11 @@ def import_files(
         identity = store.read(find_identity, guild_id)
         importer = Importer(store.cipher.fingerprint, server, channel, identity)
         outcomes: Counter[Outcome] = Counter()
+        resume_at = 0.0
         for batch in importer.batches(surveys, gate.MAX_BATCH, advance):
-            time.sleep(_SECONDS_BETWEEN_BATCHES)
-            verdicts = store.write(gate.admit, batch, asked=True)
-            outcomes.update(Outcome[verdict.name] for verdict in verdicts.elements())
+            time.sleep(max(resume_at - time.monotonic(), 0))
+            outcomes += store.write(gate.admit, batch, asked=True)
+            resume_at = time.monotonic() + _SECONDS_BETWEEN_BATCHES
     print(*import_summary(outcomes + importer.skipped), sep="\n  ")
     if not channel.enabled:
         say("Shaney is not enabled in that channel yet. Run /shaney enable there.")

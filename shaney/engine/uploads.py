@@ -17,7 +17,6 @@ from shaney.imports.child import Child
 from shaney.imports.importer import Importer
 from shaney.imports.upload import Findings, read_upload
 from shaney.models import Channel, PendingUpload
-from shaney.store.cipher import Cipher
 from shaney.store.messages import selections, uploads
 from shaney.translation import tr
 from shaney.wording import Outcome
@@ -60,13 +59,6 @@ class Report:
     has_any_to_check: bool = False  # Whether Discord may know what has become of a message.
 
 
-class _IdCipher(Cipher):
-    """A cipher that can be sent to the child, which needs its fingerprints for ids."""
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Cipher, (self.id_key, self.source)
-
-
 class Uploads:
     """The files that admins upload, imported one at a time and only ever in memory.
 
@@ -93,8 +85,8 @@ class Uploads:
         channel = self._settings.channel(pending.guild_id, pending.channel_id)
         server = self._settings.server(pending.guild_id)
         identity = self._settings.identity(pending.guild_id)
-        cipher = _IdCipher(self._runtime.store.cipher.id_key, "The store's first key")
-        importer = Importer(cipher.fingerprint, server, channel, identity, uploaded=True)
+        fingerprint = self._runtime.store.cipher.fingerprint
+        importer = Importer(fingerprint, server, channel, identity, uploaded=True)
         async with self._all_or_nothing(pending):
             # Before its turn comes, so that an erasure cancels one that is waiting too.
             await self._runtime.write(uploads.begin, pending)
@@ -170,7 +162,7 @@ class Uploads:
             verdicts = await self._runtime.write(uploads.write, pending.id, received)
             if verdicts is None:
                 raise ShaneyError(_CANCELLED)
-            report.outcomes.update(Outcome[verdict.name] for verdict in verdicts.elements())
+            report.outcomes.update(verdicts)
             if any(message.is_from_here or message.claimed_thread_id for message in received):
                 report.has_any_to_check = True
         report.outcomes.update(received)  # What the child skipped.

@@ -9,7 +9,6 @@ import the parent's main module, and it starts a further process to watch them.
 """
 
 import asyncio
-import copyreg
 import os
 import pickle
 import signal
@@ -24,7 +23,7 @@ from subprocess import PIPE, Popen
 from typing import IO, Any, cast
 
 from shaney.errors import ShaneyError
-from shaney.translation import Text, languages, tr
+from shaney.translation import tr
 
 MAX_SECONDS = 600  # Discord lets a command be answered for 15 minutes.
 MAX_MEMORY_BYTES = 250_000_000  # As allocated, which is about twice what is resident.
@@ -86,7 +85,6 @@ class Child:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
-    copyreg.pickle(Text, _reduce_text)
     _limit_memory()
     results = sys.stdout.buffer
     try:
@@ -106,12 +104,6 @@ def main() -> None:
 def _send(item: object, pipe: IO[bytes]) -> None:
     pickle.dump(item, pipe)
     pipe.flush()
-
-
-def _reduce_text(text: Text) -> tuple[type[Text], tuple[Callable[[str], str]]]:
-    """Pickle a text as all of its translations, since its function cannot be pickled."""
-    translations = {language: text.in_language(language) for language in languages()}
-    return Text, (translations.__getitem__,)
 
 
 def _limit_memory() -> None:

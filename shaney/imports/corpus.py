@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import TypeVar
 from zipfile import BadZipFile
 
+from isal import isal_zlib
+
 from shaney.errors import ShaneyError
 from shaney.imports import detect, files
 from shaney.imports.files import Entry, TextFile
@@ -35,7 +37,15 @@ _ALL_SUFFIXES = (*_SUFFIXES, ".html", ".htm", ".log", ".weechatlog", ".srt", ".v
 # Where DiscordChatExporter puts attachments, and how it names them in any other folder.
 _MEDIA_FOLDER = re.compile(r"\.(?:json|csv|txt|html)_Files$", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"-(?:(?=\d*[A-F])[\dA-F]{5}|[\da-f]{16})$")
-_CORRUPT = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, struct.error, NotImplementedError)
+_CORRUPT = (
+    EOFError,
+    zlib.error,
+    isal_zlib.error,
+    gzip.BadGzipFile,
+    BadZipFile,
+    struct.error,
+    NotImplementedError,
+)
 
 
 @dataclass(frozen=True)

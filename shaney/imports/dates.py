@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from dateutil import parser
@@ -37,6 +37,7 @@ _MORNING = re.compile(
 _HALF_DAYS = {"上午": "AM", "下午": "PM", "午前": "AM", "午後": "PM", "오전": "AM", "오후": "PM"}
 _HALF_DAY = re.compile(rf"({'|'.join(_HALF_DAYS)}) ?([\d:]+)")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{2,4})")
+_UNIX_TIME = re.compile(r"\d{9,13}(\.\d+)?")  # In seconds or milliseconds.
 _MONTHS = 12
 _MAX_DAYS = 31
 _MAX_UNIX_SECONDS = 1e11  # A larger Unix time is in milliseconds.
@@ -99,16 +100,21 @@ def read(time: object) -> int | None:
 
 def parse(written: str, order: DateOrder = DateOrder.MONTH_FIRST) -> int | None:
     """Read Unix time, ISO 8601, or whatever dateutil can. Returns None for anything else."""
-    with suppress(ValueError, ArithmeticError, OSError):
-        if re.fullmatch(r"\d{9,13}(\.\d+)?", written):  # In seconds or milliseconds.
-            number = float(written)
-            seconds = number / 1000 if number > _MAX_UNIX_SECONDS else number
-            return to_time(datetime.fromtimestamp(seconds).astimezone())
-        with suppress(ValueError):
-            return to_time(datetime.fromisoformat(written))  # A hundred times faster.
+    try:
+        return to_time(_to_datetime(written, order))
+    except (ValueError, ArithmeticError, OSError):
+        return None
+
+
+def _to_datetime(written: str, order: DateOrder) -> datetime:
+    if _UNIX_TIME.fullmatch(written):
+        number = float(written)
+        return datetime.fromtimestamp(number / 1000 if number > _MAX_UNIX_SECONDS else number, UTC)
+    try:
+        return datetime.fromisoformat(written)  # A hundred times faster.
+    except ValueError:
         english = _HALF_DAY.sub(lambda found: f"{found[2]} {_HALF_DAYS[found[1]]}", written[:100])
-        return to_time(parser.parse(english, dayfirst=order == DateOrder.DAY_FIRST))
-    return None
+        return parser.parse(english, dayfirst=order == DateOrder.DAY_FIRST)
 
 
 def split_stamp(stamp: str) -> tuple[str, str] | None:

@@ -1,7 +1,6 @@
 """Files as bytes and as text, wherever they lie. A zip is read in place, never unpacked."""
 
 import codecs
-import gzip
 import io
 import math
 import re
@@ -15,6 +14,7 @@ from typing import IO, Any, NamedTuple, TextIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import chardet
+from isal import igzip
 
 from shaney.imports.options import Overrides
 from shaney.imports.records import MAX_RECORD_CHARS, BadFileError, TooLongError
@@ -22,13 +22,11 @@ from shaney.translation import tr
 
 _MAX_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _MIN_BOMB_BYTES = 20_000_000  # Up to this, any ratio will do.
-_MAX_LISTING_BYTES_PER_FILE = 400  # Bytes, on average.
 _HEAD_CHARACTERS = 100_000
 _OPENING_LINES = 1000
 _SAMPLE_BYTES = 2**17
 _COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")  # As in UTF-16, or a binary file.
-_ZIP_LISTING_MARK = b"PK\x01\x02"  # Opens each file's line in a zip's list.
 _ZIP_ENCRYPTED_FLAG = 1
 _BLANK_LINES_PER_LINE = 10  # For each line of text.
 _BLANK_LINES_ALLOWED = 1_100_000
@@ -176,9 +174,9 @@ def in_folder(folder: Path) -> list[Entry]:
 
 def in_zip(archive: Entry) -> list[Entry]:
     """List the files in a zip, but for hidden ones. A zip bomb is refused."""
-    guarded: Any = _Listing(archive)
-    zipped = ZipFile(guarded)
-    guarded.is_listed = True
+    zipped = ZipFile(archive.open_raw())
+    if len(zipped.infolist()) > (limit := archive.limits.entries):
+        raise BadFileError(tr("the zip holds over {most} files, the limit", most=limit))
     by_name: dict[str, list[Entry]] = defaultdict(list)
 
     def find(folder: PurePath, name: str) -> Entry | None:
@@ -241,30 +239,11 @@ def _open_member(zipped: ZipFile, info: ZipInfo) -> IO[bytes]:
     return zipped.open(info)
 
 
-class _Listing(io.BufferedReader):
-    """A zip file that refuses a long list of members before `zipfile` parses all of it."""
-
-    is_listed = False
-
-    def __init__(self, archive: Entry) -> None:
-        super().__init__(archive.open_raw())  # type: ignore[arg-type]
-        self._limit = archive.limits.entries
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        if self.is_listed:
-            return super().read(size)
-        is_too_long = (size or 0) > self._limit * _MAX_LISTING_BYTES_PER_FILE
-        data = b"" if is_too_long else super().read(size)
-        if is_too_long or data.count(_ZIP_LISTING_MARK) > self._limit:
-            raise BadFileError(tr("the zip holds over {most} files, the limit", most=self._limit))
-        return data
-
-
 class _Gunzipped(io.RawIOBase):
     """A gzip stream that checks its limits as it unpacks, since it does not tell its size."""
 
     def __init__(self, raw: IO[bytes], entry: Entry) -> None:
-        self._file = gzip.GzipFile(fileobj=raw)
+        self._file = igzip.GzipFile(fileobj=raw)
         self._entry = entry
         self._unpacked = 0
 
@@ -272,7 +251,7 @@ class _Gunzipped(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count = self._file.readinto(buffer)
+        count: int = self._file.readinto(buffer)
         self._unpacked += count
         check_size(self._unpacked, self._entry.limits)
         _check_ratio(self._unpacked, self._entry.size)

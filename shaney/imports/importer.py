@@ -12,11 +12,10 @@ from shaney.imports import dates
 from shaney.imports.calls import DISCORD_FORMATS, Calls
 from shaney.imports.corpus import Advance, CorpusFile, batched
 from shaney.imports.frozen import tidy
-from shaney.imports.records import Chat, Record
+from shaney.imports.records import Chat, Record, with_holes_apart
 from shaney.imports.survey import Survey
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Identity, Message, Server
-from shaney.text.calling import asks_for_help
-from shaney.text.cleaning import clean, clean_all
+from shaney.text.calling import clean_messages
 from shaney.wording import Outcome
 
 _MAX_UPLOADED_LENGTH = 20_000  # Characters. Speaking from more would hold up other servers.
@@ -24,7 +23,6 @@ _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
 _PRIME = 2**32 - 5
 _MAX_REPLY_DISTANCE = 10_000  # Messages.
-_RECORDS_AHEAD = 250  # Where the newest come first, a reply comes before the bot's post.
 
 
 class Importer:
@@ -64,21 +62,36 @@ class Importer:
 
     def _messages_in(self, file: CorpusFile, records: Iterable[Record]) -> Iterator[Message]:
         repeats = _Repeats()
-        for batch in batched(records, _RECORDS_AHEAD):
-            self._calls.note_posts(record for record in batch if record.skipped_as == Outcome.BOT)
-            for record in batch:
-                if record.skipped_as:
-                    self.skipped[record.skipped_as] += 1
-                elif self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
-                    self.skipped[Outcome.TOO_LONG] += 1
-                elif message := self._message(record, repeats):
-                    chat = record.chat or file.lone_chat
-                    self._note_origin(message, chat)
-                    if chat and file.format in DISCORD_FORMATS:
-                        self._note_call(message, record)
-                    yield message
-                else:
+        for batch in batched(records):
+            # First, since where the newest come first a reply comes before the bot's post.
+            self._calls.note_posts(record for record in batch if record.skipped_as is Outcome.BOT)
+            kept = list(self._without_skipped(batch))
+            calls = [self._said_to_bot(record, file) for record in kept]
+            said = [call or record.text for call, record in zip(calls, kept, strict=True)]
+            texts = clean_messages(list(map(with_holes_apart, said)), map(bool, calls))
+            for record, call, text in zip(kept, calls, texts, strict=True):
+                # Also for one that is skipped, which still counts among its repeats.
+                message_id = self._id_of(record, repeats)
+                if message_id is None or not text:
                     self.skipped[Outcome.EMPTY] += 1
+                    continue
+                message = self._message(record, message_id, text)
+                message.is_addressed = bool(call)
+                self._note_origin(message, record.chat or file.lone_chat)
+                yield message
+
+    def _without_skipped(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
+            if record.skipped_as:
+                self.skipped[record.skipped_as] += 1
+            elif self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
+                self.skipped[Outcome.TOO_LONG] += 1
+            else:
+                yield record
+
+    def _said_to_bot(self, record: Record, file: CorpusFile) -> str | None:
+        is_from_discord = (record.chat or file.lone_chat) and file.format in DISCORD_FORMATS
+        return self._calls.said_to_bot(record) if is_from_discord else None
 
     def _note_origin(self, message: Message, chat: Chat | None) -> None:
         """Mark a message whose export is of this very channel, or may be of one of its threads."""
@@ -95,22 +108,7 @@ class Importer:
             message.claimed_thread_id = place_id
         message.time = time_of(message.id)  # By this it is found among a page's messages.
 
-    def _note_call(self, message: Message, record: Record) -> None:
-        """Mark a message that called the bot, and give it the text that it would have had live."""
-        if said := self._calls.said_to_bot(record):
-            text = clean(said)
-            message.text = "" if asks_for_help(text) else text
-            message.is_addressed = True
-
-    def _message(self, record: Record, repeats: "_Repeats") -> Message | None:
-        tidied = tidy(record.text)
-        if not tidied and record.as_written is None:
-            return None
-        message_id = record.checked_id()
-        if message_id is None:
-            message_id = self._id_by_content(record, tidied, repeats)
-        if not (text := clean_all([record.text])[0]):
-            return None
+    def _message(self, record: Record, message_id: int, text: str) -> Message:
         author_id = record.checked_author()
         if author_id is None and record.author:
             author_id = self._made_up_id(f"author {record.author!a}")
@@ -131,13 +129,17 @@ class Importer:
             laughs=record.laughs or None,
         )
 
-    def _id_by_content(self, record: Record, tidied: str, repeats: "_Repeats") -> int:
-        """Make up an id that is the same on every import, and differs for each repeat in a file.
+    def _id_of(self, record: Record, repeats: "_Repeats") -> int | None:
+        """Return a record's Discord id, or make one up if it has text to make it from.
 
-        Stores remember messages by it, so it must not change when the reading of a file does.
+        That is the same on every import, and differs for each repeat in a file. Stores remember
+        messages by it, so it must not change when the reading of a file does.
         """
-        if record.as_written is not None:
-            tidied = tidy(record.as_written)
+        if (discord_id := record.checked_id()) is not None:
+            return discord_id
+        tidied = tidy(record.text if record.as_written is None else record.as_written)
+        if not tidied and record.as_written is None:
+            return None
         if record.written_by is not None:
             record = replace(record, author=record.written_by or None)
         time = record.time

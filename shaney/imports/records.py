@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain, compress
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from pathlib import PurePath
 from typing import Any, NamedTuple, Self, TypeVar
 
 from shaney.errors import ShaneyError
 from shaney.imports import dates
+from shaney.text.batch import HOLE
 from shaney.text.laughter import is_laughing_emoji
 from shaney.text.patterns import Pattern
 from shaney.translation import Text, tr
@@ -27,6 +28,9 @@ _MAX_EMOJI_LENGTH = 100  # Characters, which is more than any custom one's name 
 _COUNT = re.compile(r"[0-9]{1,6}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
+
+# A reader puts a bare hole where it drops something, and cleaning expects each to be a word.
+with_holes_apart = methodcaller("replace", HOLE, f" {HOLE} ")
 
 
 class BadFileError(Exception):
@@ -87,9 +91,9 @@ class Record:
 
     def check(self, limit: int) -> None:
         """Raise `BadLineError` if a part is too long, an id is rounded or the time is no time."""
-        if not self.skipped_as:
-            self._check_size(self.text, limit)
-            self._check_size(self.as_written or "", limit)
+        for text in () if self.skipped_as else (self.text, self.as_written):
+            if text and len(text) > limit // _CHARACTERS_PER_MARK:
+                self._check_size(text, limit)
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
         if len(heading) > MAX_HEADING_LENGTH:
             raise TooLongError(
@@ -120,7 +124,7 @@ class Record:
         if len(text) > limit:
             raise message_too_long(self.line, limit)
         max_marks = limit // _CHARACTERS_PER_MARK
-        if len(text) > max_marks and len(_COMBINING_MARK.findall(text)) > max_marks:
+        if len(_COMBINING_MARK.findall(text)) > max_marks:
             raise BadLineError(
                 self.line, tr("one message has over {most} combining marks", most=max_marks)
             )
@@ -129,9 +133,13 @@ class Record:
         """Return a value as a Discord id, or None if it is a name or another service's id."""
         if value is None or self.is_foreign:
             return None
+        if isinstance(value, str) and value.isdigit() and value.isascii() and len(value) < 20:
+            number = int(value)  # The usual form, without the cost of a pattern.
+            return number if number < 2**63 else None
         written = str(value).strip().lstrip("'")
         if digits := _WHOLE_NUMBER.fullmatch(written):
-            return int(digits[1]) if int(digits[1]) < 2**63 else None
+            number = int(digits[1])
+            return number if number < 2**63 else None
         if _ROUNDED_NUMBER.fullmatch(written):
             raise BadLineError(
                 self.line,

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
 from itertools import accumulate
 from typing import Any, TextIO
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element, TreeBuilder
 
 import msgspec
 
@@ -268,45 +268,33 @@ class _Parser(HTMLParser):
     def __init__(self, is_wanted: Callable[[Element], bool]) -> None:
         super().__init__()
         self._is_wanted = is_wanted
-        self.open: list[Element] = []
+        self._tree = TreeBuilder()
+        self.open: list[str] = []  # Tags.
         self.finished: list[tuple[int, Element]] = []
         self.unfinished = 0  # Characters.
-        self._text: list[str] = []  # Since the last tag. It may come a character at a time.
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._place_text()
         attributes = {name: value or "" for name, value in attrs}
         if len(self.open) > _MAX_HTML_DEPTH:
             raise ValueError
-        if self.open and tag == self.open[-1].tag == "li":  # Its end tag may be left out.
-            self.open.pop()
-        element = (
-            SubElement(self.open[-1], tag, attributes) if self.open else Element(tag, attributes)
-        )
-        if tag not in _VOID_TAGS and (self.open or self._is_wanted(element)):
-            self.open.append(element)
+        if self.open and tag == self.open[-1] == "li":  # Its end tag may be left out.
+            self.handle_endtag(tag)
+        if self.open or (tag not in _VOID_TAGS and self._is_wanted(Element(tag, attributes))):
+            self._tree.start(tag, attributes)
+            self.open.append(tag)
+            if tag in _VOID_TAGS:
+                self.handle_endtag(tag)
 
     def handle_endtag(self, tag: str) -> None:
-        self._place_text()
-        tags = [element.tag for element in self.open]
-        if tag in tags:
-            closed = len(tags) - 1 - tags[::-1].index(tag)
-            if closed == 0:
-                self.finished.append((self.getpos()[0], self.open[0]))
-                self.unfinished = 0
-            del self.open[closed:]
+        if tag not in self.open:
+            return
+        while self._tree.end(self.open.pop()).tag != tag:
+            pass
+        if not self.open:
+            self.finished.append((self.getpos()[0], self._tree.close()))
+            self._tree = TreeBuilder()
+            self.unfinished = 0
 
     def handle_data(self, data: str) -> None:
         if self.open:
-            self._text.append(data)
-
-    def _place_text(self) -> None:
-        if not self._text:
-            return
-        data = "".join(self._text)
-        self._text.clear()
-        parent = self.open[-1]
-        if len(parent):
-            parent[-1].tail = (parent[-1].tail or "") + data
-        else:
-            parent.text = (parent.text or "") + data
+            self._tree.data(data)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, groupby
+from operator import attrgetter
 from typing import Self
 
 from shaney.errors import ShaneyError
@@ -10,7 +12,7 @@ from shaney.imports.corpus import Advance, Corpus, naming_errors
 from shaney.imports.files import Limits
 from shaney.imports.records import Chat, Record
 from shaney.text.blocklist.phrases import normalise
-from shaney.text.cleaning import clean
+from shaney.text.cleaning import clean_all, without_holes
 from shaney.translation import Text, joined, plural, tr
 from shaney.wording import Outcome, skipped_counts
 
@@ -18,16 +20,12 @@ from shaney.wording import Outcome, skipped_counts
 class ChoiceNeededError(ShaneyError):
     """An archive whose conversations the user must choose among. The caller says how."""
 
-    def __init__(self, problem: Text, chats: Counter[Chat]) -> None:
-        super().__init__(problem)
-        self._chats = chats
+    def __init__(self, problem: Text, chats: Counter[Chat] | None = None) -> None:
+        super().__init__(problem)  # Unpickling gives only this, and then restores the listing.
         self.listing = [
             plural("{chat}: {count} message", "{chat}: {count} messages", count, chat=str(chat))
-            for chat, count in chats.most_common()
+            for chat, count in Counter(chats).most_common()
         ]
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.text, self._chats)
 
 
 @dataclass
@@ -48,8 +46,9 @@ class Survey:
         survey = cls(corpus)
         for file in corpus.files:
             with naming_errors(file.entry.label):
-                for record in file.records(advance):
-                    survey._add(record, file.entry.limits)
+                for batch in file.batches(advance):
+                    for chat, records in groupby(batch.records(), attrgetter("chat")):
+                        survey._add(chat, list(records), file.entry.limits)
         return survey
 
     def total(self, counts: Counter[Chat | None]) -> int:
@@ -60,20 +59,22 @@ class Survey:
     def chats(self) -> Counter[Chat]:
         return Counter({chat: count for chat, count in self.messages.items() if chat})
 
-    def _add(self, record: Record, limits: Limits) -> None:
-        record.check(limits.message_characters)
-        if record.skipped_as:
-            self.skipped[record.skipped_as] += 1
-            return
+    def _add(self, chat: Chat | None, records: list[Record], limits: Limits) -> None:
+        for record in records:
+            record.check(limits.message_characters)
+        self.skipped.update(record.skipped_as for record in records if record.skipped_as)
+        typed = [record for record in records if not record.skipped_as]
+        texts = [record.text for record in typed]
         # Cleaning is slow, so it is done only until a chat has shown that it has some text.
-        if not (record.text.strip() if record.chat in self.messages else clean(record.text)):
-            self.skipped[Outcome.EMPTY] += 1
+        left = map(without_holes, texts) if chat in self.messages else clean_all(texts)
+        kept = list(compress(typed, map(str.strip, left)))
+        self.skipped += Counter({Outcome.EMPTY: len(typed) - len(kept)})
+        if not kept:
             return
-        self.message_count += 1
-        self.messages[record.chat] += 1
-        self.characters[record.chat] += len(record.text)
-        if record.checked_author() is None:
-            self.authorless[record.chat] += 1
+        self.message_count += len(kept)
+        self.messages[chat] += len(kept)
+        self.characters[chat] += sum(len(record.text) for record in kept)
+        self.authorless[chat] += [record.checked_author() for record in kept].count(None)
         if self.message_count > limits.messages:
             raise ShaneyError(tr("That file holds far more than a server may upload."))
         if len(self.messages) > limits.entries:

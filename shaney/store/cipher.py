@@ -4,8 +4,8 @@ import base64
 import hashlib
 import os
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -55,18 +55,19 @@ class Cipher:
                 "changed. Put the right key back, in SHANEY_KEY or in the data folder."
             ) from None
 
-    def fingerprint(self, text: str) -> int:
-        """Hash a text to 62 bits that identify it, and say nothing of it without the key."""
-        digest = hashlib.blake2b(
-            text.encode(), digest_size=8, key=_decode_key(self.id_key)
-        ).digest()
-        return int.from_bytes(digest) >> 2
+    @property
+    def fingerprint(self) -> Callable[[str], int]:
+        """A picklable hash of a text to 62 bits, which say nothing of it without the key."""
+        return partial(_fingerprint, _decode_key(self.id_key))
 
 
 def new_key() -> str:
     return base64.urlsafe_b64encode(os.urandom(_KEY_BYTES)).decode()
 
 
-@lru_cache(maxsize=4)
+def _fingerprint(key: bytes, text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8, key=key).digest()) >> 2
+
+
 def _decode_key(key: str) -> bytes:
     return base64.urlsafe_b64decode(key.rstrip("=") + "=")

@@ -49,7 +49,9 @@ def test_a_second_import_doubles_nothing_revives_nothing_and_stores_no_name(stor
     path = saved(tmp_path, "export.zip", zipped(EXPORTS[name]))
     run(path, "--all-chats")
     first, *rest = kept(store)
-    assert first.text == ASKED and "Ann" not in str(kept(store))
+    assert first.text == ASKED + f" {HOLE}" * (name == "discord-txt") and "Ann" not in str(
+        kept(store)
+    )
     assert (first.author_id != rest[0].author_id) == (name not in ("subtitles", "discord-package"))
     helpers.erase(store, ids=[first.id])
     assert "Learned 0" in run(path.rename("renamed.zip"), "--all-chats").stdout
@@ -69,8 +71,8 @@ def test_messages_keep_the_ids_that_the_first_release_gave_them(store, tmp_path)
     rows.append('"5","a","13/03/2024 09:06","ok"')
     run(saved(tmp_path, "a.csv", "\n".join(["AuthorID,Author,Date,Content", *rows])))
     assert [(message.id, message.text) for message in kept(store)] == [
-        (8074083811325800518, f"ring {HOLE} in"),
-        (8074083811325800519, f"ring {HOLE} in"),
+        (8074083811325800518, f"ring {HOLE} in {HOLE}"),
+        (8074083811325800519, f"ring {HOLE} in {HOLE}"),
         (5328222967282817652, "ok"),
     ]
 
@@ -78,7 +80,7 @@ def test_messages_keep_the_ids_that_the_first_release_gave_them(store, tmp_path)
 def test_the_exporters_oldest_csv_loses_its_tags_and_keeps_its_ids(store, tmp_path):
     row = '"ann#1234";"14-Mar-18 09:05 PM";"ask @Bo Lee in #lunch :blob:";"";'
     run(saved(tmp_path, "a.csv", f"Author;Date;Content;Attachments;\n{row}\n"))
-    assert [(m.id, m.text) for m in kept(store)] == [(5316698696565678337, "ask in")]
+    assert [(m.id, m.text) for m in kept(store)] == [(5316698696565678337, f"ask {HOLE} in {HOLE}")]
 
 
 @pytest.mark.parametrize("kind", ["json", "csv", "html", "txt"])
@@ -108,7 +110,11 @@ def test_an_account_takes_a_choice(store, tmp_path, shaney):
         run(path, "--chat", "Lunch", "--chat", "Dinner")
     run(path, "--chat", "lunch")
     question, answer = kept(store)
-    assert (question.text, answer.text, answer.reply_to) == (ASKED, ANSWERED, question.id)
+    assert (question.text, answer.text, answer.reply_to) == (
+        ASKED,
+        f"{ANSWERED} {HOLE}",
+        question.id,
+    )
     assert question.id >= FIRST_MADE_UP_ID
     run(path, "--all-chats")
     assert "a private word" in helpers.stored(store)

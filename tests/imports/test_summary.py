@@ -1,11 +1,13 @@
+import pickle
 from collections import Counter
 
-from shaney.store.messages.gate import Verdict
 from shaney.wording import Outcome, import_summary
 
 
-def test_every_verdict_of_the_gate_has_words():
-    assert all(verdict.name in Outcome.__members__ for verdict in Verdict)
+def test_an_outcome_and_its_words_can_be_sent_to_another_process():
+    outcome, words = pickle.loads(pickle.dumps((Outcome.BOT, Outcome.BOT.counted(2))))
+    assert outcome is Outcome.BOT
+    assert words.in_language("de") == Outcome.BOT.counted(2).in_language("de") != str(words)
 
 
 def test_the_summary_gives_the_totals_and_then_the_commonest_reason_first():

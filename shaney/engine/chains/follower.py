@@ -11,7 +11,7 @@ from shaney.store.messages.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
 from shaney.text.cleaning import clean_all
 from shaney.voice import ChatMessage, Voice, VoiceBuilder
-from shaney.voice.index.builder import excerpt
+from shaney.voice.index.builder import excerpt, message_rows
 
 SourceChannels = frozenset[int]  # The ids of the channels that one chain learns from.
 
@@ -127,7 +127,7 @@ class ChainFollower:
         if self._cursor is None or is_flooded or not self._note_removals(session, self._cursor):
             self._clear()
             self._cursor = now
-        added, self._has_more = feed.added_page(
+        added, self._has_more = feed.added(
             session, self.channel_ids, self._cursor.added, MESSAGES_PER_STEP
         )
         new = [message for message in added if (message.time, message.key) >= self._reach]
@@ -135,10 +135,10 @@ class ChainFollower:
             new += self._read_older(session)
         self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
-        texts = clean_all([excerpt(message.text) for message in new])  # By today's rules.
-        self._builder.learn(
-            ChatMessage(text, *message[1:]) for text, message in zip(texts, new, strict=True)
-        )
+        if new:
+            stored, *columns = zip(*new, strict=True)
+            texts = clean_all(list(map(excerpt, stored)))  # By today's rules.
+            self._builder.learn_columns(texts, message_rows(columns))
         is_overfull = self._builder.word_count > _OVERFULL * self._max_words()
         has_more = (self._has_more and not is_overfull) or self._has_room()
         if not (has_more or self.is_small):

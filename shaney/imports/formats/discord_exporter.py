@@ -23,6 +23,7 @@ from shaney.imports.streams import (
     opening,
     text_of,
 )
+from shaney.text.batch import HOLE
 from shaney.wording import Outcome
 
 # The HTML's classes.
@@ -30,7 +31,7 @@ _AUTHOR = ("chatlog__author", "chatlog__author-name")
 _BOT_TAG = ("chatlog__author-tag", "chatlog__bot-tag", "chatlog__bot-label")
 _NOT_WORDS = [
     *(f"chatlog__markdown-{kind}" for kind in ("mention", "spoiler", "quote", "pre", "timestamp")),
-    *("chatlog__edited-timestamp", "mention", "spoiler-text", "quote", "pre"),
+    *("mention", "spoiler-text", "quote", "pre"),
 ]
 
 # The parts of the plain text.
@@ -46,10 +47,14 @@ SYSTEM_MESSAGE = re.compile(
     r"|Started a call(?:\.| that lasted .*)|Changed the channel (?:name[.:].*|icon\.)"
     r"|Added .* to the group\.|Removed .* from the group\.|(?:Added|Removed) a recipient\."
 )
-_END = r"(?:[.,!?:;)]*+[^\s.,!?:;)])*+"  # The rest of a word, but for its closing marks.
-_CHANNEL = re.compile(rf"(?<![^\s(])#(?:[^#\n]{{1,100}}? \[voice\]|[^\s#\d]{_END})")
-_MENTION = re.compile(rf"(?<![^\s(])@(?:{FULL_NAME}|\S{_END})[,:]?")  # @Bo Lee, @bo
-_EMOJI = re.compile(r"(?<![<\d])(?<!<a):((?!\d+:)\w{2,32}):(?!\d+>)")
+_SPACE = rf"\s{HOLE}"  # For use within a character class.
+_END = rf"(?:[.,!?:;)]*+[^{_SPACE}.,!?:;)])*+"  # The rest of a word, but for its closing marks.
+_STARTS_A_WORD = rf"(?<![^{_SPACE}(].)"  # This follows the first mark, which is quicker to find.
+_CHANNEL = re.compile(
+    rf"#{_STARTS_A_WORD}(?:[^#\n]{{1,100}}?[ {HOLE}]\[voice\]|[^{_SPACE}#\d]{_END})"
+)
+_MENTION = re.compile(rf"@{_STARTS_A_WORD}(?!{HOLE})(?:{FULL_NAME}|\S{_END})[,:]?")  # @Bo Lee, @bo
+_EMOJI = re.compile(r":(?<![<\d]:)(?<!<a:)((?!\d+:)\w{2,32}):(?!\d+>)")
 _REACTION = re.compile(r"([^\s,()]++)(?: \((\d++)\))?")  # "😂 (2)", or "kekw" for one
 
 FORMATS = (Format.JSON, Format.CSV, Format.DISCORD_HTML, Format.DISCORD_TXT)
@@ -113,9 +118,11 @@ def _replied_to(message: Element) -> str | None:
 
 
 def _substitute(element: Element) -> str | None:
-    """Return the text for an emoji, or a space for what is not words, or else None."""
+    """Return the text for an emoji, or a hole for what is not words, or else None."""
+    if has_class(element, "chatlog__edited-timestamp"):
+        return " "  # It was no part of the message, so it leaves no hole.
     if element.tag != "img":
-        return " " if has_class(element, *_NOT_WORDS) else None
+        return HOLE if has_class(element, *_NOT_WORDS) else None
     name = element.get("alt", "")
     source = element.get("src", "")
     if not name.isascii():
@@ -179,9 +186,9 @@ def as_live(text: str, emoji: Mapping[str, str] | None = None) -> str:
     `emoji` holds, by name, those whose ids the file gives. Any others are dropped.
     """
     if "@" in text:
-        text = _MENTION.sub(" ", text)
+        text = _MENTION.sub(HOLE, text)
     if "#" in text:
-        text = _CHANNEL.sub(" ", text)
+        text = _CHANNEL.sub(HOLE, text)
     if ":" in text:
         known = emoji or {}
         text = _EMOJI.sub(lambda found: known.get(found[1], " "), text)

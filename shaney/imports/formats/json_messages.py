@@ -246,5 +246,5 @@ def _without_mentions(text: str, people: list[dict[str, Any]]) -> str:
     """Remove mentions, which the exporter writes as `@Display Name`, spaces and all."""
     names = {str(person.get(key) or "") for person in people for key in ("nickname", "name")}
     for name in sorted(filter(str.strip, names), key=len, reverse=True):
-        text = re.sub("@" + r"\s".join(map(re.escape, name.split())), " ", text)
+        text = re.sub("@" + r"\s".join(map(re.escape, name.split())), HOLE, text)
     return text

@@ -7,6 +7,7 @@ from typing import Any
 from shaney.imports.files import TextFile
 from shaney.imports.records import Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import JsonStream, opening
+from shaney.text.batch import HOLE
 from shaney.wording import Outcome
 
 _MESSAGE = re.compile(r'"(?:user|subtype|bot_id)"\s*:')
@@ -36,7 +37,7 @@ def read(file: TextFile) -> Iterator[Record]:
 
 def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
     text = str(fields.get("text") or "")
-    typed = _EMOJI.sub(_emoji, _TAG.sub(lambda tag: tag[1] or " ", text))
+    typed = _EMOJI.sub(_emoji, _TAG.sub(lambda tag: tag[1] or HOLE, text))
     record = Record(
         line,
         typed.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),

@@ -10,6 +10,7 @@ from shaney.imports.files import TextFile
 from shaney.imports.options import DateOrder
 from shaney.imports.records import Chat, Record, count_laughs, objects_in
 from shaney.imports.streams import JsonStream, contains, elements, first, has_class, text_of
+from shaney.text.batch import HOLE
 from shaney.wording import Outcome
 
 _ACCOUNT = re.compile(r'\s*\{\s*"(?:about|personal_information|chats)"\s*:')
@@ -18,6 +19,7 @@ _CHAT = re.compile(
 )
 _NOT_WORDS = {"mention", "mention_name", "code", "pre", "spoiler", "blockquote"}
 _ADDRESSES = {"link", "email", "phone"}
+_OPENING_GAP = re.compile(rf"\A[\s{HOLE}]+")
 _VIA_A_BOT = re.compile(r"\svia @\w+$")  # Ann via @gif
 
 
@@ -81,7 +83,7 @@ def _words(part: Any) -> str:
     kind = str(part.get("type"))
     text = str(part.get("text", ""))
     if kind in _NOT_WORDS or kind in _ADDRESSES:
-        return " "
+        return HOLE
     return text.partition("@")[0] if kind == "bot_command" else text
 
 
@@ -111,7 +113,7 @@ def _html_record(line: int, message: Element, sender: str, chat: Chat) -> Record
     time = dates.parse(stamp.replace("UTC", ""), DateOrder.DAY_FIRST)
     record = Record(
         line,
-        text_of(first(message, "text"), _substitute).strip(),
+        _OPENING_GAP.sub("", text_of(first(message, "text"), _substitute)).rstrip(),
         id=message.get("id"),
         author=sender,
         time=dates.Moment(time, stamp),
@@ -137,11 +139,11 @@ def _html_reactions(message: Element) -> Iterator[tuple[str, object]]:
 
 
 def _substitute(element: Element) -> str | None:
-    """Return the text for a bot command, or a space for what is not words, or else None."""
+    """Return the text for a bot command, or a hole for what is not words, or else None."""
     action = element.get("onclick", "")
     text = element.text or ""
     if "ShowBotCommand" in action:
         return text.partition("@")[0]  # Without the bot's name, cleaning knows it for a command.
     is_mention = "ShowMentionName" in action or text.startswith("@")
     is_hidden = element.tag in ("code", "pre", "blockquote") or has_class(element, "spoiler")
-    return " " if is_hidden or (element.tag == "a" and is_mention) else None
+    return HOLE if is_hidden or (element.tag == "a" and is_mention) else None

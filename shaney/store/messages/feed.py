@@ -34,8 +34,6 @@ _CHAT_MESSAGES = select_fields(
     place=func.coalesce(messages.c.thread_id, messages.c.channel_id),
     reply_to=func.coalesce(messages.c.reply_to, 0),
 ).select_from(WITH_TEXT)
-_TEXT_COLUMN = ChatMessage._fields.index("text")
-_SIZES = select(messages.c.time, messages.c.text_id, TEXT_BYTES).select_from(WITH_TEXT)
 _LIMIT = bindparam("limit", type_=Integer)
 _AGE = tuple_(messages.c.time, messages.c.text_id)
 _NEWEST_FIRST = (messages.c.time.desc(), messages.c.text_id.desc())
@@ -53,11 +51,10 @@ _NEWEST = _CHAT_MESSAGES.where(_IN_CHANNEL).order_by(*_NEWEST_FIRST).limit(_LIMI
 _OLDER = select(messages.c.time, messages.c.text_id).where(_IN_CHANNEL, _IS_OLDER)
 _NTH_OLDER = _OLDER.order_by(*_NEWEST_FIRST).limit(1).offset(bindparam("skipped"))
 _BETWEEN = _CHAT_MESSAGES.where(_IS_BETWEEN)
-_BETWEEN_SIZES = _SIZES.where(_IS_BETWEEN).order_by(*_NEWEST_FIRST)
+_BETWEEN_SIZES = _BETWEEN.with_only_columns(*_AGE.clauses, TEXT_BYTES).order_by(*_NEWEST_FIRST)
 _ADDED = _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id).limit(_LIMIT)
-_ADDED_SIZES = _SIZES.where(_IS_ADDED).order_by(messages.c.text_id).limit(_LIMIT)
-_LAST_ADDED = _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id.desc()).limit(_LIMIT)
-_LAST_ADDED_SIZES = _SIZES.where(_IS_ADDED).order_by(messages.c.text_id.desc()).limit(_LIMIT)
+_LAST_ADDED = _ADDED.order_by(None).order_by(messages.c.text_id.desc())
+_SIZES_OF = {each: each.with_only_columns(TEXT_BYTES) for each in (_ADDED, _LAST_ADDED)}
 _REMOVED = select(removals.c.message_id, removals.c.text_id).where(_IS_REMOVED).limit(_LIMIT)
 _HAS_ADDED = exists().where(_IS_ADDED, messages.c.id != bindparam("except_id"))
 _HAS_CHANGED = select(_HAS_ADDED | exists().where(_IS_REMOVED))
@@ -97,30 +94,24 @@ def older(
 
 
 def added(
-    session: Session, channel_ids: Collection[int], after: int, limit: int
-) -> list[ChatMessage]:
-    """Read the messages that were stored or edited after a text id, in order of arrival."""
-    return _read(session, _ADDED, {"channels": list(channel_ids), "added": after, "limit": limit})
-
-
-def added_page(
-    session: Session, channel_ids: Collection[int], after: int, limit: int
+    session: Session, channel_ids: Collection[int], after: int, limit: int, is_last: bool = False
 ) -> tuple[list[ChatMessage], bool]:
-    """Read as much of what `added` would as fits in a page, and return whether more may remain."""
+    """Read a page of the messages stored or edited after a text id, and say if more may remain.
+
+    It is the first page, in order of arrival, or else the last, newest first.
+    """
+    query = _LAST_ADDED if is_last else _ADDED
     values = {"channels": list(channel_ids), "added": after, "limit": limit}
-    sizes = session.sql.execute(_ADDED_SIZES, values).all()
+    sizes = session.sql.execute(_SIZES_OF[query], values).all()
     count = page_length(sizes, PAGE_BYTES)
-    page = added(session, channel_ids, after, count) if count else []
+    page = _read(session, query, values | {"limit": count}) if count else []
     return page, count == limit or count < len(sizes)
 
 
 def last_added(
     session: Session, channel_ids: Collection[int], after: int, limit: int
 ) -> list[ChatMessage]:
-    """Read the last few of what `added` would, newest first, and stop once a page is full."""
-    values = {"channels": list(channel_ids), "added": after, "limit": limit}
-    count = page_length(session.sql.execute(_LAST_ADDED_SIZES, values).all(), PAGE_BYTES)
-    return _read(session, _LAST_ADDED, values | {"limit": count}) if count else []
+    return added(session, channel_ids, after, limit, is_last=True)[0]
 
 
 def newest(session: Session, channel_id: int, limit: int) -> list[ChatMessage]:
@@ -163,10 +154,7 @@ def has_changed(
 def _read(
     session: Session, query: Select[*tuple[Any, ...]], parameters: dict[str, Any]
 ) -> list[ChatMessage]:
-    decrypt = session.cipher.open
-    found = []
-    for row in session.sql.execute(query, parameters).all():
-        values = list(row)
-        values[_TEXT_COLUMN] = decrypt(values[_TEXT_COLUMN])
-        found.append(ChatMessage._make(values))
-    return found
+    if not (rows := session.sql.execute(query, parameters).all()):
+        return []
+    sealed, *columns = zip(*rows, strict=True)
+    return list(map(ChatMessage, map(session.cipher.open, sealed), *columns))

@@ -6,7 +6,6 @@ What it stores does not depend on the order of events, or on how often each is r
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -22,6 +21,9 @@ from shaney.store.rows import insert_rows, select_fields, stored_fields, update_
 from shaney.store.schema import channels, disabled_stretches, members, messages, state, tombstones
 from shaney.store.schema import texts as text_rows
 from shaney.store.store import Session
+from shaney.wording import Outcome
+
+Verdict = Outcome
 
 MAX_BATCH = 2000
 
@@ -47,46 +49,33 @@ _TOMBSTONES = (
 )
 
 
-class Verdict(StrEnum):
-    """What the gate made of a message. The values are worded for the report of an import."""
-
-    LEARNED = "learned"
-    EDITED = "edited"
-    KNOWN = "already known"
-    EMPTY = "with no text to learn"
-    OPTED_OUT = "from members who opted out"
-    IGNORED = "from members that the server ignores"
-    ERASED = "deleted, edited or forgotten earlier"
-    UNINVITED = "written while the channel was disabled"
-    EXPIRED = "past the channel's retention"
-
-
 def admit(
     session: Session, batch: Sequence[Message], *, asked: bool = False, upload_id: int | None = None
-) -> Counter[Verdict]:
+) -> Counter[Outcome]:
     """Store the messages that may be stored, and count the verdicts.
 
     Only what an admin `asked` for may be older than a channel's enabling or reset.
     """
     batch = _without_early_calls(session, batch)
     gate = _Gate(session, batch, asked)
-    gate.displace_provisional(batch, upload_id)
-    gate.update_imports(batch)
-    verdicts: Counter[Verdict] = Counter()
+    seen_before = [message for message in batch if message.id in gate.stored]
+    gate.displace_provisional(seen_before, upload_id)
+    gate.update_imports(seen_before)
+    verdicts: Counter[Outcome] = Counter()
     judged = set()
     new = []
     ignored = []
     for message in sorted(batch, key=attrgetter("version"), reverse=True):
         key = message.channel_id, message.id
-        verdict = Verdict.KNOWN if key in judged else gate.judge(message)
+        verdict = Outcome.KNOWN if key in judged else gate.judge(message)
         verdicts[verdict] += 1
-        if verdict == Verdict.LEARNED:
+        if verdict == Outcome.LEARNED:
             new.append(message)
-        if verdict == Verdict.IGNORED and not asked:  # So that no later backfill learns it.
+        if verdict == Outcome.IGNORED and not asked:  # So that no later backfill learns it.
             ignored.append(Tombstone(message.guild_id, message.guild_id, message.id))
         if message.version and not message.imported and key not in judged:
             gate.erase_stale_copies(message, verdict)
-        if verdict == Verdict.EDITED:
+        if verdict == Outcome.EDITED:
             gate.edit(message)
         judged.add(key)
     removals.add_tombstones(session, ignored)
@@ -99,7 +88,7 @@ def would_learn(session: Session, batch: Sequence[Message]) -> bool:
     """Whether a backfill would store any of these."""
     batch = _without_early_calls(session, batch)
     gate = _Gate(session, batch, asked=True)
-    return any(gate.judge(message) == Verdict.LEARNED for message in batch)
+    return any(gate.judge(message) == Outcome.LEARNED for message in batch)
 
 
 def _without_early_calls(session: Session, batch: Sequence[Message]) -> Sequence[Message]:
@@ -131,32 +120,32 @@ class _Gate:
         self._channels = {row.id: row for row in run(_CHANNELS)}
         self._members = {row.id: Member(*row) for row in run(_MEMBERS)}
         self._erased_to = {(row.place_id, row.message_id): row.version for row in run(_TOMBSTONES)}
-        self._stored = defaultdict(list)
+        self.stored = defaultdict(list)
         for row in run(_STORED):
-            self._stored[row.id].append(row)
+            self.stored[row.id].append(row)
         self._disabled = defaultdict(list)
         for row in run(_DISABLED):
             self._disabled[row.channel_id].append(range(row.start_id, row.end_id))
 
-    def judge(self, message: Message) -> Verdict:
+    def judge(self, message: Message) -> Outcome:
         channel = self._channels.get(message.channel_id)
         member = self._members.get(message.author_id)
         position = _position(message)
         if member and (member.opted_out or (position is not None and position < member.learn_from)):
-            return Verdict.OPTED_OUT
+            return Outcome.OPTED_OUT
         if self._is_erased(message):
-            return Verdict.ERASED
-        if message.id in self._stored and (verdict := self._compare(message)):
+            return Outcome.ERASED
+        if message.id in self.stored and (verdict := self._compare(message)):
             return verdict
         if channel is None or (
             position is not None and not self._is_learnable_at(channel, position)
         ):
-            return Verdict.UNINVITED
+            return Outcome.UNINVITED
         if message.is_ignored:
-            return Verdict.IGNORED
+            return Outcome.IGNORED
         if not message.imported and self._has_expired(channel, message.time):
-            return Verdict.EXPIRED
-        return Verdict.LEARNED if message.text else Verdict.EMPTY
+            return Outcome.EXPIRED
+        return Outcome.LEARNED if message.text else Outcome.EMPTY
 
     def displace_provisional(self, batch: Sequence[Message], upload_id: int | None) -> None:
         """Remove another upload's provisional rows of messages that would be learned without them.
@@ -167,11 +156,11 @@ class _Gate:
         for message in batch:
             row = self._row_of(message)
             if row and row.is_provisional and row.upload_id != upload_id:
-                self._stored[message.id].remove(row)
-                if self.judge(message) == Verdict.LEARNED:
+                self.stored[message.id].remove(row)
+                if self.judge(message) == Outcome.LEARNED:
                     displaced.append(row.sequence)
                 else:
-                    self._stored[message.id].append(row)
+                    self.stored[message.id].append(row)
         if displaced:
             removals.remove(self._session, messages.c.sequence.in_(displaced))
 
@@ -201,7 +190,7 @@ class _Gate:
 
     def edit(self, message: Message) -> None:
         """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
-        (row,) = filter(partial(_is_same_row, message), self._stored[message.id])
+        (row,) = filter(partial(_is_same_row, message), self.stored[message.id])
         this = messages.c.sequence == row.sequence
         if message.text and not message.is_ignored:
             removals.retire_texts(self._session, [row])
@@ -212,14 +201,14 @@ class _Gate:
             removals.remove(self._session, this)
             self._add_tombstone(message, message.guild_id)
 
-    def erase_stale_copies(self, edited: Message, verdict: Verdict) -> None:
+    def erase_stale_copies(self, edited: Message, verdict: Outcome) -> None:
         """Erase an edited message's imported copies, whose channels must not get the new text."""
-        for row in self._stored.get(edited.id, ()):
+        for row in self.stored.get(edited.id, ()):
             is_copy = row.guild_id == edited.guild_id and not _is_same_row(edited, row)
             if is_copy and self._text(row) != edited.text:
                 removals.remove(self._session, messages.c.sequence == row.sequence)
                 self._add_tombstone(edited, row.channel_id)
-        if verdict == Verdict.EMPTY:
+        if verdict == Outcome.EMPTY:
             self._add_tombstone(edited, edited.guild_id)
 
     def _add_tombstone(self, message: Message, place_id: int) -> None:
@@ -235,9 +224,9 @@ class _Gate:
             for message_id in (message.id, EVERY_MESSAGE)
         )
 
-    def _compare(self, message: Message) -> Verdict | None:
+    def _compare(self, message: Message) -> Outcome | None:
         """Judge a message by the stored rows with its id, or return None if they settle nothing."""
-        rows = self._stored[message.id]
+        rows = self.stored[message.id]
         for row in filter(partial(_is_same_row, message), rows):
             is_newer = message.version > row.version
             # A new nickname can make an unedited message a mention, and so change its text.
@@ -246,15 +235,15 @@ class _Gate:
             )
             if message.version == row.version and is_comparable:
                 is_newer = message.text != self._text(row)
-            return Verdict.EDITED if is_newer else Verdict.KNOWN
+            return Outcome.EDITED if is_newer else Outcome.KNOWN
         for row in rows:
             is_edited_since = row.guild_id == message.guild_id and row.version > message.version
             if is_edited_since and message.text != self._text(row):
-                return Verdict.ERASED
+                return Outcome.ERASED
         return None
 
     def _row_of(self, message: Message) -> Row[Any] | None:
-        rows = self._stored.get(message.id, ())
+        rows = self.stored.get(message.id, ())
         return next((row for row in rows if row.channel_id == message.channel_id), None)
 
     def _text(self, row: Row[Any]) -> str:

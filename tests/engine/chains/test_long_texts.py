@@ -6,7 +6,7 @@ from shaney.engine.requests import Request
 from shaney.store.messages import feed, gate
 from shaney.voice.index.builder import MAX_EXCERPT_CHARS, excerpt
 from tests.engine.helpers import HERE, counts, counts_of
-from tests.helpers import CHANNEL, at, enable, message
+from tests.helpers import CHANNEL, at, enable, message, stored
 from tests.shared import CHAT
 
 
@@ -32,7 +32,7 @@ def test_a_chain_reads_long_texts_a_few_at_a_time_and_misses_none(store, is_load
         has_more = store.read(chain.read_step)
         assert chain.message_count - before <= 2
     assert counts(chain.take_snapshot().voice) == counts_of(map(excerpt, texts))
-    assert [stored.text for stored in store.read(feed.added, HERE, 0, 99)] == texts
+    assert stored(store) == texts
 
 
 async def test_a_cold_chain_of_long_texts_first_speaks_from_a_few(store, start, monkeypatch):

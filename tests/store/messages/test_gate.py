@@ -103,9 +103,8 @@ def test_the_feed_tells_each_change_once_and_forgets_its_log_after_a_day(store, 
     cursor = store.read(feed.cursor)
     verdict(store, message(1, "edited", version=1))
     with store.reading() as session:
-        assert [added.text for added in feed.added(session, [CHANNEL], cursor.added, 9)] == [
-            "edited"
-        ]
+        page, _ = feed.added(session, [CHANNEL], cursor.added, 9)
+        assert [added.text for added in page] == ["edited"]
         assert [row.message_id for row in feed.removed(session, [CHANNEL], cursor.removed, 9)] == [
             at(1)
         ]
