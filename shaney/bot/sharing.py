@@ -5,9 +5,11 @@ roles that one could hold. A bot's own role is no reader, since no person can ho
 channel may have guests, who can read nothing else.
 """
 
-from collections.abc import Callable, Collection
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import permutations, product
+from itertools import combinations, islice, pairwise, product
 from typing import Any, NamedTuple
 
 import discord
@@ -19,7 +21,6 @@ from shaney.models import Channel
 from shaney.translation import Text, joined, tr
 
 Rights = int  # Discord's bits.
-Roles = frozenset[tuple[int, Rights]]  # Each one's id and rights.
 Someone = tuple[str, ...]  # Mentions of a member and their roles. Empty for anyone with no role.
 
 SPOILER = 1 << 21  # A channel's flags.
@@ -30,14 +31,24 @@ _CONNECT = discord.Permissions(connect=True).value
 _ADMINISTRATOR = discord.Permissions(administrator=True).value
 
 
-class _Overwrite(NamedTuple):
-    id: int
-    is_role: bool
-    allowed: Rights
-    denied: Rights
+class _Access(NamedTuple):
+    """A plain copy of a channel's permissions, which any thread may read."""
+
+    needed: list[Rights]  # To read it.
+    overwrites: dict[int, tuple[Rights, Rights]]  # What each role or member is allowed and denied.
+    member_ids: set[int]
 
 
-Overwrites = frozenset[_Overwrite]
+class _Effect(NamedTuple):
+    """What a role or member does to one right in one channel."""
+
+    granted: bool  # By a role's own rights.
+    allowed: bool  # By the channel's overwrites.
+    denied: bool
+
+
+_Holder = tuple[_Effect, _Effect]  # On viewing the listener, and on a right in the source.
+_Holders = tuple[_Holder, ...]
 
 
 class Sharing:
@@ -96,6 +107,11 @@ class Audiences:
         self._roles = {role.id: role.permissions.value for role in guild.roles}
         self._bot_roles = {role.id for role in guild.roles if role.is_bot_managed()}
         self._own_role_id = guild.self_role.id if guild.self_role else None
+        # Administrators can read everything, and so prove nothing either way.
+        self._admin_roles = {key for key, rights in self._roles.items() if rights & _ADMINISTRATOR}
+        self._alike_roles: dict[Rights, list[int]] = defaultdict(list)
+        for role_id in self._roles.keys() - self._bot_roles - self._admin_roles - {guild.id}:
+            self._alike_roles[self._roles[role_id] & (_VIEW | _HISTORY | _CONNECT)].append(role_id)
 
     def obstacle(self, source: GuildChannel, listener: GuildChannel) -> Text | None:
         """Why the source may not feed the listener, or None if it may."""
@@ -108,7 +124,7 @@ class Audiences:
             return tr("It is marked for spoilers.")
         if isinstance(listener, discord.VoiceChannel):
             return tr("Guests of this voice channel could not read it.")
-        outsider = self._outsider(source, listener, leaving_out=self._bot_roles)
+        outsider = self._outsider(self._access(source), self._access(listener))
         if outsider is None:
             return None
         return joined(tr("Not everyone here can read it."), _named(outsider))
@@ -121,113 +137,84 @@ class Audiences:
             return tr("A voice channel's guests could not read this channel.")
         if not self.obstacle(present, channel):
             return None
-        outsider = self._outsider(present, channel, leaving_out=self._bot_roles)
+        outsider = self._outsider(self._access(present), self._access(channel))
         return joined(tr("Not all of its readers can read this channel."), _named(outsider))
 
-    def bots_with_a_partial_view(self, channels: Collection[GuildChannel]) -> list[int]:
+    async def bots_with_a_partial_view(self, channels: Iterable[GuildChannel]) -> list[int]:
         """The roles of other bots that can view one of some channels, but not read them all."""
-        # Channels that are set up alike need only be compared once.
-        kinds = {(self._overwrites(each), each.type): each for each in channels}.values()
-        return [
-            role_id
-            for role_id in sorted(self._bot_roles)
-            if role_id != self._own_role_id
-            and any(
-                self._outsider(*pair, leaving_out=self._bot_roles - {role_id})
-                for pair in permutations(kinds, 2)
-            )
-        ]
+        # Feeding is transitive, so if each channel of a ring may feed the next, all may feed all.
+        ring = list(map(self._access, channels))
+        pairs = [(one, other) for one, other in pairwise(ring + ring[:1]) if one != other]
 
-    def _outsider(
-        self, source: GuildChannel, listener: GuildChannel, leaving_out: Collection[int]
-    ) -> Someone | None:
-        """Find someone who could view the listener but not read the source, without some roles."""
-        needed = [_VIEW, _HISTORY]
-        if isinstance(source, places.VocalChannel):
-            needed.append(_CONNECT)
-        roles = frozenset(role for role in self._roles.items() if role[0] not in leaving_out)
-        overwrites = self._overwrites(source, leaving_out), self._overwrites(listener, leaving_out)
-        for right in needed:
-            outsider = _viewer_without(right, *overwrites, roles, self._guild_id)
-            if outsider is not None:
-                return outsider
+        def has_partial_view(role_id: int) -> bool:
+            return any(self._outsider(*pair, role_id) is not None for pair in pairs)
+
+        others = sorted(self._bot_roles - {self._own_role_id})
+        return await asyncio.to_thread(lambda: list(filter(has_partial_view, others)))
+
+    def _access(self, channel: GuildChannel) -> _Access:
+        # The public `overwrites` takes a hundred times as long, and this runs for every post.
+        listed = [each for each in channel._overwrites if each.id != self._own_id]
+        is_vocal = isinstance(channel, places.VocalChannel)
+        return _Access(
+            needed=[_VIEW, _HISTORY, _CONNECT] if is_vocal else [_VIEW, _HISTORY],
+            overwrites={each.id: (each.allow, each.deny) for each in listed},
+            member_ids={each.id for each in listed if not each.is_role()},
+        )
+
+    def _outsider(self, source: _Access, listener: _Access, *bot_roles: int) -> Someone | None:
+        """Find a viewer of the listener who cannot read the source. Of bots, count only these."""
+        named = source.overwrites.keys() | listener.overwrites.keys()
+        member_ids = source.member_ids | listener.member_ids
+        role_ids = (named - member_ids - self._bot_roles - {self._guild_id}).union(bot_roles)
+        for alike in self._alike_roles.values():  # One stands for all that have no overwrite.
+            role_ids.update(islice((each for each in alike if each not in named), 1))
+        role_ids -= self._admin_roles
+
+        def holder(key: int, right: Rights) -> _Holder:
+            return self._effect(key, _VIEW, listener), self._effect(key, right, source)
+
+        for right in source.needed:
+            roles = {holder(key, right): f"<@&{key}>" for key in sorted(role_ids)}
+            members = {holder(key, right): f"<@{key}>" for key in sorted(member_ids)}
+            if found := _viewer_without(holder(self._guild_id, right), (*roles,), (*members,)):
+                held, member = found
+                return *(members[each] for each in member), *(roles[each] for each in held)
         return None
 
-    def _overwrites(self, channel: GuildChannel, leaving_out: Collection[int] = ()) -> Overwrites:
-        # The public `overwrites` takes a hundred times as long, and this runs for every post.
-        return frozenset(
-            _Overwrite(each.id, each.is_role(), each.allow, each.deny)
-            for each in channel._overwrites
-            if each.id != self._own_id and each.id not in leaving_out
-        )
+    def _effect(self, holder_id: int, right: Rights, channel: _Access) -> _Effect:
+        granted = self._roles.get(holder_id, 0)
+        allowed, denied = channel.overwrites.get(holder_id, (0, 0))
+        return _Effect(bool(granted & right), bool(allowed & right), bool(denied & right))
 
 
 def _named(outsider: Someone | None) -> Text | None:
     return tr("For one, {who} cannot.", who=" + ".join(outsider)) if outsider else None
 
 
-class _Effect(NamedTuple):
-    """What some roles together do to one right in one channel."""
-
-    granted: bool = False  # By the roles' own rights.
-    allowed: bool = False  # By the channel's overwrites.
-    denied: bool = False
-
-    def combined_with(self, other: "_Effect") -> "_Effect":
-        return _Effect(*map(max, self, other))
-
-
-class _Right:
-    """Decides one right in one channel, in the order that Discord does."""
-
-    def __init__(self, right: Rights, overwrites: Overwrites, everyone_id: int) -> None:
-        self._right = right
-        self._everyone_id = everyone_id
-        self._allowed = {each.id for each in overwrites if each.allowed & right}
-        self._denied = {each.id for each in overwrites if each.denied & right}
-
-    def effect(self, holder_id: int | None, rights: Rights = 0) -> _Effect:
-        """The effect of one role or member, which has these rights in the whole server."""
-        is_granted = bool(rights & self._right)
-        return _Effect(is_granted, holder_id in self._allowed, holder_id in self._denied)
-
-    def holds(self, of_roles: _Effect, member_id: int | None) -> bool:
-        """Whether a member has the right, given the effect of all their roles."""
-        holds = of_roles.granted
-        for overwrite in (self.effect(self._everyone_id), of_roles, self.effect(member_id)):
-            holds = overwrite.allowed or (holds and not overwrite.denied)
-        return holds
-
-
 @lru_cache(maxsize=4096)
 def _viewer_without(
-    right: Rights, source: Overwrites, listener: Overwrites, roles: Roles, everyone_id: int
-) -> Someone | None:
-    """Find someone who can view the listener but lacks a right in the source, if anyone could."""
-    viewing = _Right(_VIEW, listener, everyone_id)
-    having = _Right(right, source, everyone_id)
-    rights_of = {each.id: 0 for each in source | listener if each.is_role} | dict(roles)
-    base = rights_of.pop(everyone_id, 0)
-    # Administrators can read everything, and so prove nothing either way.
-    of_one_role = {
-        (viewing.effect(role_id, rights), having.effect(role_id, rights)): role_id
-        for role_id, rights in sorted(rights_of.items())
-        if not rights & _ADMINISTRATOR
-    }
-    # However many roles there are, together they can have only a few different effects.
-    # Each of those is kept with the fewest roles that have it.
-    combinations: dict[tuple[_Effect, _Effect], Someone] = {
-        (viewing.effect(None, base), having.effect(None, base)): ()
-    }
-    for (on_view, on_right), role_id in of_one_role.items():
-        for (view, has), held in list(combinations.items()):
-            effects = view.combined_with(on_view), has.combined_with(on_right)
-            if effects not in combinations or len(held) + 1 < len(combinations[effects]):
-                combinations[effects] = (*held, f"<@&{role_id}>")
-    member_ids = [None, *sorted(each.id for each in source | listener if not each.is_role)]
-    outsiders = [
-        (f"<@{member_id}>", *held) if member_id else held
-        for ((on_view, on_right), held), member_id in product(combinations.items(), member_ids)
-        if viewing.holds(on_view, member_id) and not having.holds(on_right, member_id)
-    ]
-    return min(outsiders, key=len, default=None)
+    everyone: _Holder, roles: _Holders, members: _Holders
+) -> tuple[_Holders, _Holders] | None:
+    """Find the fewest roles, and a member if need be, that view the listener but lack the right.
+
+    Two roles are enough: one that lets them view, and one that denies them the right. Whoever
+    holds more could give up the rest, and would still view and still lack it.
+    """
+    for role_count, member_count in sorted(product(range(3), range(2)), key=sum):
+        for case in product(combinations(roles, role_count), combinations(members, member_count)):
+            layers = [(everyone,), *case]
+            viewing = [[on_view for on_view, _ in layer] for layer in layers]
+            having = [[on_right for _, on_right in layer] for layer in layers]
+            if _holds(viewing) and not _holds(having):
+                return case
+    return None
+
+
+def _holds(layers: Sequence[Sequence[_Effect]]) -> bool:
+    """Decide one right as Discord does: by @everyone, then by all roles, then by the member."""
+    holds = any(effect.granted for layer in layers for effect in layer)
+    for layer in layers:
+        is_denied = any(effect.denied for effect in layer)
+        holds = any(effect.allowed for effect in layer) or (holds and not is_denied)
+    return holds

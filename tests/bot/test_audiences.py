@@ -1,6 +1,6 @@
 """Who may hear what, judged by discord.py's own permission code."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 from random import Random
 
 import discord
@@ -35,7 +35,7 @@ def random_channel(rng, channel_id):
     }
 
 
-def random_server(rng):
+def random_server(rng, bot_roles=()):
     state = discord.Client(intents=discord.Intents(guilds=True))._connection
     state.user = discord.ClientUser(state=state, data=user(BOT))
     roles = {GUILD: some_rights(rng, 0.8), **{role: some_rights(rng, 0.3) for role in ROLES}}
@@ -47,6 +47,9 @@ def random_server(rng):
         "channels": [random_channel(rng, channel_id) for channel_id in range(100, 106)],
         "members": [member(BOT)],
     }
+    for role in data["roles"]:
+        if role["id"] in bot_roles:
+            role["tags"] = {"bot_id": role["id"] + 100}
     guild = discord.Guild(data=data, state=state)
     everyone = [
         discord.Member(data=member(person, roles=held), guild=guild, state=state)
@@ -80,4 +83,22 @@ def test_a_channel_feeds_another_exactly_if_all_its_readers_can_read_it(seed):
                 verdicts.append(audiences.obstacle(source, listener) is None)
                 has_guests = listener.type == discord.ChannelType.voice
                 assert verdicts[-1] == (viewers <= readers[source] and not has_guests)
+    assert 0.1 < sum(verdicts) / len(verdicts) < 0.9
+
+
+async def test_a_bot_is_named_exactly_if_it_could_view_one_channel_and_not_read_another():
+    rng, bot_roles, verdicts = Random(1), ROLES[1:], []
+    for _ in range(60):
+        guild, everyone = random_server(rng, bot_roles)
+        for channels in [rng.sample(guild.channels, count) for count in (1, 2, 2, 3, 4)]:
+            named = await Audiences(guild, {}).bots_with_a_partial_view(channels)
+            for role_id, other_id in permutations(bot_roles):
+                verdicts.append(role_id in named)
+                assert verdicts[-1] == any(
+                    listener.permissions_for(person).view_channel and not can_read(person, source)
+                    for source, listener in permutations(channels, 2)
+                    if (source.type, source.overwrites) != (listener.type, listener.overwrites)
+                    for person in everyone
+                    if not person.get_role(other_id)
+                )
     assert 0.1 < sum(verdicts) / len(verdicts) < 0.9

@@ -1,6 +1,10 @@
+import threading
+from collections import Counter
+
 import pytest
 from discord import Permissions
 
+from shaney.bot.sharing import Audiences
 from tests.loopback.world import CATEGORY, FORUM, MEMBER, NEWS, OTHER_MEMBER, VOICE
 from tests.shared import CHAT, SECRETS
 from tests.waiting import until
@@ -60,6 +64,42 @@ async def test_one_command_and_one_notice_serve_the_whole_server(discord, room, 
     assert not enabled(host, room.guild_id)
     await enable_server(discord, room)
     assert enabled(host, room.guild_id) == {c.id for c in (room, bot_spam, later, *others)}
+
+
+async def test_the_preview_names_a_bot_that_sees_only_some_channels(discord, room, rooms, host):
+    public, _ = rooms
+    bridge, other = (discord.add_role(room.guild_id, of_bot=bot_id) for bot_id in (1, 2))
+    discord.overwrite(public[1], bridge, view_channel=False)
+    discord.overwrite(public[2], other, view_channel=True)
+    assert f"only some of them: <@&{bridge}>." in await enable_server(discord, room)
+
+
+async def test_ten_times_the_channels_and_roles_cost_the_proof_ten_times_as_much(
+    discord, idle_host, monkeypatch
+):
+    def add_server(size):
+        guild_id = discord.add_guild()
+        for bot_id in range(1, 6):
+            discord.add_role(guild_id, of_bot=bot_id)
+        for _ in range(size):
+            channel = discord.add_channel(guild_id)
+            discord.overwrite(channel, discord.add_role(guild_id), view_channel=True)
+        return channel
+
+    def counted(*arguments, effect=Audiences._effect):
+        looks[threading.current_thread() is threading.main_thread()] += 1
+        return effect(*arguments)
+
+    monkeypatch.setattr(Audiences, "_effect", counted)
+    servers, costs = [add_server(5), add_server(50)], []
+    await idle_host.start()
+    for here in servers:
+        looks = Counter()
+        await enable_server(discord, here, history=0)
+        await discord.ask(here)
+        costs.append((looks[True], looks[False]))
+    for small, large in zip(*costs, strict=True):  # On the event loop, and off it.
+        assert 0 < large < 13 * small
 
 
 async def test_staff_hear_the_public_and_never_the_other_way(discord, room, rooms, host):

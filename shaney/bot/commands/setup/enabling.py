@@ -9,16 +9,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import get_args
 
 import discord
-from discord import app_commands
-from discord.app_commands import Range
+from discord.app_commands import Range, Transform
+from discord.app_commands.transformers import BaseChannelTransformer
 
 from shaney.bot import places
 from shaney.bot.client import Client
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.answers import NOT_SAVED
-from shaney.bot.commands.context import ADMIN, Context, Interaction, Scope, command
+from shaney.bot.commands.context import ADMIN, Context, Scope, command
 from shaney.bot.commands.setup import reading, settings
 from shaney.bot.places import GuildChannel
 from shaney.engine.history.backfill import RunningBackfill
@@ -31,31 +32,16 @@ _NO_HISTORY = tr("I'm not reading any earlier messages.")
 _DISABLED = tr("An admin disabled it.")
 
 
-class _ChannelOption(app_commands.Transformer[Client]):
-    """An option that takes a category or a channel.
-
-    Media channels are left out, as Discord's API description omits them.
-    """
-
-    @property
-    def type(self) -> discord.AppCommandOptionType:
-        return discord.AppCommandOptionType.channel
+class _ChannelOption(BaseChannelTransformer[Client]):
+    """An option that leaves out media channels, as Discord's API description omits them."""
 
     @property
     def channel_types(self) -> list[discord.ChannelType]:
-        kinds = ("text", "news", "voice", "stage_voice", "forum", "category")
-        return [discord.ChannelType[kind] for kind in kinds]
-
-    async def transform(
-        self, _: Interaction, value: app_commands.AppCommandChannel, /
-    ) -> GuildChannel | discord.CategoryChannel:
-        channel = value.resolve()
-        if isinstance(channel, GuildChannel | discord.CategoryChannel):
-            return channel
-        raise app_commands.TransformerError(value, self.type, self)
+        return [kind for kind in super().channel_types if kind != discord.ChannelType.media]
 
 
-ChannelOption = app_commands.Transform[GuildChannel | discord.CategoryChannel, _ChannelOption]
+_ChannelOrCategory = GuildChannel | discord.CategoryChannel
+ChannelOption = Transform[_ChannelOrCategory, _ChannelOption(*get_args(_ChannelOrCategory))]
 
 
 @command(
@@ -176,6 +162,7 @@ async def _offer_to_enable(
 ) -> None:
     """Show which channels would be enabled and shared, and which would not, above a button."""
     board = notices.board(context.place)
+    await context.defer()
     taken, left_out = _choose_channels(context, candidates)
     omissions = [
         joined(tr("Left out: {channels}.", channels=notices.mentions(ids, room=200)), reason)
@@ -200,7 +187,7 @@ async def _offer_to_enable(
             )
         )
     audiences = context.bot.sharing.audiences(board.guild)
-    if bots := audiences.bots_with_a_partial_view([*taken, places.channel_of(board)]):
+    if bots := await audiences.bots_with_a_partial_view([*taken, places.channel_of(board)]):
         plan.append(
             tr(
                 "Other bots see only some of them: {roles}. **A bridge among those would relay "
