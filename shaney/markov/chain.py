@@ -125,9 +125,10 @@ class MarkovChain:
         found = (self.vocabulary.states.get(word, UNKNOWN) for word in folded)
         return [state if state < self.state_count else UNKNOWN for state in found]
 
-    def spell(self, positions: Sequence[int]) -> list[str]:
+    def spell(self, positions: Iterable[int]) -> list[str]:
         """The words at some positions, as they were written there."""
-        return [self.vocabulary.spellings[each] for each in self.spelled[positions].tolist()]
+        spellings, ids = self.vocabulary.spellings, self.spelled.data
+        return [spellings[ids[position]] for position in positions]
 
     def occurrences(self, states: Sequence[int]) -> Sequence[int]:
         """Every position in `text` where this run of states starts."""

@@ -48,7 +48,7 @@ class WordTable:
     def rows(self, words: Sequence[str]) -> NDArray[np.int32]:
         """Return the row of each folded word, or `MISSING`."""
         keys = keys_of(words)
-        at = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
+        at = self._keys[:-1].searchsorted(keys)
         return np.where(self._keys[at] == keys, self._rows[at], MISSING).astype(np.int32)
 
     def rows_by_stem(self, words: Sequence[str], language: str) -> NDArray[np.int32]:
@@ -61,9 +61,8 @@ class WordTable:
 
     def is_outside(self, rows: Rows, commonest: int) -> NDArray[np.bool_]:
         """Tell which rows are not among their language's commonest, which come first."""
-        is_outside: NDArray[np.bool_] = self.language_of(rows - commonest) == self.language_of(rows)
-        is_outside &= rows != MISSING
-        return is_outside
+        ranks: Rows = rows - self._first_rows[self.language_of(rows)]  # Negative for `MISSING`.
+        return ranks >= commonest
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Return each row's vector, of about unit length."""

@@ -82,7 +82,7 @@ class Echoes:
     """Some recent texts, for asking whether a sentence echoes one: `words in echoes`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._text = "\n".join(spaced(words) for text in texts for words in split(text))
+        self._text = "\n".join(map(spaced, split("\n".join(texts))))
 
     def __contains__(self, words: Sequence[str]) -> bool:
         return shares_run(words, self._text, max_shared_run(len(words)))

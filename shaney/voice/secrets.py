@@ -5,6 +5,7 @@ messages, and is checked only if its author is known, since a book has no secret
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from shaney.text.secrets import guesses
 from shaney.text.secrets.passwords import has_cue
 from shaney.text.word_table import MISSING, word_table
 from shaney.text.words import join_words
-from shaney.voice.arrays import NOWHERE, Ints
+from shaney.voice.arrays import NOWHERE, Floats
 from shaney.voice.index.voice import Voice
 from shaney.voice.search.pool import Pool
 
@@ -33,9 +34,9 @@ def vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None
     """Return the positions that vouch for a sentence's possible secrets, or None if too few do."""
     voice = pool.voice
     runs = [(run, False) for run in _odd_runs(voice.chain, positions)]
-    for sentence in np.unique(voice.sentences.at(np.array(positions))).tolist():
+    for sentence in sorted(set(voice.sentences.at(np.array(positions)).tolist())):
         if voice.conversation.authors[voice.sentences.message[sentence]] > 0:
-            runs += [(list(run), True) for run in _doubtful_runs(voice, sentence)]
+            runs += [(list(run), True) for run in _doubtful_runs(voice, sentence, positions)]
     found = []
     for run, may_repeat in runs:
         if not set(run).isdisjoint(positions):
@@ -57,22 +58,20 @@ def _repeats(pool: Pool, states: Sequence[int]) -> list[int]:
     return latest if len(latest) == _MIN_MESSAGES else []
 
 
-def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
-    """Yield the runs of positions, in or around a sentence, that could be a secret."""
+def _doubtful_runs(voice: Voice, sentence: int, said: Sequence[int]) -> Iterator[range]:
+    """Yield the runs of positions, in or around a sentence, that could be a secret if `said`."""
     chain, sentences, lexicon = voice.chain, voice.sentences, voice.lexicon
     start, length = sentences.starts[sentence], sentences.lengths[sentence]
     # It looks past the sentence's ends, since the full stops in an address cut it into several.
     near = np.arange(max(start - _ADDRESS_WINDOW - 1, 0), start + length + _ADDRESS_WINDOW + 1)
     near = near[chain.text.take(near, mode="clip") != BOUNDARY]
     near = near[sentences.message[sentences.at(near)] == sentences.message[sentence]]
-    words = [chain.vocabulary.words[state] for state in chain.text[near]]
+    words = [chain.vocabulary.words[state] for state in chain.text[near].tolist()]
     rows = lexicon.rows[chain.text[near]]
     is_rare = lexicon.is_covered & word_table().is_outside(rows, _COMMON_WORDS)
     is_number = [word.isdigit() or guesses.is_a_number(word) for word in words]
     is_brief = len(near) <= _MAX_ANSWER_WORDS  # It may answer a question that cleaning dropped.
     talk = _talk_around(voice, sentence)
-    is_sensitive = is_brief or _is_about_access(lexicon.rows[chain.text[np.concatenate(talk)]])
-
     text = "\n".join(join_words(chain.spell(span)) for span in talk)
     if has_cue(text, or_doubtful=is_brief or any(is_number)):
         yield range(start - 1, start + length + 1)  # Nothing shows which words are the password.
@@ -80,12 +79,14 @@ def _doubtful_runs(voice: Voice, sentence: int) -> Iterator[range]:
         in_a_row = np.convolve(word_table().is_outside(rows, commonest), np.ones(size))
         for last in np.flatnonzero(in_a_row == size):
             yield range(near[last - size + 1], near[last] + 1)
-    for at, (position, word) in enumerate(zip(near, words, strict=True)):
-        is_unknown = lexicon.is_covered and rows[at] == MISSING
-        is_unknown = is_unknown and MISSING in lexicon.rows_of(guesses.parts_of(word))
-        is_suspect = is_sensitive and (is_rare[at] or is_number[at])
-        if is_unknown or is_suspect or guesses.could_be_a_pin(word):
-            yield range(position, position + 1)
+    for at, (position, word) in enumerate(zip(near.tolist(), words, strict=True)):
+        if position in said:
+            is_unknown = lexicon.is_covered and rows[at] == MISSING
+            is_unknown = is_unknown and MISSING in lexicon.rows_of(guesses.parts_of(word))
+            is_odd = is_rare[at] or is_number[at]
+            is_suspect = is_odd and (is_brief or _is_about_access(voice, talk))
+            if is_unknown or is_suspect or guesses.could_be_a_pin(word):
+                yield range(position, position + 1)
         if is_number[at]:  # With a name it may be an address, and with another number a code.
             for other in _window(at, _ADDRESS_WINDOW, len(near)):
                 is_name = is_rare[other] or _is_a_name(chain, near[other])
@@ -97,10 +98,15 @@ def _window(centre: int, radius: int, size: int) -> range:
     return range(max(centre - radius, 0), min(centre + radius + 1, size))
 
 
-def _is_about_access(rows: Ints) -> bool:
-    table = word_table()
-    similarities = table.vectors(rows) @ table.vectors(table.rows(_ACCESS_WORDS)).T
+def _is_about_access(voice: Voice, talk: list[range]) -> bool:
+    states = np.concatenate([voice.chain.text[span.start : span.stop] for span in talk])
+    similarities = word_table().vectors(voice.lexicon.rows[states]) @ _access_vectors().T
     return bool(similarities.max() >= _MIN_SIMILARITY)
+
+
+@cache
+def _access_vectors() -> Floats:
+    return word_table().vectors(word_table().rows(_ACCESS_WORDS))
 
 
 def _talk_around(voice: Voice, sentence: int) -> list[range]:

@@ -7,6 +7,7 @@ from shaney.text.words import QUESTION_MARKS
 from shaney.voice.arrays import NOWHERE, Flags, Ints, Letters, find, hash_rows
 
 _BATCH = 20_000  # Sentences.
+_FEW = 32  # Positions. For fewer, a binary search is quicker than counting bits.
 _MAX_KEYWORD_SHARE = 1 / 2000  # Of all words.
 _MAX_KEYWORD_USES = 5  # In a small chat, where that share would be less.
 _PAUSES = ",;:-—、，"
@@ -26,7 +27,7 @@ class SentenceIndex:
         self.lengths: Ints = np.diff(boundaries) - 1
         self.message: Ints = find(chain.keys, message_keys).astype(np.int32)
 
-        # A bit for each position that opens a sentence. Counting these beats a binary search.
+        # A bit for each position that opens a sentence. Counting them finds a position's sentence.
         opens = np.zeros(64 * (len(chain.text) // 64 + 1), bool)
         opens[self.starts] = True
         self._opening_bits = np.packbits(opens, bitorder="little").view("<u8")
@@ -59,7 +60,9 @@ class SentenceIndex:
         return len(self.starts)
 
     def at(self, positions: Ints) -> Ints:
-        """Return the sentence that each position lies in, by counting the openings up to it."""
+        """Return the sentence that each position lies in."""
+        if positions.size < _FEW:
+            return self.starts.searchsorted(positions.astype(np.int32), "right") - 1
         block = positions >> 6  # A block is 64 bits.
         place = (positions & 63).astype(np.uint64)
         in_block = np.bitwise_count(self._opening_bits.take(block) << (63 - place))

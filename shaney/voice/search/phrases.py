@@ -42,7 +42,9 @@ def draw_running_joke(pool: Pool) -> Phrase:
         pairs = [
             (first, second)
             for first, second in pairwise(states)
-            if stats.is_rare[[first, second]].all() and _is_collocation(chain, first, second)
+            if stats.is_rare[first]
+            and stats.is_rare[second]
+            and _is_collocation(chain, first, second)
         ]
         if pairs and _is_running_joke(pool, pair := pairs[pool.rng.integers(len(pairs))]):
             return pair
