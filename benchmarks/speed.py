@@ -22,28 +22,14 @@ from benchmarks.common import (
     whole_process,
 )
 from shaney.text.cleaning import clean, clean_all
-from shaney.voice import ChatMessage, remark, reply
+from shaney.voice import ChatMessage, RecentPosts, Rules, remark, reply
 
 BATCH = 250
+FEW = 10_000
 MARKOVIFY_PROCESS = """
 import gzip, json, sys, markovify
 lines = (json.loads(line)["text"] for path in sys.argv[1:] for line in gzip.open(path))
 print(markovify.NewlineText("\\n".join(lines), well_formed=False).make_sentence(tries=100))
-"""
-# Shaney with no cleaning and no care in splitting: the least that any rules for text could cost.
-FLOOR_PROCESS = """
-import sys
-import shaney.library
-from shaney.cli import main
-def split_at_spaces(texts):
-    found = list(map(str.split, texts))
-    return list(filter(None, found)), [at for at, words in enumerate(found) if words]
-for name, cheap in {"clean_all": list, "sentences_of_all": split_at_spaces}.items():
-    users = [module for module in sys.modules.values() if name in getattr(module, "__dict__", ())]
-    assert len(users) > 1, f"nothing imports {name}"
-    for module in users:
-        setattr(module, name, cheap)
-main()
 """
 
 
@@ -75,7 +61,20 @@ def seconds_each_by_turns(*actions):
 
 def build(chat):
     builder = builder_of(chat)
-    return builder, builder.snapshot()
+    voice = builder.snapshot()
+    voice.build_indexes()
+    return builder, voice
+
+
+def sentence_seconds(voice, model, rng):
+    """Time a sentence with no topic, in a series such as `shaney babble -n` says."""
+    posts = RecentPosts()
+
+    def babble(_):
+        nonlocal posts
+        posts = remark(voice, rng, rules=Rules(posts=posts)).after(posts)
+
+    return seconds_each_by_turns(babble, lambda _: model.make_sentence())
 
 
 def row(what, ours, theirs, unit, scale=1):
@@ -94,10 +93,9 @@ def main():
     commands = (
         [sys.executable, "-m", "shaney", "babble", *options.corpora],
         [sys.executable, "-c", MARKOVIFY_PROCESS, *options.corpora],
-        [sys.executable, "-c", FLOOR_PROCESS, "babble", *options.corpora],
     )
     runs = [[whole_process(command) for command in commands] for _ in range(options.runs)]
-    (our_cpu, our_peak), (their_cpu, their_peak), (floor, _) = map(min, zip(*runs, strict=True))
+    (our_cpu, our_peak), (their_cpu, their_peak) = map(min, zip(*runs, strict=True))
 
     chat = read_chat(*options.corpora)
     rng = random.Random(1)
@@ -118,7 +116,9 @@ def main():
         return seconds_each(learn, batches) / BATCH
 
     random.seed(1)  # markovify draws from the module's own generator.
-    sentence = seconds_each_by_turns(lambda _: remark(voice, rng), lambda _: model.make_sentence())
+    sentence = sentence_seconds(voice, model, rng)
+    _, few = build(chat[:FEW])
+    among_few = sentence_seconds(few, markovify_model(texts[:FEW]), rng)
     one_more = [
         learning(builder),
         seconds_each(
@@ -134,10 +134,10 @@ def main():
         [f"{len(texts):,} messages", "Shaney", "markovify", "times better"],
         [
             row("whole process, file to first sentence, CPU time", our_cpu, their_cpu, "s"),
-            row("the same, with no cleaning and a split at spaces", floor, their_cpu, "s"),
-            row("the first, peak memory", our_peak, their_peak, "MiB"),
+            row("the same, peak memory", our_peak, their_peak, "MiB"),
             row("memory held by builder and chain", our_size, their_size, "MB"),
             row("one original sentence, no topic", *sentence, "ms", 1e3),
+            row(f"the same, from the first {FEW:,} messages", *among_few, "ms", 1e3),
             row(f"learning one more message, {BATCH} at a time", *one_more, "µs", 1e6),
             row("one plain walk of order 2 (markovify's compiled)", *walk, "µs", 1e6),
         ],

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from shaney.text.words import (
     join_words,
 )
 from shaney.voice.arrays import lazy
-from shaney.voice.memory import RecentPosts
+from shaney.voice.memory import RecentPosts, Spares
 from shaney.voice.rules import Echoes, escaped_length, is_fit_to_post, max_shared_run, parrots
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
@@ -59,9 +59,10 @@ class Utterance:
     source_ids: tuple[int, ...]  # Ids of messages. Every word is in one of them.
     parts: tuple[Part, ...]
     is_on_topic: bool = True  # False if it had nothing on what it was asked about.
+    spares: Spares = field(default_factory=dict, compare=False, repr=False)
 
     def after(self, posts: RecentPosts) -> RecentPosts:
-        return posts.with_post(self.text, (part.message_id for part in self.parts))
+        return posts.with_post(self.text, (part.message_id for part in self.parts), self.spares)
 
 
 class Draft:
@@ -69,17 +70,18 @@ class Draft:
 
     def __init__(self, pool: Pool, exchange: Sequence[str], no_echo_of: Sequence[str]) -> None:
         self.pool = pool
-        self._exchange = exchange
+        self.exchange = exchange
         self._voice, self._rules = pool.voice, pool.rules
         self._talk = Echoes([*no_echo_of, *pool.rules.talk])
         self._overused_openers = pool.rules.posts.overused_openers()
         self.said: list[list[str]] = []
+        self.spares = pool.rules.posts.spares
         self._positions: list[int] = []
         self._witnesses: list[int] = []  # Positions that only show that others said it too.
 
     @lazy
     def prompt(self) -> Prompt:
-        return Prompt(self.pool, self._exchange)
+        return Prompt(self.pool, self.exchange)
 
     @property
     def states(self) -> list[int]:
@@ -87,7 +89,9 @@ class Draft:
 
     @property
     def is_on_topic(self) -> bool:
-        return not self.prompt.length or self.prompt.subject in self.states
+        return (
+            not any(self.exchange) or not self.prompt.length or self.prompt.subject in self.states
+        )
 
     def add_first_fit(
         self,
@@ -131,7 +135,8 @@ class Draft:
         sources = np.array([*self._positions, *self._witnesses])
         ids = self._voice.conversation.ids[sentences.message[sentences.at(sources)]]
         text = separator.join(said) if separator else join_sentences(said)
-        return Utterance(text, tuple(dict.fromkeys(ids.tolist())), self._parts(), is_on_topic)
+        source_ids = tuple(dict.fromkeys(ids.tolist()))
+        return Utterance(text, source_ids, self._parts(), is_on_topic, self.spares)
 
     def _parts(self) -> tuple[Part, ...]:
         sentences = self._voice.sentences

@@ -2,13 +2,16 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
 from typing import Self
 
 from shaney.text.sentences import sentences
 from shaney.text.words import fold
+
+# By a voice's token: walks that its last search with no topic found, and that are not said yet.
+Spares = Mapping[object, Sequence[Sequence[int]]]
 
 _MAX_POSTS = 200
 _MAX_SOURCE_IDS = 1000  # About five hundred posts' worth.
@@ -31,12 +34,16 @@ class RecentPosts:
     def __init__(self) -> None:
         self._posts = ""  # A line for each. One string takes far less memory than a list.
         self.source_ids = array("q")
+        self.spares: Spares = {}
 
-    def with_post(self, text: str, message_ids: Iterable[int] = ()) -> Self:
+    def with_post(
+        self, text: str, message_ids: Iterable[int] = (), spares: Spares | None = None
+    ) -> Self:
         later = copy(self)
         post = spaced([word for words in split(text) for word in words])
         later._posts = "\n".join([*self._last(_MAX_POSTS - 1), post])
         later.source_ids = (self.source_ids + array("q", message_ids))[-_MAX_SOURCE_IDS:]
+        later.spares = spares or {}
         return later
 
     def shares_run(self, words: Sequence[str], max_run: int) -> bool:
@@ -70,5 +77,6 @@ def spaced(words: Sequence[str]) -> str:
 def shares_run(words: Sequence[str], spaced_text: str, max_run: int) -> bool:
     """Tell whether a text has all the words in a row, or more than `max_run` of them."""
     length = min(max_run + 1, len(words))
-    runs = (words[start : start + length] for start in range(len(words) - length + 1))
-    return bool(spaced_text) and any(spaced(run) in spaced_text for run in runs)
+    folded = list(map(fold, words))
+    runs = (folded[start : start + length] for start in range(len(words) - length + 1))
+    return bool(spaced_text) and any(f" {' '.join(run)} " in spaced_text for run in runs)

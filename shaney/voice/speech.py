@@ -22,6 +22,8 @@ from shaney.voice.walks import endings, plain_walks, walks_through
 REPLY = Goal(MarkWeights(whole=8.5, answers=8, funny=7.5), tries=5000, judged=150, rounds=2)
 REMARK = REPLY._replace(weights=MarkWeights(whole=6, answers=0, funny=6))
 _REMARK_ON_NOTHING = Goal(REMARK.weights, tries=1500, judged=60)
+_SERIES = Goal(REMARK.weights, tries=12_000, judged=150, rounds=3, width=200, wanted=30)
+_MIN_SERIES_SENTENCES = 1000  # Fewer have too few good lines for one search to find many.
 _MOTTO = Goal(REMARK.weights._replace(whole=7), tries=6000, judged=200, rounds=4, is_motto=True)
 _SAFE, _FAIRLY_SAFE = 0.75, 0.5  # Thresholds on the chance that a sentence is whole.
 _MAX_ANSWERS_POLLED = 10
@@ -183,10 +185,29 @@ def _add_reaction(draft: Draft, *, may_laugh: bool) -> bool:
     return any(draft.add_reaction(positions, witnesses) for positions, witnesses in found)
 
 
+def _add_spare(draft: Draft) -> bool:
+    """Let a voice's remarks on nothing share wide searches, from its second remark on."""
+    pool, token = draft.pool, draft.pool.voice.token
+    if pool.rules.only is not None or len(pool.voice.sentences) < _MIN_SERIES_SENTENCES:
+        return False
+    walks = draft.spares.get(token, [])
+    if token in draft.spares and not walks:
+        found = Ranking(pool, draft.prompt, _SERIES).leaders()
+        walks = list(map(found.positions, range(len(found))))
+    left = iter(walks)
+    is_added = draft.add_first_fit(left)
+    draft.spares = {token: list(left)}
+    return is_added
+
+
 def _add_remark(draft: Draft) -> bool:
     """Try a splice on the subject, then a longer walk through it, any splice, and any walk."""
-    pool, prompt = draft.pool, draft.prompt
-    sought = prompt.phrases[0] if prompt.phrases else draw_running_joke(pool)
+    pool = draft.pool
+    phrases = draft.prompt.phrases if any(draft.exchange) else []
+    sought = phrases[0] if phrases else draw_running_joke(pool)
+    if not any(draft.exchange) and not sought and _add_spare(draft):
+        return True
+    prompt = draft.prompt
     ranking = Ranking(pool, prompt, REMARK if prompt.places else _REMARK_ON_NOTHING, sought)
 
     def on_the_subject() -> Iterator[list[int]]:

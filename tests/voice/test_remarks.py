@@ -161,3 +161,47 @@ def test_when_one_copy_is_erased_the_others_are_used():
     assert all(
         "zanzibar" in each for each in remarks(SECRETS * 2 + CHAT, "zanzibar", erased=range(6))
     )
+
+
+@pytest.fixture(scope="module")
+def long_chat():
+    rng = Random(1)
+    known = sorted({word for line in CHAT for word in words(line)})
+    return [" ".join(rng.sample(known, 7)) for _ in range(1200)]
+
+
+def series(voice, count, posts, **rules):
+    rng, said = Random(1), []
+    for _ in range(count):
+        said.append(remark(voice, rng, rules=Rules(posts=posts, **rules)))
+        posts = said[-1].after(posts)
+    return said, posts
+
+
+def test_remarks_that_share_a_search_keep_every_rule(long_chat):
+    voice = voice_of(long_chat)
+    first, posts = series(voice, 3, RecentPosts())
+    assert posts.spares[voice.token]
+    assert series(voice, 3, RecentPosts())[0] == first
+
+    odd, even = range(1, len(long_chat), 2), range(0, len(long_chat), 2)
+    for rules in ({"erased": odd}, {"only": even}):
+        later, _ = series(voice, 8, posts, **rules)
+        assert all(part.message_id in even for said in later for part in said.parts)
+        assert len({said.text for said in [*first, *later]}) == 11
+        for said in later:
+            assert_original(said.text, long_chat)
+            assert_walk(said.text, long_chat)
+
+    others = long_chat[100:]
+    for said in series(voice_of(others), 3, posts)[0]:
+        assert_walk(said.text, others)
+
+
+def test_the_classic_walk_builds_no_index_for_the_judge():
+    voice = voice_of(CHAT)
+    assert ramble(voice, Random(1), order=1)
+    unbuilt = {"lexicon", "word_stats", "is_doubtful", "written_laughs"}
+    assert unbuilt.isdisjoint(vars(voice))
+    voice.build_indexes()
+    assert unbuilt <= vars(voice).keys()

@@ -25,6 +25,7 @@ class Voice:
 
     def __init__(self, chain: MarkovChain, messages: NDArray[np.void]) -> None:
         self.chain = chain
+        self.token = object()  # Stands for this voice, without keeping it in memory.
         self.sentences = SentenceIndex(chain, messages["key"])
         self.conversation = Conversation(messages, *self.sentences.by_message())
 

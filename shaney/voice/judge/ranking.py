@@ -5,6 +5,7 @@
 The second round gives a good tail the chance of a better head, and a good head a better tail.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import Splices
 
 _PHRASE_SHARE = 0.8  # Of a shortlist. The rest is there in case none with the phrase will do.
+_MIN_LEADERS = 8
+_MAX_OPENER_SHARE = 1 / 6
 _MIN_JOKE_WORDS = 5
 _SETUP_WEIGHT = 0.5  # A joke's head counts for less than its tail, which has the punchline.
 _GREETING_WORDS = 4
@@ -56,6 +59,8 @@ class Goal(NamedTuple):
     tries: int
     judged: int
     rounds: int = 1
+    width: int = 25  # How many sentences it starts from.
+    wanted: int = 1  # How many unrelated splices it is to find.
     is_motto: bool = False  # It must neither ask, nor open as an answer does.
 
 
@@ -64,12 +69,12 @@ class Ranking:
 
     def __init__(self, pool: Pool, prompt: Prompt, goal: Goal, phrase: Phrase = ()) -> None:
         self._pool, self._prompt, self._goal, self._phrase = pool, prompt, goal, phrase
-        self.splices = self._shortlist(gather(pool, prompt, phrase, goal.tries))
+        self.splices = self._shortlist(gather(pool, prompt, phrase, goal.tries, goal.width))
         self.chances = judge(self.splices, prompt)
         self.scores = score(pool, prompt, self.splices, self.chances, goal.weights)
         for _ in range(goal.rounds - 1):
-            leaders = self.splices[best(self.scores + self._phrase_first(self.splices), limit=8)]
-            variants = self._shortlist(vary(pool, leaders, goal.tries // 3).without(self.splices))
+            variants = vary(pool, self.leaders(), goal.tries // 3)
+            variants = self._shortlist(variants.without(self.splices))
             chances = judge(variants, prompt)
             self.splices += variants
             self.chances = np.vstack([self.chances, chances])
@@ -84,6 +89,10 @@ class Ranking:
         in_order = np.flatnonzero(allowed)[best(self.scores[allowed], limit=120)]
         return map(self.splices.positions, in_order)
 
+    def leaders(self) -> Splices:
+        scores = self.scores + self._phrase_first(self.splices)
+        return self._best(self.splices, scores, max(_MIN_LEADERS, self._goal.wanted))
+
     def _shortlist(self, splices: Splices) -> Splices:
         pool, prompt, voice = self._pool, self._prompt, self._pool.voice
         if prompt.rejected:
@@ -97,7 +106,26 @@ class Ranking:
         if self._phrase:
             places = int(_PHRASE_SHARE * self._goal.judged)
             scores[best(scores + self._phrase_first(splices), places)] += _PHRASE_BONUS
-        return splices[best(scores, self._goal.judged)]
+        return self._best(splices, scores, self._goal.judged)
+
+    def _best(self, splices: Splices, scores: Floats, limit: int) -> Splices:
+        """Pick the best. If several are wanted, no sentence or opener may take over the list."""
+        if self._goal.wanted == 1:
+            return splices[best(scores, limit)]
+        splices = splices[best(scores, 10 * limit)]
+        original = splices.voice.sentences.original
+        rows = np.column_stack(
+            [original[splices.head], original[splices.tail], splices.words[:, 0]]
+        )
+        max_uses, max_openers = limit // self._goal.wanted, _MAX_OPENER_SHARE * limit
+        chosen, uses, openers = [], defaultdict[int, int](int), defaultdict[int, int](int)
+        for index, (head, tail, opener) in enumerate(rows.tolist()):
+            if uses[head] < max_uses and uses[tail] < max_uses and openers[opener] < max_openers:
+                chosen.append(index)
+                uses[head] += 1
+                uses[tail] += 1
+                openers[opener] += 1
+        return splices[np.array(chosen[:limit], np.intp)]
 
     def _phrase_first(self, splices: Splices) -> Ints | int:
         return _PHRASE_BONUS * splices.contain(self._phrase) if self._phrase else 0

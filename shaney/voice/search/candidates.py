@@ -17,19 +17,18 @@ Seams = tuple[Ints, Ints]  # Positions in heads, and of the same words in tails.
 _MAX_ANSWERS = 20
 _MAX_ANSWER_TAILS = 10
 _MIN_RANDOM = 8
-_MIN_SENTENCES = 25
 _TRIES_PER_JOKE = 24
 _REUSE_WEIGHT = 0.2  # Scales the relevance of a sentence that a recent post used.
 _LENGTH_PADDING = 8  # Added to each length, so that very short sentences do not always win.
 _MIN_JITTER = 0.4  # Each score is scaled by a random factor between this and 1.
 
 
-def gather(pool: Pool, prompt: Prompt, phrase: Phrase, tries: int) -> Splices:
-    """Splice sentences on the topic, answers, jokes and a few others with any."""
+def gather(pool: Pool, prompt: Prompt, phrase: Phrase, tries: int, width: int = 25) -> Splices:
+    """Splice sentences on the topic, answers, jokes, and others up to `width`, with any."""
     on_topic = _on_topic(pool, prompt, phrase)
     answers = prompt.answers.sentences
     answers = answers[~pool.was_used(answers)][:_MAX_ANSWERS]
-    others = pool.varied_sentences(max(_MIN_RANDOM, _MIN_SENTENCES - len(on_topic) - len(answers)))
+    others = pool.varied_sentences(max(_MIN_RANDOM, width - len(on_topic) - len(answers)))
     heads = _openings(pool, np.concatenate([on_topic, answers, others]))
     tails = _endings(pool, np.concatenate([on_topic, answers[:_MAX_ANSWER_TAILS]]))
     funny = pool.funny_sentences(tries // _TRIES_PER_JOKE)
