@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.common import read_chat
 from shaney.clock import time_of
-from shaney.text.cleaning import clean
+from shaney.text.cleaning import clean_all
 from shaney.voice import ChatMessage, VoiceBuilder
 
 LEARNED = 50_000
@@ -24,8 +24,9 @@ def builder_of(chat, start=0, size=None):
     numbers = {message["id"]: number for number, message in enumerate(chat, 1)}
 
     def messages():
-        for number, message in enumerate(chat[start:][:size], start + 1):
-            text = clean(message["text"])
+        learned = chat[start:][:size]
+        texts = clean_all([message["text"] for message in learned])
+        for number, (message, text) in enumerate(zip(learned, texts, strict=True), start + 1):
             if not text:
                 continue
             targets = message.get("reply_to")

@@ -20,6 +20,7 @@ assert found.corpus.files[0].format == sys.argv[2] and found.messages.total() > 
 """
 # The file's name, its opening, a message, and its ending.
 SHAPES = {
+    "json": ("a.jsonl", "", '{{"id": "{n}", "author": "{m}", "text": {json}}}\n', ""),
     "whatsapp": ("a.txt", "", "14/03/2024, 09:{m:02} - Member {m}: {line}\n", ""),
     "telegram": (
         "result.json",

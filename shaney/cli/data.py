@@ -95,8 +95,7 @@ def export(channel_id: int) -> None:
         total = selections.count_by_channel(session, everything).total()
         with progress("Exporting", total) as advance:
             for kept in selections.oldest_first(session, everything):
-                line = json_line(kept.id, kept.author_id, kept.time, kept.text, laughs=kept.laughs)
-                sys.stdout.write(line)
+                sys.stdout.write(json_line(kept))
                 advance(1)
 
 

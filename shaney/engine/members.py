@@ -68,13 +68,8 @@ def _export(session: Session, user_id: int) -> list[bytearray]:
     for message in selections.oldest_first(session, Selection(author_id=user_id)):
         if not files or len(files[-1]) > BYTES_PER_FILE:
             files.append(bytearray())
-        place = {
-            "server": message.guild_id,
-            "channel": message.channel_id,
-            "thread": message.thread_id,
-        }
         line = json_line(
-            message.id, user_id, message.time, message.text, laughs=message.laughs, **place
+            message, server=message.guild_id, channel=message.channel_id, thread=message.thread_id
         )
         files[-1] += line.encode()
     return files

@@ -25,7 +25,7 @@ _MAX_DISCARD_DEPTH = 3
 _TRAILING_COMMA = re.compile(r",\s*[}\]]")
 # Fractions stay as written, so that an id which was rounded can be told from a whole one.
 _DECODER = json.JSONDecoder(parse_float=str, strict=False)
-_FAST_DECODER = msgspec.json.Decoder(float_hook=str)
+_FAST = msgspec.json.Decoder(float_hook=str)
 _BLOCK_CHARS = 2**18
 _MIN_CHARS_AHEAD = 10_000  # So that no number is cut in two.
 
@@ -156,15 +156,12 @@ class JsonStream:
         end = self._buffer.rfind(gap + "{", start, start + MAX_RECORD_CHARS)
         run = self._buffer[start : max(start, end)]
         try:
-            is_array = "," in gap
-            found = (
-                _FAST_DECODER.decode(f"[{run}]") if is_array else _FAST_DECODER.decode_lines(run)
-            )
+            found = _FAST.decode(f"[{run}]") if "," in gap else _FAST.decode_lines(run)
         except (msgspec.DecodeError, ValueError, RecursionError):
             return [], []
         line_ends = run.count("\n")
         if line_ends == len(found) - 1:
-            heights = [1] * line_ends
+            heights = [1] * line_ends  # The lines from each object to the next.
         else:
             gap_height = gap.count("\n")
             heights = [each.count("\n") + gap_height for each in run.split(gap + "{")[:-1]]

@@ -46,6 +46,19 @@ def test_export_and_import_keep_every_message_whole(shaney, tmp_path, chat):
     assert exported(shaney, 11) == first
 
 
+def test_an_export_shows_no_marker_and_imports_with_its_holes(shaney, tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "ask <@5> about 猫 https://example.com/a now, or <#6>.\n", "utf-8"
+    )
+    shaney("import", "a.txt", *INTO)
+    (first,) = exported(shaney)
+    assert (first["text"], first["holes"]) == ("ask about 猫 now, or.", [3, 11, 19])
+    misplaced = first | {"holes": [*first["holes"], 3, 0, -1, 2, 4, 99, "3", None]}
+    (tmp_path / "out.jsonl").write_text(json.dumps(misplaced))
+    shaney("import", "out.jsonl", "--guild", 1, "--channel", 11)
+    assert exported(shaney, 11) == [first]
+
+
 def test_one_bad_file_adds_nothing(shaney, tmp_path, chat):
     (tmp_path / "bad.jsonl").write_text('{"text": "fine"}\n{"text": "x", "time": "teatime"}')
     result = shaney("import", chat, "bad.jsonl", *INTO)

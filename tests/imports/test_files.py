@@ -4,9 +4,10 @@ import json
 import pytest
 
 from shaney.errors import ShaneyError
+from shaney.imports import streams
 from shaney.imports.corpus import open_path
 from shaney.imports.options import Format, Overrides
-from tests.imports.reading import read, saved
+from tests.imports.reading import read, records, saved
 from tests.shared import SHARED, needs_shared
 
 LINES = [
@@ -58,6 +59,30 @@ def test_encodings_and_line_ends_make_no_difference(tmp_path, name, encoding, li
 )
 def test_other_ordinary_shapes(tmp_path, name, text):
     assert read(saved(tmp_path, name, text)) == LINES
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    ("opening", "gap", "ending"), [("", "\n", ""), ("", "\n\n// a note\n", ""), ("[\n", ",\n", "]")]
+)
+def test_json_in_blocks_keeps_each_line_number(tmp_path, monkeypatch, indent, opening, gap, ending):
+    monkeypatch.setattr(streams, "_BLOCK_CHARS", 500)
+    monkeypatch.setattr(streams, "_MIN_CHARS_AHEAD", 20)
+    rows = [json.dumps({"text": f"word {n}", "more": [{}, {}]}, indent=indent) for n in range(100)]
+    rows[50] = rows[50].replace("word ", "word\t")  # Only the standard decoder allows this.
+    text = opening + gap.join(rows) + ending
+    lines = [text[: text.index(row)].count("\n") + 1 for row in rows]
+    found = records(saved(tmp_path, "a.json", text))
+    assert [(each.line, int(each.text[5:])) for each in found] == list(
+        zip(lines, range(100), strict=True)
+    )
+    for fault, why in [
+        ('{"text" 1}', "the JSON of"),
+        ('{"a": 1}', "expected a"),
+        ("7", "expected a"),
+    ]:
+        with pytest.raises(ShaneyError, match=f"line {lines[80]}: {why}"):
+            read(saved(tmp_path, "a.json", text.replace(rows[80], fault)))
 
 
 def test_an_export_loses_its_mentions_bots_and_system_lines(tmp_path):

@@ -20,6 +20,7 @@ from shaney.imports.records import (
     objects_in,
 )
 from shaney.imports.streams import BETWEEN_VALUES, MESSAGE_LIST, JsonStream
+from shaney.models import Message
 from shaney.text.batch import HOLE
 from shaney.text.blocklist.phrases import normalise
 from shaney.text.cleaning import without_holes
@@ -69,25 +70,19 @@ def batches(file: TextFile) -> Iterator[Batch]:
             yield _batch(lines, rows, texts)
 
 
-def json_line(
-    key: int,
-    author: int | None,
-    time: int,
-    text: str,
-    laughs: int | None = None,
-    **more_ids: int | None,
-) -> str:
+def json_line(message: Message, **more_ids: int | None) -> str:
     """Write one line of Shaney's own format. Ids are strings, which no JSON reader rounds."""
-    ids = {"id": key, "author": author, **more_ids}
+    ids = {"id": message.id, "author": message.author_id, **more_ids}
     fields: dict[str, object] = {
         name: None if value is None else str(value) for name, value in ids.items()
     }
-    fields |= {"time": to_datetime(time).isoformat() if time else None, "text": without_holes(text)}
-    if HOLE in text:
-        *before_holes, _ = text.replace(f" {HOLE}", HOLE).split(HOLE)
+    fields["time"] = to_datetime(message.time).isoformat() if message.time else None
+    fields["text"] = without_holes(message.text)
+    if HOLE in message.text:
+        *before_holes, _ = message.text.replace(f" {HOLE}", HOLE).split(HOLE)
         fields["holes"] = list(accumulate(map(len, before_holes)))
-    if laughs:
-        fields["reactions"] = {"😂": laughs}
+    if message.laughs:
+        fields["reactions"] = {"😂": message.laughs}
     return json.dumps(fields, ensure_ascii=False) + "\n"
 
 

@@ -54,6 +54,7 @@ class VoiceBuilder:
         self._sentences = MarkovBuilder(fold)
         self._messages = np.empty(0, MESSAGE)  # Shared with the latest snapshot.
         self._new_messages = array("q")  # Rows learned since, laid end to end.
+        self.message_count = 0
         self.word_count = 0
 
     def learn(self, messages: Iterable[ChatMessage]) -> None:
@@ -72,6 +73,7 @@ class VoiceBuilder:
         self._sentences.add_all(words, lengths, rows["key"][origins])
         rows["words"] = np.bincount(origins, lengths, len(rows))
         self._new_messages.frombytes(rows.tobytes())
+        self.message_count += len(rows)
         self.word_count += len(words)
 
     def forget(self, keys: Collection[int]) -> None:
@@ -97,11 +99,6 @@ class VoiceBuilder:
         return Voice(self._sentences.snapshot(), self._rows())
 
     @property
-    def message_count(self) -> int:
-        new_bytes = len(self._new_messages) * self._new_messages.itemsize
-        return len(self._messages) + new_bytes // MESSAGE.itemsize
-
-    @property
     def spelling_count(self) -> int:
         return self._sentences.spelling_count
 
@@ -116,4 +113,5 @@ class VoiceBuilder:
             self._sentences.remove(key)
         self.word_count -= int(self._rows()["words"][is_dropped].sum())
         self._messages = self._rows()[~is_dropped]
+        self.message_count = len(self._messages)
         self._sentences.compact()
