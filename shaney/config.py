@@ -10,7 +10,6 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import chardet
 from dotenv import dotenv_values
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
@@ -124,11 +123,18 @@ def read_text(path: Path) -> str:
     """Read a settings file in whatever encoding an editor saved it. A missing file is empty."""
     try:
         data = path.read_bytes() if path.is_file() else b""
-        found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)
-        return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8").read()
+        return io.TextIOWrapper(io.BytesIO(data), _encoding_of(data)).read()
     except (OSError, UnicodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is not text"
         raise ShaneyError(f"Cannot read {path}: {cause}.") from None
+
+
+def _encoding_of(data: bytes) -> str:
+    if b"\0" not in data and data.decode(errors="replace").encode() == data:
+        return "utf-8-sig"
+    import chardet  # Slow to load, with 26 MB of models.
+
+    return chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"] or "utf-8"
 
 
 def _read_with_plain_spaces(path: Path) -> str:

@@ -23,7 +23,7 @@ _OPTIONAL_MARKS = Pattern(
     rf"(?V1)[\u0640\u064b-\u065f\u0670[\p{{Mn}}&&{_HEBREW}]]|(?<=[א-ת])['\"׳״](?=[א-ת])"
 )
 _ONE_SPELLING = str.maketrans("أإٱךםןףץ", "اااכמנפצ")
-_NEEDS_FOLDING = re.compile("[\u0590-\u1fff\u3000-\ud7ff]")
+_NEEDS_FOLDING = Pattern("[\u0590-\u1fff\u3000-\ud7ff]")
 _MAX_SHORT_WORD_LENGTH = 2  # Letters of Arabic or Hebrew. In Korean, one syllable is short.
 
 # Korean. Some particles have one form after a consonant, and another after a vowel.
