@@ -106,7 +106,9 @@ class Draft:
         together must pass as well.
         """
         for positions in map(self._up_to_last_hole, walks):
-            if not self._has_allowed_seams(positions):
+            if self.pool.unvouched.intersection(positions) or not self._has_allowed_seams(
+                positions
+            ):
                 continue
             words = self._spell(positions, after)
             if parrots(words, self._voice.chain) or words in self._talk:
@@ -170,7 +172,7 @@ class Draft:
     def _has_allowed_seams(self, positions: Sequence[int]) -> bool:
         around = self._voice.sentences.at(np.array(positions))
         seams = np.flatnonzero(np.diff(positions) != 1)
-        return bool(self.pool.may_join(around[seams], around[seams + 1]).all())
+        return bool(len(seams) and self.pool.may_join(around[seams], around[seams + 1]).all())
 
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
         text = join_words(whole)

@@ -43,6 +43,7 @@ def vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None
             states = voice.chain.text[run].tolist()
             theirs = pool.witnesses(states, _MIN_MEMBERS) or (may_repeat and _repeats(pool, states))
             if not theirs:
+                pool.unvouched.update(run)
                 return None
             found += theirs
     return found

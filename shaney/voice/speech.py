@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, tee
 from random import Random
 
 from shaney.text.batch import HOLE
@@ -232,7 +232,7 @@ def _add_remark(draft: Draft) -> bool:
     if pool.rules.may_repeat and not draft.said:
         novelties.append(Novelty.ANY)
     return any(
-        draft.add_first_fit(walks(), novelty)
-        for walks in (on_the_subject, on_anything, from_a_hole_on)
-        for novelty in novelties
+        draft.add_first_fit(walks, novelty)
+        for source in (on_the_subject, on_anything, from_a_hole_on)
+        for novelty, walks in zip(novelties, tee(source(), len(novelties)), strict=True)
     )

@@ -44,24 +44,32 @@ def plain_walks(pool: Pool, order: int, tries: int) -> Iterator[list[int]]:
 
 def _walk_from(pool: Pool, start: int, order: int) -> list[int] | None:
     """Walk from a position to the end of a sentence. Return None if that takes too many words."""
-    chain, sentences = pool.voice.chain, pool.voice.sentences
+    chain = pool.voice.chain
     walk = [start]
     context = [int(chain.text[start - 1])]
     while len(walk) <= _MAX_WALK_WORDS:
         context = [*context, int(chain.text[walk[-1]])][-order:]
-        picks = pool.places_of(context, limit=12)
-        picks = picks[chain.spelled[picks] == chain.spelled[walk[-1]]]
-        if len(walk) > 1:
-            left = sentences.at(np.full(len(picks), walk[-2]))
-            picks = picks[(picks == walk[-1]) | pool.may_join(left, sentences.at(picks))]
-        if len(picks):
-            # A sentence sent two hundred times counts about as much as one sent once.
-            draws = pool.rng.random(len(picks)) * sentences.copies[sentences.at(picks)]
-            walk[-1] = int(picks[draws.argmin()])
+        if len(chain.occurrences(context)) > 1:
+            walk[-1] = _take_fork(pool, walk, context)
         if chain.text[walk[-1] + 1] == BOUNDARY:
             return walk
         walk.append(walk[-1] + 1)
     return None
+
+
+def _take_fork(pool: Pool, walk: list[int], context: list[int]) -> int:
+    """Draw a position with the same context and spelling as a walk's last."""
+    spelled, sentences = pool.voice.chain.spelled, pool.voice.sentences
+    picks = pool.places_of(context, limit=12)
+    picks = picks[spelled[picks] == spelled[walk[-1]]]
+    around = sentences.at(picks)
+    # A sentence sent two hundred times counts about as much as one sent once.
+    draws = pool.rng.random(len(picks)) * sentences.copies[around]
+    if len(walk) > 1:
+        left = sentences.at(np.array(walk[-2:-1]))
+        is_allowed = (picks == walk[-1]) | pool.may_join(left, around)
+        picks, draws = picks[is_allowed], draws[is_allowed]
+    return int(picks[draws.argmin()]) if len(picks) else walk[-1]
 
 
 def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[int]]:

@@ -27,14 +27,17 @@ class Pool:
         self._is_erased = voice.conversation.among(erased)
         self.overused_words = set(chain.states(rules.posts.overused_words())) - {UNKNOWN}
         self._mixes_authors = only is None and (rules.is_crowded or voice.conversation.is_crowded)
+        self.unvouched: set[int] = set()  # Positions found to be in what could be a secret.
         self._chosen: Ints | None = None
+        self._is_chosen: Flags | None = None  # By sentence.
         self._sorted: Ints = chain.sorted
         self.counts: Ints = chain.counts  # Of each word, in the messages to speak from.
         self._first_of: Ints = chain.first_of
         if only is not None or len(erased) > len(self._is_erased) / 2:
             # One member may be a thousandth of a channel, so their words get an index of their own.
             is_chosen = ~self._is_erased if only is None else voice.conversation.among(only)
-            self._chosen = np.flatnonzero(is_chosen[sentences.message])
+            self._is_chosen = is_chosen.take(sentences.message)
+            self._chosen = np.flatnonzero(self._is_chosen)
             positions = ranges(sentences.starts[self._chosen], sentences.lengths[self._chosen])
             self._sorted = positions[chain.text[positions].argsort(kind="stable")]
             self.counts = np.bincount(chain.text[positions], minlength=chain.state_count)
@@ -57,7 +60,7 @@ class Pool:
     def holds(self, sentences: Ints) -> Flags:
         """Tell for each sentence whether it both survives and is among those to speak from."""
         survives = self.survives(sentences)
-        return survives if self._chosen is None else survives & np.isin(sentences, self._chosen)
+        return survives if self._is_chosen is None else survives & self._is_chosen[sentences]
 
     def laughter(self, sentences: Ints) -> Floats:
         """Return 0 for a sentence that drew no laugh, 1 for one, and a little more for many."""

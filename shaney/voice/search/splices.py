@@ -8,13 +8,12 @@ The two meet at a word that they share, so a splice is still a walk of the chain
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from shaney.markov import BOUNDARY
-from shaney.voice.arrays import Flags, Ints, ranges
+from shaney.voice.arrays import Flags, Ints, lazy, ranges
 from shaney.voice.index.voice import Voice
 
 MAX_SPLICE_WORDS = 18
@@ -83,7 +82,7 @@ class Splices:
         keys: Ints = leaves.astype(np.int64) << 32 | enters
         return keys
 
-    @cached_property
+    @lazy
     def words(self) -> Ints:
         """A row for each new sentence: its states, and then boundaries."""
         # Built a column at a time, since NumPy is slow along short rows.
