@@ -8,10 +8,9 @@ A phrase can be in a text only if its outline is in the text's.
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import groupby
+from itertools import groupby, pairwise
 from string import ascii_letters
 
 from shaney.text.blocklist.affixes import fold
@@ -48,8 +47,6 @@ _FINAL_MARKS = re.compile(r"[\W_]+$")
 
 def readings(text: str) -> set[str]:
     """Return a text's plain forms. A symbol may be a letter (`¢at`) or not (`cat™`)."""
-    if text.isascii() and "+" not in text:
-        return {plain(text)}
     other = _LETTER_OR_SIGN.sub(lambda symbol: _SYMBOLS_AS_LETTERS.get(symbol[0], " "), text)
     return set(map(plain, {text, other}))
 
@@ -62,23 +59,13 @@ def plain(text: str) -> str:
     return fold(normalise("".join(map(_as_latin, bare))))
 
 
-class Outlines:
-    """The outlines of some phrases, which quickly show that most of them are not in a text."""
-
-    def __init__(self, plain_phrases: Iterable[str]) -> None:
-        stems = [(phrase, _stem(phrase)) for phrase in plain_phrases]
-        self._stems = [(phrase, stem, _outline(stem, _ALL_AMBIGUOUS)) for phrase, stem in stems]
-
-    def candidates(self, plain_text: str) -> list[str]:
-        """Return the phrases that could be in the text."""
-        ambiguous = _ambiguous_letters(plain_text)
-        rough = _outline(plain_text, _ALL_AMBIGUOUS)
-        exact = _outline(plain_text, ambiguous)
-        return [
-            phrase
-            for phrase, stem, rough_outline in self._stems
-            if rough_outline in rough and _stem_outline(stem, ambiguous) in exact
-        ]
+def candidates(plain_phrases: frozenset[str], plain_text: str) -> list[str]:
+    """Return the phrases that could be in a text, going by their outlines."""
+    ambiguous = _ambiguous_letters(plain_text)
+    outline = _outline(plain_text, ambiguous)
+    index = _index(plain_phrases, ambiguous)
+    starts = index.keys() & {"", *outline, *map("".join, pairwise(outline))}
+    return [phrase for start in starts for phrase, stem in index[start] if stem in outline]
 
 
 @lru_cache(maxsize=4096)
@@ -107,12 +94,17 @@ def _latin_lookalikes() -> dict[str, str]:
     return lookalikes
 
 
-def _stem(plain_phrase: str) -> str:
-    """Return what a phrase and its plural have in common."""
-    stem = _FINAL_MARKS.sub("", plain_phrase)
-    for ending, _ in CHANGING_ENDINGS:
-        stem = ending.sub("", stem)
-    return stem
+@lru_cache(maxsize=512)
+def _index(plain_phrases: frozenset[str], ambiguous: str) -> dict[str, list[tuple[str, str]]]:
+    """Group phrases, each with the outline that its plural shares, by its first two letters."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    for phrase in plain_phrases:
+        stem = _FINAL_MARKS.sub("", phrase)
+        for ending, _ in CHANGING_ENDINGS:
+            stem = ending.sub("", stem)
+        stem = _outline(stem, ambiguous)
+        index.setdefault(stem[:2], []).append((phrase, stem))
+    return index
 
 
 def _ambiguous_letters(plain_text: str) -> str:
@@ -127,7 +119,3 @@ def _outline(plain_text: str, ambiguous: str) -> str:
     for letter in ambiguous:
         letters = letters.replace(letter, "")
     return "".join(letter for letter, _ in groupby(letters))
-
-
-_ALL_AMBIGUOUS = _ambiguous_letters("".join(STAND_INS.values()))
-_stem_outline = lru_cache(maxsize=4096)(_outline)

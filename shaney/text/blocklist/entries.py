@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from shaney.text.blocklist.affixes import with_affixes
-from shaney.text.blocklist.disguises import CHANGING_ENDINGS, STAND_INS, Outlines, plain, readings
+from shaney.text.blocklist.disguises import CHANGING_ENDINGS, STAND_INS, candidates, plain, readings
 from shaney.text.blocklist.phrases import Phrases, is_suffix, normalise
 from shaney.text.patterns import Pattern
 
@@ -34,7 +34,7 @@ class Entries:
         self._by_plain_form = {
             plain(entry): entry for entry in self._entries if any(map(str.isalpha, entry))
         }
-        self._outlines = Outlines(self._by_plain_form)
+        self._plain_forms = frozenset(self._by_plain_form)
 
     def all_in(self, text: str) -> Iterator[str]:
         """Yield each entry that a text has, once or more."""
@@ -44,7 +44,7 @@ class Entries:
         emoji_names = plain(" ".join(_BETWEEN_COLONS.findall(text)))
         text = _CUSTOM_EMOJI.sub(lambda emoji: f" {emoji[1]} {_HUMP.sub(' ', emoji[1])} ", text)
         for reading in readings(text):
-            for phrase in self._outlines.candidates(reading):
+            for phrase in candidates(self._plain_forms, reading):
                 if _matches(phrase, reading) or (
                     emoji_names and _matches(phrase, emoji_names, in_emoji_name=True)
                 ):

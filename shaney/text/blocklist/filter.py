@@ -1,4 +1,4 @@
-"""The built-in filter: every language's slurs, less the harmless words that look like them.
+"""The built-in filter: every language's slurs and abuse, less their harmless lookalikes.
 
 Each language has one file, such as `lists/de.toml`. `lists/NOTICE` says what it holds.
 """
@@ -18,6 +18,7 @@ from shaney.text.patterns import UNSPACED, Match, Pattern
 Filter = Literal["off", "slurs", "strict"]
 
 _ALTERNATIVES = re.compile(r"\{(.*?)\}")
+_WORD_BREAK = re.compile(r"[ '*-]")
 _NOT_LATIN = Pattern(r"(?V1)[\p{L}--\p{Latin}]")
 _UNSPACED = Pattern(f"[{UNSPACED}]")
 _IN_A_WORD = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{N}]"
@@ -50,7 +51,7 @@ class WordFilter:
         rest = whole = unicodedata.normalize("NFC", text)
         folded = whole.casefold()
         passing = [*_passing_in(self._language), *self._allowed, *(f"{w}s" for w in self._allowed)]
-        present = (phrase for phrase in passing if _first_word(phrase) in folded)
+        present = (phrase for phrase in passing if _WORD_BREAK.split(phrase)[0] in folded)
         for pattern in [_QUANTITY, *map(_literal_pattern, present)]:
             rest = pattern.sub(erase_if_it_has_entry, rest)
         return rest != whole and entry not in _entries_in(rest, self._level)
@@ -93,7 +94,7 @@ def _entries_in(text: str, level: Filter) -> Iterator[str]:
 
 @cache
 def _entries(level: Filter, latin: bool) -> Entries:
-    names = ["slurs", "swearing"] if level == "strict" else ["slurs"]
+    names = ["slurs", "abuse", "swearing"] if level == "strict" else ["slurs", "abuse"]
     listed = (entry for name in names for each in read_lists(name).values() for entry in each)
     return Entries(entry for entry in listed if latin != bool(_NOT_LATIN.search(entry)))
 
@@ -105,11 +106,6 @@ def _passing_in(language: str) -> list[str]:
     here = read_lists("pass_here").get(language, [])
     lists = [here, *elsewhere.values(), *read_lists("pass_anywhere").values()]
     return [phrase for each in lists for phrase in each]
-
-
-@lru_cache(maxsize=4096)
-def _first_word(phrase: str) -> str:
-    return re.split(r"[ '*-]", phrase)[0]
 
 
 @lru_cache(maxsize=1024)

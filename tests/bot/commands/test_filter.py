@@ -29,6 +29,34 @@ async def test_an_everyday_word_is_said_once_the_server_has_its_language(discord
     assert "tard" in await host.says(room, "tard")
 
 
+async def test_strict_keeps_out_german_swearing(discord, room, host):
+    await host.enable(room, about("scheiße"))
+    await discord.command(room, "shaney server", language="de")
+    assert "scheiße" in await host.says(room, "scheiße")
+    await discord.command(room, "shaney server", filter="strict")
+    assert "scheiße" not in await host.says(room, "scheiße")
+
+
+@pytest.mark.parametrize("abuse", ["pedophile", "kill yourself"])
+async def test_an_imitation_repeats_no_abuse(discord, room, host, abuse):
+    async def imitations():
+        options = {"like": MEMBER, "about": abuse}
+        answers = [await discord.command(room, "babble", **options) for _ in range(4)]
+        posts = [answer.answers[0]["content"] for answer in answers]
+        assert all(post.startswith("[Imitation of") for post in posts)
+        return " ".join(posts).lower()
+
+    await host.enable(room, [])
+    for line in about(abuse):
+        discord.say(room, line, MEMBER)
+    for line in about(abuse)[-3:]:
+        discord.say(room, f"well {line}", OTHER_MEMBER)
+    await discord.command(room, "privacy imitation", allow=True, by=MEMBER)
+    assert abuse not in await imitations()
+    await discord.command(room, "shaney server", filter="off")
+    assert abuse in await imitations()
+
+
 async def test_only_an_admin_allows_a_listed_word(discord, room, host, moderator):
     async def run(name, **options):
         return (await discord.command(room, f"shaney {name}", **options)).text

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shaney.text.blocklist.blocklist import Blocklist, for_server, parse
-from shaney.text.blocklist.disguises import STAND_INS, Outlines
+from shaney.text.blocklist.disguises import STAND_INS, candidates
 from shaney.text.blocklist.phrases import Phrases
 
 
@@ -84,13 +84,13 @@ def test_a_quick_look_misses_no_disguise(word, data):
         + any_of(marks, max_size=1)
         for letter in word
     )
-    assert Outlines([word]).candidates(f"a {disguise} b") == [word]
+    assert candidates(frozenset([word]), f"a {disguise} b") == [word]
 
 
 def test_a_quick_look_clears_words_that_only_share_consonants():
-    outlines = Outlines(["turnip", "cat"])
-    assert outlines.candidates("a cute train up north!") == []
-    assert outlines.candidates("a c*te train") == ["cat"]
+    phrases = frozenset(["turnip", "cat"])
+    assert candidates(phrases, "a cute train up north!") == []
+    assert candidates(phrases, "a c*te train") == ["cat"]
 
 
 def test_a_phrase_that_is_slow_to_rule_out_counts_as_found():
