@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from shaney.imports.corpus import Corpus
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MAX_EXAMPLES = 10
 
 _GUESSES = {
     Format.PROSE: "prose, a paragraph at a time (--format lines overrides this)",
@@ -54,6 +55,7 @@ def progress(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
 def open_paths(paths: list[Path], overrides: Overrides) -> "list[Corpus]":
     """Open the paths named on the command line, and say how each will be read."""
     from shaney.imports.corpus import open_path  # Late, so that `--help` loads no reader.
+    from shaney.imports.detect import left_out
 
     try:
         "".encode(codecs.lookup(overrides.encoding or "utf-8").name)
@@ -72,4 +74,10 @@ def open_paths(paths: list[Path], overrides: Overrides) -> "list[Corpus]":
             first = next(file.entry.label for file in files if file.format == kind)
             others = f" and {count - 1:,} more" if count > 1 else ""
             say(f"Reading {first}{others} as {_GUESSES[kind]}.")
+    for file in files[:_MAX_EXAMPLES]:
+        if example := left_out(file.entry, file.format, overrides):
+            say(
+                f"{file.entry.label}: leaving out what is around the text, such as “{example}” "
+                "(--format lines keeps it)."
+            )
     return corpora

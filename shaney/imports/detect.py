@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from shaney.imports import frames, speakers
-from shaney.imports.files import TextFile
+from shaney.imports import ambiguity, frames
+from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import (
     discord_exporter,
     discord_package,
@@ -19,7 +19,7 @@ from shaney.imports.formats import (
     telegram,
     whatsapp,
 )
-from shaney.imports.options import Format
+from shaney.imports.options import Format, Overrides
 from shaney.imports.records import BadFileError, Record
 from shaney.translation import tr
 
@@ -42,9 +42,10 @@ READERS = {
     Format.SUBTITLES: Reader(subtitles.recognises, subtitles.read),
     Format.IRC: Reader(irc.recognises, irc.read),
     Format.WHATSAPP: Reader(whatsapp.recognises, whatsapp.read),
-    Format.PROSE: Reader(plain_text.recognises_prose, plain_text.read_prose),
-    Format.CHAT: Reader(plain_text.recognises_chat, plain_text.read_chat),
-    Format.LINES: Reader(lambda file: True, plain_text.read_lines),  # Any text, so it is last.
+    # Any text is one of these, and `recognise` tells which.
+    Format.PROSE: Reader(lambda file: True, plain_text.read_prose),
+    Format.CHAT: Reader(lambda file: True, plain_text.read_lines),
+    Format.LINES: Reader(lambda file: True, plain_text.read_lines),
 }
 PLAIN_TEXT = (Format.PROSE, Format.CHAT, Format.LINES)
 # Their folders also hold attachments, contacts and settings, which are nobody's chat.
@@ -62,6 +63,12 @@ _DOCUMENT = re.compile(r"\s*(?:<!doctype|<html|<\?xml|<sami>|<tt\s|\{\\rtf|%PDF)
 _MARKOVIFY = re.compile(r'\W*(?:state_size\\*"|(?:chain\W+)?___BEGIN__)')
 
 
+def left_out(entry: Entry, kind: Format, overrides: Overrides) -> str:
+    """Return an example of what is left out around the lines of a file, if anything is."""
+    is_framed = kind in PLAIN_TEXT and overrides.format != Format.LINES
+    return plain_text.example_left_out(TextFile(entry, overrides)) if is_framed else ""
+
+
 def recognise(file: TextFile) -> Format:
     """Return a file's format, or raise `BadFileError` if it is one that must not be learned."""
     if _MARKOVIFY.match(file.head):
@@ -73,37 +80,17 @@ def recognise(file: TextFile) -> Format:
         raise BadFileError(tr("this is Meta's HTML. Download your information again, as JSON"))
     if _DOCUMENT.match(file.head):
         raise BadFileError(tr("unknown format. Export it as JSON or plain text, if you can"))
-    if line := framed_line(file):
+    if plain_text.is_a_published_book(file):
+        return Format.PROSE
+    lines = plain_text.sample(file)
+    frame = frames.find(lines)
+    if line := ambiguity.doubtful_line(frame, lines):
         raise BadFileError(
             tr(
-                "this is a kind of log that Shaney does not read, with lines like “{shape}”. "
-                "Save it as “name: text” lines, or learn it stamps and all with shaney import "
-                "--format lines",
-                shape=frames.shape_of(line),
+                "this is a kind of log whose names or stamps cannot be told from its messages, "
+                "with lines like “{shape}”. Save it as “name: text” lines, or learn it stamps and "
+                "all with shaney import --format lines",
+                shape=ambiguity.shape_of(line),
             )
         )
-    return found
-
-
-def framed_line(file: TextFile) -> str | None:
-    """Return a line that shows plain text to be a log whose frame cannot be taken off."""
-    if plain_text.is_a_published_book(file):
-        return None
-    lines = file.opening_lines
-    if stamped := frames.stamped_line(list(filter(None, lines))):
-        return stamped
-    if not (found := speakers.find(lines)):
-        return frames.marked_line(list(filter(None, lines)))
-    parts = list(found.split(lines))
-    named = [line for line, (name, _) in zip(lines, parts, strict=True) if name]
-    texts = [text for _, text in parts if text]
-    if found.is_a_bridge:
-        return frames.marked_line(texts)
-    # In "From: Ann", what looks like the speaker is a field, and the name is in its text.
-    inner = speakers.find(texts)
-    has_more_frame = (
-        (inner and not inner.is_a_bridge)
-        or frames.marked_line(texts)
-        or frames.has_a_fixture([text for name, text in parts if text and not name], len(named))
-    )
-    return next(iter(named), texts[0]) if has_more_frame else None
+    return plain_text.format_of(file, frame)

@@ -1,222 +1,218 @@
-"""Telling a log from typed text, without knowing the program that wrote it.
+"""Telling text from what repeats around its lines, without knowing the program that wrote it.
 
-A log repeats a *frame* around its messages, and typed text does not:
+What repeats is the *frame*, and the rest is read:
 
-    Thu, Mar 14, 2024, 21:04:00 - Ann: hello     a stamp, which is a group of numbers
-    [Ann] hello                                  a mark that sets off the first or last words
-
-Talk has times and brackets too, so a frame must be on enough of the lines.
+    opening              speaker     text                    signature
+    Mar 14, 21:04 -      Ann:        the kettle works
+    Gen 1:1                          In the first days
+                                     "Rain does chores."     — Hal Peat
 """
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise, tee
 from typing import NamedTuple
 
-from shaney.imports import dates
-from shaney.text.patterns import CUSTOM_EMOJI, Pattern
+from shaney.imports import dates, speakers
+from shaney.imports.repeats import NEARLY_ALL, RULED, Enough
+from shaney.imports.speakers import Speakers
 
-_END_CHARACTERS = 100  # A frame lies within so many of a line's start or end.
-_NEAR = 30  # Characters between a date and its time, at most.
-_SAMPLE_CHARACTERS = 60
-
-# Links, mentions and Discord's emoji are typed, though they are full of numbers and marks.
-_TYPED = re.compile(rf"\b(?:https?://|www\.)\S*|<[@#][!&]?\d+>[:,]?|{CUSTOM_EMOJI}")
-# 14 March 2024, 21:04:00, 21h05, 2024年3月14日, {0}{25}, or a Unix time
-_JOINT = r"(?:[^\w\s]{1,2} ?| ?[^\W\d] ?| \+?|\.? [^\W\d]{3,10}\.?,? (?=\d{4}))"
-_STAMP = re.compile(rf"(?<![\dA-Za-z])(?:\d{{1,13}}+(?:{_JOINT}\d{{1,9}}+)+|\d{{10,13}}\b)")
-_CLOCK = re.compile(r"\d(?::| ?[h時时시] ?)\d\d(?!\d)")
-_NUMBER = re.compile(r"\d+")
-_HALF_DAY = r"(?: ?[^\W\d]\.? ?[^\W\d]\.?(?!\w))?"  # PM or p. m., in whatever language
-_SETS_OFF = r"(?: ?[\])}>】|\t]|: | [-–—•·]| {2})"
-_SET_OFF_BEFORE = re.compile(r"(?:[\[({<【|\t]| [-–—•·|] | {2})(?:[^\W\d]+\.?,? ?){0,3}$")
-_SET_OFF_AFTER = re.compile(rf"{_HALF_DAY}{_SETS_OFF}")
-_NAME_BEFORE = Pattern(r", $|^(?:[\p{Lu}\p{Lo}]\S*+ ){1,3}$")
-_NAME_AFTER = re.compile(rf"{_HALF_DAY} [^\s:]+(?: [^\s:]+)?:(?: |$)")
-_NOTHING_AFTER = re.compile(rf"{_HALF_DAY}(?:[\])}}>】]?$|[\])]?: )")
-_WORDS = re.compile(r"[\w ]*")
-
-# What a sentence has within it: words, spaces, quotes, and punctuation that ends a word.
-_SENTENCE = (
-    r"(?:[\w\p{M}'’\"“”„«‹¿¡…、。「」『』《》・，！？]|(?<=\S)[-.](?!>)| (?! )"
-    r"|[.,;!?](?![^\W\d])(?!(?<=[\"'].) ?[\"']))"  # Not the comma in "Ann","hello"
+CLOCK = r"\d(?::| ?[h時时시] ?)\d\d(?!\d)"
+_MONTH = r"""(?i: jan|ene|f[eé][bv]|m[aä][riy]|a[bpv]r|ju[iln]|a[ou][gû]|ago|se[pt]|o[cku]t|nov
+    |d[eéi][cz]|янв|фев|ма[рйя]|апр|ию[лн]|авг|сен|окт|ноя|дек ) [^\W\d]{0,6} \.?"""
+_WEEKDAY = r"(?i: m[oiae]|t[uhe]|we|fr|s[auoáe]|d[io]|lu|j[eu]|v[ei]|qu|[пвсч] )"
+_DAY = rf"""(?: {_WEEKDAY} [^\W\d]{{0,10}} \.?,? \s (?:the\s)? )?
+    (?: \d{{1,4}} [-/.年년]\s? \d\d? [-/.月월]\s? \d{{1,4}} [日일.]?
+      | (?= [\w.]+ \s (?:of\s|de\s)? \w ) (?: \d\d? (?:st|nd|rd|th|er|\.)? \s (?:of\s|de\s)? )?
+        {_MONTH} (?: \s \d\d? (?:st|nd|rd|th)? \b )? (?: ,? \s (?:de\s)? \d{{4}} (?:\sг\.)? )?
+      | \d\d?月\d\d?日 | Day \s \d+ | (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day )
+    (?: \s? [(（] \w+ [)）] | ,? \s [A-Z][a-z]+day )?"""
+_TIME = r"""(?: [上下午晚오]\w \s? )? \d\d? (?: : | \s?[h時时시]\s? ) \d\d (?: [:.,]\d+ )* 分?
+    (?i: \s? [ap]\.?\s?m \b \.? )? (?: Z | \s?[+-]\d\d:?\d\d | \s(?:UTC|GMT) )?"""
+# Thu, Mar 14, 2024, 21:04:00 -   [9:05 PM]   10th March:   or a Unix time, or a post's id
+_STAMP = re.compile(
+    rf"""(?x) ^ (?= \D{{0,40}}\d | \w+day\W*$ ) [-=*_\#\s]* [\[(]? (?: \d{{10,19}} [\s,|]+ )?
+    (?: (?: {_DAY} [,T\s-]{{0,3}} (?:\w\w?\s)? | (?: {_WEEKDAY}\w? | \w+day ) ,? \s )? {_TIME}
+      | (?> {_DAY} ) (?: (?<= \d{{4}} | \d[-/.]\d\d ) | (?<= 日 ) | (?= \s? [^\w\s,'’] | \t | $ ) )
+      | \d{{10,19}} )
+    (?! [:.]\d ) (?: [\])] | (?= \W | $ ) ) [*_]* [.,:]? \s* (?: [-|=]+ (?:\s+|$) | [–—]\s* )?"""
 )
-_OPENING = Pattern(rf"(?P<words>\W{{0,3}}+\w{_SENTENCE}{{0,40}}+)(?P<mark>.).*\w")
-_CLOSING = Pattern(r"\W*+\w.*(?P<mark>[\t|(\[<~]| [-–—/]+ ) ?(?P<words>\w[\w .'’-]{0,30}\W?)$")
-_BRIEF = re.compile(r"(?:\S++ ){0,3}\S*\w")  # Unlike a refrain, it is no sentence.
-_MAX_WORDS_IN_A_NAME = 3
+# Gen 1:1, [1:1] or Genesis⇥1⇥1, and any further 1:2 within the line
+_VERSE = re.compile(
+    r"""(?x) ^ [\[({]? (?: (?:\d\s?)? [^\W\da-z][^\W\d]* \.? (?: (?:\s\w+){0,2} \s[A-Z]\w+ )?
+    [\s|,]? )? [\[({]? (?: \d{1,3} [:\t|] ){1,3} \d{1,3} (?:[-–]\d+)? (?! [\d:]?\d | \s?[AP]M\b )
+    [\])}]? [.:|,]? \s* (?: [-–—]\s )?
+    | (?<= \s ) [\[{]? \d{1,3}:\d{1,3} [\]}]? (?: \s+ | $ )"""
+)
+_COUNT = re.compile(r"^[#\[(]?(\d{1,9})[):\]]?\s+|(?<=[.!?;”] )\d{1,3} (?=[A-Z“])")
+_DATELINE = re.compile(rf"{_STAMP.pattern} $")
+_TIMED = re.compile(rf"{CLOCK}|\d{{10}}")
+# — Ann Moss, The Shed (1921), on the line or below it. After a full stop: (Ann Moss), by Ann Moss
+_SIGNATURE = re.compile(
+    r"""(?x) (?: \s[-–—]+\s? | \s[(\[] ) (?:\d\s)? [^\W\d][\w.\s]{1,25} \d+:[\d–-]+ [)\]]? $
+    | (?: (?: ^ | \s | (?<= [.!?…"”»。」] ) ) (?: --? | [–—―~]+ ) | (?<= \w ) [—―]
+      | (?<= [.!?…"”»。」] ) (?: \s?\( | \t | \s\| ) | (?<= [.!?]["”»] ) \s (?: by | (?=[A-Z]) ) )
+    \s? (?! .* (?: \s[-–~] | — | [a-z]{3}[.!?]\s\( ) | .* (?: \s[a-zа-я]\w* \. | [!?…,;:] ) $ )
+    (?P<name> [\w@][^\s"”]* (?: \s[^\s"”]+ ){0,5}? ) (?: ,\s.{1,100} | \s[("“].{1,100} )? $"""
+)
+_QUOTATION = re.compile(r"""(?:\S+\s+){3}\S|.*[.!?…"”»。」]\s*$""")
+_RELAYED = re.compile(r"\[\w{1,30}\] <(?P<name>[^<>]{1,60})>(?: |$)")  # [slack] <ann> hello
+_PLACEHOLDER = re.compile(r"^(?:<.*?>|[\[(].*[\])]$)")  # [Sticker], or <Bo "what he said">
+_DIRECTION = re.compile(r"[\[(].*[\])]\.?$|(?i:act|scene) [\dIVX]|Enter |Exit\b|Exeunt")
+_LIST_ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) ")
+_CAPITALISED = r"[^\Wa-zа-я][\w'’.:-]*"
+TITLE = re.compile(
+    rf"[\w@+.-]{{0,20}}\w|(?:{_CAPITALISED}\s(?:\w{{1,3}} ){{0,2}}){{1,7}}[^\Wa-zа-я]\w*"
+)
+_ANY_STAMP = re.compile(rf"{CLOCK}|{dates.DATE}")
+_NAME_AND_STAMP = re.compile(rf"(?:(?!(?i:at|by|on) )\S+\s+){{0,2}}\S*?(?:{CLOCK}|{dates.DATE})")
+
+_OPENINGS = {
+    _STAMP: Enough(3, 1 / 6, is_spread=True),
+    _VERSE: Enough(3, 1 / 6, is_spread=True),
+    _COUNT: Enough(4, NEARLY_ALL),
+    _DATELINE: Enough(3, 1 / 50, is_spread=True),
+}
+_SIGNATURES = Enough(2, 1 / 3)
 
 
-class _Enough(NamedTuple):
-    """How many lines must have a frame: both a number of them, and a share of all."""
+class Line(NamedTuple):
+    """A line without its frame."""
 
-    lines: int
-    share: float
-    is_spread: bool = False  # Whether they must span half of the text, as a paste seldom does.
-
-    def is_met(self, framed: list[str], lines: list[str]) -> bool:
-        if len(framed) < max(self.lines, self.share * len(lines)):
-            return False
-        wanted = set(framed)
-        places = [at for at, line in enumerate(lines) if line in wanted]
-        return not self.is_spread or places[-1] - places[0] >= len(lines) / 2
+    text: str
+    speaker: str | None = None
+    is_framed: bool = False  # Whether it had an opening or a name.
+    runs_on: bool = False  # Whether it is more of the line above.
 
 
-# The less likely anyone is to type a frame, the fewer lines need it.
-_STAMPS_IN_ONE_PLACE = _Enough(2, 0.55)
-_HEADINGS = _Enough(3, 1 / 6, is_spread=True)
-_MANY_HEADINGS = _Enough(2, 1 / 3)
-_FULL_STAMPS = _Enough(6, 1 / 30, is_spread=True)
-_MARKS_IN_ONE_PLACE = _Enough(4, 0.85)
-_FIXTURES = _Enough(4, 2 / 3)
-_MARKED_NAMES = _Enough(6, 0.3)
+@dataclass(frozen=True)
+class Frame:
+    """What repeats around a file's lines."""
 
-
-class _Stamped(NamedTuple):
-    """A line, cut around a group of numbers in it."""
-
-    line: str
-    before: str
-    stamp: str
-    after: str
+    opening: re.Pattern[str] | None = None
+    speakers: Speakers | None = None
+    is_signed: bool = False
+    is_bridged: bool = False
+    is_timed: bool = False  # Whether its openings tell the time of day, as a log's do.
+    is_on_every_line: bool = False  # Whether the opening is.
+    stamps_its_names: bool = False  # Whether a name is one only after an opening.
 
     @property
-    def is_full(self) -> bool:
-        """Whether it gives a date as well as a time."""
-        near = self.before[-_NEAR:] + self.stamp + self.after[:_NEAR]
-        has_a_date = len(_NUMBER.findall(self.stamp)) > 3 or re.search(dates.DATE, near)
-        return bool(has_a_date and _CLOCK.search(near))
+    def is_a_script(self) -> bool:
+        return bool(self.speakers and self.speakers.is_a_script and not self.is_timed)
 
-    @property
-    def is_first(self) -> bool:
-        """Whether no more than a word such as a weekday comes before it."""
-        return sum(map(str.isalnum, self.before)) <= len("Thu") and not self.before.endswith(" ")
+    def bare(self, line: str) -> str:
+        """Return a line without its opening and its signature."""
+        line = self.opening.sub("", line).rstrip() if self.opening else line
+        return _SIGNATURE.sub("", line).rstrip() if self.is_signed else line
 
-    @property
-    def is_set_off(self) -> bool:
-        """Whether marks part it from the words, at the start of its line or after a name."""
-        if self.is_first:
-            patterns = (_SET_OFF_AFTER, _NAME_AFTER, _NOTHING_AFTER)
-            return any(pattern.match(self.after) for pattern in patterns)
-        is_closed = _NOTHING_AFTER.match(self.after) or self.after.lstrip(" ")[:1] in "|\t"
-        is_opened = _SET_OFF_BEFORE.search(self.before) or _NAME_BEFORE.search(self.before)
-        return bool(is_closed and is_opened)
+    def opens(self, line: str) -> bool:
+        return bool(self.opening and self.opening.match(line))
 
-    @property
-    def wording(self) -> str:
-        """What a heading would repeat word for word: the name before its stamp, or after."""
-        words = _WORDS.match(self.after) if self.is_first else None
-        return _NUMBER.sub("0", self.before + self.stamp + (words[0] if words else ""))
+    def split(self, lines: Iterable[str], *, is_prose: bool = False) -> Iterator[Line]:
+        """Take the frame off some stripped lines. One that nobody said is left with no text."""
+        is_chat = bool(self.speakers and self.speakers.is_on_every_line) and not is_prose
+        is_wrapped = is_prose or self.opening is _VERSE or (self.is_a_script and not is_chat)
+        has_begun = not (self.speakers or self.is_timed)  # Until then, it is a header or a cast.
+        speaker = None
+        above = ""
+        follows_a_name = False
+        for line, name, text in self.named(lines):
+            is_framed = bool(name) or (not self.speakers and self.opens(line))
+            has_begun |= is_framed
+            runs_on = bool(is_wrapped and above and not is_framed and not _LIST_ITEM.match(text))
+            if name:
+                speaker = name
+            elif not self.speakers:
+                speaker = None
+            if text and not is_framed and not follows_a_name:
+                is_own = not has_begun or is_chat or self._is_unsaid(line, text, runs_on=runs_on)
+                text = "" if is_own else text
+            follows_a_name = bool(name and not text)
+            above = text
+            yield Line(text, speaker, is_framed, runs_on and bool(text))
 
+    def named(self, lines: Iterable[str]) -> Iterator[tuple[str, str | None, str]]:
+        """Yield each line, with the name on it if there is one, and the rest of its bare text."""
+        lines, copies = tee(lines)
+        bare = map(self.bare, copies) if self.opening or self.is_signed else copies
+        parts = self.speakers.split(bare) if self.speakers else ((None, text) for text in bare)
+        for line, (name, text) in zip(lines, parts, strict=True):
+            if name and self.stamps_its_names and not self.opens(line):
+                yield line, None, line
+            elif self.is_bridged and (relayed := _RELAYED.match(text)):
+                yield line, relayed["name"], text[relayed.end() :]
+            else:
+                yield line, name, _PLACEHOLDER.sub("", text).lstrip() if self.is_timed else text
 
-def stamped_line(lines: list[str]) -> str | None:
-    """Return one of the lines that repeat a stamp, if there are enough to make these a log."""
-    stamped = [found for line in lines if (found := _stamped(line))]
-    placed = _commonest((_place(each), each.line) for each in stamped)
-    full = [each.line for each in stamped if each.is_full]
-    timed = [each for each in stamped if _is_a_time(each)]
-    wordings = Counter(each.wording for each in timed)
-    headings = [e.line for e in timed if e.is_full or e.is_set_off or wordings[e.wording] > 1]
-    for framed, enough in (
-        (headings, _HEADINGS),
-        (headings, _MANY_HEADINGS),
-        (full, _FULL_STAMPS),
-        (placed, _STAMPS_IN_ONE_PLACE),
-    ):
-        if enough.is_met(framed, lines):
-            return framed[0]
-    return None
-
-
-def marked_line(lines: list[str]) -> str | None:
-    """Return one of the lines that repeat a mark beside a name, if enough of them do."""
-    lines = list(dict.fromkeys(lines))  # A crowd may chant one line, marks and all.
-    ends = [(_ends(line), line) for line in lines]
-    for pattern in (_OPENING, _CLOSING):
-        marked = [(found, line) for text, line in ends if (found := pattern.match(text))]
-        named = [
-            (found["words"].strip(), found["mark"], line)
-            for found, line in marked
-            if len(found["words"].split()) <= _MAX_WORDS_IN_A_NAME
-        ]
-        placed = _commonest((mark, line) for _, mark, line in named)
-        if _MARKS_IN_ONE_PLACE.is_met(placed, lines):
-            return placed[0]
-        counts = Counter((name, mark) for name, mark, _ in named)
-        again = [(name, mark, line) for name, mark, line in named if counts[name, mark] > 1]
-        recurring = _commonest((mark, line) for _, mark, line in again)
-        if len({name for name, _, _ in again}) > 1 and _MARKED_NAMES.is_met(recurring, lines):
-            return recurring[0]
-    return None
+    def _is_unsaid(self, line: str, text: str, *, runs_on: bool) -> bool:
+        """Whether a line with no frame is a notice, a heading or a stage direction."""
+        if not text.strip(RULED):
+            return True
+        if not self.speakers:
+            is_a_heading = TITLE.fullmatch(text) or (not runs_on and _NAME_AND_STAMP.match(line))
+            return bool(self.opening and is_a_heading)
+        if self.speakers.is_a_screenplay:
+            return not runs_on
+        if self.is_a_script and (line.isupper() or _DIRECTION.match(line)):
+            return True
+        if runs_on:
+            return self.opens(line)
+        is_stamped = self.opens(line) or _ANY_STAMP.search(line[:100])
+        return bool(is_stamped or self.speakers.are_named_in(line))
 
 
-def has_a_fixture(lines: list[str], messages: int) -> bool:
-    """Whether a line such as "3 likes" comes with nearly every one of so many messages."""
-    brief = (line for line in lines if _BRIEF.fullmatch(line))
-    counts = Counter(_NUMBER.sub("0", line) for line in brief)
-    most = max(counts.values(), default=0)
-    return most >= max(_FIXTURES.lines, _FIXTURES.share * messages)
-
-
-def has_a_stamp(line: str) -> bool:
-    """Whether a line has a date or a time."""
-    stamped = _stamped(line)
-    return bool(stamped and _is_a_time(stamped))
-
-
-def shape_of(line: str) -> str:
-    """Return a line's start with only its punctuation left, so that it is safe to show."""
-    return "".join(map(_masked, line[:_SAMPLE_CHARACTERS]))
-
-
-def _masked(character: str) -> str:
-    category = unicodedata.category(character)
-    if character.isspace():
-        return "⇥" if character == "\t" else " "
-    if category.startswith("P") or category == "Sm":
-        return character
-    return {"L": "x", "N": "0", "S": "*"}.get(category[0], "")
-
-
-def _ends(line: str) -> str:
-    """Return the two ends of a line, in plain characters and without what is surely typed."""
-    line = _TYPED.sub("x", dates.without_direction_marks(line))
-    if len(line) > 2 * _END_CHARACTERS:
-        line = f"{line[:_END_CHARACTERS]} … {line[-_END_CHARACTERS:]}"
-    return re.sub(r"[^\S\t]", " ", line).replace("：", ": ").replace("（", "(").replace("）", ")")
-
-
-def _stamped(line: str) -> _Stamped | None:
-    """Cut a line around its first time, or failing that its first group of numbers."""
-    text = _ends(line)
-    found = [
-        _Stamped(line, text[: stamp.start()], stamp[0], text[stamp.end() :])
-        for stamp in _STAMP.finditer(text)
+def find(lines: list[str]) -> Frame:
+    """Find the frame around some stripped lines, blank ones included."""
+    filled = list(filter(None, lines))
+    opening, opened = _opening(lines)
+    bare = list(map(Frame(opening).bare, lines))
+    is_signed = _is_signed(bare)
+    bare = list(map(Frame(is_signed=is_signed).bare, bare))
+    times = sum(bool(_TIMED.search(each[0])) for each in opened)
+    is_timed = opening is not _VERSE and times > len(opened) / 3
+    found = speakers.find(bare)
+    if found and is_timed and len(found.names) < 2:
+        found = None  # Such as "INFO:", after which the names may be anywhere.
+    named = [
+        line for line, rest in zip(lines, bare, strict=True) if found and found.label.match(rest)
     ]
-    return next(filter(_is_a_time, found), found[0]) if found else None
+    stamped = {each.string for each in opened}
+    return Frame(
+        opening,
+        found,
+        is_signed,
+        is_bridged=any(map(_RELAYED.search, lines)),
+        is_timed=is_timed,
+        is_on_every_line=len(opened) >= NEARLY_ALL * len(filled) > 0,
+        stamps_its_names=is_timed and Enough(2, 0.5).of_lines(stamped, named),
+    )
 
 
-def _is_a_time(stamped: _Stamped) -> bool:
-    """Whether its numbers could tell when, unlike a score, a price or a version."""
-    stamp = stamped.stamp
-    is_a_date = re.match(dates.DATE, stamp) and re.search(r"\d{4}|\d\d\D\d\d\D\d\d", stamp)
-    is_bracketed = stamped.before in ("[", "{", "(")
-    return bool(_CLOCK.search(stamp) or is_a_date or is_bracketed or stamp.isdigit())
+def _opening(lines: list[str]) -> tuple[re.Pattern[str] | None, list[re.Match[str]]]:
+    """Return the kind of opening that most lines have, if enough do, and each of them."""
+    found = {kind: list(filter(None, map(kind.match, lines))) for kind in _OPENINGS}
+    counts, verses = found[_COUNT], [each[0] for each in found[_VERSE]]
+    if sum(int(a[1]) < int(b[1]) for a, b in pairwise(counts)) < 0.7 * len(counts):
+        del found[_COUNT]  # They are amounts, as in "2 eggs".
+    if sum(bool(re.search(r":[0-5]\d\b", verse)) for verse in verses) > 0.9 * len(verses):
+        books = {re.sub(r"\d", "", verse) for verse in verses}
+        if len(books) > 1 or len(verses) < NEARLY_ALL * sum(map(bool, lines)):
+            del found[_VERSE]  # They may be names and times, as in "Ann 9:15".
+    repeating = [
+        (kind, matches)
+        for kind, matches in found.items()
+        if _OPENINGS[kind].of_entries({each.string for each in matches}, lines)
+    ]
+    return max(repeating, key=lambda kind: len(kind[1]), default=(None, []))
 
 
-def _place(stamped: _Stamped) -> Hashable:
-    """Return what stamps in the same place have in common, or None for one within a sentence."""
-    numbers = len(_NUMBER.findall(stamped.stamp))
-    if stamped.is_first or numbers > 2 or _SET_OFF_BEFORE.search(stamped.before):
-        return stamped.is_first, _NUMBER.sub("0", stamped.stamp)
-    return None
-
-
-def _commonest(keyed: Iterable[tuple[Hashable, str]]) -> list[str]:
-    """Return the lines that share the commonest key other than None."""
-    groups = defaultdict(list)
-    for key, line in keyed:
-        if key is not None:
-            groups[key].append(line)
-    return max(groups.values(), key=len, default=[])
+def _is_signed(lines: list[str]) -> bool:
+    signed = set()
+    for above, line in pairwise(["", *filter(None, lines)]):
+        found = _SIGNATURE.search(line[-200:])
+        if found and not (found["name"] or "")[:1].islower():
+            quoted = line.removesuffix(found[0]) or ("" if above[:1] in "-–—" else above)
+            signed |= {line} if _QUOTATION.match(quoted) else set()
+    return _SIGNATURES.of_entries(signed, lines[::-1])  # A signature closes its block.

@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
-from shaney.imports import frames
-from shaney.text.cleaning import clean
-from shaney.text.patterns import Pattern
+from shaney.imports.repeats import NEARLY_ALL, Enough, block_openings
+from shaney.text.cleaning import clean_all
 
 _NO_NAME = r"(?!<[@#:]|<a:|https?:|[^\s:]*+://)"  # Mentions, emoji and links.
 # Ann: hello, Bo Lee (he/him): hello, 小明：你好, or Ann: above her words
@@ -17,80 +15,83 @@ _COLON = re.compile(
     rf"{_NO_NAME}(?P<name>(?:[^\s:：]{{1,40}}+ ){{0,5}}?[^\s:：]{{1,40}}+) ?"
     r"(?::(?:\*\*)?(?:\s+|$)|：\s*|:(?=[^\x00-\u2e7f]))"
 )
+# [Ann] hello, Ann> hello, Ann | hello, or a tab
+_SET_OFF = re.compile(
+    rf"{_NO_NAME}(?P<open>[\[(【])?(?P<name>[^\t|=\[\]()<>【】]{{1,40}}?)"
+    r"(?(open)[\])】](?! <)|(?:\t| \| | ?>+ ))\s*"
+)
 # Ann. Hello, ANN — Hello, 太郎「はい」, or ann:hello
-_MARK = Pattern(
-    rf"{_NO_NAME}(?!(?:Mrs?|Ms|Dr|St)\. )"
-    rf"(?P<name>\p{{L}}[\w\p{{M}}'’]{{0,20}}+(?: [\w\p{{M}}'’]{{1,20}}+){{0,2}}?)"
+_LETTER = r"[\w'’\u0300-\u036f\u0900-\u0e7f]"
+_MARK = re.compile(
+    rf"{_NO_NAME}(?!(?:Mrs?|Ms|Dr|St)\. )(?=[^\W\d_])"
+    rf"(?P<name>{_LETTER}{{1,21}}+(?: {_LETTER}{{1,20}}+){{0,2}}?)"
     r"(?:\.? ?[-–—]++ |\. |:++|\u3000|(?=「[^「」]*+」$))\s*+(?=\S)"
 )
 # Ann, or Bo Lee · 2 hours ago, on a line of its own
 _ALONE = re.compile(rf"{_NO_NAME}(?=.{{1,40}}$)(?=.*[^\W\d])(?P<name>\S++(?: \S++){{0,5}})$")
-# [slack] <ann> hello, as a bridge writes it among other talk
-_RELAYED = re.compile(r"\[\w{1,30}\] <(?P<name>[^<>]{1,60})>(?: |$)")
+# ANN, or MRS. McCOY (O.S.), above a speech
+_CUE = re.compile(
+    r"(?!INT\W|EXT\W|ACT |SCENE )"
+    r"(?P<name>\w(?:Mc|[^\Wa-zß-ÿа-я]|[ .'’#&-]){1,30}?)\.?(?: *\(.*\))?$"
+)
+_SCENE = re.compile(r"(?:\d+\w? +)?(?:INT|EXT)[./]")
+_FIGURE = re.compile(r"[\d¼-¾⅐-⅞]|[-*•] ")
 _PUNCTUATION = re.compile(r"[,;!?\"“”、。，！？]|\.$")
-_NUMBER = re.compile(r"\d+")
-_RULE = "-=_*"  # What a line between messages is drawn with.
+_VARYING = re.compile(r"\d+| ?\(.*\)$")
 _OPEN_MARKUP = re.compile(r"\|\||(?<!\w)`")
 
 _MAX_WORDS = 4
-_NEARLY_ALL = 0.8
-_MIN_TURNS = 4
-# Where messages take several lines, so few of them may have a name that comes again.
-_SHARE_NAMED = 0.2
-_MIN_NAMED = 12
+_LINES_PER_BATCH = 500
+_TURNS = Enough(12, 0.2)
+_TURNS_IN_CAPITALS = Enough(4, 0.2)
+_CROWD = Enough(2, 0.5)  # A stream's chat has so many people that few of them speak twice.
 
 
 @dataclass(frozen=True)
 class Speakers:
     """How a file names who speaks, and the names that come again in its first lines."""
 
-    label: re.Pattern[str] | Pattern
+    label: re.Pattern[str]
     names: frozenset[str]
     is_on_every_line: bool = False
+    is_a_script: bool = False  # Its names are in capitals, as in a play.
+    is_a_screenplay: bool = False
+    are_fields: bool = False  # Such as "Serves: 4", which come again but say nothing.
 
-    @property
-    def is_a_bridge(self) -> bool:
-        """Whether only relayed lines have names, so that the rest are whole messages too."""
-        return self.label is _RELAYED
-
-    def split(self, lines: Iterable[str]) -> Iterator[tuple[str | None, str]]:
+    def split(self, lines: Iterator[str]) -> Iterator[tuple[str | None, str]]:
         """Yield the name that opens each line, if one does, and the rest of the line."""
-        hides = lru_cache(maxsize=10_000)(_hides)  # For this file alone, as it holds names.
         is_below_a_name = False
-        for line in lines:
-            name, text = self._split(line, is_below_a_name, hides)
-            is_below_a_name = bool(name and not text)
-            yield name, text
+        while batch := list(islice(lines, _LINES_PER_BATCH)):
+            labels = list(map(self.label.match, batch))
+            hiding = _hiding({found["name"] for found in labels if found})
+            for line, found in zip(batch, labels, strict=True):
+                name, text = None, line
+                if found and found["name"] not in hiding and self._is_named(found, is_below_a_name):
+                    name, text = found["name"], self._unaddressed(line[found.end() :])
+                is_below_a_name = bool(name and not text)
+                yield name, text
 
-    def _split(
-        self, line: str, is_below_a_name: bool, hides: Callable[[str], bool]
-    ) -> tuple[str | None, str]:
-        found = self.label.match(line)
-        if not found or hides(found["name"]) or not self._is_a_name(found["name"], is_below_a_name):
-            return None, line
-        text = line[found.end() :]
-        if relayed := _RELAYED.match(text):
-            return relayed["name"], text[relayed.end() :]
-        addressee = _COLON.match(text)
-        if addressee and _plainly(addressee["name"]) in self.names and not hides(addressee["name"]):
-            text = text[addressee.end() :]  # It is what a mention is on Discord.
-        return found["name"], text
+    def are_named_in(self, text: str) -> bool:
+        """Whether a text opens with a speaker's name or, in a script, has one in capitals."""
+        words = _plainly(text[:100]).lstrip("*-=> ").split()
+        named = {" ".join(words[:count]) for count in (1, 2, 3)}
+        if self.is_a_script:
+            named |= {word.lower() for word in re.findall(r"\w\w+", text) if word.isupper()}
+        return bool(named & self.names)
 
-    def _is_a_name(self, words: str, is_below_a_name: bool) -> bool:
-        """Whether some words are a speaker's name, perhaps of one who only comes later."""
-        if self.is_on_every_line or self.is_a_bridge or _plainly(words) in self.names:
+    def _is_named(self, found: re.Match[str], is_below_a_name: bool) -> bool:
+        """Whether a label is a speaker's name, perhaps of one who only comes later."""
+        words = found["name"]
+        if self.is_on_every_line or self.label is _SET_OFF or _plainly(words) in self.names:
             return True
         if self.label is _MARK:
             return words.isupper() and len(words) > 2
         return not is_below_a_name and _is_like_a_name(words)
 
-    def is_a_notice(self, line: str) -> bool:
-        """Whether a line with no name is likelier the program's own than more of a message."""
-        words = _plainly(line[:100]).lstrip("*-=> ").split()
-        openings = {" ".join(words[:count]) for count in (1, 2, 3)}
-        if self.is_on_every_line or not line.strip(_RULE) or openings & self.names:
-            return True
-        return frames.has_a_stamp(line)
+    def _unaddressed(self, text: str) -> str:
+        """Remove a name that opens a message, which is what a mention is on Discord."""
+        found = _COLON.match(text) if ":" in text or "：" in text else None
+        return text[found.end() :] if found and _plainly(found["name"]) in self.names else text
 
 
 ON_EVERY_LINE = Speakers(_COLON, frozenset(), is_on_every_line=True)
@@ -98,61 +99,71 @@ ON_EVERY_LINE = Speakers(_COLON, frozenset(), is_on_every_line=True)
 
 def find(lines: list[str]) -> Speakers | None:
     """Find the speakers in some stripped lines, blank ones included, if they have any."""
-    found = _before_their_words(_COLON, lines) or _before_their_words(_MARK, lines) or _alone(lines)
-    if not found and any(map(_RELAYED.match, lines)):
-        return Speakers(_RELAYED, frozenset())
-    return found
+    if any(map(_SCENE.match, lines)) and (cues := _labels(_CUE, block_openings(lines))):
+        names = frozenset(_plainly(cue["name"]) for cue in cues)
+        return Speakers(_CUE, names, is_a_script=True, is_a_screenplay=True)
+    for label in (_COLON, _SET_OFF, _MARK):
+        if found := _taking_turns(_labels(label, lines), lines):
+            return found
+    # Talk has lines in capitals too, but seldom after a full stop or a gap.
+    after_speeches = [line for above, line in pairwise(["", *lines]) if above[-1:] in ".!?)]"]
+    return _in_a_rhythm(lines) or _taking_turns(_labels(_CUE, after_speeches), lines)
 
 
-def _before_their_words(label: re.Pattern[str] | Pattern, lines: list[str]) -> Speakers | None:
+def _labels(label: re.Pattern[str], lines: list[str]) -> list[re.Match[str]]:
+    found = filter(None, map(label.match, lines))
+    return [each for each in found if label is not _CUE or each["name"].isupper()]
+
+
+def _taking_turns(labels: list[re.Match[str]], lines: list[str]) -> Speakers | None:
     filled = list(filter(None, lines))
-    written = {line: found["name"] for line in filled if (found := label.match(line))}
-    named = [(line, _plainly(written[line])) for line in filled if line in written]
-    names = _recurring([name for _, name in named])
-    if label is _COLON:  # A stream's chat has so many people that few of them speak twice.
-        likely = [name for line, name in named if name in names or _is_like_a_name(written[line])]
-        is_on_every_line = len(named) >= _NEARLY_ALL * len(filled)
-        if len(likely) >= max(len(filled) / 2, 2 if is_on_every_line else 3):
-            return Speakers(label, frozenset(likely), is_on_every_line)
-    turns = {line for line, name in named if name in names}
-    is_often = len(turns) >= max(_SHARE_NAMED * len(filled), _MIN_NAMED)
-    is_most = len(turns) >= max(len(filled) / 2, _MIN_TURNS)
-    if len(names) > 1 and (is_often or is_most or _open_the_blocks(turns, lines)):
-        return Speakers(label, names, len(turns) >= _NEARLY_ALL * len(filled))
+    names = _recurring(_plainly(each["name"]) for each in labels)
+    turns = [each for each in labels if _plainly(each["name"]) in names]
+    likely = [e for e in labels if _plainly(e["name"]) in names or _is_like_a_name(e["name"])]
+    is_a_crowd = _CROWD.of_lines({each.string for each in likely if each.re is _COLON}, lines)
+    enough = _TURNS_IN_CAPITALS if all(each["name"].isupper() for each in turns) else _TURNS
+    if is_a_crowd and (len(likely) > 2 or len(labels) == len(filled)):
+        turns = likely
+    elif len(names) > 1 and enough.of_entries({each.string for each in turns}, lines):
+        labels = turns
+    else:
+        return None
+    below = dict(pairwise([*filled, ""]))
+    figures = [e for e in turns if _FIGURE.match(e.string[e.end() :] or below[e.string])]
+    written = {each["name"] for each in turns}
+    return Speakers(
+        turns[0].re,
+        frozenset(map(_plainly, written - _hiding(written))),
+        is_on_every_line=len(labels) >= NEARLY_ALL * len(filled),
+        is_a_script=all(map(str.isupper, written)),
+        are_fields=len(figures) >= len(turns) / 3 and len(labels) <= 0.9 * len(filled),
+    )
+
+
+def _in_a_rhythm(lines: list[str]) -> Speakers | None:
+    """Find names on lines of their own. Talk repeats "lol" too, but not so steadily."""
+    filled = list(filter(None, lines))
+    brief = {line: _plainly(line) for line in filled if _ALONE.match(line)}
+    for turns in (block_openings(lines), filled[::2], filled[1::2]):
+        names = _recurring(brief[line] for line in turns if line in brief)
+        named = [line for line in turns if brief.get(line) in names]
+        said = [line for line in filled if brief.get(line) not in names]
+        elsewhere = len(filled) - len(said) - len(named)
+        is_steady = len(named) >= max(NEARLY_ALL * len(turns), 4 * elsewhere)
+        if len(names) > 1 and is_steady and len(set(said)) >= NEARLY_ALL * len(named):
+            return Speakers(_ALONE, names, is_a_script=all(map(str.isupper, named)))
     return None
 
 
-def _alone(lines: list[str]) -> Speakers | None:
-    """Find names on lines of their own. Talk repeats "lol" too, but not in so steady a rhythm."""
-    filled = list(filter(None, lines))
-    for turns in (_block_openings(lines), filled[::2], filled[1::2]):
-        names = _recurring([_plainly(line) for line in turns if _ALONE.match(line)])
-        named = [line for line in turns if _plainly(line) in names]
-        elsewhere = sum(_plainly(line) in names for line in filled) - len(named)
-        is_steady = len(named) >= max(_NEARLY_ALL * len(turns), _MIN_TURNS, 4 * elsewhere)
-        said = {line for line in filled if _plainly(line) not in names}
-        if len(names) > 1 and is_steady and len(said) >= _NEARLY_ALL * len(named):
-            return Speakers(_ALONE, names)
-    return None
-
-
-def _open_the_blocks(turns: set[str], lines: list[str]) -> bool:
-    openings = _block_openings(lines)
-    return sum(line in turns for line in openings) >= max(len(openings) / 2, _MIN_TURNS)
-
-
-def _block_openings(lines: list[str]) -> list[str]:
-    """Return the lines that have a blank or ruled one above them and more text below."""
-    pairs = pairwise(pairwise(["", *lines]))
-    return [
-        line for (above, line), (_, below) in pairs if line and below and not above.strip(_RULE)
-    ]
-
-
-def _hides(label: str) -> bool:
-    """Whether cleaning needs a label, such as "password", to know that the rest must go."""
-    is_kept = all(word in clean(f"{label}: {word}") for word in ("turnip7", "7395"))
-    return not is_kept or bool(_OPEN_MARKUP.search(label))
+def _hiding(labels: Collection[str]) -> set[str]:
+    """Return the labels, such as "password", by which cleaning knows that the rest must go."""
+    trials = [(label, secret) for label in labels for secret in ("turnip7", "7395")]
+    cleaned = clean_all([f"{label}: {secret}" for label, secret in trials])
+    return {
+        label
+        for (label, secret), text in zip(trials, cleaned, strict=True)
+        if secret not in text or _OPEN_MARKUP.search(label)
+    }
 
 
 def _is_like_a_name(text: str) -> bool:
@@ -162,9 +173,10 @@ def _is_like_a_name(text: str) -> bool:
     return len(words) == 1 or not any(word[0].islower() for word in words)
 
 
-def _recurring(names: list[str]) -> frozenset[str]:
+def _recurring(names: Iterable[str]) -> frozenset[str]:
     return frozenset(name for name, count in Counter(names).items() if count > 1)
 
 
 def _plainly(name: str) -> str:
-    return _NUMBER.sub("0", name).lower()
+    """Return a name without its case, or what may vary in it: numbers, and an aside."""
+    return _VARYING.sub(lambda found: "0" * found[0].isdigit(), name).lower()

@@ -41,7 +41,6 @@ _ALSO_RELAYED = re.compile(
 # "tom: ", "tom, " or "tom, orla: "
 _ADDRESSEES = re.compile(r"([^\s,]{1,40})(?:(?:, [^\s,]{1,40}){0,4}:|,) ")
 _MAX_NICKS = 2000
-_MAX_NICK_LENGTH = 100
 
 
 def recognises(file: TextFile) -> bool:
@@ -111,7 +110,7 @@ def _undated(path: PurePath) -> PurePath:
 
 
 def _remember(nick: str, nicks: OrderedDict[str, None]) -> None:
-    nick = nick[:_MAX_NICK_LENGTH].lower()
+    nick = nick.lower()
     nicks[nick] = None
     nicks.move_to_end(nick)
     if len(nicks) > _MAX_NICKS:

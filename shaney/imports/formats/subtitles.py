@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
@@ -22,7 +23,7 @@ _CREDITS = re.compile(r"(?i)\s*(?:subtitle[sd]|caption(?:s|ed|ing)|sync(?:ed)?(?
 _TURN_START = r"(?m)(?:^ {0,9}(?:[-–—]|>>)? {0,9}|(?<=[.!?…] ))"
 _LOUD_WORD = rf"(?:Ma?c|D[aei]|L[ae])?{CAPITAL}(?:{CAPITAL}|['’.&/#\d-]){{0,20}}+"
 _NAME_WORD = rf"{CAPITAL}[\w'’.-]{{0,20}}+"
-_SPEAKER = re.compile(
+_SPEAKER = (  # Compiled only when needed, as that is slow.
     # MAN 2:, JOSÉ: or McCOY:
     rf"{_TURN_START}(?:{_LOUD_WORD}(?: (?:{_LOUD_WORD}|&|#?\d\d?)){{0,4}} {{0,2}}[:：](?!\d)"
     # Bo Lee: Hello, but not Remember: the key
@@ -42,7 +43,7 @@ def recognises(file: TextFile) -> bool:
 def read(file: TextFile) -> Iterator[Record]:
     """Yield each speech, joining a sentence that runs on into the next cue."""
     speech = Record(0, "")
-    speaker = _PARTICIPANT if _is_a_transcript(file) else _SPEAKER
+    speaker = _PARTICIPANT if _is_a_transcript(file) else re.compile(_SPEAKER)
     for cue in with_their_lines(_parts(file), file.max_chars):
         spoken = html.unescape(_NOT_SPOKEN.sub("", cue.text))
         if _CREDITS.match(spoken):
@@ -68,13 +69,21 @@ def _is_a_transcript(file: TextFile) -> bool:
     return len(cues) > 1 and named >= 0.9 * len(cues)
 
 
+def _lines_rolled(file: TextFile) -> int:
+    """Return how many lines come again in the next cue, as they do in automatic captions."""
+    if "<c>" in file.head:
+        return 1
+    said = [line for line in file.first_lines() if not (line.isdigit() or _TIMING.match(line))]
+    again = sum(line in said[max(at - 2, 0) : at] for at, line in enumerate(said))
+    return 2 if again >= max(len(said) / 3, 2) else 0
+
+
 def _parts(file: TextFile) -> Iterator[Record | str]:
     is_in_a_cue = False
     has_text = False
-    last = ""
-    scrolls = "<c>" in file.head  # Automatic captions do, so that each line comes again.
+    on_screen: deque[str] = deque(maxlen=_lines_rolled(file))
     for (number, written), (_, following) in pairwise(chain(file.lines(), [(0, "")])):
-        line = _NOT_SPOKEN.sub("", written).strip() if scrolls else written.strip()
+        line = _NOT_SPOKEN.sub("", written).strip() if on_screen.maxlen else written.strip()
         if dialogue := _DIALOGUE.match(line):
             yield Record(number, re.sub(r"\\[Nnh]", "\n", _DRAWING.sub("", dialogue[1])))
         elif _TIMING.match(line):
@@ -86,7 +95,7 @@ def _parts(file: TextFile) -> Iterator[Record | str]:
             is_in_a_cue = False
         elif line.isdigit() and _TIMING.match(following):
             continue  # The next cue's number, with no blank line before it.
-        elif is_in_a_cue and line and not (scrolls and line == last):
+        elif is_in_a_cue and line and line not in on_screen:
             has_text = True
-            last = line
+            on_screen.append(line)
             yield line

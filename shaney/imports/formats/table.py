@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from shaney.imports import dates
+from shaney.imports import dates, markup
 from shaney.imports.files import TextFile
 from shaney.imports.formats import discord_exporter
 from shaney.imports.options import DateOrder
@@ -16,7 +16,7 @@ from shaney.translation import tr
 from shaney.wording import Outcome
 
 _COLUMN_NAMES = {
-    "text": ("content", "contents", "text", "message"),
+    "text": ("content", "contents", "text", "message", "fulltext", "tweettext", "tweet"),
     "id": ("id", "messageid"),
     "author": ("authorid", "author"),
     "time": ("date", "timestamp", "time"),
@@ -53,6 +53,8 @@ def find_header(head: str) -> Header | None:
 
 def recognises(file: TextFile) -> bool:
     header = find_header(file.head)
+    if not header and re.match(r".*\d\t\d+\t", file.head):
+        return False  # Numbered verses, which are plain text.
     return file.entry.suffix in (".csv", ".tsv") or bool(header and len(header.columns) > 2)
 
 
@@ -81,6 +83,8 @@ def read(file: TextFile) -> Iterator[Record]:
         if is_exporters:
             record.as_written = record.mentions = record.text
             record.text = discord_exporter.as_live(record.text)
+        elif (text := markup.without_tweet_marks(record.text)) != record.text:
+            record.as_written, record.text = record.text, text
         yield record
 
 

@@ -7,8 +7,9 @@ from itertools import chain
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile
-from shaney.imports.frozen import tidy
+from shaney.imports.formats import notices
 from shaney.imports.records import Chat, Record, with_their_lines
+from shaney.text.batch import HOLE
 from shaney.wording import Outcome
 
 _OPENING = re.compile(
@@ -28,38 +29,6 @@ _ASSISTANT = "Meta AI"
 
 _OWN_WORDS = "\u200e"  # iOS puts this invisible mark before whatever WhatsApp itself wrote.
 _OWN_WORDS_RIGHT_TO_LEFT = "\u200f"  # In Hebrew or Arabic, where it opens the line too.
-# Android marks none of these. Most have a shape, and the others are listed by language.
-_PLACEHOLDER = re.compile(
-    r"""(?xi) <[^<>]+> | null  # <Media omitted>
-    | [^:]{1,30} : \s https://(?:maps\.google|foursquare)\.com\S* | live\ location\ shared
-    | (?:image|video|audio|sticker|gif|document|contact\ card)\ omitted
-    | missed\ (?:group\ )?(?:voice|video)\ call | verpasster\ \w+anruf
-    | (?:video)?llamada\ (?:de\ \w+\ )?(?:grupal\ )?perdida
-    | (?:imagen|v[ií]deo|audio|sticker|gif|documento|tarjeta\ de\ contacto)\ omitid[oa]
-    | ubicación\ en\ tiempo\ real\ compartida | localização\ em\ tempo\ real\ (?:com)?partilhada
-    | live-standort\ (?:wird\ )?geteilt | posizione\ in\ tempo\ reale\ condivisa
-    | (?: esperando\ (?:este|el)\ mensaje | aguardando\ (?:es[st]a\ )?mensagem
-      | warte\ auf\ diese\ nachricht | en\ attente\ de\ ce\ message
-      | in\ attesa\ (?:del|di\ questo)\ messaggio ) (?:\.\ .*)?
-    | (?:chamada|ligação)\ de\ \w+\ perdida | appel\ \w+\ manqué
-    | (?:video)?chiamata\ (?:vocale\ )?persa
-    | waiting\ for\ this\ message.* | messages\ and\ calls\ are\ end-to-end\ encrypted.*
-    | (?: this\ message\ was\ deleted.* | you\ deleted\ this\ message.* | message\ deleted
-      | diese\ nachricht\ wurde\ gelöscht | du\ hast\ diese\ nachricht\ gelöscht
-      | se\ eliminó\ este\ mensaje | eliminaste\ este\ mensaje | este\ mensaje\ fue\ eliminado
-      | ce\ message\ a\ été\ supprimé | vous\ avez\ supprimé\ ce\ message
-      | (?:es[st]a\ )?mensagem\ (?:foi\ )?(?:apagada|eliminada)
-      | (?:você\ )?apagou\ es[st]a\ mensagem
-      | questo\ messaggio\ è\ stato\ eliminato | hai\ eliminato\ questo\ messaggio
-      | dit\ bericht\ is\ verwijderd | (?:u|je)\ hebt\ dit\ bericht\ verwijderd
-      | (?:данное|это)\ сообщение\ удалено | вы\ удалили\ (?:данное|это)\ сообщение
-      | bu\ mesaj\ silindi | bu\ mesajı\ sildiniz | pesan\ ini\ (?:telah\ )?dihapus
-      | anda\ (?:telah\ )?menghapus\ pesan\ ini | ta\ wiadomość\ została\ usunięta
-      | det\ här\ meddelandet\ (?:har\ )?radera\w+ | tämä\ viesti\ (?:poistettiin|on\ poistettu)
-      | تم\ حذف\ هذه\ الرسالة | הודעה\ זו\ נמחקה
-      | このメッセージは削除されました | 此消息已删除 | 此訊息已刪除
-    ) [.。]?"""
-)
 # POLL:, a question, and OPTION: Here (1 vote)
 _POLL = re.compile(r"[^\W\da-z]{3,12} ?:\n(?:.*\n)+?[^\W\da-z]{3,12} ?: .*\(\d+ [^()]+\)")
 # EVENT: Dinner, and below it Event Start time: 1710000000000
@@ -67,10 +36,6 @@ _EVENT = re.compile(r"(?m)[^\W\da-z]{3,15} ?:(?:.*\n)+?(?:Event Start time: |.*:
 _MAX_BLOCK_LENGTH = 3000
 # On Android: menu.pdf (file attached)
 _FILE_AND_NOTE = re.compile(r"(?P<name>(?P<stem>.{1,200})\.\w{2,5})\s\((?P<note>[^()\d]+)\)")
-_ATTACHED = re.compile(
-    r"(?i)file attached|archivo adjunto|(?:arquivo|ficheiro) anexado|datei angehängt"
-    r"|fichier joint|file allegato|bestand bijgevoegd|файл добавлен|dosya ekli|file terlampir"
-)
 _OWN_FILE_NAME = re.compile(r"[A-Z]{3}-\d{8}-WA\d+")  # IMG-20240314-WA0001
 _EXTENSION = r"\.(?i:pdf|docx?|xlsx?|pptx?|od[tsp]|txt|csv|rtf|epub|zip|vcf|jpe?g|png|mp[34]|opus)"
 _IOS_DOCUMENT = re.compile(
@@ -120,9 +85,14 @@ def _keep_what_was_typed(message: _Message) -> None:
     elif message.mark is None and _OWN_WORDS in message.text:
         text = _typed(message.text, has_marks=False)
     first, _, below = text.partition("\n")
-    if first.endswith(".") and first.lower() != "null." and _is_a_placeholder(first[:-1]):
+    has_a_stop = first.endswith(".") and first.lower() != "null."
+    if _is_listed("more_placeholders", first) or (
+        has_a_stop and _is_listed("placeholders", first[:-1])
+    ):
         text = below
     if text != for_its_id:
+        from shaney.imports.frozen import tidy  # Slow to load, and few chats need it.
+
         # One that gives no text that way must not take the id of its twin in the same minute.
         message.as_written = for_its_id if tidy(for_its_id) else f"marked {text}"
     message.text = text
@@ -172,8 +142,9 @@ def _mark_of(line: str) -> str | None:
     return line[0] if line[0] == _OWN_WORDS_RIGHT_TO_LEFT else _OWN_WORDS
 
 
-def _is_a_placeholder(line: str) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(dates.without_direction_marks(line).strip()))
+def _is_listed(kind: str, line: str) -> bool:
+    pattern = notices.pattern("whatsapp", kind, "(?i){}")
+    return bool(pattern.fullmatch(dates.without_direction_marks(line).strip()))
 
 
 def _typed(message: str, *, has_marks: bool = True) -> str:
@@ -185,19 +156,19 @@ def _typed(message: str, *, has_marks: bool = True) -> str:
         message = message.partition("\n")[2]
     text = _EDITED.sub("", message.rstrip())
     first, _, below = text.partition("\n")
-    if _is_a_placeholder(first):
+    if _is_listed("placeholders", first):
         text = below
     elif (caption := _caption_of_a_file(first, below)) is not None:
         text = caption
     elif has_marks and first.startswith(_OWN_WORDS):
         return ""
     text = "\n".join(_up_to_own_words(line, has_marks) for line in text.split("\n"))
-    return _MENTION.sub(" ", _COPIED_FROM.sub("", text))
+    return _MENTION.sub(HOLE, _COPIED_FROM.sub("", text))
 
 
 def _up_to_own_words(line: str, has_marks: bool) -> str:
     typed, _, rest = line.partition(_OWN_WORDS)
-    return typed if has_marks or _is_a_placeholder(rest) else line
+    return typed if has_marks or _is_listed("placeholders", rest) else line
 
 
 def _caption_of_a_file(first: str, below: str) -> str | None:
@@ -207,5 +178,5 @@ def _caption_of_a_file(first: str, below: str) -> str | None:
     second, _, rest = below.partition("\n")
     if dates.without_direction_marks(second).strip() in (file["name"], file["stem"]):
         return rest  # A document's name comes again, where a caption would be.
-    is_marked = first.startswith((_OWN_WORDS, "\u200f")) or _ATTACHED.fullmatch(file["note"])
+    is_marked = first.startswith((_OWN_WORDS, "\u200f")) or _is_listed("attached", file["note"])
     return below if is_marked or _OWN_FILE_NAME.match(file["name"]) else None
