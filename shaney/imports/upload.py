@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shaney.imports import corpus, files
+from shaney.imports import corpus, detect, files
 from shaney.imports.importer import Importer
 from shaney.imports.options import Overrides
 from shaney.imports.survey import Survey, choose
@@ -19,6 +19,7 @@ class Findings(NamedTuple):
     messages: int
     authorless: int
     characters: int
+    left_out: str  # An example of what is around the text, if anything is.
 
 
 def read_upload(
@@ -27,12 +28,14 @@ def read_upload(
     """Yield the findings. With an importer, go on to yield each batch, and last what it skipped."""
     survey = Survey.of(corpus.open_entry(entry, Overrides()))
     choose([survey], [chat] if chat and chat != EVERY_CHAT else [], chat == EVERY_CHAT, channel_id)
+    examples = (detect.left_out(f.entry, f.format, f.overrides) for f in survey.corpus.files)
     yield Findings(
         sorted({file.format for file in survey.corpus.files}),
         sorted(chosen.name for chosen in survey.chosen if chosen),
         survey.total(survey.messages),
         survey.total(survey.authorless),
         survey.total(survey.characters),
+        next(filter(None, examples), ""),
     )
     if importer:
         yield from importer.batches([survey], size)

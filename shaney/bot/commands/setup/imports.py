@@ -108,8 +108,14 @@ def _import_question(found: Findings, quota_left: int, channel_id: int) -> Text:
     authorless = tr(
         "Opt-outs cannot reach the {count} that have no Discord author.", count=found.authorless
     )
+    left_out = tr(
+        "I'll leave out what is around the text, such as “{example}”. The operator can keep it, "
+        "with `shaney import --format lines`.",
+        example=outbox.literal(found.left_out),
+    )
     return lines(
         joined(amount, tr("They are from: {chats}.", chats=names) if names else None),
+        left_out if found.left_out else None,
         warning,
         authorless if found.authorless else None,
         tr("This server can then upload {count} more.", count=quota_left),
