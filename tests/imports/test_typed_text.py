@@ -7,6 +7,7 @@ import pytest
 
 from shaney.clock import to_time
 from shaney.errors import ShaneyError
+from shaney.text.batch import HOLE
 from tests.imports.reading import read, records, saved
 from tests.imports.samples import ROOM, exported
 
@@ -43,6 +44,19 @@ def messenger(tmp_path, text, **fields):
         "This poll is no longer available.",
         "You can now call each other and see information such as Active Status.",
         "bo wasn't notified about this message because they're in quiet mode.",
+        "Bo hat einen Anhang gesendet.",
+        "Du hast einen Anruf von Bo verpasst.",
+        "Bo hat die Gruppe verlassen.",
+        "Enviaste un archivo adjunto.",
+        "Bo perdió tu llamada.",
+        "Vous avez envoyé une pièce jointe.",
+        "Bo a manqué votre appel.",
+        "Bo a quitté le groupe.",
+        "Você enviou um anexo.",
+        "Bo saiu do grupo.",
+        "Bo отправил(-а) вложение.",
+        "Вы пропустили звонок от Bo.",
+        "Boさんが添付ファイルを送信しました。",
     ],
 )
 def test_metas_notices_are_left_out(tmp_path, notice):
@@ -51,7 +65,15 @@ def test_metas_notices_are_left_out(tmp_path, notice):
 
 @pytest.mark.parametrize(
     "talk",
-    ["My mum sent a photo.", "She left the group.", "I sent an attachment.", "Bo made a cake."],
+    [
+        "My mum sent a photo.",
+        "She left the group.",
+        "I sent an attachment.",
+        "Bo made a cake.",
+        "Maman a envoyé une photo.",
+        "Bo hat einen Kuchen gebacken.",
+        "Boが来ました。",
+    ],
 )
 def test_talk_that_sounds_like_a_notice_is_kept(tmp_path, talk):
     assert messenger(tmp_path, talk) == [talk]
@@ -95,6 +117,9 @@ def test_metas_other_marks(tmp_path):
         ('Ann cambió el asunto de "a: b" a "Plan: playa"', None),
         ("Ann changed the group name to Trip: Lisbon", None),
         ("Ann: Bo changed the group name", "Bo changed the group name"),
+        ("Ann: Bild weggelassen", None),
+        ("Ann: image absente\nla vue", "la vue"),
+        ("Ann: ich habe das Bild weggelassen", "ich habe das Bild weggelassen"),
         ("Meta AI: how can I help", None),
     ],
 )
@@ -141,6 +166,20 @@ def test_a_meetings_transcript_loses_any_name(tmp_path):
 @pytest.mark.parametrize("separator", ["\n \n", "\n\t\n", "\n"])
 def test_a_cues_number_is_never_speech(tmp_path, separator):
     assert subtitles(tmp_path, "Yes.", " \nNo.", separator=separator) == ["Yes.", "No."]
+
+
+@pytest.mark.parametrize("shown", [2, 3])
+def test_rolling_captions_give_each_line_once(tmp_path, shown):
+    lines = ["so today we", "fix the kettle", "and then", "water the beans", "by the pond"]
+    cues = ["\n".join(lines[max(end - shown, 0) : end]) for end in range(1, 6)]
+    assert subtitles(tmp_path, *cues) == [" ".join(lines)]
+
+
+def test_a_dropped_mention_leaves_a_hole(tmp_path):
+    chat = "3/14/24, 9:05 AM - Ann: ask @\u2068Bo\u2069 first\n"
+    page = json.dumps({"messages": [{"sender_name": "Ann", "content": "ask @Bo first"}]})
+    for path in (saved(tmp_path, "a.txt", chat), saved(tmp_path, "a.json", page)):
+        assert [record.text for record in records(path)] == [f"ask {HOLE} first"]
 
 
 def test_a_cue_of_countless_line_breaks_is_read_in_linear_time(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import suppress
 
 import pytest
@@ -12,9 +13,21 @@ from tests.shared import CHAT, SHARED, needs_shared, real_chat
 
 
 @pytest.mark.parametrize("frame", STAMPED)
-def test_a_log_with_stamps_is_refused(tmp_path, frame):
-    with pytest.raises(ShaneyError, match="kind of log"):
-        read(saved(tmp_path, "a.txt", "Chat with Ann\n\n" + log(frame)))
+def test_a_log_with_stamps_is_read_where_a_mark_ends_each_name_and_else_refused(tmp_path, frame):
+    path = saved(tmp_path, "a.txt", "Chat with Ann\n\n" + log(frame))
+    if re.search(r":\{2\}.*\{0\}[:\t(]", frame):
+        found = records(path)
+        assert [record.text for record in found] == SAID
+        assert all(name in record.author for name, record in zip(NAMES, found, strict=True))
+    else:
+        with pytest.raises(ShaneyError, match="kind of log whose names or stamps cannot be told"):
+            read(path)
+
+
+def test_a_stamped_log_loses_its_header_notices_and_placeholders(tmp_path):
+    more = '21:30 - Cy joined the room\n21:31 - Ann: [Sticker]\n21:32 - Ann: <Cy "soup?"> yes\n'
+    chat = "Members: Ann, Cy\n" + log("21:{2} - {0}: {1}") + more
+    assert read(saved(tmp_path, "a.txt", chat)) == [*SAID, "yes"]
 
 
 @pytest.mark.parametrize("frame", INVENTED)

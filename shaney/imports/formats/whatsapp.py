@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 from shaney.imports import dates
@@ -48,6 +49,7 @@ _IOS_DOCUMENT = re.compile(
 _EDITED = re.compile(rf"\s{_OWN_WORDS}?<[^\W\d_][^<>\d]{{3,60}}>$")
 # Before each message that was copied from another chat: [3/13, 8:00 PM] Bo Lee:
 _COPIED_FROM = re.compile(r"(?m)^\[(?=[^\]\n]{0,20}\d:\d\d)\d[^\]\n]{7,30}\] [^:\n]{1,60}: ")
+_ONLY_WORDS = re.compile(rf"[^\n<(\[@{_OWN_WORDS}]*")
 _MENTION = re.compile("@\u2068[^\u2069]{0,60}\u2069|@\\+?\\d{6,}")
 
 
@@ -102,6 +104,7 @@ def _parts(file: TextFile) -> Iterator[_Message | str]:
     openings = (_opening(line) for _, line in file.lines())
     stamps = (found[0] for found in openings if found)
     order = file.overrides.dates or dates.guess_order(stamps, file.head[:40])
+    time_of = lru_cache(1)(dates.parse_stamp)  # Many messages share a minute.
     folder = file.entry.within.parent
     if file.path.stem == "_chat":  # iOS names the zip instead.
         chat = Chat.in_folder(folder.parent, file.path.parent.name)
@@ -113,33 +116,32 @@ def _parts(file: TextFile) -> Iterator[_Message | str]:
         if not found:
             yield line
             continue
-        stamp, rest = found
-        time = dates.Moment(dates.parse_stamp(stamp, order), stamp)
+        stamp, rest, is_android = found
+        time = dates.Moment(time_of(stamp, order), stamp)
         if sender := _SENDER.match(rest):
             name = dates.without_direction_marks(sender[1]).strip("~\u202f ")
             text = rest[sender.end() :]
             message = _Message(number, text, author=name, time=time, chat=chat, is_foreign=True)
-            message.mark = _mark_of(line)
+            if not is_android:
+                message.mark = line[0] if line[0] == _OWN_WORDS_RIGHT_TO_LEFT else _OWN_WORDS
             yield message
         else:
             yield _Message(number, "", chat=chat, skipped_as=Outcome.SYSTEM)
 
 
-def _opening(line: str) -> tuple[str, str] | None:
-    """Split a line that opens a message into its stamp and the rest, or return None."""
+def _opening(line: str) -> tuple[str, str, bool] | None:
+    """Split a line that opens a message into its stamp, the rest, and whether it is Android's."""
     if found := _OPENING.match(line.lstrip(_LEADING_MARKS)):
         stamp = " ".join(dates.without_direction_marks(found[found.lastgroup or 0]).split())
-        is_brief = sum(map(str.isalpha, stamp)) <= _MAX_LETTERS_IN_A_STAMP
-        if is_brief and dates.split_stamp(stamp) and dates.opens_with_a_stamp(stamp):
-            return stamp, found.string[found.end() :]
+        if _is_a_stamp(stamp):
+            return stamp, found.string[found.end() :], bool(found["android"])
     return None
 
 
-def _mark_of(line: str) -> str | None:
-    opening = _OPENING.match(line.lstrip(_LEADING_MARKS))
-    if opening and opening["android"]:
-        return None
-    return line[0] if line[0] == _OWN_WORDS_RIGHT_TO_LEFT else _OWN_WORDS
+@lru_cache(1)
+def _is_a_stamp(stamp: str) -> bool:
+    is_brief = sum(map(str.isalpha, stamp)) <= _MAX_LETTERS_IN_A_STAMP
+    return bool(is_brief and dates.split_stamp(stamp) and dates.opens_with_a_stamp(stamp))
 
 
 def _is_listed(kind: str, line: str) -> bool:
@@ -149,6 +151,8 @@ def _is_listed(kind: str, line: str) -> bool:
 
 def _typed(message: str, *, has_marks: bool = True) -> str:
     """Return what a person typed, out of all that WhatsApp writes after their name."""
+    if _ONLY_WORDS.fullmatch(message):  # As most are, and the rules below are slow.
+        return "" if _is_listed("placeholders", message) else message.rstrip()
     block = dates.without_direction_marks(message[:_MAX_BLOCK_LENGTH])
     if _POLL.match(block) or _EVENT.match(block):
         return ""
