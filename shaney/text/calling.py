@@ -26,9 +26,9 @@ _GREETING = r"""
 """
 _AUXILIARY = "(?: is|was|has|does|did|can|will|would|could|should|ist|hat|kann|mag ) (?: n?['’]t )?"
 # The words beside a name that is part of its sentence, as in "shaney is funny" and "i love shaney"
-_AFTER_A_SUBJECT = rf"""[はがのをも] | [ ] (?! whats | hows | lets | pls | thanks )
+_AFTER_A_SUBJECT = rf"""[はがのをも] | [ ] (?! (?: {_GREETING} | whats|lets|pls|yes ) \b )
     (?! {_AUXILIARY} [ ] (?: you | u | i | we | du | (?: it | th\w+ ) [ ] .* \? ) (?! \w ) )
-    (?: {_AUXILIARY} | \w\w+ (?: ed | s | [еёи]т ) | and|just|never|always|said|est|a|es|é ) [ ]"""
+    (?: {_AUXILIARY} | \w\w+ (?: ed | s | [еёи]т ) | and|just|never|always|said|est|a|es|é ) \b"""
 _BEFORE_AN_OBJECT = r"""[はがのをと] | \b (?: (?: i|we|ich|eu|я ) [ ] \w+ | j'\w+ | \w{3,}ed | is
     | loves?|hate|likes?|ask|seen?|and|to|of|for|with|about|at|from|mit|von|a|de|con|avec ) [ ]"""
 _HELP = {"help", "hilfe", "ayuda", "aide", "ajuda", "помощь", "ヘルプ"}

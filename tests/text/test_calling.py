@@ -39,6 +39,9 @@ NAMES = ["Shaney", "Mark V.", "Шейни"]
         ("how are you shaney?", "how are you?"),
         ("what is it about, shaney?", "what is it about?"),
         ("shaney tell me a story", "tell me a story"),
+        ("шейни привет как дела", "привет как дела"),
+        ("shaney thanks", "thanks"),
+        ("shaney what's up", "what's up"),
         ("shaney whats up", "whats up"),
         ("shaney can you sing", "can you sing"),
         ("shaney is it raining?", "is it raining?"),
@@ -102,7 +105,7 @@ def test_talk_about_it_is_no_call(text):
         *["shaney is funny", "shaney loves you", "shaney isn't here", "shaney ist lustig"],
         *["shaney es genial", "shaney est drôle", "shaney é legal", "шейни любит пиццу"],
         *["i love shaney", "we all talked to shaney", "ich mag shaney", "j'adore shaney"],
-        *["amo a shaney", "я люблю шейни", "just ask shaney :D"],
+        *["amo a shaney", "я люблю шейни", "just ask shaney :D", "shaney rocks!"],
     ],
 )
 def test_a_name_that_is_part_of_a_sentence_calls_and_stays(text):

@@ -62,7 +62,7 @@ def test_the_default_keeps_out_accusations_and_urgings_to_self_harm(language, te
         ("de", "die Katze|bei CS GO die Karte|bitte die Tür zu|der Rappe|Marsch|der Therapeut"),
         ("es", "me tiré un pedo|con Pedro|un cono|no me molestes|la viola|el cómputo|se mata"),
         ("fr", "une râpe|du fromage râpé|un violon|violet|tu te rappelles|un député|le concert"),
-        ("pt", "um violão|o pedido|com cuidado|computador|chá mate|violar a lei"),
+        ("pt", "um violão|dois violões|o pedido|com cuidado|computador|chá mate|violar a lei"),
         ("ru", "педаль|педагог|не надо себя корить|хлеба|два рубля|страхуй|на небе|сукно|Херсон"),
         ("ja", "ペドロさん|グレイプ|必死ね|そうだしね|パチンコ|ファックス|よくそう言う|ジャクソン"),
     ],
