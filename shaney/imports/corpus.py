@@ -66,7 +66,7 @@ class CorpusFile:
             if self.format == Format.JSON:
                 batches = json_messages.batches(file)
             else:
-                batches = map(Batch.of, batched(detect.READERS[self.format].read(file)))
+                batches = map(Batch.of, batched(detect.read(file, self.format)))
             for batch in batches:
                 read = max(file.bytes_read, reported)
                 advance(read - reported)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from shaney.imports import ambiguity, frames
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import (
     discord_exporter,
@@ -12,7 +11,6 @@ from shaney.imports.formats import (
     irc,
     json_messages,
     messenger,
-    plain_text,
     slack,
     subtitles,
     table,
@@ -42,10 +40,6 @@ READERS = {
     Format.SUBTITLES: Reader(subtitles.recognises, subtitles.read),
     Format.IRC: Reader(irc.recognises, irc.read),
     Format.WHATSAPP: Reader(whatsapp.recognises, whatsapp.read),
-    # Any text is one of these, and `recognise` tells which.
-    Format.PROSE: Reader(lambda file: True, plain_text.read_prose),
-    Format.CHAT: Reader(lambda file: True, plain_text.read_lines),
-    Format.LINES: Reader(lambda file: True, plain_text.read_lines),
 }
 PLAIN_TEXT = (Format.PROSE, Format.CHAT, Format.LINES)
 # Their folders also hold attachments, contacts and settings, which are nobody's chat.
@@ -63,34 +57,33 @@ _DOCUMENT = re.compile(r"\s*(?:<!doctype|<html|<\?xml|<sami>|<tt\s|\{\\rtf|%PDF)
 _MARKOVIFY = re.compile(r'\W*(?:state_size\\*"|(?:chain\W+)?___BEGIN__)')
 
 
+def read(file: TextFile, kind: Format) -> Iterator[Record]:
+    if kind in READERS:
+        return READERS[kind].read(file)
+    from shaney.imports.formats import plain_text  # Late, as its patterns are slow to compile.
+
+    return plain_text.read_prose(file) if kind == Format.PROSE else plain_text.read_lines(file)
+
+
 def left_out(entry: Entry, kind: Format, overrides: Overrides) -> str:
     """Return an example of what is left out around the lines of a file, if anything is."""
-    is_framed = kind in PLAIN_TEXT and overrides.format != Format.LINES
-    return plain_text.example_left_out(TextFile(entry, overrides)) if is_framed else ""
+    if kind not in PLAIN_TEXT or overrides.format == Format.LINES:
+        return ""
+    from shaney.imports.formats import plain_text
+
+    return plain_text.example_left_out(TextFile(entry, overrides))
 
 
 def recognise(file: TextFile) -> Format:
     """Return a file's format, or raise `BadFileError` if it is one that must not be learned."""
     if _MARKOVIFY.match(file.head):
         raise BadFileError(tr("this is a model saved by markovify. Shaney needs the original text"))
-    found = next(name for name, reader in READERS.items() if reader.recognises(file))
-    if found not in PLAIN_TEXT:
+    if found := next((name for name, reader in READERS.items() if reader.recognises(file)), None):
         return found
     if messenger.is_html(file.entry):
         raise BadFileError(tr("this is Meta's HTML. Download your information again, as JSON"))
     if _DOCUMENT.match(file.head):
         raise BadFileError(tr("unknown format. Export it as JSON or plain text, if you can"))
-    if plain_text.is_a_published_book(file):
-        return Format.PROSE
-    lines = plain_text.sample(file)
-    frame = frames.find(lines)
-    if line := ambiguity.doubtful_line(frame, lines):
-        raise BadFileError(
-            tr(
-                "this is a kind of log whose names or stamps cannot be told from its messages, "
-                "with lines like “{shape}”. Save it as “name: text” lines, or learn it stamps and "
-                "all with shaney import --format lines",
-                shape=ambiguity.shape_of(line),
-            )
-        )
-    return plain_text.format_of(file, frame)
+    from shaney.imports.formats import plain_text
+
+    return plain_text.recognise(file)

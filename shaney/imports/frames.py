@@ -17,6 +17,7 @@ from typing import NamedTuple
 from shaney.imports import dates, speakers
 from shaney.imports.repeats import NEARLY_ALL, RULED, Enough
 from shaney.imports.speakers import Speakers
+from shaney.text.batch import Rule
 
 CLOCK = r"\d(?::| ?[h時时시] ?)\d\d(?!\d)"
 _MONTH = r"""(?i: jan|ene|f[eé][bv]|m[aä][riy]|a[bpv]r|ju[iln]|a[ou][gû]|ago|se[pt]|o[cku]t|nov
@@ -49,21 +50,22 @@ _COUNT = re.compile(r"^[#\[(]?(\d{1,9})[):\]]?\s+|(?<=[.!?;”] )\d{1,3} (?=[A-Z
 _DATELINE = re.compile(rf"{_STAMP.pattern} $")
 _TIMED = re.compile(rf"{CLOCK}|\d{{10}}")
 # — Ann Moss, The Shed (1921), on the line or below it. After a full stop: (Ann Moss), by Ann Moss
-_SIGNATURE = re.compile(
-    r"""(?x) (?: \s[-–—]+\s? | \s[(\[] ) (?:\d\s)? [^\W\d][\w.\s]{1,25} \d+:[\d–-]+ [)\]]? $
+_without_signature = Rule(
+    r"""(?: \s[-–—]+\s? | \s[(\[] ) (?:\d\s)? [^\W\d][\w.\s]{1,25} \d+:[\d–-]+ [)\]]? $
     | (?: (?: ^ | \s | (?<= [.!?…"”»。」] ) ) (?: --? | [–—―~]+ ) | (?<= \w ) [—―]
       | (?<= [.!?…"”»。」] ) (?: \s?\( | \t | \s\| ) | (?<= [.!?]["”»] ) \s (?: by | (?=[A-Z]) ) )
     \s? (?! .* (?: \s[-–~] | — | [a-z]{3}[.!?]\s\( ) | .* (?: \s[a-zа-я]\w* \. | [!?…,;:] ) $ )
-    (?P<name> [\w@][^\s"”]* (?: \s[^\s"”]+ ){0,5}? ) (?: ,\s.{1,100} | \s[("“].{1,100} )? $"""
+    [\w@][^\s"”]* (?: \s[^\s"”]+ ){0,5}? (?: ,\s.{1,100} | \s[("“].{1,100} )? $"""
 )
 _QUOTATION = re.compile(r"""(?:\S+\s+){3}\S|.*[.!?…"”»。」]\s*$""")
 _RELAYED = re.compile(r"\[\w{1,30}\] <(?P<name>[^<>]{1,60})>(?: |$)")  # [slack] <ann> hello
 _PLACEHOLDER = re.compile(r"^(?:<.*?>|[\[(].*[\])]$)")  # [Sticker], or <Bo "what he said">
 _DIRECTION = re.compile(r"[\[(].*[\])]\.?$|(?i:act|scene) [\dIVX]|Enter |Exit\b|Exeunt")
 _LIST_ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) ")
-_CAPITALISED = r"[^\Wa-zа-я][\w'’.:-]*"
+# A name or a heading, on a line of its own: rakefan42, bo lee, The Book of Gardens
 TITLE = re.compile(
-    rf"[\w@+.-]{{0,20}}\w|(?:{_CAPITALISED}\s(?:\w{{1,3}} ){{0,2}}){{1,7}}[^\Wa-zа-я]\w*"
+    r"""(?x) [\w@+.-]{0,20} \w | [a-z]\w+ \s [a-z]\w+
+    | (?: [^\Wa-zа-я][\w'’.:-]* \s (?:\w{1,3}\s){0,2} ){1,7} [^\Wa-zа-я]\w*"""
 )
 _ANY_STAMP = re.compile(rf"{CLOCK}|{dates.DATE}")
 _NAME_AND_STAMP = re.compile(rf"(?:(?!(?i:at|by|on) )\S+\s+){{0,2}}\S*?(?:{CLOCK}|{dates.DATE})")
@@ -105,7 +107,7 @@ class Frame:
     def bare(self, line: str) -> str:
         """Return a line without its opening and its signature."""
         line = self.opening.sub("", line).rstrip() if self.opening else line
-        return _SIGNATURE.sub("", line).rstrip() if self.is_signed else line
+        return _without_signature(line).rstrip() if self.is_signed else line
 
     def opens(self, line: str) -> bool:
         return bool(self.opening and self.opening.match(line))
@@ -122,10 +124,7 @@ class Frame:
             is_framed = bool(name) or (not self.speakers and self.opens(line))
             has_begun |= is_framed
             runs_on = bool(is_wrapped and above and not is_framed and not _LIST_ITEM.match(text))
-            if name:
-                speaker = name
-            elif not self.speakers:
-                speaker = None
+            speaker = name or (speaker if self.speakers else None)
             if text and not is_framed and not follows_a_name:
                 is_own = not has_begun or is_chat or self._is_unsaid(line, text, runs_on=runs_on)
                 text = "" if is_own else text
@@ -211,8 +210,8 @@ def _opening(lines: list[str]) -> tuple[re.Pattern[str] | None, list[re.Match[st
 def _is_signed(lines: list[str]) -> bool:
     signed = set()
     for above, line in pairwise(["", *filter(None, lines)]):
-        found = _SIGNATURE.search(line[-200:])
-        if found and not (found["name"] or "")[:1].islower():
-            quoted = line.removesuffix(found[0]) or ("" if above[:1] in "-–—" else above)
-            signed |= {line} if _QUOTATION.match(quoted) else set()
+        rest = _without_signature(line)
+        is_a_name = re.search(r"^\W*(?:by )?[^\Wa-zа-я]|\d:\d", line.removeprefix(rest))
+        if is_a_name and _QUOTATION.match(rest or ("" if above[:1] in "-–—" else above)):
+            signed.add(line)
     return _SIGNATURES.of_entries(signed, lines[::-1])  # A signature closes its block.

@@ -60,10 +60,14 @@ class Speakers:
 
     def split(self, lines: Iterator[str]) -> Iterator[tuple[str | None, str]]:
         """Yield the name that opens each line, if one does, and the rest of the line."""
+        tried: set[str] = set()
+        hiding: set[str] = set()
         is_below_a_name = False
         while batch := list(islice(lines, _LINES_PER_BATCH)):
             labels = list(map(self.label.match, batch))
-            hiding = _hiding({found["name"] for found in labels if found})
+            if new := {found["name"] for found in labels if found} - tried:
+                tried |= new
+                hiding |= _hiding(new)
             for line, found in zip(batch, labels, strict=True):
                 name, text = None, line
                 if found and found["name"] not in hiding and self._is_named(found, is_below_a_name):

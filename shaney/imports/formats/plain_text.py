@@ -11,11 +11,11 @@ from dataclasses import replace
 from itertools import chain, islice, pairwise, tee
 from typing import NamedTuple
 
-from shaney.imports import frames, markup, speakers
+from shaney.imports import ambiguity, frames, markup, speakers
 from shaney.imports.files import TextFile, without_colours
 from shaney.imports.frames import Frame, Line
 from shaney.imports.options import Format
-from shaney.imports.records import Record, TooLongError, with_their_lines
+from shaney.imports.records import BadFileError, Record, TooLongError, with_their_lines
 from shaney.text.batch import Rule, in_turn, join, split
 from shaney.text.patterns import UNSPACED
 from shaney.text.words import join_words
@@ -31,10 +31,10 @@ _PLAYS_LINE = re.compile(
     r"(?P<speaker>(?: *+[A-Z][A-Z' ]{2,30}+\.(?: |$)|  (?:\d\. )?[A-Z][a-z]{1,9}+\. )\s*+)?"
     r"(?P<unspoken>$| {12}| *+(?:(?:Enter|Re-enter|Exit|Exeunt) [^,]*[A-Z]|(?:ACT|SCENE) ))?"
 )
-_MARGINS = Rule(r"^ [^\S\n]++ | [^\S\n]*? (?<=\S) [ ]{5,}+ \S.*")
+_MARGINS = Rule(r"\n \K [^\S\n]++ | [ ]{5} (?<= \S[ ]{5} ) [ ]*+ \S.*")
 _without_asides = in_turn(
     Rule(r"\[ [^\[\]\n]{0,300} \] | 《 [^《》\n]{0,50} 》 | ※? ［＃ [^］\n]{0,100} ］ | [｜_]"),
-    Rule(r"[ ]? (?: --++ | — ) [ ]?", " — "),
+    Rule(r"(?: [ ]--++ | [ ]— | --++ | — ) [ ]?", " — "),
     Rule(r"""[ ]—[ ] (?<= ^... | [.!?…]... | [.!?]["”]... )""", " "),
 )
 _UNSPACED = Rule(rf"[{UNSPACED}、。！？，：；]")
@@ -65,24 +65,29 @@ class _Paragraph(NamedTuple):
     lines: list[str]
 
 
-def sample(file: TextFile) -> list[str]:
-    """Return the lines that a file's frame is sought in."""
-    return list(_unmarked(file, file.head.split("\n")[:_SAMPLE_LINES]))
-
-
-def format_of(file: TextFile, frame: Frame) -> Format:
+def recognise(file: TextFile) -> Format:
+    """Tell prose from chat and lines, or raise `BadFileError` if the frame is in doubt."""
+    if _BOOK_START.search(file.head) or _TYPESETTING_NOTE in file.head:
+        return Format.PROSE
+    lines = _sample(file)
+    frame = frames.find(lines)
+    if line := ambiguity.doubtful_line(frame, lines):
+        raise BadFileError(
+            tr(
+                "this is a kind of log whose names or stamps cannot be told from its messages, "
+                "with lines like “{shape}”. Save it as “name: text” lines, or learn it stamps and "
+                "all with shaney import --format lines",
+                shape=ambiguity.shape_of(line),
+            )
+        )
     if _is_prose(file, frame):
         return Format.PROSE
     return Format.CHAT if frame.speakers and not frame.speakers.are_fields else Format.LINES
 
 
-def is_a_published_book(file: TextFile) -> bool:
-    return bool(_BOOK_START.search(file.head)) or _TYPESETTING_NOTE in file.head
-
-
 def example_left_out(file: TextFile) -> str:
     """Return what reading takes off one of the first lines, as in "Ann: …", if it takes any."""
-    lines = sample(file)
+    lines = _sample(file)
     frame = _frame(file, lines)
     written = file.opening_lines if frame == Frame() else lines
     examples = [
@@ -97,7 +102,7 @@ def example_left_out(file: TextFile) -> str:
 def read_lines(file: TextFile) -> Iterator[Record]:
     """Yield a record for every line, which has no text if nobody said the line."""
     is_verbatim = file.overrides.format == Format.LINES
-    frame = Frame() if is_verbatim else _frame(file, sample(file))
+    frame = Frame() if is_verbatim else _frame(file, _sample(file))
     if frame == Frame() and (is_verbatim or not _is_markdown(file)):
         for number, line in file.lines():
             if written := line.strip():
@@ -247,6 +252,10 @@ def _without_heading(text: str, lines: list[str]) -> str:
     )
 
 
+def _sample(file: TextFile) -> list[str]:
+    return list(_unmarked(file, file.head.split("\n")[:_SAMPLE_LINES]))
+
+
 def _frame(file: TextFile, lines: list[str]) -> Frame:
     frame = frames.find(lines)
     if file.overrides.format == Format.CHAT:
@@ -264,7 +273,7 @@ def _unmarked(file: TextFile, lines: Iterable[str]) -> Iterator[str]:
 
 
 def _spoken(number: int, written: str, text: str, author: str | None) -> Record:
-    is_foreign = not _DISCORD_ID.fullmatch(author or "")
+    is_foreign = not (author and author.isdigit() and _DISCORD_ID.fullmatch(author))
     return Record(
         number, text, author=author, is_foreign=is_foreign, as_written=written, written_by=""
     )
