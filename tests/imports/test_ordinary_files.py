@@ -156,3 +156,9 @@ def test_an_uploads_example_has_no_control_characters():
     entry = files.in_memory("a.txt", chat, files.Limits())
     (findings,) = read_upload(entry, None, 1, None, 10)
     assert findings.left_out == "Ann1: …"
+
+
+def test_a_note_in_the_margin_goes_whole_and_takes_no_speech_with_it(tmp_path):
+    play = "ANN: Fetch the ladder,     Exit 20\nBO: I will not,\n" * 4
+    path = saved(tmp_path, "a.txt", play)
+    assert read(path, format=Format.PROSE) == ["\n".join(["Fetch the ladder,\nI will not,"] * 4)]
