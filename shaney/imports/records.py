@@ -88,6 +88,7 @@ class Record:
     written_by: str | None = None  # Likewise its author, who is "" if the file gave none.
     mentions: str = ""  # A text with those that reading drops, as `<@id>` or `@name`.
     skipped_as: Outcome | None = None  # Why it is not a member's message, if it is not.
+    name: str | None = None  # What people call the sender, where `author` is not that.
 
     def check(self, limit: int) -> None:
         """Raise `BadLineError` if a part is too long, an id is rounded or the time is no time."""
@@ -95,7 +96,7 @@ class Record:
             if text and len(text) > limit // _CHARACTERS_PER_MARK:
                 self._check_size(text, limit)
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
-        if len(heading) > MAX_HEADING_LENGTH:
+        if len(heading) + len(self.name or "") > MAX_HEADING_LENGTH:
             raise TooLongError(
                 self.line,
                 tr("one message's heading is over {most} characters long", most=MAX_HEADING_LENGTH),
@@ -183,6 +184,15 @@ def count_laughs(reactions: Iterable[tuple[object, object]]) -> int:
         for emoji, count in reactions
         if _COUNT.fullmatch(str(count)) and is_laughing_emoji(str(emoji)[:_MAX_EMOJI_LENGTH])
     )
+
+
+def name_in(fields: object, *keys: str) -> str | None:
+    """Return the first of a JSON object's names for someone that is filled in."""
+    if isinstance(fields, dict):
+        for key in keys:
+            if isinstance(name := fields.get(key), str) and name:
+                return name
+    return None
 
 
 def objects_in(value: object) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from shaney.imports import corpus, files
 from shaney.imports.options import DateOrder, Overrides
 from shaney.imports.survey import Survey
 from tests.imports.reading import read, records, saved, zipped
-from tests.imports.samples import ANSWERED, ASKED, EXPORTS
+from tests.imports.samples import ANSWERED, ASKED, EXPORTS, ROOM, exported
 from tests.shared import SHARED, needs_shared
 
 CASES = SHARED / "cases" / "files"
@@ -44,6 +44,58 @@ def test_json_is_known_in_any_order_and_under_a_comment(tmp_path, name):
     data = json.loads(next(data for data in EXPORTS[name].values() if "nine" in data))
     path = saved(tmp_path, "a.json", f"// from my phone\n{json.dumps(data, sort_keys=True)}")
     assert lines(read(path)) == lines([ASKED, ANSWERED])
+
+
+def slack_day(**more):
+    return json.dumps([{"user": "U1", "ts": "1710406800.0", "text": "hi"} | more])
+
+
+def chat_of(**message):
+    return json.dumps({"messages": [message]})
+
+
+@pytest.mark.parametrize(
+    ("export", "author", "name"),
+    [
+        ({"a.json": chat_of(content="hi", author={"id": "5", "name": "ann"})}, "5", "ann"),
+        (
+            {"a.json": chat_of(content="hi", author={"id": "5", "name": "ann", "nickname": "A"})},
+            "5",
+            "A",
+        ),
+        ({"a.json": chat_of(content="hi", author={"id": "5", "name": 7})}, "5", None),
+        ({"a.jsonl": '{"author": "Ann", "text": "hi"}'}, "Ann", None),
+        ({"a.csv": exported("csv", "lunch", ROOM, "hi")}, "5", "ann"),
+        ({"a.csv": "Author,Content\nann,hi"}, "ann", None),
+        ({"a.html": exported("html", "lunch", ROOM, "hi")}, "5", "Ann"),
+        ({"a.json": chat_of(text="hi", from_id="user7", **{"from": "Ann"})}, "user7", "Ann"),
+        ({"a.json": chat_of(content="hi", sender_name="ZoÃ©")}, "ZoÃ©", "Zoé"),
+        ({"a/2024-03-14.json": slack_day(user_profile={"real_name": "Ann"})}, "U1", "Ann"),
+        ({"a/2024-03-14.json": slack_day(), "users.json": '[{"id": "U1", "na'}, "U1", None),
+        (
+            {"a/2024-03-14.json": slack_day(), "users.json": '[{"id": "U1", "name": "ann"}]'},
+            "U1",
+            "ann",
+        ),
+        (
+            {
+                "Account/user.json": '{"id": "5", "username": "ann", "global_name": null}',
+                f"Messages/c{ROOM}/messages.json": '[{"ID": 1, "Contents": "hi"}]',
+            },
+            "5",
+            "ann",
+        ),
+    ],
+)
+def test_a_sender_has_a_name_where_the_author_is_not_it(tmp_path, export, author, name):
+    (record,) = records(saved(tmp_path, "export.zip", zipped(export)))
+    assert (record.author, record.name) == (author, name)
+
+
+def test_a_name_counts_in_the_length_of_the_heading(tmp_path):
+    path = saved(tmp_path, "a.json", chat_of(content="hi", author={"id": "5", "name": "a" * 1000}))
+    with pytest.raises(ShaneyError, match="heading is over"):
+        Survey.of(corpus.open_path(path, Overrides()))
 
 
 @needs_shared

@@ -76,11 +76,12 @@ def recognises_html(file: TextFile) -> bool:
 
 def read_html(file: TextFile) -> Iterator[Record]:
     # A run of messages names its author once: within the first, or in older versions before it.
-    author_id = None
+    author_id = name = None
     is_bot = False
     for line, element in elements(file, _is_message_or_author):
         if (author := first(element, *_AUTHOR)) is not None:
             author_id = author.get("data-user-id") or author.get("title")
+            name = text_of(author).strip() or None
             is_bot = False
         if contains(element, *_BOT_TAG):
             is_bot = True
@@ -88,6 +89,7 @@ def read_html(file: TextFile) -> Iterator[Record]:
             content = first(element, "chatlog__content")
             text = text_of(content, _substitute).strip()
             record = Record(line, text, message_id, author_id, reply_to=_replied_to(element))
+            record.name = name
             discord_id = record.checked_id()
             record.time = dates.Moment(time_of(discord_id) if discord_id else None)
             if is_bot:

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import json_messages, table
 from shaney.imports.options import Overrides
-from shaney.imports.records import BadFileError, Chat, Record
+from shaney.imports.records import BadFileError, Chat, Record, name_in
 from shaney.imports.streams import json_fields, opening
 from shaney.translation import tr
 
@@ -29,12 +29,13 @@ def recognises(file: TextFile) -> bool:
 def read(file: TextFile) -> Iterator[Record]:
     channel_id = file.path.parent.name.removeprefix("c")
     above = file.path.parent.parent
-    owner = _fields(file.entry.find(above.parent, "*/user.json")).get("id")
+    owner = _fields(file.entry.find(above.parent, "*/user.json"))
     name = _fields(file.entry.find(above, "index.json")).get(channel_id)
     chat = Chat(str(name or channel_id), channel_id, is_on_discord=True)
     is_json = opening(file.head).startswith("[")
     for record in json_messages.read(file) if is_json else table.read(file):
-        record.author = owner
+        record.author = owner.get("id")
+        record.name = name_in(owner, "global_name", "username")
         record.chat = chat
         yield record
 

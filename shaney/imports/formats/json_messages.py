@@ -17,6 +17,7 @@ from shaney.imports.records import (
     Record,
     TooLongError,
     count_laughs,
+    name_in,
     objects_in,
 )
 from shaney.imports.streams import BETWEEN_VALUES, MESSAGE_LIST, JsonStream
@@ -151,7 +152,7 @@ def _batch(lines: list[int], rows: list[dict[str, Any]], texts: list[str]) -> Ba
     if "reactions" in keys:
         batch["laughs"] = [_laughs(each) if each else 0 for each in _column(rows, "reactions")]
     if dict in map(type, authors):
-        names = ("text", "author", "as_written", "mentions", "skipped_as")
+        names = ("text", "author", "as_written", "mentions", "skipped_as", "name")
         batch.update(zip(names, zip(*map(_from_exporter, texts, rows), strict=True), strict=True))
     return batch
 
@@ -192,7 +193,7 @@ def _from_exporter(text: str, fields: dict[str, Any]) -> tuple[object, ...]:
     """Return the fields that differ if DiscordChatExporter wrote a message."""
     author = fields.get("author")
     if not isinstance(author, dict):
-        return text, author, None, "", None
+        return text, author, None, "", None, None
     as_written = mentions = text
     if listed := fields.get("mentions"):
         people = objects_in(listed)
@@ -202,7 +203,8 @@ def _from_exporter(text: str, fields: dict[str, Any]) -> tuple[object, ...]:
     text = as_live(as_written, _emoji(emoji) if emoji else None)
     is_bot = author.get("isBot") or author.get("bot")
     skipped_as = Outcome.BOT if is_bot else _outcome_of_type(str(fields.get("type", 0))[:100])
-    return text, author.get("id"), as_written, mentions, skipped_as
+    name = name_in(author, "nickname", "name")
+    return text, author.get("id"), as_written, mentions, skipped_as, name
 
 
 @lru_cache

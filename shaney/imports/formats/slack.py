@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from shaney.imports.files import TextFile
-from shaney.imports.records import Chat, Record, count_laughs, objects_in
+from shaney.imports.files import Entry, TextFile
+from shaney.imports.options import Overrides
+from shaney.imports.records import BadFileError, Chat, Record, count_laughs, name_in, objects_in
 from shaney.imports.streams import JsonStream, opening
 from shaney.text.batch import HOLE
 from shaney.wording import Outcome
@@ -17,6 +20,8 @@ _TYPED = (None, "thread_broadcast", "file_share")
 _UPLOAD = re.compile(r"<@[^>]+> (?:uploaded|shared|commented on)")
 _TAG = re.compile(r"^(?:<@[^<>]+>[:,]? *)+|<[@#!][^<>]*>|<[^<>|]*\|([^<>]*)>|<[^<>]*>")
 _EMOJI = re.compile(r"(?<!\d):(?!\d\d:)[a-z\d_+'-]{1,60}:")
+_NAME_KEYS = ("display_name", "real_name", "name")
+_cache: WeakKeyDictionary[Entry, dict[str, str | None]] = WeakKeyDictionary()
 
 
 def recognises(file: TextFile) -> bool:
@@ -30,9 +35,27 @@ def read(file: TextFile) -> Iterator[Record]:
         chat = Chat.in_folder(folder.parent, file.path.parent.name)
     else:
         chat = Chat.in_folder(folder, file.path.stem)
+    names = _names(file.entry.find(file.path.parent.parent, "users.json"))
     with file.open() as text:
         for line, fields in JsonStream(text).objects():
-            yield _record(line, fields, chat)
+            record = _record(line, fields, chat)
+            # The list comes first, as it gives each person one name throughout.
+            profile = fields.get("user_profile")
+            record.name = names.get(str(record.author)) or name_in(profile, *_NAME_KEYS)
+            yield record
+
+
+def _names(users: Entry | None) -> dict[str, str | None]:
+    """Return people's names by their ids. A broken list gives what it can."""
+    if users is None:
+        return {}
+    if users not in _cache:
+        names = _cache[users] = {}
+        with suppress(BadFileError, UnicodeError), TextFile(users, Overrides()).open() as text:
+            for _, user in JsonStream(text).objects():
+                name = name_in(user.get("profile"), *_NAME_KEYS) or name_in(user, *_NAME_KEYS)
+                names[str(user.get("id"))] = name
+    return _cache[users]
 
 
 def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:

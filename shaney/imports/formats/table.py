@@ -31,6 +31,7 @@ class Header(NamedTuple):
     line: int
     separator: str
     columns: dict[str, int]
+    name_column: int | None  # The author's name, where there is also an id.
 
 
 def find_header(head: str) -> Header | None:
@@ -47,7 +48,9 @@ def find_header(head: str) -> Header | None:
             is_names_alone = len(columns) > 1 or " " not in line.strip(' "')
             is_split_right = len(names) > 1 or not re.search(r"[,;\t|]", line)
             if "text" in columns and is_names_alone and is_split_right:
-                return Header(number, separator, columns)
+                has_both = "author" in names and "authorid" in names
+                name_column = names.index("author") if has_both else None
+                return Header(number, separator, columns, name_column)
     return None
 
 
@@ -105,7 +108,7 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
     rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     try:
         while (row := _next_row(rows)) is not None:
-            if record := _record(line, row, header.columns):
+            if record := _record(line, row, header):
                 yield record
             line = header.line + rows.line_num + 1
     except csv.Error as error:
@@ -124,7 +127,8 @@ def _next_row(rows: Iterator[list[str]]) -> list[str] | None:
         csv.field_size_limit(usual_limit)
 
 
-def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None:
+def _record(line: int, row: list[str], header: Header) -> Record | None:
+    columns = header.columns
     if not any(character.isalnum() for cell in row for character in cell):
         return None  # An empty row, a ruled line or a Markdown fence.
     if len(row) <= columns["text"]:
@@ -134,6 +138,8 @@ def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None
         return None  # The header again, where files were joined.
     time = dates.without_direction_marks(cells.get("time", ""))
     record = Record(line, cells["text"], cells.get("id"), cells.get("author"), time)
+    if header.name_column is not None and header.name_column < len(row):
+        record.name = row[header.name_column].strip() or None
     if reactions := cells.get("reactions"):
         record.laughs = discord_exporter.laughs_in(reactions)
     if discord_exporter.SYSTEM_MESSAGE.fullmatch(record.text):

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from shaney.imports import dates, streams
 from shaney.imports.files import TextFile
 from shaney.imports.options import DateOrder
-from shaney.imports.records import Chat, Record, count_laughs, objects_in
+from shaney.imports.records import Chat, Record, count_laughs, name_in, objects_in
 from shaney.imports.streams import JsonStream, contains, elements, first, has_class, text_of
 from shaney.text.batch import HOLE
 from shaney.wording import Outcome
@@ -67,6 +67,7 @@ def _json_record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
         laughs=count_laughs((each.get("emoji"), each.get("count")) for each in reactions),
         chat=chat,
         is_foreign=True,
+        name=name_in(fields, "from") if fields.get("from_id") else None,
     )
     if fields.get("type") == "service":
         record.skipped_as = Outcome.SYSTEM
