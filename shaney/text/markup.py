@@ -9,6 +9,8 @@ _JOINERS = "\u200c\u200d\U000e0020-\U000e007f"  # Only emoji and some scripts ne
 
 without_markup = in_turn(
     partial(unicodedata.normalize, "NFC"),
+    # A hole that a file's reader left is a word of its own, but for the mark that ends its clause.
+    Rule(rf"{HOLE} (?: (?<= \S. ) | (?= [^\s.,!?] | [.,!?]++ \w ) )", f" {HOLE} "),
     # Other line breaks and spaces, and then terminal colours and all else that is invisible
     Rule(r"\r\n(?!\0) | [\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]", "\n"),
     Rule(r"[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]", " "),

@@ -80,3 +80,17 @@ def test_cleaned_text_is_clean(message):
 def test_no_link_of_twitters_cases_survives():
     cases = json.loads((SHARED / "cases" / "twitter-text-urls.json").read_bytes())
     assert [url for case in cases for url in case["expected"] if url in clean(case["text"])] == []
+
+
+@pytest.mark.parametrize(
+    ("message", "cleaned"),
+    [
+        ("a▯b", "a ▯ b"),
+        ("ask▯, please", "ask ▯, please"),
+        ("see ▯.net or ▯▯'s", "see ▯ .net or ▯ 's"),
+        ("see (▯) now", "see ▯ now"),
+        ("▯: hello", "hello"),
+    ],
+)
+def test_a_hole_that_touches_a_word_is_set_apart(message, cleaned):
+    assert clean_all([message.replace("▯", HOLE)]) == [cleaned.replace("▯", HOLE)]
