@@ -15,7 +15,7 @@ Mode = Literal["both", "listen", "talk"]
 Language = str  # A code, such as "de".
 
 UNKNOWN_TIME = 0
-MAX_TENURE_KEPT = 7 * DAY
+_MAX_TENURE_KEPT = 7 * DAY
 FIRST_MADE_UP_ID = 2**62  # For files without ids. Discord's own stay below it until 2049.
 
 
@@ -42,6 +42,11 @@ class Message:
     @property
     def place(self) -> "Place":
         return Place(self.guild_id, self.channel_id, self.thread_id or self.channel_id)
+
+
+def tenure_at(time: int, joined_at: int) -> int | None:
+    """Return how long a member had been in a server, if that is short enough to be kept."""
+    return max(time - joined_at, 0) if time - joined_at < _MAX_TENURE_KEPT else None
 
 
 class Place(NamedTuple):
@@ -82,12 +87,13 @@ class Deletion:
 
 @dataclass(frozen=True)
 class Laughs:
-    """A change in a message's count of laughing reactions, without who reacted."""
+    """A change in a message's count of laughing reactions."""
 
     guild_id: int
     message_id: int
     count: int  # How many came or, if negative, went.
     is_total: bool = False  # Whether the count is instead all that the message has.
+    by: int = 0  # Who reacted, if that is known. It is not stored.
 
 
 @dataclass(frozen=True)

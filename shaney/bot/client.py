@@ -8,6 +8,7 @@ could be resumed as soon as one reconnect fails.
 import asyncio
 import logging
 import sys
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import discord
@@ -25,7 +26,7 @@ from shaney.engine.health import describe_fault
 from shaney.engine.presence import ServerView
 from shaney.errors import StorageError
 from shaney.models import Erasure, Identity, Laughs, Message, Place
-from shaney.text.laughter import is_laughing_emoji
+from shaney.text.laughter import is_hostile_emoji, is_laughing_emoji
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,8 @@ logging.getLogger("discord.client").addFilter(_explain_reconnect)
 
 
 class Client(discord.Client):
+    on_interaction: Callable[[discord.Interaction["Client"]], Awaitable[None]]  # Commands set it.
+
     def __init__(self, bot: Bot, shard_id: int) -> None:
         super().__init__(
             intents=discord.Intents(
@@ -71,6 +74,7 @@ class Client(discord.Client):
         self.engine = bot.engine
         self.tree = app_commands.CommandTree(self)
         self._shard_id = shard_id
+        self._ignored: set[tuple[int | None, int]] = set()  # Each one's server and id.
         self._threads = UncachedThreads(bot.engine, bot.history)
         bot.sharing.watch_flags(self)
         self._guard = EventGuard(self, bot.engine)  # Last, to guard all that wraps a parser.
@@ -153,6 +157,7 @@ class Client(discord.Client):
         place = guild.get_channel_or_thread(place_id) if guild else None
         channel_id = places.channel_id(place) if isinstance(place, GuildPlace) else None
         self.engine.messages_deleted(guild_id, channel_id, message_ids)
+        self.bot.timers.deleted(channel_id or place_id, message_ids)
 
     async def _place_of(self, message: discord.Message) -> GuildPlace | None:
         """Find a message's channel or thread, asking Discord only if it is not cached."""
@@ -165,13 +170,15 @@ class Client(discord.Client):
     # Reactions. Only some of the events say whose message it is.
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
-        if event.message_author_id in (None, self.bot.id):
-            self.engine.posts.add_reactions(event.message_id, 1)
-        self._count_laugh(event, 1)
+        if event.member:  # A removal does not tell the member's roles, so this is remembered.
+            if is_ignored(self.engine, event.member.guild.id, event.member):
+                self._ignored.add((event.guild_id, event.user_id))
+            else:
+                self._ignored.discard((event.guild_id, event.user_id))
+        self._count_reaction(event, 1)
 
     async def on_raw_reaction_remove(self, event: discord.RawReactionActionEvent) -> None:
-        self.engine.posts.add_reactions(event.message_id, -1)
-        self._count_laugh(event, -1)
+        self._count_reaction(event, -1)
 
     async def on_raw_reaction_clear(self, event: discord.RawReactionClearEvent) -> None:
         self.engine.posts.set_reactions(event.message_id, 0)
@@ -184,10 +191,14 @@ class Client(discord.Client):
         if event.guild_id and is_laugh and self._learns_in(event.channel_id):
             await self.engine.laughs_removed(event.guild_id, event.message_id)
 
-    def _count_laugh(self, event: discord.RawReactionActionEvent, change: int) -> None:
-        is_laugh = event.user_id != self.bot.id and is_laughing_emoji(event.emoji.name or "")
-        if event.guild_id and is_laugh and self._learns_in(event.channel_id):
-            self.engine.laughs_changed(Laughs(event.guild_id, event.message_id, change))
+    def _count_reaction(self, event: discord.RawReactionActionEvent, change: int) -> None:
+        emoji, by = event.emoji.name or "", event.user_id
+        if not event.guild_id or by == self.bot.id or (event.guild_id, by) in self._ignored:
+            return
+        if event.message_author_id in (None, self.bot.id) and not is_hostile_emoji(emoji):
+            self.engine.posts.add_reactions(event.message_id, change)
+        if is_laughing_emoji(emoji) and self._learns_in(event.channel_id):
+            self.engine.laughs_changed(Laughs(event.guild_id, event.message_id, change, by=by))
 
     def _learns_in(self, place_id: int) -> bool:
         place = self.get_channel(place_id)
@@ -208,13 +219,15 @@ class Client(discord.Client):
             if isinstance(error, discord.NotFound):
                 self.engine.posts.set_reactions(post_id, 0)
             return None
-        self.engine.posts.set_reactions(post_id, sum(each.count for each in post.reactions))
+        friendly = [each for each in post.reactions if not is_hostile_emoji(str(each.emoji))]
+        self.engine.posts.set_reactions(post_id, sum(each.count for each in friendly))
         return post
 
     # Channels and rights
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         self.engine.erase(Erasure.of_place(Place(event.guild_id, event.parent_id, event.thread_id)))
+        self.bot.timers.deleted(event.parent_id, {event.thread_id})
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         # Even one that was never enabled: an import may have added to it.

@@ -15,11 +15,12 @@ from shaney.bot import outbox, places
 from shaney.bot.gateway import Gateway
 from shaney.bot.messages import count_laughs, is_by_a_person, to_message
 from shaney.bot.places import GuildChannel, GuildPlace
-from shaney.clock import FOREVER, time_of, to_datetime
+from shaney.clock import FOREVER, time_of, to_datetime, to_time
 from shaney.engine.health import unforeseen
 from shaney.engine.history.protocol import (
     PAGE_SIZE,
     HistoryError,
+    Membership,
     Page,
     PlaceGoneError,
     UnreadableError,
@@ -94,13 +95,14 @@ class DiscordHistory:
 
         return await self._ask(fetch)
 
-    async def roles(self, guild_id: int, user_id: int) -> list[int]:
-        async def fetch() -> list[int]:
+    async def membership(self, guild_id: int, user_id: int) -> Membership:
+        async def fetch() -> Membership:
             try:
                 member = await self._client_for(guild_id).http.get_member(guild_id, user_id)
             except discord.NotFound:
-                return []
-            return list(map(int, member["roles"]))
+                return Membership()
+            joined = discord.utils.parse_time(member.get("joined_at"))
+            return Membership(list(map(int, member["roles"])), to_time(joined) if joined else 0)
 
         return await self._ask(fetch)
 

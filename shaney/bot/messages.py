@@ -7,7 +7,7 @@ import discord
 
 from shaney.clock import time_of, to_time
 from shaney.engine import Engine
-from shaney.models import MAX_TENURE_KEPT, Identity, Message, Place
+from shaney.models import Identity, Message, Place, tenure_at
 from shaney.text.calling import without_name
 from shaney.text.cleaning import clean
 from shaney.text.laughter import is_laughing_emoji
@@ -75,7 +75,6 @@ def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
     """Turn a Discord message into the engine's. Its text is yet to be cleaned."""
     time = time_of(message.id)
     joined = joined_at(message.author)
-    is_recent = joined is not None and time - joined < MAX_TENURE_KEPT
     return Message(
         id=message.id,
         guild_id=place.guild_id,
@@ -86,7 +85,7 @@ def to_message(message: discord.Message, place: Place, bot_id: int) -> Message:
         text="" if message.message_snapshots else prompt_in(message),
         version=to_time(message.edited_at) if message.edited_at else 0,
         reply_to=message.reference.message_id if message.reference else None,
-        tenure=max(time - joined, 0) if joined and is_recent else None,
+        tenure=tenure_at(time, joined) if joined else None,
         is_addressed=is_addressed_to(bot_id, message),
     )
 

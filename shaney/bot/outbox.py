@@ -24,6 +24,7 @@ Guard = Callable[[], Awaitable[bool]]
 MAX_POST_CHARS = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 UNKNOWN_MESSAGE = 10008  # One of Discord's error codes.
+_SERVER_ERROR = 500
 
 _MARKUP = re.compile(rf"({CUSTOM_EMOJI}|(?<=[^\W_])_(?=[^\W_]))|[\\*_~|]")
 _guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
@@ -38,6 +39,7 @@ class Delivery(NamedTuple):
     failure: Text | None = None
     is_withdrawn: bool = False
     post_id: int | None = None
+    may_have_arrived: bool = False  # Whether it failed without a refusal from Discord.
 
 
 class _WithdrawnError(Exception):
@@ -73,10 +75,9 @@ async def post(
     text: str,
     reply_to: discord.Message | None = None,
     guard: Guard | None = None,
-    view: discord.ui.View | None = None,
+    **options: Any,
 ) -> Delivery:
-    reference = reply_to.to_reference(fail_if_not_exists=False) if reply_to else None
-    options: dict[str, Any] = {"reference": reference, "view": view}
+    options["reference"] = reply_to.to_reference(fail_if_not_exists=False) if reply_to else None
     return await deliver(partial(destination.send, suppress_embeds=True, **options), text, guard)
 
 
@@ -115,7 +116,8 @@ async def _guarded(request: Callable[[], Awaitable[int | None]], guard: Guard | 
         return Delivery(is_withdrawn=True)
     except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
         was_deleted = isinstance(error, discord.NotFound) and error.code == UNKNOWN_MESSAGE
-        return Delivery(None if was_deleted else describe(error))
+        is_refused = isinstance(error, discord.HTTPException) and error.status < _SERVER_ERROR
+        return Delivery(None if was_deleted else describe(error), may_have_arrived=not is_refused)
     finally:
         _guard.reset(earlier)
 

@@ -3,8 +3,9 @@
 import asyncio
 import math
 import time
-from collections import OrderedDict, deque
-from collections.abc import Awaitable, Callable, Hashable
+from collections import OrderedDict, defaultdict, deque
+from collections.abc import Awaitable, Callable, Hashable, Set
+from typing import NamedTuple
 
 import discord
 
@@ -19,6 +20,7 @@ _POSTS_PER_MINUTE = 20
 _POSTS_PER_MINUTE_FOR_NEWCOMERS = 5  # For all of them together, so a raid leaves members the rest.
 _SECONDS_BETWEEN_POINTERS = 300
 _TIMER_JITTER = 0.1
+_MAX_UNANSWERED = 25
 
 
 class RateLimit:
@@ -96,8 +98,13 @@ class Turns:
         return self._pointers.allows(place_id)
 
 
+class _Said(NamedTuple):
+    id: int
+    place: GuildPlace
+
+
 class Timers:
-    """Runs each channel's timer, but only once a person has spoken since Shaney's last post.
+    """Runs each channel's timer, but only while a person's message stands after Shaney's last post.
 
     Nothing here is stored, so a restart brings no burst of overdue posts.
     """
@@ -105,7 +112,7 @@ class Timers:
     def __init__(self, engine: Engine, post: Callable[[GuildPlace], Awaitable[None]]) -> None:
         self._engine = engine
         self._post = post
-        self._unanswered: dict[int, tuple[GuildPlace, int]] = {}  # The last message, by channel.
+        self._unanswered: dict[int, list[_Said]] = defaultdict(list)  # By channel, oldest first.
         self._running: dict[int, asyncio.Task[None]] = {}
 
     def person_spoke(self, place: GuildPlace, message_id: int) -> None:
@@ -113,20 +120,30 @@ class Timers:
         if isinstance(place, discord.Thread) and not isinstance(place.parent, discord.ForumChannel):
             return
         channel_id = places.channel_id(place)
-        self._unanswered[channel_id] = place, message_id
+        unanswered = self._unanswered[channel_id]
+        if len(unanswered) == _MAX_UNANSWERED:  # The first few and the latest are enough.
+            unanswered.pop()
+        unanswered.append(_Said(message_id, place))
         if not self.is_running(channel_id):
             self.restart(channel_id)
 
     def shaney_spoke(self, place: GuildPlace, message_id: int = FOREVER) -> None:
-        last_place, last_id = self._unanswered.get(places.channel_id(place), (None, 0))
-        if last_place == place and last_id < message_id:
-            del self._unanswered[places.channel_id(place)]
+        unanswered = self._unanswered[places.channel_id(place)]
+        if unanswered and unanswered[-1].place == place:
+            unanswered[:] = [said for said in unanswered if said.id > message_id]
+
+    def deleted(self, channel_id: int, ids: Set[int]) -> None:
+        """Note that some messages, or threads, are gone."""
+        if unanswered := self._unanswered.get(channel_id):
+            unanswered[:] = [each for each in unanswered if not {each.id, each.place.id} & ids]
+            if not unanswered:
+                self.restart(channel_id)
 
     def forget(self, channel_id: int) -> None:
         self._unanswered.pop(channel_id, None)
 
     def is_waiting_for_talk(self, channel_id: int) -> bool:
-        return channel_id not in self._unanswered
+        return not self._unanswered.get(channel_id)
 
     def is_running(self, channel_id: int) -> bool:
         return channel_id in self._running
@@ -135,7 +152,7 @@ class Timers:
         if running := self._running.pop(channel_id, None):
             running.cancel()
         channel = self._engine.settings.enabled(channel_id)
-        if channel and channel.timer and channel_id in self._unanswered:
+        if channel and channel.timer and self._unanswered.get(channel_id):
             jitter = self._engine.rng.uniform(1 - _TIMER_JITTER, 1 + _TIMER_JITTER)
             seconds = channel.timer / SECOND * jitter
             self._running[channel_id] = self._engine.tasks.spawn(self._run(channel_id, seconds))
@@ -143,5 +160,5 @@ class Timers:
     async def _run(self, channel_id: int, seconds: float) -> None:
         await asyncio.sleep(seconds)
         del self._running[channel_id]
-        if channel_id in self._unanswered:
-            await self._post(self._unanswered[channel_id][0])
+        if unanswered := self._unanswered.get(channel_id):
+            await self._post(unanswered[-1].place)

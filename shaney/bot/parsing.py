@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _ABOUT_SERVERS = ("READY", "GUILD_", "CHANNEL_")
 # discord.py demands these even of a hidden channel, of which Discord tells little.
 _CHANNEL_DEFAULTS = {"name": "", "position": 0, "bitrate": 0, "user_limit": 0}
+_VIEW = discord.Permissions(view_channel=True).value
 _UNUSED_SERVER_FIELDS = ("stickers", "stage_instances", "guild_scheduled_events")
 _SECONDS_BEFORE_A_SECOND_LOGIN = 60
 _MAX_SECONDS_BEFORE_A_LOGIN = 6 * 3600
@@ -93,13 +94,20 @@ class EventGuard:
 def _mended(event: str, payload: Any) -> Any:
     """Fill in or drop the parts of an event that discord.py may trip on, and Shaney never uses."""
     if event in ("CHANNEL_CREATE", "CHANNEL_UPDATE"):
-        return _CHANNEL_DEFAULTS | payload
+        return _mended_channel(payload, payload["guild_id"])
     if event in ("GUILD_CREATE", "GUILD_UPDATE"):
         for field in _UNUSED_SERVER_FIELDS:
             payload.pop(field, None)
         if channels := payload.get("channels"):
-            payload["channels"] = [_CHANNEL_DEFAULTS | channel for channel in channels]
+            payload["channels"] = [_mended_channel(each, payload["id"]) for each in channels]
     return payload
+
+
+def _mended_channel(channel: dict[str, Any], guild_id: str) -> dict[str, Any]:
+    mended = _CHANNEL_DEFAULTS | {key: value for key, value in channel.items() if value is not None}
+    if channel.get("permission_overwrites", ()) is None:  # Its readers are unknown, so it has none.
+        mended["permission_overwrites"] = [{"id": guild_id, "type": 0, "deny": _VIEW}]
+    return mended
 
 
 def _id_in(payload: Any, field: str) -> int | None:

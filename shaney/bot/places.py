@@ -9,6 +9,7 @@ from shaney.translation import Text, listing, tr
 VocalChannel = discord.VoiceChannel | discord.StageChannel
 GuildChannel = discord.TextChannel | discord.ForumChannel | VocalChannel
 GuildPlace = GuildChannel | discord.Thread
+Permission = str  # As `discord.Permissions` names it.
 
 PERMISSIONS = discord.Permissions(
     view_channel=True,
@@ -27,6 +28,7 @@ _TITLES = {
     "read_message_history": tr("Read Message History"),
     "send_messages": tr("Send Messages"),
     "send_messages_in_threads": tr("Send Messages in Threads"),
+    "use_application_commands": tr("Use Application Commands"),
     "view_channel": tr("View Channel"),
 }
 
@@ -63,9 +65,13 @@ def emoji_ids(guild: discord.Guild) -> frozenset[int]:
     return frozenset(emoji.id for emoji in guild.emojis if emoji.is_usable())
 
 
-def missing_to_post(place: GuildPlace) -> Text | None:
+def right_to_post(place: GuildPlace) -> Permission:
     in_thread = isinstance(place, discord.Thread | discord.ForumChannel)
-    return _missing(place, "send_messages_in_threads" if in_thread else "send_messages")
+    return "send_messages_in_threads" if in_thread else "send_messages"
+
+
+def missing_to_post(place: GuildPlace) -> Text | None:
+    return _missing(place, right_to_post(place))
 
 
 def missing_to_read_history(place: GuildPlace) -> Text | None:
@@ -86,16 +92,19 @@ def missing_to_see(place: GuildPlace) -> Text | None:
     return _missing(place)
 
 
-def title(permission: str) -> Text:
+def title(permission: Permission) -> Text:
     """Name a permission as Discord's settings do."""
     return _TITLES[permission]
 
 
-def _missing(place: GuildPlace, *needed: str) -> Text | None:
+def _missing(place: GuildPlace, *needed: Permission) -> Text | None:
     """Name the rights that the bot lacks in a place, as in "Connect and Send Messages"."""
     channel = place.guild.get_channel(channel_id(place))
-    me = place.guild.me
-    granted = channel.permissions_for(me) if channel and me else discord.Permissions.none()
+    granted = discord.Permissions.none()
+    if channel and place.guild.me:
+        # A thread can have Attach Files where its channel has not.
+        asked = place if isinstance(place, discord.Thread) else channel
+        granted = asked.permissions_for(place.guild.me)
     missing = [name for name in needed if not getattr(granted, name)]
     if not granted.view_channel:
         missing = ["view_channel"]

@@ -35,13 +35,14 @@ POINTER = tr(
 )
 PAUSED = tr("A moderator has paused me here for a while.")
 FILTERED = tr("All that I could think of has a word that is blocked or filtered in this server.")
-_CATCHING_UP = tr("I'm catching up on what changed while I was away. Ask me again in a moment.")
+CATCHING_UP = tr("I'm still loading, or catching up on what I missed. Ask me again in a moment.")
 _NOTHING_TO_GO_ON = tr(
     "I only talk here, and have too little to go on. An admin can share this channel with others, "
     "with `/shaney settings shared:True`."
 )
 _SECONDS_BEFORE_TYPING = 0.3
 _MAX_ATTEMPTS = 3
+_SECONDS_TO_RECONNECT = 180
 
 
 class Posting:
@@ -129,6 +130,17 @@ class Posting:
         self.note(places.channel_id(place), delivery.failure)
         return delivery.post_id is not None
 
+    async def guard_after_any_gap(self, place: GuildPlace, result: SpeakResult) -> Guard:
+        """Make a new guard for an earlier post, once Discord has answered for its sources."""
+        client = self._gateway.client_for(place.guild.id)
+        for _ in range(_SECONDS_TO_RECONNECT):
+            if isinstance(current := client.get_channel(place.id), GuildPlace):
+                place = current  # A fresh login replaces it.
+            if self._gateway.is_in_touch(place.guild) and await self._engine.confirm(result):
+                break
+            await asyncio.sleep(1)
+        return partial(self._may_post, place, result)
+
     def record(self, place: GuildPlace, post_id: int, utterance: Utterance) -> None:
         self._engine.posts.add(post_id, _for_ranking(place), utterance)
 
@@ -151,7 +163,7 @@ class Posting:
         assert not isinstance(place, discord.ForumChannel)
         words = self._engine.settings.translated(place.guild.id, text)
         can_reply = not places.missing_to_read_history(place)
-        return await outbox.post(place, words, reply_to if can_reply else None, guard, view)
+        return await outbox.post(place, words, reply_to if can_reply else None, guard, view=view)
 
     async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
         return (
@@ -172,7 +184,7 @@ def plain_words(result: SpeakResult) -> Text:
     if result.utterance:
         return verbatim(outbox.escape(result.utterance.text))
     if result.is_catching_up:
-        return _CATCHING_UP
+        return CATCHING_UP
     if result.is_filtered:
         return FILTERED
     return still_listening(result.message_count) if result.channel.learns else _NOTHING_TO_GO_ON

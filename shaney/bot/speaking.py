@@ -102,7 +102,8 @@ class Bot:
     async def _answer(self, message: discord.Message, place: GuildPlace) -> None:
         if self.take_turn(place, message.author):
             return
-        prompt = await names.with_names(self.engine, messages.prompt_in(message), message.mentions)
+        mentioned = [person for person in message.mentions if person.id != self.id]
+        prompt = names.with_names(messages.prompt_in(message), mentioned)
         if asks_for_help(prompt):
             await self.posting.post(place, tr("`/help` shows what you can do with me."), message)
         else:

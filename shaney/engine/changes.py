@@ -45,6 +45,7 @@ class Job:
     is_vital: bool = False
     subject: Hashable = None  # What a choice is about, if a later one can replace it.
     only_if_held: bool = False
+    if_no_room: Callable[[], None] | None = None
     number: int = 0
     has_failed: bool = False
 

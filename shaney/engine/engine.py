@@ -232,6 +232,11 @@ class Engine:
         await self._recheck.settle_claims(channel.guild_id, channel_ids)
         return await self._speaker.speak(channel, channel_ids, request)
 
+    async def confirm(self, result: SpeakResult) -> bool:
+        """Ask Discord about any sources that a gap has put in doubt, and say if it answered."""
+        ids = result.utterance.source_ids if result.utterance else ()
+        return await self._recheck.confirm(await self._recheck.unseen(result.channel.guild_id, ids))
+
     async def may_post(self, result: SpeakResult) -> bool:
         channel = result.channel
         if utterance := result.utterance:

@@ -23,6 +23,7 @@ from shaney.engine.changes import Event, Item, Job, take_in
 from shaney.engine.health import STORAGE, Health
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Deletion, Laughs, Message
+from shaney.store.choices import WaitingChoices
 from shaney.store.messages import gate
 from shaney.store.reserve import Reserve
 from shaney.store.store import P, Query, Session, Store, T
@@ -54,6 +55,7 @@ class Intake:
         self._store = store
         self._health = health
         self._reserve = Reserve(store.database)
+        self._waiting = WaitingChoices(store)
         self._queue: deque[Item] = deque()
         self._held: list[Item] = []
         self._failed: list[Item] = []
@@ -106,6 +108,7 @@ class Intake:
         job = self._add_job(lambda session: query(session, *args, **kwargs))
         job.is_vital = True
         job.subject = subject
+        job.if_no_room = partial(self._waiting.add, query, args)
         self._retry_at = 0  # Earlier ones get their chance to go first.
         return job.done
 
@@ -212,6 +215,9 @@ class Intake:
         try:
             result = await asyncio.wrap_future(writer.submit(self._write, query))
         except StorageError as error:
+            is_full = self._no_room and error.fault == StorageFault.FULL
+            if is_full and isinstance(head, Job) and head.if_no_room and not head.has_failed:
+                await asyncio.wrap_future(writer.submit(head.if_no_room))
             self._meet_storage_error(items, error)
         except Exception as error:
             if not head.has_failed:
@@ -227,9 +233,11 @@ class Intake:
 
     def _write(self, query: Callable[[Session], T]) -> T:
         """Run a transaction, in the writer's thread. Only a vital one is run without room."""
+        self._waiting.save()
         if self._no_room:
             with self._reserve.lent():
                 return self._store.write(query)
+        self._waiting.make_room()
         self._reserve.fill()
         return self._store.write(query)
 

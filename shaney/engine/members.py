@@ -28,9 +28,10 @@ class Members:
     async def find(self, user_id: int) -> Member:
         return await self._runtime.read(find_member, user_id)
 
-    async def has_opted_out(self, user_id: int) -> bool:
+    async def has_opted_out(self, user_id: int, since: int) -> bool:
+        """Say whether a member has opted out since some Discord id, even if they are back."""
         is_unsaved = Erasure.of_member(user_id) in self._erasures.unsaved
-        return is_unsaved or (await self.find(user_id)).opted_out
+        return is_unsaved or (await self.find(user_id)).learn_from > since
 
     async def allows_imitation(self, user_id: int) -> bool:
         return not self._unsaved_refusals[user_id] and (await self.find(user_id)).imitation

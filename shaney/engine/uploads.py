@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from shaney import process
@@ -23,7 +24,8 @@ from shaney.wording import Outcome
 
 log = logging.getLogger(__name__)
 
-Announce = Callable[[PendingUpload], Awaitable[bool]]  # Posts the notice, and says if it arrived.
+# It posts an upload's notice and says if that arrived, or raises if it cannot tell.
+Announce = Callable[[PendingUpload], Awaitable[bool]]
 
 # The limits of an upload.
 MAX_FILE_BYTES = 25_000_000
@@ -171,7 +173,9 @@ class Uploads:
     async def _finish(self, written: PendingUpload, announce: Announce) -> None:
         if not await self._runtime.write(uploads.note_written, written.id, written.learned or 0):
             raise ShaneyError(_CANCELLED)
-        if written.learned and not await announce(written):
+        # As background work, a stop cancels it, and the next start finishes the upload.
+        tasks, part = self._runtime.tasks, f"the notice of upload {written.id}"
+        if written.learned and not await tasks.spawn(tasks.retry(part, partial(announce, written))):
             raise ShaneyError(tr("Nothing was imported, because I could not post the notice."))
         if not await self._runtime.write(uploads.finish, written.id):
             raise ShaneyError(_CANCELLED)

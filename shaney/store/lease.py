@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, Integer, MetaData, Table, func, select
 
+SILENT_SECONDS = 45.0  # After which a process is taken for dead.
+
 _leases = Table(
     "leases",
     MetaData(),

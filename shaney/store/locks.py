@@ -22,13 +22,12 @@ from sqlalchemy.exc import DBAPIError
 
 from shaney.config import Shards
 from shaney.errors import ShaneyError, StorageError
-from shaney.store.lease import Lease, Shard
+from shaney.store.lease import SILENT_SECONDS, Lease, Shard
 from shaney.store.store import Database
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 2.0
-SILENT_SECONDS = 45.0
 # A lock's key packs a tag, the shard count and the shard id. The tag sets it apart from the locks
 # of other programs.
 _TAG = 0x5348
@@ -159,7 +158,8 @@ def _wait_and_lock(
     """
     first_beats: dict[int, datetime | None] = {}
     while True:
-        with database.writing() as transaction:
+        # A rival that froze in a write holds that lock until it is taken for dead.
+        with database.writing(SILENT_SECONDS + HEARTBEAT_SECONDS) as transaction:
             if is_retry and not lease.is_held(transaction):
                 return None
             holders = _holders(transaction)

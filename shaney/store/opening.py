@@ -14,6 +14,7 @@ from shaney.clock import Clock, first_id_at, now
 from shaney.config import Settings
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
 from shaney.store import keys, locks
+from shaney.store.choices import WaitingChoices
 from shaney.store.cipher import Cipher
 from shaney.store.reserve import Reserve
 from shaney.store.schema import FORMAT, KEY_CHECK_TEXT, key_check, state
@@ -57,7 +58,9 @@ def open_store(
                 "SHANEY_DATABASE_URL, or restore a backup."
             ) from None
     with closing(Database(url, patience)) as database:
-        yield Store(database, cipher, clock)
+        store = Store(database, cipher, clock)
+        WaitingChoices(store).save()
+        yield store
 
 
 def _error_type(database: Database, fault: StorageFault) -> type[ShaneyError]:

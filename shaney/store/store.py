@@ -14,7 +14,7 @@ from sqlalchemy import URL, Connection, create_engine, exc, make_url
 from shaney.clock import Clock
 from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store.cipher import Cipher
-from shaney.store.lease import Lease
+from shaney.store.lease import SILENT_SECONDS, Lease
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,8 +25,6 @@ _POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_tim
 _PRIMARY_CODE_MASK = 0xFF  # The higher bits of a SQLite error code only add detail.
 _POLL_SECONDS = 0.005  # For the write lock, while another process has it.
 _MIN_SQLITE_VERSION = (3, 35)  # The first with RETURNING.
-# A writer whose machine has lost power must not keep the others waiting for hours.
-_IDLE_WRITER_TIMEOUT = "SET LOCAL idle_in_transaction_session_timeout = '90s'"
 _FAULTS: dict[int | str | None, StorageFault] = {
     sqlite3.SQLITE_BUSY: StorageFault.LOCKED,
     sqlite3.SQLITE_LOCKED: StorageFault.LOCKED,
@@ -95,7 +93,7 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self, timeout: float = 0) -> Iterator[Connection]:
         """Begin a transaction that is either rolled back or on disk when the block ends."""
         with self.write_lock(), self.connect() as connection:
             run = connection.exec_driver_sql
@@ -106,8 +104,9 @@ class Database:
                     connection.info["has_pragmas"] = True
                 run("BEGIN IMMEDIATE")
             else:
-                run(f"SET LOCAL lock_timeout = {int(self._timeout * 1000)}")
-                run(_IDLE_WRITER_TIMEOUT)
+                run(f"SET LOCAL lock_timeout = {int((timeout or self._timeout) * 1000)}")
+                # A writer that has frozen or lost power must not keep its successor waiting.
+                run(f"SET LOCAL idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'")
                 run(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
             yield connection
             connection.commit()

@@ -1,4 +1,4 @@
-"""How people write laughter, in words and in emoji. The list is model-written."""
+"""How people write laughter, in words and in emoji, and dislike. The lists are model-written."""
 
 import re
 
@@ -15,6 +15,7 @@ _WRITTEN = re.compile(
 _IN_AN_EMOJI_NAME = re.compile(
     r"laugh|kek|lmao|rofl|haha|omegalul|(?<![a-z])(?:l[ou]lw?|xd+)(?![a-z])"
 )
+_HOSTILE = re.compile("[👎🖕🤮🤢💩😠😡🤬❌🚫]|(?i:downvote|dislike|thumbs?_?down)")
 _MAX_LAUGH_LENGTH = 64
 
 
@@ -28,3 +29,7 @@ def is_laugh(word: str) -> bool:
 def is_laughing_emoji(emoji: str) -> bool:
     """Whether a reaction is a laugh, given the emoji itself or a custom one's name."""
     return emoji[:1] in tuple(_EMOJI) or bool(_IN_AN_EMOJI_NAME.search(emoji.lower()))
+
+
+def is_hostile_emoji(emoji: str) -> bool:
+    return bool(_HOSTILE.search(emoji))

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import event
 
-from shaney.bot import client
+from shaney.bot import client, serving
 from shaney.bot.commands import answers
 from shaney.engine import intake
+from shaney.errors import StorageError, StorageFault, UnavailableError
 from shaney.translation import tr
 from tests.loopback.world import MEMBER, OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
@@ -202,3 +203,35 @@ async def test_without_send_messages_babble_gives_a_private_note(discord, room, 
     discord.deny(room, send_messages=True)
     answer = await discord.command(room, "babble")
     assert answer.is_private and "Send Messages" in answer.text and len(discord.posts) == 1
+
+
+async def test_choices_survive_a_restart_though_another_program_takes_the_reserve(
+    discord, room, host, monkeypatch
+):
+    def no_room(*_):
+        raise StorageError(StorageFault.FULL, "database or disk is full")
+
+    await host.enable(room)
+    for line in SECRETS:
+        discord.say(room, line, OTHER_MEMBER)
+    await discord.command(room, "privacy imitation", by=MEMBER, allow=True)
+    file = host.folder / "shaney.choices"
+    file.write_text(" " * 10_000)  # Tests keep the reserve tiny.
+    with monkeypatch.context() as disk:
+        disk.setattr(type(host.store), "write", no_room)
+        disk.setattr(serving, "_FLUSH_SECONDS", 0)
+        await host.confirm(room, "privacy optout", by=OTHER_MEMBER)
+        await discord.command(room, "privacy imitation", by=MEMBER, allow=False)
+        await discord.command(room, "shaney block", word="piano")
+        await discord.command(room, "shaney settings", chance=5)
+        await until(lambda: len(file.read_text().split()) == 5)  # An opt-out takes two.
+        assert "piano" not in file.read_text() and file.stat().st_size == 10_000
+        with pytest.raises(UnavailableError):
+            await host.stop()
+    await host.start()
+    await host.comes_to_store(room, CHAT)
+    assert (await host.engine.members.find(OTHER_MEMBER)).opted_out
+    assert not await host.engine.members.allows_imitation(MEMBER)
+    assert host.engine.settings.server(room.guild_id).blocked == {"piano"}
+    assert host.engine.settings.find(room.id).chance == 5
+    assert file.read_text() == " " * 10_000

@@ -114,7 +114,7 @@ async def test_a_large_chain_knows_a_new_word_at_once_until_it_is_erased(
     assert host.snapshot(room) is stale
 
 
-async def test_a_mentioned_member_is_a_topic_unless_they_opted_out(discord, room, host):
+async def test_a_mentioned_member_is_a_topic_whether_or_not_they_opted_out(discord, room, host):
     discord.nicknames[OTHER_MEMBER] = "Zanzibar"
     await host.enable(room, [*CHAT, *SECRETS])
     mention = f"<@{OTHER_MEMBER}>"
@@ -125,9 +125,9 @@ async def test_a_mentioned_member_is_a_topic_unless_they_opted_out(discord, room
     assert (await host.stored(room))[-1] == "what about"
 
     await host.confirm(room, "privacy optout", by=OTHER_MEMBER)
+    assert "zanzibar" in (await discord.command(room, "babble", about=mention)).text.lower()
     discord.nicknames[MEMBER] = "Timbuktu"
-    for unknown in (mention, f"<@{MEMBER}>"):
-        await discord.invoke(room, "babble", about=unknown).says("I have nothing on that")
+    await discord.invoke(room, "babble", about=f"<@{MEMBER}>").says("I have nothing on that")
 
 
 async def test_recent_posts_stay_within_their_share_of_memory(discord, room, host, monkeypatch):

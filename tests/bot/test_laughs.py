@@ -7,7 +7,7 @@ import pytest
 from shaney.engine import speaker
 from shaney.engine.chains import cache
 from shaney.store.messages import laughs
-from tests.loopback.world import OTHER_MEMBER
+from tests.loopback.world import MEMBER, OTHER_MEMBER
 from tests.shared import CHAT
 from tests.waiting import until
 
@@ -72,3 +72,21 @@ def test_an_export_keeps_its_counts(shaney, tmp_path):
         exported = shaney("export", "--channel", channel).stdout
         lines = map(json.loads, exported.splitlines())
         assert [line.get("reactions") for line in lines] == [{"😂": 3}, None]
+
+
+async def test_no_laugh_counts_from_its_author_or_from_the_ignored_or_opted_out(
+    discord, room, host
+):
+    said = await host.enable(room, CHAT[:2])
+    by_role, by_name, opted_out = range(1000, 1003)
+    await discord.command(room, "shaney ignore", who=discord.add_role(room.guild_id, by_role))
+    await discord.command(room, "shaney ignore", who=by_name)
+    await host.confirm(room, "privacy optout", by=opted_out)
+    for message in said:
+        discord.react(message, by=OTHER_MEMBER)
+    for user_id in (MEMBER, by_role, by_name, opted_out):
+        for message in said:
+            discord.react(message, by=user_id)
+        discord.react(said[1], -1, by=user_id)
+    await host.heard_everything()
+    assert counts(host, room, said) == [1, 1]

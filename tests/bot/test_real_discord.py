@@ -1,11 +1,12 @@
 """Where Discord is less kind than one would guess: replies, bots' roles, guests and emoji."""
 
+import asyncio
 import re
 
 import pytest
 from discord import Permissions
 
-from tests.loopback.world import MEMBER, OTHER_MEMBER, VOICE
+from tests.loopback.world import FORUM, MEMBER, OTHER_MEMBER, TEXT, VOICE
 from tests.shared import CHAT, SECRETS
 
 OTHER_BOT = 300_000_000_000_000_000
@@ -144,3 +145,40 @@ async def test_privacy_status_links_the_applications_policy(discord, room, idle_
     discord.application["privacy_policy_url"] = "https://example.com/privacy"
     await idle_host.start()
     assert "<https://example.com/privacy>" in (await discord.command(room, "privacy status")).text
+
+
+@pytest.mark.parametrize("kind", [TEXT, FORUM])
+async def test_a_poster_in_a_thread_needs_only_the_threads_own_rights(discord, room, host, kind):
+    parent = discord.add_channel(room.guild_id, kind)
+    thread = discord.add_thread(parent)
+    await host.enable(thread)
+    discord.deny(parent, send_messages=True)
+    assert (await discord.command(thread, "poster")).files
+    discord.deny(parent, attach_files=True)
+    assert "Attach Files" in (await discord.command(thread, "poster")).text
+
+
+async def test_null_fields_silence_no_server_and_open_no_channel(discord, room, host, monkeypatch):
+    forum, vague = (discord.add_channel(room.guild_id, kind) for kind in (FORUM, TEXT))
+    await (await discord.command(room, "shaney enable", scope="server")).press("Enable")
+    for channel, lines in [(room, CHAT), (vague, SECRETS)]:
+        for line in lines:
+            discord.say(channel, line)
+    assert "zanzibar" in await host.says(room, "zanzibar", 2)
+    describe = discord.channel_payload
+    unknown = {"permission_overwrites": None}
+    monkeypatch.setattr(
+        discord, "channel_payload", lambda each: describe(each) | (unknown if each is vague else {})
+    )
+    discord.deny(forum, view_channel=True)
+    discord.change(vague)
+    for _ in range(2):
+        assert "zanzibar" not in await host.says(room, "zanzibar", 2)
+        await host.restart()
+
+
+async def test_it_starts_without_what_python_3_16_removes(discord, room, idle_host, monkeypatch):
+    monkeypatch.delattr(asyncio, "iscoroutinefunction", raising=False)
+    host = await idle_host.start()
+    await host.enable(room, CHAT[:1])
+    assert "Erased 1" in (await host.confirm(room, "shaney reset")).text

@@ -154,6 +154,23 @@ async def test_the_timer_posts_only_after_a_person_and_not_after_a_restart(
     assert "piano" in discord.posts[2]["content"]
 
 
+@pytest.mark.parametrize("real_one", [None, "before", "after"])
+async def test_the_timer_posts_only_if_a_message_still_stands(discord, room, idle_host, real_one):
+    for line in CHAT:
+        discord.say(room, line)
+    host = await idle_host.start(timer_seconds=0.5)
+    await discord.command(room, "shaney enable")
+    spam = [discord.say(room, "buy my coins") for _ in range(60)]
+    discord.delete(
+        *spam[{None: slice(None), "before": slice(1, None), "after": slice(-1)}[real_one]]
+    )
+    await host.timer_is_idle(room)
+    if real_one:
+        await until(lambda: len(discord.posts) == 2)
+    assert "waits" in (await discord.command(room, "shaney status")).text
+    assert len(discord.posts) == 1 + bool(real_one)
+
+
 async def test_the_timer_can_be_set_and_turned_off(discord, room, idle_host):
     host = await idle_host.start(timer_seconds=0.05)
     await host.enable(room, [])

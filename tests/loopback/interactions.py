@@ -14,7 +14,13 @@ _USER_OPTION, _CHANNEL_OPTION, _MENTIONABLE_OPTION, _ATTACHMENT_OPTION = 6, 7, 9
 
 
 def rights_of(user_id):
-    return Permissions(manage_guild=user_id == ADMIN, manage_messages=user_id == ADMIN)
+    return Permissions(
+        manage_guild=user_id == ADMIN,
+        manage_messages=user_id == ADMIN,
+        use_application_commands=True,
+        send_messages=True,
+        send_messages_in_threads=True,
+    )
 
 
 def buttons_of(message):
@@ -144,11 +150,14 @@ class Interaction:
         check_message(body, bool(files))
         self.files += files
         if self.channel and not body.get("flags", 0) & _EPHEMERAL:
-            if files and not self.channel.allows("attach_files"):
+            may_attach = self.channel.allows("attach_files") and self.channel.allows_posts()
+            if files and not may_attach:
                 raise RefusedError(403, 50013, "Missing Permissions")
-            message = self.world.post(
-                self.channel, body, type=20, webhook_id=str(self.world.bot_id)
-            )
+            more = {
+                "webhook_id": str(self.world.bot_id),
+                "interaction_metadata": {"id": str(self.id), "type": 2, "user": user(self.user_id)},
+            }
+            message = self.world.post(self.channel, body, type=20, **more)
         else:
             author = user(self.world.bot_id, bot=True)
             message = {

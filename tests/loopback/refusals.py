@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 
 from tests.shared import SHARED
 
+_INVISIBLE = " \u200b\u2060\u2800\u3164\uffa0\u115f\u034f"
 _SPEC = SHARED / "discord" / "openapi.json"
 
 
@@ -25,6 +26,8 @@ def check_message(body, has_files=False):
     components = [each for row in body.get("components") or [] for each in row["components"]]
     if any(len(each.get("label", "")) > 80 for each in components):
         raise RefusedError(400, 50035, "A label must be 80 or fewer in length")
+    if any("label" in each and not each["label"].strip(_INVISIBLE) for each in components):
+        raise RefusedError(400, 50035, "A label is required")
 
 
 def check_commands(commands):

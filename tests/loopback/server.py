@@ -113,13 +113,13 @@ class Discord(World):
         if channel and (message := channel.messages.get(int(edited["id"]))):
             message |= {key: edited.get(key) for key in ("content", "components")}
 
-    async def press(self, post, label, by=MEMBER):
+    async def press(self, post, label, by=MEMBER, rights=None):
         """Press a button of a public post, as it was when `post` was taken."""
         (button,) = (each for each in buttons_of(post) if each["label"] == label)
         data = {"custom_id": button["custom_id"], "component_type": button["type"]}
         message = {key: value for key, value in post.items() if key != "request"}
         channel = self.channels[int(post["channel_id"])]
-        return await Interaction(self, channel, by, None, 3, data, message).answered()
+        return await Interaction(self, channel, by, rights, 3, data, message).answered()
 
     # What the bot does
 
@@ -266,10 +266,14 @@ class Discord(World):
     def _create_message(self, channel_id, body, **_):
         channel = self._channel(channel_id)
         refusals.check_message(body)
-        if not channel.allows("send_messages_in_threads" if channel.parent else "send_messages"):
+        if not channel.allows_posts():
             raise RefusedError(403, 50013, "Missing Permissions")
         if body.get("message_reference") and not channel.allows("read_message_history"):
             raise RefusedError(400, 160002, "Cannot reply without permission to read history")
+        recent = self.posts[-20:]
+        same = (post for post in recent if post["request"].get("nonce") == body.get("nonce"))
+        if body.get("enforce_nonce") and (earlier := next(same, None)):
+            return channel.messages[int(earlier["id"])]
         return self.post(channel, body, **{k: body[k] for k in body.keys() & {"message_reference"}})
 
     def _typing(self, channel_id, **_):

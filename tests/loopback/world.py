@@ -12,6 +12,7 @@ from tests.loopback.gateway import Gateway
 
 TEXT, VOICE, CATEGORY, NEWS, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 2, 4, 5, 11, 12, 15
 GUEST = 1 << 4
+_NULL_IF_HIDDEN = ("last_message_id", "topic", "nsfw", "available_tags", "default_forum_layout")
 BOT = 100_000_000_000_000_000
 MEMBER, OTHER_MEMBER, ADMIN = (200_000_000_000_000_000 + n for n in range(3))
 GRANTED = Permissions(
@@ -68,6 +69,9 @@ class Channel:
     def allows(self, permission):
         denied = (self.parent or self).denied
         return not (denied.view_channel or getattr(denied, permission))
+
+    def allows_posts(self):
+        return self.allows("send_messages_in_threads" if self.parent else "send_messages")
 
 
 class World:
@@ -154,7 +158,7 @@ class World:
         channel.more |= more
         self.gateway.dispatch("CHANNEL_UPDATE", self.channel_payload(channel), channel.guild_id)
 
-    def react(self, message, change=1, emoji="😂", by=MEMBER):
+    def react(self, message, change=1, emoji="😂", by=ADMIN):
         """Add reactions, or take some back. A custom emoji is given as a message holds it."""
         emoji = _emoji_payload(emoji)
         reactions = self._stored(message).setdefault("reactions", [])
@@ -167,8 +171,9 @@ class World:
         if not reaction["count"]:
             reactions.remove(reaction)
         event = _about(message) | {"user_id": str(by), "emoji": emoji, "type": 0, "burst": False}
-        if change > 0:  # Only an addition says who wrote the message.
-            event |= {"message_author_id": message["author"]["id"], "member": member(by)}
+        if change > 0:  # Only an addition says who wrote the message, and who reacted.
+            reacting = member(by, **self.membership(by))
+            event |= {"message_author_id": message["author"]["id"], "member": reacting}
         for _ in range(abs(change)):
             self.announce(f"MESSAGE_REACTION_{'ADD' if change > 0 else 'REMOVE'}", event)
 
@@ -298,7 +303,8 @@ class World:
             overwrites = channel.overwrites | {self.bot_id: bots_own}
             if not channel.allows("view_channel"):  # Discord hides even its real overwrites.
                 overwrites = {channel.guild_id: PermissionOverwrite(view_channel=False).pair()}
-                payload |= {"name": "___hidden___", "flags": 1 << 17, "last_message_id": None}
+                payload |= dict.fromkeys(_NULL_IF_HIDDEN)
+                payload |= {"name": "___hidden___", "flags": 1 << 17}
             listed = [
                 {
                     "id": str(key),

@@ -13,6 +13,7 @@ from shaney.store.cipher import new_key
 from shaney.store.locks import lock_shards
 from shaney.store.messages import texts
 from shaney.store.opening import open_store
+from shaney.store.settings import all_channels
 from tests.helpers import enable
 
 
@@ -58,3 +59,19 @@ def test_dropped_locks_are_taken_again_unless_a_rival_has_been_and_gone(
         assert is_lost.is_set() == has_rival
         if not has_rival:
             enable(store)
+
+
+def test_a_successor_outwaits_a_rival_that_froze_in_a_write(postgres, monkeypatch):
+    settings = Settings(database_url=postgres.new_database(), key=new_key())
+    with open_store(settings, create=True) as frozen, open_store(settings, patience=0.1) as other:
+        with frozen.database.writing() as connection:
+            shown = connection.exec_driver_sql("SHOW idle_in_transaction_session_timeout")
+            assert shown.scalar() == "45s"
+        monkeypatch.setattr("shaney.store.store.SILENT_SECONDS", 0.5)
+        with (
+            pytest.raises(StorageError),
+            frozen.database.writing(),
+            lock_shards(other.database, Shards()),
+        ):
+            enable(other)
+        assert other.read(all_channels)

@@ -63,7 +63,7 @@ async def add_to(tree: app_commands.CommandTree[Client]) -> None:
     tree.allowed_installs = app_commands.AppInstallationType(guild=True)
     await tree.set_translator(Translator())
     tree.error(_on_error)
-    tree.client.event(buttons.on_interaction)
+    tree.client.on_interaction = buttons.on_interaction  # `Client.event` fails on Python 3.16.
 
 
 async def _on_error(interaction: Interaction, error: app_commands.AppCommandError) -> None:

@@ -17,7 +17,8 @@ from discord.ui import Button, Item, Select, View
 
 from shaney.bot.commands import notices
 from shaney.bot.commands.answers import NOT_SAVED
-from shaney.bot.commands.context import ADMIN, Context, Interaction, Permission
+from shaney.bot.commands.context import ADMIN, Context, Interaction
+from shaney.bot.places import Permission
 from shaney.errors import ShaneyError
 from shaney.models import Erasure
 from shaney.translation import Text, joined, lines, tr
@@ -71,7 +72,7 @@ def handler(name: str) -> Callable[[Handler], Handler]:
 
 
 def public(name: str, label: str, key: str = "") -> Button[View]:
-    """A button for the named handler, which anyone may press, even after a restart."""
+    """A button for the named handler, which any who can post may press, even after a restart."""
     return Button(label=label, style=ButtonStyle.primary, custom_id=f"{name}:{key}")
 
 
@@ -172,6 +173,7 @@ async def on_interaction(interaction: Interaction) -> None:
     name, _, key = cast(dict[str, Any], interaction.data)["custom_id"].partition(":")
     try:
         if name in _handlers:
+            press.require_right_to_post()
             await _handlers[name](press, key)
         else:
             await _run(press, _claim(press, key)[int(name)])

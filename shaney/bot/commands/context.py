@@ -12,7 +12,7 @@ from discord.channel import VocalGuildChannel
 from shaney.bot import outbox, places
 from shaney.bot.client import Client
 from shaney.bot.commands.answers import Responder
-from shaney.bot.places import GuildPlace
+from shaney.bot.places import GuildPlace, Permission
 from shaney.bot.posting import POINTER
 from shaney.errors import ShaneyError
 from shaney.models import Channel, LogEntry, Server
@@ -21,7 +21,6 @@ from shaney.translation import Text, lines, listing, tr, verbatim
 
 Interaction = discord.Interaction[Client]
 Command = app_commands.Command[Any, ..., None]
-Permission = Literal["manage_guild", "manage_messages", "read_message_history", "view_channel"]
 Scope = Literal["channel", "server"]
 
 ADMIN: Permission = "manage_guild"
@@ -96,6 +95,11 @@ class Context(Responder):
             raise ShaneyError(
                 tr("You need the {permission} permission for that.", permission=needed)
             )
+
+    def require_right_to_post(self) -> None:
+        """Refuse someone who could not type a command here. Discord lets anyone press a button."""
+        self.require("use_application_commands")
+        self.require(places.right_to_post(self.place))
 
     def has(self, permission: Permission) -> bool:
         granted = self.interaction.permissions

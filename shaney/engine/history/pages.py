@@ -15,11 +15,18 @@ from shaney.clock import FOREVER
 from shaney.engine.changes import cleaned
 from shaney.engine.erasing import Erasures
 from shaney.engine.health import Part
-from shaney.engine.history.protocol import PAGE_SIZE, History, Page, PlaceGoneError, UnreadableError
+from shaney.engine.history.protocol import (
+    PAGE_SIZE,
+    History,
+    Membership,
+    Page,
+    PlaceGoneError,
+    UnreadableError,
+)
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.engine.tasks import ObstacleError
-from shaney.models import Channel, Erasure, Message, MessageRef, Place
+from shaney.models import Channel, Erasure, Message, MessageRef, Place, tenure_at
 from shaney.store import progress
 from shaney.store.messages import gate, laughs
 from shaney.store.store import Session
@@ -39,7 +46,7 @@ class PageReader:
         self._settings = settings
         self._erasures = erasures
         self.history = history
-        self._roles: dict[int, dict[int, Collection[int]]] = defaultdict(dict)  # By server, author.
+        self._members: dict[int, dict[int, Membership]] = defaultdict(dict)  # By server, author.
         self._room = asyncio.Semaphore(_PAGES_IN_MEMORY)
         self._edits_by_request: dict[object, dict[int, Message]] = {}
         self.states: dict[int, ChannelState] = defaultdict(ChannelState)
@@ -52,8 +59,8 @@ class PageReader:
             )
 
     def forget_members(self, guild_id: int) -> None:
-        """Forget a server's cached roles, so that a new walk through history asks afresh."""
-        self._roles.pop(guild_id, None)
+        """Forget a server's cached members, so that a new walk through history asks afresh."""
+        self._members.pop(guild_id, None)
 
     async def retry(
         self, part: Part, channel_id: int, work: Callable[[Channel], Awaitable[None]]
@@ -128,14 +135,19 @@ class PageReader:
         return message is not None
 
     async def mark(self, messages: Sequence[Message]) -> None:
-        """Set `is_ignored` on messages by ignored members. Pages carry no roles, so it asks."""
+        """Set `is_ignored` and `tenure`. Pages tell nothing of members, so it asks if need be."""
         for message in messages:
             server = self._settings.server(message.guild_id)
             author_id = message.author_id or 0
-            roles = self._roles[server.id]
-            if server.ignored_roles and author_id not in roles:
-                roles[author_id] = await self.history.roles(server.id, author_id)
-            message.is_ignored = server.ignores(author_id, roles.get(author_id, ()))
+            members = self._members[server.id]
+            age = max(self._runtime.store.clock() - max(message.time, message.version), 0)
+            could_be_held = age < self._settings.newcomer_time(server.id)
+            if (server.ignored_roles or could_be_held) and author_id not in members:
+                members[author_id] = await self.history.membership(server.id, author_id)
+            member = members.get(author_id, Membership())
+            message.is_ignored = server.ignores(author_id, member.role_ids)
+            if could_be_held:
+                message.tenure = tenure_at(message.time, member.joined_at)
 
     async def _current_page(
         self, place: Place, before_id: int | None, size: int, *, expects_some: bool

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Collection, Sequence
 from typing import NamedTuple, Protocol
 
+from shaney.clock import FOREVER
 from shaney.errors import ShaneyError
 from shaney.models import Channel, Message, Place
 from shaney.translation import Text
@@ -28,6 +29,13 @@ class Page(NamedTuple):
     unreadable: Collection[int] = ()  # The ids of those that could not be parsed.
 
 
+class Membership(NamedTuple):
+    """The defaults are for one who has left the server, and who may well have been new."""
+
+    role_ids: Collection[int] = ()
+    joined_at: int = FOREVER
+
+
 class History(Protocol):
     """Reads from Discord. Any request may raise `HistoryError` or `PlaceGoneError`."""
 
@@ -49,8 +57,8 @@ class History(Protocol):
     async def page(self, place: Place, before_id: int | None, size: int) -> Page:
         """Fetch the `size` messages before an id or, given none, the newest."""
 
-    async def roles(self, guild_id: int, user_id: int) -> Collection[int]:
-        """Fetch the ids of a member's roles. One who has left the server has none."""
+    async def membership(self, guild_id: int, user_id: int) -> Membership:
+        """Fetch a member's roles and the time when they joined."""
 
     async def message(self, place: Place, message_id: int) -> Message | None:
         """Fetch one message, or return None if Discord says that there is no such message."""

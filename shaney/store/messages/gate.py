@@ -110,7 +110,7 @@ class _Gate:
     def __init__(self, session: Session, batch: Sequence[Message], asked: bool) -> None:
         self._session = session
         self._asked = asked
-        wanted = {
+        wanted: dict[str, list[Any]] = {
             "ids": [message.id for message in batch],
             "channels": list({message.channel_id for message in batch}),
             "authors": list({message.author_id for message in batch}),
@@ -123,6 +123,7 @@ class _Gate:
         self.stored = defaultdict(list)
         for row in run(_STORED):
             self.stored[row.id].append(row)
+            wanted["channels"].append(row.channel_id)  # An edit may have named only its thread.
         self._disabled = defaultdict(list)
         for row in run(_DISABLED):
             self._disabled[row.channel_id].append(range(row.start_id, row.end_id))
@@ -145,7 +146,7 @@ class _Gate:
             return Outcome.IGNORED
         if not message.imported and self._has_expired(channel, message.time):
             return Outcome.EXPIRED
-        return Outcome.LEARNED if message.text else Outcome.EMPTY
+        return Outcome.LEARNED if self._may_keep_text(message, channel.id) else Outcome.EMPTY
 
     def displace_provisional(self, batch: Sequence[Message], upload_id: int | None) -> None:
         """Remove another upload's provisional rows of messages that would be learned without them.
@@ -192,7 +193,7 @@ class _Gate:
         """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""
         (row,) = filter(partial(_is_same_row, message), self.stored[message.id])
         this = messages.c.sequence == row.sequence
-        if message.text and not message.is_ignored:
+        if self._may_keep_text(message, row.channel_id):
             removals.retire_texts(self._session, [row])
             (text_id,) = texts.add(self._session, [message.text])
             edited = update(messages).where(this).values(text_id=text_id, version=message.version)
@@ -255,10 +256,18 @@ class _Gate:
         return time < channel.expired_to and not self._asked
 
     def _is_learnable_at(self, channel: Row[Any], position: int) -> bool:
-        stretches = self._disabled.get(channel.id)
-        if stretches and any(position in stretch for stretch in stretches):
-            return False
-        return self._asked or position >= channel.learn_from
+        is_in_time = self._asked or position >= channel.learn_from
+        return is_in_time and not self._is_shut_out(channel.id, position)
+
+    def _may_keep_text(self, message: Message, channel_id: int) -> bool:
+        """Whether a message has a text to learn. An edited one was written at its edit."""
+        was_shut_out = message.version and self._is_shut_out(
+            channel_id, first_id_at(message.version)
+        )
+        return bool(message.text) and not (message.is_ignored or was_shut_out)
+
+    def _is_shut_out(self, channel_id: int, position: int) -> bool:
+        return any(position in stretch for stretch in self._disabled.get(channel_id, ()))
 
 
 def _insert(session: Session, new: Sequence[Message], upload_id: int | None) -> None:

@@ -4,14 +4,16 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import bindparam, select
 
+from shaney.clock import FOREVER
 from shaney.models import Laughs, Message
 from shaney.store.rows import update_messages
-from shaney.store.schema import HAS_LAUGHS, messages
+from shaney.store.schema import HAS_LAUGHS, members, messages
 from shaney.store.store import Session
 
-_COUNTS = select(messages.c.sequence, messages.c.guild_id, messages.c.id, messages.c.laughs).where(
+_COUNTS = select(*messages.c["sequence", "guild_id", "id", "author_id", "laughs"]).where(
     messages.c.id.in_(bindparam("ids"))
 )
+_OPTED_OUT = select(members.c.id).filter_by(learn_from=FOREVER)
 _NEWEST = (
     select(messages.c.id, messages.c.laughs)
     .where(messages.c.channel_id.in_(bindparam("channels")), HAS_LAUGHS)
@@ -21,12 +23,17 @@ _NEWEST = (
 
 
 def apply(session: Session, updates: Sequence[Laughs]) -> None:
-    """Apply updates of reactions, in order. Only a stored count that changes is written."""
+    """Apply updates of reactions, in order, but none by an author or by one who opted out."""
     if not updates:
         return
     rows = session.sql.execute(_COUNTS, {"ids": [each.message_id for each in updates]}).all()
     counts = {(row.guild_id, row.id): row.laughs or 0 for row in rows}
+    authors = {(row.id, row.author_id) for row in rows}
+    reacting = members.c.id.in_({each.by for each in updates})
+    opted_out = set(session.sql.scalars(_OPTED_OUT.where(reacting)))
     for each in updates:
+        if each.by in opted_out or (each.message_id, each.by) in authors:
+            continue
         key = each.guild_id, each.message_id
         earlier = 0 if each.is_total else counts.get(key, 0)
         counts[key] = max(earlier + each.count, 0)

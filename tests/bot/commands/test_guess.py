@@ -8,8 +8,10 @@ from discord import Permissions
 
 from shaney.bot.commands.play import guess
 from shaney.bot.pacing import Turns
+from shaney.engine import speaker
+from shaney.engine.chains import cache
 from shaney.errors import StorageError, StorageFault
-from tests.loopback.interactions import buttons_of
+from tests.loopback.interactions import buttons_of, rights_of
 from tests.loopback.world import ADMIN, BOT, MEMBER, OTHER_MEMBER
 from tests.shared import CHAT
 from tests.voice.speaking import assert_original
@@ -230,3 +232,66 @@ async def test_no_invitation_is_posted_during_a_pause(discord, room, friends):
 async def test_a_scene_with_a_bot_is_refused_as_such(discord, room, friends):
     refusal = await discord.command(room, "scene", first=CAT, second=BOT, by=ANN)
     assert "nothing from bots" in refusal.text and not refusal.buttons
+
+
+@pytest.mark.parametrize("resumable", [True, False])
+@pytest.mark.parametrize("is_deleted", [False, True])
+async def test_a_brief_disconnect_calls_a_round_off_only_if_its_sources_went(
+    discord, room, host, friends, reveal, resumable, is_deleted
+):
+    asked = await discord.command(room, "guess")
+    await discord.gateway.drop(resumable)
+    await until(lambda: not host.bot.gateway.connected, pause=0)
+    if is_deleted:
+        discord.delete(*(message for message in room.messages.values() if not message["type"]))
+    reveal()
+    await asked.says("round is off" if is_deleted else "It was")
+
+
+@pytest.mark.parametrize("right", ["use_application_commands", "send_messages"])
+async def test_a_button_is_only_for_one_who_could_type_a_command(
+    discord, room, friends, reveal, right
+):
+    rights = rights_of(BOB)
+    rights.update(**{right: False})
+    asked = await discord.command(room, "guess")
+    refusals = [await asked.press("Bob", by=BOB, rights=rights)]
+    reveal()
+    refusals.append(await (await asked.says("Nobody")).press("Another round", rights=rights))
+    offer = await discord.command(room, "babble", like=CAT, by=BOB)
+    refusals.append(await offer.press("Post an invitation", rights=rights))
+    assert all(each.is_private and "You need the" in each.text for each in refusals)
+    assert len(discord.posts) == 2
+
+
+@pytest.mark.parametrize("blank", ["\u3164", "\u2800\u2800", "\u200b \uffa0", "\u034f"])
+async def test_an_invisible_nickname_gives_way_to_the_username(discord, room, friends, blank):
+    discord.nicknames[ANN] = blank
+    assert set((await discord.command(room, "guess")).buttons) == {"user0", "Bob"}
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [("guess", {}), ("babble", {"like": ANN}), ("scene", {"first": ANN, "second": BOB})],
+)
+async def test_a_growing_chain_is_waited_for_or_said_to_be_loading(
+    discord, room, host, friends, monkeypatch, command, options
+):
+    async def load_when_told(*arguments):
+        await may_load.wait()
+        await load(*arguments)
+
+    may_load, load = asyncio.Event(), cache.ChainCache._load_large
+    monkeypatch.setattr(cache.ChainCache, "_load_large", load_when_told)
+    monkeypatch.setattr(cache, "SMALL_WORDS", 100)
+    monkeypatch.setattr(cache, "SECONDS_TO_WAIT_FOR_LOADING", 0)
+    await host.heard_everything()
+    await host.restart()
+    await host.caught_up(room)
+    with monkeypatch.context() as impatient:
+        impatient.setattr(speaker, "SECONDS_TO_WAIT_FOR_MORE", 0)
+        assert "still loading" in (await discord.command(room, command, **options)).text
+    asked = discord.invoke(room, command, **options)
+    await until(lambda: asked.callback)
+    may_load.set()
+    await asked.says("[Imitation")

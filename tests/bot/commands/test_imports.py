@@ -3,6 +3,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
+from aiohttp import web
 
 from shaney.bot.commands import buttons
 from shaney.engine import uploads as uploading
@@ -198,3 +199,23 @@ async def test_an_upload_that_takes_too_long_keeps_nothing_and_can_be_repeated(
     assert rows(host, room) == 0 and not host.store.read(uploads.unfinished)
     question = await discord.command(room, "shaney import", file=WRONG_CHAT)
     await question.click("Import").says("Learned 30")
+
+
+@pytest.mark.parametrize("mishap", ["a stop", "a lost answer"])
+async def test_an_upload_whose_notice_appeared_is_kept(discord, room, host, halfway, mishap):
+    async def meet_mishap():
+        del discord.before["create_message"]
+        if mishap == "a stop":
+            return await has_stopped.wait()
+        raise web.HTTPServiceUnavailable
+
+    has_stopped = asyncio.Event()
+    discord.before["create_message"] = meet_mishap
+    halfway.go_on.set()
+    await until(lambda: len(discord.posts) == 2)
+    if mishap == "a stop":
+        await host.stop()
+        has_stopped.set()
+        await host.start()
+    await until(lambda: not host.store.read(uploads.unfinished))
+    assert len(await host.stored(room)) == len(CHAT) + 30 and len(discord.posts) == 2

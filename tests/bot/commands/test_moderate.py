@@ -237,3 +237,56 @@ async def test_unignore_says_when_a_role_still_counts(discord, room, host):
     for who in (discord.add_role(room.guild_id, OTHER_MEMBER), OTHER_MEMBER):
         await discord.command(room, "shaney ignore", who=who)
     assert "still ignore" in (await discord.command(room, "shaney unignore", who=OTHER_MEMBER)).text
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+async def test_what_a_newcomer_wrote_during_an_outage_is_held_back_too(
+    discord, room, idle_host, clock, has_left
+):
+    discord.member_count = 500
+    host = await idle_host.start()
+    await host.enable(room, [])
+    await host.stop()
+    discord.joined_at[OTHER_MEMBER] = iso_now()
+    discord.departed = {OTHER_MEMBER} if has_left else set()
+    for author, lines in [(MEMBER, CHAT), (OTHER_MEMBER, SECRETS)]:
+        for line in lines:
+            discord.say(room, line, author)
+    await host.start()
+    await host.comes_to_store(room, CHAT + SECRETS)
+    assert discord.requests["get_member"] == 2
+    assert "piano" in await discord.ask(room, "piano")
+    assert "zanzibar" not in await host.says(room, "zanzibar", 3)
+    clock.ahead = 61 * MINUTE
+    assert "zanzibar" in await host.says(room, "zanzibar", 3)
+
+
+@pytest.mark.parametrize("where", ["channel", "archived thread", "during an outage"])
+@pytest.mark.parametrize(
+    ("stop", "resume"),
+    [
+        (("pause", {"minutes": 5, "learn": False}), ("pause", {"minutes": 0})),
+        (("settings", {"mode": "talk"}), ("settings", {"mode": "both"})),
+        (("disable", {}), ("enable", {})),
+    ],
+    ids=["paused", "only talking", "disabled"],
+)
+async def test_an_edit_while_nothing_is_learned_only_erases(
+    discord, room, host, stop, resume, where
+):
+    place = discord.add_thread(room) if where == "archived thread" else room
+    await host.enable(room, ["untouched"])
+    old, later = (discord.say(place, text) for text in ("old text", "another"))
+    await discord.command(room, f"shaney {stop[0]}", **stop[1])
+    if where == "archived thread":
+        discord.archive(place)
+    if where == "during an outage":
+        await host.stop()
+    discord.edit(old, "new text")
+    if where == "during an outage":
+        await host.start()
+    await host.comes_to_store(room, ["untouched", "another"])
+    await discord.command(room, f"shaney {resume[0]}", **resume[1])
+    discord.edit(later, "another, edited")
+    await discord.invoke(room, "shaney backfill").says("finished")
+    await host.comes_to_store(room, ["untouched", "another, edited"])

@@ -281,3 +281,32 @@ async def test_best_recounts_the_runners_up_once_after_a_gap(discord, room, host
     before = discord.requests["get_message"]
     assert all(quoted(await discord.command(room, "best", **READER)).values())
     assert discord.requests["get_message"] == before + 5
+
+
+async def test_best_counts_no_hostile_emoji(discord, room, host):
+    await host.enable(room)
+    for _ in range(2):
+        await discord.ask(room)
+    loved, hated = discord.posts[-2:]
+    discord.react(loved)
+    for emoji in ("👎", "👎🏽", "🤮", discord.add_emoji(room.guild_id, "Downvote")):
+        discord.react(hated, 3, emoji)
+        discord.react(loved, 1, emoji)
+    discord.react(loved, -1, "👎")
+    await host.heard_everything()
+    ranked = await host.engine.posts.best([room.id], 0, 5)
+    assert [(str(post.id), post.reactions) for post in ranked] == [(loved["id"], 1)]
+    answer = await discord.command(room, "best", **READER)  # This counts them again.
+    assert "with 1 reaction" in answer.text and hated["id"] not in answer.text
+
+
+async def test_best_only_links_the_opening_of_one_who_has_since_opted_out(discord, room, host):
+    await host.enable(room)
+    await discord.command(room, "babble", by=OTHER_MEMBER, start="my zebra likes the")
+    discord.react(post := discord.posts[-1])
+    assert "zebra" in (await discord.command(room, "best", **READER)).text
+    await host.confirm(room, "privacy optout", by=OTHER_MEMBER)
+    for _ in range(2):
+        answer = await discord.command(room, "best", **READER)
+        assert post["id"] in answer.text and "zebra" not in answer.text
+        await discord.command(room, "privacy optin", by=OTHER_MEMBER)

@@ -69,6 +69,7 @@ def _inviting_button(context: Context) -> discord.ui.View:
 
 async def _post_invitation(press: Context) -> Text | buttons.Question:
     """Post the invitation, or else say why not, above a new button with which to try again."""
+    press.require_right_to_post()
     if refusal := press.bot.take_turn(press.place, press.user):
         return buttons.Question(refusal, _inviting_button(press))
     view = buttons.row(buttons.public("allow", press.for_server(tr("Allow imitation"))))

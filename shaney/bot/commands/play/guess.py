@@ -23,10 +23,11 @@ from shaney.bot.commands.play.performing import (
 )
 from shaney.bot.messages import Author, is_ignored
 from shaney.bot.outbox import Delivery, Guard
-from shaney.bot.posting import FILTERED
+from shaney.bot.posting import CATCHING_UP, FILTERED
 from shaney.bot.speaking import IGNORED
 from shaney.clock import SECOND
 from shaney.engine.requests import Request
+from shaney.engine.speaker import SpeakResult
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.translation import Text, joined, tr, verbatim
@@ -77,22 +78,22 @@ class _Round:
         self.choices: dict[str, discord.Member] = {}  # By the name on their button.
         self.guesses: dict[Author, str] = {}
         self._answer = ""
-        self._posted: tuple[int, Utterance, Guard] | None = None
+        self._post_id: int | None = None
 
     async def play(self) -> None:
         """Post the line, take guesses for a minute, and reveal the answer."""
         _rounds[self.context.id] = self
         try:
             async with self.context.deferring_if_slow():
-                await self._ask()
-            if self._posted:
-                await self.context.engine.tasks.spawn(_wait_for_guesses())  # A stop cancels it.
+                result = await self._ask()
+            if not (result and self._post_id):
+                return
+            await self.context.engine.tasks.spawn(_wait_for_guesses())  # A stop cancels it.
         finally:
             del _rounds[self.context.id]
-        if self._posted:
-            await self._reveal(*self._posted)
+        await self.context.engine.tasks.spawn(self._reveal(self._post_id, result))
 
-    async def _ask(self) -> None:
+    async def _ask(self) -> SpeakResult | None:
         context = self.context
         if refusal := context.bot.take_turn(context.place, context.user, counts=False):
             raise ShaneyError(refusal)
@@ -100,7 +101,7 @@ class _Round:
         if len(self.choices) < 2:
             reason = tr("A round needs two members who allow imitation, and have said enough here.")
             await consent.offer_to_invite(context, reason)
-            return
+            return None
         self._answer = context.engine.rng.choice(list(self.choices))
         member = self.choices[self._answer]
         names = [name for name in (member.nick, member.global_name, member.name) if name]
@@ -109,7 +110,7 @@ class _Round:
             like=(member.id,), form="typical", accepts=lambda line: not giveaways.found_in(line)
         )
         too_little = tr("I couldn't think of a line. Try again after more chat.")
-        await perform(context, request, self._show, explain_silence=lambda: too_little)
+        return await perform(context, request, self._show, explain_silence=lambda: too_little)
 
     async def _show(self, line: Utterance, guard: Guard) -> Delivery:
         context = self.context
@@ -126,20 +127,21 @@ class _Round:
         delivery = await context.respond(
             text, private=False, guard=may_post, view=buttons.row(*names)
         )
-        if delivery.post_id:
-            self._posted = delivery.post_id, line, guard
+        self._post_id = delivery.post_id
         # It stays off the record until the reveal, or Sources would give the answer away.
         return delivery._replace(post_id=None)
 
-    async def _reveal(self, post_id: int, line: Utterance, guard: Guard) -> None:
+    async def _reveal(self, post_id: int, result: SpeakResult) -> None:
         """Show the answer or, if the line could no longer be posted, take the line away."""
-        context = self.context
+        context, line = self.context, result.utterance
+        assert line
         name = outbox.literal(self._answer)  # As on its button, since namesakes differ there.
         answer = joined(tr("**It was {name}.**", name=name), self._outcome())
         again = buttons.row(buttons.public("again", context.for_server(tr("Another round"))))
-        may_post = self._with_consent(guard, [self._answer])
         text = _post(imitation_of(name_of(context, self.choices[self._answer])), line, answer)
         try:
+            guard = await context.bot.posting.guard_after_any_gap(context.place, result)
+            may_post = self._with_consent(guard, [self._answer])
             delivery = await context.revise(text, again, private=False, guard=may_post)
         except UnavailableError:  # Without storage, nothing can be checked.
             delivery = Delivery(is_withdrawn=True)
@@ -200,6 +202,8 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
     for user_id in engine.rng.sample(user_ids, min(len(user_ids), _MAX_TRIED)):
         trial = Request(like=(user_id,), emoji_ids=places.emoji_ids(place.guild), is_trial=True)
         result = await engine.speak(channel, sources, trial)
+        if result.is_catching_up:
+            raise ShaneyError(CATCHING_UP)
         if not result.utterance:
             filtered += result.is_filtered
             continue

@@ -14,10 +14,12 @@ from shaney.engine.requests import Request
 from shaney.engine.speaker import SpeakResult
 from shaney.errors import ShaneyError
 from shaney.text.cleaning import clean
+from shaney.text.patterns import Pattern
 from shaney.translation import Text, lines, tr, verbatim
 from shaney.voice import Utterance
 
 NOBODY_SAID_THIS = tr("Imitation: nobody really said this")
+_VISIBLE = Pattern(r"[^\p{Z}\p{C}\p{M}\p{Default_Ignorable_Code_Point}\u2800\U0001d159]")
 
 
 async def perform(
@@ -27,7 +29,7 @@ async def perform(
     topic: str = "",
     imitated: Sequence[Author] = (),
     explain_silence: Callable[[], Text | None] = lambda: None,
-) -> None:
+) -> SpeakResult | None:
     """Post new words as a command's public answer, if everyone who is imitated allows it.
 
     `show` sends the utterance, and `topic` is as it was typed. If there is nothing to say,
@@ -50,23 +52,24 @@ async def perform(
         if refusal := bot.refusal(place, context.user):
             raise ShaneyError(refusal)
         if not await consent.check(context, imitated):
-            return
+            return None
         if refusal := bot.take_turn(place, context.user):
             raise ShaneyError(refusal)
         bot.timers.shaney_spoke(place)
-        mentioned = await names.fetch_mentioned(context.engine, place.guild, topic)
-        request = replace(request, about=await names.with_names(context.engine, topic, mentioned))
+        mentioned = await names.fetch_mentioned(place.guild, topic)
+        request = replace(request, about=names.with_names(topic, mentioned))
         result = await bot.posting.speak(place, request, send)
     if not result:
         raise ShaneyError(bot.posting.obstacle(place) or NOT_POSTED)
     if topic and result.utterance and not (request.about and result.utterance.is_on_topic):
         await context.respond(tr("I have nothing on that here, so I changed the subject."))
+    return result
 
 
 def sayable(context: Context, typed: str) -> str:
     """Clean what someone chose, such as their name. Return "" if it may not be said here."""
     cleaned = clean(" ".join(typed.split()))
-    return "" if context.blocklist.found_in(cleaned) else cleaned
+    return cleaned if _VISIBLE.search(cleaned) and not context.blocklist.found_in(cleaned) else ""
 
 
 def name_of(context: Context, person: Author) -> Text:

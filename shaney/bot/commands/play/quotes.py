@@ -15,7 +15,8 @@ from shaney.models import Post
 from shaney.text.patterns import CUSTOM_EMOJI
 
 # An imitation starts with a label, in any language. So does an opening, but bold type follows that.
-_IMITATION = re.compile(r"\[.*\]\n(?!\*\*.*[^:]\*\* )")
+_LABEL = re.compile(r"\[.*\]\n")
+_OPENING = re.compile(r"\[.*\]\n\*\*.*[^:]\*\* ")
 _OWN_MARKUP = re.compile(r"\\([^\w\s]|_)|\*\*")  # An escaped mark, or bold type.
 _SHOWN_AS_IS = re.compile(f"({CUSTOM_EMOJI})")
 _UNBREAKABLE = re.compile(rf"{_SHOWN_AS_IS.pattern}|\\.|\n> |.")
@@ -27,27 +28,24 @@ class Quotes:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._engine = context.engine
-        self._words: dict[int, str] = {}  # By post. Empty if Discord did not give them.
-        self._imitation_ids: set[int] = set()
+        self._fetched: dict[int, discord.Message | None] = {}  # None if Discord did not give it.
 
     def lacks(self, post: Post) -> bool:
         """Whether Discord has yet to answer for a post."""
-        return post.id not in self._words
+        return post.id not in self._fetched
 
     async def fetch(self, posts: Sequence[Post]) -> None:
         """Ask Discord for some posts, which also brings their counts of reactions up to date."""
+        recount = self._context.interaction.client.recount_reactions
 
         async def fetch_one(post: Post) -> None:
-            found = await self._context.interaction.client.recount_reactions(post.place.id, post.id)
-            self._words[post.id] = _words_of(found) if found else ""
-            if found and _IMITATION.match(found.content):
-                self._imitation_ids.add(post.id)
+            self._fetched[post.id] = await recount(post.place.id, post.id)
 
         await asyncio.gather(*map(fetch_one, posts))
 
     async def confirm(self, post: Post) -> None:
         """Ask Discord about a post's source messages, if that could earn it a quote."""
-        if await self._may_quote(post):
+        if await self._words_if_fit(post):
             await self._engine.posts.confirm_sources(post.place.guild_id, post.id)
 
     async def of(self, post: Post) -> str | None:
@@ -56,25 +54,29 @@ class Quotes:
         posts = self._engine.posts
         if self.lacks(post) or await posts.unseen_sources(post.place.guild_id, post.id):
             return None
-        return self._words[post.id] if await self._may_quote(post) else None
+        return await self._words_if_fit(post)
 
-    async def _may_quote(self, post: Post) -> bool:
-        """Whether the post may be quoted, judging by stored data."""
-        context = self._context
-        words = self._words.get(post.id)
+    async def _words_if_fit(self, post: Post) -> str | None:
+        """Return a post's words if they may be quoted, judging by stored data."""
+        context, members = self._context, self._engine.members
+        found = self._fetched.get(post.id)
         readable = context.channels_allowed("read_message_history")
-        if not words or context.channel_id not in readable:
-            return False
+        if not found or context.channel_id not in readable:
+            return None
         channel_ids = readable & context.bot.sharing.sources(context.place)
         authors = await self._engine.posts.authors_if_intact(context.guild_id, post.id, channel_ids)
         if authors is None:
-            return False
-        others = set(authors) - {context.user.id}
-        is_imitation = post.id in self._imitation_ids
-        if is_imitation and not await self._engine.members.all_allow_imitation(others):
-            return False
-        is_blocked = context.blocklist.found_in(words)
-        return not is_blocked and context.bot.gateway.is_connected(context.guild_id)
+            return None
+        others = authors - {context.user.id}
+        if _OPENING.match(found.content):
+            command = found.interaction_metadata
+            if not command or await members.has_opted_out(command.user.id, since=post.id):
+                return None
+        elif _LABEL.match(found.content) and not await members.all_allow_imitation(others):
+            return None
+        words = _words_of(found)
+        is_connected = context.bot.gateway.is_connected(context.guild_id)
+        return words if is_connected and not context.blocklist.found_in(words) else None
 
 
 def as_blocks(texts: dict[int, str], room: int) -> dict[int, str]:

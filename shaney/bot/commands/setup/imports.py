@@ -82,9 +82,11 @@ async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
         ),
     )
     words = bot.engine.settings.translated(written.guild_id, notice)
-    failure = (await outbox.post(place, words)).failure
-    bot.posting.note(written.channel_id, failure)
-    return not failure
+    delivery = await outbox.post(place, words, nonce=written.id)  # So Discord drops a repeat.
+    bot.posting.note(written.channel_id, delivery.failure)
+    if delivery.may_have_arrived:
+        raise UnavailableError(delivery.failure)
+    return not delivery.failure
 
 
 def _as_plain_text(context: Context, error: ShaneyError) -> Text:

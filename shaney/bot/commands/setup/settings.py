@@ -24,8 +24,8 @@ _MODES = {
 }
 _FILTERS = {
     "off": tr("Filter: off."),
-    "slurs": tr("Filter: no slurs."),
-    "strict": tr("Filter: no slurs, swearing or sexual words."),
+    "slurs": tr("Filter: no slurs or grave abuse."),
+    "strict": tr("Filter: no slurs, abuse, swearing or sexual words."),
 }
 _SHARING_WARNING = tr(
     'Members here were told "here only". Sharing lets **their earlier messages too** be remixed in '
@@ -98,7 +98,7 @@ async def settings(
 @command(
     "Show or change the settings for this whole server",
     ADMIN,
-    level="slurs: never say one. strict: no swearing or sexual words either",
+    level="slurs: no slurs or grave abuse. strict: no swearing or sexual words either",
     newcomers="Minutes for which new members' messages are held back; 0 for none",
     language="The language of my public notices. Private answers follow each member's own",
 )
