@@ -134,13 +134,15 @@ def test_the_service_and_its_commands_find_the_database_s_password(shaney, postg
     assert "Learned 1" in shaney("import", "a.txt", *INTO, **given, **{name: file}).stdout
 
 
-def test_numpy_is_kept_to_one_thread():
+def test_numpy_is_kept_to_one_thread(tmp_path):
     program = """
 import atexit, threadpoolctl
 from shaney.cli import main
 atexit.register(lambda: print({pool["num_threads"] for pool in threadpoolctl.threadpool_info()}))
 main()
 """
-    command = [sys.executable, "-c", program, "--version"]
-    output = subprocess.check_output(command, env=environment(OPENBLAS_NUM_THREADS=2), text=True)
-    assert output.splitlines()[-1] in ("{1}", "set()")  # A Mac's NumPy has no such pool.
+    command = [sys.executable, "-c", program, "babble"]
+    asking_for_two = environment(OPENBLAS_NUM_THREADS=2)
+    output = subprocess.check_output(command, cwd=tmp_path, env=asking_for_two, text=True)
+    pools = output.splitlines()[-1]
+    assert pools == "{1}" or (pools == "set()" and sys.platform == "darwin")  # A Mac has no pool.
