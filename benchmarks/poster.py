@@ -3,6 +3,7 @@
 import asyncio
 import random
 import statistics
+import sys
 import time
 from contextlib import suppress
 
@@ -40,6 +41,7 @@ async def one_by_one() -> list[tuple[float, int]]:
 
 
 async def main() -> None:
+    assert "numpy" not in sys.modules, "set_up() comes too late to keep NumPy to one thread"
     process.set_up()
     process.tune_for_serving()
     bot = psutil.Process()

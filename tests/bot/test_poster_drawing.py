@@ -103,7 +103,7 @@ def test_importing_loads_no_renderer_shaper_or_thread():
 
 @pytest.mark.parametrize("look", LOOKS)
 def test_markup_in_a_sentence_never_reaches_the_drawing(look):
-    svg = look(MARKUP, random.Random(0))
+    svg = "".join(look(MARKUP, random.Random(0)))
     root = ElementTree.fromstring(f"<svg>{svg}</svg>")
     assert not "".join(root.itertext())
     assert "href" not in svg
@@ -136,7 +136,7 @@ def test_lines_end_between_words_and_never_before_a_full_stop():
 
 @pytest.mark.parametrize("look", LOOKS)
 def test_every_look_gives_a_small_square_picture(look):
-    picture = drawing.render(look(LONG, random.Random(1)))
+    picture = drawing.render("".join(look(LONG, random.Random(1))))
     assert picture.startswith(b"\x89PNG")
     assert struct.unpack(">II", picture[16:24]) == (1200, 1200)
     assert 20_000 < len(picture) < 700_000

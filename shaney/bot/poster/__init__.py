@@ -3,8 +3,7 @@
 Importing this loads no font, no shaper and no renderer.
 """
 
-from shaney.bot.poster.drawing import SUFFIX, draw
+from shaney.bot.poster.drawing import SUFFIX, Obstacle, can_draw, draw, obstacle
 from shaney.bot.poster.fonts import EXTRA
-from shaney.bot.poster.suitability import Obstacle, can_draw, obstacle
 
 __all__ = ["EXTRA", "SUFFIX", "Obstacle", "can_draw", "draw", "obstacle"]

@@ -1,17 +1,32 @@
-"""Turning a sentence into a PNG, one poster at a time, without holding up the bot."""
+"""Which sentences come out right in every look, and drawing them without holding up the bot."""
 
 import asyncio
 import random
 import subprocess
 import sys
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from enum import Enum, auto
 
-from shaney.bot.poster.lettering import tidy
+from shaney.bot.poster.fonts import EAST_ASIAN, FALLBACKS
+from shaney.bot.poster.lettering import pieces, tidy
 from shaney.bot.poster.looks import LOOKS
-from shaney.bot.poster.suitability import can_draw
 from shaney.errors import ShaneyError, UnavailableError
+from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 
 SUFFIX = ".png"
+
+_MAX_COLUMNS = 140
+_MAX_COLUMNS_UNBROKEN = 24
+
+_CUSTOM_EMOJI = Pattern(CUSTOM_EMOJI)
+_EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3000-\u30ff\uff01-\uff65"
+_EAST_ASIAN_LETTER = Pattern(f"[{_EAST_ASIAN}]")
+# These scripts run from left to right and need no reordering.
+_OTHER_SCRIPT = Pattern(rf"[^\p{{Latin}}\p{{Greek}}\p{{Cyrillic}}\p{{Common}}{_EAST_ASIAN}]")
+_UNPRINTABLE = Pattern(
+    r"[\p{M}\p{C}\p{Default_Ignorable_Code_Point}\p{Emoji_Presentation}\ufffc\ufffd]"
+)
 
 _PIXELS = 1200
 _MAX_SECONDS = 15.0
@@ -27,6 +42,40 @@ sys.stdout.buffer.write(svg_to_bytes(sys.stdin.read(), skip_system_fonts=True))
 _executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="poster")
 
 
+class Obstacle(Enum):
+    """Why a sentence cannot be drawn."""
+
+    NEEDS_EXTRA = auto()  # It has Chinese, Japanese or Korean, and the extra is not installed.
+    SCRIPT = auto()  # It has letters that no poster can show.
+    UNSUITED = auto()  # It has no word, is too long, or has emoji, marks or rare symbols.
+
+
+def can_draw(text: str) -> bool:
+    return obstacle(text) is None
+
+
+def obstacle(text: str) -> Obstacle | None:
+    """Return what keeps the sentence from being drawn, if anything does."""
+    text = tidy(text)
+    if _OTHER_SCRIPT.search("".join(filter(str.isalpha, text))):
+        return Obstacle.SCRIPT
+    if _OTHER_SCRIPT.search(text) or _UNPRINTABLE.search(text) or _CUSTOM_EMOJI.search(text):
+        return Obstacle.UNSUITED
+    if not any(map(str.isalnum, text)) or _columns(text) > _MAX_COLUMNS:
+        return Obstacle.UNSUITED
+    if any(_columns(piece.strip()) > _MAX_COLUMNS_UNBROKEN for piece in pieces(text)):
+        return Obstacle.UNSUITED
+    if any(typeface.covers(text) for typeface in FALLBACKS):
+        return None
+    if _EAST_ASIAN_LETTER.search(text) and EAST_ASIAN.font is None:
+        return Obstacle.NEEDS_EXTRA
+    return Obstacle.UNSUITED
+
+
+def _columns(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
 async def draw(text: str, rng: random.Random) -> bytes:
     """Return a poster of a sentence that `can_draw` accepts, in a look that `rng` chooses.
 
@@ -39,7 +88,8 @@ async def draw(text: str, rng: random.Random) -> bytes:
 def _draw(text: str, rng: random.Random) -> bytes:
     if not can_draw(text):
         raise ShaneyError("That sentence cannot be drawn on a poster.")
-    return render(rng.choice(LOOKS)(tidy(text), rng))
+    look = rng.choice(LOOKS)
+    return render("".join(look(tidy(text), rng)))
 
 
 def render(shapes: str) -> bytes:

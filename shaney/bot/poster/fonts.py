@@ -9,7 +9,7 @@ All are under the SIL Open Font License, whose text comes in each font's package
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -28,12 +28,23 @@ class Typeface:
     weight: int
     leading: float
 
-    @property
-    def installed(self) -> bool:
-        return _font(self) is not None
+    @cached_property
+    def font(self) -> Any:
+        """HarfBuzz's font, or None if the package is not installed."""
+        import uharfbuzz
+
+        package = find_spec(self.package)
+        if package is None or package.origin is None:
+            return None
+        # The file is mapped, so only the pages that are used take memory.
+        blob = uharfbuzz.Blob.from_file_path(Path(package.origin).parent / self.file)
+        font = uharfbuzz.Font(uharfbuzz.Face(blob))
+        font.scale = (_EM, _EM)
+        font.set_variations({"wght": self.weight})
+        return font
 
     def covers(self, text: str) -> bool:
-        return self.installed and all(glyph != _NOTDEF for glyph, _ in self._shape(text))
+        return self.font is not None and all(glyph != _NOTDEF for glyph, _ in self._shape(text))
 
     def width(self, text: str) -> float:
         return float(sum(position.x_advance for _, position in self._shape(text)) / _EM)
@@ -44,7 +55,7 @@ class Typeface:
         pen = 0.0
         for glyph, position in self._shape(text, ligatures=not tracking):
             shift = f"translate({pen + position.x_offset:.0f} {position.y_offset})"
-            paths.append(f'<path transform="{shift}" d="{_glyph_path(_font(self), glyph)}"/>')
+            paths.append(f'<path transform="{shift}" d="{_glyph_path(self.font, glyph)}"/>')
             pen += position.x_advance + tracking * _EM
         scale = size / _EM
         return f'<g transform="matrix({scale} 0 0 {-scale} {x:.1f} {y:.1f})">{"".join(paths)}</g>'
@@ -56,7 +67,7 @@ class Typeface:
         buffer.add_str(text)
         buffer.guess_segment_properties()
         buffer.language = "und"  # Or the host's locale would choose the letters' forms.
-        uharfbuzz.shape(_font(self), buffer, {"liga": ligatures})
+        uharfbuzz.shape(self.font, buffer, {"liga": ligatures})
         glyphs = [info.codepoint for info in buffer.glyph_infos]
         return list(zip(glyphs, buffer.glyph_positions or [], strict=True))
 
@@ -73,22 +84,6 @@ EAST_ASIAN = Typeface("noto_cjk_sans_jp_bold", "NotoSansCJKjp-Bold.otf", 700, 1.
 
 # A sentence is set in one typeface throughout, so these stand in where a look's own lacks a letter.
 FALLBACKS = (SERIF, EAST_ASIAN)
-
-
-@cache
-def _font(typeface: Typeface) -> Any:
-    """Open the typeface, or return None if its package is not installed."""
-    import uharfbuzz
-
-    package = find_spec(typeface.package)
-    if package is None or package.origin is None:
-        return None
-    # The file is mapped, so only the pages that are used take memory.
-    blob = uharfbuzz.Blob.from_file_path(Path(package.origin).parent / typeface.file)
-    font = uharfbuzz.Font(uharfbuzz.Face(blob))
-    font.scale = (_EM, _EM)
-    font.set_variations({"wght": typeface.weight})
-    return font
 
 
 def _glyph_path(font: Any, glyph: int) -> str:

@@ -1,9 +1,9 @@
 """Setting a sentence in a box: the typeface, balanced lines, the size and the signature."""
 
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from icu4py.breakers import LineBreaker
 
@@ -22,8 +22,7 @@ _GOOD_ENDING_BONUS = 0.12
 _APOSTROPHE = Pattern(r"(?<=\p{L})'(?=\p{L})")
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """A rectangle on the poster, which is 1,000 units square."""
 
     left: float

@@ -1,4 +1,4 @@
-"""The looks. Each takes a sentence and a random generator, and returns a poster's SVG shapes."""
+"""The looks. Each takes a sentence and a random generator, and yields a poster's SVG shapes."""
 
 import unicodedata
 from random import Random
@@ -6,7 +6,7 @@ from random import Random
 from shaney.bot.poster import fonts, patterns, scenery
 from shaney.bot.poster.lettering import LEFT, Box, heading, quotation
 from shaney.bot.poster.scenery import WHITE
-from shaney.bot.poster.shapes import clipped, mix, moved, rect, stroke
+from shaney.bot.poster.shapes import Shapes, clipped, mix, moved, rect, stroke
 from shaney.text.patterns import Pattern
 
 _SKY = Box(85, 70, 830, 480)
@@ -15,21 +15,23 @@ _WORD = Pattern(r"\b\p{L}[\p{L}’-]*\p{L}\b")
 _TURKISH_LETTER = Pattern("[ıİğş]")
 
 
-def dawn(text: str, rng: Random) -> str:
+def dawn(text: str, rng: Random) -> Shapes:
     typeface = rng.choice([fonts.SERIF, fonts.BOOK])
-    return scenery.mountains(rng) + quotation(text, typeface, _SKY, "#fffaf0", WHITE)
+    yield from scenery.mountains(rng)
+    yield quotation(text, typeface, _SKY, "#fffaf0", WHITE)
 
 
-def moonlight(text: str, rng: Random) -> str:
-    letters = quotation(text, fonts.BOOK_ITALIC, _SKY, "#fffaf0", "#cfe0f2")
-    return scenery.sea(rng) + letters
+def moonlight(text: str, rng: Random) -> Shapes:
+    yield from scenery.sea(rng)
+    yield quotation(text, fonts.BOOK_ITALIC, _SKY, "#fffaf0", "#cfe0f2")
 
 
-def cosmos(text: str, rng: Random) -> str:
-    return scenery.space(rng) + quotation(text, fonts.SANS_LIGHT, _PAGE, WHITE, "#e2dcff")
+def cosmos(text: str, rng: Random) -> Shapes:
+    yield from scenery.space(rng)
+    yield quotation(text, fonts.SANS_LIGHT, _PAGE, WHITE, "#e2dcff")
 
 
-def arcade(text: str, rng: Random) -> str:
+def arcade(text: str, rng: Random) -> Shapes:
     night, neon, gold = rng.choice(
         [
             ("#12042b", "#ff2e97", "#ffe95c"),
@@ -38,11 +40,11 @@ def arcade(text: str, rng: Random) -> str:
         ]
     )
     box = Box(75, 60, 850, 470)
-    letters = quotation(text, fonts.SANS_SLANTED, box, WHITE, gold, shadow=mix(neon, night, 0.3))
-    return scenery.neon_sunset(rng, night, neon, gold) + letters
+    yield from scenery.neon_sunset(rng, night, neon, gold)
+    yield quotation(text, fonts.SANS_SLANTED, box, WHITE, gold, shadow=mix(neon, night, 0.3))
 
 
-def swiss(text: str, rng: Random) -> str:
+def swiss(text: str, rng: Random) -> Shapes:
     paper, ink, *colours = rng.choice(
         [
             ("#f3eee3", "#16161a", "#e2372b", "#f4b61a", "#1c4fa3"),
@@ -53,11 +55,12 @@ def swiss(text: str, rng: Random) -> str:
         ]
     )
     box = Box(70, 62, 860, 545)
-    letters = quotation(text, fonts.SANS_BOLD, box, ink, ink, align=LEFT, max_size=260)
-    return rect(0, 0, 1000, 1000, paper) + patterns.tiles(rng, [ink, *colours]) + letters
+    yield rect(0, 0, 1000, 1000, paper)
+    yield from patterns.tiles(rng, [ink, *colours])
+    yield quotation(text, fonts.SANS_BOLD, box, ink, ink, align=LEFT, max_size=260)
 
 
-def seventies(text: str, rng: Random) -> str:
+def seventies(text: str, rng: Random) -> Shapes:
     paper, ink, *stripes = rng.choice(
         [
             ("#fbeed3", "#47220f", "#f5bd3c", "#ee8a2b", "#d4502a", "#8f2f21", "#47220f"),
@@ -66,11 +69,12 @@ def seventies(text: str, rng: Random) -> str:
             ("#12393f", "#fdf0d0", "#1f7a7a", "#7fbfa0", "#f3dc9b", "#f0a03c", "#d9552f"),
         ]
     )
-    letters = quotation(text, fonts.SERIF_BLACK, _PAGE, ink, ink)
-    return rect(0, 0, 1000, 1000, paper) + patterns.ribbons(rng, stripes) + letters
+    yield rect(0, 0, 1000, 1000, paper)
+    yield from patterns.ribbons(rng, stripes)
+    yield quotation(text, fonts.SERIF_BLACK, _PAGE, ink, ink)
 
 
-def sunrise(text: str, rng: Random) -> str:
+def sunrise(text: str, rng: Random) -> Shapes:
     paper, sun, ink = rng.choice(
         [
             ("#fff1d0", "#f4762a", "#3b1a2e"),
@@ -78,26 +82,24 @@ def sunrise(text: str, rng: Random) -> str:
             ("#ffe2d6", "#f0484f", "#22204d"),
         ]
     )
-    letters = quotation(text, fonts.SANS_BOLD, _PAGE, ink, ink, shadow=mix(paper, WHITE, 0.8))
-    return patterns.sunburst(rng, paper, sun, ink) + letters
+    yield from patterns.sunburst(rng, paper, sun, ink)
+    yield quotation(text, fonts.SANS_BOLD, _PAGE, ink, ink, shadow=mix(paper, WHITE, 0.8))
 
 
-def office(text: str, rng: Random) -> str:
+def office(text: str, rng: Random) -> Shapes:
     """Frame a view in black, above the sentence's longest word as the virtue of the day."""
     accent = rng.choice(["#e9c475", "#8fc1ee", "#f0a080"])
     view = rng.choice([scenery.mountains, scenery.sea, scenery.space])(rng)
     window = rect(80, 70, 840, 470, WHITE)
-    poster = (
-        rect(0, 0, 1000, 1000, "#000000")
-        + clipped("frame", window, moved("translate(80 -300) scale(0.84)", view))
-        + stroke("M72 62H928V548H72Z", accent, 2)
-    )
+    yield rect(0, 0, 1000, 1000, "#000000")
+    yield clipped("frame", window, moved("translate(80 -300) scale(0.84)", *view))
+    yield stroke("M72 62H928V548H72Z", accent, 2)
     virtue = _capitals(max(_WORD.findall(text), key=len, default=""), text)
-    if not (virtue and " " in text and fonts.BOOK.covers(virtue)):
-        return poster + quotation(text, fonts.BOOK, Box(80, 590, 840, 350), WHITE, accent)
-    title = heading(virtue, fonts.BOOK, Box(80, 570, 840, 110), accent, 115, 0.1)
-    box = Box(80, 708, 840, 244)
-    return poster + title + quotation(text, fonts.BOOK, box, WHITE, accent, max_size=62)
+    if virtue and " " in text and fonts.BOOK.covers(virtue):
+        yield heading(virtue, fonts.BOOK, Box(80, 570, 840, 110), accent, 115, 0.1)
+        yield quotation(text, fonts.BOOK, Box(80, 708, 840, 244), WHITE, accent, max_size=62)
+    else:
+        yield quotation(text, fonts.BOOK, Box(80, 590, 840, 350), WHITE, accent)
 
 
 def _capitals(word: str, sentence: str) -> str:

@@ -6,6 +6,7 @@ from random import Random
 
 from shaney.bot.poster.shapes import (
     Point,
+    Shapes,
     clipped,
     disc,
     fade,
@@ -42,32 +43,29 @@ _NEBULAS = [
 ]
 
 
-def mountains(rng: Random) -> str:
+def mountains(rng: Random) -> Shapes:
     """Draw ranges that fade into the haze of a sunrise, behind a line of firs."""
     top, middle, horizon, land = rng.choice(_DAWNS)
     sun = rng.uniform(220, 780)
-    shapes = [
-        fade("sky", top, mix(top, middle, 0.45), middle, horizon),
-        rect(0, 0, 1000, 770, "url(#sky)"),
-        rect(0, 769, 1000, 231, horizon),
-        _stars(rng, 50, 300, 0.5),
-        glow(sun, 700, 260, horizon, 0.9),
-        disc(sun, 680, rng.uniform(48, 66), mix(horizon, WHITE, 0.75)),
-    ]
+    yield fade("sky", top, mix(top, middle, 0.45), middle, horizon)
+    yield rect(0, 0, 1000, 770, "url(#sky)")
+    yield rect(0, 769, 1000, 231, horizon)
+    yield from _stars(rng, 50, 300, 0.5)
+    yield glow(sun, 700, 260, horizon, 0.9)
+    yield disc(sun, 680, rng.uniform(48, 66), mix(horizon, WHITE, 0.75))
     far = mix(middle, horizon, 0.35)
     for layer in range(5):
         colour = mix(far, land, (layer / 4) ** 0.85)
         ridge = _ridge(rng, 725 + layer * 56, 70 - layer * 10, peaks=rng.randint(3, 5) - layer // 2)
         mist = mix(colour, horizon, 0.4 - layer * 0.1)
-        shapes.append(fade(f"range{layer}", colour, mist, mist))
-        shapes.append(polygon([*ridge, (1000, 1000), (0, 1000)], f"url(#range{layer})"))
+        yield fade(f"range{layer}", colour, mist, mist)
+        yield polygon([*ridge, (1000, 1000), (0, 1000)], f"url(#range{layer})")
     for x, y in ridge:
         if rng.random() < (abs(x - 500) / 500) ** 2 + 0.08:
-            shapes.append(_fir(x, y + 8, rng.uniform(30, 50 + abs(x - 500) / 5), land))
-    return "".join(shapes)
+            yield from _fir(x, y + 8, rng.uniform(30, 50 + abs(x - 500) / 5), land)
 
 
-def sea(rng: Random) -> str:
+def sea(rng: Random) -> Shapes:
     """Draw a full moon, its path over the water, and a small boat."""
     top, horizon, light = rng.choice(_NIGHTS)
     x, y, radius = rng.uniform(250, 750), rng.uniform(665, 700), rng.uniform(62, 80)
@@ -76,41 +74,38 @@ def sea(rng: Random) -> str:
         disc(x + rng.uniform(-55, 55), y + rng.uniform(-55, 55), rng.uniform(5, 22), horizon, 0.08)
         for _ in range(10)
     ]
-    shapes = [
-        fade("sky", top, mix(top, horizon, 0.35), horizon),
-        rect(0, 0, 1000, shore + 1, "url(#sky)"),
-        _stars(rng, 170, shore - 60, 0.6),
-        glow(x, y, 270, light, 0.5),
-        disc(x, y, radius, light),
-        clipped("moon", disc(x, y, radius, light), *craters),
-        fade("water", mix(top, horizon, 0.6), top),
-        rect(0, shore, 1000, 1000 - shore, "url(#water)"),
-    ]
+    yield fade("sky", top, mix(top, horizon, 0.35), horizon)
+    yield rect(0, 0, 1000, shore + 1, "url(#sky)")
+    yield from _stars(rng, 170, shore - 60, 0.6)
+    yield glow(x, y, 270, light, 0.5)
+    yield disc(x, y, radius, light)
+    yield clipped("moon", disc(x, y, radius, light), *craters)
+    yield fade("water", mix(top, horizon, 0.6), top)
+    yield rect(0, shore, 1000, 1000 - shore, "url(#water)")
     for _ in range(170):
         near = rng.random() ** 1.6
         depth, thickness = shore + 2 + near * 235, 0.7 + near * 1.8
         length = rng.uniform(6, 22) * (1 + near * 1.6)
-        shapes.append(oval(rng.uniform(0, 1000), depth, length * 2, thickness, horizon, 0.5))
+        yield oval(rng.uniform(0, 1000), depth, length * 2, thickness, horizon, 0.5)
         gleam = rng.gauss(x, 24 + near * 60)
-        shapes.append(oval(gleam, depth, length, thickness, light, rng.uniform(0.2, 0.8)))
+        yield oval(gleam, depth, length, thickness, light, rng.uniform(0.2, 0.8))
     boat = path("M-34 0H36L24 11H-26ZM2 -4V-84Q30 -44 34 -4ZM-2 -4V-70L-32 -4Z", top)
-    shapes.append(moved(f"translate({x + rng.choice([-1, 1]) * radius * 1.5:.0f} 778)", boat))
-    return "".join(shapes)
+    yield moved(f"translate({x + rng.choice([-1, 1]) * radius * 1.5:.0f} 778)", boat)
 
 
-def space(rng: Random) -> str:
+def space(rng: Random) -> Shapes:
     """Draw stars and clouds of gas around a ringed planet."""
     gas, other_gas, planet = rng.choice(_NEBULAS)
     night = "#05040f"
-    shapes = [rect(0, 0, 1000, 1000, night)]
+    yield rect(0, 0, 1000, 1000, night)
     for colour in (gas, other_gas, gas, other_gas):
-        shapes.append(glow(rng.uniform(0, 1000), rng.uniform(720, 1000), 520, colour, 0.6))
-    shapes.append(glow(rng.choice([0, 1000]), 0, 560, gas, 0.5))
-    shapes.append(_stars(rng, 800, 1000, 0.8))
+        yield glow(rng.uniform(0, 1000), rng.uniform(720, 1000), 520, colour, 0.6)
+    yield glow(rng.choice([0, 1000]), 0, 560, gas, 0.5)
+    yield from _stars(rng, 800, 1000, 0.8)
     sparkle = path("M0 -9Q0 0 9 0Q0 0 0 9Q0 0 -9 0Q0 0 0 -9", WHITE)
     for _ in range(7):
         place = f"translate({rng.uniform(30, 970):.0f} {rng.uniform(670, 970):.0f})"
-        shapes.append(moved(f"{place} scale({rng.uniform(0.8, 1.9):.1f})", sparkle))
+        yield moved(f"{place} scale({rng.uniform(0.8, 1.9):.1f})", sparkle)
 
     def rings(sweep: int) -> str:
         return "".join(
@@ -122,42 +117,36 @@ def space(rng: Random) -> str:
     globe = disc(0, 0, 110, "url(#bands)")
     shade = clipped("globe", globe, glow(60, 90, 260, night, 1))
     place = f"translate({rng.uniform(270, 730):.0f} 815) rotate({rng.uniform(-24, 24):.0f})"
-    shapes.append(fade("bands", *bands) + moved(place, rings(1), globe, shade, rings(0)))
-    return "".join(shapes)
+    yield fade("bands", *bands) + moved(place, rings(1), globe, shade, rings(0))
 
 
-def neon_sunset(rng: Random, night: str, neon: str, gold: str) -> str:
+def neon_sunset(rng: Random, night: str, neon: str, gold: str) -> Shapes:
     """Draw a striped sun between dark hills, over a glowing grid."""
     horizon = 790
     slats = rect(0, 0, 1000, 675, WHITE) + "".join(
         rect(0, 679 + slat * 19, 1000, 15 - slat * 1.7, WHITE) for slat in range(6)
     )
-    shapes = [
-        fade("sky", night, night, mix(night, neon, 0.15), mix(night, neon, 0.65)),
-        rect(0, 0, 1000, horizon + 1, "url(#sky)"),
-        _stars(rng, 110, 620, 0.55),
-        glow(500, 760, 380, neon, 0.7),
-        fade("sun", gold, neon, neon),
-        clipped("slats", slats, disc(500, 770, 190, "url(#sun)")),
-    ]
+    yield fade("sky", night, night, mix(night, neon, 0.15), mix(night, neon, 0.65))
+    yield rect(0, 0, 1000, horizon + 1, "url(#sky)")
+    yield from _stars(rng, 110, 620, 0.55)
+    yield glow(500, 760, 380, neon, 0.7)
+    yield fade("sun", gold, neon, neon)
+    yield clipped("slats", slats, disc(500, 770, 190, "url(#sun)"))
     hills = [(x, horizon - abs(x - 500) * rng.uniform(0.08, 0.3)) for x in range(0, 351, 50)]
     for side in (hills, [(1000 - x, y + rng.uniform(-14, 14)) for x, y in hills]):
         foot = (500 + math.copysign(110, side[0][0] - 500), horizon + 1)
-        shapes.append(polygon([*side, foot, (side[0][0], horizon + 1)], mix(night, neon, 0.12)))
-    shapes.append(fade("floor", mix(night, neon, 0.3), night, night))
-    shapes.append(rect(0, horizon, 1000, 1000 - horizon, "url(#floor)"))
+        yield polygon([*side, foot, (side[0][0], horizon + 1)], mix(night, neon, 0.12))
+    yield fade("floor", mix(night, neon, 0.3), night, night)
+    yield rect(0, horizon, 1000, 1000 - horizon, "url(#floor)")
     rays = "".join(f"M{500 + n * 34} {horizon}L{500 + n * 190} 1000" for n in range(-15, 16))
     rows = "".join(f"M0 {horizon + 3.8 * n * n:.0f}H1000" for n in range(8))
-    shapes += [stroke(rays + rows, neon, 7, 0.18), stroke(rays + rows, neon, 1.8)]
-    return "".join(shapes)
+    yield stroke(rays + rows, neon, 7, 0.18) + stroke(rays + rows, neon, 1.8)
 
 
-def _stars(rng: Random, count: int, depth: float, max_opacity: float) -> str:
-    shapes = []
+def _stars(rng: Random, count: int, depth: float, max_opacity: float) -> Shapes:
     for _ in range(count):
         x, y, radius = rng.uniform(0, 1000), rng.uniform(0, depth), 0.6 + rng.random() ** 5 * 1.3
-        shapes.append(disc(x, y, radius, WHITE, rng.uniform(0.15, max_opacity)))
-    return "".join(shapes)
+        yield disc(x, y, radius, WHITE, rng.uniform(0.15, max_opacity))
 
 
 def _ridge(rng: Random, level: float, height: float, peaks: int) -> list[Point]:
@@ -176,10 +165,8 @@ def _ridge(rng: Random, level: float, height: float, peaks: int) -> list[Point]:
     return points
 
 
-def _fir(x: float, y: float, height: float, colour: str) -> str:
-    boughs = []
+def _fir(x: float, y: float, height: float, colour: str) -> Shapes:
     for tier in range(6):
         tip, spread = y - height * (1 - tier * 0.14), height * (0.07 + tier * 0.03)
         hem = tip + height * 0.32
-        boughs.append(polygon([(x, tip), (x + spread, hem), (x - spread, hem)], colour))
-    return "".join(boughs)
+        yield polygon([(x, tip), (x + spread, hem), (x - spread, hem)], colour)

@@ -1,8 +1,9 @@
 """The SVG shapes and colours that backgrounds are made of. The poster is 1,000 units square."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 Point = tuple[float, float]
+Shapes = Iterator[str]  # From the back to the front.
 
 
 def mix(colour: str, other: str, share: float) -> str:
