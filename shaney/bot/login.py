@@ -1,11 +1,11 @@
-"""Logging in, and saying what to do when Discord says no."""
+"""Logging in, checking the application's settings, and saying what to do when Discord says no."""
 
 import asyncio
 import textwrap
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import aiohttp
 import discord
@@ -13,23 +13,35 @@ import discord
 from shaney.bot import outbox, places
 from shaney.errors import ShaneyError, UnavailableError
 
+Mark = Literal["ok", "note", "FAILED", "skipped"]
+Report = Callable[[str, Mark, str], None]  # Given what was checked, and what was found.
+
 _PORTAL = "https://discord.com/developers/applications"
-BAD_TOKEN = (
+_BAD_TOKEN = (
     f"Discord refused the token. Open your application at {_PORTAL}, press Reset Token on its "
     "Bot page, and set DISCORD_TOKEN to the new one."
 )
-NO_INTENT = (
+_NO_INTENT = (
     f"The Message Content intent is switched off. Open your application at {_PORTAL}, switch "
     "on Message Content Intent on its Bot page, and save."
 )
-NO_PRIVACY_POLICY = (
+_NO_PRIVACY_POLICY = (
     "There is no Privacy Policy URL, which Discord's terms require. Set one on the General "
     "Information page, and `/privacy status` will link it."
 )
-PUBLIC_BOT = (
+_PUBLIC_BOT = (
     "Public Bot is on, so anyone can invite it to their server. Unless you mean that, first set "
     "the Install Link to None on the Installation page, and then switch it off on the Bot page."
 )
+_CODE_GRANT = (
+    "Requires OAuth2 Code Grant is on, so the invite link cannot work. Switch it off on the Bot "
+    "page."
+)
+_ENDPOINT_URL = (
+    "An Interactions Endpoint URL is set, which diverts every command from Shaney. Clear it on the "
+    "General Information page."
+)
+_NO_COMMANDS = "There are none yet. `shaney run` registers them, or logs why not."
 _RATE_LIMITED = (
     "Discord is limiting this machine's address. Stop any other bots that share it, and wait an "
     "hour."
@@ -38,7 +50,7 @@ _NO_WEBSOCKETS = (
     "Let WebSockets to *.discord.gg through any firewall or proxy. If there is none, Discord may "
     "be blocking this machine's address."
 )
-_REGISTRATION_REMEDIES = {  # By Discord's error code.
+_REMEDIES = {  # By Discord's error code.
     20012: "The token belongs to another application. Copy it again from the Bot page.",
     30034: "Too many commands were created today. Wait a day.",
     50001: "Allow Guild Install with the applications.commands scope, on the Installation page.",
@@ -49,7 +61,7 @@ _HANDSHAKE_TIMEOUT_SECONDS = 20
 _FREE_STARTS = 50
 _RESERVED_STARTS = 20  # For fresh logins while it runs.
 _BAD_SHARDS = "Discord refused the shards. Raise SHANEY_SHARD_COUNT, or leave it unset."
-_CLOSE_CODES = {4004: BAD_TOKEN, 4010: _BAD_SHARDS, 4011: _BAD_SHARDS, 4014: NO_INTENT}
+_CLOSE_CODES = {4004: _BAD_TOKEN, 4010: _BAD_SHARDS, 4011: _BAD_SHARDS, 4014: _NO_INTENT}
 
 # Shaney has no use for voice, so the lack of its libraries is worth no warning.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
@@ -87,13 +99,13 @@ class Account(NamedTuple):
 
 @contextmanager
 def explaining_refusals() -> Iterator[None]:
-    """Turn discord.py's errors at login into messages that say what to do."""
+    """Turn discord.py's errors into messages that say what to do."""
     try:
         yield
     except discord.LoginFailure:
-        raise ShaneyError(BAD_TOKEN) from None
+        raise ShaneyError(_BAD_TOKEN) from None
     except discord.PrivilegedIntentsRequired:
-        raise ShaneyError(NO_INTENT) from None
+        raise ShaneyError(_NO_INTENT) from None
     except discord.ConnectionClosed as error:
         unexpected = f"Discord closed the connection for good, with code {error.code}."
         raise ShaneyError(_CLOSE_CODES.get(error.code, unexpected)) from None
@@ -118,6 +130,9 @@ def explain(error: Exception) -> str:
         return f"The connection to Discord's gateway was closed, with code {error.code}."
     remedy = "Check this machine's network."
     if isinstance(error, discord.HTTPException):
+        if error.code:  # Discord itself has answered, rather than something on the way.
+            remedy = _REMEDIES.get(error.code, "Upgrade Shaney, and report this if it goes on.")
+            remedy = f"It said {textwrap.shorten(error.text, _MAX_QUOTE_LENGTH)!r}. {remedy}"
         remedy = _remedy(error.status, default=remedy)
     return f"{outbox.describe(error)} {remedy}"
 
@@ -128,50 +143,15 @@ def _remedy(status: int, default: str) -> str:
     return _RATE_LIMITED if status == HTTPStatus.TOO_MANY_REQUESTS else default
 
 
-@contextmanager
-def explaining_registration() -> Iterator[None]:
-    """Turn a failed request about the slash commands into a message that says what to do."""
-    try:
-        yield
-    except discord.HTTPException as error:
-        unknown = "Upgrade Shaney, and report this if it goes on."
-        remedy = _REGISTRATION_REMEDIES.get(error.code) or _remedy(error.status, unknown)
-        words = textwrap.shorten(error.text, _MAX_QUOTE_LENGTH)
-        raise ShaneyError(f"{outbox.describe(error)} It said {words!r}. {remedy}") from None
-    except outbox.NETWORK_ERRORS as error:
-        raise UnavailableError(explain(error)) from None
-
-
 async def log_in(client: discord.Client, token: str) -> None:
     token = token.removeprefix("Bot ")
     if not (token.isascii() and token.isprintable()):
-        raise ShaneyError(BAD_TOKEN)
+        raise ShaneyError(_BAD_TOKEN)
     await client.login(token)
 
 
 def invite_link(application: discord.AppInfo) -> str:
     return discord.utils.oauth_url(application.id, permissions=places.PERMISSIONS)
-
-
-def misconfigurations(application: discord.AppInfo) -> list[str]:
-    """Describe each of the application's settings that keeps the bot from working."""
-    faults = []
-    if application.bot_require_code_grant:
-        faults.append(
-            "Requires OAuth2 Code Grant is on, so the invite link cannot work. Switch it off on "
-            "the Bot page."
-        )
-    if application.interactions_endpoint_url:
-        faults.append(
-            "An Interactions Endpoint URL is set, which diverts every command from Shaney. Clear "
-            "it on the General Information page."
-        )
-    return faults
-
-
-def has_intent(application: discord.AppInfo) -> bool:
-    flags = application.flags
-    return flags.gateway_message_content or flags.gateway_message_content_limited
 
 
 async def look_up(token: str) -> Account:
@@ -183,19 +163,40 @@ async def look_up(token: str) -> Account:
         return Account(client.application, client.user.id, shard_count, logins)
 
 
-async def try_gateway(token: str) -> None:
-    """Shake hands with the gateway, but open no session, so that no login is used up."""
-    async with _logged_in(token) as client, asyncio.timeout(_HANDSHAKE_TIMEOUT_SECONDS):
-        url = discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY
-        socket = await client.http.ws_connect(str(url))
-        await socket.close()
-
-
-async def has_commands(token: str) -> bool:
+async def check_up(token: str, report: Report) -> None:
+    """Report on the application, without using up a login. Raises if the token does not work."""
     async with _logged_in(token) as client:
-        assert client.application
-        with explaining_registration():
-            return bool(await client.http.get_global_commands(client.application.id))
+        application = client.application
+        assert application
+        report("token", "ok", f"Discord accepts it. Invite: {invite_link(application)}")
+        flags = application.flags
+        if flags.gateway_message_content or flags.gateway_message_content_limited:
+            report("intent", "ok", "Message Content is on.")
+        else:
+            report("intent", "FAILED", _NO_INTENT)
+        if application.bot_require_code_grant:
+            report("app", "FAILED", _CODE_GRANT)
+        if application.interactions_endpoint_url:
+            report("app", "FAILED", _ENDPOINT_URL)
+        if application.bot_public:
+            report("app", "note", _PUBLIC_BOT)
+        if not application.privacy_policy_url:
+            report("app", "note", _NO_PRIVACY_POLICY)
+        try:
+            async with asyncio.timeout(_HANDSHAKE_TIMEOUT_SECONDS):
+                url = discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY
+                socket = await client.http.ws_connect(str(url))
+                await socket.close()
+            report("gateway", "ok", "It accepts a connection.")
+        except outbox.NETWORK_ERRORS as error:
+            report("gateway", "FAILED", explain(error))
+        try:
+            if await client.http.get_global_commands(application.id):
+                report("commands", "ok", "They are registered.")
+            else:
+                report("commands", "note", _NO_COMMANDS)
+        except outbox.NETWORK_ERRORS as error:
+            report("commands", "FAILED", explain(error))
 
 
 @asynccontextmanager

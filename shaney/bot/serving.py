@@ -28,20 +28,19 @@ _SECONDS_TO_REGISTER = 10
 async def serve(
     make_engine: MakeEngine, shards: Shards, token: str, say: Callable[[str], None]
 ) -> None:
-
-    async def run() -> None:
-        await run_bot(await make_bot(make_engine, shards, token, say), token)
+    """Run the bot until SIGTERM or Ctrl-C."""
+    session = asyncio.current_task()
+    assert session
 
     def cancel_once() -> None:
         if not session.cancelling():  # A second signal must not cut the flush short.
             session.cancel()
 
-    session = asyncio.create_task(run())
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # On Windows, asyncio itself handles Ctrl-C.
             asyncio.get_running_loop().add_signal_handler(number, cancel_once)
     with suppress(asyncio.CancelledError):
-        await session
+        await run_bot(await make_bot(make_engine, shards, token, say), token)
 
 
 async def make_bot(
@@ -117,7 +116,7 @@ async def _register_commands(client: Client) -> None:
 
     async def register() -> None:
         try:
-            with login.explaining_registration():
+            with login.explaining_refusals():
                 await client.tree.sync()
         finally:
             was_tried.set()

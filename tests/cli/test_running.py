@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pty
+import re
 import shutil
 import signal
 import ssl
@@ -94,6 +95,12 @@ async def test_doctor_gives_each_remedy(discord, spawn):
     assert await doctor.exit_code() == 2 and not discord.gateway.identifies
     for remedy in ("Install Link to None", "Privacy Policy URL", "firewall", "Guild Install"):
         assert remedy in doctor.output
+
+
+async def test_doctor_numbers_the_steps_to_a_token(spawn):
+    doctor = await spawn("doctor", DISCORD_TOKEN="")
+    assert await doctor.exit_code() == 2
+    assert re.findall(r"^  (\d)\. ", doctor.output, re.MULTILINE) == list("12345")
 
 
 async def test_a_refused_handshake_is_explained_at_start(discord, spawn):
