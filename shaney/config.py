@@ -61,7 +61,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
     @field_validator("data_dir")
     @classmethod
     def _expand_home(cls, path: Path) -> Path:
-        return path.expanduser()
+        try:
+            return path.expanduser()
+        except RuntimeError:
+            raise ValueError("The home folder that its ~ stands for is unknown") from None
 
     @field_validator("window_words", "memory_mb", mode="before")
     @classmethod
@@ -117,6 +120,21 @@ def load_settings() -> Settings:
         name = str(detail["loc"][0])
         shown = name if sources[name] == str(TOML_FILE) else variable(name)
         raise ShaneyError(f"{shown} in {sources[name]} is not valid. {cause}.") from None
+
+
+def write_secret(path: Path, text: str) -> None:
+    """Write a file that only its owner can read, all or nothing, and sync it to disk."""
+    temp_file = path.with_name(f".{path.name.removeprefix('.')}.new")
+    temp_file.unlink(missing_ok=True)
+    temp_file.touch(mode=0o600)
+    with temp_file.open("w", encoding="utf-8") as file:
+        print(text, file=file, flush=True)
+        os.fsync(file.fileno())
+    temp_file.replace(path)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
 
 
 def read_text(path: Path) -> str:

@@ -58,11 +58,6 @@ def collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-def terminate() -> None:
-    """Ask this process to stop, as a supervisor would. Any thread may call it."""
-    signal.raise_signal(signal.SIGTERM)
-
-
 def give_back() -> None:
     """Return freed memory to the system, so that the budget holds as the system counts it."""
     if _libc:

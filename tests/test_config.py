@@ -45,6 +45,7 @@ def test_shards_own_their_share_of_servers():
         (".env", "DISCORD_TOKN=hunter2", "Did you mean DISCORD_TOKEN"),
         (".env", "SHANEY_MEMORY_MB=hunter2", "SHANEY_MEMORY_MB in .env is not valid"),
         (".env", "SHANEY_TIMER_SECONDS=nan", "SHANEY_TIMER_SECONDS"),
+        (".env", "SHANEY_DATA_DIR=~hunter2/data", "SHANEY_DATA_DIR .* home folder"),
         (".env", "SHANEY_SHARD_IDS=0", "below SHANEY_SHARD_COUNT"),
         ("config/shaney.toml", "memory = 5", "Did you mean memory_mb"),
         ("config/shaney.toml", "key = hunter2", "not valid TOML"),

@@ -10,7 +10,10 @@ from shaney.errors import ShaneyError, UnavailableError
 
 
 def main() -> None:
-    _use_utf8()
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
     process.set_up()
     try:
         app(prog_name="shaney")
@@ -21,10 +24,3 @@ def main() -> None:
     except OSError as error:  # Such as a full disk under standard output.
         say(f"{error.filename or 'Cannot go on'}: {error.strerror}")
         sys.exit(1)
-
-
-def _use_utf8() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="replace")

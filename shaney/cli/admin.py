@@ -3,14 +3,13 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import gettempdir
 
 from shaney.cli.terminal import confirm, progress, say
-from shaney.config import Settings, Shards, load_settings
+from shaney.config import Settings, Shards, load_settings, write_secret
 from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store import keys
 from shaney.store.admin.backup import back_up, copy_store
@@ -72,7 +71,8 @@ def _print_backup(store: Store) -> None:
 def restore(path: Path, is_confirmed: bool) -> None:
     """Replace the stored messages with a backup's, keeping later choices and erasures."""
     settings = load_settings()
-    with _open_backup(path, settings) as backup, ExitStack() as stack:
+    with ExitStack() as stack:
+        backup = _open_backup(path, settings, stack)
         taken = moment(backup.read(backup_time))
         confirm(f"Replace the stored messages with those of the backup from {taken}?", is_confirmed)
         present = _open_present(settings, stack)
@@ -93,33 +93,27 @@ def restore(path: Path, is_confirmed: bool) -> None:
         )
 
 
-@contextmanager
-def _open_backup(path: Path, settings: Settings) -> Iterator[Store]:
+def _open_backup(path: Path, settings: Settings, stack: ExitStack) -> Store:
     """Open a copy of a backup, since opening may migrate it and the backup must not change."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with scratch_folder(settings.data_dir) as folder:
-        copy = folder / "backup.db"
-        try:
-            shutil.copyfile(path, copy)
-        except OSError as error:
-            raise ShaneyError(f"Cannot read {path}: {error.strerror}.") from None
-        with ExitStack() as stack:
-            try:
-                of_copy = settings.model_copy(update={"database_url": f"sqlite:///{copy}"})
-                backup = stack.enter_context(open_store(of_copy))
-                backup.database.verify()
-            except (DamagedStoreError, NoStoreError, StorageError):
-                raise ShaneyError(
-                    f"{path} is damaged, or no backup. Nothing was changed."
-                ) from None
-            except BadKeyError as error:
-                raise ShaneyError(
-                    f"The key does not open {path}. One from before `shaney rekey` cannot be "
-                    f"restored. If this one is newer: {error}"
-                ) from None
-            except ShaneyError as error:
-                raise ShaneyError(str(error).replace(str(copy.resolve()), str(path))) from None
-            yield backup
+    copy = stack.enter_context(scratch_folder(settings.data_dir)) / "backup.db"
+    of_copy = settings.model_copy(update={"database_url": f"sqlite:///{copy}"})
+    try:
+        shutil.copyfile(path, copy)
+        backup = stack.enter_context(open_store(of_copy))
+        backup.database.verify()
+    except OSError as error:
+        raise ShaneyError(f"Cannot read {path}: {error.strerror}.") from None
+    except (DamagedStoreError, NoStoreError, StorageError):
+        raise ShaneyError(f"{path} is damaged, or no backup. Nothing was changed.") from None
+    except BadKeyError as error:
+        raise ShaneyError(
+            f"The key does not open {path}. One from before `shaney rekey` cannot be restored. "
+            f"If this one is newer: {error}"
+        ) from None
+    except ShaneyError as error:
+        raise ShaneyError(str(error).replace(str(copy.resolve()), str(path))) from None
+    return backup
 
 
 def _open_present(settings: Settings, stack: ExitStack) -> Store:
@@ -166,7 +160,7 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
         pending_file = None if settings.key else keys.next_key_file(settings)
         for path in filter(None, (copy_to, pending_file)):
             try:
-                keys.write(path, key)
+                write_secret(path, key)
             except OSError as error:
                 raise ShaneyError(f"Cannot write {path}: {error.strerror}.") from None
         if not pending_file:
@@ -178,9 +172,8 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
                 pending_file.replace(keys.key_file(settings))
         purge(store)
     if pending_file:
-        print(f"Changed the key. It is in {keys.key_file(settings)}; keep a copy somewhere else.")
+        advice = f"It is in {keys.key_file(settings)}; keep a copy somewhere else."
     else:
-        print(
-            f"Changed the key. Now set SHANEY_KEY to the contents of {copy_to}, in every process."
-        )
+        advice = f"Now set SHANEY_KEY to the contents of {copy_to}, in every process."
+    print(f"Changed the key. {advice}")
     say(f"{_OLD_BACKUPS} Make a new one now, and delete them.")

@@ -3,18 +3,21 @@
 The bot is imported late, so that the first question comes at once.
 """
 
+import asyncio
 import getpass
 import logging
 import re
+import signal
 import sys
 import threading
 from contextlib import suppress
 from functools import partial
+from importlib.metadata import version
 from random import Random
 
 from shaney import process
 from shaney.cli.terminal import say
-from shaney.config import ENV_FILE, Settings, load_settings, read_text
+from shaney.config import ENV_FILE, Settings, load_settings, read_text, write_secret
 from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.options import Overrides
 
@@ -54,9 +57,6 @@ def _chat_with_the_sample() -> None:
 
 
 def _serve(settings: Settings, token: str) -> None:
-    import asyncio
-    from importlib.metadata import version
-
     from shaney.bot.serving import serve
     from shaney.engine import Engine
     from shaney.store.locks import lock_shards
@@ -64,7 +64,7 @@ def _serve(settings: Settings, token: str) -> None:
 
     def give_way() -> None:
         is_displaced.set()
-        process.terminate()
+        signal.raise_signal(signal.SIGTERM)
 
     is_displaced = threading.Event()
     _set_up_logging(settings.log_level.upper())
@@ -110,8 +110,6 @@ def _ask_for_token() -> str | None:
 
 
 def _is_accepted(token: str) -> bool:
-    import asyncio
-
     from shaney.bot import login
 
     try:
@@ -128,12 +126,8 @@ def _save(token: str) -> None:
     """Write the token to .env, keeping the file's other lines."""
     others = _TOKEN_LINE.sub("", read_text(ENV_FILE)).rstrip("\n")
     target = ENV_FILE.resolve()
-    draft = target.with_name(".env.new")
     try:
-        draft.unlink(missing_ok=True)
-        draft.touch(mode=0o600)
-        draft.write_text(f"{others}\nDISCORD_TOKEN={token}\n".lstrip("\n"), "utf-8")
-        draft.replace(target)
+        write_secret(target, f"{others}\nDISCORD_TOKEN={token}".lstrip("\n"))
     except OSError as error:
         raise ShaneyError(f"Cannot save the token to {target}: {error.strerror}.") from None
     say(f"Saved to {target}, which only you can read.")

@@ -1,12 +1,11 @@
-"""Where a store's key comes from, and writing a new one so that a crash cannot lose it."""
+"""Where a store's key comes from. A new one is on disk before anything is sealed with it."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, select
 
-from shaney.config import Settings
+from shaney.config import Settings, write_secret
 from shaney.store.cipher import BadKeyError, Cipher, new_key
 from shaney.store.schema import key_check
 from shaney.store.store import Database
@@ -46,26 +45,11 @@ def find(connection: Connection, database: Database, settings: Settings) -> Ciph
         )
     else:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write(file, new_key())
+        write_secret(file, new_key())
         cipher = _read(file)
     if check:
         cipher.open(check)
     return cipher
-
-
-def write(path: Path, key: str) -> None:
-    """Write a key file atomically, and sync it to disk before anything is sealed with it."""
-    temp_file = path.with_name(f".{path.name}.new")
-    temp_file.unlink(missing_ok=True)
-    temp_file.touch(mode=0o600)
-    with temp_file.open("w") as file:
-        print(key, file=file, flush=True)
-        os.fsync(file.fileno())
-    temp_file.replace(path)
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
 
 
 def _read(path: Path) -> Cipher:
