@@ -9,7 +9,6 @@ import logging
 import re
 import signal
 import sys
-import threading
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
@@ -62,16 +61,12 @@ def _serve(settings: Settings, token: str) -> None:
     from shaney.store.locks import lock_shards
     from shaney.store.opening import open_store
 
-    def give_way() -> None:
-        is_displaced.set()
-        signal.raise_signal(signal.SIGTERM)
-
-    is_displaced = threading.Event()
+    stop = partial(signal.raise_signal, signal.SIGTERM)  # Any thread may call it.
     _set_up_logging(settings.log_level.upper())
     log.info("Starting Shaney %s.", version("shaney"))
     with (
         open_store(settings, create=True, patience=2) as store,
-        lock_shards(store.database, settings.shards, give_way),
+        lock_shards(store.database, settings.shards, stop),
     ):
         say(f"Store: {store.database.name}")
         make_engine = partial(Engine, store, settings, Random())
@@ -79,7 +74,8 @@ def _serve(settings: Settings, token: str) -> None:
         try:
             asyncio.run(serve(make_engine, settings.shards, token, say))
         finally:
-            if is_displaced.is_set():  # This is also why any last changes were not saved.
+            lease = store.database.lease
+            if lease and lease.is_lost:  # This is also why any last changes were not saved.
                 raise UnavailableError(
                     "Another Shaney took over while this one was out of touch with the database."
                 )
