@@ -50,7 +50,7 @@ def chat_named(corpora, name):
 
 def block_of(learned, prompt, splices, marks=None):
     chain = splices.voice.chain
-    texts = [join_words(chain.spell(splices.positions(at))) for at in range(len(splices))]
+    texts = [join_words(chain.spell(walk)) for walk in splices.walks()]
     return Block(learned, prompt, np.array([splices.leaves, splices.enters]), texts, marks)
 
 

@@ -89,10 +89,11 @@ def draw_prompt(corpora, learned, rng):
 def favourites(ranking, count, noise, rng):
     """Pick splices by their score and some noise. No sentence lends words to more than two."""
     splices, picked, used = ranking.splices, [], []
+    walks = splices.walks()
     luck = np.random.default_rng(rng.getrandbits(64)).gumbel(size=len(splices))
     for at in np.argsort(-ranking.scores - noise * luck):
         halves = [splices.head[at], splices.tail[at]]
-        words = splices.voice.chain.spell(splices.positions(at))
+        words = splices.voice.chain.spell(walks[at])
         if max(map(used.count, halves)) < 2 and not parrots(words, splices.voice.chain):
             picked.append(at)
             used += halves

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,9 @@ from shaney.text.words import (
     join_words,
 )
 from shaney.voice.arrays import lazy
-from shaney.voice.memory import RecentPosts, Spares
-from shaney.voice.rules import Echoes, escaped_length, is_fit_to_post, max_shared_run, parrots
+from shaney.voice.index.voice import Voice
+from shaney.voice.memory import RecentPosts, Spares, spaced
+from shaney.voice.rules import Rules, echoes, escaped_length, is_fit_to_post, parrots
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.secrets import vouching_positions
@@ -68,14 +70,14 @@ class Utterance:
 class Draft:
     """The sentences chosen so far for one utterance. It accepts only those that pass the rules."""
 
-    def __init__(self, pool: Pool, exchange: Sequence[str], no_echo_of: Sequence[str]) -> None:
-        self.pool = pool
+    def __init__(self, voice: Voice, rng: Random, rules: Rules, exchange: Sequence[str]) -> None:
+        self.pool = Pool(voice, rng, rules)
         self.exchange = exchange
-        self._voice, self._rules = pool.voice, pool.rules
-        self._talk = Echoes([*no_echo_of, *pool.rules.talk])
-        self._overused_openers = pool.rules.posts.overused_openers()
-        self.said: list[list[str]] = []
-        self.spares = pool.rules.posts.spares
+        self.said: list[str] = []
+        self.spares = rules.posts.spares
+        self._voice, self._rules = voice, rules
+        self._talk = spaced("\n".join([*exchange, *rules.talk]))
+        self._overused_openers = rules.posts.overused_openers()
         self._positions: list[int] = []
         self._witnesses: list[int] = []  # Positions that only show that others said it too.
 
@@ -106,16 +108,12 @@ class Draft:
         together must pass as well.
         """
         for positions in map(self._up_to_last_hole, walks):
-            if self.pool.unvouched.intersection(positions) or not self._has_allowed_seams(
-                positions
-            ):
+            if self.pool.unvouched.intersection(positions) or not self._may_splice(positions):
                 continue
             words = self._spell(positions, after)
-            if parrots(words, self._voice.chain) or words in self._talk:
+            if parrots(words, self._voice.chain) or not self._is_novel(words, novelty):
                 continue
             if after and not self._is_fit_with_opening([*after, *words]):
-                continue
-            if not self._is_novel(words, novelty):
                 continue
             witnesses = vouching_positions(self.pool, positions)
             if witnesses is not None and self._add_if_fit(words, positions, witnesses):
@@ -132,11 +130,10 @@ class Draft:
         """Make the utterance, or None if empty. With no separator, it is one paragraph."""
         if not self.said:
             return None
-        said = list(map(join_words, self.said))
         sentences = self._voice.sentences
         sources = np.array([*self._positions, *self._witnesses])
         ids = self._voice.conversation.ids[sentences.message[sentences.at(sources)]]
-        text = separator.join(said) if separator else join_sentences(said)
+        text = separator.join(self.said) if separator else join_sentences(self.said)
         source_ids = tuple(dict.fromkeys(ids.tolist()))
         return Utterance(text, source_ids, self._parts(), is_on_topic, self.spares)
 
@@ -169,7 +166,7 @@ class Draft:
         row = self._voice.lexicon.rows_of([fold(word)])
         return positions[:-1] if word_table().is_outside(row, _COMMON_WORDS) else positions
 
-    def _has_allowed_seams(self, positions: Sequence[int]) -> bool:
+    def _may_splice(self, positions: Sequence[int]) -> bool:
         around = self._voice.sentences.at(np.array(positions))
         seams = np.flatnonzero(np.diff(positions) != 1)
         return bool(len(seams) and self.pool.may_join(around[seams], around[seams + 1]).all())
@@ -204,29 +201,27 @@ class Draft:
 
     def _is_novel(self, words: Sequence[str], novelty: Novelty) -> bool:
         posts = self._rules.posts
-        if novelty == Novelty.ANY:
-            return True
-        if posts.shares_run(words, max_shared_run(len(words))):
+        if echoes(words, self._talk) or (novelty > Novelty.ANY and echoes(words, posts.lines)):
             return False
-        if novelty == Novelty.NO_ECHO:
+        if novelty < Novelty.FRESH:
             return True
         if self.said:
-            posts = posts.with_post(" ".join(map(join_words, self.said)))
-        elif fold(words[0]) in self._overused_openers:
-            return False
-        return not posts.recalls(words)
+            return not posts.with_post(" ".join(self.said)).recalls(words)
+        return fold(words[0]) not in self._overused_openers and not posts.recalls(words)
 
     def _add_if_fit(
         self, words: list[str], positions: Sequence[int], witnesses: Sequence[int]
     ) -> bool:
-        said, blocked = list(map(join_words, self.said)), self._rules.blocked
-        text = " ".join([*said, join_words(words)])
+        sentence = join_words(words)
+        text = " ".join([*self.said, sentence])
         if escaped_length(text) > _MAX_UTTERANCE_CHARS or not is_fit_to_post(words, self._rules):
             return False
-        # A blocked phrase could span two sentences, so the whole text is checked too.
-        if said and (words in Echoes(said) or blocked.found_in(text) or is_command(text)):
+        if self.said and echoes(words, spaced("\n".join(self.said))):
             return False
-        self.said.append(words)
+        # A blocked phrase could span two sentences, so the whole text is checked too.
+        if self.said and (self._rules.blocked.found_in(text) or is_command(text)):
+            return False
+        self.said.append(sentence)
         self._positions += positions
         self._witnesses += witnesses
         return True

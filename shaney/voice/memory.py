@@ -3,9 +3,8 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Self
 
 from shaney.text.sentences import sentences
 from shaney.text.words import fold
@@ -25,33 +24,24 @@ _MAX_OPENER_USES = 4
 split = lru_cache(maxsize=16)(sentences)
 
 
+@dataclass(frozen=True)
 class RecentPosts:
-    """The words of the latest posts, and the ids of the messages that they came from.
+    """The words of the latest posts, and the ids of the messages that they came from."""
 
-    It never changes, so that an utterance can be composed on any thread.
-    """
-
-    def __init__(self) -> None:
-        self._posts = ""  # A line for each. One string takes far less memory than a list.
-        self.source_ids = array("q")
-        self.spares: Spares = {}
+    lines: str = ""  # One for each post. One string takes far less memory than a list.
+    source_ids: "array[int]" = field(default_factory=lambda: array("q"))
+    spares: Spares = field(default_factory=dict)
 
     def with_post(
         self, text: str, message_ids: Iterable[int] = (), spares: Spares | None = None
-    ) -> Self:
-        later = copy(self)
-        post = spaced([word for words in split(text) for word in words])
-        later._posts = "\n".join([*self._last(_MAX_POSTS - 1), post])
-        later.source_ids = (self.source_ids + array("q", message_ids))[-_MAX_SOURCE_IDS:]
-        later.spares = spares or {}
-        return later
-
-    def shares_run(self, words: Sequence[str], max_run: int) -> bool:
-        return shares_run(words, self._posts, max_run)
+    ) -> "RecentPosts":
+        lines = "\n".join([*self._last(_MAX_POSTS - 1), spaced(text)])
+        source_ids = self.source_ids + array("q", message_ids)
+        return RecentPosts(lines, source_ids[-_MAX_SOURCE_IDS:], spares or {})
 
     def recalls(self, words: Sequence[str]) -> bool:
         """Tell whether a sentence would remind a reader of a post, and above all of the last."""
-        return self.has_just_said(words) or self.shares_run(words, _MAX_RUN_REUSED)
+        return self.has_just_said(words) or shares_run(words, self.lines, _MAX_RUN_REUSED)
 
     def has_just_said(self, words: Sequence[str]) -> bool:
         return shares_run(words, "\n".join(self._last(_LAST_POSTS)), _MAX_RUN_FROM_LAST_POSTS)
@@ -66,12 +56,12 @@ class RecentPosts:
         return {word for word in counts if counts[word] > 1}
 
     def _last(self, count: int) -> list[str]:
-        return self._posts.rsplit("\n", count)[-count:] if self._posts else []
+        return self.lines.rsplit("\n", count)[-count:] if self.lines else []
 
 
-def spaced(words: Sequence[str]) -> str:
-    """Join words, folded, so that a run of them can be sought as a substring."""
-    return f" {' '.join(map(fold, words))} "
+def spaced(text: str) -> str:
+    """Join a text's words, folded, so that a run of them can be sought as a substring."""
+    return f" {' '.join(fold(word) for words in split(text) for word in words)} "
 
 
 def shares_run(words: Sequence[str], spaced_text: str, max_run: int) -> bool:
@@ -79,4 +69,4 @@ def shares_run(words: Sequence[str], spaced_text: str, max_run: int) -> bool:
     length = min(max_run + 1, len(words))
     folded = list(map(fold, words))
     runs = (folded[start : start + length] for start in range(len(words) - length + 1))
-    return bool(spaced_text) and any(f" {' '.join(run)} " in spaced_text for run in runs)
+    return any(f" {' '.join(run)} " in spaced_text for run in runs)

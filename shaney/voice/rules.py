@@ -11,7 +11,7 @@ from shaney.markov import MarkovChain
 from shaney.text.blocklist.blocklist import Blocklist, built_in
 from shaney.text.cleaning import is_clean
 from shaney.text.words import fold, is_punctuation, join_words
-from shaney.voice.memory import RecentPosts, shares_run, spaced, split
+from shaney.voice.memory import RecentPosts, shares_run, split
 
 _CUSTOM_EMOJI_ID = re.compile(r"<a?:\w+:(\d+)>")
 _LEFT_OPEN = re.compile(r"¿++[^¿?]*+(?!\?)|¡++[^¡!]*+(?!!)")  # In Spanish.
@@ -60,6 +60,10 @@ def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
     return word_count < MIN_WORDS or any(map(chain.occurrences, runs))
 
 
+def echoes(words: Sequence[str], spaced_text: str) -> bool:
+    return shares_run(words, spaced_text, max_shared_run(len(words)))
+
+
 def escaped_length(text: str) -> int:
     return len(text) + len(re.findall(r"[\\*_~|]", text))
 
@@ -76,16 +80,6 @@ def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
         and len(split(text)) == 1
         and rules.allows(text)
     )
-
-
-class Echoes:
-    """Some recent texts, for asking whether a sentence echoes one: `words in echoes`."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._text = "\n".join(map(spaced, split("\n".join(texts))))
-
-    def __contains__(self, words: Sequence[str]) -> bool:
-        return shares_run(words, self._text, max_shared_run(len(words)))
 
 
 def _is_repetitive(folded: Sequence[str]) -> bool:

@@ -41,22 +41,14 @@ def vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None
     for run, may_repeat in runs:
         if not set(run).isdisjoint(positions):
             states = voice.chain.text[run].tolist()
-            theirs = pool.witnesses(states, _MIN_MEMBERS) or (may_repeat and _repeats(pool, states))
+            theirs = pool.witnesses(states, _MIN_MEMBERS)
+            if may_repeat and not theirs:  # Copies of a message share an id, and count once.
+                theirs = pool.witnesses(states, _MIN_MESSAGES, by=voice.conversation.ids)
             if not theirs:
                 pool.unvouched.update(run)
                 return None
             found += theirs
     return found
-
-
-def _repeats(pool: Pool, states: Sequence[int]) -> list[int]:
-    """Return a run's positions in enough different messages, or nothing. Copies count once."""
-    sentences = pool.voice.sentences
-    found = np.asarray(pool.voice.chain.occurrences(states)) + len(states) - 1
-    found = found[pool.survives(sentences.at(found))]
-    ids = pool.voice.conversation.ids[sentences.message[sentences.at(found)]]
-    latest: list[int] = found[np.unique(ids, return_index=True)[1]][-_MIN_MESSAGES:].tolist()
-    return latest if len(latest) == _MIN_MESSAGES else []
 
 
 def _doubtful_runs(voice: Voice, sentence: int, said: Sequence[int]) -> Iterator[range]:

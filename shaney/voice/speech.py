@@ -1,6 +1,6 @@
 """The ways of speaking: a reply, a remark, an opening's end, a motto, and the ramble of 1984."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import chain, tee
@@ -44,7 +44,7 @@ def reply(
     """Answer the last of some cleaned messages. Return None if the voice knows too little."""
     if isinstance(exchange, str):
         raise TypeError("reply() takes a list of messages, not a string: pass [text].")
-    draft = Draft(Pool(voice, rng, rules), exchange, no_echo_of=exchange)
+    draft = Draft(voice, rng, rules, exchange)
     pool, prompt = draft.pool, draft.prompt
     if not prompt.length:
         return remark(voice, rng, "\n".join(exchange), rules)
@@ -76,7 +76,7 @@ def remark(
     voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES, count: int = 1
 ) -> Utterance | None:
     """Say up to `count` sentences, one a line, on some cleaned text's subject if it is known."""
-    draft = Draft(Pool(voice, rng, rules), [about], no_echo_of=[about])
+    draft = Draft(voice, rng, rules, [about])
     for _ in range(count):
         if not _add_remark(draft):
             break
@@ -85,7 +85,7 @@ def remark(
 
 def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES) -> Utterance | None:
     """Say one sentence that can stand alone, as on a poster, after a far wider search."""
-    draft = Draft(Pool(voice, rng, rules), [about], no_echo_of=[about])
+    draft = Draft(voice, rng, rules, [about])
     phrase = draft.prompt.phrases[0] if draft.prompt.phrases else ()
     ranking = Ranking(draft.pool, draft.prompt, _MOTTO, phrase)
     if not draft.add_first_fit(ranking.ranked(phrase, _SAFE)):
@@ -112,7 +112,7 @@ def finish(
     rules: Rules = _NO_RULES,
     count: int = 1,
 ) -> Utterance | None:
-    draft = Draft(Pool(voice, rng, rules), [opening, about], no_echo_of=[about])
+    draft = Draft(voice, rng, rules, [opening, about])
     if not _add_ending(draft, opening):
         return None
     for _ in range(count - 1):
@@ -133,8 +133,8 @@ def ramble(
 
     The first one may be on a topic, or finish an opening.
     """
-    pool = Pool(voice, rng, rules)
-    draft = Draft(pool, [opening, about], no_echo_of=[])
+    draft = Draft(voice, rng, rules, [opening, about])
+    pool = draft.pool
     if opening and not _add_ending(draft, opening):
         return None
     if about:
@@ -162,7 +162,7 @@ def _add_ending(draft: Draft, opening: str) -> bool:
     pool, prompt = draft.pool, draft.prompt
     words = [word for sentence in sentences(opening)[-1:] for word in sentence]
 
-    def found() -> Iterator[list[int]]:
+    def found() -> Iterable[list[int]]:
         if opening.endswith(_SENTENCE_ENDS) and not opening.endswith(".."):
             return Ranking(pool, prompt, REMARK).ranked()
         return endings(pool, prompt, pool.voice.chain.states(words))
@@ -192,8 +192,7 @@ def _add_spare(draft: Draft) -> bool:
         return False
     walks = draft.spares.get(token, [])
     if token in draft.spares and not walks:
-        found = Ranking(pool, draft.prompt, _SERIES).leaders()
-        walks = list(map(found.positions, range(len(found))))
+        walks = Ranking(pool, draft.prompt, _SERIES).leaders().walks()
     left = iter(walks)
     is_added = draft.add_first_fit(left)
     draft.spares = {token: list(left)}

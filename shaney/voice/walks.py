@@ -113,10 +113,8 @@ def endings(pool: Pool, prompt: Prompt, opening: Sequence[int]) -> Iterator[list
             yield walk
 
 
-def _spliced_endings(
-    pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints
-) -> Iterator[list[int]]:
-    """Yield endings that start at one of some positions and soon cross to another sentence."""
+def _spliced_endings(pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints) -> list[list[int]]:
+    """List endings that start at one of some positions and soon cross to another sentence."""
     sentences = pool.voice.sentences
     left = sentences.ends(sentences.at(firsts)) + 1 - firsts
     seams = np.unique(ranges(firsts, np.minimum(left, _MAX_WORDS_BEFORE_SEAM)))
@@ -126,4 +124,4 @@ def _spliced_endings(
     splices = splices[best(rough_scores(splices, prompt), limit=300)]
     scores = score(pool, prompt, splices, judge(splices, prompt, opening), _ENDING_WEIGHTS)
     scores -= _WORD_PENALTY * splices.length
-    return map(splices.positions, best(scores, _MAX_ENDINGS))
+    return splices[best(scores, _MAX_ENDINGS)].walks()

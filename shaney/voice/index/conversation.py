@@ -55,8 +55,7 @@ class Conversation:
         turns = np.flatnonzero(distances)
         self.answered[in_order[turns]] = in_order[turns - distances[turns]]
         replies = np.flatnonzero(rows["reply_to"])
-        found = find(rows["reply_to"][replies], self._sorted_ids)
-        targets = np.where(found == NOWHERE, NOWHERE, self._by_id[found])
+        targets = find(rows["reply_to"][replies], self.ids)
         is_to_another = self.authors[targets] != self.authors[replies]
         self.answered[replies] = np.where(is_to_another, targets, NOWHERE)
 

@@ -1,5 +1,7 @@
 """Where each of a chain's sentences lies, which message it is from, and how it is punctuated."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
@@ -41,16 +43,18 @@ class SentenceIndex:
         firsts = np.flatnonzero(np.diff(self.message, prepend=NOWHERE))
         self.first_in[self.message[firsts]] = firsts
 
-        distinct, group = np.unique(_fingerprints(chain.text, boundaries), return_inverse=True)
+        # A sentence's fingerprint is the sum of a hash of each pair of its words.
+        fingerprints = self._reduce(np.add, lambda words: hash_rows([words[:-1], words[1:]]))
+        distinct, group = np.unique(fingerprints, return_inverse=True)
         originals = np.full(len(distinct), len(self))
         np.minimum.at(originals, group, np.arange(len(self)))
         self.original: Ints = originals.astype(np.int32)[group]  # The first with the same words.
         self.copies: Ints = np.bincount(group).astype(np.int32)[group]
 
         letters = Letters(chain.vocabulary.spellings)
-        self._pauses = letters.end_with(_PAUSES)
-        self._stops = letters.end_with(_STOPS)
-        self._capitals = letters.start_with_capital()
+        self.has_pause = letters.end_with(_PAUSES)  # These three are by the id of a spelling.
+        self.has_stop = letters.end_with(_STOPS)
+        self.has_capital = letters.start_with_capital()
         question = letters.contain(QUESTION_MARKS)
         ends = boundaries[1:]
         # An emoticon or a "lol" often follows the question mark.
@@ -89,31 +93,17 @@ class SentenceIndex:
         is_rare = chain.counts <= max(len(chain.text) * _MAX_KEYWORD_SHARE, _MAX_KEYWORD_USES)
         bits = np.where(is_rare, np.uint64(1) << hash_rows([np.arange(chain.state_count)]) % 64, 0)
         keywords = np.zeros(len(self.first_in), np.uint64)
-        for first in range(0, len(self), _BATCH):
-            some = slice(first, first + _BATCH)
-            starts = self.starts[some]
-            words = chain.text[starts[0] : starts[-1] + self.lengths[some][-1]]
-            in_sentences = np.bitwise_or.reduceat(bits.take(words), starts - starts[0])
-            np.bitwise_or.at(keywords, self.message[some], in_sentences)
+        np.bitwise_or.at(keywords, self.message, self._reduce(np.bitwise_or, bits.take))
         asks = np.zeros(len(self.first_in), bool)
         asks[self.message[self.asks]] = True
         return keywords, asks
 
-    def pauses_at(self, positions: Ints) -> Flags:
-        return self._pauses[self._chain.spelled[positions]]
-
-    def is_capital_at(self, positions: Ints) -> Flags:
-        return self._capitals[self._chain.spelled[positions]]
-
-    def stops_at(self, positions: Ints) -> Flags:
-        return self._stops[self._chain.spelled[positions]]
-
-
-def _fingerprints(text: Ints, boundaries: Ints) -> Ints:
-    """Fingerprint each sentence, as the sum of a hash of each pair of its words."""
-    sums = [np.empty(0, np.uint64)]
-    for first in range(0, len(boundaries) - 1, _BATCH):
-        some = boundaries[first : first + _BATCH + 1]
-        words = text[some[0] : some[-1] + 1]
-        sums.append(np.add.reduceat(hash_rows([words[:-1], words[1:]]), some[:-1] - some[0]))
-    return np.concatenate(sums)
+    def _reduce(self, ufunc: np.ufunc, values_of: Callable[[Ints], Ints]) -> Ints:
+        """Reduce its words' values to one for each sentence, in batches to save memory."""
+        results = np.empty(len(self), np.uint64)
+        for first in range(0, len(self), _BATCH):
+            some = slice(first, first + _BATCH)
+            starts = self.starts[some]
+            words = self._chain.text[starts[0] - 1 : starts[-1] + self.lengths[some][-1] + 1]
+            results[some] = ufunc.reduceat(values_of(words), starts - starts[0])
+        return results

@@ -86,7 +86,7 @@ def _opener_shares(
 def _fillers(chain: MarkovChain, sentences: SentenceIndex) -> Flags:
     """Tell which words often stand alone or before a comma, as "lol" and "well" do."""
     openers = chain.text[sentences.starts]
-    has_comma = sentences.pauses_at(sentences.starts)
+    has_comma = sentences.has_pause[chain.spelled[sentences.starts]]
     is_alone = np.where(sentences.lengths == 1, ~sentences.asks, has_comma)
     alone = np.bincount(openers[is_alone], minlength=chain.state_count)
     opening = np.bincount(openers, minlength=chain.state_count)

@@ -57,16 +57,12 @@ def measure(splices: Splices, prompt: Prompt, opening: Ints = NO_OPENING) -> Inp
     names: list[str] = []
 
     def table(features: Features, count: int) -> Floats:
-        first = len(names)
-        for key in features:
-            names.extend([key] if isinstance(key, str) else key)
-        columns = np.empty((len(names) - first, count), np.float32)
-        at = 0
+        blocks = []
         for key, values in features.items():
-            width = 1 if isinstance(key, str) else len(key)
-            columns[at : at + width] = values
-            at += width
-        return columns.T
+            own = [key] if isinstance(key, str) else key
+            names.extend(own)
+            blocks.append(np.full((len(own), count), values, np.float32))
+        return np.concatenate(blocks).T
 
     groups = _similarity(splices, seam) | _shape(splices, seam) | _grammar(splices, seam)
     return Inputs(
@@ -108,7 +104,7 @@ def _words(splices: Splices, states: Ints, rows: Ints, prompt: Prompt) -> Featur
 
 def _tokens(splices: Splices, positions: Ints, lengths: Ints) -> Features:
     sentences, stats = splices.voice.sentences, splices.voice.word_stats
-    words = splices.voice.chain.text[positions]
+    words, spelled = splices.voice.chain.text[positions], splices.voice.chain.spelled[positions]
     ends = lengths.cumsum()
     before, after = np.roll(words, 1), np.roll(words, -1)
     before[ends - lengths] = after[ends - 1] = BOUNDARY
@@ -118,9 +114,9 @@ def _tokens(splices: Splices, positions: Ints, lengths: Ints) -> Features:
     return {
         "in the tail": past_seam > 0,
         "shared": (past_seam <= 0) & (past_seam > -splices.overlap.repeat(lengths)),
-        "pause": sentences.pauses_at(positions),
-        "stop": sentences.stops_at(positions),
-        "capital": sentences.is_capital_at(positions),
+        "pause": sentences.has_pause[spelled],
+        "stop": sentences.has_stop[spelled],
+        "capital": sentences.has_capital[spelled],
         "triple seen": np.log1p(triples),
         "kinds follow": stats.affinity[stats.vectors.kind(before), stats.vectors.kind(words)],
     }
@@ -145,9 +141,8 @@ def _similarity(splices: Splices, seam: Seam) -> Features:
 def _shape(splices: Splices, seam: Seam) -> Features:
     sentences, conversation = splices.voice.sentences, splices.voice.conversation
     head_asks, tail_asks = sentences.asks[splices.head], sentences.asks[splices.tail]
-    leaving, entering, before_leaving, before_entering = sentences.pauses_at(
-        np.array([splices.leaves, splices.enters, *seam.nearest[:2]])
-    )
+    spelled = splices.voice.chain.spelled.take([splices.leaves, splices.enters, *seam.nearest[:2]])
+    leaving, entering, before_leaving, before_entering = sentences.has_pause[spelled]
     message = sentences.message[splices.head]
     is_empty = seam.lengths == 0
     return {

@@ -6,12 +6,11 @@ The second round gives a good tail the chance of a better head, and a good head 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from shaney.voice.arrays import Floats, Ints, best
+from shaney.voice.arrays import Floats, best
 from shaney.voice.judge.network import WHOLE, judge
 from shaney.voice.judge.rough import rough_scores
 from shaney.voice.search.candidates import gather, vary
@@ -81,16 +80,13 @@ class Ranking:
             scores = score(pool, prompt, variants, chances, goal.weights)
             self.scores = np.append(self.scores, scores)
 
-    def ranked(self, phrase: Phrase = (), min_whole: float = 0) -> Iterator[list[int]]:
-        """Yield, best first, the walks with the phrase and at least that chance of being whole."""
-        allowed = self.chances[:, WHOLE] >= min_whole
-        if phrase:
-            allowed &= self.splices.contain(phrase)
-        in_order = np.flatnonzero(allowed)[best(self.scores[allowed], limit=120)]
-        return map(self.splices.positions, in_order)
+    def ranked(self, phrase: Phrase = (), min_whole: float = 0) -> list[list[int]]:
+        """List, best first, the walks with the phrase and at least that chance of being whole."""
+        allowed = (self.chances[:, WHOLE] >= min_whole) & self.splices.contain(phrase)
+        return self.splices[allowed][best(self.scores[allowed], limit=120)].walks()
 
     def leaders(self) -> Splices:
-        scores = self.scores + self._phrase_first(self.splices)
+        scores = self.scores + _PHRASE_BONUS * self.splices.contain(self._phrase)
         return self._best(self.splices, scores, max(_MIN_LEADERS, self._goal.wanted))
 
     def _shortlist(self, splices: Splices) -> Splices:
@@ -104,8 +100,8 @@ class Ranking:
         scores -= _DOUBT_PENALTY * voice.is_doubtful.take(splices.words.T).any(axis=0)
         scores += _ROUGH_NOISE * pool.rng.random(len(splices))
         if self._phrase:
-            places = int(_PHRASE_SHARE * self._goal.judged)
-            scores[best(scores + self._phrase_first(splices), places)] += _PHRASE_BONUS
+            phrase_first = scores + _PHRASE_BONUS * splices.contain(self._phrase)
+            scores[best(phrase_first, int(_PHRASE_SHARE * self._goal.judged))] += _PHRASE_BONUS
         return self._best(splices, scores, self._goal.judged)
 
     def _best(self, splices: Splices, scores: Floats, limit: int) -> Splices:
@@ -126,9 +122,6 @@ class Ranking:
                 uses[tail] += 1
                 openers[opener] += 1
         return splices[np.array(chosen[:limit], np.intp)]
-
-    def _phrase_first(self, splices: Splices) -> Ints | int:
-        return _PHRASE_BONUS * splices.contain(self._phrase) if self._phrase else 0
 
 
 def score(

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-
 from shaney.markov import UNKNOWN, MarkovChain
 from shaney.voice.search.pool import Pool
 
@@ -16,7 +14,6 @@ _MIN_LIFT = 50  # Pointwise mutual information, before the logarithm.
 _MIN_DICE = 0.08
 _MIN_JOKE_MEMBERS = 2
 _MIN_JOKE_DAYS = 3
-_MAX_USES_CHECKED = 200
 
 
 def phrase_around(chain: MarkovChain, states: Sequence[int], word: int) -> Phrase:
@@ -66,10 +63,8 @@ def _is_collocation(chain: MarkovChain, first: int, second: int) -> bool:
 
 def _is_running_joke(pool: Pool, phrase: Phrase) -> bool:
     """Tell whether several members have used a phrase on several days, in messages that survive."""
-    sentences, conversation = pool.voice.sentences, pool.voice.conversation
-    uses = sentences.at(np.asarray(pool.voice.chain.occurrences(phrase)))
-    uses = uses[:: 1 + len(uses) // _MAX_USES_CHECKED]
-    messages = sentences.message[uses[pool.survives(uses)]]
+    conversation = pool.voice.conversation
+    _, messages = pool.uses(phrase)
     return (
         len(set(conversation.authors[messages].tolist())) >= _MIN_JOKE_MEMBERS
         and len(set(conversation.days(messages).tolist())) >= _MIN_JOKE_DAYS

@@ -24,27 +24,27 @@ class Pool:
         self.rng = np.random.default_rng(rng.getrandbits(64))
         self.rules = rules
         chain, sentences, erased, only = voice.chain, voice.sentences, rules.erased, rules.only
-        self._is_erased = voice.conversation.among(erased)
+        self._survives = ~voice.conversation.among(erased)  # By message.
+        self._holds = self._survives
+        if only is not None:
+            self._holds = self._survives & voice.conversation.among(only)
         self.overused_words = set(chain.states(rules.posts.overused_words())) - {UNKNOWN}
         self._mixes_authors = only is None and (rules.is_crowded or voice.conversation.is_crowded)
         self.unvouched: set[int] = set()  # Positions found to be in what could be a secret.
         self._chosen: Ints | None = None
-        self._is_chosen: Flags | None = None  # By sentence.
         self._sorted: Ints = chain.sorted
         self.counts: Ints = chain.counts  # Of each word, in the messages to speak from.
         self._first_of: Ints = chain.first_of
-        if only is not None or len(erased) > len(self._is_erased) / 2:
+        if only is not None or len(erased) > len(self._holds) / 2:
             # One member may be a thousandth of a channel, so their words get an index of their own.
-            is_chosen = ~self._is_erased if only is None else voice.conversation.among(only)
-            self._is_chosen = is_chosen.take(sentences.message)
-            self._chosen = np.flatnonzero(self._is_chosen)
+            self._chosen = np.flatnonzero(self._holds.take(sentences.message))
             positions = ranges(sentences.starts[self._chosen], sentences.lengths[self._chosen])
             self._sorted = positions[chain.text[positions].argsort(kind="stable")]
             self.counts = np.bincount(chain.text[positions], minlength=chain.state_count)
             self._first_of = np.append(0, self.counts.cumsum())
 
     def survives(self, sentences: Ints) -> Flags:
-        return ~self._is_erased.take(self.voice.sentences.message.take(sentences))
+        return self._survives.take(self.voice.sentences.message.take(sentences))
 
     def may_join(self, heads: Ints, tails: Ints) -> Flags:
         """Tell for each pair of sentences whether a seam may join them.
@@ -59,8 +59,7 @@ class Pool:
 
     def holds(self, sentences: Ints) -> Flags:
         """Tell for each sentence whether it both survives and is among those to speak from."""
-        survives = self.survives(sentences)
-        return survives if self._is_chosen is None else survives & self._is_chosen[sentences]
+        return self._holds.take(self.voice.sentences.message.take(sentences))
 
     def laughter(self, sentences: Ints) -> Floats:
         """Return 0 for a sentence that drew no laugh, 1 for one, and a little more for many."""
@@ -124,15 +123,22 @@ class Pool:
         picks = (shares * counts.repeat(draws)).astype(np.int64)
         return positions, self._sorted[self._first_of[self.voice.chain.text[positions]] + picks]
 
-    def witnesses(self, run: Sequence[int], wanted: int) -> list[int]:
-        """Return where each of `wanted` members wrote a run, or nothing if fewer have."""
-        sentences = self.voice.sentences
-        found = np.asarray(self.voice.chain.occurrences(run)) + len(run) - 1
-        found = found[:: 1 + len(found) // _MAX_USES_CHECKED]
-        found = found[self.survives(sentences.at(found))]
-        authors = self.voice.conversation.authors[sentences.message[sentences.at(found)]]
+    def uses(self, run: Sequence[int]) -> tuple[Ints, Ints]:
+        """Return where a run ends in the messages that survive, and the rows of those messages."""
+        found = np.asarray(self.voice.chain.occurrences(run))
+        found = found[:: 1 + len(found) // _MAX_USES_CHECKED] + len(run) - 1
+        messages = self.voice.sentences.message[self.voice.sentences.at(found)]
+        return found[self._survives[messages]], messages[self._survives[messages]]
+
+    def witnesses(self, run: Sequence[int], wanted: int, by: Ints | None = None) -> list[int]:
+        """Return where each of `wanted` members wrote a run, or nothing if fewer have.
+
+        Messages are told apart by their authors, or else `by` another column, such as their ids.
+        """
+        found, messages = self.uses(run)
+        sources = (self.voice.conversation.authors if by is None else by)[messages]
         # Each member's latest is the likeliest to have been seen since a restart.
-        latest = found[::-1][np.unique(authors[::-1], return_index=True)[1]]
+        latest = found[::-1][np.unique(sources[::-1], return_index=True)[1]]
         return np.sort(latest)[-wanted:].tolist() if len(latest) >= wanted else []
 
     @lazy
@@ -148,11 +154,11 @@ class Pool:
     def _laughs(self) -> Ints:
         conversation, written = self.voice.conversation, self.voice.written_laughs
         reactions = self.rules.laughs
-        laughs = np.zeros(len(self._is_erased), np.int16)
+        laughs = np.zeros(len(self._holds), np.int16)
         rows, copies = conversation.rows_of(reactions)
         laughs[rows] = np.fromiter(reactions.values(), float).clip(0, _MAX_LAUGHS).repeat(copies)
         causes, counts = np.unique(
-            conversation.answered[written[~self._is_erased[written]]], return_counts=True
+            conversation.answered[written[self._survives[written]]], return_counts=True
         )
         laughs[causes] += counts.clip(max=_MAX_LAUGHS)
         return laughs

@@ -15,7 +15,7 @@ from shaney.voice.search.phrases import MAX_PHRASE_WORDS, Phrase, phrase_around
 from shaney.voice.search.pool import Pool
 
 _MAX_WORDS_READ = 200
-_MAX_TOPIC_WORDS = 8  # So that a set of them fits in a byte.
+_MAX_TOPIC_WORDS = 8
 _MAX_FORMS_SOUGHT = 8
 _MAX_SYNONYMS_SOUGHT = 2
 _MAX_WORD_BYTES = 6  # In UTF-8, so that a letter of a dense script counts for more.
@@ -52,12 +52,15 @@ class Prompt:
         states_by_turn = [[state_of[word] for word in words] for words in words_by_turn]
         # "why?" leans on what came before it, but "tell me a secret" does not.
         names_a_thing = any(word != UNKNOWN and stats.is_rare[word] for word in states_by_turn[-1])
-        weights = _weights_by_recency(states_by_turn, _DECAY**2 if names_a_thing else _DECAY)
+        decay = _DECAY**2 if names_a_thing else _DECAY
+        weights: dict[int, float] = {}  # Of each word, by the latest turn that has it.
+        for age, states in enumerate(reversed(states_by_turn)):
+            weights = dict.fromkeys(states, decay**age) | weights
         main_words = [fold(word) for word in (questions or latest or [[]])[-1][:_MAX_WORDS_READ]]
         main_states = [state_of.get(word, UNKNOWN) for word in main_words]
         picked, self.rejected = _choose(pool, main_words, main_states, bool(questions))
         # Its own posts are in the exchange, and would otherwise hold it to one subject for ever.
-        dropped = {*self.rejected, *pool.overused_words.difference(states_by_turn[-1])}
+        dropped = {UNKNOWN, *self.rejected, *pool.overused_words.difference(states_by_turn[-1])}
         weights = {word: weight for word, weight in weights.items() if word not in dropped}
         known = np.array(sorted(weights), np.int32)
         self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
@@ -68,14 +71,7 @@ class Prompt:
         self.places = _find_topic(pool, known[best(salience, 2 * _MAX_TOPIC_WORDS)])
         salience = salience[known.searchsorted(list(self.places))]
         self.strength = float(np.log1p(salience.max(initial=0)))
-        shares = salience / max(salience.sum(), 1e-9)
-
-        # Each of the topic's words has a bit, and each set of bits the sum of their shares.
-        bits = 1 << np.arange(len(self.places))
-        self._bits = np.zeros(chain.state_count, np.uint8)
-        self._bits[list(self.places)] = bits
-        bit_sets = np.arange(2 ** len(bits))[:, None]
-        self._coverage: Floats = ((bit_sets & bits) > 0) @ shares
+        self._shares = salience / max(salience.sum(), 1e-9)
 
         self.subject = next(iter(self.places), None)
         self.is_focused = False  # Whether it is about one thing, as "what about the piano?" is.
@@ -85,20 +81,22 @@ class Prompt:
             self.is_focused = not stats.is_filler[self.subject]
         elif self.subject and stats.is_rare[self.subject]:
             is_vivid = stats.vividness[self.subject] > 0 or len(self.places) == 1
-            self.is_focused = bool(is_vivid and shares[0] > _MIN_SUBJECT_SHARE)
+            self.is_focused = bool(is_vivid and self._shares[0] > _MIN_SUBJECT_SHARE)
         elif not set(states_by_turn[-1]) <= self.places.keys():
             self.subject = None  # "the" is no subject in "the zyzzyva", though it is on its own.
 
         self.phrases = _phrases(chain, states_by_turn, self.subject) if self.subject else []
         self.rows = lexicon.rows_of(main_words)  # In the word table.
         topic_vectors = word_table().vectors(lexicon.rows[list(self.places)])
-        self.meaning = shares.astype(np.float32) @ topic_vectors
+        self.meaning = self._shares.astype(np.float32) @ topic_vectors
         self.answers = Answers(pool, main_states, weights, self.asks)
 
     def coverage(self, rows_of_words: Ints) -> Floats:
         """Return how much of the topic each row touches on, from 0 to 1."""
-        touched: Ints = np.bitwise_or.reduce(self._bits.take(rows_of_words.T))
-        return self._coverage.take(touched)
+        covered = np.zeros(len(rows_of_words))
+        for word, share in zip(self.places, self._shares, strict=True):
+            covered += share * (rows_of_words == word).any(axis=1)
+        return covered
 
 
 def _look_up(pool: Pool, turns: Sequence[Sequence[str]]) -> dict[str, int]:
@@ -144,15 +142,6 @@ def _phrases(chain: MarkovChain, states_by_turn: list[list[int]], subject: int) 
     if len(states) <= MAX_PHRASE_WORDS and chain.occurrences(states):
         phrases.insert(0, tuple(states))
     return list(dict.fromkeys(phrases))
-
-
-def _weights_by_recency(states_by_turn: Sequence[Sequence[int]], decay: float) -> dict[int, float]:
-    """Weigh each known word by the latest turn that has it, with 1 for the last turn."""
-    weights: dict[int, float] = {}
-    for number, states in enumerate(states_by_turn, 1):
-        age = len(states_by_turn) - number
-        weights |= {state: decay**age for state in states if state != UNKNOWN}
-    return weights
 
 
 def _salience(pool: Pool, words: Ints, mentions: Floats) -> Floats:

@@ -8,6 +8,7 @@ The two meet at a word that they share, so a splice is still a walk of the chain
 
 from collections.abc import Sequence
 from copy import copy
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -93,9 +94,11 @@ class Splices:
         return np.where(offsets < self.length, found, BOUNDARY).astype(np.intp).T
 
     def contain(self, phrase: Sequence[int]) -> Flags:
-        last_start = MAX_SPLICE_WORDS - len(phrase) + 1
-        matches = [self.words[:, at : at + last_start] == word for at, word in enumerate(phrase)]
-        found: Flags = np.logical_and.reduce(matches).any(axis=1)
+        starts = MAX_SPLICE_WORDS - len(phrase) + 1
+        is_match = np.ones_like(self.words[:, :starts], bool)
+        for at, word in enumerate(phrase):
+            is_match &= self.words[:, at : at + starts] == word
+        found: Flags = np.logical_or.reduce(is_match, axis=1)
         return found
 
     def all_positions(self) -> Ints:
@@ -107,8 +110,9 @@ class Splices:
         starts = np.column_stack([self.start, self.enters + is_first])
         return ranges(starts.ravel(), np.column_stack([from_head, self.length - from_head]).ravel())
 
-    def positions(self, index: int) -> list[int]:
-        return list(map(int, self[np.array([index])].all_positions()))
+    def walks(self) -> list[list[int]]:
+        positions = iter(self.all_positions().tolist())
+        return [list(islice(positions, length)) for length in self.length.tolist()]
 
 
 class Seam:

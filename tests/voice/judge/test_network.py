@@ -89,7 +89,7 @@ def auc(scores, is_good):
 @pytest.mark.parametrize("exchange", [[], ["where is my piano?"]], ids=["remarks", "replies"])
 def test_the_judge_tells_whole_sentences_from_derailed_ones(chat, exchange, spell):
     splices, prompt = gathered(map(spell, chat), [*map(spell, exchange)])
-    texts = [" ".join(splices.voice.chain.spell(splices.positions(n))) for n in range(len(splices))]
+    texts = [" ".join(splices.voice.chain.spell(walk)) for walk in splices.walks()]
     is_whole = [bool(GRAMMAR.fullmatch(spell(text))) for text in texts]
     assert splices.voice.lexicon.is_covered == (spell is str)
     assert auc(judge(splices, prompt)[:, WHOLE], is_whole) > 0.8
