@@ -1,9 +1,11 @@
 """The bot's voice as a Python object, with no Discord, no store and no settings."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import compress, islice
+from itertools import compress
 from math import isqrt
 from os import PathLike
 from pathlib import Path
@@ -14,22 +16,28 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shaney import saving
 from shaney.clock import FOREVER, time_of
-from shaney.imports.corpus import open_path
-from shaney.imports.options import Overrides
+from shaney.errors import ShaneyError, UnavailableError
+from shaney.imports.corpus import naming_errors, open_entry, open_path
+from shaney.imports.files import Limits, in_memory
+from shaney.imports.options import Format, Overrides
 from shaney.imports.records import BadLineError, Batch, Record, with_holes_apart
 from shaney.markov import UNKNOWN
 from shaney.text.cleaning import clean, clean_all, without_holes
 from shaney.text.sentences import sentences_of_all
-from shaney.text.words import fold
-from shaney.voice import RecentPosts, Rules, Utterance, Voice, VoiceBuilder, remark, reply
+from shaney.text.words import fold, join_words
+from shaney.voice import RecentPosts, Rules, Utterance, Voice, VoiceBuilder, can_imitate
 from shaney.voice.index.conversation import MESSAGE
 from shaney.voice.rules import parrots
+from shaney.voice.speech import finish, remark, reply
 
 MAX_PROMPT_CHARS = 4000  # As on Discord.
 _TEXTS_PER_BATCH = 2000
 _LATEST_MESSAGES = 500  # A voice of so many is made in about the time of one reply.
-_OWN_CONVERSATION = object()  # The place of all that does not come from a file.
+_MAX_SEARCHES = 5  # For a sentence that is short enough.
+_MAX_NAMES_LISTED = 15
+_WRAPPED_LINE = re.compile(r"(?m)^.{49,99}[\w,]\r?\n[^\W\dA-Z]")  # It runs on into the next.
 
 Speak = Callable[[Voice, Rules], Utterance | None]
 DiscordIds = list[Annotated[int, msgspec.Meta(gt=0, le=FOREVER)]]
@@ -66,11 +74,11 @@ class Shaney:
         self._laughs: dict[int, int] = {}
         self._last_key = 0
         self._authors = _Numbers({None: 0})
-        self._places = _Numbers({_OWN_CONVERSATION: 0})
-
-        remaining = iter(messages)
-        while texts := list(map(_checked, islice(remaining, _TEXTS_PER_BATCH))):
-            self._learn(texts, self._new_rows(len(texts)))
+        self._names: dict[str, str] = {}  # Of the authors whom a file knows by an id.
+        self._places = _Numbers({None: 0})
+        for text in messages:
+            self.learn(text)
+        self._learn_waiting()
 
     @classmethod
     def from_files(cls, *paths: str | PathLike[str], seed: int | None = None) -> Self:
@@ -86,9 +94,34 @@ class Shaney:
                     shaney._learn_batch(batch, file.entry.label)
         return shaney
 
+    @classmethod
+    def load(cls, path: str | PathLike[str], seed: int | None = None) -> Self:
+        """Open a file from `save`, or raise `ShaneyError` with the cause. It runs no code."""
+        shaney = cls(seed=seed)
+        try:
+            with naming_errors(str(path)):
+                saved = saving.read(Path(path))
+            learned, rows = saved.unpacked()
+            authors = np.array([shaney._authors[author] for author in [None, *saved.authors]])
+            rows["author"] = authors[rows["author"].clip(0)]
+            shaney._builder.learn_sentences(learned, rows)
+        except (ValueError, IndexError, msgspec.DecodeError) as error:
+            raise ShaneyError(f"{path}: the file is damaged: {error}.") from None
+        shaney._names, shaney._laughs = saved.names, saved.laughs
+        shaney._last_key = int(rows["key"].max(initial=0))
+        return shaney
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write all that it has learned, unencrypted, to a file that only its owner can read."""
+        self._learn_waiting()
+        saved = saving.Saved.of(self._builder, list(self._authors)[1:], self._names, self._laughs)
+        with naming_errors(str(path)):
+            saving.write(Path(path), saved)
+
     def learn(self, text: str, author: Hashable = None) -> None:
-        """Learn the next message of the conversation. Any hashable may stand for its author."""
-        self._waiting.append((_checked(text), self._authors[author]))
+        """Learn the next message, or a piece of prose. Any hashable may stand for its author."""
+        for part, speaker in _paragraphs(_checked(text)) or [(text, None)]:
+            self._waiting.append((part, self._authors[speaker if author is None else author]))
         if len(self._waiting) >= _TEXTS_PER_BATCH:
             self._learn_waiting()
 
@@ -97,26 +130,85 @@ class Shaney:
         said = self._answer([clean(_checked(text)[:MAX_PROMPT_CHARS])])
         return said.text if said else None
 
-    def babble(self, about: str | None = None) -> str | None:
-        """Say a sentence, on a topic if it knows it. Return None while it knows too little."""
-        said = self._remark("" if about is None else clean(_checked(about)))
+    def babble(
+        self,
+        about: str | None = None,
+        *,
+        start: str | None = None,
+        like: Hashable = None,
+        max_chars: int | None = None,
+    ) -> str | None:
+        """Say a sentence, on a topic if it knows it. Return None if it finds none that fits.
+
+        The result opens with `start`, has only the words of the author `like`, and is at most
+        `max_chars` long. Raise `ShaneyError` if that author is unknown, or has said too little.
+        """
+        about, start = (_checked("" if text is None else text) for text in (about, start))
+        said = self._remark(about, start, self._imitating(like), max_chars)
         return said.text if said else None
+
+    def _imitating(self, like: Hashable) -> Rules:
+        if like is None:
+            return Rules()
+        self._learn_waiting()
+        rows = self._builder.rows()
+        ids = rows["id"][np.isin(rows["author"], self._authors_called(like))].tolist()
+        if self._lag and not can_imitate(self._voice(), ids):
+            self._snapshot = None
+        if not can_imitate(self._voice(), ids):
+            raise UnavailableError(f"{like!r} has said too little to imitate.")
+        return Rules(only=ids)
+
+    def _authors_called(self, like: Hashable) -> list[int]:
+        """Find an author by itself or by its name, whose case matters only to tell two apart."""
+        numbers = {author: number for author, number in self._authors.items() if number}
+        names = {number: self._names.get(str(each), str(each)) for each, number in numbers.items()}
+        for found in (
+            [numbers[each] for each in (like, str(like)) if each in numbers],
+            [number for number, name in names.items() if name == str(like)],
+            [number for number, name in names.items() if name.casefold() == str(like).casefold()],
+        ):
+            if found:
+                return found
+        counts = Counter(self._builder.rows()["author"].tolist())
+        busiest = sorted(names, key=lambda number: -counts[number])[:_MAX_NAMES_LISTED]
+        known = ", ".join(repr(names[number][:40]) for number in busiest) or "none"
+        more = f" and {len(names) - len(busiest):,} more" if len(names) > len(busiest) else ""
+        raise ShaneyError(f"Nobody is called {like!r}. Known names: {known}{more}.")
 
     def _answer(self, exchange: Sequence[str]) -> Utterance | None:
         def speak(voice: Voice, rules: Rules) -> Utterance | None:
             return reply(voice, self._rng, exchange, rules)
 
         # An answer may not echo its prompt, so what only the prompt has taught is no news.
-        return self._say(speak, exchange[-1], apart_from=exchange[-1])
+        return self._say(speak, Rules(), exchange[-1], apart_from=exchange[-1])
 
-    def _remark(self, topic: str) -> Utterance | None:
-        return self._say(lambda voice, rules: remark(voice, self._rng, topic, rules), topic)
+    def _remark(
+        self, about: str, start: str, rules: Rules, max_chars: int | None = None
+    ) -> Utterance | None:
+        topic, opening = clean(about), clean(start)
 
-    def _say(self, speak: Speak, topic: str, apart_from: str = "") -> Utterance | None:
+        def speak(voice: Voice, rules: Rules) -> Utterance | None:
+            if not start.strip():
+                return remark(voice, self._rng, topic, rules)
+            said = finish(voice, self._rng, opening, topic, rules)
+            whole = join_words([opening, said.text]) if said else ""
+            return replace(said, text=whole) if said and rules.allows(whole) else None
+
+        if max_chars is not None:
+            rules = replace(rules, accepts=lambda text: len(text) <= max_chars)
+        for _ in range(1 if max_chars is None else _MAX_SEARCHES):
+            if said := self._say(speak, rules, f"{topic}\n{opening}"):
+                return said
+        return None
+
+    def _say(
+        self, speak: Speak, rules: Rules, topic: str, apart_from: str = ""
+    ) -> Utterance | None:
         self._learn_waiting()
         voice = self._voice()
         talk = list(map(without_holes, self._latest_texts[-self._lag :] if self._lag else []))
-        rules = Rules(posts=self._posts, laughs=self._laughs, talk=["\n".join(talk)])
+        rules = replace(rules, posts=self._posts, laughs=self._laughs, talk=["\n".join(talk)])
         said = None
         if talk and (unknown := _unknown_words(voice, [topic])):
             others = [text for text in talk if text != apart_from]
@@ -130,16 +222,16 @@ class Shaney:
     def _say_news(self, speak: Speak, rules: Rules) -> Utterance | None:
         """Speak of a word that the snapshot lacks from the latest messages, or else drop it."""
         whole = self._voice()
+
+        def is_new(text: str) -> bool:
+            return rules.allows(text) and not parrots(sentences_of_all([text]).words, whole.chain)
+
         said = None
         if self._builder.message_count > 4 * _LATEST_MESSAGES:  # Or a new snapshot is as quick.
             latest = VoiceBuilder()
             latest.learn_columns(self._latest_texts, self._latest_rows)
-            rules = replace(
-                rules,
-                is_crowded=whole.conversation.is_crowded,
-                accepts=lambda text: not parrots(sentences_of_all([text]).words, whole.chain),
-            )
-            said = speak(latest.snapshot(), rules)
+            stricter = replace(rules, is_crowded=whole.conversation.is_crowded, accepts=is_new)
+            said = speak(latest.snapshot(), stricter)
         if said and said.is_on_topic:
             self._fall_behind(1)  # So that a topic that stays in demand soon gets the whole voice.
             return said
@@ -185,12 +277,14 @@ class Shaney:
     def _learn_batch(self, batch: Batch, file_name: str) -> None:
         batch = batch.without_skipped()
         rows = self._new_rows(len(batch["text"]))
-        ids = _hashes(batch, "id")
+        ids = _hashes(batch, "id", file_name)
         rows["id"] = np.where(ids, ids, rows["key"])
-        rows["reply_to"] = _hashes(batch, "reply_to")
+        rows["reply_to"] = _hashes(batch, "reply_to", file_name)
         rows["author"] = [self._authors[str(name)] if name else 0 for name in batch["author"]]
         rows["place"] = self._places_in(batch, file_name)
         rows["time"] = _times(batch)
+        if any(names := batch["name"]):
+            self._names.update(compress(zip(map(str, batch["author"]), names, strict=True), names))
         if any(laughs := batch["laughs"]):
             self._laughs.update(compress(zip(rows["id"].tolist(), laughs, strict=True), laughs))
         self._learn(list(map(with_holes_apart, batch["text"])), rows)
@@ -208,12 +302,26 @@ def _checked(text: object) -> str:
     return text
 
 
-def _hashes(batch: Batch, field: str) -> ArrayLike:
+def _paragraphs(text: str) -> list[tuple[str, Hashable]]:
+    """Read prose as a file is read, with any speakers. Return nothing for any other text."""
+    may_be_prose = "\n" in text and (len(text) > MAX_PROMPT_CHARS or _WRAPPED_LINE.search(text))
+    if may_be_prose and "```" not in text:  # Cleaning must see a block of code whole.
+        with suppress(ShaneyError):
+            entry = in_memory("text", text.encode(errors="ignore"), Limits())
+            (file,) = open_entry(entry, Overrides(encoding="utf-8-sig")).files
+            if file.format == Format.PROSE:
+                return [(with_holes_apart(each.text), each.author) for each in file.records()]
+    return []
+
+
+def _hashes(batch: Batch, field: str, file_name: str) -> ArrayLike:
     """Hash a column of ids, whatever their form, since they only have to match within one run."""
     if not any(batch[field]):
         return 0
     ids = zip(batch["chat"], batch[field], strict=True)
-    return np.array([hash((chat, str(each))) if each else 0 for chat, each in ids], np.int64)
+    return np.array(
+        [hash((chat or file_name, str(each))) if each else 0 for chat, each in ids], np.int64
+    )
 
 
 def _times(batch: Batch) -> ArrayLike:

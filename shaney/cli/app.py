@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from shaney.cli.terminal import STDIN
 from shaney.imports.options import DateOrder, Format, Overrides
 
 app = typer.Typer(
@@ -24,7 +25,7 @@ def _discord_id(what: str) -> Any:
 Files = Annotated[
     list[Path] | None,
     Argument(
-        metavar="[FILE]...", help="Files, folders or zips to learn. With none, a small sample."
+        metavar="[FILE]...", help="Files, folders, zips, or - for stdin. With none, a small sample."
     ),
 ]
 ChosenFormat = Annotated[
@@ -32,6 +33,7 @@ ChosenFormat = Annotated[
     Option("--format", metavar="FORMAT", help=f"Read every file as one of: {', '.join(Format)}."),
 ]
 Encoding = Annotated[str | None, Option(help="The files' encoding, if it is guessed wrong.")]
+About = Annotated[str, Option(metavar="TEXT", help="What to talk about.")]
 Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 Seed = Annotated[int | None, Option(help="Say the same things on every run.")]
 
@@ -65,7 +67,9 @@ def run() -> None:
 def babble(
     files: Files = None,
     count: Annotated[int, Option("-n", min=0, help="How many utterances.")] = 1,
-    about: Annotated[str, Option(metavar="TEXT", help="What to talk about.")] = "",
+    about: About = "",
+    start: Annotated[str, Option(metavar="TEXT", help="An opening to finish.")] = "",
+    like: Annotated[str | None, Option(metavar="NAME", help="Whom to imitate.")] = None,
     order: Annotated[
         int | None, Option(min=1, max=4, help="Take the classic, unranked walk of this order.")
     ] = None,
@@ -76,11 +80,11 @@ def babble(
     """Learn some files, and print utterances, one a line."""
     from shaney.cli.talk import TerminalShaney
 
-    if about and order:
-        raise typer.BadParameter("the classic walk takes no topic: use --about or --order.")
+    if order and (about or start):
+        raise typer.BadParameter("the classic walk of --order takes no --about or --start.")
     shaney = TerminalShaney(seed=seed)
     shaney.learn_files(files or [], Overrides(file_format, encoding))
-    shaney.print_babble(count, about, order)
+    shaney.print_babble(count, about, start, like, order)
 
 
 @app.command()
@@ -94,9 +98,30 @@ def chat(
     """Learn some files, and answer each line that you type."""
     from shaney.cli.talk import TerminalShaney
 
+    if STDIN in (files or []):
+        raise typer.BadParameter("chat reads your lines from standard input, so it takes no -.")
     shaney = TerminalShaney(seed=seed)
     shaney.learn_files(files or [], Overrides(file_format, encoding))
     shaney.chat(learn)
+
+
+@app.command()
+def poster(
+    out: Annotated[Path, Option(metavar="PATH", help="The picture to write, such as poster.png.")],
+    files: Files = None,
+    about: About = "",
+    seed: Seed = None,
+    file_format: ChosenFormat = None,
+    encoding: Encoding = None,
+) -> None:
+    """Learn some files, and draw a new saying as a poster."""
+    from shaney.cli.talk import TerminalShaney
+
+    if out.suffix.lower() != ".png":
+        raise typer.BadParameter("a poster is a PNG, so --out must end in .png.")
+    shaney = TerminalShaney(seed=seed)
+    shaney.learn_files(files or [], Overrides(file_format, encoding))
+    shaney.draw_poster(out, about)
 
 
 @app.command("import")

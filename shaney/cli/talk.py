@@ -1,4 +1,4 @@
-"""`shaney babble` and `shaney chat`, which store nothing."""
+"""`shaney babble`, `shaney chat` and `shaney poster`, which store nothing."""
 
 import sys
 from collections import deque
@@ -10,15 +10,22 @@ from random import Random
 from shaney import process
 from shaney.cli.terminal import open_paths, progress, say
 from shaney.config import load_settings
+from shaney.errors import UnavailableError
 from shaney.imports.corpus import SAMPLE
 from shaney.imports.options import Format, Overrides
 from shaney.library import MAX_PROMPT_CHARS, Shaney
 from shaney.text.cleaning import clean
-from shaney.voice import Rules, Utterance, is_filter_to_blame, ramble, remark
+from shaney.voice import Rules, Utterance, is_filter_to_blame, motto, ramble, remark
 from shaney.wording import still_listening
 
 _LINES_OF_CONTEXT = 4
 _TYPIST = object()  # The author of every typed line, who is nobody in any file.
+_OFF_TOPIC = "It has nothing on that topic, so it talks about something else."
+_NO_ENDING = "Nothing that it has learned can follow that. Try ending it on a commoner word."
+_UNDRAWABLE = (
+    "All that I could think of was too long for a poster, or had signs that I have no font for. "
+    "For Chinese, Japanese or Korean, install {}."
+)
 
 
 class TerminalShaney(Shaney):
@@ -43,16 +50,36 @@ class TerminalShaney(Shaney):
         if self._builder.trim(window) or was_trimmed:
             say(f"Speaking from the last {window:,} words. SHANEY_WINDOW_WORDS changes that.")
 
-    def print_babble(self, count: int, about: str, order: int | None) -> None:
-        topic = clean(about)
+    def print_babble(
+        self, count: int, about: str, start: str, like: str | None, order: int | None
+    ) -> None:
+        rules = self._imitating(like)
         for number in range(count):
-            said = ramble(self._voice(), self._rng, order) if order else self._remark(topic)
+            if order:
+                said = ramble(self._voice(), self._rng, order, rules)
+            else:
+                said = self._remark(about, start, rules)
             if said is None:
-                say(self._why_silent(order))
-                sys.exit(1)
-            if number == 0 and about and not (topic and said.is_on_topic):
-                say("It has nothing on that topic, so it talks about something else.")
+                raise UnavailableError(_NO_ENDING if start else self._why_silent(order))
+            if number == 0 and about and not (clean(about) and said.is_on_topic):
+                say(_OFF_TOPIC)
             print(said.text)
+
+    def draw_poster(self, path: Path, about: str) -> None:
+        import asyncio  # Late, so that the other commands start without these.
+
+        from shaney.bot import poster
+
+        said = motto(self._voice(), self._rng, clean(about), Rules(accepts=poster.can_draw))
+        if said is None:
+            other = motto(self._voice(), self._rng)
+            raise UnavailableError(
+                _UNDRAWABLE.format(poster.EXTRA) if other else self._why_silent()
+            )
+        if not said.is_on_topic:
+            say(_OFF_TOPIC)
+        path.write_bytes(asyncio.run(poster.draw(said.text, self._rng)))
+        print(said.text)
 
     def chat(self, learns: bool) -> None:
         self._voice()  # The wait for a large snapshot comes before the first prompt.
@@ -77,7 +104,7 @@ class TerminalShaney(Shaney):
             return ramble(voice, rng, order, rules) if order else remark(voice, rng, rules=rules)
 
         if is_filter_to_blame(speak, Random(0), Rules()):
-            return "All that I could think of has a word that my filter for slurs keeps out."
+            return "All that I could think of has slurs or grave abuse, which my filter keeps out."
         return str(still_listening(self._builder.message_count))
 
 
@@ -87,8 +114,11 @@ def _typed_lines() -> Iterator[str]:
         return
     with suppress(ImportError):
         import readline  # noqa: F401  (gives `input` line editing)
-    say("Say something. Ctrl-D or Ctrl-C ends the chat.")
+    say("Say something. To end the chat, type quit or press Ctrl-D.")
     with suppress(EOFError, KeyboardInterrupt):
         while True:
-            yield input("> " if sys.stdout.isatty() else "")
+            line = input("> " if sys.stdout.isatty() else "")
+            if line.strip().lower() in ("quit", "exit"):
+                return
+            yield line
     say("")

@@ -17,6 +17,9 @@ from shaney.imports.options import Format, Overrides
 
 if TYPE_CHECKING:
     from shaney.imports.corpus import Corpus
+    from shaney.imports.files import Entry
+
+STDIN = Path("-")
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MAX_EXAMPLES = 10
@@ -52,16 +55,34 @@ def progress(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
         yield partial(bar.advance, bar.add_task(task, total=total))
 
 
+def _standard_input() -> "Entry":
+    """Read all of standard input, and give it the suffix that such a file would have."""
+    from shaney.imports.files import Limits, in_memory
+    from shaney.imports.formats.table import find_header
+
+    content = sys.stdin.buffer.read() if sys.stdin else b""
+    header = find_header(content[:1000].decode(errors="replace"))
+    suffix = ".csv" if header and len(header.columns) > 1 else ""
+    suffix = {b"\x1f\x8b\x08": ".gz", b"PK\x03": ".zip"}.get(content[:3], suffix)
+    return in_memory(f"stdin{suffix}", content, Limits())
+
+
 def open_paths(paths: list[Path], overrides: Overrides) -> "list[Corpus]":
     """Open the paths named on the command line, and say how each will be read."""
-    from shaney.imports.corpus import open_path  # Late, so that `--help` loads no reader.
+    from shaney.imports.corpus import (
+        open_entry,
+        open_path,
+    )  # Late, so that `--help` loads no reader.
     from shaney.imports.detect import left_out
 
     try:
         "".encode(codecs.lookup(overrides.encoding or "utf-8").name)
     except LookupError:
         raise ShaneyError(f"{overrides.encoding!r} is not the name of a text encoding.") from None
-    corpora = [open_path(path, overrides) for path in paths]
+    corpora = [
+        open_entry(_standard_input(), overrides) if path == STDIN else open_path(path, overrides)
+        for path in paths
+    ]
     files = [file for corpus in corpora for file in corpus.files]
     for corpus in corpora:
         if corpus.passed_over:

@@ -14,8 +14,9 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
+from functools import cached_property
 from random import Random
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +77,7 @@ class MarkovChain:
         self.vocabulary = vocabulary
         self.state_count = len(vocabulary.words)
         self.spelled = spelled  # The text again, as spellings' ids.
-        padded = np.zeros(len(self.spelled) + _DEPTH, np.int32)
+        padded = self._padded = np.zeros(len(self.spelled) + _DEPTH, np.int32)
         self.text = padded[:-_DEPTH]
         self.text[:] = np.array(vocabulary.state_of)[self.spelled]
         self.keys = keys  # One per sentence.
@@ -85,8 +86,14 @@ class MarkovChain:
         self.first_of = np.append(0, self.counts.cumsum())  # Where each state starts in `sorted`.
         for shared in (self.spelled, self.text, keys, self.sorted):
             shared.flags.writeable = False
+
+    @cached_property
+    def _state_at_offset(self) -> list[Callable[[int], int]]:
         # Memoryviews hand out plain ints, several times faster than NumPy's indexing.
-        self._state_at_offset = [padded[offset:].data.__getitem__ for offset in range(_DEPTH)]
+        return [self._padded[offset:].data.__getitem__ for offset in range(_DEPTH)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_state_at_offset"}
 
     def initial(self) -> Distribution[str]:
         """The words that open a sentence."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaney.markov import MarkovBuilder
-from shaney.text.sentences import sentences_of_all
+from shaney.text.sentences import Sentences, sentences_of_all
 from shaney.text.words import fold
 from shaney.voice.index.conversation import MESSAGE
 from shaney.voice.index.voice import Voice
@@ -66,10 +66,13 @@ class VoiceBuilder:
 
     def learn_columns(self, texts: Sequence[str], rows: NDArray[np.void]) -> None:
         """Learn some cleaned texts, given a `MESSAGE` row for each."""
+        self.learn_sentences(sentences_of_all(texts), rows)
+
+    def learn_sentences(self, sentences: Sentences, rows: NDArray[np.void]) -> None:
         rows = rows.copy()
         # Where no author is known, as in a book, each message counts as another member's.
         rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
-        words, lengths, origins = sentences_of_all(texts)
+        words, lengths, origins = sentences
         self._sentences.add_all(words, lengths, rows["key"][origins])
         rows["words"] = np.bincount(origins, lengths, len(rows))
         self._new_messages.frombytes(rows.tobytes())
@@ -78,7 +81,7 @@ class VoiceBuilder:
 
     def forget(self, keys: Collection[int]) -> None:
         if keys:
-            self._drop(np.isin(self._rows()["key"], list(keys)))
+            self._drop(np.isin(self.rows()["key"], list(keys)))
 
     def trim(self, max_words: int) -> tuple[int, int] | None:
         """Forget the oldest messages, until at most `max_words` are left.
@@ -87,7 +90,7 @@ class VoiceBuilder:
         """
         if self.word_count <= max_words:
             return None
-        rows = self._rows()
+        rows = self.rows()
         newest_first = np.lexsort([rows["key"], rows["time"]])[::-1]
         too_old = np.zeros(len(rows), bool)
         too_old[newest_first] = rows["words"][newest_first].cumsum() > max_words
@@ -96,22 +99,22 @@ class VoiceBuilder:
         return int(last["time"]), int(last["key"]) + 1
 
     def snapshot(self) -> Voice:
-        return Voice(self._sentences.snapshot(), self._rows())
+        return Voice(self._sentences.snapshot(), self.rows())
 
     @property
     def spelling_count(self) -> int:
         return self._sentences.spelling_count
 
-    def _rows(self) -> NDArray[np.void]:
+    def rows(self) -> NDArray[np.void]:
         if self._new_messages:
             self._messages = np.append(self._messages, np.frombuffer(self._new_messages, MESSAGE))
             self._new_messages = array("q")
         return self._messages
 
     def _drop(self, is_dropped: NDArray[np.bool_]) -> None:
-        for key in self._rows()["key"][is_dropped].tolist():
+        for key in self.rows()["key"][is_dropped].tolist():
             self._sentences.remove(key)
-        self.word_count -= int(self._rows()["words"][is_dropped].sum())
-        self._messages = self._rows()[~is_dropped]
+        self.word_count -= int(self.rows()["words"][is_dropped].sum())
+        self._messages = self.rows()[~is_dropped]
         self.message_count = len(self._messages)
         self._sentences.compact()
