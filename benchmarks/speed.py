@@ -6,6 +6,7 @@ import sys
 import time
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
@@ -21,6 +22,7 @@ from benchmarks.common import (
     read_chat,
     whole_process,
 )
+from shaney import Shaney
 from shaney.text.cleaning import clean, clean_all
 from shaney.voice import ChatMessage, RecentPosts, Rules, remark, reply
 
@@ -31,6 +33,34 @@ import gzip, json, sys, markovify
 lines = (json.loads(line)["text"] for path in sys.argv[1:] for line in gzip.open(path))
 print(markovify.NewlineText("\\n".join(lines), well_formed=False).make_sentence(tries=100))
 """
+LOAD = "import sys, shaney; print(shaney.Shaney.load(sys.argv[1]).babble())"
+MARKOVIFY_LOAD = """
+import sys, markovify
+print(markovify.NewlineText.from_json(open(sys.argv[1]).read()).make_sentence(tries=100))
+"""
+
+
+def best_by_turns(commands, runs):
+    """Return each command's least CPU time, and its peak memory in that run."""
+    turns = [[whole_process(command) for command in commands] for _ in range(runs)]
+    return map(min, zip(*turns, strict=True))
+
+
+def loading_rows(corpora, model, runs):
+    with TemporaryDirectory() as folder:
+        ours, theirs = Path(folder, "ours"), Path(folder, "theirs")
+        Shaney.from_files(*corpora).save(ours)
+        theirs.write_text(model.to_json())
+        commands = (
+            [sys.executable, "-c", LOAD, ours],
+            [sys.executable, "-c", MARKOVIFY_LOAD, theirs],
+        )
+        (our_cpu, our_peak), (their_cpu, their_peak) = best_by_turns(commands, runs)
+        return [
+            row("whole process, saved file to first sentence, CPU time", our_cpu, their_cpu, "s"),
+            row("the same, peak memory", our_peak, their_peak, "MiB"),
+            row("the saved file", ours.stat().st_size, theirs.stat().st_size, "MB", 1e-6),
+        ]
 
 
 def megabytes_held(build, source):
@@ -94,8 +124,7 @@ def main():
         [sys.executable, "-m", "shaney", "babble", *options.corpora],
         [sys.executable, "-c", MARKOVIFY_PROCESS, *options.corpora],
     )
-    runs = [[whole_process(command) for command in commands] for _ in range(options.runs)]
-    (our_cpu, our_peak), (their_cpu, their_peak) = map(min, zip(*runs, strict=True))
+    (our_cpu, our_peak), (their_cpu, their_peak) = best_by_turns(commands, options.runs)
 
     chat = read_chat(*options.corpora)
     rng = random.Random(1)
@@ -135,6 +164,7 @@ def main():
         [
             row("whole process, file to first sentence, CPU time", our_cpu, their_cpu, "s"),
             row("the same, peak memory", our_peak, their_peak, "MiB"),
+            *loading_rows(options.corpora, model, options.runs),
             row("memory held by builder and chain", our_size, their_size, "MB"),
             row("one original sentence, no topic", *sentence, "ms", 1e3),
             row(f"the same, from the first {FEW:,} messages", *among_few, "ms", 1e3),
