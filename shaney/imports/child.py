@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from shaney.errors import ShaneyError
 from shaney.translation import tr
@@ -57,11 +57,8 @@ class Child:
         return item
 
     def close(self) -> None:
-        self._process.kill()
-        with suppress(OSError):  # What was still to be sent no longer can be.
-            cast(IO[bytes], self._process.stdin).close()
-        cast(IO[bytes], self._process.stdout).close()
-        self._process.wait()
+        with suppress(OSError), self._process:  # What was still to be sent no longer can be.
+            self._process.kill()
 
     async def _wait_for(self, transfer: Callable[..., Any], *args: object) -> Any:
         """Use a pipe. Only this waiting counts against the time limit, so a slow store does not."""

@@ -171,8 +171,8 @@ def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
     with naming_errors(entry.label):
         file = TextFile(entry, overrides)
         kind = overrides.format or detect.recognise(file)
-        is_exporters_csv = kind == Format.CSV and table.is_from_the_exporter(file)
-        chat = discord_exporter.chat_of(file, kind, is_exporters_csv)
+        header = table.find_header(file.head) if kind == Format.CSV else None
+        chat = discord_exporter.chat_of(file, kind, bool(header and header.is_exporters))
         if entry.within.parts:
             return CorpusFile(entry, kind, overrides, chat)
         return CorpusFile(entry, kind, overrides, lone_chat=chat)

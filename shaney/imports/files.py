@@ -4,7 +4,6 @@ import codecs
 import io
 import math
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -34,6 +33,7 @@ _BLANK_LINES_ALLOWED = 1_100_000
 
 # Finds a file by a folder above it, and a name such as `*/user.json`.
 Finder = Callable[[PurePath, str], "Entry | None"]
+Lookup = Callable[["TextFile"], dict[str, Any]]
 
 
 class Limits(NamedTuple):
@@ -56,6 +56,7 @@ class Entry:
     find: Finder
     limits: Limits = field(default_factory=Limits)
     within: PurePath = field(default_factory=PurePath)  # Its path in a folder or zip, if in one.
+    looked_up: dict[Lookup, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def stem(self) -> str:
@@ -137,6 +138,14 @@ class TextFile:
                     )
                 yield number, line
 
+    def look_up(self, folder: PurePath, name: str, read: Lookup) -> dict[str, Any]:
+        """Return what `read` makes of a file that many others share, reading it only once."""
+        if (entry := self.entry.find(folder, name)) is None:
+            return {}
+        if read not in entry.looked_up:
+            entry.looked_up[read] = read(TextFile(entry, Overrides()))
+        return entry.looked_up[read]
+
     def first_lines(self, limit: int = 300) -> list[str]:
         """Return the first lines that are not blank, stripped."""
         return list(filter(None, map(str.strip, self.head.split("\n"))))[:limit]
@@ -177,15 +186,10 @@ def in_zip(archive: Entry) -> list[Entry]:
     zipped = ZipFile(archive.open_raw())
     if len(zipped.infolist()) > (limit := archive.limits.entries):
         raise BadFileError(tr("the zip holds over {most} files, the limit", most=limit))
-    by_name: dict[str, list[Entry]] = defaultdict(list)
+    by_pattern: dict[str, Entry] = {}
 
     def find(folder: PurePath, name: str) -> Entry | None:
-        depth = name.count("/")
-        for entry in by_name.get(PurePath(name).name, ()):
-            parents = entry.path.parents
-            if depth < len(parents) and parents[depth] == folder:
-                return entry
-        return None
+        return by_pattern.get(f"{folder}/{name}")
 
     entries = []
     for info in zipped.infolist():
@@ -195,8 +199,10 @@ def in_zip(archive: Entry) -> list[Entry]:
             opener = partial(_open_member, zipped, info)
             path = PurePosixPath(archive.path.stem, member)
             within = archive.within / member
-            entries.append(Entry(label, path, info.file_size, opener, find, archive.limits, within))
-            by_name[path.name].append(entries[-1])
+            entry = Entry(label, path, info.file_size, opener, find, archive.limits, within)
+            entries.append(entry)
+            for pattern in (str(path), f"{path.parent.parent}/*/{path.name}"):
+                by_pattern.setdefault(pattern, entry)
     _check_ratio(sum(entry.size for entry in entries), archive.size)
     return sorted(entries, key=lambda entry: entry.path.parts)
 

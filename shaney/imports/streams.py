@@ -17,7 +17,7 @@ import msgspec
 
 from shaney.imports.files import TextFile
 from shaney.imports.records import MAX_RECORD_CHARS, BadLineError, TooLongError
-from shaney.translation import tr
+from shaney.translation import Text, tr
 
 BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?://|#|```)[^\n]*+)*+")
 MESSAGE_LIST = re.compile(r'"messages"\s*:\s*\[')
@@ -33,6 +33,9 @@ _VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
 _LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
 _MAX_HTML_DEPTH = 100
 _CHUNK_CHARACTERS = 2**14
+
+_CUT_OFF = tr("the file is cut off in the middle of a message")
+_TOO_BIG = tr("one message is too long, or nested too deeply")
 
 
 def opening(head: str) -> str:
@@ -190,7 +193,7 @@ class JsonStream:
         if error.msg.startswith("Unterminated") or len(self._buffer[error.pos :].strip()) < 6:
             if self._chars_ahead >= MAX_RECORD_CHARS:
                 return self._too_long()
-            return BadLineError(self.line, tr("the file is cut off in the middle of a message"))
+            return BadLineError(self.line, _CUT_OFF)
         return BadLineError(
             self.line, tr("the JSON of this message is broken: {detail}", detail=error.msg.lower())
         )
@@ -214,35 +217,19 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
     parser = _Parser(is_wanted)
     with file.open() as text:
         while chunk := text.read(_CHUNK_CHARACTERS):
-            try:
-                parser.feed(chunk)
-            except (AssertionError, ValueError):
-                raise BadLineError(parser.getpos()[0], tr("the HTML is broken")) from None
-            parser.unfinished = parser.unfinished + len(chunk) if parser.open else 0
-            if (
-                parser.unfinished + len(parser.rawdata) > MAX_RECORD_CHARS
-                or len(parser.open) > _MAX_HTML_DEPTH
-            ):
-                raise BadLineError(
-                    parser.getpos()[0], tr("one message is too long, or nested too deeply")
-                )
-            yield from parser.finished
-            parser.finished.clear()
+            yield from parser.parse(chunk)
     if parser.open:
-        raise BadLineError(parser.getpos()[0], tr("the file is cut off in the middle of a message"))
+        raise parser.fault(_CUT_OFF)
 
 
 def has_class(element: Element, *names: str) -> bool:
     return not set(names).isdisjoint(element.get("class", "").split())
 
 
-def contains(element: Element, *classes: str) -> bool:
-    return first(element, *classes) is not None
-
-
-def first(element: Element, *classes: str) -> Element | None:
-    """Find the first element within this one that has any of the classes."""
-    return next((inner for inner in element.iter() if has_class(inner, *classes)), None)
+def by_class(element: Element) -> dict[str, Element]:
+    """Return the first element of each class, among this one and those within it."""
+    last_first = reversed(list(element.iter()))
+    return {name: inner for inner in last_first for name in inner.get("class", "").split()}
 
 
 def text_of(
@@ -267,13 +254,28 @@ class _Parser(HTMLParser):
         self._is_wanted = is_wanted
         self._tree = TreeBuilder()
         self.open: list[str] = []  # Tags.
-        self.finished: list[tuple[int, Element]] = []
-        self.unfinished = 0  # Characters.
+        self._finished: list[tuple[int, Element]] = []
+        self._unfinished = 0  # Characters.
+
+    def parse(self, chunk: str) -> list[tuple[int, Element]]:
+        """Return the elements that end in a chunk."""
+        self._finished = []
+        try:
+            self.feed(chunk)
+        except (AssertionError, ValueError):
+            raise self.fault(tr("the HTML is broken")) from None
+        self._unfinished += len(chunk) if self.open else 0
+        if self._unfinished + len(self.rawdata) > MAX_RECORD_CHARS:
+            raise self.fault(_TOO_BIG)
+        return self._finished
+
+    def fault(self, cause: Text) -> BadLineError:
+        return BadLineError(self.getpos()[0], cause)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in attrs}
         if len(self.open) > _MAX_HTML_DEPTH:
-            raise ValueError
+            raise self.fault(_TOO_BIG)
         if self.open and tag == self.open[-1] == "li":  # Its end tag may be left out.
             self.handle_endtag(tag)
         if self.open or (tag not in _VOID_TAGS and self._is_wanted(Element(tag, attributes))):
@@ -288,9 +290,9 @@ class _Parser(HTMLParser):
         while self._tree.end(self.open.pop()).tag != tag:
             pass
         if not self.open:
-            self.finished.append((self.getpos()[0], self._tree.close()))
+            self._finished.append((self.getpos()[0], self._tree.close()))
             self._tree = TreeBuilder()
-            self.unfinished = 0
+            self._unfinished = 0
 
     def handle_data(self, data: str) -> None:
         if self.open:

@@ -14,15 +14,7 @@ from shaney.imports.files import TextFile
 from shaney.imports.formats import FULL_NAME
 from shaney.imports.options import Format
 from shaney.imports.records import Chat, Record, count_laughs, with_their_lines
-from shaney.imports.streams import (
-    contains,
-    elements,
-    first,
-    has_class,
-    json_fields,
-    opening,
-    text_of,
-)
+from shaney.imports.streams import by_class, elements, has_class, json_fields, opening, text_of
 from shaney.text.batch import HOLE
 from shaney.wording import Outcome
 
@@ -79,26 +71,28 @@ def read_html(file: TextFile) -> Iterator[Record]:
     author_id = name = None
     is_bot = False
     for line, element in elements(file, _is_message_or_author):
-        if (author := first(element, *_AUTHOR)) is not None:
+        parts = by_class(element)
+        if (author := parts.get("chatlog__author", parts.get("chatlog__author-name"))) is not None:
             author_id = author.get("data-user-id") or author.get("title")
             name = text_of(author).strip() or None
             is_bot = False
-        if contains(element, *_BOT_TAG):
+        if parts.keys() & _BOT_TAG:
             is_bot = True
         if message_id := element.get("data-message-id"):
-            content = first(element, "chatlog__content")
+            content = parts.get("chatlog__content")
             text = text_of(content, _substitute).strip()
-            record = Record(line, text, message_id, author_id, reply_to=_replied_to(element))
-            record.name = name
+            record = Record(line, text, message_id, author_id, name=name)
             discord_id = record.checked_id()
             record.time = dates.Moment(time_of(discord_id) if discord_id else None)
+            record.reply_to = _replied_to(parts)
             if is_bot:
                 record.skipped_as = Outcome.BOT
-            elif contains(element, "chatlog__system-notification-content"):
+            elif "chatlog__system-notification-content" in parts:
                 record.skipped_as = Outcome.SYSTEM
-            elif contains(element, "chatlog__forwarded"):
+            elif "chatlog__forwarded" in parts:
                 record.skipped_as = Outcome.FORWARDED
-            record.laughs = count_laughs(_reactions(element))
+            if "chatlog__reaction" in parts:
+                record.laughs = count_laughs(_reactions(element))
             record.mentions = "" if content is None else "".join(content.itertext())
             yield record
 
@@ -110,11 +104,12 @@ def _is_message_or_author(element: Element) -> bool:
 def _reactions(message: Element) -> Iterator[tuple[str, str]]:
     for reaction in message.iter("div"):
         if has_class(reaction, "chatlog__reaction") and (image := reaction.find("img")) is not None:
-            yield image.get("alt", ""), text_of(first(reaction, "chatlog__reaction-count")).strip()
+            count = by_class(reaction).get("chatlog__reaction-count")
+            yield image.get("alt", ""), text_of(count).strip()
 
 
-def _replied_to(message: Element) -> str | None:
-    link = first(message, "chatlog__reply-link", "chatlog__reference-link")
+def _replied_to(parts: dict[str, Element]) -> str | None:
+    link = parts.get("chatlog__reply-link", parts.get("chatlog__reference-link"))
     found = None if link is None else re.search(r"\d{15,19}", link.get("onclick", ""))
     return found[0] if found else None
 

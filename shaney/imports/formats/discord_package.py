@@ -6,11 +6,9 @@ Its folders' names are translated, so it is known by the shape of its files.
 import re
 from collections.abc import Iterator
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from shaney.imports.files import Entry, TextFile
+from shaney.imports.files import TextFile
 from shaney.imports.formats import json_messages, table
-from shaney.imports.options import Overrides
 from shaney.imports.records import BadFileError, Chat, Record, name_in
 from shaney.imports.streams import json_fields, opening
 from shaney.translation import tr
@@ -19,7 +17,6 @@ _FOLDER = re.compile(r"c?(\d{15,20})")
 _OPENING = re.compile(r'\s*(?:\[\s*\{[^{}]*?"Contents"|\[\s*\]\s*$|"?ID\W+Timestamp\W+Contents)')
 _MAX_FIELDS = 100_000
 _MAX_CHARACTERS = 5_000_000  # In those fields.
-_cache: WeakKeyDictionary[Entry, dict[str, Any]] = WeakKeyDictionary()
 
 
 def recognises(file: TextFile) -> bool:
@@ -29,8 +26,8 @@ def recognises(file: TextFile) -> bool:
 def read(file: TextFile) -> Iterator[Record]:
     channel_id = file.path.parent.name.removeprefix("c")
     above = file.path.parent.parent
-    owner = _fields(file.entry.find(above.parent, "*/user.json"))
-    name = _fields(file.entry.find(above, "index.json")).get(channel_id)
+    owner = file.look_up(above.parent, "*/user.json", _plain_fields)
+    name = file.look_up(above, "index.json", _plain_fields).get(channel_id)
     chat = Chat(str(name or channel_id), channel_id, is_on_discord=True)
     is_json = opening(file.head).startswith("[")
     for record in json_messages.read(file) if is_json else table.read(file):
@@ -40,21 +37,15 @@ def read(file: TextFile) -> Iterator[Record]:
         yield record
 
 
-def _fields(entry: Entry | None) -> dict[str, Any]:
-    """Return the plain fields of a file that all channels share, reading it only once."""
-    if entry is None:
-        return {}
-    if entry in _cache:
-        return _cache[entry]
+def _plain_fields(file: TextFile) -> dict[str, Any]:
     fields = {}
     characters = 0
-    for key, stream in json_fields(TextFile(entry, Overrides())):
+    for key, stream in json_fields(file):
         if stream.peek() not in ("[", "{"):
             fields[key] = stream.value()
             characters += len(f"{key}{fields[key]}")
         if len(fields) > _MAX_FIELDS or characters > _MAX_CHARACTERS:
             raise BadFileError(
-                tr("{file} is far larger than Discord writes it", file=entry.path.name)
+                tr("{file} is far larger than Discord writes it", file=file.path.name)
             )
-    _cache[entry] = fields
     return fields

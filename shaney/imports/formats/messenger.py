@@ -124,6 +124,8 @@ def _text(fields: dict[str, Any]) -> str:
 def _decoded(value: object) -> str:
     """Undo Meta's escaping of each byte of UTF-8 as a character, which makes "café" "cafÃ©"."""
     text = str(value)
+    if text.isascii():
+        return text
     with suppress(UnicodeError):
         return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text

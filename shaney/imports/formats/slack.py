@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from shaney.imports.files import Entry, TextFile
-from shaney.imports.options import Overrides
+from shaney.imports.files import TextFile
 from shaney.imports.records import BadFileError, Chat, Record, count_laughs, name_in, objects_in
 from shaney.imports.streams import JsonStream, opening
 from shaney.text.batch import HOLE
@@ -21,7 +19,6 @@ _UPLOAD = re.compile(r"<@[^>]+> (?:uploaded|shared|commented on)")
 _TAG = re.compile(r"^(?:<@[^<>]+>[:,]? *)+|<[@#!][^<>]*>|<[^<>|]*\|([^<>]*)>|<[^<>]*>")
 _EMOJI = re.compile(r"(?<!\d):(?!\d\d:)[a-z\d_+'-]{1,60}:")
 _NAME_KEYS = ("display_name", "real_name", "name")
-_cache: WeakKeyDictionary[Entry, dict[str, str | None]] = WeakKeyDictionary()
 
 
 def recognises(file: TextFile) -> bool:
@@ -35,7 +32,7 @@ def read(file: TextFile) -> Iterator[Record]:
         chat = Chat.in_folder(folder.parent, file.path.parent.name)
     else:
         chat = Chat.in_folder(folder, file.path.stem)
-    names = _names(file.entry.find(file.path.parent.parent, "users.json"))
+    names = file.look_up(file.path.parent.parent, "users.json", _names)
     with file.open() as text:
         for line, fields in JsonStream(text).objects():
             record = _record(line, fields, chat)
@@ -45,17 +42,14 @@ def read(file: TextFile) -> Iterator[Record]:
             yield record
 
 
-def _names(users: Entry | None) -> dict[str, str | None]:
+def _names(users: TextFile) -> dict[str, str | None]:
     """Return people's names by their ids. A broken list gives what it can."""
-    if users is None:
-        return {}
-    if users not in _cache:
-        names = _cache[users] = {}
-        with suppress(BadFileError, UnicodeError), TextFile(users, Overrides()).open() as text:
-            for _, user in JsonStream(text).objects():
-                name = name_in(user.get("profile"), *_NAME_KEYS) or name_in(user, *_NAME_KEYS)
-                names[str(user.get("id"))] = name
-    return _cache[users]
+    names = {}
+    with suppress(BadFileError, UnicodeError, OSError), users.open() as text:
+        for _, user in JsonStream(text).objects():
+            name = name_in(user.get("profile"), *_NAME_KEYS) or name_in(user, *_NAME_KEYS)
+            names[str(user.get("id"))] = name
+    return names
 
 
 def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:

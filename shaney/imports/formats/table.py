@@ -31,7 +31,7 @@ class Header(NamedTuple):
     line: int
     separator: str
     columns: dict[str, int]
-    name_column: int | None  # The author's name, where there is also an id.
+    is_exporters: bool  # Whether DiscordChatExporter wrote it.
 
 
 def find_header(head: str) -> Header | None:
@@ -48,9 +48,11 @@ def find_header(head: str) -> Header | None:
             is_names_alone = len(columns) > 1 or " " not in line.strip(' "')
             is_split_right = len(names) > 1 or not re.search(r"[,;\t|]", line)
             if "text" in columns and is_names_alone and is_split_right:
-                has_both = "author" in names and "authorid" in names
-                name_column = names.index("author") if has_both else None
-                return Header(number, separator, columns, name_column)
+                if "authorid" in names and "author" in names:
+                    columns["name"] = names.index("author")
+                joined = "".join(names)  # The exporter's first versions gave no AuthorID.
+                is_exporters = "authorid" in joined or joined.startswith("authordatecontent")
+                return Header(number, separator, columns, is_exporters)
     return None
 
 
@@ -58,21 +60,13 @@ def recognises(file: TextFile) -> bool:
     header = find_header(file.head)
     if not header and re.match(r".*\d\t\d+\t", file.head):
         return False  # Numbered verses, which are plain text.
-    return file.entry.suffix in (".csv", ".tsv") or bool(header and len(header.columns) > 2)
-
-
-def is_from_the_exporter(file: TextFile) -> bool:
-    """Whether DiscordChatExporter wrote it. Its first versions gave no AuthorID."""
-    if (header := find_header(file.head)) is None:
-        return False
-    names = re.sub(r"[\W_]", "", file.head.split("\n")[header.line - 1]).lower()
-    return "authorid" in names or names.startswith("authordatecontent")
+    fields = header.columns.keys() - {"name"} if header else ()
+    return file.entry.suffix in (".csv", ".tsv") or len(fields) > 2
 
 
 def read(file: TextFile) -> Iterator[Record]:
     if (header := find_header(file.head)) is None:
         raise BadLineError(1, tr("found no header row with a Content column"))
-    is_exporters = is_from_the_exporter(file)
 
     @cache
     def date_order() -> DateOrder | None:
@@ -83,7 +77,7 @@ def read(file: TextFile) -> Iterator[Record]:
         written = str(record.time)
         if dates.has_the_year_last(written):
             record.time = dates.Dated(written, date_order())
-        if is_exporters:
+        if header.is_exporters:
             record.as_written = record.mentions = record.text
             record.text = discord_exporter.as_live(record.text)
         elif (text := markup.without_tweet_marks(record.text)) != record.text:
@@ -108,7 +102,7 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
     rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     try:
         while (row := _next_row(rows)) is not None:
-            if record := _record(line, row, header):
+            if record := _record(line, row, header.columns):
                 yield record
             line = header.line + rows.line_num + 1
     except csv.Error as error:
@@ -127,9 +121,8 @@ def _next_row(rows: Iterator[list[str]]) -> list[str] | None:
         csv.field_size_limit(usual_limit)
 
 
-def _record(line: int, row: list[str], header: Header) -> Record | None:
-    columns = header.columns
-    if not any(character.isalnum() for cell in row for character in cell):
+def _record(line: int, row: list[str], columns: dict[str, int]) -> Record | None:
+    if not any(map(str.isalnum, "".join(row))):
         return None  # An empty row, a ruled line or a Markdown fence.
     if len(row) <= columns["text"]:
         raise BadLineError(line, tr("the row is cut off before its text"))
@@ -138,8 +131,7 @@ def _record(line: int, row: list[str], header: Header) -> Record | None:
         return None  # The header again, where files were joined.
     time = dates.without_direction_marks(cells.get("time", ""))
     record = Record(line, cells["text"], cells.get("id"), cells.get("author"), time)
-    if header.name_column is not None and header.name_column < len(row):
-        record.name = row[header.name_column].strip() or None
+    record.name = cells.get("name") or None
     if reactions := cells.get("reactions"):
         record.laughs = discord_exporter.laughs_in(reactions)
     if discord_exporter.SYSTEM_MESSAGE.fullmatch(record.text):

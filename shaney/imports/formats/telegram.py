@@ -9,7 +9,7 @@ from shaney.imports import dates, streams
 from shaney.imports.files import TextFile
 from shaney.imports.options import DateOrder
 from shaney.imports.records import Chat, Record, count_laughs, name_in, objects_in
-from shaney.imports.streams import JsonStream, contains, elements, first, has_class, text_of
+from shaney.imports.streams import JsonStream, by_class, elements, has_class, text_of
 from shaney.text.batch import HOLE
 from shaney.wording import Outcome
 
@@ -19,6 +19,8 @@ _CHAT = re.compile(
 )
 _NOT_WORDS = {"mention", "mention_name", "code", "pre", "spoiler", "blockquote"}
 _ADDRESSES = {"link", "email", "phone"}
+# 14.03.2024 09:02:00 UTC+01:00, which is far quicker to read once it is rewritten as ISO 8601.
+_STAMP = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d:\d\d)(?: UTC([+-]\d\d:\d\d))?$")
 _OPENING_GAP = re.compile(rf"\A[\s{HOLE}]+")
 _VIA_A_BOT = re.compile(r"\svia @\w+$")  # Ann via @gif
 
@@ -96,36 +98,35 @@ def read_html(file: TextFile) -> Iterator[Record]:
     chat = Chat(file.path.parent.name)
     sender = ""
     for line, element in elements(file, lambda each: has_class(each, "page_header", "message")):
+        parts = by_class(element)
         if has_class(element, "page_header"):
-            chat = Chat(text_of(first(element, "text")).strip(), file.path.parent.name)
+            chat = Chat(text_of(parts.get("text")).strip(), file.path.parent.name)
         elif has_class(element, "service"):
             yield Record(line, "", chat=chat, skipped_as=Outcome.SYSTEM)
         else:
             if not has_class(element, "joined"):  # A run of messages names its sender once.
-                sender = text_of(first(element, "from_name")).strip()
-            yield _html_record(line, element, sender, chat)
+                sender = text_of(parts.get("from_name")).strip()
+            yield _html_record(line, parts, sender, chat)
 
 
-def _html_record(line: int, message: Element, sender: str, chat: Chat) -> Record:
-    date = first(message, "date")
-    reply = first(message, "reply_to")
-    stamp = "" if date is None else date.get("title", "")
-    links = [] if reply is None else [link.get("href", "") for link in reply.iter("a")]
-    time = dates.parse(stamp.replace("UTC", ""), DateOrder.DAY_FIRST)
+def _html_record(line: int, parts: dict[str, Element], sender: str, chat: Chat) -> Record:
+    stamp = parts["date"].get("title", "") if "date" in parts else ""
+    link = parts["reply_to"].find(".//a") if "reply_to" in parts else None
+    time = dates.parse(_STAMP.sub(r"\3-\2-\1 \4\5", stamp).replace("UTC", ""), DateOrder.DAY_FIRST)
     record = Record(
         line,
-        _OPENING_GAP.sub("", text_of(first(message, "text"), _substitute)).rstrip(),
-        id=message.get("id"),
+        _OPENING_GAP.sub("", text_of(parts.get("text"), _substitute)).rstrip(),
+        id=parts["message"].get("id"),
         author=sender,
         time=dates.Moment(time, stamp),
-        reply_to=links[0].rpartition("go_to_")[2] if links else None,
-        laughs=count_laughs(_html_reactions(message)),
+        reply_to=None if link is None else link.get("href", "").rpartition("go_to_")[2],
+        laughs=count_laughs(_html_reactions(parts["message"])) if "reaction" in parts else 0,
         chat=chat,
         is_foreign=True,
     )
-    if contains(message, "forwarded"):
+    if "forwarded" in parts:
         record.skipped_as = Outcome.FORWARDED
-    elif contains(message, "bot_buttons_table") or _VIA_A_BOT.search(sender):
+    elif "bot_buttons_table" in parts or _VIA_A_BOT.search(sender):
         record.skipped_as = Outcome.BOT
     return record
 
@@ -135,8 +136,9 @@ def _html_reactions(message: Element) -> Iterator[tuple[str, object]]:
     for reaction in message.iter():
         if has_class(reaction, "reaction"):
             pictures = sum(has_class(inner, "userpic") for inner in reaction.iter())
-            count = text_of(first(reaction, "count")).strip() or pictures
-            yield text_of(first(reaction, "emoji")).strip(), count
+            parts = by_class(reaction)
+            count = text_of(parts.get("count")).strip() or pictures
+            yield text_of(parts.get("emoji")).strip(), count
 
 
 def _substitute(element: Element) -> str | None:
