@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from dateutil import parser
@@ -62,7 +63,7 @@ class Dated(NamedTuple):
 
 def without_direction_marks(text: str) -> str:
     """Remove the invisible marks that right-to-left locales put between the parts of a date."""
-    return _DIRECTION_MARKS.sub("", text)
+    return text if text.isascii() else _DIRECTION_MARKS.sub("", text)
 
 
 def opens_with_a_stamp(line: str) -> bool:
@@ -126,6 +127,7 @@ def split_stamp(stamp: str) -> tuple[str, str] | None:
     return (date[0], time[0]) if time else None
 
 
+@lru_cache(1)  # Many messages share a minute.
 def parse_stamp(stamp: str, order: DateOrder) -> int | None:
     """Read a chat log's stamp, in any locale. Returns None if it is no real time."""
     stamp = unicodedata.normalize("NFKC", stamp)

@@ -92,18 +92,21 @@ class Record:
 
     def check(self, limit: int) -> None:
         """Raise `BadLineError` if a part is too long, an id is rounded or the time is no time."""
-        for text in () if self.skipped_as else (self.text, self.as_written):
-            if text and len(text) > limit // _CHARACTERS_PER_MARK:
-                self._check_size(text, limit)
+        max_marks = limit // _CHARACTERS_PER_MARK
+        for text in () if self.skipped_as else (self.text, self.as_written or ""):
+            if len(text) > limit:
+                raise message_too_long(self.line, limit)
+            if len(text) > max_marks and len(_COMBINING_MARK.findall(text)) > max_marks:
+                cause = tr("one message has over {most} combining marks", most=max_marks)
+                raise BadLineError(self.line, cause)
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
         if len(heading) + len(self.name or "") > MAX_HEADING_LENGTH:
-            raise TooLongError(
-                self.line,
-                tr("one message's heading is over {most} characters long", most=MAX_HEADING_LENGTH),
+            cause = tr(
+                "one message's heading is over {most} characters long", most=MAX_HEADING_LENGTH
             )
-        self.checked_id()
-        self.checked_author()
-        self.checked_reply_to()
+            raise TooLongError(self.line, cause)
+        for value in filter(None, (self.id, self.author, self.reply_to)):
+            self._discord_id(value)
         self.checked_time()
 
     def checked_id(self) -> int | None:
@@ -120,15 +123,6 @@ class Record:
             return dates.read(self.time)
         except ShaneyError as error:
             raise BadLineError(self.line, error.text) from None
-
-    def _check_size(self, text: str, limit: int) -> None:
-        if len(text) > limit:
-            raise message_too_long(self.line, limit)
-        max_marks = limit // _CHARACTERS_PER_MARK
-        if len(_COMBINING_MARK.findall(text)) > max_marks:
-            raise BadLineError(
-                self.line, tr("one message has over {most} combining marks", most=max_marks)
-            )
 
     def _discord_id(self, value: object) -> int | None:
         """Return a value as a Discord id, or None if it is a name or another service's id."""

@@ -92,6 +92,35 @@ def test_a_sender_has_a_name_where_the_author_is_not_it(tmp_path, export, author
     assert (record.author, record.name) == (author, name)
 
 
+@pytest.mark.parametrize(
+    ("stamp", "moment"),
+    [
+        ("06.03.2024 09:05:40", datetime(2024, 3, 6, 9, 5, 40)),
+        ("06.03.2024 09:05:40 UTC+01:00", datetime(2024, 3, 6, 8, 5, 40)),
+        ("06.03.2024 09:05:40 UTC-03:30", datetime(2024, 3, 6, 12, 35, 40)),
+        ("6.3.2024 9:05 UTC+01:00", datetime(2024, 3, 6, 8, 5)),
+    ],
+)
+def test_a_telegram_page_gives_the_day_first_and_its_zone(tmp_path, stamp, moment):
+    page = (
+        '<div class="page_body chat_page"><div class="message">'
+        f'<div class="date" title="{stamp}"></div><div class="text">hi</div></div></div>'
+    )
+    (record,) = records(saved(tmp_path, "a.html", page))
+    assert record.checked_time() == to_time(moment)
+
+
+@pytest.mark.parametrize(
+    ("inside", "why"),
+    [("<b>" * 200, "nested too deeply"), ("word " * 300_000, "too long"), ("hi", "cut off")],
+    ids=["deep", "long", "cut"],
+)
+def test_a_bad_page_is_refused_with_its_line(tmp_path, inside, why):
+    page = f"<html>\n<div data-message-id=1><div class=chatlog__content>{inside}"
+    with pytest.raises(ShaneyError, match=f"line 2: .*{why}"):
+        records(saved(tmp_path, "a.html", page))
+
+
 def test_a_name_counts_in_the_length_of_the_heading(tmp_path):
     path = saved(tmp_path, "a.json", chat_of(content="hi", author={"id": "5", "name": "a" * 1000}))
     with pytest.raises(ShaneyError, match="heading is over"):

@@ -98,11 +98,12 @@ def _record(line: int, fields: dict[str, Any], chat: Chat, names: set[str]) -> R
         or _is_a_notice(text.strip(), names, has_media=any(map(fields.get, _MEDIA)))
     )
     reactions = objects_in(fields.get("reactions"))
+    typed = text.removesuffix(_EDITED)
     sender = _sender(fields)
     name = _decoded(sender or "")
     return Record(
         line,
-        re.sub(_MENTION, HOLE, text.removesuffix(_EDITED)),
+        re.sub(_MENTION, HOLE, typed) if "@" in typed else typed,
         author=sender,
         time=fields.get("timestamp_ms") or fields.get("timestamp"),
         laughs=count_laughs((_decoded(each.get("reaction")), 1) for each in reactions),
