@@ -5,13 +5,14 @@ An outline is a text's letters, less repeats, and less those that its symbols co
 A phrase can be in a text only if its outline is in the text's.
 """
 
-import json
 import re
 import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import groupby, pairwise
+from itertools import pairwise
 from string import ascii_letters
+
+import msgspec
 
 from shaney.text.blocklist.affixes import fold
 from shaney.text.blocklist.phrases import normalise
@@ -36,13 +37,18 @@ STAND_INS = {
 }  # fmt: skip
 # ponies, wolves, knives and firemen: the ending of a word, and what the plural has instead
 CHANGING_ENDINGS = [
-    (re.compile(r"(?<=..)y$"), "ies"),
-    (re.compile(r"(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
-    (re.compile(r"man$"), "men"),
+    (re.compile(r"(?m)(?<=..)y$"), "ies"),
+    (re.compile(r"(?m)(?:(?<=l)|(?<=ea|oa|ar|oo|ie))f$|(?<=i)fe$"), "ves"),
+    (re.compile(r"(?m)man$"), "men"),
 ]
 _AS_ONE_LETTER = str.maketrans("8697lv", "bggtiu")  # Merged, so they are not ambiguous.
-_NON_LETTERS = re.compile(r"[\W\d_]+")
-_FINAL_MARKS = re.compile(r"[\W_]+$")
+_NON_LETTERS = re.compile(r"[^\w\n]|[\d_]")
+_REPEATED = re.compile(r"(.)(?=\1)")
+_FINAL_MARKS = re.compile(r"(?m)(?:[^\w\n]|_)+$")
+
+
+class _Lookalike(msgspec.Struct):
+    c: str  # The character.
 
 
 def readings(text: str) -> set[str]:
@@ -62,7 +68,7 @@ def plain(text: str) -> str:
 def candidates(plain_phrases: frozenset[str], plain_text: str) -> list[str]:
     """Return the phrases that could be in a text, going by their outlines."""
     ambiguous = _ambiguous_letters(plain_text)
-    outline = _outline(plain_text, ambiguous)
+    outline = _outline(plain_text.replace("\n", ""), ambiguous)
     index = _index(plain_phrases, ambiguous)
     starts = index.keys() & {"", *outline, *map("".join, pairwise(outline))}
     return [phrase for start in starts for phrase, stem in index[start] if stem in outline]
@@ -85,10 +91,9 @@ def _as_latin(character: str) -> str:
 def _latin_lookalikes() -> dict[str, str]:
     """Read the lookalikes from Unicode's table. Importing its package would keep all 8 MB."""
     table = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
-    alikes = json.loads(table, object_hook=lambda entry: entry["c"] if len(entry) == 2 else entry)
     lookalikes = {}
-    for character, others in alikes.items():
-        letter = next((other for other in others if other in _LATIN_LETTERS), None)
+    for character, others in msgspec.json.decode(table, type=dict[str, list[_Lookalike]]).items():
+        letter = next((other.c for other in others if other.c in _LATIN_LETTERS), None)
         if letter:
             lookalikes[character] = "i" if character.isupper() and letter == "l" else letter
     return lookalikes
@@ -97,12 +102,11 @@ def _latin_lookalikes() -> dict[str, str]:
 @lru_cache(maxsize=512)
 def _index(plain_phrases: frozenset[str], ambiguous: str) -> dict[str, list[tuple[str, str]]]:
     """Group phrases, each with the outline that its plural shares, by its first two letters."""
+    stems = _FINAL_MARKS.sub("", "\n".join(plain_phrases))
+    for ending, _ in CHANGING_ENDINGS:
+        stems = ending.sub("", stems)
     index: dict[str, list[tuple[str, str]]] = {}
-    for phrase in plain_phrases:
-        stem = _FINAL_MARKS.sub("", phrase)
-        for ending, _ in CHANGING_ENDINGS:
-            stem = ending.sub("", stem)
-        stem = _outline(stem, ambiguous)
+    for phrase, stem in zip(plain_phrases, _outline(stems, ambiguous).split("\n"), strict=False):
         index.setdefault(stem[:2], []).append((phrase, stem))
     return index
 
@@ -114,8 +118,8 @@ def _ambiguous_letters(plain_text: str) -> str:
     return "".join(letters).translate(_AS_ONE_LETTER)
 
 
-def _outline(plain_text: str, ambiguous: str) -> str:
-    letters = _NON_LETTERS.sub("", plain_text.translate(_AS_ONE_LETTER))
+def _outline(plain_lines: str, ambiguous: str) -> str:
+    letters = _NON_LETTERS.sub("", plain_lines.translate(_AS_ONE_LETTER))
     for letter in ambiguous:
         letters = letters.replace(letter, "")
-    return "".join(letter for letter, _ in groupby(letters))
+    return _REPEATED.sub("", letters)
