@@ -7,33 +7,37 @@ HARMLESS  HARMLESS  PASSWORD  LINK  UNKNOWN
 import re
 import tomllib
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.resources import files
-from itertools import chain
-from typing import Any, NamedTuple
+from itertools import accumulate, chain
+from typing import Any
 
+import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from shaney.text.batch import Rule
 from shaney.text.patterns import CUSTOM_EMOJI
 
 # Latin, Greek, Cyrillic, Hebrew, Arabic and Devanagari, once folded: the words between spaces.
 _LETTER = r"[a-z\dß-ɏ\u0370-\u052f\u05d0-\u05ea\u0620-\u065f\u0900-\u0963]"
+_WORD = re.compile(rf"{_LETTER}++|\w")
 _ENDING = r"[ぁ-ん가-힣]"
 _THAI = "\u0e00"  # From here on, the scripts of the lists put no space after a word.
 # From Latin to Arabic, more accented Latin and Greek, an apostrophe, and full-width forms
-_FOLDABLE = re.compile(r"[\x80-\u06ff\u1e00-\u1fff’－０-９Ａ-Ｚａ-ｚ]")
+_FOLDABLE = [
+    *range(0x700), *range(0x1E00, 0x2000), ord("’"),
+    *range(0xFF10, 0xFF1A), *range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B),
+]  # fmt: skip
 _PLAINER = dict(zip("ıłøđςةى’", "ilodσهي'", strict=True))
-_PLAIN_WORD = re.compile(f"{_LETTER}++")
-_WORD = re.compile(rf"{_LETTER}++|\w")
-_MARKS = (
-    r"(?P<END>[.!?…]++(?!\S)|[!?](?=[^ -~])|[。！？؟।\n])"
-    r"|(?P<LINK>(?!(?<= ):\S(?!\S))(?:[-=]>|[:=→：＝])|(?<= )[-–—](?= ))"  # but not " :)"
-    r"|(?P<COMMA>[,;،、，])|(?P<QUOTE>(?<![^ ])[\"“„«](?=\w)|[「『])"
-    r"|(?P<NUMBER>\d(?:[ -]?\d){2,}+)"
-)
+_MARKS = rf"""{CUSTOM_EMOJI} (*:HARMLESS)
+    | (?: [.!?…]++ (?!\S) | [!?] (?= [^ -~] ) | [。！？؟।\n] ) (*:END)
+    | (?! (?<=[ ]) :\S (?!\S) ) (?: [-=]> | [:=→：＝] | (?<=[ ]) [-–—] (?=[ ]) ) (*:LINK)  # not :)
+    | [,;،、，] (*:COMMA)
+    | (?: (?<! [^ ] ) ["“„«] (?=\w) | [「『] ) (*:QUOTE)
+    | \d (?: [ -]?\d ){{2,}}+ (*:NUMBER)"""
 
 
 class Role(StrEnum):
@@ -56,89 +60,72 @@ class Role(StrEnum):
     END = "END"
 
 
-class Token(NamedTuple):
-    """A word, phrase or mark, and where it stands in its text."""
-
-    role: Role
-    start: int
-    end: int
+CUE_ROLES = {Role.PASSWORD, Role.DOUBTFUL, Role.CODE}
+_LIKE_CUES = {*CUE_ROLES, Role.UNRELATED}
 
 
-def _plain(character: str) -> str:
-    plain = unicodedata.normalize("NFKD", character).lower()[0]
-    return _PLAINER.get(plain, plain)
+def _plain(code: int) -> int:
+    plain = unicodedata.normalize("NFKD", chr(code)).lower()[0]
+    return ord(_PLAINER.get(plain, plain))
 
 
-_FOLDING = {
-    ord(each): _plain(each)
-    for each in map(chr, chain(range(0x2020), range(0xFF10, 0xFF5B)))
-    if each.isascii() or _FOLDABLE.match(each)
-}
+_FOLDING = np.arange(2**16, dtype="<u2")
+_FOLDING[_FOLDABLE] = list(map(_plain, _FOLDABLE))
 
 
 def folded(text: str) -> str:
     """A text in lower case, without accents or full-width forms, and of the same length."""
-    if text.isascii() or not _FOLDABLE.search(text):
+    if text.isascii():
         return text.lower()
-    return text.translate(_FOLDING)
+    codes = np.frombuffer(text.encode("utf-16-le"), "<u2")
+    return _FOLDING.take(codes).tobytes().decode("utf-16-le")
 
 
 class Language:
     """One language's words, with those that all languages share."""
 
-    def __init__(self, section: dict[str, Any], shared: dict[str, Any]) -> None:
+    def __init__(self, section: dict[str, Any], shared: dict[str, Role]) -> None:
         self.needs_link: bool = section.get("needs_link", False)
-        self.roles = _roles(shared) | _roles(section)
+        self.roles = shared | _roles(section)
 
-    def tokens(self, text: str) -> list[Token]:
-        """The words and marks of a folded text, in order."""
-        pattern, roles = self._reader
-        tokens, unknown = [], Role.UNKNOWN
-        for found in pattern.finditer(text):
-            if found.lastgroup:
-                role = Role[found.lastgroup]
-            elif found.lastindex:
-                role = roles[found.lastindex - 1]
-            else:
-                role = self.roles.get(found[0], unknown)
-            tokens.append(Token(role, *found.span()))
-        return tokens
+    def read(self, text: str) -> tuple[list[Role], list[int], list[int]]:
+        """Return the role, start and end of each word, phrase and mark in a folded text."""
+        parts = self._reader(text).split("\0")
+        roles = [
+            Role[name] if name else self.roles.get(word, Role.UNKNOWN)
+            for name, word in zip(parts[1::3], parts[2::3], strict=True)
+        ]
+        del parts[1::3]
+        edges = list(accumulate(map(len, parts)))
+        return roles, edges[::2], edges[1::2]
 
     @cached_property
-    def _reader(self) -> tuple[re.Pattern[str], list[Role]]:
-        """A pattern with a group for each entry that is no plain word, and the groups' roles."""
-        entries = [entry for entry in self.roles if not _PLAIN_WORD.fullmatch(entry)]
+    def _reader(self) -> Rule:
+        """A rule that sets each token apart, after its role's name unless it is a plain word."""
+        entries = [entry for entry in self.roles if entry >= _THAI or not _WORD.fullmatch(entry)]
         entries.sort(key=lambda entry: len(entry.strip("*")), reverse=True)
-        groups = "|".join(f"{_pattern(entry)}()" for entry in entries)
-        pattern = f"(?! )(?:{groups}|(?P<HARMLESS>{CUSTOM_EMOJI})|{_MARKS}|{_WORD.pattern})"
-        return re.compile(pattern), [self.roles[entry] for entry in entries]
+        phrases = "|".join(f"{_pattern(entry)} (*:{self.roles[entry].name})" for entry in entries)
+        pattern = rf"(?![ ]) (?: {phrases} | {_MARKS} | {_LETTER}++ | [\pL\pN_] )"
+        return Rule(pattern, "\0${*MARK}\0$0\0")
 
 
 class Cues:
-    """A quick look for the cues with some roles, in all languages at once."""
+    """A quick look for the cues of all languages at once."""
 
-    def __init__(self, *roles: Role) -> None:
-        self._claims: dict[str, list[Language]] = {}
+    def __init__(self, languages: Iterable[Language]) -> None:
+        self._claims = defaultdict[str, list[tuple[Language, Role]]](list)  # By a cue's stem.
         self._open_ended = set()  # The stems that may have more letters after them.
-        # A language in which a cue is an everyday word comes last, and so loses a tie.
-        for wanted in (roles, [Role.UNRELATED]):
-            for language in _LANGUAGES:
-                for entry, role in language.roles.items():
-                    stem = entry.strip("*")
-                    if role in wanted and (role in roles or stem in self._claims):
-                        self._claims.setdefault(stem, []).append(language)
-                        if entry.endswith("*") or stem[-1] >= _THAI:
-                            self._open_ended.add(stem)
+        self._known_in = defaultdict[str, list[Language]](list)  # By any other word.
+        for language in languages:
+            for entry, role in language.roles.items():
+                if role in _LIKE_CUES:
+                    self._claims[entry.strip("*")].append((language, role))
+                    if entry[-1] == "*" or entry[-1] >= _THAI:
+                        self._open_ended.add(entry.strip("*"))
+                else:
+                    self._known_in[entry].append(language)
         self._stems = AhoCorasick(list(self._claims), implementation=Implementation.DFA)
-
-    def languages(self, text: str) -> list[Language]:
-        """For each cue in a folded text, the language that has it and knows most of the words."""
-        stems = [stem for stem, _ in self.find(text)]
-        if not stems:
-            return []
-        words = _KNOWN_IN.keys() & set(_WORD.findall(text))
-        known = Counter(chain.from_iterable(map(_KNOWN_IN.__getitem__, words)))
-        return [max(self._claims[stem], key=known.__getitem__) for stem in dict.fromkeys(stems)]
+        self._claimants = cache(self._find_claimants)
 
     def find(self, text: str) -> Iterator[tuple[str, int]]:
         """Yield each cue in a folded text, with its start."""
@@ -146,6 +133,21 @@ class Cues:
             stem = text[start:end]
             if stem in self._open_ended or not "a" <= text[end : end + 1] <= "z":
                 yield stem, start
+
+    def languages(self, text: str, *roles: Role) -> set[Language]:
+        """For each cue in one of the roles, the language that has it and knows most of the text."""
+        claims = {self._claimants(stem, roles) for stem, _ in self.find(text)} - {()}
+        if not claims:
+            return set()
+        words = self._known_in.keys() & set(_WORD.findall(text))
+        known = Counter(chain.from_iterable(map(self._known_in.__getitem__, words)))
+        return {max(claimants, key=known.__getitem__) for claimants in claims}
+
+    def _find_claimants(self, stem: str, roles: tuple[Role, ...]) -> tuple[Language, ...]:
+        as_a_cue = [language for language, role in self._claims[stem] if role in roles]
+        # A language in which a cue is an everyday word comes last, and so loses a tie.
+        as_a_word = [language for language, role in self._claims[stem] if role is Role.UNRELATED]
+        return (*as_a_cue, *as_a_word) if as_a_cue else ()
 
 
 def _roles(section: dict[str, Any]) -> dict[str, Role]:
@@ -169,16 +171,6 @@ def _pattern(entry: str) -> str:
     return opening + re.escape(stem) + ending
 
 
-def _by_word(languages: Iterable[Language]) -> dict[str, list[Language]]:
-    known_in: dict[str, list[Language]] = {}
-    for language in languages:
-        for entry, role in language.roles.items():
-            if role not in (Role.UNRELATED, Role.PASSWORD, Role.DOUBTFUL, Role.CODE):
-                known_in.setdefault(entry, []).append(language)
-    return known_in
-
-
 SECTIONS = tomllib.loads((files(__package__) / "languages.toml").read_text("utf-8"))
-_SHARED = SECTIONS.pop("shared")
-_LANGUAGES = [Language(section, _SHARED) for section in SECTIONS.values()]
-_KNOWN_IN = _by_word(_LANGUAGES)
+_SHARED = _roles(SECTIONS.pop("shared"))
+CUES = Cues(Language(section, _SHARED) for section in SECTIONS.values())

@@ -13,19 +13,16 @@ Nothing shows where a password ends, so its sentence goes with it.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from shaney.text.batch import HOLE
-from shaney.text.secrets.languages import Cues, Language, Role, Token, folded
+from shaney.text.secrets.languages import CUE_ROLES, CUES, Role, folded
 
-_PASSWORD_CUES = Cues(Role.PASSWORD, Role.DOUBTFUL)
-_CODE_CUES = Cues(Role.CODE)
-_ALL_CUES = Cues(Role.PASSWORD, Role.DOUBTFUL, Role.CODE)
 _AROUND_A_NUMBER = 60  # Characters, on either side, within which a code's cue is sought.
 _THREE_DIGITS = re.compile(r"\d[ -]?\d[ -]?\d")  # No code is shorter.
 
-_CUES = {Role.PASSWORD, Role.DOUBTFUL, Role.CODE}
 _SUSPECTS = {Role.UNKNOWN, Role.NUMBER, Role.UNRELATED}
 # Distances from a cue, in tokens. They also keep the rule linear.
 _NEAR = 4
@@ -38,14 +35,12 @@ def drop_passwords(batch: str) -> str:
     plain = folded(batch)
     spans = []
     last = 0  # Where the last text with a cue ended.
-    for _, cue in _ALL_CUES.find(plain):
+    for _, cue in CUES.find(plain):
         if cue > last:
             first, last = plain.rindex("\0", 0, cue) + 2, plain.index("\0", cue) - 1
-            text = plain[first:last]
-            for language in _languages_of_cues(text):
-                spans += [
-                    (first + start, first + end) for start, end in _secret_spans(language, text)
-                ]
+            spans += [
+                (first + start, first + end) for start, end in _secret_spans(plain[first:last])
+            ]
     kept, position = [], 0
     for start, end in sorted(spans):
         kept.append(batch[position:start])
@@ -54,48 +49,45 @@ def drop_passwords(batch: str) -> str:
     return f" {HOLE}\n".join([*kept, batch[position:]])
 
 
-def _languages_of_cues(text: str) -> set[Language]:
-    languages = set(_PASSWORD_CUES.languages(text))
-    number = _THREE_DIGITS.search(text)
-    while number:
-        start, end = max(number.start() - _AROUND_A_NUMBER, 0), number.end() + _AROUND_A_NUMBER
-        languages.update(_CODE_CUES.languages(text[start : end + _AROUND_A_NUMBER]))
-        number = _THREE_DIGITS.search(text, end)
-    return languages
-
-
 def has_cue(text: str, *, or_doubtful: bool) -> bool:
     """Whether a text names a password, or perhaps only something like "code" or "pass"."""
     plain = folded(text)
-    wanted = _CUES if or_doubtful else {Role.PASSWORD}
-    languages = {*_PASSWORD_CUES.languages(plain), *_CODE_CUES.languages(plain)}
-    return any(token.role in wanted for each in languages for token in each.tokens(plain))
+    wanted = CUE_ROLES if or_doubtful else {Role.PASSWORD}
+    languages = CUES.languages(plain, Role.PASSWORD, Role.DOUBTFUL)
+    languages |= CUES.languages(plain, Role.CODE)
+    return any(not wanted.isdisjoint(language.read(plain)[0]) for language in languages)
 
 
-def _secret_spans(language: Language, text: str) -> Iterator[tuple[int, int]]:
+def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each stretch that gives a secret away starts and ends."""
-    for sentence, following in pairwise([*_sentences(language.tokens(text)), []]):
-        roles = [token.role for token in sentence]
-        for at, cue in enumerate(roles):
-            if cue not in _CUES:
-                continue
-            before, after = roles[max(at - _SIGHT, 0) : at], roles[at + 1 : at + _SIGHT]
-            last = sentence[-1]
-            if following and _is_left_open(after):
-                after += [token.role for token in following[:_SIGHT]]
-                last = following[-1]
-            lead = _lead(cue, before, after, language.needs_link)
-            if lead is not None:
-                first = sentence[at - lead] if language.needs_link else sentence[0]
-                end = last.end if last.role is Role.END else len(text)
-                yield first.start, end
+    languages = CUES.languages(text, Role.PASSWORD, Role.DOUBTFUL)
+    number = _THREE_DIGITS.search(text)
+    while number:
+        start, end = max(number.start() - _AROUND_A_NUMBER, 0), number.end() + _AROUND_A_NUMBER
+        languages |= CUES.languages(text[start : end + _AROUND_A_NUMBER], Role.CODE)
+        number = _THREE_DIGITS.search(text, end)
+    for language in languages:
+        roles, starts, ends = language.read(text)
+        for first, last in _announcements(roles, language.needs_link):
+            yield starts[first], ends[last] if roles[last] is Role.END else len(text)
 
 
-def _sentences(tokens: list[Token]) -> list[list[Token]]:
-    """Group tokens into sentences, each with all the marks that end it."""
-    is_end = [token.role is Role.END for token in tokens]
-    starts = [at for at in range(1, len(tokens)) if is_end[at - 1] and not is_end[at]]
-    return [tokens[start:end] for start, end in pairwise([0, *starts, len(tokens)])]
+def _announcements(roles: list[Role], needs_link: bool) -> Iterator[tuple[int, int]]:
+    """The first and last tokens of each stretch that gives a secret away."""
+    is_end = list(map(Role.END.__eq__, roles))
+    breaks = [at for at in range(1, len(roles)) if is_end[at - 1] and not is_end[at]]
+    edges = [0, *breaks, len(roles), len(roles)]  # Of sentences, each with the marks that end it.
+    for at, cue in enumerate(roles):
+        if cue not in CUE_ROLES:
+            continue
+        sentence = bisect(breaks, at)
+        start, end, next_end = edges[sentence : sentence + 3]
+        before, after = roles[max(at - _SIGHT, start) : at], roles[at + 1 : min(at + _SIGHT, end)]
+        if _is_left_open(after):
+            after += roles[end : min(end + _SIGHT, next_end)]
+            end = next_end
+        if (lead := _lead(cue, before, after, needs_link)) is not None:
+            yield at - lead if needs_link else start, end - 1
 
 
 def _is_left_open(after: list[Role]) -> bool:
@@ -119,11 +111,11 @@ def _lead(cue: Role, before: list[Role], after: list[Role], needs_link: bool) ->
         return lead
     if _announces(cue, after):
         return 0
-    if cue is Role.PASSWORD and not needs_link and _is_unexplained(before, after):
-        return 0
-    if cue is not Role.PASSWORD and not needs_link and Role.NUMBER in near + after[:_SIGHT]:
-        return 0
-    return None
+    if needs_link:
+        return None
+    if cue is Role.PASSWORD:
+        return 0 if _is_unexplained(before, after) else None
+    return 0 if Role.NUMBER in near + after[:_SIGHT] else None
 
 
 def _announces(cue: Role, after: list[Role]) -> bool:
