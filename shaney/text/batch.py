@@ -9,7 +9,8 @@ each text would take far longer. No rule may match a NUL, or a line break beside
 """
 
 from collections.abc import Callable, Sequence
-from itertools import filterfalse
+from functools import cached_property
+from itertools import compress, filterfalse
 
 import pcre2
 
@@ -38,8 +39,12 @@ class Rule:
     """A verbose PCRE2 pattern, and what each match becomes: a template, or a function's result."""
 
     def __init__(self, pattern: str, replacement: str | Change = "") -> None:
-        self._pattern = pcre2.compile(f"(*LF)(?mx){pattern}")
+        self._source = pattern
         self._replacement = replacement
+
+    @cached_property
+    def _pattern(self) -> pcre2.Pattern:
+        return pcre2.compile(f"(*LF)(?mx){self._source}")
 
     def __call__(self, batch: str) -> str:
         if not self.is_in(batch):  # A search copies nothing.
@@ -78,6 +83,7 @@ def in_turn(*changes: Change) -> Change:
 
 def ascii_apart(texts: Sequence[str], change: Callable[[list[str]], list[str]]) -> list[str]:
     """Change the ASCII texts apart from the rest, since their batch needs no encoding."""
-    groups = (list(filterfalse(str.isascii, texts)), list(filter(str.isascii, texts)))
-    others, in_ascii = (iter(change(group) if group else ()) for group in groups)
-    return [next(in_ascii if text.isascii() else others) for text in texts]
+    is_ascii = list(map(str.isascii, texts))
+    groups = (list(filterfalse(str.isascii, texts)), list(compress(texts, is_ascii)))
+    changed = [iter(change(group) if group else ()) for group in groups]
+    return list(map(next, map(changed.__getitem__, is_ascii)))

@@ -8,7 +8,7 @@ uncovers another, and a cleaned text can be cleaned again.
 """
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, count
 from operator import ne
 
 from shaney.text.batch import HOLE, SPARE_SPACE, Rule, ascii_apart, in_turn, join, split
@@ -58,23 +58,17 @@ _clean_once = in_turn(
 
 def clean_all(messages: Sequence[str]) -> list[str]:
     """Return the part of each message that may be learned, which is often nothing."""
-    return ascii_apart(messages, _clean_until_stable)
+    return ascii_apart(messages, lambda some: _clean_until_stable(_OPENING_MENTIONS(join(some))))
 
 
-def _clean_until_stable(messages: list[str]) -> list[str]:
-    texts = split(_OPENING_MENTIONS(join(messages)))
-    changing: Sequence[int] = range(len(texts))
-    for _ in range(_MAX_PASSES):
-        before = [texts[at] for at in changing]
-        after = split(_clean_once(join(before)))
-        is_changed = list(map(ne, before, after))
-        changing = list(compress(changing, is_changed))
-        if not changing:
-            return texts
-        for at, text in zip(changing, compress(after, is_changed), strict=True):
+def _clean_until_stable(batch: str, passes_left: int = _MAX_PASSES) -> list[str]:
+    if not passes_left:
+        return ["" for _ in split(batch)]
+    texts = split(_clean_once(batch))
+    if changed := list(compress(count(), map(ne, split(batch), texts))):
+        cleaner = _clean_until_stable(join([texts[at] for at in changed]), passes_left - 1)
+        for at, text in zip(changed, cleaner, strict=True):
             texts[at] = text
-    for at in changing:
-        texts[at] = ""
     return texts
 
 

@@ -9,8 +9,8 @@ _JOINERS = "\u200c\u200d\U000e0020-\U000e007f"  # Only emoji and some scripts ne
 
 without_markup = in_turn(
     partial(unicodedata.normalize, "NFC"),
-    # A hole that a file's reader left is a word of its own, but for the mark that ends its clause.
-    Rule(rf"{HOLE} (?: (?<= \S. ) | (?= [^\s.,!?] | [.,!?]++ \w ) )", f" {HOLE} "),
+    # An inline picture, or a hole that touches anything but the mark that ends its clause
+    Rule(rf"\ufffc | {HOLE} (?: (?<= \S. ) | (?= [^\s.,!?] | [.,!?]++ \w ) )", f" {HOLE} "),
     # Other line breaks and spaces, and then terminal colours and all else that is invisible
     Rule(r"\r\n(?!\0) | [\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]", "\n"),
     Rule(r"[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]", " "),
@@ -26,16 +26,16 @@ without_markup = in_turn(
     ),
     # > one line, or >>> all the rest
     Rule(r"^ [ ]*+ > (?: >> (?= \s ) [^\0]* (?= \n\0 ) | [ ] .* | $ )"),
-    # <@1>'s, <#1>, <t:1700000000:R>, <id:browse>, </babble:1>, @everyone, and an inline picture
+    # <@1>'s, <#1>, <t:1700000000:R>, <id:browse>, </babble:1> and @everyone
     Rule(
         r"""< (?: @[!&]?\d++ | \#\d++ | t:-?\d++(?::\w)? | id:[\w:-]{1,50}
               | /[^<>:\n]{1,100}:\d++ ) > (?: ['’]s\b )?
-        | @ (?: everyone | here | /all ) | \ufffc""",
+        | @ (?: everyone | here | /all )""",
         f" {HOLE} ",
     ),
     # [the docs](https://example.com) leaves its label, unless it is an image.
     Rule(
-        r"""(!)? \[ ([^\[\]\n]*+) \]
+        r"""(?: (!)\[ | \[ ) ([^\[\]\n]*+) \]
         \( [ ]? <? \w++ : (?: [^\s()]++ | \( [^\s()]*+ \) )*+ [^()\n]*+ \)""",
         f"${{1:+ {HOLE} :$2}}",
     ),

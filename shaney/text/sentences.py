@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,15 @@ import sentencex
 from numpy.typing import NDArray
 
 from shaney.text.batch import Rule, ascii_apart, in_turn, join, split
-from shaney.text.words import glue_words, split_words, unglue
+from shaney.text.words import glue_words, split_words, words_in
 
 # The splitter's time grows with the square of its input, so a long line is cut at a likely break.
 _MAX_STRETCH_CHARS = 2010
 _SHORT_STRETCH = re.compile(
     r".{1,2000}+(?!.)|.{1,2000}(?:\w{4}[.!?] |[。！？])|.{1,2000} |.{1,2000}"
 )
+# What ends a word, a sentence and a text
+_NOT_SEPARATORS = bytes(set(range(256)) - set(b" \n\0"))
 
 
 class Sentences(NamedTuple):
@@ -49,18 +50,17 @@ _split = in_turn(
 
 def sentences_of_all(texts: Sequence[str]) -> Sentences:
     texts = ascii_apart(texts, lambda some: split(_split(join(some))))
-    counts = [text.count("\n") + 1 if text else 0 for text in texts]
-    lines = "\n".join(filter(None, texts))
-    if not lines:
-        return Sentences([], np.empty(0, np.intp), np.empty(0, np.intp))
-    return Sentences(
-        words=unglue(lines.replace(" ", "\n")).split("\n"),
-        lengths=np.fromiter(map(str.count, lines.split("\n"), repeat(" ")), np.intp) + 1,
-        origins=np.arange(len(texts)).repeat(counts),
-    )
+    # The result is read by its separators, since a call for each sentence would take far longer.
+    filled = np.flatnonzero(np.fromiter(map(bool, texts), bool, len(texts)))
+    lines = "\0".join([*filter(None, texts), ""])
+    separators = np.frombuffer(lines.encode().translate(None, _NOT_SEPARATORS), np.uint8)
+    ends = np.flatnonzero(separators != ord(" "))
+    ends_a_text = separators[ends] == 0
+    origins = filled[ends_a_text.cumsum() - ends_a_text]
+    return Sentences(words_in(lines[:-1]), np.diff(ends, prepend=-1), origins)
 
 
 def sentences(text: str) -> list[list[str]]:
     """Return the sentences that a chain learns from one cleaned text, each a list of words."""
     (lines,) = split(_split(join([text])))
-    return [list(map(unglue, line.split(" "))) for line in lines.split("\n") if line]
+    return [words_in(line) for line in lines.split("\n") if line]

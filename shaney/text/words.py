@@ -15,8 +15,10 @@ QUESTION_MARKS = "?？؟"
 # While a batch is split, these stand for a space and a dot within a word. The first also opens any
 # word that no later rule may touch.
 _GLUE, _DOT = "\x01", "\x02"
+_TO_LINES = bytes.maketrans(f" \0{_GLUE}{_DOT}".encode(), b"\n\n .")
 
 _CLOSERS = ".,!?;:…。、，！？；：؟،।"  # On their own, these join the word before them.
+_TRAILING_MARKS = _CLOSERS + " ')]-—"
 _PAIRED_MARKS = r"\"“”„«»‹›「」『』【】〈〉《》〔〕（）()\[\]{}|"
 _EDGE_MARKS = r"*_<>'‘’‚`\\"
 # :-) xD D: (: <3 \o/ -> >.< ^_^
@@ -33,9 +35,7 @@ _FACE = rf"""(?: {_TABLE} [ ] ){{0,2}} {_ARM}{{0,8}}+
     (?: (?! [a-zA-Z\d]{{2}} | \p{{Ll}}{{2}} | [{UNSPACED}]{{2}} ) [^()༽\n{HOLE}] ){{1,16}}+ [)༽]
     {_ARM}{{0,8}}+ (?: [ ] {_TABLE} ){{0,2}}"""
 # 'tis, 'em, '90s
-_ELISION = (
-    r"(?i: ['’] (?: t | tis | twas | twere | twill | em | til | cause | bout | n | \d\d?s? ) \b )"
-)
+_ELIDED = r"(?i: (?: t | tis | twas | twere | twill | em | til | cause | bout | n | \d\d?s? ) \b )"
 # Emoticons, friend(s), f*** and *this*
 _KEPT_WHOLE = rf"""{_EMOTICON} | (?:
       (?! .. [.,!?:;]*+ \s ) (?a: [\w.'-]*+ (?: \( [\w.'-]*+ \) | \[ [\w.'-]*+ \] ) )
@@ -55,8 +55,9 @@ def _glue(word: str) -> str:
     return f" {_GLUE}{word.replace(' ', _GLUE).replace('.', _DOT)} "
 
 
-def unglue(text: str) -> str:
-    return text.replace(_GLUE, " ").replace(_DOT, ".")
+def words_in(lines: str) -> list[str]:
+    """Return the words in lines that `split_words` has split, with their spaces and dots back."""
+    return lines.encode().translate(_TO_LINES).decode().split("\n") if lines else []
 
 
 # These rules come before sentences are split, since that looks at brackets and full stops.
@@ -66,10 +67,10 @@ glue_words = in_turn(
     # French puts a space before these.
     Rule(r"[ ] (?<= [^\W_][ ] ) (?= [?!:;]++ \s )", _GLUE),
 )
+_UNUSUAL = rf"{_PAIRED_MARKS}{_EDGE_MARKS}~{UNSPACED}"
 _MARKED_WORDS = Rule(
-    rf"""[ \n] \K
-    (?! [^ \n{_PAIRED_MARKS}{_EDGE_MARKS}~{UNSPACED}]{{1,64}}+
-        (?: ['’] \pL{{1,9}}+ [.,!?]*+ )? [ \n] )
+    rf"""[ \n] (?: [^{_UNUSUAL}]{{0,64}} [ \n] )*+ (*SKIP) \K  # past many plain words at a time
+    (?! [^ \n{_UNUSUAL}]{{1,64}}+ ['’] \pL{{1,9}}+ [.,!?]*+ [ \n] | \0 )
     (?! {_GLUE} | (?= \S{{1,64}}+ \s ) (?: {_KEPT_WHOLE} ) \s ) [^ \n]++"""
 )
 _UNSPACED_RUNS = Rule(rf"[{UNSPACED}] [{UNSPACED}\p{{Mn}}]*+ (?<! \ufe0f )")
@@ -86,7 +87,7 @@ _drop_marks = in_turn(
     Rule(r"(?<!\S) \S{65,}+", HOLE),
     # *sigh, <this>, done.'
     Rule(
-        rf"""(?<!\S) (?: {_ELISION} \S*+ {SKIP} | [{_EDGE_MARKS}]++ )
+        rf"""(?<!\S) (?: ['’] {_ELIDED} \S*+ {SKIP} | [{_EDGE_MARKS}]++ )
         | [*_<>`\\]++ (?= [.,!?:;]*+ \s ) | (?<= [.,!?;:-] ) ['’]++"""
     ),
     Rule(r"(?<=\d) \* (?=\d)", "×"),
@@ -100,7 +101,7 @@ _STUTTER = Rule(r"[ \n] \K ( \S++ (?: [ ] \S++ ){0,3}? ) (?: [ ] \1 (?=\s) ){2,}
 split_words = in_turn(
     # Only its opening tells a closing single quote from the apostrophe of `th'`.
     Rule(
-        rf"""(?! {_ELISION} ) ['‘‚] (?<= \s. | \s\W. )
+        rf"""(?: ' (?! {_ELIDED} ) | ‘ | ‚ ) (?<= \s. | \s\W. )
         (\w .{{0,500}}?) ['’] (?= [{_CLOSERS})]*+ \s )""",
         "$1",
     ),
@@ -133,7 +134,7 @@ def fold(word: str) -> str:
     if not word.isascii():
         word = unicodedata.normalize("NFKC", word).replace("’", "'")
     word = word.casefold()
-    bare = word.rstrip(_CLOSERS + " ')]-—").lstrip("'([¿¡.-—")
+    bare = word.rstrip(_TRAILING_MARKS).lstrip("'([¿¡.-—")
     return bare or word.rstrip(".,!?") or word  # A word that is all marks keeps some.
 
 

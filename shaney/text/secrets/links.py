@@ -12,7 +12,9 @@ from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED
 
 # Top-level domains that, with no path after them, nearly always name a file.
 _FILE_TYPES = {"java", "md", "mov", "pl", "py", "rs", "sh", "zip"}
-_TOP_LEVEL_DOMAINS = tld_set | {name.encode().decode("idna") for name in tld_set if "--" in name}
+_TOP_LEVEL_DOMAINS = tld_set | {
+    name[4:].encode().decode("punycode") for name in tld_set if name.startswith("xn--")
+}
 _UNSPACED_DOMAINS = "|".join(sorted(filter(Rule(f"^[{UNSPACED}]").is_in, _TOP_LEVEL_DOMAINS)))
 
 # A letter or a digit, in a script that puts spaces between words
@@ -21,18 +23,6 @@ _LABEL = rf"(?: {_LETTER} | [_-] )"
 _TAIL = r"[^\s、。！？「」（）]*+"
 _PATH = rf"(?: :\d{{2,5}} | / | \?(?=\w+=) ) {_TAIL}"
 _NAME_AND_PATH = re.compile(r"([^:/?]*)(.*)")
-
-_KEY_LIKE = Rule(
-    r"""
-      (?<![^\W_]) (?= [^\W_]{16} ) (?= [A-Za-z]*+ \d ) (?= \d*+ [A-Za-z] )  # letters and digits
-    | [^\W_]{32} | \d{15}
-    | [\da-fA-F]{8} - [\da-fA-F]{4} - [\da-fA-F]{4} -                       # a UUID
-    | \b (?: sk | pk | rk | gh[pousr] | glpat | xox[a-z] | hf | npm ) [_-] [\w-]{12}
-    | \b AKIA [A-Z]{16}
-    | (?<! [\w+/=-] ) (?! /[a-z]++/ ) (?= [\w+/=-]{24} )                    # base64, not a path
-      (?= [\w+/=-]*? \d ) (?= [\w+/=-]*? [a-z] ) (?= (?> [\w+/=-]*? [A-Z] ){4} )
-    """
-)
 
 
 def _hole_for(leak: str) -> str:
@@ -54,8 +44,24 @@ def _unless_link(host: str) -> str:
     return _hole_for(host) if is_link else host
 
 
+_LONG_RUNS = Rule(rf"{CUSTOM_EMOJI} {SKIP} | [A-Za-z0-9_+/=.-]{{15,}}+")  # But no emoji's id.
+_KEY_LIKE = Rule(
+    r"""\n \K .*? (?:
+      (?<![^\W_]) (?= [^\W_]{16} ) (?= [A-Za-z]*+ \d ) (?= \d*+ [A-Za-z] )  # letters and digits
+    | [^\W_]{32} | \d{15}
+    | [\da-fA-F]{8} - [\da-fA-F]{4} - [\da-fA-F]{4} -                       # a UUID
+    | \b (?: sk | pk | rk | gh[pousr] | glpat | xox[a-z] | hf | npm ) [_-] [\w-]{12}
+    | \b AKIA [A-Z]{16}
+    | (?<! [\w+/=-] ) (?! /[a-z]++/ ) (?= [\w+/=-]{24} )                    # base64, not a path
+      (?= [\w+/=-]*? \d ) (?= [\w+/=-]*? [a-z] ) (?= (?> [\w+/=-]*? [A-Z] ){4} )
+    ) .*+""",
+    _hole_for,
+)
 # Only a long word, or one with a mark inside it, can be any of these.
-_ODD_WORDS = Rule(r"[ \n] \K [^ \n.:@/?]{0,13}+ [^ \n] [^ \n]++")
+_ODD_WORDS = Rule(
+    r"""[ \n] (?: [^.:@/?]{0,14} [ \n] )*+ (*SKIP) \K  # past a few plain words at a time
+    [^ \n.:@/?]{0,13}+ [^ \n] [^ \n]++"""
+)
 _drop_from_words = in_turn(
     # https://example.com, mailto:someone
     Rule(
@@ -77,11 +83,7 @@ _drop_from_words = in_turn(
         )""",
         _unless_link,
     ),
-    # A custom emoji's id looks like a key.
-    Rule(
-        rf"{CUSTOM_EMOJI} {SKIP} | [A-Za-z0-9_+/=.-]{{15,}}+",
-        lambda run: _hole_for(run) if _KEY_LIKE.is_in(run) else run,
-    ),
+    lambda words: _LONG_RUNS.within(words, _KEY_LIKE),
 )
 
 
