@@ -25,7 +25,6 @@ from shaney.text.blocklist.phrases import Phrases
 SECONDS_BETWEEN_SWEEPS = 60
 _SECONDS_BETWEEN_STEPS = 0.01  # This lets another process take its turn to write.
 _SEARCHED_PER_STEP = 250
-_BYTES_SEARCHED_PER_STEP = 50_000
 _EXAMPLES = 3
 
 
@@ -218,17 +217,13 @@ def _search_step(session: Session, search: Search) -> bool:
     """Search one batch of messages, and say whether there may be more."""
     among = search.among
     phrase = Phrases([search.phrase])
-    batch = selections.arrived_after(
-        session,
-        among.channel_ids or (),
-        search.reached,
-        _SEARCHED_PER_STEP,
-        _BYTES_SEARCHED_PER_STEP,
+    batch, has_more = feed.added(
+        session, among.channel_ids or (), search.reached, _SEARCHED_PER_STEP, with_provisional=True
     )
-    for message in batch.values():
+    for message in batch:
         is_recent = among.since is None or message.time >= among.since
-        is_by_author = among.author_id in (None, message.author_id)
+        is_by_author = among.author_id in (None, message.author)
         if is_recent and is_by_author and phrase.found_in(message.text):
             search.found.add(message.id)
-    search.reached = max(batch, default=search.reached)
-    return bool(batch)
+        search.reached = message.key
+    return has_more

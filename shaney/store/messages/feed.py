@@ -4,15 +4,16 @@ An imported text may be very long, so a page is bounded by its bytes as well as 
 """
 
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, Row, Select, bindparam, exists, func, select, tuple_
 
 from shaney.clock import FOREVER
 from shaney.models import Selection
-from shaney.store.messages.selections import TEXT_BYTES, WITH_TEXT, condition, page_length
+from shaney.store.messages.selections import IS_PROVISIONAL, TEXT_BYTES, condition
 from shaney.store.rows import select_fields
-from shaney.store.schema import messages, removals, state, texts
+from shaney.store.schema import channels, messages, removals, state, texts
 from shaney.store.store import Session
 from shaney.voice import ChatMessage
 from shaney.voice.index.builder import excerpt
@@ -25,15 +26,20 @@ PAGE_BYTES = 40_000  # A page ends with the text that passes this.
 # Built once, since most of these run before every utterance.
 _LAST_REMOVAL = select(func.coalesce(func.max(removals.c.sequence), 0)).scalar_subquery()
 _CURSOR = select(state.c.last_text, _LAST_REMOVAL)
+# Texts are looked up one by one: for a join, PostgreSQL may scan them all on every page.
+_SEALED, _BYTES = (
+    select(column).where(texts.c.id == messages.c.text_id).scalar_subquery()
+    for column in (texts.c.sealed, TEXT_BYTES)
+)
 _CHAT_MESSAGES = select_fields(
     ChatMessage,
     messages,
-    text=texts.c.sealed,
+    text=_SEALED,
     key=messages.c.text_id,
     author=func.coalesce(messages.c.author_id, 0),
     place=func.coalesce(messages.c.thread_id, messages.c.channel_id),
     reply_to=func.coalesce(messages.c.reply_to, 0),
-).select_from(WITH_TEXT)
+).where(bindparam("with_provisional", False) | ~IS_PROVISIONAL)
 _LIMIT = bindparam("limit", type_=Integer)
 _AGE = tuple_(messages.c.time, messages.c.text_id)
 _NEWEST_FIRST = (messages.c.time.desc(), messages.c.text_id.desc())
@@ -48,13 +54,16 @@ _IS_REMOVED = removals.c.channel_id.in_(bindparam("channels")) & (
 )
 
 _NEWEST = _CHAT_MESSAGES.where(_IN_CHANNEL).order_by(*_NEWEST_FIRST).limit(_LIMIT)
-_OLDER = select(messages.c.time, messages.c.text_id).where(_IN_CHANNEL, _IS_OLDER)
+_OLDER = select(messages).where(messages.c.channel_id == channels.c.id, _IS_OLDER)
 _NTH_OLDER = _OLDER.order_by(*_NEWEST_FIRST).limit(1).offset(bindparam("skipped"))
+_NTH_AGE = [_NTH_OLDER.with_only_columns(column).scalar_subquery() for column in _AGE.clauses]
+_NTH_AGES = select(*_NTH_AGE).where(channels.c.id.in_(bindparam("channels")))
 _BETWEEN = _CHAT_MESSAGES.where(_IS_BETWEEN)
-_BETWEEN_SIZES = _BETWEEN.with_only_columns(*_AGE.clauses, TEXT_BYTES).order_by(*_NEWEST_FIRST)
-_ADDED = _CHAT_MESSAGES.where(_IS_ADDED).order_by(messages.c.text_id).limit(_LIMIT)
-_LAST_ADDED = _ADDED.order_by(None).order_by(messages.c.text_id.desc())
-_SIZES_OF = {each: each.with_only_columns(TEXT_BYTES) for each in (_ADDED, _LAST_ADDED)}
+_BETWEEN_SIZES = _BETWEEN.with_only_columns(*_AGE.clauses, _BYTES).order_by(*_NEWEST_FIRST)
+_IN_SPAN = _CHAT_MESSAGES.where(_IS_ADDED, messages.c.text_id <= bindparam("until")).limit(_LIMIT)
+_ADDED = _IN_SPAN.order_by(messages.c.text_id)
+_LAST_ADDED = _IN_SPAN.order_by(messages.c.text_id.desc())
+_SIZES_OF = {each: each.with_only_columns(_BYTES) for each in (_ADDED, _LAST_ADDED)}
 _REMOVED = select(removals.c.message_id, removals.c.text_id).where(_IS_REMOVED).limit(_LIMIT)
 _HAS_ADDED = exists().where(_IS_ADDED, messages.c.id != bindparam("except_id"))
 _HAS_CHANGED = select(_HAS_ADDED | exists().where(_IS_REMOVED))
@@ -78,15 +87,12 @@ def older(
 
     Returns the messages, and the age back to which none is missing.
     """
-    bound = {"time": than[0], "text_id": than[1]}
-    reach = OLDEST
-    for channel_id in channel_ids:
-        values = bound | {"channel": channel_id, "skipped": each - 1}
-        if nth := session.sql.execute(_NTH_OLDER, values).first():
-            reach = max(reach, (nth.time, nth.text_id))
-    between = bound | {"channels": list(channel_ids), "since": reach[0], "since_id": reach[1]}
+    bound = {"channels": list(channel_ids), "time": than[0], "text_id": than[1]}
+    nths = session.sql.execute(_NTH_AGES, bound | {"skipped": each - 1})
+    reach = max(((time, text_id) for time, text_id in nths if text_id), default=OLDEST)
+    between = bound | {"since": reach[0], "since_id": reach[1]}
     sizes = session.sql.execute(_BETWEEN_SIZES, between).all()
-    if (count := page_length(sizes, PAGE_BYTES)) < len(sizes):
+    if (count := _page_length(sizes)) < len(sizes):
         last = sizes[count - 1]
         reach = (last.time, last.text_id)
         between |= {"since": last.time, "since_id": last.text_id}
@@ -94,16 +100,32 @@ def older(
 
 
 def added(
-    session: Session, channel_ids: Collection[int], after: int, limit: int, is_last: bool = False
+    session: Session,
+    channel_ids: Collection[int],
+    after: int,
+    limit: int,
+    *,
+    is_last: bool = False,
+    with_provisional: bool = False,
 ) -> tuple[list[ChatMessage], bool]:
     """Read a page of the messages stored or edited after a text id, and say if more may remain.
 
-    It is the first page, in order of arrival, or else the last, newest first.
+    It is the first page, in order of arrival, or else the last, newest first. Only a search for
+    what to erase may read it `with_provisional` messages.
     """
     query = _LAST_ADDED if is_last else _ADDED
-    values = {"channels": list(channel_ids), "added": after, "limit": limit}
-    sizes = session.sql.execute(_SIZES_OF[query], values).all()
-    count = page_length(sizes, PAGE_BYTES)
+    values = {"channels": list(channel_ids), "limit": limit, "with_provisional": with_provisional}
+    # No index has several channels in one order, so all that a query covers is sorted. It covers
+    # a short span of text ids, which is widened until that fills a page.
+    last, span = cursor(session).added, limit
+    while True:
+        start = max(after, last - span) if is_last else after
+        values |= {"added": start, "until": start + span}
+        sizes = session.sql.execute(_SIZES_OF[query], values).all()
+        if len(sizes) == limit or after + span >= last:
+            break
+        span *= 4
+    count = _page_length(sizes)
     page = _read(session, query, values | {"limit": count}) if count else []
     return page, count == limit or count < len(sizes)
 
@@ -149,6 +171,14 @@ def has_changed(
 ) -> bool:
     values = {"channels": list(channel_ids), "except_id": except_id, **since._asdict()}
     return bool(session.sql.scalar(_HAS_CHANGED, values))
+
+
+def _page_length(sizes: Sequence[Row[*tuple[Any, ...]]]) -> int:
+    """Count the rows up to the one that passes `PAGE_BYTES`. Each ends with its text's size."""
+    for count, total in enumerate(accumulate(row[-1] for row in sizes), 1):
+        if total > PAGE_BYTES:
+            return count
+    return len(sizes)
 
 
 def _read(

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, case, false, func, select
+from sqlalchemy import ColumnElement, and_, case, false, func, select
 
 from shaney.models import Message, Selection
 from shaney.store.rows import select_fields
@@ -19,7 +18,7 @@ _FETCH_ROWS = 2000
 # Whether a message belongs to an upload that has not finished.
 IS_PROVISIONAL = messages.c.upload_id.is_not(None) & messages.c.upload_id.in_(select(uploads.c.id))
 ALL_WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
-# Whatever speaks or exports reads through this, and so sees no provisional message.
+# Nothing that speaks or exports may see a provisional message.
 WITH_TEXT = messages.join(texts, (messages.c.text_id == texts.c.id) & ~IS_PROVISIONAL)
 TEXT_BYTES = func.length(texts.c.sealed)
 _FIELDS = select_fields(
@@ -126,29 +125,6 @@ def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
     query = _MESSAGES.add_columns(messages.c.text_id).where(condition(selection))
     rows = session.sql.execute(query)
     return {text_id: _decrypt(session, values) for *values, text_id in rows}
-
-
-def arrived_after(
-    session: Session, channel_ids: Sequence[int], text_id: int, limit: int, max_bytes: int
-) -> dict[int, Message]:
-    """Read the next few messages by the ids of their texts, provisional ones included."""
-    later = messages.c.channel_id.in_(channel_ids) & (messages.c.text_id > text_id)
-    query = select(messages.c.text_id, TEXT_BYTES).select_from(ALL_WITH_TEXT).where(later)
-    sizes = session.sql.execute(query.order_by(messages.c.text_id).limit(limit)).all()
-    if not sizes:
-        return {}
-    last = sizes[page_length(sizes, max_bytes) - 1]
-    page = _FIELDS.add_columns(messages.c.text_id).select_from(ALL_WITH_TEXT)
-    rows = session.sql.execute(page.where(later, messages.c.text_id <= last.text_id))
-    return {key: _decrypt(session, values) for *values, key in rows}
-
-
-def page_length(sizes: Sequence[Row[*tuple[Any, ...]]], max_bytes: int) -> int:
-    """Count the rows up to the one that passes `max_bytes`. Each ends with its `TEXT_BYTES`."""
-    for count, total in enumerate(accumulate(row[-1] for row in sizes), 1):
-        if total > max_bytes:
-            return count
-    return len(sizes)
 
 
 def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
