@@ -30,10 +30,10 @@ _EMOTICON = r"""(?:
 # Brackets with a symbol and no word in them, and any arms and tables: ¯\_(ツ)_/¯ (╯°□°)╯︵ ┻━┻
 _ARM = r"[\u2190-\u2bff¯︵\\/_ノﾉ彡づっつヽ٩۶ᕕᕗง]"
 _TABLE = r"[\u2500-\u257f︵]{1,9}+"
-_FACE = rf"""(?: {_TABLE} [ ] ){{0,2}} {_ARM}{{0,8}}+
-    [(༼] (?= [^()\n]{{0,15}} [\p{{S}}\p{{M}}_;・•ツಠ] (?<! [$€£=+<>|~`] ) )
+_FACE = rf"""(?: {_TABLE} [ ] ){{0,2}} <? {_ARM}{{0,8}}+
+    [(༼] (?= [^()\n]{{0,15}} [\p{{S}}\p{{M}}_;・•ツಠᐛ] (?<! [$€£=+<>|~`] ) )
     (?: (?! [a-zA-Z\d]{{2}} | \p{{Ll}}{{2}} | [{UNSPACED}]{{2}} ) [^()༽\n{HOLE}] ){{1,16}}+ [)༽]
-    {_ARM}{{0,8}}+ (?: [ ] {_TABLE} ){{0,2}}"""
+    {_ARM}{{0,8}}+ >? (?: [ ] {_TABLE} ){{0,2}}"""
 # 'tis, 'em, '90s
 _ELIDED = r"(?i: (?: t | tis | twas | twere | twill | em | til | cause | bout | n | \d\d?s? ) \b )"
 # Emoticons, friend(s), f*** and *this*
@@ -105,8 +105,12 @@ split_words = in_turn(
         (\w .{{0,500}}?) ['’] (?= [{_CLOSERS})]*+ \s )""",
         "$1",
     ),
-    # <:pog:1>!, *️⃣ and the end of thanks:)
-    Rule(rf"{CUSTOM_EMOJI} | \*\ufe0f?\u20e3 | [:;] (?<= [\w.!?]. ) -? [()] (?!\S)", _glue),
+    # <:pog:1>!, *️⃣ and the end of thanks:), but not that of (;_;)
+    Rule(
+        rf"""{CUSTOM_EMOJI} | \*\ufe0f?\u20e3 | [:;] (?<= [\w.!?]. ) -? [()] (?!\S)
+        | {_GLUE} (?<= \s. ) \S*+ {SKIP}""",
+        _glue,
+    ),
     lambda batch: _MARKED_WORDS.within(batch, _drop_marks),
     Rule(rf"[ ] (?<! [\s{_CLOSERS}][ ] ) [ ]*+ (?= [{_CLOSERS}]++ \s )"),
     Rule(rf"""[{_CLOSERS}] (?<= \s. ) [{_CLOSERS}]*+ (?= \s ) | {_GLUE} (?<= \s. )
