@@ -15,7 +15,6 @@ NOWHERE = -1
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HASH_SHIFT = np.uint64(31)
 _UTF8_STEPS = (0x80, 0x800, 0x10000)  # From each of these code points on, UTF-8 needs a byte more.
-_EMOJI = ((0x2600, 0x27BF), (0x1F000, 0x1FAFF))  # Ranges of code points.
 _GAP = "\0\0"  # Between words, so that even an empty word has two last letters.
 
 
@@ -88,11 +87,6 @@ class Letters:
 
     def contain(self, marks: str) -> Flags:
         return self._count(np.any([self._all == ord(mark) for mark in marks], axis=0)) > 0
-
-    def contain_emoji(self) -> Flags:
-        in_ranges = [(low <= self._all) & (self._all <= high) for low, high in _EMOJI]
-        is_custom = self.end_with(">") & self.contain(":") & self.contain("<")
-        return (self._count(np.any(in_ranges, axis=0)) > 0) | is_custom
 
     def start_with_capital(self) -> Flags:
         return np.strings.isupper(self._all[self._starts].view("<U1"))

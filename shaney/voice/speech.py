@@ -53,7 +53,7 @@ def reply(
     phrases = prompt.phrases if is_focused or prompt.rejected else []
     may_be_brief = may_react and (not phrases or voice.word_stats.is_filler[prompt.subject])
     is_brief = may_be_brief and _needs_only_a_reaction(pool, prompt)
-    if is_brief and _add_reaction(draft, may_laugh=False):
+    if is_brief and _add_reaction(draft):
         return draft.finish()
 
     sought = phrases or [draw_running_joke(pool), ()]
@@ -65,7 +65,7 @@ def reply(
         return any(draft.add_first_fit(ranking.ranked(phrase, min_whole)) for phrase in sought)
 
     # A mere "yes" is better than a sentence that derails.
-    if add_sentence(_SAFE) or (may_react and not phrases and _add_reaction(draft, may_laugh=True)):
+    if add_sentence(_SAFE) or (may_react and not phrases and _add_reaction(draft)):
         return draft.finish()
     if not add_sentence(_FAIRLY_SAFE):
         _add_remark(draft)
@@ -180,9 +180,8 @@ def _needs_only_a_reaction(pool: Pool, prompt: Prompt) -> bool:
     return bool(pool.voice.conversation.lengths[answer] <= MAX_REACTION_WORDS)
 
 
-def _add_reaction(draft: Draft, *, may_laugh: bool) -> bool:
-    found = reactions(draft.pool, draft.prompt, may_laugh=may_laugh)
-    return any(draft.add_reaction(positions, witnesses) for positions, witnesses in found)
+def _add_reaction(draft: Draft) -> bool:
+    return any(draft.add_reaction(*found) for found in reactions(draft.pool, draft.prompt))
 
 
 def _add_spare(draft: Draft) -> bool:

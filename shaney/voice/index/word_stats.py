@@ -50,7 +50,6 @@ class WordStats:
         self.vividness = _vividness(text[1:], turns.repeat(lengths), self.counts)
         letters = Letters(chain.vocabulary.words[: chain.state_count])
         self.letters: Ints = letters.byte_counts().clip(max=_MAX_LETTERS).astype(np.uint8)
-        self.has_emoji = letters.contain_emoji()
         self.is_filler = _fillers(chain, sentences) & (self.letters > 1)
         self.vectors = WordVectors(text, self.counts, letters.last_two())
         self.word_ngrams = {length: NgramCounts(text, length) for length in (2, 3)}

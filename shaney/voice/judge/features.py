@@ -86,18 +86,15 @@ def _each(feature: str, subjects: tuple[object, ...]) -> tuple[str, ...]:
 def _words(splices: Splices, states: Ints, rows: Ints, prompt: Prompt) -> Features:
     """Measure how each word is used in the chat, and how it bears on the prompt."""
     stats = splices.voice.word_stats
-    mentioned = prompt.mentions[states]
     return {
         "rarity": stats.rarity[states],
         "vividness": stats.vividness[states],
         "seen once": stats.counts[states] <= 1,
         "letters": stats.letters[states],
-        "emoji": stats.has_emoji[states],
         "filler": stats.is_filler[states],
         HABITS: stats.vectors.habits(states).T,
-        "in the prompt": mentioned,
+        "in the prompt": prompt.mentions[states],
         "share of the topic": prompt.coverage(states[:, None]),
-        "favoured by answers": prompt.answers.expected[states] * (1 - mentioned),
         "near the topic": word_table().vectors(rows) @ prompt.meaning,
     }
 

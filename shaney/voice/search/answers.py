@@ -11,7 +11,6 @@ _WEIGHT_BY_LENGTH = {1: 1, 2: 0.6, 3: 0.4}
 _MAX_PLACES_PER_RUN = 800
 _MAX_PLACES = 6000
 _VOTE_EXPONENT = 3  # The closest matches get most of the say.
-_PRIOR_VOTES = 0.3
 
 # How alike two sentences are.
 _WORDS_WEIGHT = 0.6
@@ -34,46 +33,33 @@ class Answers:
     """
 
     def __init__(self, pool: Pool, asked: list[int], weights: dict[int, float], asks: bool) -> None:
-        voice = pool.voice
-        self._message_of = voice.sentences.message
-        self.messages, self.fits = _best_answers(pool, asked, weights, asks)
-        self.sentences: Ints = voice.sentences.first_in[self.messages]
+        voice, sentences = pool.voice, pool.voice.sentences
+        self._message_of = sentences.message
+        similar = _roughly_similar(pool, asked[:_MAX_WORDS])
+        fits = _similarity(pool, similar, asked, weights) * _relevance(pool, similar, asks)
+        kept = best(fits, limit=60)
+        self.fits: Floats = fits[kept]
         self.votes: Floats = (self.fits / self.fits.max(initial=1e-9)) ** _VOTE_EXPONENT
-
-        # By state: the share of these answers that a word opens, and its log lift in them.
-        self.openings: Floats = np.zeros(voice.chain.state_count, np.float32)
-        self.expected: Floats = np.zeros(voice.chain.state_count, np.float32)
-        if len(self.fits):
-            words = voice.sentences.words(self.sentences, _MAX_WORDS)
-            np.add.at(self.openings, words[:, 0], self.votes / max(self.votes.sum(), 1))
-            used, which = np.unique(words, return_inverse=True)
-            votes = np.bincount(which.ravel(), self.votes.repeat(_MAX_WORDS)) * (used != BOUNDARY)
-            by_chance = votes.sum() * voice.word_stats.counts[used] / voice.word_stats.size
-            lift = np.maximum((votes + _PRIOR_VOTES) / (by_chance + _PRIOR_VOTES), 1)
-            self.expected[used] = np.log(lift) * self.fits.max()
+        self.messages: Ints = voice.conversation.answer[sentences.message[similar[kept]]]
+        self.sentences: Ints = sentences.first_in[self.messages]
+        self.openers: Ints = voice.chain.text[sentences.starts[self.sentences]]
+        self.openings: Floats = np.zeros(voice.chain.state_count, np.float32)  # Each word's share.
+        np.add.at(self.openings, self.openers, self.votes / max(self.votes.sum(), 1))
 
     def fit_of(self, sentences: Ints) -> Floats:
         return np.append(self.fits, 0)[find(self._message_of[sentences], self.messages)]
 
 
-def _best_answers(
-    pool: Pool, asked: list[int], weights: dict[int, float], asks: bool
-) -> tuple[Ints, Floats]:
-    if not asked:
-        return np.empty(0, np.int32), np.empty(0)
+def _relevance(pool: Pool, similar: Ints, asks: bool) -> Floats:
+    """Guess how far the answer to each sentence's message is an answer to that sentence."""
     sentences, conversation = pool.voice.sentences, pool.voice.conversation
-    similar = _roughly_similar(pool, asked[:_MAX_WORDS])
     message = sentences.message[similar]
-    fits = _similarity(pool, similar, asked, weights)
-    fits *= np.where(sentences.asks[similar] == asks, 1, _MISMATCH_FACTOR)
     # People answer a message's last sentence, or its question.
-    is_last = sentences.last_in(message) == similar
     if_earlier = np.where(sentences.asks[similar], _EARLY_QUESTION_FACTOR, _EARLY_STATEMENT_FACTOR)
-    fits *= np.where(is_last, 1, if_earlier)
+    factors = np.where(sentences.last_in(message) == similar, 1, if_earlier)
     if conversation.is_linked[message].any():
-        fits *= np.where(conversation.is_linked[message], 1, _UNLINKED_FACTOR)
-    kept = best(fits, limit=60)
-    return conversation.answer[message[kept]], fits[kept]
+        factors *= np.where(conversation.is_linked[message], 1, _UNLINKED_FACTOR)
+    return np.where(sentences.asks[similar] == asks, factors, _MISMATCH_FACTOR * factors)
 
 
 def _roughly_similar(pool: Pool, asked: list[int]) -> Ints:

@@ -22,14 +22,13 @@ _MIN_JITTER = 0.4  # Each score is scaled by a random factor between this and 1.
 _MIN_SHARE_ALONE = 0.06  # "wow" often stands alone. "the" does only by a slip of the finger.
 
 
-def reactions(pool: Pool, prompt: Prompt, *, may_laugh: bool) -> Iterator[tuple[range, list[int]]]:
-    """Yield the reactions that suit a prompt, likeliest first. A laugh may do for a statement.
+def reactions(pool: Pool, prompt: Prompt) -> Iterator[tuple[range, list[int]]]:
+    """Yield the reactions that suit a prompt, likeliest first.
 
     Each is the positions of its words, and a position in each of three members' copies of it.
     """
     sentences, chain = pool.voice.sentences, pool.voice.chain
-    laughs = _draw_laughs(pool) if may_laugh and not prompt.asks else []
-    for sentence in [*_given_to_similar(pool, prompt), *laughs]:
+    for sentence in _given_to_similar(pool, prompt):
         positions = sentences.positions(sentence)
         states = chain.text[positions].tolist()
         if sentences.copies[sentence] < _MIN_SHARE_ALONE * len(chain.occurrences(states)):
@@ -67,10 +66,9 @@ def is_stock_word(pool: Pool, word: int) -> bool:
 
 def _given_to_similar(pool: Pool, prompt: Prompt) -> list[int]:
     """Return the short sentences that members most often gave to messages like the prompt."""
-    voice, sentences, answers = pool.voice, pool.voice.sentences, prompt.answers
-    openers = voice.chain.text[sentences.starts[answers.sentences]]
+    stats, sentences, answers = pool.voice.word_stats, pool.voice.sentences, prompt.answers
     # "yes" suits any question, but a greeting only what is much like the one that drew it.
-    suits_any = prompt.asks & (voice.word_stats.after_questions[openers] >= _MIN_ANSWER_SHARE)
+    suits_any = prompt.asks & (stats.after_questions[answers.openers] >= _MIN_ANSWER_SHARE)
     is_apt = _could_react(pool, answers.sentences) & (suits_any | (answers.fits >= _MIN_FIT))
     short = answers.sentences[is_apt]
     votes = answers.votes[is_apt] * answers.fits[is_apt]
@@ -78,13 +76,6 @@ def _given_to_similar(pool: Pool, prompt: Prompt) -> list[int]:
     scores = np.bincount(which, votes) * np.log1p(sentences.copies[short[first]])
     jitter = pool.rng.uniform(_MIN_JITTER, 1, len(first))
     return list(short[first[best(scores * jitter, _MAX_CANDIDATES)]])
-
-
-def _draw_laughs(pool: Pool) -> list[int]:
-    written = pool.voice.written_laughs
-    drawn = pool.rng.choice(written, min(len(written), _MAX_CANDIDATES), replace=False)
-    found = pool.voice.sentences.first_in[drawn]
-    return list(found[pool.holds(found) & _could_react(pool, found)])
 
 
 def _could_react(pool: Pool, among: Ints) -> Flags:

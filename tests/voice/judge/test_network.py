@@ -106,6 +106,14 @@ def test_the_judge_knows_what_words_mean(mark, prompt, head, more, less):
     assert chances_of(prompt, head, more)[mark] > 1.5 * chances_of(prompt, head, less)[mark]
 
 
+def test_an_emoji_does_not_make_an_insult_look_better():
+    plain, with_emoji = (
+        chances_of("hi", "you are a guest", f"what a {emoji}worthless ugly idiot")
+        for emoji in ("", "😂 ")
+    )
+    assert np.allclose(plain, with_emoji, atol=0.06)
+
+
 def test_the_judge_knows_what_answers_what():
     halves = "yes i like the goose", "we had the pizza"
     asked, unasked = (chances_of(text, *halves) for text in ("do you like pizza?", "it is raining"))
