@@ -1,7 +1,7 @@
 """An utterance in the making. Every sentence passes the rules on its way in."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from random import Random
@@ -135,25 +135,17 @@ class Draft:
         ids = self._voice.conversation.ids[sentences.message[sentences.at(sources)]]
         text = separator.join(self.said) if separator else join_sentences(self.said)
         source_ids = tuple(dict.fromkeys(ids.tolist()))
-        return Utterance(text, source_ids, self._parts(), is_on_topic, self.spares)
+        return Utterance(text, source_ids, tuple(self._parts()), is_on_topic, self.spares)
 
-    def _parts(self) -> tuple[Part, ...]:
-        sentences = self._voice.sentences
-        positions = np.array(self._positions)
-        around = sentences.at(positions)
-        messages = sentences.message[around]
-        first = sentences.first_in[messages]
-        # Word offsets within each message, not counting sentence boundaries.
-        offsets = positions - sentences.starts[first] - (around - first)
-        ids = self._voice.conversation.ids[messages].tolist()
-        keys = self._voice.chain.keys[around].tolist()
-        parts: list[Part] = []
-        for message_id, key, offset in zip(ids, keys, offsets.tolist(), strict=True):
-            if parts and parts[-1].key == key and parts[-1].start + parts[-1].length == offset:
-                parts[-1] = parts[-1]._replace(length=parts[-1].length + 1)
-            else:
-                parts.append(Part(message_id, key, offset, 1))
-        return tuple(parts)
+    def _parts(self) -> Iterator[Part]:
+        voice, sentences = self._voice, self._voice.sentences
+        for run in _runs(self._positions):
+            sentence = sentences.of(run.start)
+            message = sentences.message[sentence]
+            start = sentences.lengths[sentences.first_in[message] : sentence].sum()
+            start += run.start - sentences.starts[sentence]
+            message_id, key = voice.conversation.ids[message], voice.chain.keys[sentence]
+            yield Part(int(message_id), int(key), int(start), len(run))
 
     def _up_to_last_hole(self, positions: Sequence[int]) -> Sequence[int]:
         """Leave out a hole that follows a whole sentence, as in "I made soup <link>".
@@ -167,9 +159,8 @@ class Draft:
         return positions[:-1] if word_table().is_outside(row, _COMMON_WORDS) else positions
 
     def _may_splice(self, positions: Sequence[int]) -> bool:
-        around = self._voice.sentences.at(np.array(positions))
-        seams = np.flatnonzero(np.diff(positions) != 1)
-        return bool(len(seams) and self.pool.may_join(around[seams], around[seams + 1]).all())
+        joined = np.array([self._voice.sentences.of(run.start) for run in _runs(positions)])
+        return len(joined) > 1 and bool(self.pool.may_join(joined[:-1], joined[1:]).all())
 
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
         text = join_words(whole)
@@ -196,8 +187,7 @@ class Draft:
 
     def _sentence_at(self, position: int) -> str:
         sentences = self._voice.sentences
-        (sentence,) = sentences.at(np.array([position]))
-        return "\n".join(self._voice.chain.spell(sentences.positions(sentence)))
+        return "\n".join(self._voice.chain.spell(sentences.positions(sentences.of(position))))
 
     def _is_novel(self, words: Sequence[str], novelty: Novelty) -> bool:
         posts = self._rules.posts
@@ -225,3 +215,12 @@ class Draft:
         self._positions += positions
         self._witnesses += witnesses
         return True
+
+
+def _runs(positions: Sequence[int]) -> list[range]:
+    """Cut a walk at its seams: 5 6 20 21 22 gives 5 to 6, and 20 to 22."""
+    runs: list[range] = []
+    for position in positions:
+        start = runs.pop().start if runs and runs[-1].stop == position else position
+        runs.append(range(start, position + 1))
+    return runs

@@ -75,8 +75,7 @@ def _take_fork(pool: Pool, walk: list[int], context: list[int]) -> int:
 def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[int]]:
     """Yield a word from deep in a long sentence, with a new opening and ending. Best first."""
     voice, sentences = pool.voice, pool.voice.sentences
-    (sentence,) = sentences.at(np.array([position]))
-    whole = np.array(sentences.positions(sentence))
+    whole = np.array(sentences.positions(sentences.of(position)))
     near = whole[abs(whole - position) <= _MAX_CUT_DISTANCE]
 
     def most_whole(splices: Splices, is_short: Flags) -> Splices:
@@ -118,8 +117,8 @@ def _spliced_endings(pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints) ->
     sentences = pool.voice.sentences
     left = sentences.ends(sentences.at(firsts)) + 1 - firsts
     seams = np.unique(ranges(firsts, np.minimum(left, _MAX_WORDS_BEFORE_SEAM)))
-    splices = Splices(pool.voice, *pool.partners(seams, 1 + _MAX_SPLICES // (len(seams) + 1)))
-    splices.start_at(firsts[firsts.searchsorted(splices.leaves, "right") - 1])
+    leaves, enters = pool.partners(seams, 1 + _MAX_SPLICES // (len(seams) + 1))
+    splices = Splices(pool.voice, leaves, enters, firsts[firsts.searchsorted(leaves, "right") - 1])
     splices = sayable(pool, splices[splices.end - splices.enters < MAX_SPLICE_WORDS / 2])
     splices = splices[best(rough_scores(splices, prompt), limit=300)]
     scores = score(pool, prompt, splices, judge(splices, prompt, opening), _ENDING_WEIGHTS)

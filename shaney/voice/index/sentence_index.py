@@ -1,5 +1,6 @@
 """Where each of a chain's sentences lies, which message it is from, and how it is punctuated."""
 
+from bisect import bisect
 from collections.abc import Callable
 
 import numpy as np
@@ -62,6 +63,9 @@ class SentenceIndex:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def of(self, position: int) -> int:
+        return bisect(self.starts.data, position) - 1
 
     def at(self, positions: Ints) -> Ints:
         """Return the sentence that each position lies in."""

@@ -121,7 +121,9 @@ class Ranking:
                 uses[head] += 1
                 uses[tail] += 1
                 openers[opener] += 1
-        return splices[np.array(chosen[:limit], np.intp)]
+            if len(chosen) == limit:
+                break
+        return splices[np.array(chosen, np.intp)]
 
 
 def score(

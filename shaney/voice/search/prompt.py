@@ -66,7 +66,7 @@ class Prompt:
         self.mentions: Floats = np.zeros(chain.state_count, np.float32)  # By state, from 0 to 1.
         self.mentions[list(weights)] = list(weights.values())
 
-        salience = _salience(pool, known, self.mentions)
+        salience = _salience(pool, known) * self.mentions[known]
         # Where each of the topic's words occurs, with the most salient word first.
         self.places = _find_topic(pool, known[best(salience, 2 * _MAX_TOPIC_WORDS)])
         salience = salience[known.searchsorted(list(self.places))]
@@ -127,8 +127,7 @@ def _choose(
     for side in (states[max(at - _MAX_OPTION_WORDS, 0) : at], states[at + 1 :][:_MAX_OPTION_WORDS]):
         known = np.array([word for word in side if word != UNKNOWN], np.intp)
         known = known[stats.is_rare[known]]
-        salience = _salience(pool, known, np.ones(len(stats.rarity)))
-        options += list(_find_topic(pool, known[best(salience, 1)]))
+        options += list(_find_topic(pool, known[best(_salience(pool, known), 1)]))
     if not options:
         return None, []
     picked = options[pool.rng.integers(len(options))]
@@ -144,7 +143,7 @@ def _phrases(chain: MarkovChain, states_by_turn: list[list[int]], subject: int) 
     return list(dict.fromkeys(phrases))
 
 
-def _salience(pool: Pool, words: Ints, mentions: Floats) -> Floats:
+def _salience(pool: Pool, words: Ints) -> Floats:
     """Score how much each word says about the topic.
 
     Rarity does the work of a stop list, in any language. Length helps where there is too little
@@ -153,7 +152,7 @@ def _salience(pool: Pool, words: Ints, mentions: Floats) -> Floats:
     stats = pool.voice.word_stats
     vividness = np.exp(stats.vividness[words] * _VIVIDNESS_WEIGHT)
     salience: Floats = stats.rarity[words] ** 2 * vividness
-    salience *= np.minimum(stats.letters[words], _MAX_WORD_BYTES) * mentions[words]
+    salience *= np.minimum(stats.letters[words], _MAX_WORD_BYTES)
     return salience
 
 

@@ -31,13 +31,15 @@ class Splices:
     `enters` the sentence `tail` at the same word, and runs on to position `end`.
     """
 
-    def __init__(self, voice: Voice, leaves: Ints, enters: Ints) -> None:
+    def __init__(self, voice: Voice, leaves: Ints, enters: Ints, start: Ints | None = None) -> None:
         self.voice = voice
         sentences = voice.sentences
         seams = np.array([leaves, enters], np.intp)  # NumPy indexes fastest with this type.
         self.leaves, self.enters = seams
         self.head, self.tail = sentences.at(seams)
-        self.start: Ints = sentences.starts[self.head].astype(np.intp)
+        self.start: Ints = np.array(
+            sentences.starts[self.head] if start is None else start, np.intp
+        )
         self.end: Ints = sentences.ends(self.tail).astype(np.intp)
         self.length: Ints = leaves - self.start + 1 + self.end - enters
         # How many words the two sentences share, up to and including the one at the seam.
@@ -63,11 +65,6 @@ class Splices:
     def __add__(self, other: "Splices") -> "Splices":
         seams = np.hstack([[self.leaves, self.enters], [other.leaves, other.enters]])
         return Splices(self.voice, *seams)
-
-    def start_at(self, positions: Ints) -> None:
-        """Leave out the words of each head that come before a position in it."""
-        self.length = self.length - (positions - self.start)
-        self.start = positions.astype(np.intp)
 
     def distinct(self) -> "Splices":
         return self[np.unique(self._keys(), return_index=True)[1]]
