@@ -175,6 +175,17 @@ def test_rolling_captions_give_each_line_once(tmp_path, shown):
     assert subtitles(tmp_path, *cues) == [" ".join(lines)]
 
 
+def test_a_rolling_captions_copies_may_differ_in_their_spaces_and_accents(tmp_path):
+    cues = ["the café is", "the cafe\u0301\xa0is\nopen now", "open\xa0now\nfor tea"]
+    assert subtitles(tmp_path, *cues) == ["the café is open now for tea"]
+
+
+def test_rolling_captions_are_known_by_every_copy_of_their_lines(tmp_path):
+    subtitles(tmp_path, "so we", "so we\nfix it", "fix it\ntoday")
+    (record,) = records(tmp_path / "a.srt")
+    assert record.as_written == "so we so we fix it fix it today"
+
+
 def test_a_dropped_mention_leaves_a_hole(tmp_path):
     chat = "3/14/24, 9:05 AM - Ann: ask @\u2068Bo\u2069 first\n"
     page = json.dumps({"messages": [{"sender_name": "Ann", "content": "ask @Bo first"}]})

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -41,10 +42,19 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Record]:
+    rolled = _lines_rolled(file)
+    # Ids come from reading every copy of a line, unless the file's own tags show that it rolls.
+    unrolled = _speeches(file, 0) if rolled > 1 else iter(())
+    for speech in _speeches(file, rolled):
+        speech.as_written = next((each.text for each in unrolled), None)
+        yield speech
+
+
+def _speeches(file: TextFile, rolled: int) -> Iterator[Record]:
     """Yield each speech, joining a sentence that runs on into the next cue."""
     speech = Record(0, "")
     speaker = _PARTICIPANT if _is_a_transcript(file) else re.compile(_SPEAKER)
-    for cue in with_their_lines(_parts(file), file.max_chars):
+    for cue in with_their_lines(_parts(file, rolled), file.max_chars):
         spoken = html.unescape(_NOT_SPOKEN.sub("", cue.text))
         if _CREDITS.match(spoken):
             continue
@@ -73,17 +83,22 @@ def _lines_rolled(file: TextFile) -> int:
     """Return how many lines come again in the next cue, as they do in automatic captions."""
     if "<c>" in file.head:
         return 1
-    said = [line for line in file.first_lines() if not (line.isdigit() or _TIMING.match(line))]
+    said = [_as_shown(e) for e in file.first_lines() if not (e.isdigit() or _TIMING.match(e))]
     again = sum(line in said[max(at - 2, 0) : at] for at, line in enumerate(said))
     return 2 if again >= max(len(said) / 3, 2) else 0
 
 
-def _parts(file: TextFile) -> Iterator[Record | str]:
+def _as_shown(line: str) -> str:
+    """Return what a line's copies share, whatever their spaces and their accents' form."""
+    return unicodedata.normalize("NFKC", line[:_MAX_SPEECH_LENGTH])
+
+
+def _parts(file: TextFile, rolled: int) -> Iterator[Record | str]:
     is_in_a_cue = False
     has_text = False
-    on_screen: deque[str] = deque(maxlen=_lines_rolled(file))
+    on_screen: deque[str] = deque(maxlen=rolled)
     for (number, written), (_, following) in pairwise(chain(file.lines(), [(0, "")])):
-        line = _NOT_SPOKEN.sub("", written).strip() if on_screen.maxlen else written.strip()
+        line = _NOT_SPOKEN.sub("", written).strip() if rolled else written.strip()
         if dialogue := _DIALOGUE.match(line):
             yield Record(number, re.sub(r"\\[Nnh]", "\n", _DRAWING.sub("", dialogue[1])))
         elif _TIMING.match(line):
@@ -95,7 +110,7 @@ def _parts(file: TextFile) -> Iterator[Record | str]:
             is_in_a_cue = False
         elif line.isdigit() and _TIMING.match(following):
             continue  # The next cue's number, with no blank line before it.
-        elif is_in_a_cue and line and line not in on_screen:
+        elif is_in_a_cue and line and (shown := _as_shown(line)) not in on_screen:
             has_text = True
-            on_screen.append(line)
+            on_screen.append(shown)
             yield line
