@@ -6,66 +6,71 @@ Nothing shows where such a frame ends and the text begins, so the file must not 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterator
 from itertools import pairwise
+from statistics import mode
 
 from shaney.imports import dates, speakers
 from shaney.imports.frames import CLOCK, TITLE, Frame
-from shaney.imports.repeats import NEARLY_ALL, Enough
+from shaney.imports.repeats import NEARLY_ALL, Enough, matches, recurring
 from shaney.text.patterns import CUSTOM_EMOJI
 
 # Links, mentions and Discord's emoji are typed, though they are full of numbers and marks.
 _TYPED = re.compile(rf"\b(?:https?://|www\.)\S*|<[@#][!&]?\d+>[:,]?|{CUSTOM_EMOJI}")
 _DIGITS = re.compile(r"\d+")
-_WORD = re.compile(r"\w+")
 _DATE_AND_WORD = re.compile(rf"{dates.DATE} \w")
-_FULL_STAMP = re.compile(rf"(?=.*{CLOCK})(?=.*(?:{dates.DATE}|(?:\d+\W{{1,2}}){{3}}\d))")
-# A time, a date or a Unix time, with PM or p. m. in whatever language
-_STAMP = re.compile(
-    rf"(?:\d?{CLOCK}|(?=\d.{{0,15}}\d{{4}}|\d{{4}}|\d\d\D\d\d\D\d\d)(?:{dates.DATE})|\b\d{{10,13}}\b"
-    r"|(?<=^[\[{])\d+[\]}][\[{]\d+)(?:[:.,/ -]{1,2}\d+)*(?: ?[^\W\d]\.? ?[^\W\d]\.?(?!\w))?"
-)
-_OPENED = re.compile(
-    r"(?:[\[({<【|\t]|, | [-–—•·|] |  )(?:[^\W\d]+\.?,? ?){0,3}$|^(?:[^\Wa-z]\S* ){1,3}$"
-)
-_CLOSED = re.compile(r"[\])}>】]?(?:$|: )| *[|\t]")
-_SET_OFF = re.compile(r" ?[\])}>】|\t]| [-–—•·]|  |(?: [^\s:]+){0,2}:(?: |$)|$")
-# Two numbers at a line's start or after a mark, or three anywhere: t=10.5, {0}{25}, 1.2.3
-_NUMBERS = re.compile(
-    r"(?:^\W*\w{0,3}?[^\w\s]*|[\[({<|\t]| - |\b0[^\w\s]{1,2} ?)0(?:[^\w\s]{1,2}|\w)0"
-)
-
-# What a sentence has within it: words, spaces, quotes, and punctuation that ends a word.
-_SENTENCE = (
-    r"(?:[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u109f\ufe0f'’\"“”„«‹¿¡…、。「」『』《》・，！？]"
-    r"|(?<=\S)[-.](?!>)| (?! )|(?<=\d)/(?=\d)"
-    r"|[.,;!?](?![^\W\d])(?!(?<=[\"'].) ?[\"']))"  # Not the comma in "Ann","hello"
-)
-_OPENING = re.compile(rf"(?P<words>\W{{0,3}}+\w{_SENTENCE}{{0,40}}+)(?P<mark>.).*\w")
-_CLOSING = re.compile(r"\W*+\w.*(?P<mark>[\t|(\[<~]| [-–—/]+ ) ?(?P<words>\w[\w .'’-]{0,30}\W?)$")
 _BRIEF = re.compile(r"(?:\S++ ){0,3}\S*\w")  # Unlike a refrain, it is no sentence.
 
-_HEADINGS = (Enough(3, 1 / 6, is_spread=True), Enough(2, 1 / 3))
-_FULL_STAMPS = Enough(6, 1 / 30, is_spread=True)
-_NUMBERS_IN_ONE_PLACE = Enough(2, 0.55)
-_MARKS_IN_ONE_PLACE = Enough(4, 0.85)
-_MARKED_NAMES = Enough(6, 0.3)
+# A time, a date or a Unix time, with PM or p. m. in whatever language
+_STAMP = (
+    rf"(?>(?:\d?{CLOCK}|(?=\d.{{0,15}}\d{{4}}|\d{{4}}|\d\d\D\d\d\D\d\d){dates.DATE}|\b\d{{10,13}}\b"
+    r"|(?<=^[\[{])\d+[\]}][\[{]\d+)(?:[:.,/ -]{1,2}\d+)*(?: ?[^\W\d]\.? ?[^\W\d]\.?(?!\w))?)"
+)
+_DATE_AND_TIME = re.compile(rf"(?=.*{CLOCK})(?=.*(?:{dates.DATE}|(?:\d+\W{{1,2}}){{3}}\d))")
+# A stamp outside a sentence: set off at a line's start or after a name, or after the same words
+_HEADING = re.compile(
+    rf"\W*{_STAMP}(?: ?[\])}}>】|\t]| [-–—•·]|  |(?: [^\s:]+){{0,2}}:(?: |$)|$)"
+    r"|(?:.*(?:[\[({<【|\t]|, | [-–—•·|] |  )(?:[^\W\d]++\.?,? ?){0,3}|(?:[^\Wa-z]\S* ){1,3})"
+    rf"{_STAMP}(?:[\])}}>】]?(?:$|: )| *[|\t])|(?:\D*+\d++)*?(?P<name>\D{{2,}}?){_STAMP}"
+)
+# Two numbers at a line's start or after a mark, or three anywhere: t=10.5, {0}{25}, 1.2.3
+_NUMBERS = re.compile(
+    r".*?(?P<mark>^\W*+[^\W\d]{0,3}[^\w\s]*|[\[({<|\t]| - |(?<=\d)[^\w\s]{1,2} ?)"
+    r"\d++(?:[^\w\s]{1,2}|\w)\d"
+)
+# What a sentence has within it: words, spaces, quotes, and punctuation that ends a word.
+_SENTENCE = (
+    r"(?:[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u109f\ufe0f'’\"“”„«‹¿¡…、。「」『』《》・，！？]|(?<=\S)[-.](?!>)|(?<=\d)/(?=\d)"
+    r"|[.,;!?](?![^\W\d])(?!(?<=[\"'].) ?[\"']))"  # Not the comma in "Ann","hello"
+)
+# Up to three words that a mark sets off, at either end of a line
+_FIRST_WORDS = re.compile(
+    rf"(?P<name>\W{{0,3}}+\w{_SENTENCE}{{0,30}}+(?: {_SENTENCE}{{1,30}}+){{0,2}}+)"
+    rf"(?: (?! ))?+(?!{_SENTENCE}| (?! ))(?P<mark>.).*\w"
+)
+_LAST_WORDS = re.compile(
+    r"\W*+\w.*(?P<mark>[\t|(\[<~]| [-–—/]+ ) ?(?P<name>\w(?:[\w.'’-]{0,30}+ ?){1,3}\W?)$"
+)
+
+Sign = tuple[list[re.Match[str]], Enough]  # The lines that have it, and how many must.
 
 
 def doubtful_line(frame: Frame, lines: list[str]) -> str | None:
     """Return a line whose frame cannot be told from its text, if such lines repeat."""
+    parts = list(frame.named(filter(None, lines)))
     bare = [_ends(frame.bare(line)) for line in lines]
-    if stamped := _stamped(bare):
-        return lines[bare.index(stamped)]
-    parts = list(frame.named(lines))
+    for found, enough in _stamps(bare):
+        if enough.of({each.string for each in found}, bare):
+            return lines[bare.index(found[0].string)]
+    said = {_ends(text): line for line, _, text in parts if text}  # A crowd may chant one line.
+    for found, enough in _names(list(said)):
+        if enough.of({each.string for each in found}, list(said)):
+            return said[found[0].string]
     framed = [line for line, name, _ in parts if name or frame.opens(line)]
-    texts = [text for _, _, text in parts if text]
-    if marked := _marked(list(dict.fromkeys(map(_ends, texts)))):  # A crowd may chant one line.
-        return next(line for line, _, text in parts if _ends(text) == marked)
     if not (frame.speakers or frame.opening) or frame.is_a_script or not framed:
         return None
     # In "From: Ann", what looks like the speaker is a field, and the name is in its text.
-    has_more_names = frame.speakers and speakers.find(texts)
+    has_more_names = frame.speakers and speakers.find([text for _, _, text in parts if text])
     # Such as "3 likes", with nearly every message
     brief = (text for _, name, text in parts if not name and _BRIEF.fullmatch(text))
     fixtures = Counter(_DIGITS.sub("0", text) for text in brief)
@@ -88,67 +93,51 @@ def _masked(character: str) -> str:
     return {"L": "x", "N": "0", "S": "*"}.get(category[0], "")
 
 
-def _stamped(lines: list[str]) -> str | None:
-    """Return one of the lines that repeat a stamp outside a sentence, if enough do."""
-    numbered = list(filter(_DIGITS.search, lines))
-    cut = {line: _STAMP.split(line, 1) for line in numbered if _STAMP.search(line)}
-    wordings = Counter(
-        _DIGITS.sub("0", before) for before, _ in filter(None, map(cut.get, numbered)) if before
-    )
-    full = list(filter(_FULL_STAMP.match, cut))
-    headings = full + [
-        line
-        for line, (before, after) in cut.items()
-        if wordings[_DIGITS.sub("0", before)] > 1
-        or (_OPENED.search(before) and _CLOSED.match(after))
-        or (not _WORD.search(before) and _SET_OFF.match(after))
-    ]
-    places = ((_NUMBERS.search(_DIGITS.sub("0", line)), line) for line in numbered)
-    placed = _commonest((found[0], line) for found, line in places if found)
-    tests = [
-        *((headings, each) for each in _HEADINGS),
-        (full, _FULL_STAMPS),
-        (placed, _NUMBERS_IN_ONE_PLACE),
-    ]
-    return next((found[0] for found, enough in tests if enough.of_lines(set(found), lines)), None)
+def _stamps(texts: list[str]) -> Iterator[Sign]:
+    numbered = list(filter(_DIGITS.search, texts))
+    full = matches(_DATE_AND_TIME, numbered)
+    headings = full + _named_again(matches(_HEADING, numbered))
+    yield headings, Enough(3, 1 / 6, is_spread=True)
+    yield headings, Enough(2, 1 / 3)
+    yield full, Enough(6, 1 / 30, is_spread=True)
+    yield _marked_alike(matches(_NUMBERS, numbered)), Enough(2, 0.55)
 
 
-def _marked(lines: list[str]) -> str | None:
-    """Return one of the lines that repeat a mark beside a few words, if enough do."""
-    for pattern in (_OPENING, _CLOSING):
-        found = filter(None, map(pattern.match, lines))
-        named = [
-            (e["words"].strip(), e["mark"], e.string) for e in found if len(e["words"].split()) < 4
-        ]
-        placed = _commonest((mark, line) for _, mark, line in named)
-        counts = Counter((name, mark) for name, mark, _ in named)
-        again = [(name, mark, line) for name, mark, line in named if counts[name, mark] > 1]
-        recurring = _commonest((mark, line) for _, mark, line in again)
-        if _MARKS_IN_ONE_PLACE.of_lines(set(placed), lines):
-            return placed[0]
-        if len({name for name, _, _ in again}) > 1 and _MARKED_NAMES.of_lines(
-            set(recurring), lines
-        ):
-            return recurring[0]
-    return None
+def _names(texts: list[str]) -> Iterator[Sign]:
+    for end in (_FIRST_WORDS, _LAST_WORDS):
+        marked = _marked_alike(matches(end, texts))
+        yield marked, Enough(4, 0.85)
+        turns = _named_again(marked)
+        if len({each["name"] for each in turns}) > 1:
+            yield turns, Enough(6, 0.3)
+
+
+def _marked_alike(found: list[re.Match[str]]) -> list[re.Match[str]]:
+    commonest = mode(each["mark"] for each in found) if found else None
+    return [each for each in found if each["mark"] == commonest]
+
+
+def _named_again(found: list[re.Match[str]]) -> list[re.Match[str]]:
+    names = recurring(each["name"] for each in found)
+    return [each for each in found if each["name"] in names or not each["name"]]
 
 
 def _has_unmarked_names(frame: Frame, parts: list[tuple[str, str | None, str]]) -> bool:
     """Whether stamps come with names that only a space or a line break sets off."""
-    filled = [(line, name, text) for line, name, text in parts if line]
+    pairs = pairwise([*parts, ("", None, "")])
     entries = [
         text or below
-        for (line, _, text), (_, _, below) in pairwise([*filled, ("", None, "")])
+        for (line, _, text), (_, _, below) in pairs
         if frame.opens(line) and (frame.is_timed or len(_DIGITS.findall(line[:30])) > 1)
     ]
     titles = [
-        line for line, _, text in filled if not frame.opens(line) and TITLE.fullmatch(text or line)
+        line for line, _, text in parts if not frame.opens(line) and TITLE.fullmatch(text or line)
     ]
     if frame.is_timed and not frame.stamps_its_names and len(titles) >= len(entries) / 2:
         return True
-    is_dated = any(_DATE_AND_WORD.match(line) for line, _, _ in filled)
+    is_dated = any(_DATE_AND_WORD.match(line) for line, _, _ in parts)
     is_a_log = not frame.speakers and (frame.is_timed or is_dated)
-    everywhere = Counter(_WORD.findall(" ".join(text for _, _, text in parts).lower()))
+    everywhere = Counter(re.findall(r"\w+", " ".join(text for _, _, text in parts).lower()))
     ends = {r"^\W*(\w\w+)": is_a_log, r" (\w+)$": is_a_log and not is_dated}
     for end, may_be_rare in ends.items():
         words = Counter(word.lower() for entry in entries for word in re.findall(end, entry))
@@ -167,11 +156,3 @@ def _ends(line: str) -> str:
         line = f"{line[:200]} … {line[-200:]}"
     line = _TYPED.sub("x", dates.without_direction_marks(line))
     return re.sub(r"[^\S\t ]", " ", line).replace("：", ": ").replace("（", "(").replace("）", ")")
-
-
-def _commonest(keyed: Iterable[tuple[Hashable, str]]) -> list[str]:
-    """Return the lines that share the commonest key."""
-    groups: dict[Hashable, list[str]] = {}
-    for key, line in keyed:
-        groups.setdefault(key, []).append(line)
-    return max(groups.values(), key=len, default=[])

@@ -11,11 +11,11 @@ What repeats is the *frame*, and the rest is read:
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise, tee
+from itertools import pairwise
 from typing import NamedTuple
 
 from shaney.imports import dates, speakers
-from shaney.imports.repeats import NEARLY_ALL, RULED, Enough
+from shaney.imports.repeats import NEARLY_ALL, RULED, Enough, matches
 from shaney.imports.speakers import Speakers
 from shaney.text.batch import Rule
 
@@ -97,7 +97,6 @@ class Frame:
     is_signed: bool = False
     is_bridged: bool = False
     is_timed: bool = False  # Whether its openings tell the time of day, as a log's do.
-    is_on_every_line: bool = False  # Whether the opening is.
     stamps_its_names: bool = False  # Whether a name is one only after an opening.
 
     @property
@@ -134,16 +133,15 @@ class Frame:
 
     def named(self, lines: Iterable[str]) -> Iterator[tuple[str, str | None, str]]:
         """Yield each line, with the name on it if there is one, and the rest of its bare text."""
-        lines, copies = tee(lines)
-        bare = map(self.bare, copies) if self.opening or self.is_signed else copies
-        parts = self.speakers.split(bare) if self.speakers else ((None, text) for text in bare)
-        for line, (name, text) in zip(lines, parts, strict=True):
-            if name and self.stamps_its_names and not self.opens(line):
-                yield line, None, line
-            elif self.is_bridged and (relayed := _RELAYED.match(text)):
-                yield line, relayed["name"], text[relayed.end() :]
-            else:
-                yield line, name, _PLACEHOLDER.sub("", text).lstrip() if self.is_timed else text
+        follows_a_name = False
+        for line in lines:
+            name, text = None, self.bare(line)
+            if self.speakers and (not self.stamps_its_names or self.opens(line)):
+                name, text = self.speakers.split(text, is_below_a_name=follows_a_name)
+            if self.is_bridged and (relayed := _RELAYED.match(text)):
+                name, text = relayed["name"], text[relayed.end() :]
+            follows_a_name = bool(name and not text)
+            yield line, name, _PLACEHOLDER.sub("", text).lstrip() if self.is_timed else text
 
     def _is_unsaid(self, line: str, text: str, *, runs_on: bool) -> bool:
         """Whether a line with no frame is a notice, a heading or a stage direction."""
@@ -164,34 +162,25 @@ class Frame:
 
 def find(lines: list[str]) -> Frame:
     """Find the frame around some stripped lines, blank ones included."""
-    filled = list(filter(None, lines))
-    opening, opened = _opening(lines)
-    bare = list(map(Frame(opening).bare, lines))
-    is_signed = _is_signed(bare)
-    bare = list(map(Frame(is_signed=is_signed).bare, bare))
+    opened = _openings(lines)
+    opening = opened[0].re if opened else None
+    is_signed = _is_signed(list(map(Frame(opening).bare, lines)))
+    bare = list(map(Frame(opening, is_signed=is_signed).bare, lines))
     times = sum(bool(_TIMED.search(each[0])) for each in opened)
     is_timed = opening is not _VERSE and times > len(opened) / 3
     found = speakers.find(bare)
     if found and is_timed and len(found.names) < 2:
         found = None  # Such as "INFO:", after which the names may be anywhere.
-    named = [
-        line for line, rest in zip(lines, bare, strict=True) if found and found.label.match(rest)
-    ]
-    stamped = {each.string for each in opened}
-    return Frame(
-        opening,
-        found,
-        is_signed,
-        is_bridged=any(map(_RELAYED.search, lines)),
-        is_timed=is_timed,
-        is_on_every_line=len(opened) >= NEARLY_ALL * len(filled) > 0,
-        stamps_its_names=is_timed and Enough(2, 0.5).of_lines(stamped, named),
-    )
+    pairs = zip(lines, bare, strict=True)
+    are_stamped = [line != rest for line, rest in pairs if found and found.label.match(rest)]
+    stamps_its_names = is_timed and sum(are_stamped) >= max(len(are_stamped) / 2, 2)
+    is_bridged = any(map(_RELAYED.search, lines))
+    return Frame(opening, found, is_signed, is_bridged, is_timed, stamps_its_names)
 
 
-def _opening(lines: list[str]) -> tuple[re.Pattern[str] | None, list[re.Match[str]]]:
-    """Return the kind of opening that most lines have, if enough do, and each of them."""
-    found = {kind: list(filter(None, map(kind.match, lines))) for kind in _OPENINGS}
+def _openings(lines: list[str]) -> list[re.Match[str]]:
+    """Return the openings of the kind that most lines have, if enough do."""
+    found = {kind: matches(kind, lines) for kind in _OPENINGS}
     counts, verses = found[_COUNT], [each[0] for each in found[_VERSE]]
     if sum(int(a[1]) < int(b[1]) for a, b in pairwise(counts)) < 0.7 * len(counts):
         del found[_COUNT]  # They are amounts, as in "2 eggs".
@@ -199,12 +188,10 @@ def _opening(lines: list[str]) -> tuple[re.Pattern[str] | None, list[re.Match[st
         books = {re.sub(r"\d", "", verse) for verse in verses}
         if len(books) > 1 or len(verses) < NEARLY_ALL * sum(map(bool, lines)):
             del found[_VERSE]  # They may be names and times, as in "Ann 9:15".
-    repeating = [
-        (kind, matches)
-        for kind, matches in found.items()
-        if _OPENINGS[kind].of_entries({each.string for each in matches}, lines)
-    ]
-    return max(repeating, key=lambda kind: len(kind[1]), default=(None, []))
+    repeating = (
+        kind for kind in found if _OPENINGS[kind].of({e.string for e in found[kind]}, lines)
+    )
+    return max((found[kind] for kind in repeating), key=len, default=[])
 
 
 def _is_signed(lines: list[str]) -> bool:
@@ -214,4 +201,4 @@ def _is_signed(lines: list[str]) -> bool:
         is_a_name = re.search(r"^\W*(?:by )?[^\Wa-zа-я]|\d:\d", line.removeprefix(rest))
         if is_a_name and _QUOTATION.match(rest or ("" if above[:1] in "-–—" else above)):
             signed.add(line)
-    return _SIGNATURES.of_entries(signed, lines[::-1])  # A signature closes its block.
+    return _SIGNATURES.of(signed, lines[::-1])  # A signature closes its block.

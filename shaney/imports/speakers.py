@@ -1,13 +1,12 @@
 """Finding who speaks in plain text, where a name opens each message or each speech of a play."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from functools import lru_cache
+from itertools import pairwise
 
-from shaney.imports.repeats import NEARLY_ALL, Enough, block_openings
-from shaney.text.cleaning import clean_all
+from shaney.imports.repeats import NEARLY_ALL, Enough, block_openings, matches, recurring
+from shaney.text.cleaning import clean
 
 _NO_NAME = r"(?!<[@#:]|<a:|https?:|[^\s:]*+://)"  # Mentions, emoji and links.
 # Ann: hello, Bo Lee (he/him): hello, 小明：你好, or Ann: above her words
@@ -41,10 +40,8 @@ _VARYING = re.compile(r"\d+| ?\(.*\)$")
 _OPEN_MARKUP = re.compile(r"\|\||(?<!\w)`")
 
 _MAX_WORDS = 4
-_LINES_PER_BATCH = 500
 _TURNS = Enough(12, 0.2)
 _TURNS_IN_CAPITALS = Enough(4, 0.2)
-_CROWD = Enough(2, 0.5)  # A stream's chat has so many people that few of them speak twice.
 
 
 @dataclass(frozen=True)
@@ -58,22 +55,16 @@ class Speakers:
     is_a_screenplay: bool = False
     are_fields: bool = False  # Such as "Serves: 4", which come again but say nothing.
 
-    def split(self, lines: Iterator[str]) -> Iterator[tuple[str | None, str]]:
-        """Yield the name that opens each line, if one does, and the rest of the line."""
-        tried: set[str] = set()
-        hiding: set[str] = set()
-        is_below_a_name = False
-        while batch := list(islice(lines, _LINES_PER_BATCH)):
-            labels = list(map(self.label.match, batch))
-            if new := {found["name"] for found in labels if found} - tried:
-                tried |= new
-                hiding |= _hiding(new)
-            for line, found in zip(batch, labels, strict=True):
-                name, text = None, line
-                if found and found["name"] not in hiding and self._is_named(found, is_below_a_name):
-                    name, text = found["name"], self._unaddressed(line[found.end() :])
-                is_below_a_name = bool(name and not text)
-                yield name, text
+    def split(self, line: str, *, is_below_a_name: bool) -> tuple[str | None, str]:
+        """Return the name that opens a line, if one does, and the rest of the line."""
+        found = self.label.match(line)
+        if not found or _hides(found["name"]) or not self._is_name(found["name"], is_below_a_name):
+            return None, line
+        text = line[found.end() :]
+        addressee = _COLON.match(text) if ":" in text or "：" in text else None
+        if addressee and _plainly(addressee["name"]) in self.names:
+            text = text[addressee.end() :]  # It is what a mention is on Discord.
+        return found["name"], text
 
     def are_named_in(self, text: str) -> bool:
         """Whether a text opens with a speaker's name or, in a script, has one in capitals."""
@@ -83,19 +74,13 @@ class Speakers:
             named |= {word.lower() for word in re.findall(r"\w\w+", text) if word.isupper()}
         return bool(named & self.names)
 
-    def _is_named(self, found: re.Match[str], is_below_a_name: bool) -> bool:
+    def _is_name(self, words: str, is_below_a_name: bool) -> bool:
         """Whether a label is a speaker's name, perhaps of one who only comes later."""
-        words = found["name"]
         if self.is_on_every_line or self.label is _SET_OFF or _plainly(words) in self.names:
             return True
         if self.label is _MARK:
             return words.isupper() and len(words) > 2
         return not is_below_a_name and _is_like_a_name(words)
-
-    def _unaddressed(self, text: str) -> str:
-        """Remove a name that opens a message, which is what a mention is on Discord."""
-        found = _COLON.match(text) if ":" in text or "：" in text else None
-        return text[found.end() :] if found and _plainly(found["name"]) in self.names else text
 
 
 ON_EVERY_LINE = Speakers(_COLON, frozenset(), is_on_every_line=True)
@@ -103,43 +88,42 @@ ON_EVERY_LINE = Speakers(_COLON, frozenset(), is_on_every_line=True)
 
 def find(lines: list[str]) -> Speakers | None:
     """Find the speakers in some stripped lines, blank ones included, if they have any."""
-    if any(map(_SCENE.match, lines)) and (cues := _labels(_CUE, block_openings(lines))):
+    if matches(_SCENE, lines) and (cues := _cues(block_openings(lines))):
         names = frozenset(_plainly(cue["name"]) for cue in cues)
         return Speakers(_CUE, names, is_a_script=True, is_a_screenplay=True)
     for label in (_COLON, _SET_OFF, _MARK):
-        if found := _taking_turns(_labels(label, lines), lines):
+        if found := _taking_turns(matches(label, lines), lines):
             return found
     # Talk has lines in capitals too, but seldom after a full stop or a gap.
     after_speeches = [line for above, line in pairwise(["", *lines]) if above[-1:] in ".!?)]"]
-    return _in_a_rhythm(lines) or _taking_turns(_labels(_CUE, after_speeches), lines)
+    return _in_a_rhythm(lines) or _taking_turns(_cues(after_speeches), lines)
 
 
-def _labels(label: re.Pattern[str], lines: list[str]) -> list[re.Match[str]]:
-    found = filter(None, map(label.match, lines))
-    return [each for each in found if label is not _CUE or each["name"].isupper()]
+def _cues(lines: list[str]) -> list[re.Match[str]]:
+    return [cue for cue in matches(_CUE, lines) if cue["name"].isupper()]
 
 
 def _taking_turns(labels: list[re.Match[str]], lines: list[str]) -> Speakers | None:
     filled = list(filter(None, lines))
-    names = _recurring(_plainly(each["name"]) for each in labels)
+    names = recurring(_plainly(each["name"]) for each in labels)
     turns = [each for each in labels if _plainly(each["name"]) in names]
     likely = [e for e in labels if _plainly(e["name"]) in names or _is_like_a_name(e["name"])]
-    is_a_crowd = _CROWD.of_lines({each.string for each in likely if each.re is _COLON}, lines)
     enough = _TURNS_IN_CAPITALS if all(each["name"].isupper() for each in turns) else _TURNS
-    if is_a_crowd and (len(likely) > 2 or len(labels) == len(filled)):
+    # A stream's chat has so many people that few of them speak twice.
+    crowd = max(len(filled) / 2, 2 if len(labels) == len(filled) else 3)
+    if len(likely) >= crowd and likely[0].re is _COLON:
         turns = likely
-    elif len(names) > 1 and enough.of_entries({each.string for each in turns}, lines):
+    elif len(names) > 1 and enough.of({each.string for each in turns}, lines):
         labels = turns
     else:
         return None
     below = dict(pairwise([*filled, ""]))
     figures = [e for e in turns if _FIGURE.match(e.string[e.end() :] or below[e.string])]
-    written = {each["name"] for each in turns}
     return Speakers(
         turns[0].re,
-        frozenset(map(_plainly, written - _hiding(written))),
+        frozenset(_plainly(each["name"]) for each in turns if not _hides(each["name"])),
         is_on_every_line=len(labels) >= NEARLY_ALL * len(filled),
-        is_a_script=all(map(str.isupper, written)),
+        is_a_script=all(each["name"].isupper() for each in turns),
         are_fields=len(figures) >= len(turns) / 3 and len(labels) <= 0.9 * len(filled),
     )
 
@@ -149,7 +133,7 @@ def _in_a_rhythm(lines: list[str]) -> Speakers | None:
     filled = list(filter(None, lines))
     brief = {line: _plainly(line) for line in filled if _ALONE.match(line)}
     for turns in (block_openings(lines), filled[::2], filled[1::2]):
-        names = _recurring(brief[line] for line in turns if line in brief)
+        names = recurring(brief[line] for line in turns if line in brief)
         named = [line for line in turns if brief.get(line) in names]
         said = [line for line in filled if brief.get(line) not in names]
         elsewhere = len(filled) - len(said) - len(named)
@@ -159,15 +143,11 @@ def _in_a_rhythm(lines: list[str]) -> Speakers | None:
     return None
 
 
-def _hiding(labels: Collection[str]) -> set[str]:
-    """Return the labels, such as "password", by which cleaning knows that the rest must go."""
-    trials = [(label, secret) for label in labels for secret in ("turnip7", "7395")]
-    cleaned = clean_all([f"{label}: {secret}" for label, secret in trials])
-    return {
-        label
-        for (label, secret), text in zip(trials, cleaned, strict=True)
-        if secret not in text or _OPEN_MARKUP.search(label)
-    }
+@lru_cache(10_000)
+def _hides(label: str) -> bool:
+    """Whether cleaning needs a label, such as "password", to know that the rest must go."""
+    is_kept = all(secret in clean(f"{label}: {secret}") for secret in ("turnip7", "7395"))
+    return not is_kept or bool(_OPEN_MARKUP.search(label))
 
 
 def _is_like_a_name(text: str) -> bool:
@@ -175,10 +155,6 @@ def _is_like_a_name(text: str) -> bool:
     if len(words) > _MAX_WORDS or _PUNCTUATION.search(text):
         return False
     return len(words) == 1 or not any(word[0].islower() for word in words)
-
-
-def _recurring(names: Iterable[str]) -> frozenset[str]:
-    return frozenset(name for name, count in Counter(names).items() if count > 1)
 
 
 def _plainly(name: str) -> str:

@@ -47,11 +47,10 @@ def recognise(file: TextFile) -> Format:
 def example_left_out(file: TextFile) -> str:
     """Return what reading takes off one of the first lines, as in "Ann: …", if it takes any."""
     lines = _sample(file)
-    frame = _frame(file, lines)
-    written = file.opening_lines if frame == Frame() else lines
+    unframed = _unframed(_frame(file, lines), iter(lines))
     examples = [
         (left.is_framed, line.replace(left.text, "…") if left.text else line)
-        for line, left in zip(written, _unframed(frame, iter(lines)), strict=False)
+        for line, left in zip(file.opening_lines, unframed, strict=False)
         if left.text != line and left.text in line and re.search(r"\w", line)
     ]
     _, example = max(examples, key=lambda each: (each[0], examples.count(each)), default=(0, ""))

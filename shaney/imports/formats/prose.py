@@ -9,6 +9,7 @@ from typing import NamedTuple
 from shaney.imports.files import TextFile
 from shaney.imports.frames import TITLE, Frame, Line
 from shaney.imports.records import TooLongError
+from shaney.imports.repeats import NEARLY_ALL
 from shaney.text.batch import Rule, in_turn, join, split
 from shaney.text.patterns import UNSPACED
 from shaney.text.words import join_words
@@ -68,7 +69,8 @@ def is_prose(file: TextFile, frame: Frame) -> bool:
     ended = {line for line in filled if _SENTENCE_END.search(line[-10:])}
     if _has_long_lines(filled):
         return sum(line in ended for line in filled) > _SHARE_ENDING_A_SENTENCE * len(filled)
-    if not ended or frame.is_on_every_line or (frame.speakers and frame.speakers.is_a_screenplay):
+    is_listed = sum(map(frame.opens, filled)) >= NEARLY_ALL * len(filled)
+    if not ended or is_listed or (frame.speakers and frame.speakers.is_a_screenplay):
         return False
     if sum(line.endswith((",", ";")) for line, _ in inner) > _SHARE_LIKE_VERSE * len(inner):
         return True
