@@ -16,7 +16,7 @@ def main():
     chat = read_chat(*parser(__doc__).parse_args().corpora)
     linked = builder_of(chat).snapshot().conversation.answered
     builder = builder_of([message | {"reply_to": []} for message in chat])
-    voice, rows = builder.snapshot(), builder._rows()
+    voice, rows = builder.snapshot(), builder.rows()
     turns = np.arange(len(rows))
     is_labelled = np.array([bool(chat[line - 1].get("reply_to")) for line in rows["id"]])
     is_labelled &= (linked != NOWHERE) & (rows["author"] != np.roll(rows["author"], 1))
