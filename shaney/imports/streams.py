@@ -9,11 +9,12 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
-from itertools import accumulate
 from typing import Any, TextIO
 from xml.etree.ElementTree import Element, TreeBuilder
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from shaney.imports.files import TextFile
 from shaney.imports.records import MAX_RECORD_CHARS, BadLineError, TooLongError
@@ -28,6 +29,7 @@ _DECODER = json.JSONDecoder(parse_float=str, strict=False)
 _FAST = msgspec.json.Decoder(float_hook=str)
 _BLOCK_CHARS = 2**18
 _MIN_CHARS_AHEAD = 10_000  # So that no number is cut in two.
+_MAX_GAP_COMPARED = 40  # Bytes, which reach back past any usual indent.
 
 _VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
 _LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
@@ -157,22 +159,23 @@ class JsonStream:
         gap = self._gap()
         start = self._position = self._position + len(gap)
         end = self._buffer.rfind(gap + "{", start, start + MAX_RECORD_CHARS)
-        run = self._buffer[start : max(start, end)]
         try:
-            found = _FAST.decode(f"[{run}]") if "," in gap else _FAST.decode_lines(run)
+            run = self._buffer[start : max(start, end)].encode()
+            found = _FAST.decode(b"[%b]" % run) if "," in gap else _FAST.decode_lines(run)
         except (msgspec.DecodeError, ValueError, RecursionError):
             return [], []
-        line_ends = run.count("\n")
-        if line_ends == len(found) - 1:
-            heights = [1] * line_ends  # The lines from each object to the next.
-        else:
-            gap_height = gap.count("\n")
-            heights = [each.count("\n") + gap_height for each in run.split(gap + "{")[:-1]]
-        if len(heights) != len(found) - 1 or set(map(type, found)) != {dict}:
+        if set(map(type, found)) != {dict}:
             return [], []
-        lines = list(accumulate(heights, initial=self.line))
+        characters = np.frombuffer(run, np.uint8)
+        line_ends = np.flatnonzero(characters == ord("\n"))
+        if len(line_ends) == len(found) - 1:
+            lines = list(range(self.line, self.line + len(found)))
+        else:
+            lines = (self.line + line_ends.searchsorted(_starts(characters, gap))).tolist()
+        if len(lines) != len(found):
+            return [], []
         self._position = self._counted_to = end
-        self._line += line_ends
+        self._line += len(line_ends)
         return lines, found
 
     def _read_more(self) -> bool:
@@ -202,6 +205,14 @@ class JsonStream:
         return TooLongError(
             self.line, tr("one record is over {most} characters long", most=MAX_RECORD_CHARS)
         )
+
+
+def _starts(run: NDArray[np.uint8], gap: str) -> list[int]:
+    """Find the first object of a run, and each that follows the gap, quicker than `split` can."""
+    braces = np.flatnonzero(run == ord("{"))[1:]
+    for distance, byte in enumerate(reversed(gap.encode()[-_MAX_GAP_COMPARED:]), 1):
+        braces = braces[run.take(braces - distance, mode="clip") == byte]
+    return [0, *braces.tolist()]
 
 
 def json_fields(file: TextFile) -> Iterator[tuple[str, JsonStream]]:
