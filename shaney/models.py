@@ -3,7 +3,7 @@
 Times are microseconds. A bound named `at`, `from` or `to` is a Discord id, which sorts by time.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
@@ -38,10 +38,31 @@ class Message:
     claimed_thread_id: int | None = None  # Where its export says it was written, unconfirmed.
     laughs: int | None = None  # How many laughing reactions it has, if that is known.
     is_addressed: bool = False  # Whether it calls the bot. It is not stored.
+    sender: str | None = None  # The name that it was imported under. It is stored apart.
+    sender_id: int | None = None  # The author that it was imported with, if a member is linked.
+    is_accepted: bool = False  # Whether that member was shown its upload, and said it is theirs.
 
     @property
     def place(self) -> "Place":
         return Place(self.guild_id, self.channel_id, self.thread_id or self.channel_id)
+
+
+class Sender(NamedTuple):
+    """Someone who wrote in a chat that was imported into a channel."""
+
+    channel_id: int
+    id: int
+    name: str
+    offered_to: int | None
+    member_id: int | None  # Who has accepted their messages.
+
+    @property
+    def owner_id(self) -> int | None:
+        return self.member_id or (self.id if self.id < FIRST_MADE_UP_ID else None)
+
+
+def made_up_author(fingerprint: Callable[[str], int], name: object) -> int:
+    return FIRST_MADE_UP_ID + fingerprint(f"author {name!a}")
 
 
 def tenure_at(time: int, joined_at: int) -> int | None:

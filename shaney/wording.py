@@ -10,6 +10,10 @@ from shaney.translation import Text, joined, plural, tr, verbatim
 MORE_UNREAD = tr(
     "**There is more history that I haven't read.** `/shaney backfill` in a channel reads the rest."
 )
+LINK_HINT = tr(
+    "`/shaney link` offers each member their own messages, so that they can play with `/guess`, "
+    "`/scene` and `/babble like:`."
+)
 
 
 class Outcome(Enum):

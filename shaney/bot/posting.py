@@ -20,7 +20,7 @@ from shaney.bot.places import GuildPlace
 from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
 from shaney.engine.health import posting_in
-from shaney.engine.requests import Request
+from shaney.engine.requests import Request, Subject
 from shaney.engine.speaker import SpeakResult
 from shaney.models import Place
 from shaney.translation import Text, tr, verbatim
@@ -67,6 +67,7 @@ class Posting:
     async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
         """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
         request = replace(request, emoji_ids=places.emoji_ids(place.guild))
+        subject = request.subject
         for _ in range(_MAX_ATTEMPTS):
             if self.obstacle(place):
                 break
@@ -74,11 +75,11 @@ class Posting:
             result = await self._engine.speak(channel, self._sharing.sources(place), request)
             if not (result.utterance or request.asked):
                 break
-            delivery = await send(result, partial(self._may_post, place, result))
+            delivery = await send(result, partial(self._may_post, place, result, subject))
             if not delivery.is_withdrawn:
                 self.note(channel.id, delivery.failure)
                 if result.utterance and delivery.post_id:
-                    self.record(place, delivery.post_id, result.utterance)
+                    self.record(place, delivery.post_id, result.utterance, subject)
                 return None if delivery.failure else result
         return None
 
@@ -141,8 +142,12 @@ class Posting:
             await asyncio.sleep(1)
         return partial(self._may_post, place, result)
 
-    def record(self, place: GuildPlace, post_id: int, utterance: Utterance) -> None:
-        self._engine.posts.add(post_id, _for_ranking(place), utterance)
+    def record(
+        self, place: GuildPlace, post_id: int, utterance: Utterance, subject: Subject | None = None
+    ) -> None:
+        self._engine.posts.add(
+            post_id, _for_ranking(place), utterance, subject.id if subject else None
+        )
 
     def note(self, channel_id: int, failure: Text | None) -> None:
         """Record how a post in a channel went, for the log and `/shaney status`."""
@@ -165,9 +170,16 @@ class Posting:
         can_reply = not places.missing_to_read_history(place)
         return await outbox.post(place, words, reply_to if can_reply else None, guard, view=view)
 
-    async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
+    async def _may_post(
+        self, place: GuildPlace, result: SpeakResult, subject: Subject | None = None
+    ) -> bool:
         return (
-            await self._engine.may_post(result)
+            (
+                not subject
+                or subject.is_asker
+                or await self._engine.members.allows_imitation(subject.id)
+            )
+            and await self._engine.may_post(result)
             and result.coverage.channel_ids <= self._sharing.sources(place)
             and self._gateway.is_in_touch(place.guild)
         )

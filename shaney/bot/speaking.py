@@ -103,12 +103,17 @@ class Bot:
         if self.take_turn(place, message.author):
             return
         mentioned = [person for person in message.mentions if person.id != self.id]
-        prompt = names.with_names(messages.prompt_in(message), mentioned)
+        typed = messages.prompt_in(message)
+        prompt = names.with_names(typed, mentioned)
         if asks_for_help(prompt):
             await self.posting.post(place, tr("`/help` shows what you can do with me."), message)
         else:
             exchange = self._exchanges.up_to(message, prompt)
-            await self._speak(place, Request(exchange=exchange, answering=message.id), message)
+            subject = await names.subject_in(
+                self.engine, place.guild.id, message.author, typed, mentioned
+            )
+            request = Request(exchange=exchange, subject=subject, answering=message.id)
+            await self._speak(place, request, message)
 
     async def _point_to_enable(self, message: discord.Message, place: GuildPlace) -> None:
         """Say how to enable the bot, but only to one who pings it, and never during a pause."""

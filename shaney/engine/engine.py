@@ -16,6 +16,7 @@ from shaney.engine.history.catch_up import CatchUp
 from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import History, HistoryError
 from shaney.engine.history.recheck import Recheck
+from shaney.engine.links import Links
 from shaney.engine.members import Members
 from shaney.engine.posts import Posts
 from shaney.engine.presence import Presence
@@ -64,6 +65,7 @@ class Engine:
         restores   which channels have yet to be told of a restore
         backfills  learning a channel's history on request
         uploads    learning from a file that an admin attaches
+        links      which member each sender in an imported chat is
         posts      the bot's own posts: their source messages and their reactions
         erasures   finding and counting what an erasure would take
         janitor    expiry, and scrubbing erased text from the disk
@@ -101,6 +103,7 @@ class Engine:
         self.posts = Posts(runtime, erasures, pages, self._recheck)
 
         self._chains = ChainCache(runtime)
+        self.links = Links(runtime, self._chains)
         self._speaker = Speaker(runtime, settings, erasures, self._chains, self._recheck, rng)
 
     # Starting and stopping

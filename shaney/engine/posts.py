@@ -12,8 +12,7 @@ from shaney.engine.history.protocol import HistoryError
 from shaney.engine.history.recheck import Recheck
 from shaney.engine.runtime import Runtime
 from shaney.models import Erasure, Message, MessageRef, Place, Post, Selection
-from shaney.store import progress
-from shaney.store.journal import add_post, add_reactions, best_posts, parts_of, set_reactions
+from shaney.store import journal, progress
 from shaney.store.messages import feed, selections
 from shaney.store.store import Session
 from shaney.text.cleaning import clean_all
@@ -38,11 +37,22 @@ class Posts:
         self._recheck = recheck
         self._erasures = erasures
 
-    def add(self, post_id: int, place: Place, utterance: Utterance) -> None:
+    def add(
+        self, post_id: int, place: Place, utterance: Utterance, subject_id: int | None = None
+    ) -> None:
         """Record a post. A witness, which only showed that others say so too, is an empty part."""
         used = {part.message_id for part in utterance.parts}
         witnesses = [Part(each, 0, 0, 0) for each in utterance.source_ids if each not in used]
-        self._runtime.write(add_post, post_id, place, [*utterance.parts, *witnesses])
+        self._runtime.write(
+            journal.add_post, post_id, place, [*utterance.parts, *witnesses], subject_id
+        )
+
+    def add_copy(self, post_id: int, copy_id: int) -> None:
+        self._runtime.write(journal.copy_post, post_id, copy_id)
+
+    async def subject_of(self, post_id: int) -> int | None:
+        """Return the id of the member whom a post is about, if any. It is 0 after an opt-out."""
+        return await self._runtime.read_settled(journal.subject_of, post_id)
 
     async def sources_of(self, guild_id: int, post_id: int) -> list[Source] | None:
         """Return a post's sources in order, less any erased, or None if it is not on record."""
@@ -75,7 +85,7 @@ class Posts:
         return authors
 
     async def unseen_sources(self, guild_id: int, post_id: int) -> list[MessageRef]:
-        parts = await self._runtime.read_settled(parts_of, guild_id, post_id)
+        parts = await self._runtime.read_settled(journal.parts_of, guild_id, post_id)
         ids = [part.message_id for part in parts or ()]
         refs = await self._runtime.read(progress.refs_by_id, guild_id, ids)
         return [ref for ref in refs if not self._recheck.has_seen(ref)]
@@ -105,13 +115,13 @@ class Posts:
     def add_reactions(self, post_id: int, change: int) -> None:
         """Change a post's count of reactions, unless the queue has no room to spare."""
         if not self._runtime.intake.is_full:
-            self._runtime.write(add_reactions, post_id, change)
+            self._runtime.write(journal.add_reactions, post_id, change)
 
     def set_reactions(self, post_id: int, count: int) -> None:
-        self._runtime.write(set_reactions, post_id, count)
+        self._runtime.write(journal.set_reactions, post_id, count)
 
     async def best(self, channel_ids: Collection[int], since: int, limit: int) -> list[Post]:
-        return await self._runtime.read_settled(best_posts, channel_ids, since, limit)
+        return await self._runtime.read_settled(journal.best_posts, channel_ids, since, limit)
 
     async def _trace(self, guild_id: int, post_id: int) -> _Traced | None:
         await self._runtime.settle()
@@ -123,7 +133,7 @@ class Posts:
 def _trace(
     session: Session, guild_id: int, post_id: int, queued: set[int], unsaved: Sequence[Erasure]
 ) -> _Traced | None:
-    parts = parts_of(session, guild_id, post_id)
+    parts = journal.parts_of(session, guild_id, post_id)
     if parts is None:
         return None
     ids = [part.message_id for part in parts]

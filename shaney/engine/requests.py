@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from shaney.voice import (
     Rules,
@@ -19,8 +19,17 @@ from shaney.voice import (
     scene,
     typical_line,
 )
+from shaney.voice.portrait import portrait
 
 _WORDS_IN_A_RAMBLE = 60
+
+
+class Subject(NamedTuple):
+    """A member whom a sentence is to be about."""
+
+    id: int
+    name: str
+    is_asker: bool  # Anyone else has to allow imitation.
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,7 @@ class Request:
     sentences: int = 1
     exchange: tuple[str, ...] = ()  # Messages to reply to, in place of a topic.
     opening: str = ""  # To be finished.
+    subject: Subject | None = None
     order: int | None = None  # For a rambling paragraph.
     like: tuple[int, ...] = ()  # A member to imitate, or several for a scene.
     asked: bool = True  # Unasked, silence is better than repeating itself.
@@ -53,6 +63,8 @@ def utter(
         return None
     if len(cast) > 1:
         return scene(voice, rng, cast, about, rules)
+    if request.subject:
+        return portrait(voice, rng, request.subject.name, rules)
     if cast:
         rules = replace(rules, only=cast[0])
     if request.form == "motto":

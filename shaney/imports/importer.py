@@ -12,9 +12,17 @@ from shaney.imports import dates
 from shaney.imports.calls import DISCORD_FORMATS, Calls
 from shaney.imports.corpus import Advance, CorpusFile, batched
 from shaney.imports.frozen import tidy
-from shaney.imports.records import Chat, Record, with_holes_apart
+from shaney.imports.records import Chat, Record
 from shaney.imports.survey import Survey
-from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Identity, Message, Server
+from shaney.models import (
+    FIRST_MADE_UP_ID,
+    UNKNOWN_TIME,
+    Channel,
+    Identity,
+    Message,
+    Server,
+    made_up_author,
+)
 from shaney.text.calling import clean_messages
 from shaney.wording import Outcome
 
@@ -68,7 +76,7 @@ class Importer:
             kept = list(self._without_skipped(batch))
             calls = [self._said_to_bot(record, file) for record in kept]
             said = [call or record.text for call, record in zip(calls, kept, strict=True)]
-            texts = clean_messages(list(map(with_holes_apart, said)), map(bool, calls))
+            texts = clean_messages(said, map(bool, calls))
             for record, call, text in zip(kept, calls, texts, strict=True):
                 # Also for one that is skipped, which still counts among its repeats.
                 message_id = self._id_of(record, repeats)
@@ -110,15 +118,20 @@ class Importer:
 
     def _message(self, record: Record, message_id: int, text: str) -> Message:
         author_id = record.checked_author()
+        # With a Discord id it is its author's already, though an upload's is yet to be accepted.
+        sender = record.name if author_id and self._uploaded else None
         if author_id is None and record.author:
-            author_id = self._made_up_id(f"author {record.author!a}")
+            author_id = made_up_author(self._fingerprint, record.author)
+            sender = record.name or str(record.author)
         chat = (record.chat.id or record.chat.name) if record.chat else None
-        conversation = (chat, record.thread)
+        thread_id = None
+        if any(conversation := (chat, record.thread)):
+            thread_id = FIRST_MADE_UP_ID + self._fingerprint(f"thread {conversation!a}")
         return Message(
             message_id,
             self._channel.guild_id,
             self._channel.id,
-            self._made_up_id(f"thread {conversation!a}") if any(conversation) else None,
+            thread_id,
             author_id,
             record.checked_time() or UNKNOWN_TIME,
             text,
@@ -127,6 +140,7 @@ class Importer:
             uploaded=self._uploaded,
             is_ignored=author_id in self._server.ignored_members,
             laughs=record.laughs or None,
+            sender=sender,
         )
 
     def _id_of(self, record: Record, repeats: "_Repeats") -> int | None:
@@ -164,9 +178,6 @@ class Importer:
         if len(self._by_own_id) > _MAX_REPLY_DISTANCE:
             self._by_own_id.popitem(last=False)
         return self._by_own_id.get(f"{record.chat} {record.reply_to}")
-
-    def _made_up_id(self, name: str) -> int:
-        return FIRST_MADE_UP_ID + self._fingerprint(name)
 
 
 class _Repeats:

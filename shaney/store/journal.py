@@ -20,7 +20,9 @@ LIKED_POST_LIFETIME = 365 * DAY  # For one that has a reaction.
 AUDIT_LIFETIME = 90 * DAY
 
 
-def add_post(session: Session, post_id: int, place: Place, parts: Sequence[Part]) -> None:
+def add_post(
+    session: Session, post_id: int, place: Place, parts: Sequence[Part], subject_id: int | None
+) -> None:
     row = {
         "id": post_id,
         "guild_id": place.guild_id,
@@ -29,8 +31,19 @@ def add_post(session: Session, post_id: int, place: Place, parts: Sequence[Part]
         "time": session.now,
         "parts": [[part.message_id, part.key, part.start, part.length] for part in parts],
         "reactions": 0,
+        "subject_id": subject_id,
     }
     insert_new(session.sql, posts, [row])
+
+
+def copy_post(session: Session, post_id: int, copy_id: int) -> None:
+    fresh = {"id": copy_id, "time": session.now, "reactions": 0}
+    found = session.sql.execute(select(posts).filter_by(id=post_id))
+    insert_new(session.sql, posts, [row._asdict() | fresh for row in found])
+
+
+def subject_of(session: Session, post_id: int) -> int | None:
+    return session.sql.scalars(select(posts.c.subject_id).filter_by(id=post_id)).first()
 
 
 def parts_of(session: Session, guild_id: int, post_id: int) -> list[Part] | None:

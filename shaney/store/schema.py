@@ -19,7 +19,7 @@ from sqlalchemy import (
     literal_column,
 )
 
-FORMAT = "3"  # The newest migration.
+FORMAT = "4"  # The newest migration.
 KEY_CHECK_TEXT = "shaney"
 
 metadata = MetaData()
@@ -135,6 +135,8 @@ messages = Table(
     Column("is_from_here", Boolean, nullable=False, server_default=false()),
     Column("claimed_thread_id", BigInteger),
     Column("laughs", BigInteger),
+    Column("sender_id", BigInteger),
+    Column("is_accepted", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("id", "channel_id", name="messages_by_id"),
     Index("messages_by_arrival", "channel_id", "text_id"),
     Index("messages_by_time", "channel_id", "time", "text_id"),
@@ -154,6 +156,17 @@ messages = Table(
     # Without these, a catch-up, a recheck and an expiry would each scan all that was imported.
     _index_where(IS_CHECKABLE, "messages_to_check", "channel_id", "time"),
     _index_where(~column("imported", Boolean), "messages_from_discord", "channel_id", "time"),
+)
+
+# The senders in each channel's imported chats, and the members who are offered or linked to them.
+senders = Table(
+    "senders",
+    metadata,
+    Column("channel_id", BigInteger, primary_key=True),
+    Column("id", BigInteger, primary_key=True),  # The author's id that an import gives them.
+    Column("name", LargeBinary),
+    Column("offered_to", BigInteger),
+    Column("member_id", BigInteger),
 )
 
 # Rows are only ever added at the end, so that none is moved and leaves a copy behind.
@@ -221,6 +234,7 @@ posts = Table(
     Column("time", BigInteger, nullable=False),
     Column("parts", JSON(none_as_null=True)),
     Column("reactions", BigInteger, nullable=False),
+    Column("subject_id", BigInteger),  # The member whom it is about, or 0 once they opt out.
     Index("posts_by_channel", "channel_id", "time"),
     Index("posts_by_time", "time"),
 )

@@ -21,6 +21,7 @@ from shaney.store.schema import (
     members,
     messages,
     posts,
+    senders,
     tombstones,
 )
 from shaney.store.store import Session
@@ -157,7 +158,7 @@ def drop_channels(session: Session, channel_ids: Collection[int]) -> None:
         for row in session.sql.execute(dropping).all()
     ]
     removals.add_tombstones(session, gone)
-    for table in (disabled_stretches, backfills, posts):
+    for table in (disabled_stretches, backfills, posts, senders):
         session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
 
 
@@ -259,6 +260,7 @@ def find_member(session: Session, user_id: int) -> Member:
 
 def opt_out(session: Session, user_id: int) -> None:
     _change_member(session, user_id, learn_from=FOREVER, imitation=False)
+    session.sql.execute(update(posts).filter_by(subject_id=user_id).values(subject_id=0))
 
 
 def opt_in(session: Session, user_id: int, at: int) -> None:

@@ -18,6 +18,7 @@ def rights_of(user_id):
         manage_guild=user_id == ADMIN,
         manage_messages=user_id == ADMIN,
         use_application_commands=True,
+        read_message_history=True,
         send_messages=True,
         send_messages_in_threads=True,
     )

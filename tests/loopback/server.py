@@ -72,6 +72,14 @@ class Discord(World):
     async def command(self, channel, name, /, **options):
         return await self.invoke(channel, name, **options).answered()
 
+    async def suggest(self, channel, name, /, by=ADMIN, **typed):
+        """Begin to type a command's one option, and return the choices that appear."""
+        data = command_data(self, name, typed)
+        data["options"][0]["options"][0]["focused"] = True
+        typing = Interaction(self, channel, by, None, 4, data)
+        choices = (await until(lambda: typing.callback))["data"]["choices"]
+        return [choice["value"] for choice in choices]
+
     async def use_menu(self, name, message, by=ADMIN, rights=None):
         assert any(c["name"] == name and c["type"] == 3 for c in self.commands)
         target = {"target_id": message["id"], "resolved": {"messages": {message["id"]: message}}}

@@ -22,11 +22,11 @@ from shaney.store.cipher import Cipher, new_key
 from shaney.store.journal import add_log_entry, newest_log_entries
 from shaney.store.locks import is_in_use, lock_shards
 from shaney.store.messages import gate
-from shaney.store.messages.gate import Verdict
 from shaney.store.opening import migrate, open_store
 from shaney.store.schema import FORMAT, messages, metadata
 from shaney.store.settings import all_channels, all_servers, find_member
 from shaney.store.store import Database, locate
+from shaney.wording import Outcome
 from tests.helpers import enable, message, stored
 
 FORMATS = Path(__file__).with_name("formats")
@@ -51,7 +51,7 @@ def assert_whole(store):
     assert store.read(find_member, 20) == Member(20, imitation=True)
     assert store.read(all_servers) == [Server(1, frozenset(["a blocked phrase"]))]
     assert store.read(progress.all_backfills) == [Backfill(10, 500, 10, None, 10, 110, 3, 2)]
-    for key, verdict in [(130, Verdict.ERASED), (250, Verdict.UNINVITED), (600, Verdict.LEARNED)]:
+    for key, verdict in [(130, Outcome.ERASED), (250, Outcome.UNINVITED), (600, Outcome.LEARNED)]:
         late = Message(key, 1, 10, None, 20, 9, "late")
         assert store.write(gate.admit, [late], asked=True) == {verdict: 1}
 

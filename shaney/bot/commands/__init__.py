@@ -11,8 +11,8 @@ from shaney.bot.client import Client
 from shaney.bot.commands import buttons, privacy, status
 from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.commands.moderate import blocking, erasing, everyday
-from shaney.bot.commands.play import babble, guess, posts
-from shaney.bot.commands.setup import enabling, imports, reading, settings
+from shaney.bot.commands.play import babble, guess, posters, posts
+from shaney.bot.commands.setup import enabling, imports, linking, reading, settings
 from shaney.translation import ENGLISH, language_for, tr
 
 _DESCRIPTIONS = (
@@ -45,6 +45,7 @@ async def add_to(tree: app_commands.CommandTree[Client]) -> None:
         settings.server,
         reading.backfill,
         imports.import_command,
+        linking.link,
         erasing.reset,
         status.status,
         everyday.pause,
@@ -56,8 +57,8 @@ async def add_to(tree: app_commands.CommandTree[Client]) -> None:
         everyday.log,
     ):
         manage.add_command(subcommand)
-    games = babble.babble, babble.scene, guess.guess, babble.poster_command, posts.best
-    for command in (manage, *games, status.help_command, posts.sources):
+    games = babble.babble, babble.scene, guess.guess, posters.poster_command, posts.best
+    for command in (manage, *games, status.help_command, posts.sources, posters.frame):
         tree.add_command(app_commands.guild_only(command))
     tree.add_command(privacy.group)
     tree.allowed_installs = app_commands.AppInstallationType(guild=True)

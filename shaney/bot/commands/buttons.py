@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 _SECONDS_TO_DECIDE = 300
 _SECONDS_BEFORE_ACKNOWLEDGING = 1.5
-_MAX_MENU_OPTIONS = 25  # Discord's limit.
+MAX_OPTIONS = 25  # Discord's limit, for a menu and for suggestions.
 _ERASE = tr("Erase")
 
 
@@ -127,7 +127,7 @@ def menu(
     action: Callable[[Context, list[T]], Awaitable[Question]],
 ) -> View:
     """A menu of choices by their labels. `action` gets those that were picked."""
-    labels = list(choices)[:_MAX_MENU_OPTIONS]
+    labels = list(choices)[:MAX_OPTIONS]
 
     async def pick(press: Context) -> Question:
         indexes = cast(dict[str, Any], press.interaction.data)["values"]

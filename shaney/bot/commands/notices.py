@@ -11,10 +11,10 @@ from shaney.models import Channel
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
 _MENTION_LENGTH = 25  # Characters in a mention, with the comma after it.
-_INVITATION = tr("Mention me, or try `/help`.")
+_INVITATION = tr("Mention me, or try `/babble about:pizza`.")
 _CHOICES = tr(
-    "Editing or deleting a message changes my copy too. `/privacy optout` erases all of yours "
-    "and stops me learning from you; `/privacy status` tells you more."
+    "Edits and deletes reach my copy. `/privacy optout` erases your messages and keeps you out. "
+    "More: `/privacy status`, `/help`."
 )
 NOW_SHARED = lines(
     tr(
@@ -42,16 +42,13 @@ def listening_in(channel_ids: Collection[int], history: Text) -> Text:
 
 def _listening(heading: Text, is_shared: bool, history: Text, ending: Text) -> Text:
     kept = tr(
-        "I keep the text of each message, in public threads too, encrypted, with its author, its "
-        "time and a count of its laughs. That includes what you say to me."
+        "I keep what you write, to me and in public threads too, encrypted, with author, time and "
+        "laughs."
     )
-    use = tr("I remix it into new sentences here only.")
+    use = tr("I remix it here only.")
     if is_shared:
-        use = tr(
-            "I remix it into new sentences there, and in this server's other shared channels whose "
-            "readers can all read it."
-        )
-    return lines(joined(heading, kept, use, history, ending), _CHOICES)
+        use = tr("I remix it there, and in other shared channels whose readers can all read it.")
+    return lines(joined(heading, ending), joined(kept, use, history), _CHOICES)
 
 
 def mentions(ids: Collection[int], room: int = 800, kind: str = "#") -> Text:

@@ -77,7 +77,7 @@ async def export(context: Context) -> None:
 
 @command(
     "Choose whether others may have Shaney imitate you",
-    allow="True lets others use /guess, /scene and /babble like: on you",
+    allow="True lets others use /guess, /scene and /babble like: on you, and ask me about you",
 )
 async def imitation(context: Context, allow: bool) -> None:
     await consent.choose(context, allowed=allow)

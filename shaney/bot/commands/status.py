@@ -21,7 +21,7 @@ _HELP_FOR_ANYONE = tr(
     "`/babble` a sentence: `about` a topic, `like` a member, from your `start`, or in a `style`\n"
     "`/guess` whom I am imitating · `/scene` two or three members in dialogue\n"
     "`/poster` a sentence as a picture · `/best` my most loved posts\n"
-    "Right-click a post, then **Apps › Sources**, to see where its words came from\n"
+    "Right-click a post, then **Apps**, for its **Sources** or to make it a **Poster**\n"
     "`/privacy` to see, export or erase what I keep of yours, or to allow imitation"
 )
 _HELP_BY_RIGHT = {
@@ -32,7 +32,7 @@ _HELP_BY_RIGHT = {
     ADMIN: tr(
         "**As an admin:** `/shaney enable scope:server` sets up everything · `disable` · `status` "
         "· `settings` for this channel · `server` for the filter and the language · `backfill` or "
-        "`import` history · `reset`"
+        "`import` history · `link` its names to members · `reset`"
     ),
 }
 _STORAGE_FAULTS = {

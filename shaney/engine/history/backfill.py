@@ -16,6 +16,7 @@ from shaney.models import Backfill, Channel, Place
 from shaney.store import progress
 from shaney.store.messages import gate
 from shaney.store.store import Session
+from shaney.wording import Outcome
 
 _SECONDS_TO_PEEK = 2
 
@@ -154,7 +155,7 @@ def _advance(session: Session, page: Page, backfill: Backfill, place: Place) -> 
         place_id=place.id,
         before_id=min(page.ids),
         read=saved.read + len(page.ids),
-        learned=saved.learned + verdicts[gate.Verdict.LEARNED],
+        learned=saved.learned + verdicts[Outcome.LEARNED],
     )
     progress.save_backfill(session, advanced)
     return advanced

@@ -8,7 +8,16 @@ from shaney.store.cipher import Cipher
 from shaney.store.messages.selections import WITH_TEXT
 from shaney.store.messages.texts import compact, scrub
 from shaney.store.rows import BATCH_ROWS
-from shaney.store.schema import KEY_CHECK_TEXT, audit, guilds, key_check, messages, state, texts
+from shaney.store.schema import (
+    KEY_CHECK_TEXT,
+    audit,
+    guilds,
+    key_check,
+    messages,
+    senders,
+    state,
+    texts,
+)
 from shaney.store.store import Session, Store
 
 
@@ -19,7 +28,7 @@ def reseal(session: Session, new: Cipher, advance: Callable[[int], None]) -> Non
     sql.execute(update(state).values(id_key=new.seal_one(session.cipher.id_key)))
     sql.execute(update(key_check).values(sealed=new.seal_one(KEY_CHECK_TEXT)))
 
-    for column in (guilds.c.blocked, guilds.c.allowed, audit.c.detail):
+    for column in (guilds.c.blocked, guilds.c.allowed, audit.c.detail, senders.c.name):
         table = column.table
         for found in sql.execute(select(table).where(column.is_not(None))).mappings().all():
             same_key = [key == found[key.name] for key in table.primary_key]
@@ -42,4 +51,4 @@ def purge(store: Store) -> None:
         compact(store)
         scrub(store)
     else:
-        store.database.maintain("VACUUM FULL texts, guilds, audit, state, key_check")
+        store.database.maintain("VACUUM FULL texts, guilds, audit, senders, state, key_check")

@@ -10,7 +10,7 @@ from sqlalchemy import Row, delete, select, update
 from shaney.clock import FOREVER, first_id_at
 from shaney.models import Erasure, Message, Selection, Server
 from shaney.store import schema
-from shaney.store.messages import erasures, gate, removals, selections
+from shaney.store.messages import erasures, gate, removals, selections, senders
 from shaney.store.rows import BATCH_ROWS, insert_new
 from shaney.store.schema import channels, disabled_stretches, members, state, tombstones
 from shaney.store.settings import Cause, all_channels, all_servers, save_server, stop_learning
@@ -71,6 +71,7 @@ def restore_backup(present: Session, backup: Session, advance: Callable[[int], N
     for user_id in present.sql.scalars(opted_out).all():
         erasures.begin(present, Erasure.of_member(user_id))
     finish_erasures(present)
+    senders.prune(present)
 
 
 def finish_erasures(session: Session) -> None:
@@ -155,6 +156,8 @@ def _copy_missing_choices(present: Session, backup: Session, dropped: Collection
             insert_new(present.sql, table, [dict(row) for row in rows])
     kept = select(channels).where(channels.c.id.not_in(dropped))
     insert_new(present.sql, channels, [row._asdict() for row in backup.sql.execute(kept)])
+    named = select(schema.senders).where(schema.senders.c.channel_id.not_in(dropped))
+    insert_new(present.sql, schema.senders, [row._asdict() for row in backup.sql.execute(named)])
     of_kept = select(disabled_stretches).where(disabled_stretches.c.channel_id.not_in(dropped))
     for row in backup.sql.execute(of_kept).all():
         stretch = row._asdict()

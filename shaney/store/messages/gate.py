@@ -14,7 +14,7 @@ from sqlalchemy import Row, bindparam, select, update
 
 from shaney.clock import FOREVER, first_id_at
 from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Member, Message
-from shaney.store.messages import removals, texts
+from shaney.store.messages import removals, senders, texts
 from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.messages.selections import ALL_WITH_TEXT, IS_PROVISIONAL
 from shaney.store.rows import insert_rows, select_fields, stored_fields, update_messages
@@ -23,11 +23,11 @@ from shaney.store.schema import texts as text_rows
 from shaney.store.store import Session
 from shaney.wording import Outcome
 
-Verdict = Outcome
-
 MAX_BATCH = 2000
 
-_COLUMNS = stored_fields(Message, messages, except_for=["text", "is_ignored", "is_addressed"])
+_COLUMNS = stored_fields(
+    Message, messages, except_for=["text", "is_ignored", "is_addressed", "sender"]
+)
 _column_values = attrgetter(*_COLUMNS)
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
 _MEMBERS = select_fields(Member, members).where(members.c.id.in_(bindparam("authors")))
@@ -56,7 +56,7 @@ def admit(
 
     Only what an admin `asked` for may be older than a channel's enabling or reset.
     """
-    batch = _without_early_calls(session, batch)
+    batch = senders.with_links(session, _without_early_calls(session, batch))
     gate = _Gate(session, batch, asked)
     seen_before = [message for message in batch if message.id in gate.stored]
     gate.displace_provisional(seen_before, upload_id)
@@ -81,6 +81,7 @@ def admit(
     removals.add_tombstones(session, ignored)
     if new:
         _insert(session, new, upload_id)
+    senders.add_names(session, [message for message in batch if message.sender])
     return verdicts
 
 
@@ -166,8 +167,9 @@ class _Gate:
             removals.remove(self._session, messages.c.sequence.in_(displaced))
 
     def update_imports(self, batch: Sequence[Message]) -> None:
-        """Fill in what a batch adds to earlier imports: their place, and their count of laughs."""
+        """Fill in what a batch adds to earlier imports: their place, sender and count of laughs."""
         origins = []
+        authors = []
         laughs = []
         for message in batch:
             row = self._row_of(message)
@@ -184,10 +186,12 @@ class _Gate:
                         "time": message.time,
                     }
                 )
+            if row.author_id is None and (message.author_id or 0) >= FIRST_MADE_UP_ID:
+                authors.append({"row": row.sequence, "author_id": message.author_id})
             if message.laughs and row.laughs is None:
                 laughs.append({"row": row.sequence, "laughs": message.laughs})
-        update_messages(self._session.sql, origins)
-        update_messages(self._session.sql, laughs)
+        for changes in (origins, authors, laughs):
+            update_messages(self._session.sql, changes)
 
     def edit(self, message: Message) -> None:
         """Replace a stored text. If nothing is left to learn, the earlier versions stay out."""

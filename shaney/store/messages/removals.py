@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Row, delete, insert, select
 
 from shaney.clock import DAY, FOREVER
 from shaney.models import Deletion
-from shaney.store.messages import texts
+from shaney.store.messages import senders, texts
 from shaney.store.rows import insert_new
 from shaney.store.schema import channels, messages, posts, removals, tombstones
 from shaney.store.store import Session
@@ -55,6 +55,8 @@ def remove(session: Session, condition: ColumnElement[bool]) -> Sequence[Row[Any
         delete(messages).where(condition).returning(messages)
     ).all()
     retire_texts(session, rows)
+    if imported := [row for row in rows if row.imported]:
+        senders.prune(session, imported)
     return rows
 
 

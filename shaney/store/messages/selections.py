@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, false, func, select
+from sqlalchemy import ColumnElement, and_, case, false, func, null, select
 
 from shaney.models import Message, Selection
 from shaney.store.rows import select_fields
@@ -22,7 +22,7 @@ ALL_WITH_TEXT = messages.join(texts, messages.c.text_id == texts.c.id)
 WITH_TEXT = messages.join(texts, (messages.c.text_id == texts.c.id) & ~IS_PROVISIONAL)
 TEXT_BYTES = func.length(texts.c.sealed)
 _FIELDS = select_fields(
-    Message, messages, text=texts.c.sealed, is_ignored=false(), is_addressed=false()
+    Message, messages, text=texts.c.sealed, is_ignored=false(), is_addressed=false(), sender=null()
 )
 _MESSAGES = _FIELDS.select_from(WITH_TEXT)
 _TEXT_COLUMN = _MESSAGES.selected_columns.keys().index("text")
@@ -79,10 +79,12 @@ def ids(session: Session, selection: Selection) -> Sequence[int]:
 def imitable_ids(session: Session, selection: Selection, limit: int) -> Sequence[int]:
     """List the newest ids in a selection that a member may be imitated from.
 
-    An id that any uploaded file has used is left out, since a forger could choose any.
+    An id that any upload has used is left out until it is accepted, as a forger could choose any.
     """
     other = messages.alias()
-    uploads = select(other.c.id).where(other.c.id == messages.c.id, other.c.uploaded)
+    uploads = select(other.c.id).where(
+        other.c.id == messages.c.id, other.c.uploaded & ~other.c.is_accepted
+    )
     same_server = uploads.where(other.c.guild_id == messages.c.guild_id)
     query = select(messages.c.id).where(condition(selection), ~same_server.exists())
     newest_first = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc())

@@ -16,15 +16,14 @@ from shaney.store.messages import gate, removals
 from shaney.store.rows import select_fields
 from shaney.store.schema import messages, uploads
 from shaney.store.store import Session
+from shaney.wording import Outcome
 
 
 def begin(session: Session, upload: PendingUpload) -> None:
     session.sql.execute(insert(uploads).values(upload._asdict()))
 
 
-def write(
-    session: Session, upload_id: int, batch: Sequence[Message]
-) -> Counter[gate.Verdict] | None:
+def write(session: Session, upload_id: int, batch: Sequence[Message]) -> Counter[Outcome] | None:
     """Store a batch of an upload's messages and count the verdicts, unless it is cancelled."""
     if session.sql.scalar(select(uploads.c.id).where(_is_active(upload_id))) is None:
         return None

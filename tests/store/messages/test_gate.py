@@ -6,7 +6,6 @@ import pytest
 from shaney.clock import DAY, time_of
 from shaney.models import Deletion, Erasure, Reason, Selection, Server
 from shaney.store.messages import erasures, feed, gate, removals
-from shaney.store.messages.gate import Verdict
 from shaney.store.settings import (
     note_presence,
     opt_in,
@@ -15,6 +14,7 @@ from shaney.store.settings import (
     servers_long_gone,
     sync_presence,
 )
+from shaney.wording import Outcome
 from tests.helpers import AUTHOR, CHANNEL, GUILD, at, enable, erase, message, stored
 
 
@@ -32,7 +32,7 @@ def test_a_message_is_stored_once_a_channel_and_as_written(store):
     enable(store, 11)
     text = "'); DROP TABLE messages; -- 猫 %s"
     store.write(gate.admit, [message(1, text), message(1, text), message(1, text, channel=11)])
-    assert verdict(store, message(1, text)) == Verdict.KNOWN
+    assert verdict(store, message(1, text)) == Outcome.KNOWN
     erase(store, channel_ids=[11])
     assert (stored(store), stored(store, 11)) == ([text], [])
 
@@ -48,27 +48,27 @@ def test_the_newest_version_wins_in_any_order(store, last):
 def test_nothing_comes_from_uninvited_places_or_times(store):
     enable(store, second=10, enabled=False)
     enable(store, second=20)
-    assert verdict(store, message(1, channel=99), asked=True) == Verdict.UNINVITED
-    assert verdict(store, message(15), asked=True) == Verdict.UNINVITED
+    assert verdict(store, message(1, channel=99), asked=True) == Outcome.UNINVITED
+    assert verdict(store, message(15), asked=True) == Outcome.UNINVITED
     assert (
-        verdict(store, replace(message(15), id=7, imported=True), asked=True) == Verdict.UNINVITED
+        verdict(store, replace(message(15), id=7, imported=True), asked=True) == Outcome.UNINVITED
     )
-    assert verdict(store, message(-5)) == Verdict.UNINVITED
-    assert verdict(store, message(-5), asked=True) == Verdict.LEARNED
-    assert verdict(store, message(5)) == verdict(store, message(25)) == Verdict.LEARNED
+    assert verdict(store, message(-5)) == Outcome.UNINVITED
+    assert verdict(store, message(-5), asked=True) == Outcome.LEARNED
+    assert verdict(store, message(5)) == verdict(store, message(25)) == Outcome.LEARNED
 
 
 def test_an_opt_out_holds_for_imports_and_opting_in_restores_nothing(store):
     store.write(opt_out, AUTHOR)
-    assert verdict(store, message(1, imported=True), asked=True) == Verdict.OPTED_OUT
+    assert verdict(store, message(1, imported=True), asked=True) == Outcome.OPTED_OUT
     store.write(opt_in, AUTHOR, at(10))
-    assert verdict(store, message(1), asked=True) == Verdict.OPTED_OUT
-    assert verdict(store, message(11)) == Verdict.LEARNED
+    assert verdict(store, message(1), asked=True) == Outcome.OPTED_OUT
+    assert verdict(store, message(11)) == Outcome.LEARNED
 
 
 def test_a_deletion_keeps_out_a_message_that_comes_later(store):
     store.write(removals.apply_deletion, Deletion(GUILD, None, [at(1)]))
-    assert verdict(store, message(1, thread=77)) == Verdict.ERASED
+    assert verdict(store, message(1, thread=77)) == Outcome.ERASED
 
 
 def test_after_a_reset_only_what_is_asked_for_comes_back(store):
@@ -79,8 +79,8 @@ def test_after_a_reset_only_what_is_asked_for_comes_back(store):
     store.write(gate.admit, [message(2, "edited meanwhile", version=1), message(11, "new")])
     store.write(erasures.step, reset)
     assert stored(store) == ["new"]
-    assert verdict(store, message(1)) == Verdict.UNINVITED
-    assert verdict(store, message(1), asked=True) == Verdict.LEARNED
+    assert verdict(store, message(1)) == Outcome.UNINVITED
+    assert verdict(store, message(1), asked=True) == Outcome.LEARNED
 
 
 def test_retention_spares_imports(store, clock):
@@ -88,14 +88,14 @@ def test_retention_spares_imports(store, clock):
     enable(store, retention=DAY)
     clock.ahead = 2 * DAY
     erase(store, Reason.EXPIRY, channel_ids=[CHANNEL], expired_at=time_of(at(9)))
-    assert verdict(store, message(1), asked=True) == Verdict.EXPIRED
+    assert verdict(store, message(1), asked=True) == Outcome.EXPIRED
     assert stored(store) == ["imported"]
 
 
 def test_a_deleted_thread_lets_nothing_more_in(store):
     erase(store, Reason.THREAD_GONE, thread_id=77)
-    assert verdict(store, message(1, thread=77), asked=True) == Verdict.ERASED
-    assert verdict(store, message(1, thread=78)) == Verdict.LEARNED
+    assert verdict(store, message(1, thread=77), asked=True) == Outcome.ERASED
+    assert verdict(store, message(1, thread=78)) == Outcome.LEARNED
 
 
 def test_the_feed_tells_each_change_once_and_forgets_its_log_after_a_day(store, clock):

@@ -2,7 +2,7 @@ import pytest
 
 from shaney.models import PendingUpload, Reason
 from shaney.store.messages import feed, gate, uploads
-from shaney.store.messages.gate import Verdict
+from shaney.wording import Outcome
 from tests.helpers import AUTHOR, CHANNEL, GUILD, enable, erase, message, stored
 
 FIRST, SECOND = 1, 2
@@ -53,9 +53,9 @@ def test_an_opt_out_takes_only_that_members_part(store):
 
 
 def test_discarding_it_loses_nothing_that_came_another_way(store):
-    assert store.write(gate.admit, [message(2, "from Discord")]) == {Verdict.LEARNED: 1}
+    assert store.write(gate.admit, [message(2, "from Discord")]) == {Outcome.LEARNED: 1}
     store.write(uploads.begin, PendingUpload(SECOND, GUILD, CHANNEL, CHANNEL))
-    assert store.write(uploads.write, SECOND, [uploaded(3)]) == {Verdict.LEARNED: 1}
+    assert store.write(uploads.write, SECOND, [uploaded(3)]) == {Outcome.LEARNED: 1}
     store.write(uploads.finish, SECOND)
     discard(store, FIRST)
     assert stored(store) == ["there before", "from Discord", "uploaded 3"]

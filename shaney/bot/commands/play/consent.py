@@ -14,7 +14,7 @@ from shaney.translation import Text, joined, tr
 _INVITATION = tr(
     "**May I imitate you?** The button lets anyone have me make up lines in your voice, with "
     "`/guess`, `/scene` and `/babble like:`. They come from your own messages, and are always "
-    "labelled as imitation.\n"
+    "labelled as imitation. It also lets them ask me what I think of you.\n"
     "It acts only for you, and holds in every server where I am. To withdraw it at any time, use "
     "`/privacy imitation allow:False`."
 )
@@ -54,7 +54,8 @@ async def choose(context: Context, *, allowed: bool) -> None:
     context.engine.members.allow_imitation(context.user.id, allowed)
     on = tr(
         "Imitation is on, in every server: anyone can use `/guess`, `/scene` and "
-        "`/babble like:` on you. `/privacy imitation allow:False` withdraws that."
+        "`/babble like:` on you, and ask me what I think of you. `/privacy imitation allow:False` "
+        "withdraws that."
     )
     off = tr(
         "Imitation is off: only you can use `/babble like:` or `/scene` on you, and you "

@@ -19,9 +19,9 @@ from shaney.bot.commands.play.performing import (
     labelled,
     name_of,
     perform,
-    sayable,
 )
 from shaney.bot.messages import Author, is_ignored
+from shaney.bot.names import sayable
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.posting import CATCHING_UP, FILTERED
 from shaney.bot.speaking import IGNORED
@@ -181,7 +181,9 @@ def _post(label: Text, line: Utterance, note: Text) -> Text:
 
 
 def _nickname(context: Context, person: Author) -> Text:
-    name = sayable(context, person.display_name) or sayable(context, person.name)
+    name = sayable(context.blocklist, person.display_name) or sayable(
+        context.blocklist, person.name
+    )
     return verbatim(outbox.literal(name)) if name else tr("a member")
 
 
@@ -209,7 +211,9 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
             continue
         with suppress(discord.NotFound):  # They have left.
             member = await outbox.uninterrupted(place.guild.fetch_member(user_id))
-            names = (sayable(context, name) for name in (member.display_name, member.name))
+            names = (
+                sayable(context.blocklist, name) for name in (member.display_name, member.name)
+            )
             if name := next((name for name in names if name and name not in chosen), None):
                 chosen[name] = member
         if len(chosen) == _MAX_CHOICES:

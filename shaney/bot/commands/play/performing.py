@@ -13,13 +13,10 @@ from shaney.bot.posting import FILTERED, plain_words
 from shaney.engine.requests import Request
 from shaney.engine.speaker import SpeakResult
 from shaney.errors import ShaneyError
-from shaney.text.cleaning import clean
-from shaney.text.patterns import Pattern
 from shaney.translation import Text, lines, tr, verbatim
 from shaney.voice import Utterance
 
 NOBODY_SAID_THIS = tr("Imitation: nobody really said this")
-_VISIBLE = Pattern(r"[^\p{Z}\p{C}\p{M}\p{Default_Ignorable_Code_Point}\u2800\U0001d159]")
 
 
 async def perform(
@@ -57,6 +54,11 @@ async def perform(
             raise ShaneyError(refusal)
         bot.timers.shaney_spoke(place)
         mentioned = await names.fetch_mentioned(place.guild, topic)
+        if request == Request():  # Any other form has its own way to begin.
+            subject = await names.subject_in(
+                bot.engine, place.guild.id, context.user, topic, mentioned
+            )
+            request = replace(request, subject=subject)
         request = replace(request, about=names.with_names(topic, mentioned))
         result = await bot.posting.speak(place, request, send)
     if not result:
@@ -66,17 +68,11 @@ async def perform(
     return result
 
 
-def sayable(context: Context, typed: str) -> str:
-    """Clean what someone chose, such as their name. Return "" if it may not be said here."""
-    cleaned = clean(" ".join(typed.split()))
-    return cleaned if _VISIBLE.search(cleaned) and not context.blocklist.found_in(cleaned) else ""
-
-
 def name_of(context: Context, person: Author) -> Text:
     """Name whom a post speaks for. Anyone can take any nickname, so the username comes first."""
     if context.blocklist.found_in(person.name):
         return tr("a member")
-    nickname = sayable(context, person.display_name)
+    nickname = names.sayable(context.blocklist, person.display_name)
     if nickname.lower() == person.name.lower():
         return verbatim(outbox.literal(nickname))
     return verbatim(outbox.literal(person.name) + f" ({outbox.literal(nickname)})" * bool(nickname))

@@ -25,10 +25,11 @@ _UNBREAKABLE = re.compile(rf"{_SHOWN_AS_IS.pattern}|\\.|\n> |.")
 class Quotes:
     """Gathers the words of some posts, and tells which of them one caller may be shown."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *known: discord.Message) -> None:
         self._context = context
         self._engine = context.engine
-        self._fetched: dict[int, discord.Message | None] = {}  # None if Discord did not give it.
+        # By id. One that Discord did not give is None.
+        self._fetched: dict[int, discord.Message | None] = {post.id: post for post in known}
 
     def lacks(self, post: Post) -> bool:
         """Whether Discord has yet to answer for a post."""
@@ -67,16 +68,22 @@ class Quotes:
         authors = await self._engine.posts.authors_if_intact(context.guild_id, post.id, channel_ids)
         if authors is None:
             return None
-        others = authors - {context.user.id}
+        portrayed = authors if is_labelled(found) else set()
+        if (subject_id := await self._engine.posts.subject_of(post.id)) is not None:
+            portrayed.add(subject_id)
         if _OPENING.match(found.content):
             command = found.interaction_metadata
             if not command or await members.has_opted_out(command.user.id, since=post.id):
                 return None
-        elif _LABEL.match(found.content) and not await members.all_allow_imitation(others):
+        elif not await members.all_allow_imitation(portrayed - {context.user.id}):
             return None
         words = _words_of(found)
         is_connected = context.bot.gateway.is_connected(context.guild_id)
         return words if is_connected and not context.blocklist.found_in(words) else None
+
+
+def is_labelled(post: discord.Message) -> bool:
+    return bool(_LABEL.match(post.content))
 
 
 def as_blocks(texts: dict[int, str], room: int) -> dict[int, str]:

@@ -15,7 +15,7 @@ from shaney.imports.survey import ChoiceNeededError
 from shaney.imports.upload import EVERY_CHAT, Findings
 from shaney.models import PendingUpload
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
-from shaney.wording import import_summary
+from shaney.wording import LINK_HINT, import_summary
 
 _ROOM_FOR_CHAT_NAMES = 300  # Characters.
 
@@ -60,7 +60,8 @@ async def import_command(
         pending = PendingUpload(press.id, press.guild_id, press.enabled_channel().id, board.id)
         report = await engine.uploads.take(pending, upload, partial(announce_upload, press.bot))
         engine.file_imported(channel.id, has_discord_ids=report.has_any_to_check)
-        return lines(*import_summary(report.outcomes))
+        has_names = await engine.links.senders_in(channel.id)
+        return lines(*import_summary(report.outcomes), LINK_HINT if has_names else None)
 
     question = _import_question(found, quota_left, channel.id)
     await buttons.confirm(context, question, ADMIN, import_upload, tr("Import"))
@@ -77,8 +78,8 @@ async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
         ),
         tr(
             "I remix them like anything else said in this channel. If some are yours and you would "
-            "rather I didn't, ask a moderator to `/shaney forget` them; where the file has your "
-            "Discord id, `/privacy optout` erases them too."
+            "rather I didn't, `/privacy optout` erases them, if the file has your Discord id or an "
+            "admin `link`s them to you. A moderator can also `/shaney forget` them."
         ),
     )
     words = bot.engine.settings.translated(written.guild_id, notice)
