@@ -225,5 +225,7 @@ def _search_step(session: Session, search: Search) -> bool:
         is_by_author = among.author_id in (None, message.author)
         if is_recent and is_by_author and phrase.found_in(message.text):
             search.found.add(message.id)
+        else:
+            search.found.discard(message.id)  # It may have been edited since it was found.
         search.reached = message.key
     return has_more

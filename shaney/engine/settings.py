@@ -126,9 +126,11 @@ class SettingsCache:
         self._runtime.save(("server", guild_id), stored.drop_server, guild_id)
 
     def save_channel(self, channel: Channel, at: int) -> Channel:
+        is_first = not self._channel_ids.get(channel.guild_id)
         self._keep(channel)
         self._runtime.save(("channel", channel.id), stored.save_channel, channel, at)
-        self._note_presence(channel.guild_id)
+        if is_first:
+            self._note_presence(channel.guild_id)
         return channel
 
     def _note_presence(self, guild_id: int) -> None:

@@ -3,51 +3,72 @@
 from dataclasses import replace
 from random import Random
 
+import numpy as np
+
 from shaney.text.blocklist.blocklist import built_in
 from shaney.text.words import has_question_mark
-from shaney.voice.draft import Utterance
+from shaney.voice.arrays import best
+from shaney.voice.draft import Draft, Utterance
 from shaney.voice.index.voice import Voice
+from shaney.voice.judge.network import HURTFUL, judge
+from shaney.voice.judge.ranking import MarkWeights, score
 from shaney.voice.rules import Rules
 from shaney.voice.speech import finish, remark
+from shaney.voice.walks import WORD_PENALTY, as_positions, spliced_endings
 
-# Each language's "is", and what may stand in for a name before it. The list is model-written.
-_PRONOUNS = {
-    "is": ["it", "this", "that", "he"],
-    "ist": ["das", "er", "der"],
-    "es": ["eso", "esto"],
-    "est": ["il", "elle"],
-    "é": ["isso", "ele"],
-    "è": ["questo"],
-    "är": ["det"],
-    "er": ["det"],
-    "jest": ["to"],
-    "je": ["to"],
-    "это": ["а"],
-    "は": ["それ"],
-    "是": ["这", "他"],
+# Each language's "is", with its "you are" and then its "he", "she" and "it". It is model-written.
+_FORMS = {
+    "is": ("you are", "he she it this that"),
+    "ist": ("du bist", "er sie das der"),
+    "es": ("tú eres", "él ella eso"),
+    "est": ("tu es", "il elle"),
+    "é": ("você é", "ele ela isso"),
+    "è": ("tu sei", "lui lei questo"),
+    "är": ("du är", "han hon det"),
+    "er": ("du er", "han hun det"),
+    "jest": ("ty jesteś", "on ona to"),
+    "это": ("ты", "а"),
+    "は": ("あなた は", "彼 それ"),
+    "是": ("你 是", "他 她 这"),
 }
 _UNSPACED = "は是"
 _MIN_SHARE = 1 / 2000  # Of a chat's words. Less is a scrap of some other language.
+_WEIGHTS = MarkWeights(whole=14, answers=0, funny=7, hurtful=-100)
 
 
 def portrait(voice: Voice, rng: Random, name: str, rules: Rules) -> Utterance | None:
     """Make a statement that begins with a name, and is neither rude nor sexual."""
 
-    def uses(*words: str) -> int:
-        return len(voice.chain.occurrences(voice.chain.states(words)))
-
     def accepts(text: str) -> bool:
         return not (has_question_mark(text) or built_in("strict").found_in(text))
 
-    rules = replace(rules, accepts=accepts)
-    copula = max(_PRONOUNS, key=uses)
+    chain, rules = voice.chain, replace(rules, accepts=accepts)
+    uses = {word: len(chain.occurrences(chain.states([word]))) for word in _FORMS}
+    copula = max(uses, key=uses.__getitem__)
     space = "" if copula in _UNSPACED else " "
-    opening = heard = name
-    if uses(copula) > _MIN_SHARE * len(voice.chain.text):
-        opening = heard = name + space + copula
-        # The judge cannot tell a sentence's subject in a word that the chat lacks.
-        if not uses(name.split()[-1], copula):
-            heard = rng.choice(_PRONOUNS[copula]) + space + copula
-    if not (said := finish(voice, rng, heard, rules=rules)):
+    draft = Draft(voice, rng, rules, [""])
+    is_common = uses[copula] > _MIN_SHARE * len(chain.text)
+    if is_common and draft.add_first_fit(_endings(draft, name, copula), after=[name, copula]):
+        opening, said = name + space + copula, draft.finish()
+    elif said := finish(voice, rng, name, rules=rules):
+        opening = name
+    else:
         opening, said = f"{name},", remark(voice, rng, rules=rules)
     return said and replace(said, text=opening + space + said.text)
+
+
+def _endings(draft: Draft, name: str, copula: str) -> list[list[int]]:
+    """List what the chat says that someone or something is, the best and kindest first."""
+    pool, prompt, chain = draft.pool, draft.prompt, draft.pool.voice.chain
+    you_are, pronouns = map(str.split, _FORMS[copula])
+    openings = [[copula], *([subject, copula] for subject in (name, *pronouns))]
+    places = [pool.places_of(chain.states(words), limit=50) for words in openings]
+    splices = spliced_endings(pool, prompt, np.concatenate(places))
+    # The judge does not know the name, and is quickest to see an insult that is said to a face.
+    as_said_of, as_said_to = (
+        judge(splices, prompt, as_positions(chain, chain.states(words)))
+        for words in ([pronouns[0], copula], you_are)
+    )
+    as_said_of[:, HURTFUL] = np.maximum(as_said_of, as_said_to)[:, HURTFUL]
+    scores = score(pool, prompt, splices, as_said_of, _WEIGHTS) - WORD_PENALTY * splices.length
+    return splices[best(scores, limit=60)].walks()

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from shaney.markov import BOUNDARY
+from shaney.markov import BOUNDARY, MarkovChain
 from shaney.voice.arrays import Flags, Ints, best, ranges
 from shaney.voice.judge.network import WHOLE, judge
 from shaney.voice.judge.ranking import MarkWeights, score
@@ -26,7 +26,7 @@ _MAX_END_WORDS = 7
 
 # For endings.
 _ENDING_WEIGHTS = MarkWeights(whole=10, answers=0, funny=5)
-_WORD_PENALTY = 0.25  # With the opening, a sentence is long enough already.
+WORD_PENALTY = 0.25  # With the opening, a sentence is long enough already.
 _MAX_CONTEXT_WORDS = 3
 _MAX_OPENING_WORDS = 8
 _MAX_WORDS_BEFORE_SEAM = 5
@@ -97,30 +97,30 @@ def walks_through(pool: Pool, prompt: Prompt, position: int) -> Iterator[list[in
 def endings(pool: Pool, prompt: Prompt, opening: Sequence[int]) -> Iterator[list[int]]:
     """Yield ways to finish someone's opening, starting with those that match most of its end."""
     chain = pool.voice.chain
-    # The judge reads the opening too, as positions. Position 0 stands for an unknown word.
-    known = [chain.occurrences([word]) or [0] for word in opening[-_MAX_OPENING_WORDS:]]
-    context = np.array([found[0] for found in known], np.intp)
+    context = as_positions(chain, opening[-_MAX_OPENING_WORDS:])
     places: Ints = np.empty(0, np.int32)
     for length in range(min(_MAX_CONTEXT_WORDS, len(opening)), 0, -1):
         places = pool.places_of(opening[-length:], limit=100)
-        places = places[chain.text[places + 1] != BOUNDARY]
-        yield from _spliced_endings(pool, prompt, context, np.unique(places + 1))
-    if not len(places):
-        return
-    for place in pool.rng.choice(places, _MAX_ENDINGS).tolist():
-        if walk := _walk_from(pool, place + 1, order=1):
+        splices = spliced_endings(pool, prompt, places)
+        scores = score(pool, prompt, splices, judge(splices, prompt, context), _ENDING_WEIGHTS)
+        yield from splices[best(scores - WORD_PENALTY * splices.length, _MAX_ENDINGS)].walks()
+    for place in pool.rng.choice(places, _MAX_ENDINGS).tolist() if len(places) else ():
+        if chain.text[place + 1] != BOUNDARY and (walk := _walk_from(pool, place + 1, order=1)):
             yield walk
 
 
-def _spliced_endings(pool: Pool, prompt: Prompt, opening: Ints, firsts: Ints) -> list[list[int]]:
-    """List endings that start at one of some positions and soon cross to another sentence."""
+def as_positions(chain: MarkovChain, states: Sequence[int]) -> Ints:
+    """Find each word somewhere, for the judge to read. Position 0 stands for an unknown one."""
+    return np.array([(chain.occurrences([state]) or [0])[0] for state in states], np.intp)
+
+
+def spliced_endings(pool: Pool, prompt: Prompt, places: Ints) -> Splices:
+    """Shortlist endings that start after one of some places and soon cross to another sentence."""
     sentences = pool.voice.sentences
+    firsts = np.unique(places[pool.voice.chain.text[places + 1] != BOUNDARY] + 1)
     left = sentences.ends(sentences.at(firsts)) + 1 - firsts
     seams = np.unique(ranges(firsts, np.minimum(left, _MAX_WORDS_BEFORE_SEAM)))
     leaves, enters = pool.partners(seams, 1 + _MAX_SPLICES // (len(seams) + 1))
     splices = Splices(pool.voice, leaves, enters, firsts[firsts.searchsorted(leaves, "right") - 1])
     splices = sayable(pool, splices[splices.end - splices.enters < MAX_SPLICE_WORDS / 2])
-    splices = splices[best(rough_scores(splices, prompt), limit=300)]
-    scores = score(pool, prompt, splices, judge(splices, prompt, opening), _ENDING_WEIGHTS)
-    scores -= _WORD_PENALTY * splices.length
-    return splices[best(scores, _MAX_ENDINGS)].walks()
+    return splices[best(rough_scores(splices, prompt), limit=300)]

@@ -124,7 +124,7 @@ async def test_a_delete_or_edit_reaches_every_copy_in_the_server(discord, room, 
     assert await host.stored(next_door) == CHAT
 
 
-async def test_edits_and_deletes_apply_while_disabled_and_nothing_else_does(discord, room, host):
+async def test_edits_and_deletes_erase_while_disabled_and_nothing_is_learned(discord, room, host):
     edited, deleted = await host.enable(room, ["to be edited", "to be deleted"])
     await discord.command(room, "shaney disable")
     discord.edit(edited, "now edited")
@@ -134,7 +134,7 @@ async def test_edits_and_deletes_apply_while_disabled_and_nothing_else_does(disc
     discord.announce("MESSAGE_UPDATE", unheard | {"pinned": True})
     discord.say(room, "said while on")
     await host.caught_up(room)
-    assert await host.stored(room) == ["now edited", "said while on"]
+    assert await host.stored(room) == ["said while on"]
 
 
 async def test_a_deleted_channel_is_erased_whole(discord, room, host):

@@ -227,7 +227,7 @@ async def test_an_erasure_in_a_shared_channel_points_to_the_others(discord, room
     assert "scope:server" not in (await host.confirm(room, "shaney reset", scope="server")).text
 
 
-@pytest.mark.parametrize(("mode", "untrue"), [("talk", "I keep the"), ("listen", "Mention me")])
+@pytest.mark.parametrize(("mode", "untrue"), [("talk", "I keep what"), ("listen", "Mention me")])
 async def test_a_notice_fits_the_channel_s_mode(discord, room, host, mode, untrue):
     await discord.command(room, "shaney enable")
     assert untrue in discord.posts[0]["content"]

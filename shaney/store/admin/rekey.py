@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlalchemy import bindparam, select, update
 
 from shaney.store.cipher import Cipher
-from shaney.store.messages.selections import WITH_TEXT
+from shaney.store.messages.selections import ALL_WITH_TEXT
 from shaney.store.messages.texts import compact, scrub
 from shaney.store.rows import BATCH_ROWS
 from shaney.store.schema import (
@@ -35,7 +35,7 @@ def reseal(session: Session, new: Cipher, advance: Callable[[int], None]) -> Non
             resealed = new.seal_one(session.cipher.open(found[column.name]))
             sql.execute(update(table).where(*same_key).values({column: resealed}))
 
-    batch = select(texts, messages.c.sequence).select_from(WITH_TEXT)
+    batch = select(texts, messages.c.sequence).select_from(ALL_WITH_TEXT)
     batch = batch.order_by(messages.c.sequence).limit(BATCH_ROWS)
     save = update(texts).where(texts.c.id == bindparam("key")).values(sealed=bindparam("new"))
     last = 0

@@ -186,7 +186,8 @@ class _Gate:
                         "time": message.time,
                     }
                 )
-            if row.author_id is None and (message.author_id or 0) >= FIRST_MADE_UP_ID:
+            gains_sender = row.author_id is None and (message.author_id or 0) >= FIRST_MADE_UP_ID
+            if gains_sender and self._text(row) == message.text:
                 authors.append({"row": row.sequence, "author_id": message.author_id})
             if message.laughs and row.laughs is None:
                 laughs.append({"row": row.sequence, "laughs": message.laughs})

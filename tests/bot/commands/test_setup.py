@@ -14,6 +14,7 @@ FOR_ADMINS = {
     "reset": {},
     "server": {},
     "import": {"file": ("a.txt", b"a")},
+    "link": {"name": "Ann"},
 }
 FOR_MODERATORS = {
     "status": {},

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from shaney.models import PendingUpload, Reason
+from shaney.store.admin.rekey import reseal
+from shaney.store.cipher import Cipher, new_key
 from shaney.store.messages import feed, gate, uploads
 from shaney.wording import Outcome
 from tests.helpers import AUTHOR, CHANNEL, GUILD, enable, erase, message, stored
@@ -60,3 +64,10 @@ def test_discarding_it_loses_nothing_that_came_another_way(store):
     discard(store, FIRST)
     assert stored(store) == ["there before", "from Discord", "uploaded 3"]
     assert store.read(uploads.unfinished) == []
+
+
+def test_a_new_key_opens_an_upload_that_was_unfinished(store):
+    cipher = Cipher(new_key(), "A new key")
+    store.write(reseal, cipher, lambda _: None)
+    store.write(uploads.finish, FIRST)
+    assert len(stored(replace(store, cipher=cipher))) == 3

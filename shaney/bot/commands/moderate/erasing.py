@@ -96,9 +96,10 @@ async def offer_to_forget(
     `lead` goes before the question, and `note` after the answer to the press.
     """
     erasures = context.engine.erasures
+    search = phrase and Search(among, phrase)
 
     async def find_matches() -> Selection:
-        return await erasures.search(Search(among, phrase)) if phrase else among
+        return await erasures.search(search) if search else among
 
     found = await find_matches()
     counts = await erasures.count_by_channel(found)
