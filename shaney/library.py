@@ -22,7 +22,7 @@ from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.corpus import naming_errors, open_entry, open_path
 from shaney.imports.files import Limits, in_memory
 from shaney.imports.options import Format, Overrides
-from shaney.imports.records import BadLineError, Batch, Record, with_holes_apart
+from shaney.imports.records import BadLineError, Batch, Record
 from shaney.markov import UNKNOWN
 from shaney.text.cleaning import clean, clean_all, without_holes
 from shaney.text.sentences import sentences_of_all
@@ -287,7 +287,7 @@ class Shaney:
             self._names.update(compress(zip(map(str, batch["author"]), names, strict=True), names))
         if any(laughs := batch["laughs"]):
             self._laughs.update(compress(zip(rows["id"].tolist(), laughs, strict=True), laughs))
-        self._learn(list(map(with_holes_apart, batch["text"])), rows)
+        self._learn(batch["text"], rows)
 
     def _places_in(self, batch: Batch, file_name: str) -> ArrayLike:
         if not (any(batch["chat"]) or any(batch["thread"])):
@@ -310,7 +310,7 @@ def _paragraphs(text: str) -> list[tuple[str, Hashable]]:
             entry = in_memory("text", text.encode(errors="ignore"), Limits())
             (file,) = open_entry(entry, Overrides(encoding="utf-8-sig")).files
             if file.format == Format.PROSE:
-                return [(with_holes_apart(each.text), each.author) for each in file.records()]
+                return [(each.text, each.author) for each in file.records()]
     return []
 
 

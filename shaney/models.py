@@ -108,8 +108,6 @@ class Deletion:
 
 @dataclass(frozen=True)
 class Laughs:
-    """A change in a message's count of laughing reactions."""
-
     guild_id: int
     message_id: int
     count: int  # How many came or, if negative, went.
@@ -254,7 +252,6 @@ class Erasure:
 
     @classmethod
     def of_member(cls, user_id: int) -> Self:
-        """Make the erasure for a member who opts out, which reaches every server."""
         return cls(Reason.OPT_OUT, Selection(author_id=user_id))
 
     @property

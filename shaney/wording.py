@@ -40,7 +40,6 @@ class Outcome(Enum):
 
 
 def import_summary(outcomes: Counter[Outcome]) -> list[Text]:
-    """Return a line of totals, and then one for each reason to skip."""
     learned = outcomes[Outcome.LEARNED]
     totals = plural(
         "Learned {count} message, and skipped {skipped}.",
@@ -56,7 +55,6 @@ def skipped_counts(outcomes: Counter[Outcome]) -> list[Text]:
 
 
 def moment(at: int) -> Text:
-    """Say when a Discord id was made, to the minute."""
     if at >> ID_TIME_SHIFT == 0:
         return tr("an unknown time")
     return verbatim(f"{to_datetime(time_of(at)):%Y-%m-%d %H:%M} UTC")
@@ -72,13 +70,11 @@ def backfill_counts(*backfills: Backfill) -> Text:
 
 
 def backfill_progress(backfill: Backfill) -> Text:
-    """Say how much a backfill has read, and whether its limit has left more."""
     has_hit_limit = backfill.read >= (backfill.most or FOREVER)
     return joined(backfill_counts(backfill), MORE_UNREAD if has_hit_limit else None)
 
 
 def still_listening(message_count: int) -> Text:
-    """Explain that there are too few messages to speak from."""
     return plural(
         "I'm still listening. I have {count} message so far, too little to say anything of my own. "
         "I learn from members talking to each other.",

@@ -53,7 +53,6 @@ async def subject_in(
 
 
 def with_names(text: str, people: Iterable[Author]) -> str:
-    """Clean a prompt, with these people's names in place of their mentions."""
     names = {person.id: clean(person.display_name) for person in people}
     return clean(_MENTION.sub(lambda found: names.get(int(found[1])) or found[0], text))
 

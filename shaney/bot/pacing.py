@@ -133,7 +133,6 @@ class Timers:
             unanswered[:] = [said for said in unanswered if said.id > message_id]
 
     def deleted(self, channel_id: int, ids: Set[int]) -> None:
-        """Note that some messages, or threads, are gone."""
         if unanswered := self._unanswered.get(channel_id):
             unanswered[:] = [each for each in unanswered if not {each.id, each.place.id} & ids]
             if not unanswered:

@@ -101,7 +101,6 @@ class Posting:
                 typing.cancel()
 
     async def react(self, place: GuildPlace, request: Request, message: discord.Message) -> bool:
-
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
             assert result.utterance
             return await outbox.react(message, result.utterance.text, guard)
@@ -150,7 +149,6 @@ class Posting:
         )
 
     def note(self, channel_id: int, failure: Text | None) -> None:
-        """Record how a post in a channel went, for the log and `/shaney status`."""
         if failure:
             warning = f"Could not post in channel {channel_id}: {failure}"
             self._engine.health.failing(posting_in(channel_id), failure, warning)

@@ -46,7 +46,6 @@ async def serve(
 async def make_bot(
     make_engine: MakeEngine, shards: Shards, token: str, say: Callable[[str], None]
 ) -> Bot:
-    """Ask Discord about a token, wait until a login can be spared, and put the bot together."""
     account = await login.look_up(token)
     say(f"Invite the bot with: {login.invite_link(account.application)}")
     shard_count = shards.count or account.shard_count

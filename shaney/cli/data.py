@@ -70,7 +70,6 @@ def import_files(
 
 
 def _choose(surveys: list[Survey], chats: list[str], takes_all: bool, channel_id: int) -> None:
-    """Choose the conversations to import, and say what is left out."""
     try:
         choose(surveys, chats, takes_all, channel_id)
     except ChoiceNeededError as error:
@@ -87,7 +86,6 @@ def _choose(surveys: list[Survey], chats: list[str], takes_all: bool, channel_id
 
 
 def export(channel_id: int) -> None:
-    """Print a channel's messages as JSON Lines, oldest first."""
     with open_store(load_settings()) as store, store.reading() as session:
         if find_channel(session, channel_id) is None:
             raise ShaneyError(f"{store.database.name} knows no channel {channel_id}.")
@@ -100,7 +98,6 @@ def export(channel_id: int) -> None:
 
 
 def forget(user_id: int) -> None:
-    """Opt a user out, and erase their messages everywhere."""
     settings = load_settings()
     with open_store(settings) as store, progress("Erasing", None):
         erased = asyncio.run(erase_member(store, settings, user_id))

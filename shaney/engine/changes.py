@@ -58,7 +58,6 @@ Item = Event | Job
 
 
 def cleaned(messages: Sequence[Message]) -> Sequence[Message]:
-    """Clean the texts of some messages from Discord, in place, and return the messages."""
     texts = clean_messages(
         [each.text for each in messages], [each.is_addressed for each in messages]
     )

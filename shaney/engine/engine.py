@@ -109,8 +109,6 @@ class Engine:
     # Starting and stopping
 
     def start(self) -> None:
-        """Start writing changes to the store, and the work that needs nothing of Discord."""
-
         def catch_up_everywhere() -> None:
             self.gap_ended(channel.id for channel in self.settings.channels())
 
@@ -175,7 +173,6 @@ class Engine:
                 await self._pages.ask_for(ref)
 
     def gap_ended(self, channel_ids: Iterable[int]) -> None:
-        """Catch up on channels whose events may have been lost."""
         for channel_id in channel_ids:
             self._catch_up.start(channel_id)
 

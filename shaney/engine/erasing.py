@@ -104,7 +104,6 @@ class Erasures:
         return task
 
     async def _finish(self, number: int, erasure: Erasure) -> int:
-        """Take a stored erasure's remaining steps, and return how many messages they erased."""
         total = 0
         for part in selections.split(erasure.selection):
             erased = ROWS_PER_STEP
@@ -117,44 +116,38 @@ class Erasures:
         return total
 
 
+@dataclass
 class Janitor:
-    def __init__(
-        self,
-        runtime: Runtime,
-        settings: SettingsCache,
-        erasures: Erasures,
-        is_connected: Callable[[int], bool],
-    ) -> None:
-        self._runtime = runtime
-        self._settings = settings
-        self._erasures = erasures
-        self._is_connected = is_connected
+    runtime: Runtime
+    settings: SettingsCache
+    erasures: Erasures
+    is_connected: Callable[[int], bool]
 
     def expiry(self, channel: Channel, retention: int) -> Erasure:
-        too_old = Selection([channel.id], expired_at=self._runtime.store.clock() - retention)
+        too_old = Selection([channel.id], expired_at=self.runtime.store.clock() - retention)
         return Erasure(Reason.EXPIRY, too_old, channel.guild_id)
 
     async def sweep(self) -> None:
         """Do each chore once. Call this only after Discord has listed the bot's servers."""
-        await self._erasures.resume()
-        for channel in self._settings.channels():
+        await self.erasures.resume()
+        for channel in self.settings.channels():
             expiry = self.expiry(channel, channel.retention)
-            if channel.retention and await self._runtime.read(selections.exists, expiry.selection):
-                await self._erasures.erase(expiry)
+            if channel.retention and await self.runtime.read(selections.exists, expiry.selection):
+                await self.erasures.erase(expiry)
         await self._erase_servers_long_gone()
-        while await self._runtime.write(removals.prune_log):
+        while await self.runtime.write(removals.prune_log):
             pass
-        await self._runtime.write(prune_audit_log)
-        await self._runtime.write(prune_posts)
-        await asyncio.to_thread(texts.scrub, self._runtime.store)
+        await self.runtime.write(prune_audit_log)
+        await self.runtime.write(prune_posts)
+        await asyncio.to_thread(texts.scrub, self.runtime.store)
 
     async def _erase_servers_long_gone(self) -> None:
-        for guild_id in await self._runtime.write(servers_long_gone, self._settings.bot_id):
+        for guild_id in await self.runtime.write(servers_long_gone, self.settings.bot_id):
             # Without its events, we would miss being invited back.
-            if self._runtime.config.shards.owns(guild_id) and self._is_connected(guild_id):
-                everything = Selection(await self._erasures.channel_ids(guild_id))
-                await self._erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
-                self._settings.drop_server(guild_id)
+            if self.runtime.config.shards.owns(guild_id) and self.is_connected(guild_id):
+                everything = Selection(await self.erasures.channel_ids(guild_id))
+                await self.erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
+                self.settings.drop_server(guild_id)
 
 
 async def erase_member(store: Store, config: Settings, user_id: int) -> int:
@@ -214,7 +207,6 @@ def erased_since(
 
 
 def _search_step(session: Session, search: Search) -> bool:
-    """Search one batch of messages, and say whether there may be more."""
     among = search.among
     phrase = Phrases([search.phrase])
     batch, has_more = feed.added(

@@ -4,6 +4,7 @@ What was written while the bot was shut out of a server or a channel is not lear
 """
 
 from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from shaney.clock import MINUTE, SECOND, first_id_at, time_of
@@ -30,104 +31,94 @@ class ServerView(NamedTuple):
     visible_ids: Collection[int]
 
 
+@dataclass
 class Presence:
-    def __init__(
-        self,
-        runtime: Runtime,
-        settings: SettingsCache,
-        erasures: Erasures,
-        pages: PageReader,
-        catch_up: CatchUp,
-    ) -> None:
-        self._runtime = runtime
-        self._settings = settings
-        self._erasures = erasures
-        self._pages = pages
-        self._catch_up = catch_up
-        self._hidden: set[int] = set()
-        self._seen_again_at: dict[int, int] = {}  # By channel, as a Discord id.
+    runtime: Runtime
+    settings: SettingsCache
+    erasures: Erasures
+    pages: PageReader
+    catch_up: CatchUp
+    _hidden: set[int] = field(default_factory=set)
+    _seen_again_at: dict[int, int] = field(default_factory=dict)  # By channel, as a Discord id.
 
     def logged_in(self, present: Collection[int], owns: Callable[[int], bool]) -> None:
         """Note a shard's fresh login, which unlike a resumed session replays no events.
 
         `present` lists the servers that it is in, and `owns` tells which servers are this shard's.
         """
-        self._runtime.write(stored.sync_presence, self._settings.bot_id, present, owns)
-        for channel in self._settings.channels():
+        self.runtime.write(stored.sync_presence, self.settings.bot_id, present, owns)
+        for channel in self.settings.channels():
             if owns(channel.guild_id):
-                self._catch_up.cut_off(channel.id)
+                self.catch_up.cut_off(channel.id)
                 if channel.guild_id not in present:
-                    self._runtime.write(
-                        stored.stop_learning, channel.id, stored.Cause.REMOVED, None
-                    )
+                    self.runtime.write(stored.stop_learning, channel.id, stored.Cause.REMOVED, None)
 
     def available(self, server: ServerView) -> None:
         """Note that a server has become available, after a login, an outage or an invitation."""
-        self._settings.set_member_count(server.id, server.member_count)
-        self._settings.set_identity(server.id, server.identity)
-        self._pages.forget_members(server.id)
-        if not (known := self._settings.channels(server.id)):
+        self.settings.set_member_count(server.id, server.member_count)
+        self.settings.set_identity(server.id, server.identity)
+        self.pages.forget_members(server.id)
+        if not (known := self.settings.channels(server.id)):
             return
-        self._runtime.write(_note_joining, known, server.joined_at)
+        self.runtime.write(_note_joining, known, server.joined_at)
         self._reveal([channel.id for channel in known if channel.id in server.visible_ids])
         for channel in known:
             if channel.id not in server.visible_ids:  # Hidden at some unknown time in the gap.
                 self._hidden.add(channel.id)
-                self._runtime.write(stored.stop_learning, channel.id, stored.Cause.HIDDEN, None)
-            self._catch_up.start(channel.id)
+                self.runtime.write(stored.stop_learning, channel.id, stored.Cause.HIDDEN, None)
+            self.catch_up.start(channel.id)
             if channel.was_ever_enabled and channel.id not in server.channel_ids:
-                self._runtime.tasks.spawn(self._look_for(channel))
+                self.runtime.tasks.spawn(self._look_for(channel))
 
     def unavailable(self, guild_id: int) -> None:
-        for channel in self._settings.channels(guild_id):
-            self._catch_up.cut_off(channel.id)
+        for channel in self.settings.channels(guild_id):
+            self.catch_up.cut_off(channel.id)
 
     def removed(self, guild_id: int) -> None:
-        self._runtime.write(stored.note_absence, self._settings.bot_id, [guild_id])
-        for channel in self._settings.channels(guild_id):
+        self.runtime.write(stored.note_absence, self.settings.bot_id, [guild_id])
+        for channel in self.settings.channels(guild_id):
             self._shut_out(channel.id, stored.Cause.REMOVED)
 
     def rights_changed(self, guild_id: int, visible_ids: Collection[int]) -> None:
-        for channel in self._settings.channels(guild_id):
+        for channel in self.settings.channels(guild_id):
             if channel.id not in visible_ids and channel.id not in self._hidden:
                 self._hidden.add(channel.id)
                 self._shut_out(channel.id, stored.Cause.HIDDEN)
             elif channel.id in visible_ids and channel.id in self._hidden:
                 self._reveal([channel.id])
-                self._catch_up.start(channel.id)
-            self._runtime.tasks.wake(history_of(channel.id))
-            self._runtime.tasks.wake(backfill_of(channel.id))
+                self.catch_up.start(channel.id)
+            self.runtime.tasks.wake(history_of(channel.id))
+            self.runtime.tasks.wake(backfill_of(channel.id))
 
     def heard(self, message: Message) -> None:
         """Count a live message as in view, even if Discord's clock is behind this machine's."""
         seen_again_at = self._seen_again_at.pop(message.channel_id, 0)
         if seen_again_at and 0 <= time_of(seen_again_at) - message.time < MINUTE:
-            self._runtime.write(_resume_learning, [message.channel_id], message.id)
+            self.runtime.write(_resume_learning, [message.channel_id], message.id)
 
     async def _look_for(self, channel: Channel) -> None:
-
         async def look_up() -> None:
             try:
-                await self._pages.history.look_up(channel)
+                await self.pages.history.look_up(channel)
             except PlaceGoneError:
-                self._erasures.erase(Erasure.of_place(channel.place))
+                self.erasures.erase(Erasure.of_place(channel.place))
 
-        await self._runtime.tasks.retry(f"the search for channel {channel.id}", look_up)
+        await self.runtime.tasks.retry(f"the search for channel {channel.id}", look_up)
 
     def _shut_out(self, channel_id: int, cause: stored.Cause) -> None:
-        since = None if self._pages.states[channel_id].is_caught_up else self._now()
-        self._runtime.write(stored.stop_learning, channel_id, cause, since)
-        self._catch_up.cut_off(channel_id)
+        since = None if self.pages.states[channel_id].is_caught_up else self._now()
+        self.runtime.write(stored.stop_learning, channel_id, cause, since)
+        self.catch_up.cut_off(channel_id)
 
     def _reveal(self, channel_ids: list[int]) -> None:
         now = self._now()
         self._hidden.difference_update(channel_ids)
         self._seen_again_at |= dict.fromkeys(channel_ids, now)
-        self._runtime.write(_resume_learning, channel_ids, now)
+        self.runtime.write(_resume_learning, channel_ids, now)
 
     def _now(self) -> int:
         """Return an id above all that Discord has made so far."""
-        return first_id_at(self._runtime.store.clock() + _MILLISECOND)
+        return first_id_at(self.runtime.store.clock() + _MILLISECOND)
 
 
 def _resume_learning(session: Session, channel_ids: list[int], at: int) -> None:

@@ -5,28 +5,13 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, NamedTuple
 
-from shaney.voice import (
-    Rules,
-    Utterance,
-    Voice,
-    can_imitate,
-    emoji_reaction,
-    finish,
-    motto,
-    ramble,
-    remark,
-    reply,
-    scene,
-    typical_line,
-)
+from shaney.voice import Rules, Utterance, Voice, can_imitate, scene, speech, typical_line
 from shaney.voice.portrait import portrait
 
 _WORDS_IN_A_RAMBLE = 60
 
 
 class Subject(NamedTuple):
-    """A member whom a sentence is to be about."""
-
     id: int
     name: str
     is_asker: bool  # Anyone else has to allow imitation.
@@ -68,15 +53,17 @@ def utter(
     if cast:
         rules = replace(rules, only=cast[0])
     if request.form == "motto":
-        return motto(voice, rng, about, rules)
+        return speech.motto(voice, rng, about, rules)
     if request.form == "typical":
         return typical_line(voice, rng, rules)
     if request.form == "emoji":
-        return emoji_reaction(voice, rng, request.exchange[-1], rules)
+        return speech.emoji_reaction(voice, rng, request.exchange[-1], rules)
     if request.exchange:
-        return reply(voice, rng, request.exchange, rules, may_react=request.asked)
+        return speech.reply(voice, rng, request.exchange, rules, may_react=request.asked)
     if request.order:
-        return ramble(voice, rng, request.order, rules, _WORDS_IN_A_RAMBLE, about, request.opening)
+        return speech.ramble(
+            voice, rng, request.order, rules, _WORDS_IN_A_RAMBLE, about, request.opening
+        )
     if request.opening:
-        return finish(voice, rng, request.opening, about, rules, request.sentences)
-    return remark(voice, rng, about, rules, request.sentences)
+        return speech.finish(voice, rng, request.opening, about, rules, request.sentences)
+    return speech.remark(voice, rng, about, rules, request.sentences)

@@ -186,7 +186,6 @@ class Speaker:
     def _compose(
         self, snapshot: Snapshot, channel: Channel, request: Request, rules: Rules, cast: Cast
     ) -> SpeakResult:
-
         def speak(rng: Random, rules: Rules) -> Utterance | None:
             return utter(snapshot.voice, rng, request, rules, cast)
 
@@ -222,7 +221,6 @@ class Speaker:
         return None if gone is None else gone | queued | self.runtime.intake.erasing.keys()
 
     def _remember(self, channel_id: int, utterance: Utterance) -> None:
-        """Remember a post, so that the channel does not hear it again soon."""
         posts = self._posts[channel_id] = utterance.after(self._take_posts(channel_id))
         self.chains.bytes_in_posts += _size_of(posts)
         max_bytes = _SHARE_FOR_POSTS * self.runtime.config.memory_mb * 1_000_000

@@ -71,7 +71,6 @@ class Tasks:
             seconds = min(2 * seconds, _MAX_WAIT_SECONDS)
 
     def wake(self, part: Part) -> None:
-        """Cut short the wait before a part's next try."""
         if wake_up := self._wake_ups.pop(part, None):
             wake_up.set()
 

@@ -45,8 +45,6 @@ _MESSAGES_PER_WRITE = 250
 
 
 class Upload(NamedTuple):
-    """A file that an admin has attached, and the conversation that they chose from it."""
-
     name: str
     size: int
     download: Callable[[], Awaitable[bytes]]
@@ -55,8 +53,6 @@ class Upload(NamedTuple):
 
 @dataclass
 class Report:
-    """What became of an upload's records."""
-
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     has_any_to_check: bool = False  # Whether Discord may know what has become of a message.
 
@@ -125,7 +121,6 @@ class Uploads:
 
     @asynccontextmanager
     async def _all_or_nothing(self, pending: PendingUpload) -> AsyncIterator[None]:
-        """Count an upload as under way while the block runs, and discard it if that fails."""
         self._under_way[pending.id] = pending
         try:
             yield

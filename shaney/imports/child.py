@@ -50,7 +50,6 @@ class Child:
         await self._wait_for(_send, (function, args), self._process.stdin)
 
     async def receive(self) -> Any:
-        """Return the next item, or raise what the child raised."""
         item = await self._wait_for(pickle.load, self._process.stdout)
         if isinstance(item, Exception):
             raise item

@@ -115,7 +115,6 @@ def batched(items: Iterable[T], size: int = _RECORDS_PER_BATCH) -> Iterator[list
 
 
 def open_path(path: Path, overrides: Overrides) -> Corpus:
-    """Open a file, folder or zip on disk, and tell the format of each file in it."""
     with naming_errors(str(path)):
         if path.is_dir():
             inside = files.in_folder(path)
@@ -131,7 +130,6 @@ def open_path(path: Path, overrides: Overrides) -> Corpus:
 
 
 def open_entry(entry: Entry, overrides: Overrides) -> Corpus:
-    """Open one file or zip, wherever its bytes lie."""
     with naming_errors(entry.label):
         if entry.suffix != ".zip":
             return Corpus(entry.label, [_recognised(entry, overrides)], is_one_file=True)

@@ -147,7 +147,6 @@ class TextFile:
         return entry.looked_up[read]
 
     def first_lines(self, limit: int = 300) -> list[str]:
-        """Return the first lines that are not blank, stripped."""
         return list(filter(None, map(str.strip, self.head.split("\n"))))[:limit]
 
     @cached_property

@@ -90,8 +90,6 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Frame:
-    """What repeats around a file's lines."""
-
     opening: re.Pattern[str] | None = None
     speakers: Speakers | None = None
     is_signed: bool = False
@@ -104,7 +102,6 @@ class Frame:
         return bool(self.speakers and self.speakers.is_a_script and not self.is_timed)
 
     def bare(self, line: str) -> str:
-        """Return a line without its opening and its signature."""
         line = self.opening.sub("", line).rstrip() if self.opening else line
         return _without_signature(line).rstrip() if self.is_signed else line
 
@@ -161,7 +158,6 @@ class Frame:
 
 
 def find(lines: list[str]) -> Frame:
-    """Find the frame around some stripped lines, blank ones included."""
     opened = _openings(lines)
     opening = opened[0].re if opened else None
     is_signed = _is_signed(list(map(Frame(opening).bare, lines)))

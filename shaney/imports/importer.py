@@ -59,7 +59,6 @@ class Importer:
     def batches(
         self, surveys: Sequence[Survey], size: int, advance: Advance = lambda _: None
     ) -> Iterator[list[Message]]:
-        """Yield the chosen chats' messages, up to `size` at a time, and count those skipped."""
         return batched(self._messages(surveys, advance), size)
 
     def _messages(self, surveys: Sequence[Survey], advance: Advance) -> Iterator[Message]:

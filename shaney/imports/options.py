@@ -5,8 +5,6 @@ from enum import StrEnum
 
 
 class Format(StrEnum):
-    """The formats that Shaney reads, by the names that `--format` takes."""
-
     PROSE = "prose"
     LINES = "lines"
     CHAT = "chat"
@@ -25,8 +23,6 @@ class Format(StrEnum):
 
 
 class DateOrder(StrEnum):
-    """Whether a date such as 01/02 gives the day or the month first."""
-
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
 

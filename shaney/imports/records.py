@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain, compress
-from operator import attrgetter, methodcaller
+from operator import attrgetter
 from pathlib import PurePath
 from typing import Any, NamedTuple, Self, TypeVar
 
 from shaney.errors import ShaneyError
 from shaney.imports import dates
-from shaney.text.batch import HOLE
 from shaney.text.laughter import is_laughing_emoji
 from shaney.text.patterns import Pattern
 from shaney.translation import Text, tr
@@ -28,9 +27,6 @@ _MAX_EMOJI_LENGTH = 100  # Characters, which is more than any custom one's name 
 _COUNT = re.compile(r"[0-9]{1,6}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
-
-# A reader puts a bare hole where it drops something, and cleaning expects each to be a word.
-with_holes_apart = methodcaller("replace", HOLE, f" {HOLE} ")
 
 
 class BadFileError(Exception):
@@ -190,7 +186,6 @@ def name_in(fields: object, *keys: str) -> str | None:
 
 
 def objects_in(value: object) -> list[dict[str, Any]]:
-    """Return the objects in a JSON array, or none if the value is no array."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 

@@ -87,7 +87,6 @@ ON_EVERY_LINE = Speakers(_COLON, frozenset(), is_on_every_line=True)
 
 
 def find(lines: list[str]) -> Speakers | None:
-    """Find the speakers in some stripped lines, blank ones included, if they have any."""
     if matches(_SCENE, lines) and (cues := _cues(block_openings(lines))):
         names = frozenset(_plainly(cue["name"]) for cue in cues)
         return Speakers(_CUE, names, is_a_script=True, is_a_screenplay=True)

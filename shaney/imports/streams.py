@@ -41,7 +41,6 @@ _TOO_BIG = tr("one message is too long, or nested too deeply")
 
 
 def opening(head: str) -> str:
-    """Return the start of a JSON file, from its first value on."""
     return BETWEEN_VALUES.sub("", head, 1)
 
 
@@ -269,7 +268,6 @@ class _Parser(HTMLParser):
         self._unfinished = 0  # Characters.
 
     def parse(self, chunk: str) -> list[tuple[int, Element]]:
-        """Return the elements that end in a chunk."""
         self._finished = []
         try:
             self.feed(chunk)

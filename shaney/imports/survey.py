@@ -52,7 +52,6 @@ class Survey:
         return survey
 
     def total(self, counts: Counter[Chat | None]) -> int:
-        """Add up one of the counts over the chosen chats."""
         return sum(counts[chat] for chat in self.chosen)
 
     @property

@@ -12,8 +12,6 @@ EVERY_CHAT = "*"
 
 
 class Findings(NamedTuple):
-    """What the chosen part of an upload holds, for the admin to confirm."""
-
     formats: list[str]
     chats: list[str]
     messages: int

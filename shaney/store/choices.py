@@ -46,7 +46,6 @@ class WaitingChoices:
                 self._overwrite(len(self._read()), line)
 
     def save(self) -> None:
-        """Move any waiting choices into the store, in their order."""
         if waiting := self._read():
             with reserve.Reserve(self._store.database).lent():
                 self._store.write(_run, waiting.split())

@@ -116,7 +116,6 @@ def _locked_shards(folder: Path) -> list[Shard]:
 def _lock_on_server(
     database: Database, lease: Lease, on_loss: Callable[[], None]
 ) -> Iterator[None]:
-    """Take an advisory lock for each shard, and keep them alive with a heartbeat."""
     ended = threading.Event()
 
     def keep_alive(connection: Connection | None) -> None:

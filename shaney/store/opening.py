@@ -80,7 +80,6 @@ def _no_store(database: Database) -> NoStoreError:
 
 
 def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
-    """Create or migrate the tables if need be, and return the store's cipher."""
     file = database.file
     if file:
         if not file.exists():
@@ -104,7 +103,6 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
 
 
 def _upgrade(database: Database, settings: Settings) -> None:
-    """Check the key, and then create the tables or migrate them."""
     with database.writing() as connection:
         cipher = keys.find(connection, database, settings)
         is_running = database.file and locks.is_in_use(database)

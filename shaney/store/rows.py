@@ -49,7 +49,6 @@ def select_fields(
 
 
 def place_of(row: Row[*tuple[Any, ...]]) -> Place:
-    """Read a place from a row's `guild_id`, `channel_id` and `place_id`."""
     return Place(guild_id=row.guild_id, channel_id=row.channel_id, id=row.place_id)
 
 
@@ -67,7 +66,6 @@ def insert_rows(
 
 
 def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert the rows that are not there yet."""
     insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
     if rows:
         connection.execute(insert(table).on_conflict_do_nothing(), rows)

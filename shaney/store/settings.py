@@ -8,22 +8,11 @@ from sqlalchemy import delete, select, update
 
 from shaney.clock import DAY, FOREVER, first_id_at
 from shaney.models import Channel, Identity, Member, Server
-from shaney.store import progress
+from shaney.store import progress, schema
 from shaney.store.messages import removals
 from shaney.store.messages.removals import WHOLE_CHANNEL
 from shaney.store.rows import insert_new, select_fields, stored_fields
-from shaney.store.schema import (
-    audit,
-    backfills,
-    channels,
-    disabled_stretches,
-    guilds,
-    members,
-    messages,
-    posts,
-    senders,
-    tombstones,
-)
+from shaney.store.schema import backfills, channels, disabled_stretches, guilds, members, posts
 from shaney.store.store import Session
 
 GRACE = 7 * DAY  # How long a server's data outlives the bot's removal from it.
@@ -74,7 +63,7 @@ def save_channel(session: Session, channel: Channel, at: int) -> None:
     """Store a channel's settings, and stop or resume learning at the id `at` to match them."""
     before = add_channel(session, channel.guild_id, channel.id)
     if before.guild_id != channel.guild_id:  # An import named the wrong server.
-        rows = update(messages).where(messages.c.channel_id == channel.id)
+        rows = update(schema.messages).filter_by(channel_id=channel.id)
         session.sql.execute(rows.values(guild_id=channel.guild_id))
     this = update(channels).where(channels.c.id == channel.id)
     session.sql.execute(this.values(_channel_row(channel)))
@@ -158,7 +147,7 @@ def drop_channels(session: Session, channel_ids: Collection[int]) -> None:
         for row in session.sql.execute(dropping).all()
     ]
     removals.add_tombstones(session, gone)
-    for table in (disabled_stretches, backfills, posts, senders):
+    for table in (disabled_stretches, backfills, posts, schema.senders):
         session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
 
 
@@ -242,10 +231,11 @@ def servers_long_gone(session: Session, bot_id: int) -> list[int]:
 
 
 def drop_server(session: Session, guild_id: int) -> None:
-    """Remove a server's settings, posts, audit log and tombstones of messages."""
-    of_messages = (tombstones.c.guild_id == guild_id) & (tombstones.c.message_id != WHOLE_CHANNEL)
-    session.sql.execute(delete(tombstones).where(of_messages))
-    for table in (audit, posts):
+    of_messages = (schema.tombstones.c.guild_id == guild_id) & (
+        schema.tombstones.c.message_id != WHOLE_CHANNEL
+    )
+    session.sql.execute(delete(schema.tombstones).where(of_messages))
+    for table in (schema.audit, posts):
         session.sql.execute(delete(table).where(table.c.guild_id == guild_id))
     session.sql.execute(delete(guilds).where(guilds.c.id == guild_id))
 

@@ -201,7 +201,6 @@ class Store:
 
 
 def locate(url: str | None, data_dir: Path) -> URL:
-    """Turn the setting for the database into a URL. The default is a file in the data folder."""
     try:
         found = make_url(url) if url else URL.create("sqlite", database=f"{data_dir}/shaney.db")
     except (exc.ArgumentError, ValueError):

@@ -89,5 +89,4 @@ def is_clean(sentence: str) -> bool:
 
 
 def is_command(text: str) -> bool:
-    """Whether a message is a command for another bot."""
     return _COMMAND.is_in(join([text]))

@@ -46,7 +46,6 @@ class WordTable:
         return len(self._codes)
 
     def rows(self, words: Sequence[str]) -> NDArray[np.int32]:
-        """Return the row of each folded word, or `MISSING`."""
         keys = keys_of(words)
         at = self._keys[:-1].searchsorted(keys)
         return np.where(self._keys[at] == keys, self._rows[at], MISSING).astype(np.int32)

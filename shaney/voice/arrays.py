@@ -45,7 +45,6 @@ def find(wanted: Ints, among: Ints) -> Ints:
 
 
 def best(scores: Floats | Ints, limit: int) -> Ints:
-    """Return the indexes of the highest scores, highest first."""
     costs = -scores
     top = costs.argpartition(limit)[:limit] if limit < len(costs) else np.arange(len(costs))
     return top[costs[top].argsort(kind="stable")]

@@ -69,7 +69,6 @@ def escaped_length(text: str) -> int:
 
 
 def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
-    """Tell whether some words make one allowed sentence, with no markup, link or command in it."""
     text = join_words(words)
     return (
         escaped_length(text) <= _MAX_SENTENCE_CHARS

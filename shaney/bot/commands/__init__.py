@@ -35,7 +35,6 @@ class Translator(app_commands.Translator):
 
 
 async def add_to(tree: app_commands.CommandTree[Client]) -> None:
-    """Register every command with a client's tree, and listen for presses of their buttons."""
     # The group declares no rights: Discord would demand all of them, and either of two must do.
     manage = app_commands.Group(name="shaney", description="Manage Shaney")
     for subcommand in (

@@ -32,8 +32,6 @@ _ERASE = tr("Erase")
 
 
 class Question(NamedTuple):
-    """A text with buttons under it."""
-
     text: Text
     view: View | None
 
@@ -97,8 +95,6 @@ def choice(
 def red_button(
     context: Context, permission: Permission | None, action: Action, label: Text = _ERASE
 ) -> View:
-    """A choice between `action` and Cancel."""
-
     async def cancel(_: Context) -> Text:
         return tr("Cancelled. Nothing was erased or shared.")
 
@@ -182,7 +178,6 @@ async def on_interaction(interaction: Interaction) -> None:
 
 
 async def _run(press: Context, action: Action) -> None:
-    """Run an action, and put its answer in place of the question."""
     # It starts now, and goes through even if Discord stops answering.
     running = asyncio.create_task(action(press))
     await asyncio.wait([running], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
@@ -216,7 +211,6 @@ def _claim(press: Context, key: str) -> list[Action]:
 
 
 def row(*items: Item[View]) -> View:
-    """Put some buttons, or a menu, under a message."""
     view = View()
     for item in items:
         view.add_item(item)

@@ -64,7 +64,6 @@ def erased(count: int) -> Text:
 
 
 def spread_over(channel_count: int) -> Text | None:
-    """Say how many channels some messages are in, unless it is only one."""
     if channel_count < 2:
         return None
     return plural("They are in {count} channel.", "They are in {count} channels.", channel_count)

@@ -41,7 +41,6 @@ async def status(context: Context) -> None:
 
 @command("Erase all your messages, in every server, and stop learning from you")
 async def optout(context: Context) -> None:
-
     async def opt_out(press: Context) -> Text:
         erased = await buttons.erase(press, Erasure.of_member(press.user.id))
         return joined(erased, tr("I won't learn from you unless you `/privacy optin`."))
@@ -84,7 +83,6 @@ async def imitation(context: Context, allow: bool) -> None:
 
 
 async def _describe_kept(context: Context) -> Text:
-    """Say how many of the caller's messages are stored, in all servers together."""
     theirs = Selection(author_id=context.user.id)
     counts = await context.engine.erasures.count_by_channel(theirs)
     total = counts.total()

@@ -75,7 +75,6 @@ async def status(context: Context) -> None:
 
 
 async def _knowledge(context: Context, channel: Channel) -> list[Text]:
-    """Say how much has been learned, and whether there is more to read."""
     known = await context.engine.knowledge(channel, context.bot.sharing.sources(context.place))
     here = plural(
         "I know {count} message here.", "I know {count} messages here.", known.message_count

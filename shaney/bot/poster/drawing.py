@@ -43,8 +43,6 @@ _executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="poster")
 
 
 class Obstacle(Enum):
-    """Why a sentence cannot be drawn."""
-
     NEEDS_EXTRA = auto()  # It has Chinese, Japanese or Korean, and the extra is not installed.
     SCRIPT = auto()  # It has letters that no poster can show.
     UNSUITED = auto()  # It has no word, is too long, or has emoji, marks or rare symbols.
@@ -55,7 +53,6 @@ def can_draw(text: str) -> bool:
 
 
 def obstacle(text: str) -> Obstacle | None:
-    """Return what keeps the sentence from being drawn, if anything does."""
     text = tidy(text)
     if _OTHER_SCRIPT.search("".join(filter(str.isalpha, text))):
         return Obstacle.SCRIPT
@@ -93,7 +90,6 @@ def _draw(text: str, rng: random.Random) -> bytes:
 
 
 def render(shapes: str) -> bytes:
-    """Return a PNG of the SVG shapes."""
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_PIXELS}" height="{_PIXELS}" '
         f'viewBox="0 0 1000 1000">{shapes}</svg>'

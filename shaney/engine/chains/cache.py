@@ -186,7 +186,6 @@ class ChainCache:
         compute: Callable[..., Awaitable[bool]],
         take_snapshot: Callable[[], Awaitable[object]],
     ) -> None:
-        """Have a chain read all that it lacks and has room for, and snapshot it."""
         is_behind = True
         while is_behind:
             chain.allowance = self._allowance(entry)

@@ -23,8 +23,6 @@ _SECONDS_TO_PEEK = 2
 
 @dataclass
 class RunningBackfill:
-    """A backfill that is under way, for a command to watch and report on."""
-
     backfill: Backfill
     is_complete: bool = False
     task: asyncio.Task[None] = field(init=False)
@@ -45,7 +43,6 @@ class Backfills:
         self._runs: dict[int, RunningBackfill] = {}
 
     def running(self, channel_id: int) -> RunningBackfill | None:
-        """Return the backfill that is under way in a channel, if there is one."""
         run = self._runs.get(channel_id)
         if run is None or run.task.done() or run.task.cancelling():
             return None
@@ -71,7 +68,6 @@ class Backfills:
         ]
 
     def stop(self, channel_id: int) -> RunningBackfill | None:
-        """End a channel's backfill for good, and return it if there was one."""
         if run := self.running(channel_id):
             run.task.cancel()
             self._runtime.write(progress.end_backfill, channel_id)
@@ -107,7 +103,6 @@ class Backfills:
         return run
 
     async def _walk(self, run: RunningBackfill, channel: Channel) -> None:
-        """Read a channel and its threads, from wherever the backfill left off."""
         await self._erasures.wait(channel.id)  # What a reset has yet to reach would seem known.
         self._pages.forget_members(channel.guild_id)
         reached = run.backfill.place_id

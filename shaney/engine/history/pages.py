@@ -65,7 +65,6 @@ class PageReader:
     async def retry(
         self, part: Part, channel_id: int, work: Callable[[Channel], Awaitable[None]]
     ) -> None:
-
         async def attempt() -> None:
             channel = self._settings.find(channel_id)
             if channel is None:

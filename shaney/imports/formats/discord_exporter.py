@@ -193,7 +193,6 @@ def as_live(text: str, emoji: Mapping[str, str] | None = None) -> str:
 
 
 def custom_emoji(name: object, emoji_id: object, is_animated: object) -> str:
-    """Write a server's own emoji as Discord does."""
     prefix = "a" if is_animated else ""
     return f"<{prefix}:{name}:{emoji_id}>"
 

@@ -47,7 +47,6 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def batches(file: TextFile) -> Iterator[Batch]:
-    """Yield a batch for each block of the file."""
     with file.open() as text:
         if not _opens_with_a_message(JsonStream(text)):
             raise BadFileError(_UNKNOWN_EXPORT)

@@ -8,6 +8,5 @@ from pathlib import Path
 
 @cache
 def pattern(service: str, kind: str, layout: str = "{}") -> re.Pattern[str]:
-    """Compile one list as alternatives, within a layout for them."""
     lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return re.compile(layout.replace("{}", "|".join(lists[service][kind])))

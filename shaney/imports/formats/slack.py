@@ -43,7 +43,6 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def _names(users: TextFile) -> dict[str, str | None]:
-    """Return people's names by their ids. A broken list gives what it can."""
     names = {}
     with suppress(BadFileError, UnicodeError, OSError), users.open() as text:
         for _, user in JsonStream(text).objects():

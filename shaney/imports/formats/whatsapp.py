@@ -104,7 +104,6 @@ def _parts(file: TextFile) -> Iterator[_Message | str]:
     openings = (_opening(line) for _, line in file.lines())
     stamps = (found[0] for found in openings if found)
     order = file.overrides.dates or dates.guess_order(stamps, file.head[:40])
-    time_of = lru_cache(1)(dates.parse_stamp)  # Many messages share a minute.
     folder = file.entry.within.parent
     if file.path.stem == "_chat":  # iOS names the zip instead.
         chat = Chat.in_folder(folder.parent, file.path.parent.name)
@@ -117,7 +116,7 @@ def _parts(file: TextFile) -> Iterator[_Message | str]:
             yield line
             continue
         stamp, rest, is_android = found
-        time = dates.Moment(time_of(stamp, order), stamp)
+        time = dates.Moment(dates.parse_stamp(stamp, order), stamp)
         if sender := _SENDER.match(rest):
             name = dates.without_direction_marks(sender[1]).strip("~\u202f ")
             text = rest[sender.end() :]

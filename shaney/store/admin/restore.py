@@ -75,7 +75,6 @@ def restore_backup(present: Session, backup: Session, advance: Callable[[int], N
 
 
 def finish_erasures(session: Session) -> None:
-    """Run every unfinished erasure to its end, within this one transaction."""
     for number, erasure in erasures.under_way(session).items():
         for part in selections.split(erasure.selection):
             while erasures.step(session, replace(erasure, selection=part)):

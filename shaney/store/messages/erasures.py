@@ -41,7 +41,6 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
 
 
 def step(session: Session, erasure: Erasure) -> int:
-    """Erase one batch of the messages that an erasure covers, and return how many went."""
     covered = select(messages.c.sequence).where(selections.condition(erasure.selection))
     rows = removals.remove(session, messages.c.sequence.in_(covered.limit(ROWS_PER_STEP)))
     if erasure.reason == Reason.THREAD_GONE and rows:

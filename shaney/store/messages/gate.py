@@ -86,7 +86,6 @@ def admit(
 
 
 def would_learn(session: Session, batch: Sequence[Message]) -> bool:
-    """Whether a backfill would store any of these."""
     batch = _without_early_calls(session, batch)
     gate = _Gate(session, batch, asked=True)
     return any(gate.judge(message) == Outcome.LEARNED for message in batch)
@@ -106,8 +105,6 @@ def _without_early_calls(session: Session, batch: Sequence[Message]) -> Sequence
 
 
 class _Gate:
-    """The settings, tombstones and stored rows against which one batch of messages is judged."""
-
     def __init__(self, session: Session, batch: Sequence[Message], asked: bool) -> None:
         self._session = session
         self._asked = asked

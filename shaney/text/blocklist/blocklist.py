@@ -45,7 +45,6 @@ def built_in(level: Filter = "slurs") -> Blocklist:
 
 
 def parse(typed: str) -> list[str]:
-    """Split a typed list at its commas, into entries as they are stored."""
     entries = (normalise(entry) for entry in re.split(r"[,，、\n]", typed))
     return list(dict.fromkeys(filter(None, entries)))
 

@@ -58,12 +58,10 @@ class WordFilter:
 
 
 def is_listed(text: str) -> bool:
-    """Return whether a text has a word of the built-in lists, for any level and language."""
     return any(_entries_in(text, "strict"))
 
 
 def read_lists(name: str) -> dict[str, list[str]]:
-    """Read the list that has this name from each language's file, with its braces expanded."""
     lists = {}
     for language, tables in _files().items():
         lines = tables.get(name, "").splitlines()

@@ -63,7 +63,6 @@ class Phrases:
 
 @lru_cache(maxsize=4096)
 def _pattern(phrase: str) -> Pattern:
-    """Make the pattern that finds a phrase among spaced units."""
     start = "" if is_suffix(phrase) else " "
     end = "" if _OPEN_END.search(phrase) else " "
     return Pattern(start + " ".join(map(with_affixes, _units(phrase))) + end)

@@ -31,7 +31,6 @@ _SIGHT = 24
 
 
 def drop_passwords(batch: str) -> str:
-    """Drop each announced password or code, with its sentence."""
     plain = folded(batch)
     spans = []
     last = 0  # Where the last text with a cue ended.

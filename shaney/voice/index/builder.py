@@ -58,7 +58,6 @@ class VoiceBuilder:
         self.word_count = 0
 
     def learn(self, messages: Iterable[ChatMessage]) -> None:
-        """Learn some messages, which may come in any order."""
         left = iter(messages)
         while batch := list(islice(left, _BATCH)):
             texts, *columns = zip(*batch, strict=True)

@@ -68,7 +68,6 @@ class SentenceIndex:
         return bisect(self.starts.data, position) - 1
 
     def at(self, positions: Ints) -> Ints:
-        """Return the sentence that each position lies in."""
         if positions.size < _FEW:
             return self.starts.searchsorted(positions.astype(np.int32), "right") - 1
         block = positions >> 6  # A block is 64 bits.

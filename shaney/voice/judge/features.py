@@ -84,7 +84,6 @@ def _each(feature: str, subjects: tuple[object, ...]) -> tuple[str, ...]:
 
 
 def _words(splices: Splices, states: Ints, rows: Ints, prompt: Prompt) -> Features:
-    """Measure how each word is used in the chat, and how it bears on the prompt."""
     stats = splices.voice.word_stats
     return {
         "rarity": stats.rarity[states],

@@ -109,7 +109,6 @@ def _what_still_holds(server: Server, freed: Sequence[str]) -> Iterator[Text]:
 
 
 def confirmation(entries: Sequence[str]) -> Text:
-    """Say what was blocked, with advice on any entry that may not do what was meant."""
     said = [tr("Blocked anywhere in this server: {entries}.", entries=_echo(entries))]
     if phrase := next(filter(_BETWEEN_WORDS.search, entries), None):
         said.append(

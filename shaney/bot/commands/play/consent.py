@@ -41,7 +41,6 @@ async def check(context: Context, imitated: Sequence[Author]) -> bool:
 
 
 async def offer_to_invite(context: Context, reason: Text) -> None:
-    """Say why nobody is imitated, above a button that posts the invitation."""
     offer = tr(
         "I can post an invitation, which pings nobody, with a button that does what "
         "`/privacy imitation allow:True` does."

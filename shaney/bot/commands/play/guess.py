@@ -71,8 +71,6 @@ async def _take_guess(press: Context, key: str) -> None:
 
 
 class _Round:
-    """One round, from choosing its members to revealing its answer."""
-
     def __init__(self, context: Context) -> None:
         self.context = context
         self.choices: dict[str, discord.Member] = {}  # By the name on their button.
@@ -81,7 +79,6 @@ class _Round:
         self._post_id: int | None = None
 
     async def play(self) -> None:
-        """Post the line, take guesses for a minute, and reveal the answer."""
         _rounds[self.context.id] = self
         try:
             async with self.context.deferring_if_slow():

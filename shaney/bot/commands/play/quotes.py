@@ -32,7 +32,6 @@ class Quotes:
         self._fetched: dict[int, discord.Message | None] = {post.id: post for post in known}
 
     def lacks(self, post: Post) -> bool:
-        """Whether Discord has yet to answer for a post."""
         return post.id not in self._fetched
 
     async def fetch(self, posts: Sequence[Post]) -> None:

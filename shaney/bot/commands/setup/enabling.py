@@ -205,7 +205,6 @@ async def _offer_to_enable(
 async def _enable_all(
     shown_ids: list[int], history: int | None, press: Context
 ) -> Text | buttons.Question:
-    """Enable and share several channels, post their notices, and return the answer."""
     # Channels and rights may have changed since, and nothing is taken that was not shown.
     taken, _ = _choose_channels(press, filter(None, map(press.place.guild.get_channel, shown_ids)))
     if not taken:

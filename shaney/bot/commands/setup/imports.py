@@ -68,7 +68,6 @@ async def import_command(
 
 
 async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
-    """Post an upload's notice, and say whether it arrived."""
     place = bot.gateway.client_for(written.guild_id).get_partial_messageable(written.notice_to)
     notice = joined(
         plural(
