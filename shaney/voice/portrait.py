@@ -6,13 +6,15 @@ from random import Random
 import numpy as np
 
 from shaney.text.blocklist.blocklist import built_in
+from shaney.text.word_table import word_table
 from shaney.text.words import has_question_mark
-from shaney.voice.arrays import best
+from shaney.voice.arrays import Flags, best
 from shaney.voice.draft import Draft, Utterance
 from shaney.voice.index.voice import Voice
 from shaney.voice.judge.network import HURTFUL, judge
 from shaney.voice.judge.ranking import MarkWeights, score
 from shaney.voice.rules import Rules
+from shaney.voice.search.splices import Splices
 from shaney.voice.speech import finish, remark
 from shaney.voice.walks import WORD_PENALTY, as_positions, spliced_endings
 
@@ -34,6 +36,13 @@ _FORMS = {
 _UNSPACED = "は是"
 _MIN_SHARE = 1 / 2000  # Of a chat's words. Less is a scrap of some other language.
 _WEIGHTS = MarkWeights(whole=14, answers=0, funny=7, hurtful=-100)
+# The word table knows their like in every language. The list is model-written.
+_UNKIND = (
+    "stupid pathetic ugly lazy arrogant selfish disgusting smelly useless boring slow fat crazy "
+    "liar criminal scam kill dead shot attack drugs drunk sexy naked"
+)
+_MIN_UNKIND_COSINE = 0.38
+_UNKIND_PENALTY = 10
 
 
 def portrait(voice: Voice, rng: Random, name: str, rules: Rules) -> Utterance | None:
@@ -71,4 +80,12 @@ def _endings(draft: Draft, name: str, copula: str) -> list[list[int]]:
     )
     as_said_of[:, HURTFUL] = np.maximum(as_said_of, as_said_to)[:, HURTFUL]
     scores = score(pool, prompt, splices, as_said_of, _WEIGHTS) - WORD_PENALTY * splices.length
-    return splices[best(scores, limit=60)].walks()
+    return splices[best(scores - _UNKIND_PENALTY * _is_unkind(splices), limit=60)].walks()
+
+
+def _is_unkind(splices: Splices) -> Flags:
+    table = word_table()
+    words = table.vectors(splices.voice.lexicon.rows[splices.words.ravel()])
+    cosines = (words @ table.vectors(table.rows(_UNKIND.split())).T).max(axis=1)
+    is_unkind: Flags = cosines.reshape(splices.words.shape).max(axis=1) > _MIN_UNKIND_COSINE
+    return is_unkind

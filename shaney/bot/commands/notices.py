@@ -13,7 +13,7 @@ from shaney.translation import Text, joined, lines, plural, tr, verbatim
 _MENTION_LENGTH = 25  # Characters in a mention, with the comma after it.
 _INVITATION = tr("Mention me, or try `/babble about:pizza`.")
 _CHOICES = tr(
-    "Edits and deletes reach my copy. `/privacy optout` erases your messages and keeps you out. "
+    "Edits and deletes reach my copy. `/privacy optout` erases it, and stops me learning from you. "
     "More: `/privacy status`, `/help`."
 )
 NOW_SHARED = lines(
@@ -43,7 +43,7 @@ def listening_in(channel_ids: Collection[int], history: Text) -> Text:
 def _listening(heading: Text, is_shared: bool, history: Text, ending: Text) -> Text:
     kept = tr(
         "I keep what you write, to me and in public threads too, encrypted, with author, time and "
-        "laughs."
+        "a count of laughs."
     )
     use = tr("I remix it here only.")
     if is_shared:
