@@ -49,20 +49,21 @@ def portrait(voice: Voice, rng: Random, name: str, rules: Rules) -> Utterance | 
     """Make a statement that begins with a name, and is neither rude nor sexual."""
 
     def accepts(text: str) -> bool:
-        return not (has_question_mark(text) or built_in("strict").found_in(text))
+        is_fit = not (has_question_mark(text) or built_in("strict").found_in(text))
+        return is_fit and rules.allows(text)
 
-    chain, rules = voice.chain, replace(rules, accepts=accepts)
+    chain, stricter = voice.chain, replace(rules, accepts=accepts)
     uses = {word: len(chain.occurrences(chain.states([word]))) for word in _FORMS}
     copula = max(uses, key=uses.__getitem__)
     space = "" if copula in _UNSPACED else " "
-    draft = Draft(voice, rng, rules, [""])
+    draft = Draft(voice, rng, stricter, [""])
     is_common = uses[copula] > _MIN_SHARE * len(chain.text)
     if is_common and draft.add_first_fit(_endings(draft, name, copula), after=[name, copula]):
         opening, said = name + space + copula, draft.finish()
-    elif said := finish(voice, rng, name, rules=rules):
+    elif said := finish(voice, rng, name, rules=stricter):
         opening = name
     else:
-        opening, said = f"{name},", remark(voice, rng, rules=rules)
+        opening, said = f"{name},", remark(voice, rng, rules=stricter)
     return said and replace(said, text=opening + space + said.text)
 
 
