@@ -1,4 +1,4 @@
-# Debian, not Alpine, for which the sentence splitter has no wheels.
+# Debian, not Alpine, for which some dependencies have no wheels.
 FROM python:3.13-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /src
