@@ -125,7 +125,11 @@ class Intake:
         """Wait until all queued so far is written or held. Return False on a failure or timeout."""
         target = self._count
         failures = self._failures
-        await self._wait(lambda: self._is_past(target) or self._failures > failures, seconds)
+
+        def is_over() -> bool:  # Unless the whole queue is stuck, each item gets its turn.
+            return self._is_past(target) or (self.is_stuck and self._failures > failures)
+
+        await self._wait(is_over, seconds)
         return self._is_past(target) and self._failures == failures and not self._failed
 
     async def flush(self, seconds: float) -> bool:

@@ -1,5 +1,6 @@
 import asyncio
 import sqlite3
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -209,6 +210,7 @@ async def test_choices_survive_a_restart_though_another_program_takes_the_reserv
     discord, room, host, monkeypatch
 ):
     def no_room(*_):
+        time.sleep(0.02)  # So that an answer could overtake it.
         raise StorageError(StorageFault.FULL, "database or disk is full")
 
     await host.enable(room)
@@ -224,7 +226,7 @@ async def test_choices_survive_a_restart_though_another_program_takes_the_reserv
         await discord.command(room, "privacy imitation", by=MEMBER, allow=False)
         await discord.command(room, "shaney block", word="piano")
         await discord.command(room, "shaney settings", chance=5)
-        await until(lambda: len(file.read_text().split()) == 5)  # An opt-out takes two.
+        assert len(file.read_text().split()) == 5  # Each before its answer. An opt-out takes two.
         assert "piano" not in file.read_text() and file.stat().st_size == 10_000
         with pytest.raises(UnavailableError):
             await host.stop()
