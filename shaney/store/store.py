@@ -20,6 +20,13 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _WRITE_LOCK = 0x5348414E4559  # The key of PostgreSQL's advisory lock. It spells "SHANEY".
+# One that fell silent within a statement is not idle, so the server would never end it.
+_END_SILENT_WRITER = f"""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = {_WRITE_LOCK}
+        AND granted AND datname = current_database() AND wait_event_type = 'Client'
+        AND extract(epoch FROM clock_timestamp() - state_change) > %s
+"""
 _SQLITE_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON")
 _POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
 _PRIMARY_CODE_MASK = 0xFF  # The higher bits of a SQLite error code only add detail.
@@ -104,10 +111,7 @@ class Database:
                     connection.info["has_pragmas"] = True
                 run("BEGIN IMMEDIATE")
             else:
-                run(f"SET LOCAL lock_timeout = {int((timeout or self._timeout) * 1000)}")
-                # A writer that has frozen or lost power must not keep its successor waiting.
-                run(f"SET LOCAL idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'")
-                run(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+                _take_turn(connection, timeout or self._timeout)
             yield connection
             connection.commit()
 
@@ -210,6 +214,21 @@ def locate(url: str | None, data_dir: Path) -> URL:
     if found.drivername == "sqlite" and found.database not in (None, "", ":memory:"):
         return found.set(database=str(Path(found.database).resolve()))
     raise ShaneyError("A database URL must look like postgresql://user:password@host/name.")
+
+
+def _take_turn(connection: Connection, timeout: float) -> None:
+    """Take PostgreSQL's write lock, which a writer that has frozen or lost power must not keep."""
+    run = connection.exec_driver_sql
+    run(f"SET LOCAL lock_timeout = {int(timeout * 1000)}")
+    run(f"SET LOCAL idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'")
+    try:
+        run(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+    except exc.OperationalError:
+        connection.rollback()
+        if not run(_END_SILENT_WRITER, (SILENT_SECONDS,)).scalar():
+            raise
+        connection.rollback()  # Or the rest would see other sessions as they were just now.
+        _take_turn(connection, timeout)
 
 
 def _fault(error: exc.SQLAlchemyError) -> StorageFault:

@@ -14,6 +14,7 @@ from shaney.store.locks import lock_shards
 from shaney.store.messages import texts
 from shaney.store.opening import open_store
 from shaney.store.settings import all_channels
+from shaney.store.store import _WRITE_LOCK
 from tests.helpers import enable
 
 
@@ -59,6 +60,24 @@ def test_dropped_locks_are_taken_again_unless_a_rival_has_been_and_gone(
         assert is_lost.is_set() == has_rival
         if not has_rival:
             enable(store)
+
+
+def test_a_writer_that_froze_within_a_statement_loses_its_turn(postgres, monkeypatch):
+    settings = Settings(database_url=postgres.new_database(), key=new_key())
+    with open_store(settings, create=True) as frozen, open_store(settings, patience=0.1) as other:
+        with frozen.database.connect() as connection:
+            driver = connection.connection.driver_connection.pgconn
+            driver.enter_pipeline_mode()  # Unless it is synced, the statement never ends.
+            driver.send_query_params(b"SELECT pg_advisory_xact_lock(%d)" % _WRITE_LOCK, [])
+            driver.send_flush_request()
+            driver.flush()
+            driver.get_result()
+            with pytest.raises(StorageError):
+                enable(other)
+            monkeypatch.setattr("shaney.store.store.SILENT_SECONDS", 0.1)
+            enable(other)
+            connection.invalidate()
+        assert other.read(all_channels)
 
 
 def test_a_successor_outwaits_a_rival_that_froze_in_a_write(postgres, monkeypatch):
