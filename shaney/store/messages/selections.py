@@ -79,14 +79,14 @@ def ids(session: Session, selection: Selection) -> Sequence[int]:
 def imitable_ids(session: Session, selection: Selection, limit: int) -> Sequence[int]:
     """List the newest ids in a selection that a member may be imitated from.
 
-    An id that any upload has used is left out until it is accepted, as a forger could choose any.
+    An id that an upload has used here is left out until it is accepted, as a forger can choose any.
     """
     other = messages.alias()
     uploads = select(other.c.id).where(
         other.c.id == messages.c.id, other.c.uploaded & ~other.c.is_accepted
     )
-    same_server = uploads.where(other.c.guild_id == messages.c.guild_id)
-    query = select(messages.c.id).where(condition(selection), ~same_server.exists())
+    here = uploads.where((other.c.channel_id + 0).in_(selection.channel_ids or ()))
+    query = select(messages.c.id).where(condition(selection), ~here.exists())
     newest_first = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc())
     return session.sql.scalars(newest_first.limit(limit)).all()
 

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Row, delete, exists, func, select, update
 from shaney.models import Message, Sender, made_up_author
 from shaney.store.messages.selections import WITH_TEXT
 from shaney.store.rows import insert_new
-from shaney.store.schema import messages, senders, texts
+from shaney.store.schema import guilds, messages, senders, texts
 from shaney.store.store import Session
 
 _MAX_NAME_LENGTH = 90  # Discord suggests up to 100 characters, and a number may follow.
@@ -43,11 +43,13 @@ def with_links(session: Session, batch: Sequence[Message]) -> Sequence[Message]:
         return batch
     linked = select(senders).where(_of_any(imported), senders.c.member_id.is_not(None))
     members = {(row.channel_id, row.id): row.member_id for row in session.sql.execute(linked)}
+    ignored = session.sql.scalar(select(guilds.c.ignored_members).filter_by(id=batch[0].guild_id))
 
     def with_link(message: Message) -> Message:
         sender_id = message.sender_id or message.author_id
         if message.imported and (member_id := members.get((message.channel_id, sender_id))):
-            return replace(message, author_id=member_id, sender_id=sender_id)
+            is_ignored = bool(message.sender) and member_id in (ignored or ())  # Not a backup's.
+            return replace(message, author_id=member_id, sender_id=sender_id, is_ignored=is_ignored)
         if message.sender_id:  # It is from a backup, and its link has since been undone.
             return replace(message, author_id=sender_id, sender_id=None, is_accepted=False)
         return message
@@ -64,7 +66,8 @@ def add_names(session: Session, batch: Sequence[Message]) -> None:
     nameless = _of_any(batch) & senders.c.name.is_(None)
     for row in session.sql.execute(select(senders).where(nameless, _HAS_MESSAGES)).all():
         if name := names.get((row.channel_id, row.id)):
-            sealed = session.cipher.seal_one(" ".join(name.split())[:_MAX_NAME_LENGTH])
+            words = name.encode(errors="replace").decode().split()  # It may hold half an emoji.
+            sealed = session.cipher.seal_one(" ".join(words)[:_MAX_NAME_LENGTH] or "?")
             session.sql.execute(update(senders).where(_is(row)).values(name=sealed))
     session.sql.execute(delete(senders).where(nameless).filter_by(member_id=None))
 
@@ -80,13 +83,14 @@ def in_channel(session: Session, channel_id: int) -> list[Sender]:
     """List a channel's senders. Namesakes get numbers, as in "Alex (2)"."""
     named = select(senders).filter_by(channel_id=channel_id).where(senders.c.name.is_not(None))
     seen: Counter[str] = Counter()
-    found = []
+    found: dict[str, Sender] = {}
     for row in session.sql.execute(named.order_by(senders.c.id)):
-        name = session.cipher.open(row.name)
-        seen[name] += 1
-        label = name if seen[name] == 1 else f"{name} ({seen[name]})"
-        found.append(Sender(channel_id, row.id, label, row.offered_to, row.member_id))
-    return sorted(found, key=lambda sender: sender.name.casefold())
+        label = name = session.cipher.open(row.name)
+        while label in found:
+            seen[name] += 1
+            label = f"{name} ({seen[name] + 1})"
+        found[label] = Sender(channel_id, row.id, label, row.offered_to, row.member_id)
+    return sorted(found.values(), key=lambda sender: sender.name.casefold())
 
 
 def recall(session: Session, channel_id: int, name: str) -> None:

@@ -5,12 +5,14 @@ import json
 import pytest
 from sqlalchemy import delete, select, update
 
+from shaney.models import FIRST_MADE_UP_ID
 from shaney.store.admin.rekey import reseal
 from shaney.store.cipher import Cipher, new_key
-from shaney.store.messages import senders
+from shaney.store.messages import gate, senders
 from shaney.store.schema import messages
 from shaney.store.schema import senders as sender_rows
 from shaney.store.store import Store
+from tests.helpers import CHANNEL, enable, erase, message
 from tests.loopback.world import BOT, MEMBER, OTHER_MEMBER
 from tests.shared import CHAT, SECRETS
 
@@ -174,3 +176,34 @@ async def test_an_upload_with_discord_ids_is_offered_to_their_owner_alone(discor
     assert "belong to" in (await discord.command(room, "shaney link", name="ann", member=BOB)).text
     await link(discord, room, "ann", ANN)
     assert "[Imitation" in (await discord.command(room, "babble", like=ANN, by=ANN)).text
+
+
+async def test_a_copy_in_another_channel_needs_no_link(discord, room, host, imported):
+    await host.enable(other := discord.add_channel(room.guild_id), [])
+    await upload(discord, other, SAID)
+    await link(discord, thread := discord.add_thread(room), "Bob", BOB)
+    assert "[Imitation" in (await discord.command(thread, "babble", like=BOB, by=BOB)).text
+    assert "too little" in (await discord.command(other, "babble", like=BOB, by=BOB)).text
+
+
+async def test_a_later_import_skips_a_linked_member_who_is_ignored(discord, room, imported):
+    await link(discord, room, "Ann *Lee*", ANN)
+    await discord.command(room, "shaney ignore", who=ANN)
+    assert "Learned 1 " in await upload(discord, room, [*LATER, ("Bob", "still here")])
+
+
+def test_every_sender_can_be_told_apart_and_linked(store):
+    enable(store)
+    written = ["Al", "Al (2)", "Al", " ", "half \ud83d"]
+    batch = [
+        message(n, author=FIRST_MADE_UP_ID + n, imported=True, sender=name)
+        for n, name in enumerate(written)
+    ]
+    store.write(gate.admit, batch, asked=True)
+    found = store.read(senders.in_channel, CHANNEL)
+    assert [each.name for each in found] == ["?", "Al", "Al (2)", "Al (3)", "half ?"]
+    store.write(senders.offer, found[0], ANN)
+    shown = store.read(senders.preview, found[0])
+    assert store.write(senders.accept, found[0]._replace(offered_to=ANN), shown.last_sequence)
+    erase(store, author_id=ANN)
+    assert store.read(senders.in_channel, CHANNEL) == found[1:]
