@@ -20,8 +20,9 @@ from shaney.text.patterns import Pattern
 
 _MENTION = re.compile(r"<@!?([0-9]{1,19})>")
 _ONESELF = re.compile(  # "what do you think of me?" The list is model-written.
-    r"(?i)\b(?:(?:of|about|describe) me|who am i|von mir|über mich|(?:de|sobre) (?:m[ií]m?|moi)"
-    r"|обо мне)\W*\Z|(?:私|僕|俺)(?:のこと|について)"
+    r"(?i)\b(?:(?:think|opin|tell|know|feel|hält|denk|pi?ens|ach|дума)\S* (?:\S+ ){0,2}"
+    r"(?:(?:of|about|on) me|von mir|über mich|(?:de|sobre) (?:m[ií]m?|moi)|обо мне)"
+    r"|describe me|who am i)(?:<[^<>]*>|\W|lol)*+\Z|[私僕俺](?:のこと|について).?(?:どう|教え)"
 )
 _VISIBLE = Pattern(r"[^\p{Z}\p{C}\p{M}\p{Default_Ignorable_Code_Point}\u2800\U0001d159]")
 _MAX_NAMES = 3  # In one command. Each costs a request.

@@ -34,7 +34,9 @@ async def test_it_talks_about_one_who_allows_it_or_asks(discord, room, cleo):
     assert "Cleo" not in await discord.ask(room, QUESTION)
     for question in (QUESTION, "what do you think of me?", "was hältst du von mir"):
         assert (await discord.ask(room, question, CLEO)).startswith("Cleo is ")
-    assert "Cleo" not in await discord.ask(room, "tell me about the piano", CLEO)
+    assert "Cleo is " in await discord.ask(room, f"thinking of me, <@{discord.bot_id}>?", CLEO)
+    for text in ("tell me about the piano", "stop making fun of me", "don't talk about me"):
+        assert "Cleo" not in await discord.ask(room, text, CLEO)
 
 
 @pytest.mark.parametrize("case", ["blocked", "a link", "invisible", "a newcomer", "markup"])
@@ -89,6 +91,10 @@ async def test_a_post_can_be_framed_without_its_emoji(discord, room, host):
     caption = discord.posts[-1]["attachments"][0]["description"]
     assert caption.isascii() and post["content"].startswith(f"{caption} 👩")
     assert "made of" in (await discord.use_menu("Sources", discord.posts[-1], **READER)).text
+
+
+def test_an_emoji_leaves_no_gap_before_a_mark():
+    assert posters._without_emoji("nice 😂😂, hi❤you 🇩🇪!") == "nice, hi you!"
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,9 @@ from shaney.voice import Utterance
 
 log = logging.getLogger(__name__)
 
-_EMOJI = Pattern(rf"{CUSTOM_EMOJI}|(?=\p{{Emoji_Presentation}}|.\ufe0f|\p{{ExtPict}})\X")
+_EMOJI = Pattern(
+    rf" ?(?:{CUSTOM_EMOJI}|(?=\p{{Emoji_Presentation}}|.\ufe0f|\p{{ExtPict}})\X)+(?P<marks>[,.!?]*)"
+)
 _UNDRAWABLE = {
     poster.Obstacle.NEEDS_EXTRA: tr(
         "I have no font for Chinese, Japanese or Korean. Whoever hosts me can add one, by "
@@ -72,7 +74,7 @@ async def frame(interaction: Interaction, message: discord.Message) -> None:
     quotes = Quotes(context, message)
 
     async def caption() -> str:
-        words = " ".join(_EMOJI.sub(" ", await quotes.of(post) or "").split())
+        words = _without_emoji(await quotes.of(post) or "")
         return "" if context.blocklist.found_in(words) or bot.posting.obstacle(place) else words
 
     async def may_post() -> bool:
@@ -89,6 +91,10 @@ async def frame(interaction: Interaction, message: discord.Message) -> None:
         if not (poster_id := (await _draw(context, words, may_post)).post_id):
             raise ShaneyError(NOT_POSTED)
     posts.add_copy(post.id, poster_id)
+
+
+def _without_emoji(text: str) -> str:
+    return " ".join(_EMOJI.sub(r"\g<marks> ", text).split())
 
 
 def _check_may_draw(context: Context) -> None:
