@@ -35,6 +35,7 @@ class _Entry:
     chain: ChainFollower
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     loading: asyncio.Task[None] | None = None  # Of the large chain that will replace this one.
+    is_growing: bool = False  # Whether it has the turn to read into a large chain.
     used_at: float = 0
     rests_until: float = 0
     size: int = 0
@@ -177,7 +178,11 @@ class ChainCache:
 
         async with self._large_turn:
             if self._is_loaded(entry):
-                await self._update(entry, chain, self._runtime.compute_step, take_snapshot)
+                entry.is_growing = True
+                try:
+                    await self._update(entry, chain, self._runtime.compute_step, take_snapshot)
+                finally:
+                    entry.is_growing = False
 
     async def _update(
         self,
@@ -193,12 +198,14 @@ class ChainCache:
             while has_more:
                 has_more = await compute(self._runtime.store.read, chain.read_step)
                 # The allowance is worked out afresh, or a neighbour that grew would be unloaded.
-                entry.size = min(max(entry.size, chain.peak), self._allowance(entry))
-                self._make_room(entry)
+                needed = min(max(entry.size, chain.peak), self._allowance(entry))
+                self._make_room(entry, needed)
+                if not chain.is_small:  # Small ones peak in turn, on the voice's one thread.
+                    entry.size = needed
             await take_snapshot()
             is_behind = chain.is_behind
-        if not (chain.is_small and entry.loading):  # Or room is being kept for the large one.
-            entry.size = chain.size
+        is_keeping_room = chain.is_small and entry.loading  # For the large one.
+        entry.size = max(entry.size, chain.size) if is_keeping_room else chain.size
 
     def _allowance(self, entry: _Entry) -> int:
         since = time.monotonic() - _SECONDS_IN_USE
@@ -210,12 +217,12 @@ class ChainCache:
         share = max(1 / (len(others) + 1), _MIN_SHARE)
         return max(self._budget - sum(others), int(share * self._budget))
 
-    def _make_room(self, entry: _Entry) -> None:
-        excess = self.size - self._budget
+    def _make_room(self, entry: _Entry, needed: int) -> None:
+        excess = self.size - entry.size + needed - self._budget
         for other in list(self._entries.values()):
             if excess <= 0:
                 return
-            if other is not entry and not other.lock.locked():
+            if other is not entry and not (other.lock.locked() or other.is_growing):
                 excess -= other.size
                 self.unload(other.chain.channel_ids)
 
