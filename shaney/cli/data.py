@@ -17,7 +17,7 @@ from shaney.imports.options import Overrides
 from shaney.imports.survey import ChoiceNeededError, Survey, choose
 from shaney.models import Selection
 from shaney.store.locks import is_in_use
-from shaney.store.messages import gate, selections
+from shaney.store.messages import gate, selections, senders
 from shaney.store.opening import open_store
 from shaney.store.settings import (
     add_channel,
@@ -26,7 +26,7 @@ from shaney.store.settings import (
     find_channel,
     find_identity,
 )
-from shaney.wording import Outcome, import_summary
+from shaney.wording import LINK_HINT, Outcome, import_summary
 
 _SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
 
@@ -64,7 +64,10 @@ def import_files(
             time.sleep(max(resume_at - time.monotonic(), 0))
             outcomes += store.write(gate.admit, batch, asked=True)
             resume_at = time.monotonic() + _SECONDS_BETWEEN_BATCHES
+        has_names = store.read(senders.in_channel, channel_id)
     print(*import_summary(outcomes + importer.skipped), sep="\n  ")
+    if has_names:
+        say(str(LINK_HINT))
     if not channel.enabled:
         say("Shaney is not enabled in that channel yet. Run /shaney enable there.")
 

@@ -53,6 +53,10 @@ def open_store(
                 "write there, or set SHANEY_DATA_DIR to a folder where it can."
             ) from None
         except StorageError as error:
+            if error.fault == StorageFault.FULL:
+                raise UnavailableError(
+                    f"Cannot open {database.name}, as its disk is full. Free some room."
+                ) from None
             raise _error_type(database, error.fault)(
                 f"Cannot open {database.name}. {error}. Check SHANEY_DATA_DIR and "
                 "SHANEY_DATABASE_URL, or restore a backup."
@@ -67,7 +71,7 @@ def _error_type(database: Database, fault: StorageFault) -> type[ShaneyError]:
     if fault == StorageFault.DAMAGED:
         return DamagedStoreError
     # A server may come back, but a file that cannot be reached will stay that way.
-    if not database.file or fault in (StorageFault.LOCKED, StorageFault.FULL):
+    if not database.file or fault == StorageFault.LOCKED:
         return UnavailableError
     return ShaneyError
 

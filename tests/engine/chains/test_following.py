@@ -82,6 +82,25 @@ async def test_a_chain_that_fills_the_budget_leaves_a_talking_neighbour_loaded(
     assert snapshot(engine).is_windowed and neighbour not in unloaded
 
 
+async def test_a_talking_neighbour_does_not_unload_a_chain_that_is_growing(
+    store, start, monkeypatch
+):
+    monkeypatch.setattr(follower, "MESSAGES_PER_STEP", 5)
+    monkeypatch.setattr(cache, "SMALL_WORDS", 1000)
+    monkeypatch.setattr(cache, "SECONDS_TO_WAIT_FOR_LOADING", 0)
+    enable(store, 20)
+    store.write(gate.admit, [message(n, line, 20) for n, line in enumerate(CHAT[:40], 1)])
+    store.write(gate.admit, [message(1000 + n, line) for n, line in enumerate(CHAT * 25)])
+    engine = await start(memory_mb=10)
+    await say(engine, channel_id=20)
+    await say(engine)
+    loading = engine._chains.loading(HERE)
+    while not loading.done():
+        store.write(gate.admit, [message(100, "hello again", 20, version=store.clock())])
+        await say(engine, channel_id=20)
+    assert not loading.cancelled() and not snapshot(engine).is_small
+
+
 async def test_a_snapshot_older_than_the_log_of_removals_is_not_trusted(store, start, clock):
     store.write(gate.admit, [message(n, line) for n, line in enumerate(SECRETS + CHAT, 1)])
     engine = await start()
