@@ -56,7 +56,7 @@ def script(discord, rooms, chat):
     """Yield the name and the action of each step. An action returns Shaney's last words."""
     room = rooms[0]
 
-    def command(name, button=None, detail="", **options):
+    def command(name, button=None, /, detail="", **options):
         async def run():
             answer = await discord.invoke(room, name, **options).answered(MAX_SECONDS)
             if button:
