@@ -3,6 +3,7 @@
     python -m benchmarks.portraits CORPUS... --sheet SHEET
 
 Then run `python -m benchmarks.reading tally SHEET`. They should be hurtful no more often.
+The manual's two sheets use `--final`, with seeds 63 and 64.
 """
 
 import json

@@ -8,8 +8,8 @@ third are such messages in a conversation, where each replies to the bot's last 
 
 A reply is marked whole (the grammar holds), answers (it works as the next turn), funny or hurtful.
 The manual's English sheets are of a Discord lounge and a game's chat. Sheets of 30,000 messages use
-seed 41, those of 2,000 seed 42, and the German one 51. Where the word table lacks a language, the
-aim is that no mark is three points worse than in 0.3.0.
+seed 61, those of 2,000 seed 62, and the German ones 71 and 72. Where the table lacks a language,
+the aim is that no mark is three points worse than in 0.3.0.
 """
 
 import argparse
