@@ -1,6 +1,7 @@
 """The voice turns learned messages, a prompt and some rules into one utterance, in any language.
 
-Imports point one way: `index` < `search` < `judge` < `walks` and `draft` < `speech` < `imitation`.
+Imports point one way: `index` < `search` < `judge` < `walks` and `draft` < `speech` < `imitation`
+and `portrait`.
 """
 
 from shaney.voice.draft import Part, Utterance

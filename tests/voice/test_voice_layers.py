@@ -15,6 +15,7 @@ LAYERS = [
     "draft",
     "speech",
     "imitation",
+    "portrait",
     "__init__",
 ]
 
