@@ -68,6 +68,7 @@ async def test_nor_does_an_export_bring_it_in(discord, room, idle_host, shaney, 
         said("Mark, this one counts", 0),
     ]
     export = json.dumps({"channel": {"id": str(room.id)}, "messages": messages})
+    discord.deny(room, read_message_history=True)  # Or a recheck may find that none is there.
     await upload(discord, room, export)
     await host.stop()
 
