@@ -10,7 +10,7 @@ import pytest
 from shaney.bot import history
 from shaney.bot.serving import make_bot, run_bot
 from shaney.config import Settings
-from shaney.engine import Engine, tasks
+from shaney.engine import Engine, runtime, tasks
 from shaney.engine.history import pages, recheck
 from shaney.store.opening import open_store
 from tests import helpers
@@ -116,6 +116,12 @@ def brisk_history(monkeypatch):
     monkeypatch.setattr(pages, "SECONDS_BEFORE_ASKING_AGAIN", (0, 0))
     monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
     monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)
+
+
+@pytest.fixture(autouse=True)
+def patience_with_the_disk(monkeypatch):
+    """Other tests' writes can stall a commit for longer than a reply would wait."""
+    monkeypatch.setattr(runtime, "_SECONDS_TO_SETTLE", 10)
 
 
 @pytest.fixture
