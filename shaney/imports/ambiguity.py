@@ -63,9 +63,12 @@ def doubtful_line(frame: Frame, lines: list[str]) -> str | None:
         if enough.of({each.string for each in found}, bare):
             return lines[bare.index(found[0].string)]
     said = {_ends(text): line for line, _, text in parts if text}  # A crowd may chant one line.
-    for found, enough in _names(list(said)):
-        if enough.of({each.string for each in found}, list(said)):
-            return said[found[0].string]
+    # A stamped message may span lines, and then a name after it is only on the last.
+    last = {_ends(text) for (_, _, text), (below, _, _) in pairwise(parts) if frame.opens(below)}
+    for texts in (list(said), [text for text in said if frame.is_timed and text in last]):
+        for found, enough in _names(texts):
+            if enough.of({each.string for each in found}, texts):
+                return said[found[0].string]
     framed = [line for line, name, _ in parts if name or frame.opens(line)]
     if not (frame.speakers or frame.opening) or frame.is_a_script or not framed:
         return None

@@ -196,6 +196,14 @@ def test_talk_of_times_is_no_log(tmp_path, lines):
     assert len(read(saved(tmp_path, "a.txt", "\n".join(lines)))) == len(lines)
 
 
+@pytest.mark.parametrize("signature", ["({})", "[{}]", "- {}"])
+def test_a_name_after_a_message_of_two_lines_is_not_learned(tmp_path, signature):
+    texts = (line.rstrip(".!?").replace(" ", "\n", 1) for line in CHAT[:40])
+    lines = (f"21:{n:02} {text} {signature.format(f'nick{n}')}" for n, text in enumerate(texts))
+    with pytest.raises(ShaneyError, match="kind of log"):
+        read(saved(tmp_path, "a.txt", "\n".join(lines)))
+
+
 @needs_shared
 def test_no_stretch_of_real_chat_or_of_a_book_is_taken_for_a_log():
     book = (SHARED / "corpora" / "books" / "austen-emma.txt").read_text("utf-8")
