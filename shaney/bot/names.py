@@ -38,7 +38,8 @@ async def subject_in(
     engine: Engine, guild_id: int, asker: Author, text: str, people: Iterable[Author]
 ) -> Subject | None:
     """Find the one member whom a prompt is about, if their name may open the answer."""
-    named = [person for person in people if str(person.id) in _MENTION.findall(text)]
+    mentioned_ids = _MENTION.findall(text)
+    named = [person for person in people if str(person.id) in mentioned_ids]
     if not named and _ONESELF.search(text):
         named = [asker]
     if len(named) != 1:

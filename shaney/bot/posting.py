@@ -171,13 +171,11 @@ class Posting:
     async def _may_post(
         self, place: GuildPlace, result: SpeakResult, subject: Subject | None = None
     ) -> bool:
+        members = self._engine.members
+        if subject and not (subject.is_asker or await members.allows_imitation(subject.id)):
+            return False
         return (
-            (
-                not subject
-                or subject.is_asker
-                or await self._engine.members.allows_imitation(subject.id)
-            )
-            and await self._engine.may_post(result)
+            await self._engine.may_post(result)
             and result.coverage.channel_ids <= self._sharing.sources(place)
             and self._gateway.is_in_touch(place.guild)
         )

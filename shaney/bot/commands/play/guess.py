@@ -5,6 +5,7 @@ A round lives in memory alone, so no score is stored, and a restart ends it.
 
 import asyncio
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 import discord
@@ -177,10 +178,13 @@ def _post(label: Text, line: Utterance, note: Text) -> Text:
     return labelled(label, verbatim(f"{outbox.escape(line.text)}\n"), note)
 
 
+def _sayable_names(context: Context, person: Author) -> Iterator[str]:
+    names = (person.display_name, person.name)
+    return filter(None, (sayable(context.blocklist, name) for name in names))
+
+
 def _nickname(context: Context, person: Author) -> Text:
-    name = sayable(context.blocklist, person.display_name) or sayable(
-        context.blocklist, person.name
-    )
+    name = next(_sayable_names(context, person), None)
     return verbatim(outbox.literal(name)) if name else tr("a member")
 
 
@@ -208,10 +212,8 @@ async def _choose_members(context: Context) -> dict[str, discord.Member]:
             continue
         with suppress(discord.NotFound):  # They have left.
             member = await outbox.uninterrupted(place.guild.fetch_member(user_id))
-            names = (
-                sayable(context.blocklist, name) for name in (member.display_name, member.name)
-            )
-            if name := next((name for name in names if name and name not in chosen), None):
+            names = _sayable_names(context, member)
+            if name := next((name for name in names if name not in chosen), None):
                 chosen[name] = member
         if len(chosen) == _MAX_CHOICES:
             break
