@@ -29,7 +29,6 @@ from shaney.text.sentences import sentences_of_all
 from shaney.text.words import fold, join_words
 from shaney.voice import RecentPosts, Rules, Utterance, Voice, VoiceBuilder, can_imitate
 from shaney.voice.index.conversation import MESSAGE
-from shaney.voice.rules import parrots
 from shaney.voice.speech import finish, remark, reply
 
 MAX_PROMPT_CHARS = 4000  # As on Discord.
@@ -221,17 +220,11 @@ class Shaney:
 
     def _say_news(self, speak: Speak, rules: Rules) -> Utterance | None:
         """Speak of a word that the snapshot lacks from the latest messages, or else drop it."""
-        whole = self._voice()
-
-        def is_new(text: str) -> bool:
-            return rules.allows(text) and not parrots(sentences_of_all([text]).words, whole.chain)
-
         said = None
         if self._builder.message_count > 4 * _LATEST_MESSAGES:  # Or a new snapshot is as quick.
             latest = VoiceBuilder()
             latest.learn_columns(self._latest_texts, self._latest_rows)
-            stricter = replace(rules, is_crowded=whole.conversation.is_crowded, accepts=is_new)
-            said = speak(latest.snapshot(), stricter)
+            said = speak(latest.snapshot(), replace(rules, whole=self._voice()))
         if said and said.is_on_topic:
             self._fall_behind(1)  # So that a topic that stays in demand soon gets the whole voice.
             return said

@@ -199,6 +199,11 @@ class Backfill:
     read: int = 0
     learned: int = 0
 
+    @property
+    def has_hit_limit(self) -> bool:
+        """Whether it has read as many messages as it may, so that older ones could be left."""
+        return self.read >= (self.most or FOREVER)
+
 
 class PendingUpload(NamedTuple):
     """An upload that has begun, and has yet to be both written and announced."""

@@ -3,9 +3,9 @@
 from collections import Counter
 from enum import Enum
 
-from shaney.clock import FOREVER, ID_TIME_SHIFT, time_of, to_datetime
+from shaney.clock import ID_TIME_SHIFT, time_of, to_datetime
 from shaney.models import Backfill
-from shaney.translation import Text, joined, plural, tr, verbatim
+from shaney.translation import Text, plural, tr, verbatim
 
 MORE_UNREAD = tr(
     "**There is more history that I haven't read.** `/shaney backfill` in a channel reads the rest."
@@ -67,11 +67,6 @@ def backfill_counts(*backfills: Backfill) -> Text:
         sum(backfill.read for backfill in backfills),
         learned=sum(backfill.learned for backfill in backfills),
     )
-
-
-def backfill_progress(backfill: Backfill) -> Text:
-    has_hit_limit = backfill.read >= (backfill.most or FOREVER)
-    return joined(backfill_counts(backfill), MORE_UNREAD if has_hit_limit else None)
 
 
 def still_listening(message_count: int) -> Text:

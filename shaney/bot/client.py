@@ -15,11 +15,11 @@ import discord
 from discord import app_commands
 
 from shaney.bot import login, outbox, places
+from shaney.bot.gateway import EventGuard
+from shaney.bot.history import UncachedThreads
 from shaney.bot.messages import identity_in, is_by_a_person, is_ignored, to_message
-from shaney.bot.parsing import EventGuard
 from shaney.bot.places import GuildPlace
 from shaney.bot.speaking import Bot
-from shaney.bot.threads import UncachedThreads
 from shaney.clock import to_time
 from shaney.config import Shards
 from shaney.engine.health import describe_fault
@@ -30,13 +30,13 @@ from shaney.text.laughter import is_hostile_emoji, is_laughing_emoji
 
 log = logging.getLogger(__name__)
 
+_INTENTS = discord.Intents(
+    guilds=True, expressions=True, guild_messages=True, guild_reactions=True, message_content=True
+)
 _SECONDS_BETWEEN_FIRST_CONNECTS = 5
 _CHANGES_OF_RIGHTS = {
-    "guild_channel_create",
-    "guild_channel_update",
-    "guild_role_update",
-    "guild_role_delete",
-    "member_update",
+    *("guild_channel_create", "guild_channel_update"),
+    *("guild_role_update", "guild_role_delete", "member_update"),
 }
 
 
@@ -57,13 +57,7 @@ class Client(discord.Client):
 
     def __init__(self, bot: Bot, shard_id: int) -> None:
         super().__init__(
-            intents=discord.Intents(
-                guilds=True,
-                expressions=True,
-                guild_messages=True,
-                guild_reactions=True,
-                message_content=True,
-            ),
+            intents=_INTENTS,
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_id=shard_id,
@@ -95,15 +89,11 @@ class Client(discord.Client):
                 else:
                     log.warning("Lost the connection to an unexpected %s.", describe_fault(error))
                     seconds = self._guard.back_off()
-            await self._end_session()
+            socket, self.ws = self.ws, None  # type: ignore[assignment]
+            if socket:  # It is forgotten, so that its session is never resumed.
+                self.dispatch("disconnect")
+                await socket.close()
             await asyncio.sleep(seconds)
-
-    async def _end_session(self) -> None:
-        """Close the socket and forget it, so that its session is never resumed."""
-        socket, self.ws = self.ws, None  # type: ignore[assignment]
-        if socket:
-            self.dispatch("disconnect")
-            await socket.close()
 
     async def on_error(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         """Report a listener's failure. Unless storage was at fault, its message counts as a gap."""
@@ -123,7 +113,7 @@ class Client(discord.Client):
             if isinstance(message.channel, GuildPlace) and not message.flags.ephemeral:
                 self.bot.timers.shaney_spoke(message.channel, message.id)
         elif is_by_a_person(message) and (place := await self._place_of(message)):
-            channel = self.engine.settings.enabled(places.channel_id(place))
+            channel = self.bot.posting.enabled_in(place)
             if channel and channel.learns and places.feeds_its_channel(place):
                 self.engine.message_arrived(self._read(message, places.locate(place)))
             await self.bot.respond_to(message, place)
@@ -202,10 +192,8 @@ class Client(discord.Client):
 
     def _learns_in(self, place_id: int) -> bool:
         place = self.get_channel(place_id)
-        if not isinstance(place, GuildPlace):
-            return False
-        channel = self.engine.settings.enabled(places.channel_id(place))
-        return channel is not None and channel.learns
+        channel = isinstance(place, GuildPlace) and self.bot.posting.enabled_in(place)
+        return bool(channel and channel.learns)
 
     async def recount_reactions(self, place_id: int, post_id: int) -> discord.Message | None:
         """Fetch a post and note its reactions, in case some came during a gap.
@@ -236,9 +224,8 @@ class Client(discord.Client):
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         # A listener would run too late to see a change that the next event undoes, as on a resume.
         if event in _CHANGES_OF_RIGHTS and not (guild := args[-1].guild).unavailable:
-            self.loop.call_soon(
-                self.engine.presence.rights_changed, guild.id, places.visible_ids(guild)
-            )
+            visible_ids = places.visible_ids(guild)
+            self.loop.call_soon(self.engine.presence.rights_changed, guild.id, visible_ids)
         super().dispatch(event, *args, **kwargs)
 
     # Servers

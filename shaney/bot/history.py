@@ -13,20 +13,16 @@ import discord
 
 from shaney.bot import outbox, places
 from shaney.bot.gateway import Gateway
-from shaney.bot.messages import count_laughs, is_by_a_person, to_message
+from shaney.bot.messages import is_by_a_person, to_message
 from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.clock import FOREVER, time_of, to_datetime, to_time
-from shaney.engine.health import unforeseen
-from shaney.engine.history.protocol import (
-    PAGE_SIZE,
-    HistoryError,
-    Membership,
-    Page,
-    PlaceGoneError,
-    UnreadableError,
-)
-from shaney.engine.tasks import is_background
+from shaney.engine import Engine
+from shaney.engine.health import threads_of, unforeseen
+from shaney.engine.history import protocol
+from shaney.engine.history.protocol import HistoryError, Membership, Page, PlaceGoneError
+from shaney.engine.runtime import is_background
 from shaney.models import Channel, Message, Place
+from shaney.text.laughter import is_laughing_emoji
 from shaney.translation import Text, tr
 
 T = TypeVar("T")
@@ -126,7 +122,7 @@ class DiscordHistory:
         newest_ids: dict[int, int] = {}
         before = None
         while True:
-            request = partial(http.get_public_archived_threads, channel.id, before, PAGE_SIZE)
+            request = partial(http.get_public_archived_threads, channel.id, before, limit=100)
             listed = await self._ask(request)
             for thread in listed["threads"]:  # The most recently archived come first.
                 before = thread["thread_metadata"]["archive_timestamp"]
@@ -164,13 +160,12 @@ class DiscordHistory:
         return found if isinstance(found, GuildChannel) else None
 
     def _read_page(self, listed: list[Any], place: Place) -> Page:
-        messages = []
-        unreadable = set()
+        messages, unreadable = [], set()
         for payload in listed:
             try:
                 if message := self._read(payload, place):
                     messages.append(message)
-            except UnreadableError:
+            except protocol.UnreadableError:
                 unreadable.add(int(payload["id"]))
         return Page({int(payload["id"]) for payload in listed}, messages, unreadable)
 
@@ -185,14 +180,51 @@ class DiscordHistory:
                 if not (by_anyone or is_by_a_person(message)):
                     return None
                 read = to_message(message, place, client.user.id if client.user else 0)
-                read.laughs = count_laughs(message) if data is payload else None
+                laughs = (r.count - r.me for r in message.reactions if is_laughing_emoji(str(r)))
+                read.laughs = sum(laughs) if data is payload else None
                 return read
             except Exception as error:
                 fault = unforeseen(error)
-        raise UnreadableError(fault)
+        raise protocol.UnreadableError(fault)
 
 
 def _active_threads(channel: discord.TextChannel | discord.ForumChannel) -> dict[int, int]:
     """Map a channel's active public threads to the ids of their newest messages."""
     public = filter(places.feeds_its_channel, channel.threads)
     return {thread.id: thread.last_message_id or FOREVER for thread in public}
+
+
+class UncachedThreads:
+    """Asks Discord about a thread until it answers, once for all the messages that wait on it."""
+
+    def __init__(self, engine: Engine, history: DiscordHistory) -> None:
+        self._engine = engine
+        self._history = history
+        self._look_ups: dict[int, asyncio.Task[tuple[GuildPlace | None, bool]]] = {}
+
+    async def find(self, guild_id: int, thread_id: int) -> GuildPlace | None:
+        """Find the thread of a message, which the caller must take in before its next `await`."""
+        engine = self._engine
+        if thread_id not in self._look_ups:
+            self._look_ups[thread_id] = engine.tasks.spawn(self._look_up(guild_id, thread_id))
+        look_up = asyncio.shield(self._look_ups[thread_id])
+        thread, is_late = await engine.holding_marks(guild_id, look_up)
+        if thread and is_late:  # The message may have changed in a gap since, so it is rechecked.
+            asyncio.get_running_loop().call_soon(engine.gap_ended, [places.channel_id(thread)])
+        return thread
+
+    async def _look_up(self, guild_id: int, thread_id: int) -> tuple[GuildPlace | None, bool]:
+        """Return a thread, unless it is hidden or deleted, and whether a first request failed."""
+
+        async def fetch() -> GuildPlace | None:
+            try:
+                return await self._history.find(guild_id, thread_id)
+            except PlaceGoneError:
+                return None
+
+        try:
+            return await fetch(), False
+        except HistoryError:
+            return await self._engine.tasks.retry(threads_of(guild_id), fetch), True
+        finally:
+            del self._look_ups[thread_id]

@@ -56,8 +56,6 @@ _REMEDIES = {  # By Discord's error code.
     50001: "Allow Guild Install with the applications.commands scope, on the Installation page.",
     50240: "Switch off Activities in the application's settings, and delete its Entry Point.",
 }
-_MAX_QUOTE_LENGTH = 300
-_HANDSHAKE_TIMEOUT_SECONDS = 20
 _FREE_STARTS = 50
 _RESERVED_STARTS = 20  # For fresh logins while it runs.
 _BAD_SHARDS = "Discord refused the shards. Raise SHANEY_SHARD_COUNT, or leave it unset."
@@ -132,7 +130,7 @@ def explain(error: Exception) -> str:
     if isinstance(error, discord.HTTPException):
         if error.code:  # Discord itself has answered, rather than something on the way.
             remedy = _REMEDIES.get(error.code, "Upgrade Shaney, and report this if it goes on.")
-            remedy = f"It said {textwrap.shorten(error.text, _MAX_QUOTE_LENGTH)!r}. {remedy}"
+            remedy = f"It said {textwrap.shorten(error.text, width=300)!r}. {remedy}"
         remedy = _remedy(error.status, default=remedy)
     return f"{outbox.describe(error)} {remedy}"
 
@@ -183,7 +181,7 @@ async def check_up(token: str, report: Report) -> None:
         if not application.privacy_policy_url:
             report("app", "note", _NO_PRIVACY_POLICY)
         try:
-            async with asyncio.timeout(_HANDSHAKE_TIMEOUT_SECONDS):
+            async with asyncio.timeout(20):
                 url = discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY
                 socket = await client.http.ws_connect(str(url))
                 await socket.close()

@@ -1,21 +1,19 @@
 """Reading a Discord message: who wrote it, whether it calls the bot, and what may be learned."""
 
 import re
-from collections import OrderedDict
 
 import discord
+from cachetools import FIFOCache
 
 from shaney.clock import time_of, to_time
 from shaney.engine import Engine
 from shaney.models import Identity, Message, Place, tenure_at
 from shaney.text.calling import without_name
 from shaney.text.cleaning import clean
-from shaney.text.laughter import is_laughing_emoji
 
 Author = discord.Member | discord.User
 
 _TURNS_IN_AN_EXCHANGE = 5
-_EXCHANGES_REMEMBERED = 500
 # "[Imitation of Ann]" above a post, "**Ann:** " in a scene, and the notes under a round of /guess
 _LABELS = re.compile(r"\A\[.*\]\n|^\*\*.*?:\*\* |\n\n(?s:.*)", re.MULTILINE)
 _CHAT = (discord.MessageType.default, discord.MessageType.reply)
@@ -48,12 +46,6 @@ def _replied_to(message: discord.Message) -> discord.Message | None:
 def prompt_in(message: discord.Message) -> str:
     """What a message tells the bot, without the bot's name, and not yet cleaned."""
     return _without_name(message) or message.content
-
-
-def count_laughs(message: discord.Message) -> int:
-    """How many laughing reactions a fetched message has, less the bot's own."""
-    laughing = (each for each in message.reactions if is_laughing_emoji(str(each.emoji)))
-    return sum(each.count - each.me for each in laughing)
 
 
 def _without_name(message: discord.Message) -> str | None:
@@ -98,10 +90,8 @@ def is_ignored(engine: Engine, guild_id: int, author: Author) -> bool:
 
 
 def is_newcomer(engine: Engine, guild_id: int, author: Author) -> bool:
-    joined = joined_at(author)
-    return joined is not None and max(engine.now() - joined, 0) < engine.settings.newcomer_time(
-        guild_id
-    )
+    joined, newcomer_time = joined_at(author), engine.settings.newcomer_time(guild_id)
+    return joined is not None and max(engine.now() - joined, 0) < newcomer_time
 
 
 def joined_at(author: Author) -> int | None:
@@ -114,7 +104,7 @@ class Exchanges:
     """Remembers, in memory only, the back and forth that led to the latest mentions."""
 
     def __init__(self) -> None:
-        self._by_message: OrderedDict[int, tuple[str, ...]] = OrderedDict()
+        self._by_message = FIFOCache[int, tuple[str, ...]](maxsize=500)
 
     def up_to(self, message: discord.Message, prompt: str) -> tuple[str, ...]:
         """The cleaned texts of the replies that led to a message, and last its own `prompt`."""
@@ -124,8 +114,5 @@ class Exchanges:
             alt_texts = [attachment.description or "" for attachment in post.attachments]
             said = _LABELS.sub("", post.content) or " ".join(alt_texts)
             earlier = (*self._by_message.get(answered or 0, ()), clean(said))
-        exchange = (*earlier, prompt)[-_TURNS_IN_AN_EXCHANGE:]
-        self._by_message[message.id] = exchange
-        if len(self._by_message) > _EXCHANGES_REMEMBERED:
-            self._by_message.popitem(last=False)
+        exchange = self._by_message[message.id] = (*earlier, prompt)[-_TURNS_IN_AN_EXCHANGE:]
         return exchange

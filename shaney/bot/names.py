@@ -12,6 +12,7 @@ import discord
 
 from shaney.bot import outbox
 from shaney.bot.messages import Author, is_ignored, is_newcomer
+from shaney.bot.places import GuildPlace
 from shaney.engine import Engine
 from shaney.engine.requests import Subject
 from shaney.text.blocklist.blocklist import Blocklist
@@ -35,7 +36,7 @@ def sayable(blocklist: Blocklist, typed: str) -> str:
 
 
 async def subject_in(
-    engine: Engine, guild_id: int, asker: Author, text: str, people: Iterable[Author]
+    engine: Engine, place: GuildPlace, asker: Author, text: str, people: Iterable[Author]
 ) -> Subject | None:
     """Find the one member whom a prompt is about, if their name may open the answer."""
     mentioned_ids = _MENTION.findall(text)
@@ -44,7 +45,7 @@ async def subject_in(
         named = [asker]
     if len(named) != 1:
         return None
-    (person,) = named
+    person, guild_id = named[0], place.guild.id
     # They chose their name, so it is checked as an opening of theirs would be.
     name = sayable(engine.settings.blocked(guild_id), person.display_name)
     if not name or is_newcomer(engine, guild_id, person) or is_ignored(engine, guild_id, person):

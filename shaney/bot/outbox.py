@@ -24,7 +24,6 @@ Guard = Callable[[], Awaitable[bool]]
 MAX_POST_CHARS = 2000
 NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 UNKNOWN_MESSAGE = 10008  # One of Discord's error codes.
-_SERVER_ERROR = 500
 
 _MARKUP = re.compile(rf"({CUSTOM_EMOJI}|(?<=[^\W_])_(?=[^\W_]))|[\\*_~|]")
 _guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
@@ -57,16 +56,14 @@ def guarding(holds_lock: Guard) -> aiohttp.TraceConfig:
     It goes on the HTTP session, since discord.py retries by itself and has no hook of its own.
     """
 
-    async def ask_the_guard(
-        _session: object, _context: object, request: aiohttp.TraceRequestStartParams
-    ) -> None:
+    async def ask(_: object, _context: object, request: aiohttp.TraceRequestStartParams) -> None:
         if request.method != "GET" and not await holds_lock():
             raise NoLockError
         if (guard := _guard.get()) and not await guard():
             raise _WithdrawnError
 
     trace = aiohttp.TraceConfig()
-    trace.on_request_start.append(ask_the_guard)
+    trace.on_request_start.append(ask)
     return trace
 
 
@@ -91,15 +88,12 @@ async def react(message: discord.Message, emoji: str, guard: Guard) -> Delivery:
     return await _guarded(add, guard)
 
 
-async def deliver(
-    send: Callable[..., Awaitable[Any]], text: str, guard: Guard | None = None
-) -> Delivery:
+async def deliver(send: Callable[..., Awaitable[Any]], text: str, guard: Guard | None) -> Delivery:
     """Send text with one of discord.py's methods, and report a failure rather than raise it."""
 
     async def send_text() -> int | None:
-        sent = await send(
-            content=text[:MAX_POST_CHARS], allowed_mentions=discord.AllowedMentions.none()
-        )
+        nobody = discord.AllowedMentions.none()
+        sent = await send(content=text[:MAX_POST_CHARS], allowed_mentions=nobody)
         is_response = isinstance(sent, discord.InteractionCallbackResponse)
         post_id: int | None = sent.message_id if is_response else sent.id
         return post_id
@@ -116,7 +110,7 @@ async def _guarded(request: Callable[[], Awaitable[int | None]], guard: Guard | 
         return Delivery(is_withdrawn=True)
     except (*NETWORK_ERRORS, RuntimeError) as error:  # The last if the bot has just stopped.
         was_deleted = isinstance(error, discord.NotFound) and error.code == UNKNOWN_MESSAGE
-        is_refused = isinstance(error, discord.HTTPException) and error.status < _SERVER_ERROR
+        is_refused = isinstance(error, discord.HTTPException) and error.status < 500
         return Delivery(None if was_deleted else describe(error), may_have_arrived=not is_refused)
     finally:
         _guard.reset(earlier)
@@ -153,9 +147,6 @@ def describe(error: Exception) -> Text:
     if isinstance(error, NoLockError):
         return tr("This process cannot tell that it still holds its lock on the database.")
     if isinstance(error, discord.HTTPException):
-        return tr(
-            "Discord answered {status} (code {code}).",
-            status=str(error.status),
-            code=str(error.code),
-        )
+        status, code = str(error.status), str(error.code)
+        return tr("Discord answered {status} (code {code}).", status=status, code=code)
     return tr("Discord could not be reached ({error}).", error=type(error).__name__)

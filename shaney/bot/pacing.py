@@ -2,49 +2,39 @@
 
 import asyncio
 import math
-import time
-from collections import OrderedDict, defaultdict, deque
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Set
+from time import monotonic
 from typing import NamedTuple
 
 import discord
+from cachetools import TTLCache
 
 from shaney.bot import places
 from shaney.bot.places import GuildPlace
 from shaney.clock import FOREVER, SECOND
 from shaney.engine import Engine
-from shaney.models import Channel
 from shaney.translation import Text, joined, tr
 
 _POSTS_PER_MINUTE = 20
 _POSTS_PER_MINUTE_FOR_NEWCOMERS = 5  # For all of them together, so a raid leaves members the rest.
-_SECONDS_BETWEEN_POINTERS = 300
 _TIMER_JITTER = 0.1
 _MAX_UNANSWERED = 25
 
 
 class RateLimit:
-    def __init__(
-        self, limit: int, seconds: float, clock: Callable[[], float] = time.monotonic
-    ) -> None:
+    def __init__(self, limit: int, seconds: float, clock: Callable[[], float] = monotonic) -> None:
         self._limit = limit
-        self._seconds = seconds
-        self._clock = clock
-        self._uses: OrderedDict[Hashable, deque[float]] = OrderedDict()
+        self._uses = TTLCache[Hashable, list[float]](math.inf, seconds, clock)
 
     def wait(self, key: Hashable) -> float:
-        uses = self._uses.get(key, deque())
+        uses = self._uses.get(key, [])
         if len(uses) < self._limit:
             return 0
-        return max(uses[0] + self._seconds - self._clock(), 0)
+        return max(uses[0] + self._uses.ttl - self._uses.timer(), 0)
 
     def use(self, key: Hashable) -> None:
-        """Count one time for a key, and forget the keys that have been idle for long enough."""
-        now = self._clock()
-        while self._uses and next(iter(self._uses.values()))[-1] <= now - self._seconds:
-            self._uses.popitem(last=False)
-        self._uses.setdefault(key, deque(maxlen=self._limit)).append(now)
-        self._uses.move_to_end(key)
+        self._uses[key] = [*self._uses.get(key, []), self._uses.timer()][-self._limit :]
 
     def allows(self, key: Hashable) -> bool:
         if self.wait(key):
@@ -60,25 +50,26 @@ class Turns:
         minute = 60 if cooldown else 0
         self._answers = RateLimit(1, cooldown)
         self._chimes = RateLimit(1, cooldown)
-        self._posts = RateLimit(_POSTS_PER_MINUTE, minute)
+        self.posts = RateLimit(_POSTS_PER_MINUTE, minute)
         self._posts_for_newcomers = RateLimit(_POSTS_PER_MINUTE_FOR_NEWCOMERS, minute)
-        self._pointers = RateLimit(1, _SECONDS_BETWEEN_POINTERS)
+        self.pointers = RateLimit(1, seconds=300)  # To `/shaney enable`, in each place.
 
     def take_to_answer(
-        self, channel: Channel, user_id: int, is_newcomer: bool, *, counts: bool = True
+        self, place: GuildPlace, user_id: int, is_newcomer: bool, *, counts: bool = True
     ) -> Text | None:
         """Count an answer to a member against the limits, or say which one allows none."""
+        channel_id = places.channel_id(place)
         too_many = tr("This channel has had its {most} posts a minute.", most=_POSTS_PER_MINUTE)
         too_soon = tr("Not so fast: you have just had an answer.")
         limits: list[tuple[RateLimit, Hashable, Text]] = [
-            (self._posts, channel.id, too_many),
-            (self._answers, (channel.guild_id, user_id), too_soon),
+            (self.posts, channel_id, too_many),
+            (self._answers, (place.guild.id, user_id), too_soon),
         ]
         if is_newcomer:
             why = tr(
                 "New members share a few answers a minute in this channel, and those are used up."
             )
-            limits.insert(1, (self._posts_for_newcomers, channel.id, why))
+            limits.insert(1, (self._posts_for_newcomers, channel_id, why))
         for limit, key, why in limits:
             if wait := limit.wait(key):
                 return joined(why, tr("Ask me again in {seconds} s.", seconds=math.ceil(wait)))
@@ -87,15 +78,9 @@ class Turns:
                 limit.use(key)
         return None
 
-    def take_to_chime_in(self, channel: Channel, user_id: int) -> bool:
-        return self._chimes.allows((channel.guild_id, user_id)) and self._posts.allows(channel.id)
-
-    def take_on_timer(self, channel_id: int) -> bool:
-        return self._posts.allows(channel_id)
-
-    def take_to_point(self, place_id: int) -> bool:
-        """Whether it may say, in a place where it is not enabled, how to enable it."""
-        return self._pointers.allows(place_id)
+    def take_to_chime_in(self, place: GuildPlace, user_id: int) -> bool:
+        is_rested = self._chimes.allows((place.guild.id, user_id))
+        return is_rested and self.posts.allows(places.channel_id(place))
 
 
 class _Said(NamedTuple):
@@ -124,7 +109,7 @@ class Timers:
         if len(unanswered) == _MAX_UNANSWERED:  # The first few and the latest are enough.
             unanswered.pop()
         unanswered.append(_Said(message_id, place))
-        if not self.is_running(channel_id):
+        if channel_id not in self._running:
             self.restart(channel_id)
 
     def shaney_spoke(self, place: GuildPlace, message_id: int = FOREVER) -> None:
@@ -143,9 +128,6 @@ class Timers:
 
     def is_waiting_for_talk(self, channel_id: int) -> bool:
         return not self._unanswered.get(channel_id)
-
-    def is_running(self, channel_id: int) -> bool:
-        return channel_id in self._running
 
     def restart(self, channel_id: int) -> None:
         if running := self._running.pop(channel_id, None):

@@ -19,7 +19,7 @@ PERMISSIONS = discord.Permissions(
     attach_files=True,
     add_reactions=True,
 )
-_TITLES = {
+TITLES = {
     "add_reactions": tr("Add Reactions"),
     "attach_files": tr("Attach Files"),
     "connect": tr("Connect"),
@@ -57,7 +57,7 @@ def feeds_its_channel(place: GuildPlace) -> bool:
 
 
 def visible_ids(guild: discord.Guild) -> set[int]:
-    return {c.id for c in guild.channels if isinstance(c, GuildChannel) and not missing_to_see(c)}
+    return {c.id for c in guild.channels if isinstance(c, GuildChannel) and not missing(c)}
 
 
 def emoji_ids(guild: discord.Guild) -> frozenset[int]:
@@ -71,41 +71,28 @@ def right_to_post(place: GuildPlace) -> Permission:
 
 
 def missing_to_post(place: GuildPlace) -> Text | None:
-    return _missing(place, right_to_post(place))
+    return missing(place, right_to_post(place))
 
 
 def missing_to_read_history(place: GuildPlace) -> Text | None:
     if isinstance(place, VocalChannel):
-        return _missing(place, "read_message_history", "connect")
-    return _missing(place, "read_message_history")
-
-
-def missing_to_attach(place: GuildPlace) -> Text | None:
-    return _missing(place, "attach_files")
+        return missing(place, "read_message_history", "connect")
+    return missing(place, "read_message_history")
 
 
 def missing_to_react(place: GuildPlace) -> Text | None:
-    return _missing(place, "add_reactions", "read_message_history")
+    return missing(place, "add_reactions", "read_message_history")
 
 
-def missing_to_see(place: GuildPlace) -> Text | None:
-    return _missing(place)
-
-
-def title(permission: Permission) -> Text:
-    """Name a permission as Discord's settings do."""
-    return _TITLES[permission]
-
-
-def _missing(place: GuildPlace, *needed: Permission) -> Text | None:
-    """Name the rights that the bot lacks in a place, as in "Connect and Send Messages"."""
+def missing(place: GuildPlace, *needed: Permission) -> Text | None:
+    """Name the rights that the bot lacks in a place, of View Channel and these, or return None."""
     channel = place.guild.get_channel(channel_id(place))
     granted = discord.Permissions.none()
     if channel and place.guild.me:
         # A thread can have Attach Files where its channel has not.
         asked = place if isinstance(place, discord.Thread) else channel
         granted = asked.permissions_for(place.guild.me)
-    missing = [name for name in needed if not getattr(granted, name)]
+    lacking = [name for name in needed if not getattr(granted, name)]
     if not granted.view_channel:
-        missing = ["view_channel"]
-    return listing(map(title, missing)) if missing else None
+        lacking = ["view_channel"]
+    return listing(TITLES[name] for name in lacking) if lacking else None

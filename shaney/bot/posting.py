@@ -8,7 +8,7 @@ mention, chance, timer ─ Bot ────┐
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import discord
@@ -16,13 +16,14 @@ import discord
 from shaney.bot import outbox, places
 from shaney.bot.gateway import Gateway
 from shaney.bot.outbox import Delivery, Guard
+from shaney.bot.pacing import Timers
 from shaney.bot.places import GuildPlace
 from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
 from shaney.engine.health import posting_in
 from shaney.engine.requests import Request, Subject
 from shaney.engine.speaker import SpeakResult
-from shaney.models import Place
+from shaney.models import Channel
 from shaney.translation import Text, tr, verbatim
 from shaney.voice import Utterance
 from shaney.wording import still_listening
@@ -40,38 +41,38 @@ _NOTHING_TO_GO_ON = tr(
     "I only talk here, and have too little to go on. An admin can share this channel with others, "
     "with `/shaney settings shared:True`."
 )
-_SECONDS_BEFORE_TYPING = 0.3
 _MAX_ATTEMPTS = 3
 _SECONDS_TO_RECONNECT = 180
 
 
+@dataclass
 class Posting:
-    def __init__(self, engine: Engine, sharing: Sharing, gateway: Gateway) -> None:
-        self._engine = engine
-        self._sharing = sharing
-        self._gateway = gateway
+    _engine: Engine
+    _sharing: Sharing
+    _gateway: Gateway
+    _timers: Timers
+
+    def enabled_in(self, place: GuildPlace) -> Channel | None:
+        return self._engine.settings.enabled(places.channel_id(place))
 
     def obstacle(self, place: GuildPlace) -> Text | None:
         """Why Shaney cannot speak in a place just now, or None if it can."""
-        if not (channel := self._engine.settings.enabled(places.channel_id(place))):
+        if not (channel := self.enabled_in(place)):
             return POINTER
         if self._engine.settings.is_paused(channel):
             return PAUSED
         if channel.mode == "listen":
             return tr("I only listen in this channel.")
-        missing = places.missing_to_post(place)
-        return missing and tr(
-            "I need the {permission} permission to speak here.", permission=missing
-        )
+        right = places.missing_to_post(place)
+        return right and tr("I need the {permission} permission to speak here.", permission=right)
 
     async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
         """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
         request = replace(request, emoji_ids=places.emoji_ids(place.guild))
         subject = request.subject
         for _ in range(_MAX_ATTEMPTS):
-            if self.obstacle(place):
+            if not (channel := self.enabled_in(place)) or self.obstacle(place):
                 break
-            channel = self._engine.settings.channel(place.guild.id, places.channel_id(place))
             result = await self._engine.speak(channel, self._sharing.sources(place), request)
             if not (result.utterance or request.asked):
                 break
@@ -87,6 +88,7 @@ class Posting:
         self, place: GuildPlace, request: Request, reply_to: discord.Message | None = None
     ) -> None:
         """Speak in an ordinary message, and show that it is typing if that takes a while."""
+        self._timers.shaney_spoke(place)
         typing = self._engine.tasks.spawn(_show_typing(place)) if request.asked else None
 
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
@@ -109,10 +111,8 @@ class Posting:
             return False
         return await self.speak(place, replace(request, form="emoji"), send) is not None
 
-    async def post(
-        self, place: GuildPlace, text: Text, reply_to: discord.Message | None = None
-    ) -> bool:
-        failure = (await self._post(place, text, reply_to)).failure
+    async def post(self, place: GuildPlace, text: Text, to: discord.Message | None = None) -> bool:
+        failure = (await self._post(place, text, to)).failure
         self.note(places.channel_id(place), failure)
         return not failure
 
@@ -144,9 +144,10 @@ class Posting:
     def record(
         self, place: GuildPlace, post_id: int, utterance: Utterance, subject: Subject | None = None
     ) -> None:
-        self._engine.posts.add(
-            post_id, _for_ranking(place), utterance, subject.id if subject else None
-        )
+        located = places.locate(place)
+        if not places.feeds_its_channel(place):  # For `/best`, it is a channel of its own.
+            located = located._replace(channel_id=place.id)
+        self._engine.posts.add(post_id, located, utterance, subject.id if subject else None)
 
     def note(self, channel_id: int, failure: Text | None) -> None:
         if failure:
@@ -181,12 +182,6 @@ class Posting:
         )
 
 
-def _for_ranking(place: GuildPlace) -> Place:
-    """Where a post counts for `/best`. A private thread counts as a channel of its own."""
-    located = places.locate(place)
-    return located if places.feeds_its_channel(place) else located._replace(channel_id=place.id)
-
-
 def plain_words(result: SpeakResult) -> Text:
     """The text to post: the escaped utterance, or else why there is none."""
     if result.utterance:
@@ -203,6 +198,6 @@ async def _show_typing(place: GuildPlace) -> None:
         assert not isinstance(place, discord.ForumChannel)
         await place.typing()
 
-    await asyncio.sleep(_SECONDS_BEFORE_TYPING)
+    await asyncio.sleep(0.3)  # Most answers come sooner, and need no request for this.
     with suppress(*outbox.NETWORK_ERRORS):
         await outbox.uninterrupted(show())

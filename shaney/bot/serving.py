@@ -20,14 +20,12 @@ from shaney.errors import UnavailableError
 log = logging.getLogger(__name__)
 
 MakeEngine = Callable[[int, DiscordHistory], Engine]  # Given the bot's id.
+Say = Callable[[str], None]
 
 _FLUSH_SECONDS = 25
-_SECONDS_TO_REGISTER = 10
 
 
-async def serve(
-    make_engine: MakeEngine, shards: Shards, token: str, say: Callable[[str], None]
-) -> None:
+async def serve(make_engine: MakeEngine, shards: Shards, token: str, say: Say) -> None:
     """Run the bot until SIGTERM or Ctrl-C."""
     session = asyncio.current_task()
     assert session
@@ -43,18 +41,13 @@ async def serve(
         await run_bot(await make_bot(make_engine, shards, token, say), token)
 
 
-async def make_bot(
-    make_engine: MakeEngine, shards: Shards, token: str, say: Callable[[str], None]
-) -> Bot:
+async def make_bot(make_engine: MakeEngine, shards: Shards, token: str, say: Say) -> Bot:
     account = await login.look_up(token)
     say(f"Invite the bot with: {login.invite_link(account.application)}")
     shard_count = shards.count or account.shard_count
     if seconds := account.logins.seconds_to_hold_back(shard_count):
-        log.warning(
-            "Discord allows only %d more logins today, so this one waits %.0f s.",
-            account.logins.remaining,
-            seconds,
-        )
+        warning = "Discord allows only %d more logins today, so this one waits %.0f s."
+        log.warning(warning, account.logins.remaining, seconds)
         await asyncio.sleep(seconds)
     gateway = Gateway(shard_count, shards.ids or range(shard_count))
     history = DiscordHistory(gateway)
@@ -123,4 +116,4 @@ async def _register_commands(client: Client) -> None:
     tasks = client.engine.tasks
     tasks.spawn(tasks.retry("the registration of slash commands", register))
     with suppress(TimeoutError):
-        await asyncio.wait_for(was_tried.wait(), _SECONDS_TO_REGISTER)
+        await asyncio.wait_for(was_tried.wait(), timeout=10)

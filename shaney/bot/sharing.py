@@ -86,10 +86,8 @@ class Sharing:
                 return tr("I can't see it.")
             return audiences.obstacle(source, listener)
 
-        others = [
-            c for c in self._engine.settings.channels(guild.id) if c.enabled and c.id != channel.id
-        ]
-        return {other.id: obstacle(other) for other in others}
+        known = self._engine.settings.channels(guild.id)
+        return {each.id: obstacle(each) for each in known if each.enabled and each.id != channel.id}
 
     def _note_flags(self, parse: Callable[[Any], None], payload: dict[str, Any]) -> None:
         for channel in payload.get("channels", [payload]):
@@ -116,7 +114,7 @@ class Audiences:
     def obstacle(self, source: GuildChannel, listener: GuildChannel) -> Text | None:
         """Why the source may not feed the listener, or None if it may."""
         source_flags, listener_flags = (self._flags.get(c.id, 0) for c in (source, listener))
-        if (source_flags | listener_flags) & HIDDEN or places.missing_to_see(source):
+        if (source_flags | listener_flags) & HIDDEN or places.missing(source):
             return tr("I can't see it.")
         if source.nsfw and not listener.nsfw:
             return tr("It is age-restricted.")

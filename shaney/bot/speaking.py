@@ -16,11 +16,10 @@ from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
 from shaney.engine.history.backfill import RunningBackfill
 from shaney.engine.requests import Request
-from shaney.models import Channel
 from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean
 from shaney.translation import Text, joined, tr
-from shaney.wording import backfill_progress, moment
+from shaney.wording import MORE_UNREAD, backfill_counts, moment
 
 IGNORED = tr("This server's moderators have asked me not to answer you.")
 _SHARE_OF_CHIMES_AS_EMOJI = 1 / 3
@@ -36,16 +35,15 @@ class Bot:
         self.id = account.bot_id
         self.privacy_policy_url = account.application.privacy_policy_url
         self.sharing = Sharing(engine)
-        self.posting = Posting(engine, self.sharing, gateway)
         self.turns = Turns(engine.config.cooldown_seconds)
         self.timers = Timers(engine, self._speak_on_timer)
+        self.posting = Posting(engine, self.sharing, gateway, self.timers)
         self._exchanges = messages.Exchanges()
 
     async def respond_to(self, message: discord.Message, place: GuildPlace) -> None:
         if messages.is_ignored(self.engine, place.guild.id, message.author):
             return
-        channel = self.engine.settings.enabled(places.channel_id(place))
-        if channel is None:
+        if not (channel := self.posting.enabled_in(place)):
             await self._point_to_enable(message, place)
             return
         self.timers.person_spoke(place, message.id)
@@ -54,7 +52,7 @@ class Bot:
         if messages.is_addressed_to(self.id, message):
             await self._answer(message, place)
         elif self.engine.rng.random() * 100 < channel.chance:
-            await self._chime_in(message, place, channel)
+            await self._chime_in(message, place)
 
     def refusal(self, place: GuildPlace, author: messages.Author) -> Text | None:
         """Why a member can have no answer in a place however long they wait, or else None."""
@@ -71,10 +69,8 @@ class Bot:
         """
         if refusal := self.refusal(place, author):
             return refusal
-        guild_id = place.guild.id
-        channel = self.engine.settings.channel(guild_id, places.channel_id(place))
-        is_new = messages.is_newcomer(self.engine, guild_id, author)
-        return self.turns.take_to_answer(channel, author.id, is_new, counts=counts)
+        is_new = messages.is_newcomer(self.engine, place.guild.id, author)
+        return self.turns.take_to_answer(place, author.id, is_new, counts=counts)
 
     async def report_when_done(self, running: RunningBackfill) -> None:
         """Post a backfill's result where it was asked for, if its command can no longer say it."""
@@ -87,7 +83,8 @@ class Bot:
         if not isinstance(place, GuildPlace) or isinstance(place, discord.ForumChannel):
             return
         if not (isinstance(place, discord.Thread) and place.archived):  # A post would wake it.
-            finished = joined(tr("The backfill is finished."), backfill_progress(backfill))
+            unread = MORE_UNREAD if backfill.has_hit_limit else None
+            finished = joined(tr("The backfill is finished."), backfill_counts(backfill), unread)
             await self.posting.post_if_allowed(place, finished)
 
     async def _post_restored(self, place: GuildPlace, backed_up_at: int) -> bool:
@@ -109,11 +106,9 @@ class Bot:
             await self.posting.post(place, tr("`/help` shows what you can do with me."), message)
         else:
             exchange = self._exchanges.up_to(message, prompt)
-            subject = await names.subject_in(
-                self.engine, place.guild.id, message.author, typed, mentioned
-            )
+            subject = await names.subject_in(self.engine, place, message.author, typed, mentioned)
             request = Request(exchange=exchange, subject=subject, answering=message.id)
-            await self._speak(place, request, message)
+            await self.posting.speak_in(place, request, message)
 
     async def _point_to_enable(self, message: discord.Message, place: GuildPlace) -> None:
         """Say how to enable the bot, but only to one who pings it, and never during a pause."""
@@ -122,28 +117,20 @@ class Bot:
         paused_until = max(channel.paused_until, settings.server(place.guild.id).paused_until)
         if not messages.mentions(self.id, message) or paused_until > self.engine.now():
             return
-        if not places.missing_to_post(place) and self.turns.take_to_point(place.id):
+        if not places.missing_to_post(place) and self.turns.pointers.allows(place.id):
             await self.posting.post(place, POINTER, message)
 
-    async def _chime_in(
-        self, message: discord.Message, place: GuildPlace, channel: Channel
-    ) -> None:
+    async def _chime_in(self, message: discord.Message, place: GuildPlace) -> None:
         topic = clean(message.content)
-        if not topic or messages.is_newcomer(self.engine, channel.guild_id, message.author):
+        if not topic or messages.is_newcomer(self.engine, place.guild.id, message.author):
             return
-        if not self.turns.take_to_chime_in(channel, message.author.id):
+        if not self.turns.take_to_chime_in(place, message.author.id):
             return
         request = Request(exchange=(topic,), asked=False, answering=message.id)
         only_reacts = self.engine.rng.random() < _SHARE_OF_CHIMES_AS_EMOJI
         if not (only_reacts and await self.posting.react(place, request, message)):
-            await self._speak(place, request, message)
+            await self.posting.speak_in(place, request, message)
 
     async def _speak_on_timer(self, place: GuildPlace) -> None:
-        if self.turns.take_on_timer(places.channel_id(place)):
-            await self._speak(place, Request(about=None, asked=False))
-
-    async def _speak(
-        self, place: GuildPlace, request: Request, reply_to: discord.Message | None = None
-    ) -> None:
-        self.timers.shaney_spoke(place)
-        await self.posting.speak_in(place, request, reply_to)
+        if self.turns.posts.allows(places.channel_id(place)):
+            await self.posting.speak_in(place, Request(about=None, asked=False))

@@ -11,14 +11,20 @@ from tempfile import gettempdir
 from shaney.cli.terminal import confirm, progress, say
 from shaney.config import Settings, Shards, load_settings, write_secret
 from shaney.errors import ShaneyError, StorageError, StorageFault
-from shaney.store import keys
-from shaney.store.admin.backup import back_up, copy_store
-from shaney.store.admin.rekey import purge, reseal
-from shaney.store.admin.restore import backup_time, finish_erasures, knows_since, restore_backup
+from shaney.store import opening
+from shaney.store.backups import (
+    back_up,
+    backup_time,
+    copy_store,
+    finish_erasures,
+    knows_since,
+    restore_backup,
+)
 from shaney.store.cipher import BadKeyError, Cipher, new_key
 from shaney.store.locks import lock_shards
 from shaney.store.messages import texts
 from shaney.store.opening import DamagedStoreError, NoStoreError, open_store, scratch_folder
+from shaney.store.rekey import purge, reseal
 from shaney.store.store import Store, locate
 from shaney.wording import moment
 
@@ -157,7 +163,7 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
         raise ShaneyError(f"{copy_to} already exists. Choose a new name, or remove it first.")
     with open_store(settings) as store, lock_shards(store.database, Shards()):
         confirm(f"Change the key of {store.database.name}? {_OLD_BACKUPS}", is_confirmed)
-        pending_file = None if settings.key else keys.next_key_file(settings)
+        pending_file = None if settings.key else opening.next_key_file(settings)
         for path in filter(None, (copy_to, pending_file)):
             try:
                 write_secret(path, key)
@@ -169,10 +175,10 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
             store.write(reseal, Cipher(key, "the new key"), advance)
         if pending_file:
             with suppress(FileNotFoundError):  # Another command may have just moved it.
-                pending_file.replace(keys.key_file(settings))
+                pending_file.replace(opening.key_file(settings))
         purge(store)
     if pending_file:
-        advice = f"It is in {keys.key_file(settings)}; keep a copy somewhere else."
+        advice = f"It is in {opening.key_file(settings)}; keep a copy somewhere else."
     else:
         advice = f"Now set SHANEY_KEY to the contents of {copy_to}, in every process."
     print(f"Changed the key. {advice}")

@@ -6,7 +6,7 @@ An item is vital if it is a choice or an erasure, which nothing could bring back
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 from shaney.models import Deletion, Laughs, Message
 from shaney.store import progress
@@ -53,14 +53,16 @@ class Job:
         if not self.done.cancelled():
             self.done.set_result(result)
 
+    def replaces(self, item: "Item") -> TypeGuard["Job"]:
+        return self.subject is not None and isinstance(item, Job) and item.subject == self.subject
+
 
 Item = Event | Job
 
 
 def cleaned(messages: Sequence[Message]) -> Sequence[Message]:
-    texts = clean_messages(
-        [each.text for each in messages], [each.is_addressed for each in messages]
-    )
+    are_calls = [each.is_addressed for each in messages]
+    texts = clean_messages([each.text for each in messages], are_calls)
     for message, text in zip(messages, texts, strict=True):
         message.text = text
     return messages
@@ -68,20 +70,18 @@ def cleaned(messages: Sequence[Message]) -> Sequence[Message]:
 
 def take_in(session: Session, events: list[Event]) -> None:
     """Store a batch of events, and move each channel's mark up to its newest message."""
-    messages = []
-    reactions = []
+    messages, reactions = [], []
     newest: dict[int, int] = {}
     for event in events:
         change = event.change
         if isinstance(change, Deletion):
             removals.apply_deletion(session, change)
-            continue
-        if isinstance(change, Laughs):
+        elif isinstance(change, Laughs):
             reactions.append(change)
-            continue
-        messages.append(change)
-        if event.moves_mark:
-            newest[change.channel_id] = max(change.id, newest.get(change.channel_id, 0))
+        else:
+            messages.append(change)
+            if event.moves_mark:
+                newest[change.channel_id] = max(change.id, newest.get(change.channel_id, 0))
     if messages:
         gate.admit(session, cleaned(messages))
         progress.move_marks(session, newest)

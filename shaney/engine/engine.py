@@ -3,25 +3,24 @@
 import asyncio
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import NamedTuple, TypeVar
 
+from shaney.clock import SECOND
 from shaney.config import Settings
 from shaney.engine.chains.cache import ChainCache
 from shaney.engine.chains.follower import SourceChannels
 from shaney.engine.erasing import SECONDS_BETWEEN_SWEEPS, Erasures, Janitor
 from shaney.engine.history.backfill import Backfills, RunningBackfill
-from shaney.engine.history.catch_up import CatchUp
-from shaney.engine.history.pages import PageReader
+from shaney.engine.history.gaps import CatchUp, Recheck
+from shaney.engine.history.pages import ChannelState, PageReader
 from shaney.engine.history.protocol import History, HistoryError
-from shaney.engine.history.recheck import Recheck
-from shaney.engine.links import Links
-from shaney.engine.members import Members
+from shaney.engine.members import Links, Members
 from shaney.engine.posts import Posts
-from shaney.engine.presence import Presence
+from shaney.engine.presence import Presence, Restores
 from shaney.engine.requests import Request
-from shaney.engine.restores import Restores
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import AuditLog, SettingsCache
 from shaney.engine.speaker import Speaker, SpeakResult
@@ -35,10 +34,6 @@ from shaney.translation import tr
 
 T = TypeVar("T")
 
-_MIN_SECONDS_BETWEEN_SNAPSHOTS = 0.05
-_SECONDS_TO_SAVE = 10
-_SECONDS_TO_CONFIRM_LOCK = 1
-
 
 class Knowledge(NamedTuple):
     message_count: int
@@ -46,11 +41,6 @@ class Knowledge(NamedTuple):
     can_speak: bool = True
     window_words: int | None = None  # Set if it speaks from the newest words alone.
     is_filtered: bool = False  # Whether it could speak, but for the filter or the blocks.
-
-
-class Progress(NamedTuple):
-    is_caught_up: bool
-    unreadable_count: int  # Messages that Discord sends in a form that cannot be parsed.
 
 
 class Engine:
@@ -116,7 +106,7 @@ class Engine:
         tasks = self.tasks
         self.restores.start()
         tasks.spawn(tasks.retry(tr("resuming erasures"), self.erasures.resume))
-        seconds = max(self.config.snapshot_seconds, _MIN_SECONDS_BETWEEN_SNAPSHOTS)
+        seconds = max(self.config.snapshot_seconds, 0.05)  # A setting of 0 must not make it spin.
         tasks.spawn(tasks.repeat(tr("refreshing chains"), self._chains.refresh_changed, seconds))
 
     async def resume(self, announce: Announce) -> list[RunningBackfill]:
@@ -195,13 +185,18 @@ class Engine:
 
     def enable(self, guild_id: int, channel_id: int, at: int) -> Channel:
         """Start learning and speaking in a channel. `at` is the moment, as a Discord id."""
-        is_new = not self.settings.channel(guild_id, channel_id).was_ever_enabled
-        channel = self.settings.enable(guild_id, channel_id, at)
+        channel = self.settings.channel(guild_id, channel_id)
+        if is_new := not channel.was_ever_enabled:
+            timer = int(self.config.timer_seconds * SECOND)
+            channel = replace(channel, was_ever_enabled=True, timer=timer)
+        channel = replace(channel, guild_id=guild_id, enabled=True, is_excluded=False)
+        self.settings.save_channel(channel, at)
         self._catch_up.start(channel_id, is_new=is_new)
         return channel
 
     def disable(self, guild_id: int, channel_id: int, at: int, *, is_excluded: bool) -> None:
-        self.settings.disable(guild_id, channel_id, at, is_excluded)
+        channel = self.settings.channel(guild_id, channel_id)
+        self.settings.save_channel(replace(channel, enabled=False, is_excluded=is_excluded), at)
         self.backfills.stop(channel_id)
         self._catch_up.cut_off(channel_id)
         self._chains.unload_all_with(channel_id)
@@ -251,30 +246,27 @@ class Engine:
     async def knowledge(self, channel: Channel, channel_ids: SourceChannels) -> Knowledge:
         """Count the messages that a channel speaks from, and try whether they are enough."""
         counts = await self.erasures.count_by_channel(Selection(list(channel_ids)))
-        own = counts[channel.id]
-        shared = counts.total() - own
+        own, shared = counts[channel.id], counts.total() - counts[channel.id]
         if not channel.enabled:
             return Knowledge(own, shared)
         trial = await self.speak(channel, channel_ids, Request(is_trial=True))
         window_words = self._chains.window_words(channel_ids)
         return Knowledge(own, shared, bool(trial.utterance), window_words, trial.is_filtered)
 
-    def progress(self, channel_id: int) -> Progress:
-        state = self._pages.states[channel_id]
-        return Progress(state.is_caught_up, len(state.unreadable))
+    def progress(self, channel_id: int) -> ChannelState:
+        return self._pages.states[channel_id]
 
     async def is_saved(self) -> bool:
         """Wait for all changes so far, and say if they are durable. If not, they stay queued."""
-        return await self._intake.settle(_SECONDS_TO_SAVE)
+        return await self._intake.settle(seconds=10)
 
     async def holds_lock(self) -> bool:
         """Say whether it is known that no other process has taken over this one's servers."""
         database = self._runtime.store.database
-        lease = database.lease
-        if lease is None:  # A locked file stays locked for as long as the process lives.
+        if not (lease := database.lease):  # A locked file stays so while the process lives.
             return True
         try:
-            async with asyncio.timeout(_SECONDS_TO_CONFIRM_LOCK):
+            async with asyncio.timeout(1):
                 return await asyncio.to_thread(locks.confirm, database, lease)
         except (StorageError, TimeoutError):
             return lease.is_fresh

@@ -14,8 +14,7 @@ from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.errors import UnavailableError
 from shaney.models import Channel, Erasure, MessageRef, Reason, Selection
-from shaney.store import progress
-from shaney.store.journal import prune_audit_log, prune_posts
+from shaney.store import journal, progress
 from shaney.store.messages import erasures, feed, removals, selections, texts
 from shaney.store.messages.removals import ROWS_PER_STEP
 from shaney.store.settings import channel_ids_in, servers_long_gone
@@ -25,7 +24,6 @@ from shaney.text.blocklist.phrases import Phrases
 SECONDS_BETWEEN_SWEEPS = 60
 _SECONDS_BETWEEN_STEPS = 0.01  # This lets another process take its turn to write.
 _SEARCHED_PER_STEP = 250
-_EXAMPLES = 3
 
 
 @dataclass
@@ -62,11 +60,9 @@ class Erasures:
         return self._start(run(), erasure)
 
     async def resume(self) -> None:
-        if self._running:
-            return
-        under_way = await self._runtime.read(erasures.under_way)
-        for number, erasure in under_way.items():
-            self._start(self._finish(number, erasure), erasure)
+        if not self._running:
+            for number, erasure in (await self._runtime.read(erasures.under_way)).items():
+                self._start(self._finish(number, erasure), erasure)
 
     async def wait(self, channel_id: int | None = None) -> None:
         """Wait for the erasures that name a channel to end or, given no channel, for all."""
@@ -84,7 +80,7 @@ class Erasures:
         return await self._runtime.read_settled(selections.count_by_channel, selection)
 
     async def examples(self, selection: Selection) -> list[MessageRef]:
-        return await self._runtime.read(progress.examples, selection, _EXAMPLES)
+        return await self._runtime.read(progress.examples, selection)
 
     async def search(self, search: Search) -> Selection:
         """Carry a search on to the newest message, and select all that it has found."""
@@ -96,6 +92,19 @@ class Erasures:
     async def channel_ids(self, guild_id: int) -> list[int]:
         """Return the ids of a server's channels that may hold messages, even imported ones."""
         return await self._runtime.read_settled(channel_ids_in, guild_id)
+
+    async def since(
+        self, coverage: Coverage, guild_id: int, hold: int = 0, among: Sequence[int] | None = None
+    ) -> set[int] | None:
+        """Return the ids of the covered messages that must no longer be spoken from.
+
+        Those were removed, are held back for `hold` as a newcomer's, or await an erasure. `among`
+        narrows the look-ups to the ids that matter. The result is None if there are too many.
+        """
+        # These are copied before the read, so an erasure that is saved meanwhile is not missed.
+        queued, unsaved = set(self._runtime.intake.erasing), list(self.unsaved)
+        gone = await self._runtime.read(_erased_since, coverage, guild_id, unsaved, hold, among)
+        return None if gone is None else gone | queued | self._runtime.intake.erasing.keys()
 
     def _start(self, work: Coroutine[None, None, int], erasure: Erasure) -> asyncio.Task[int]:
         task = self._runtime.tasks.spawn(work)
@@ -134,20 +143,16 @@ class Janitor:
             expiry = self.expiry(channel, channel.retention)
             if channel.retention and await self.runtime.read(selections.exists, expiry.selection):
                 await self.erasures.erase(expiry)
-        await self._erase_servers_long_gone()
-        while await self.runtime.write(removals.prune_log):
-            pass
-        await self.runtime.write(prune_audit_log)
-        await self.runtime.write(prune_posts)
-        await asyncio.to_thread(texts.scrub, self.runtime.store)
-
-    async def _erase_servers_long_gone(self) -> None:
         for guild_id in await self.runtime.write(servers_long_gone, self.settings.bot_id):
             # Without its events, we would miss being invited back.
             if self.runtime.config.shards.owns(guild_id) and self.is_connected(guild_id):
                 everything = Selection(await self.erasures.channel_ids(guild_id))
                 await self.erasures.erase(Erasure(Reason.CHANNEL_GONE, everything, guild_id))
                 self.settings.drop_server(guild_id)
+        while await self.runtime.write(removals.prune_log):
+            pass
+        await self.runtime.write(journal.prune)
+        await asyncio.to_thread(texts.scrub, self.runtime.store)
 
 
 async def erase_member(store: Store, config: Settings, user_id: int) -> int:
@@ -166,20 +171,14 @@ async def erase_member(store: Store, config: Settings, user_id: int) -> int:
     return max(count, erasing.result())  # A running bot may have taken some of the steps.
 
 
-def erased_since(
+def _erased_since(
     session: Session,
     coverage: Coverage,
     guild_id: int,
     unsaved: Sequence[Erasure],
     newcomer_time: int,
-    among: Sequence[int] | None = None,
+    among: Sequence[int] | None,
 ) -> set[int] | None:
-    """Return the ids of the covered messages that must no longer be spoken from.
-
-    Those are the ones that were removed, that are held back as a newcomer's, or that an erasure has
-    yet to reach. `among` narrows the look-ups to the ids that matter to the caller. The result is
-    None if there are too many to list.
-    """
     removed = feed.removed(session, coverage.channel_ids, coverage.cursor.removed, MAX_ERASED)
     if len(removed) == MAX_ERASED:
         return None
@@ -192,8 +191,7 @@ def erased_since(
             erased.update(selections.ids(session, replace(selection, ids=among)))
             continue
         named = coverage.channel_ids if selection.channel_ids is None else selection.channel_ids
-        channel_ids = list(coverage.channel_ids.intersection(named))
-        if not channel_ids:
+        if not (channel_ids := list(coverage.channel_ids.intersection(named))):
             continue
         if selection.ids is not None:
             erased.update(selection.ids)
@@ -207,8 +205,7 @@ def erased_since(
 
 
 def _search_step(session: Session, search: Search) -> bool:
-    among = search.among
-    phrase = Phrases([search.phrase])
+    among, phrase = search.among, Phrases([search.phrase])
     batch, has_more = feed.added(
         session, among.channel_ids or (), search.reached, _SEARCHED_PER_STEP, with_provisional=True
     )

@@ -11,21 +11,20 @@ import asyncio
 import logging
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from shaney.engine.changes import Event, Item, Job, take_in
 from shaney.engine.health import STORAGE, Health
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Deletion, Laughs, Message
-from shaney.store.choices import WaitingChoices
 from shaney.store.messages import gate
-from shaney.store.reserve import Reserve
+from shaney.store.reserve import Reserve, WaitingChoices
 from shaney.store.store import P, Query, Session, Store, T
 
 log = logging.getLogger(__name__)
@@ -35,14 +34,6 @@ _SECONDS_TO_GATHER = 0.25  # A commit costs about the same for one event as for 
 FIRST_RETRY_SECONDS = 0.5
 _MAX_RETRY_SECONDS = 30
 _NOT_SAVED = StorageError(StorageFault.FAULTY, "a change could not be written")
-
-
-class _LatestTexts(NamedTuple):
-    """A channel's newest queued text, with its place in the queue and that of the one before."""
-
-    message_id: int
-    number: int
-    number_before: int
 
 
 class Intake:
@@ -68,7 +59,6 @@ class Intake:
         self._progress = asyncio.Condition()
         self._count = 0  # How many items have ever been queued.
         self._failures = 0
-        self._latest_texts: dict[int, _LatestTexts] = {}  # By channel.
         self.erasing: Counter[int] = Counter()  # Ids whose edit or delete is not yet written.
         self.is_stuck = False  # Whether the whole queue is waiting for the database.
 
@@ -76,21 +66,15 @@ class Intake:
     def is_full(self) -> bool:
         return len(self._queue) + len(self._held) >= CAPACITY
 
-    def holds_text_for(self, channel_ids: Iterable[int], except_id: int = 0) -> bool:
+    def holds_text_for(self, channel_ids: Container[int], except_id: int = 0) -> bool:
         """Say whether any text from these channels, but for one message's, is yet to be written."""
-        for latest in filter(None, map(self._latest_texts.get, channel_ids)):
-            number = latest.number_before if latest.message_id == except_id else latest.number
-            if not self._is_past(number):
-                return True
-        return False
+        changes = (item.change for item in self._queue if isinstance(item, Event))
+        texts = (change for change in changes if isinstance(change, Message) and change.text)
+        return any(each.channel_id in channel_ids and each.id != except_id for each in texts)
 
     def add(self, change: Message | Deletion | Laughs, *, moves_mark: bool = False) -> None:
         event = Event(change, moves_mark)
         self._append(event)
-        if isinstance(change, Message) and change.text:
-            before = self._latest_texts.get(change.channel_id)
-            latest = _LatestTexts(change.id, event.number, before.number if before else 0)
-            self._latest_texts[change.channel_id] = latest
         if erased := event.erased_ids:
             self.erasing.update(erased)
 
@@ -264,7 +248,9 @@ class Intake:
                 erased.update(item.erased_ids)
             else:
                 item.finish(result)
-                self._drop_replaced(item.subject)
+                for earlier in list(filter(item.replaces, self._failed)):
+                    self._failed.remove(earlier)
+                    earlier.finish(None)
         if erased:
             self.erasing -= erased
         if not (self._no_room or self._failed) and self._is_past(self._retried_to):
@@ -285,12 +271,6 @@ class Intake:
 
     def _put_off_retry(self) -> None:
         self._retry_at = max(self._retry_at, time.monotonic() + FIRST_RETRY_SECONDS)
-
-    def _drop_replaced(self, subject: Hashable) -> None:
-        for item in list(self._failed):
-            if subject is not None and isinstance(item, Job) and item.subject == subject:
-                self._failed.remove(item)
-                item.finish(None)
 
     def _leading_events(self) -> list[Event]:
         events: list[Event] = []

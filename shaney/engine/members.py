@@ -1,16 +1,18 @@
-"""What members have chosen for themselves, and their own data.
+"""What members have chosen for themselves, their own data, and their links to imported senders.
 
 Their choices hold in every server, and another process may change them, so none is cached.
 """
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
+from shaney.engine.chains.cache import ChainCache
 from shaney.engine.erasing import Erasures
 from shaney.engine.runtime import Runtime
 from shaney.imports.formats.json_messages import json_line
-from shaney.models import Erasure, Member, Selection
-from shaney.store.messages import selections
+from shaney.models import Erasure, Member, Selection, Sender
+from shaney.store.messages import selections, senders
 from shaney.store.settings import allow_imitation, find_member, opt_in, opt_out
 from shaney.store.store import Session
 
@@ -74,3 +76,35 @@ def _export(session: Session, user_id: int) -> list[bytearray]:
         )
         files[-1] += line.encode()
     return files
+
+
+@dataclass
+class Links:
+    runtime: Runtime
+    chains: ChainCache  # They count members by author, so they are loaded afresh after a change.
+
+    async def senders_in(self, channel_id: int) -> list[Sender]:
+        return await self.runtime.read(senders.in_channel, channel_id)
+
+    async def find(self, channel_id: int, name: str) -> Sender | None:
+        """Find a sender by their very name, or else by that name in another case."""
+        await self.runtime.write(senders.recall, channel_id, name)
+        name = " ".join(name.split())
+        known = await self.senders_in(channel_id)
+        alike = [each for each in known if each.name.casefold() == name.casefold()]
+        return min(alike, key=lambda each: each.name != name, default=None)
+
+    async def offer(self, sender: Sender, member_id: int) -> None:
+        await self.runtime.write(senders.offer, sender, member_id)
+
+    async def preview(self, sender: Sender) -> senders.Preview:
+        return await self.runtime.read(senders.preview, sender)
+
+    async def accept(self, sender: Sender, shown: senders.Preview) -> bool:
+        is_linked = await self.runtime.write(senders.accept, sender, shown.last_sequence)
+        self.chains.unload_all_with(sender.channel_id)
+        return is_linked
+
+    async def undo(self, sender: Sender) -> None:
+        await self.runtime.write(senders.unlink, sender)
+        self.chains.unload_all_with(sender.channel_id)

@@ -1,26 +1,24 @@
 """The bot's own posts are remembered, so that their words can be traced and the best ranked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from shaney.clock import time_of
 from shaney.engine.chains.follower import Coverage
-from shaney.engine.erasing import Erasures, erased_since
+from shaney.engine.erasing import Erasures
+from shaney.engine.history.gaps import Recheck
 from shaney.engine.history.pages import PageReader
 from shaney.engine.history.protocol import HistoryError
-from shaney.engine.history.recheck import Recheck
 from shaney.engine.runtime import Runtime
-from shaney.models import Erasure, Message, MessageRef, Place, Post, Selection
+from shaney.models import Message, MessageRef, Place, Post, Selection
 from shaney.store import journal, progress
 from shaney.store.messages import feed, selections
-from shaney.store.store import Session
 from shaney.text.cleaning import clean_all
 from shaney.text.sentences import sentences_of_all
 from shaney.text.words import join_words
 from shaney.voice import Part, Utterance
-
-_Traced = list[tuple[Part, Message | None]]  # Each part of a post, and its message if that stands.
 
 
 class Source(NamedTuple):
@@ -28,14 +26,12 @@ class Source(NamedTuple):
     message: Message
 
 
+@dataclass
 class Posts:
-    def __init__(
-        self, runtime: Runtime, erasures: Erasures, pages: PageReader, recheck: Recheck
-    ) -> None:
-        self._runtime = runtime
-        self._pages = pages
-        self._recheck = recheck
-        self._erasures = erasures
+    _runtime: Runtime
+    _erasures: Erasures
+    _pages: PageReader
+    _recheck: Recheck
 
     def add(
         self, post_id: int, place: Place, utterance: Utterance, subject_id: int | None = None
@@ -43,9 +39,8 @@ class Posts:
         """Record a post. A witness, which only showed that others say so too, is an empty part."""
         used = {part.message_id for part in utterance.parts}
         witnesses = [Part(each, 0, 0, 0) for each in utterance.source_ids if each not in used]
-        self._runtime.write(
-            journal.add_post, post_id, place, [*utterance.parts, *witnesses], subject_id
-        )
+        parts = [*utterance.parts, *witnesses]
+        self._runtime.write(journal.add_post, post_id, place, parts, subject_id)
 
     def add_copy(self, post_id: int, copy_id: int) -> None:
         self._runtime.write(journal.copy_post, post_id, copy_id)
@@ -56,21 +51,15 @@ class Posts:
 
     async def sources_of(self, guild_id: int, post_id: int) -> list[Source] | None:
         """Return a post's sources in order, less any erased, or None if it is not on record."""
-        traced = await self._trace(guild_id, post_id)
-        if traced is None:
+        if (traced := await self._trace(guild_id, post_id)) is None:
             return None
-        return [
-            Source(_words_of(part, message), message)
-            for part, message in traced
-            if message and part.length
-        ]
+        return [Source(_words_of(part, of), of) for part, of in traced if of and part.length]
 
     async def authors_if_intact(
         self, guild_id: int, post_id: int, channel_ids: Collection[int]
     ) -> set[int | None] | None:
         """Return whose words are in a post, if all of its sources stand, and in these channels."""
-        traced = await self._trace(guild_id, post_id)
-        if not traced:
+        if not (traced := await self._trace(guild_id, post_id)):
             return None
         authors = set()
         for part, message in traced:
@@ -104,9 +93,7 @@ class Posts:
         """Return the set of posts whose reactions Discord has counted since the last gap."""
         return self._pages.states[channel_id].recounted
 
-    async def with_copies(
-        self, messages: Sequence[Message], channel_ids: Sequence[int]
-    ) -> Selection:
+    async def with_copies(self, messages: list[Message], channel_ids: list[int]) -> Selection:
         """Select some messages, and all others in these channels with the very same text."""
         texts = {message.text for message in messages}
         ids = await self._runtime.read(selections.ids_with_texts, channel_ids, texts)
@@ -123,36 +110,24 @@ class Posts:
     async def best(self, channel_ids: Collection[int], since: int, limit: int) -> list[Post]:
         return await self._runtime.read_settled(journal.best_posts, channel_ids, since, limit)
 
-    async def _trace(self, guild_id: int, post_id: int) -> _Traced | None:
-        await self._runtime.settle()
-        queued = set(self._runtime.intake.erasing)
-        unsaved = list(self._erasures.unsaved)
-        return await self._runtime.read(_trace, guild_id, post_id, queued, unsaved)
-
-
-def _trace(
-    session: Session, guild_id: int, post_id: int, queued: set[int], unsaved: Sequence[Erasure]
-) -> _Traced | None:
-    parts = journal.parts_of(session, guild_id, post_id)
-    if parts is None:
-        return None
-    ids = [part.message_id for part in parts]
-    stored = selections.by_text_id(session, Selection(ids=ids))
-    channel_ids = frozenset(message.channel_id for message in stored.values())
-    coverage = Coverage(channel_ids, feed.cursor(session), feed.OLDEST)
-    erased = erased_since(session, coverage, guild_id, unsaved, newcomer_time=0, among=ids)
-    gone = set(ids) if erased is None else queued | erased
-    standing = {
-        key: message
-        for key, message in sorted(stored.items(), reverse=True)
-        if message.guild_id == guild_id and message.id not in gone
-    }
-    # A witness has no key, so its edits are told by their time. Of copies, the first one counts.
-    unedited = {each.id: each for each in standing.values() if each.version < time_of(post_id)}
-    return [
-        (part, standing.get(part.key) if part.length else unedited.get(part.message_id))
-        for part in parts
-    ]
+    async def _trace(self, guild_id: int, post_id: int) -> list[tuple[Part, Message | None]] | None:
+        """Return each part of a post, with its message if that still stands."""
+        parts = await self._runtime.read_settled(journal.parts_of, guild_id, post_id)
+        if parts is None:
+            return None
+        ids = [part.message_id for part in parts]
+        cursor = await self._runtime.read(feed.cursor)
+        stored = await self._runtime.read(selections.by_text_id, Selection(ids=ids))
+        coverage = Coverage(frozenset(m.channel_id for m in stored.values()), cursor, feed.OLDEST)
+        gone = await self._erasures.since(coverage, guild_id, among=ids)
+        standing = {
+            key: message
+            for key, message in sorted(stored.items(), reverse=True)
+            if message.guild_id == guild_id and gone is not None and message.id not in gone
+        }
+        # A witness has no key, so its edits are told by their time. Of copies, the first counts.
+        unedited = {each.id: each for each in standing.values() if each.version < time_of(post_id)}
+        return [(p, standing.get(p.key) if p.length else unedited.get(p.message_id)) for p in parts]
 
 
 def _words_of(part: Part, message: Message) -> str:

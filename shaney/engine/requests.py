@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from shaney.voice import Rules, Utterance, Voice, can_imitate, scene, speech, typical_line
 from shaney.voice.portrait import portrait
 
-_WORDS_IN_A_RAMBLE = 60
+_RAMBLE_WORDS = 60
 
 
 class Subject(NamedTuple):
@@ -62,7 +62,7 @@ def utter(
         return speech.reply(voice, rng, request.exchange, rules, may_react=request.asked)
     if request.order:
         return speech.ramble(
-            voice, rng, request.order, rules, _WORDS_IN_A_RAMBLE, about, request.opening
+            voice, rng, request.order, rules, _RAMBLE_WORDS, about, request.opening
         )
     if request.opening:
         return speech.finish(voice, rng, request.opening, about, rules, request.sentences)

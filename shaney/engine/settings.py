@@ -5,9 +5,9 @@ A choice holds at once, and is saved as soon as storage allows.
 
 import logging
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass
 
-from shaney.clock import MINUTE, SECOND
+from shaney.clock import MINUTE
 from shaney.engine.runtime import Runtime
 from shaney.models import Channel, Identity, LogEntry, Server
 from shaney.store import settings as stored
@@ -17,7 +17,6 @@ from shaney.translation import Text, language_for
 
 log = logging.getLogger(__name__)
 
-_LOG_ENTRIES_SHOWN = 200
 _SMALL_SERVER_MEMBERS = 50  # Up to this size, nobody counts as a newcomer by default.
 _NEWCOMER_TIME = 60 * MINUTE
 
@@ -33,7 +32,7 @@ class SettingsCache:
         self._runtime = runtime
         self.bot_id = bot_id
         self._identities: dict[int, Identity] = {}  # By server.
-        self._member_counts: dict[int, int] = {}  # By server.
+        self.member_counts: dict[int, int] = {}  # By server.
         self._channels: dict[int, Channel] = {}
         self._channel_ids: dict[int, set[int]] = {}  # By server.
         self._servers = {server.id: server for server in runtime.store.read(stored.all_servers)}
@@ -80,33 +79,15 @@ class SettingsCache:
 
     def newcomer_time(self, guild_id: int) -> int:
         """Return how long a member counts as new, which is also how long their words wait."""
-        chosen = self.server(guild_id).newcomers
-        if chosen is not None:
+        if (chosen := self.server(guild_id).newcomers) is not None:
             return chosen
-        is_known_to_be_small = 0 < self._member_counts.get(guild_id, 0) <= _SMALL_SERVER_MEMBERS
+        is_known_to_be_small = 0 < self.member_counts.get(guild_id, 0) <= _SMALL_SERVER_MEMBERS
         return 0 if is_known_to_be_small else _NEWCOMER_TIME
-
-    def enable(self, guild_id: int, channel_id: int, at: int) -> Channel:
-        """Enable a channel. The first time, it gets the operator's default timer."""
-        channel = self.channel(guild_id, channel_id)
-        if not channel.was_ever_enabled:
-            timer = int(self._runtime.config.timer_seconds * SECOND)
-            channel = replace(channel, was_ever_enabled=True, timer=timer)
-        return self.save_channel(
-            replace(channel, guild_id=guild_id, enabled=True, is_excluded=False), at
-        )
-
-    def disable(self, guild_id: int, channel_id: int, at: int, is_excluded: bool) -> None:
-        channel = self.channel(guild_id, channel_id)
-        self.save_channel(replace(channel, enabled=False, is_excluded=is_excluded), at)
 
     def save_server(self, server: Server) -> None:
         self._servers[server.id] = server
         self._runtime.save(("server", server.id), stored.save_server, server)
         self._note_presence(server.id)
-
-    def set_member_count(self, guild_id: int, count: int) -> None:
-        self._member_counts[guild_id] = count
 
     def set_identity(self, guild_id: int, identity: Identity) -> None:
         self._identities[guild_id] = identity
@@ -143,9 +124,9 @@ class SettingsCache:
         self._channel_ids.setdefault(channel.guild_id, set()).add(channel.id)
 
 
+@dataclass
 class AuditLog:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    _runtime: Runtime
 
     def record(self, entry: LogEntry) -> None:
         """Add an entry to its server's log, and a line without its text to the operator's."""
@@ -156,6 +137,4 @@ class AuditLog:
         self._runtime.save(None, add_log_entry, entry)
 
     async def entries(self, guild_id: int, channel_ids: Collection[int] | None) -> list[LogEntry]:
-        return await self._runtime.read_settled(
-            newest_log_entries, guild_id, channel_ids, _LOG_ENTRIES_SHOWN
-        )
+        return await self._runtime.read_settled(newest_log_entries, guild_id, channel_ids, 200)

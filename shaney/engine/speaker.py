@@ -1,42 +1,34 @@
 """The one path from a request to an utterance that uses nothing erased."""
 
 import asyncio
-import sys
-from collections import OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
 
 from shaney.engine.chains.cache import ChainCache
-from shaney.engine.chains.follower import Coverage, Snapshot, SourceChannels, read_laughs
-from shaney.engine.erasing import Erasures, erased_since
-from shaney.engine.history.recheck import Recheck
+from shaney.engine.chains.follower import Coverage, Snapshot, SourceChannels
+from shaney.engine.erasing import Erasures
+from shaney.engine.history.gaps import Recheck
 from shaney.engine.requests import Request, utter
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.markov import MarkovChain
 from shaney.models import Channel, Selection
-from shaney.store.messages import feed, selections
+from shaney.store.messages import feed, laughs, selections
 from shaney.store.store import Session
 from shaney.text.cleaning import without_holes
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, is_punctuation
-from shaney.voice import ChatMessage, RecentPosts, Rules, Utterance, is_filter_to_blame
+from shaney.voice import ChatMessage, RecentPosts, Rules, Utterance, Voice, is_filter_to_blame
 from shaney.voice.index.builder import excerpt
-from shaney.voice.rules import MIN_WORDS, parrots
 
 MAX_REQUESTS = 20  # To Discord, for one post.
 SECONDS_TO_WAIT_FOR_MORE = 10  # For a large chain, if its small one has nothing to say.
 _MAX_ATTEMPTS = 6
-_RECENT_MESSAGES = 4
-_MAX_NEWS = 250  # Messages.
 _MAX_LOOKED_UP = 10_000  # Of one member's messages, or of those that may have changed.
 _USES_OF_A_KNOWN_WORD = 5  # Fewer may all be questions about it, or erased.
-_CHANNELS_WITH_POSTS = 2000
-_SHARE_FOR_POSTS = 1 / 8  # Of the memory budget, at most.
 
 Cast = list[Collection[int]]  # The ids of each imitated member's messages.
 
@@ -67,8 +59,6 @@ class Speaker:
     chains: ChainCache
     recheck: Recheck
     rng: Random
-    # By channel. Only the voice's thread changes it, so each of a burst knows the one before.
-    _posts: OrderedDict[int, RecentPosts] = field(default_factory=OrderedDict)
 
     async def speak(
         self, channel: Channel, channel_ids: SourceChannels, request: Request
@@ -91,7 +81,8 @@ class Speaker:
         return replace(result, is_catching_up=result.utterance is None)
 
     async def is_current(self, channel: Channel, coverage: Coverage, utterance: Utterance) -> bool:
-        gone = await self._erased(channel, coverage, utterance.source_ids)
+        hold = self.settings.newcomer_time(channel.guild_id)
+        gone = await self.erasures.since(coverage, channel.guild_id, hold, utterance.source_ids)
         is_blocked = self.settings.blocked(channel.guild_id).found_in(utterance.text)
         return gone is not None and gone.isdisjoint(utterance.source_ids) and not is_blocked
 
@@ -123,33 +114,20 @@ class Speaker:
         """Speak from the newest messages, if the topic came up after a large chain's snapshot."""
         if large.is_small or not request.asked or not await self._is_news(request, large):
             return None
-
-        def accepts(text: str) -> bool:
-            is_accepted = request.accepts is None or request.accepts(text)
-            return is_accepted and not _parrots_any(text, large.voice.chain)
-
         newest = await self.chains.newest(large.coverage.channel_ids)
-        is_crowded = large.voice.conversation.is_crowded
-        result = await self._draft_from(
-            newest, channel, replace(request, accepts=accepts), only_seen, is_crowded
-        )
+        result = await self._draft_from(newest, channel, request, only_seen, large.voice)
         return result if result and result.utterance and result.utterance.is_on_topic else None
 
     async def _is_news(self, request: Request, snapshot: Snapshot) -> bool:
         """Say if the topic has a word that a snapshot hardly knows, and a later message has."""
         chain = snapshot.voice.chain
-        words = list(_words(request.topic))
-        lacking = {
-            word
-            for word, state in zip(words, chain.states(words), strict=True)
-            if len(chain.occurrences([state])) < _USES_OF_A_KNOWN_WORD
-        }
-        if not lacking:
+        uses = {word: chain.occurrences(chain.states([word])) for word in _words(request.topic)}
+        if not (lacking := {word for word in uses if len(uses[word]) < _USES_OF_A_KNOWN_WORD}):
             return False
         channel_ids, cursor, _ = snapshot.coverage
         if self.runtime.intake.holds_text_for(channel_ids, request.answering):
             await self.runtime.settle()
-        later = await self.runtime.read(feed.last_added, channel_ids, cursor.added, _MAX_NEWS)
+        later, _ = await self.runtime.read(feed.added, channel_ids, cursor.added, 250, is_last=True)
         said = "\n".join(excerpt(each.text) for each in later if each.id != request.answering)
         return bool(said) and not lacking.isdisjoint(await self.runtime.compute(_words, said))
 
@@ -159,22 +137,22 @@ class Speaker:
         channel: Channel,
         request: Request,
         only_seen: bool,
-        is_crowded: bool = False,
+        whole: Voice | None = None,
     ) -> SpeakResult | None:
         """Compose an utterance from a snapshot, or return None if too much of it is erased."""
-        gone = await self._erased(channel, snapshot.coverage)
-        if gone is None:
+        hold = self.settings.newcomer_time(channel.guild_id)
+        if (gone := await self.erasures.since(snapshot.coverage, channel.guild_id, hold)) is None:
             return None
         if request.answering:
             gone.add(request.answering)
-        recent, laughs, cast = await self.runtime.read(_read_context, snapshot, channel, request)
+        recent, counts, cast = await self.runtime.read(_read_context, snapshot, channel, request)
         rules = Rules(
             erased=gone | await self._unseen(channel, snapshot) if only_seen else gone,
             blocked=self.settings.blocked(channel.guild_id),
             emoji_ids=request.emoji_ids,
-            laughs=laughs,
+            laughs=counts,
             talk=[without_holes(message.text) for message in recent if message.id not in gone],
-            is_crowded=is_crowded,
+            whole=whole,
             may_repeat=request.asked,
             accepts=request.accepts,
         )
@@ -189,11 +167,13 @@ class Speaker:
         def speak(rng: Random, rules: Rules) -> Utterance | None:
             return utter(snapshot.voice, rng, request, rules, cast)
 
-        rules = replace(rules, posts=self._posts.get(channel.id, RecentPosts()))
+        # Only the voice's thread reads and changes these, so each of a burst knows the one before.
+        rules = replace(rules, posts=self.chains.posts.get(channel.id, RecentPosts()))
         rng_before = copy(self.rng)
         if utterance := speak(self.rng, rules):
-            if not request.is_trial:
-                self._remember(channel.id, utterance)
+            posts = utterance.after(rules.posts)
+            if not request.is_trial and posts.size() <= self.chains.posts.maxsize:
+                self.chains.posts[channel.id] = posts
             return SpeakResult(channel, snapshot.coverage, utterance)
         if request.asked and is_filter_to_blame(speak, rng_before, rules):
             return SpeakResult(channel, snapshot.coverage, is_filtered=True)
@@ -207,57 +187,16 @@ class Speaker:
         unseen = await self.recheck.unseen(channel.guild_id, ids[-_MAX_LOOKED_UP:])
         return {*ids[:-_MAX_LOOKED_UP], *(ref.id for ref in unseen)}
 
-    async def _erased(
-        self, channel: Channel, coverage: Coverage, among: Sequence[int] | None = None
-    ) -> set[int] | None:
-        """Return the ids that must not be spoken from, or None if there are too many."""
-        # These are copied before the read, so an erasure that is saved meanwhile is not missed.
-        queued = set(self.runtime.intake.erasing)
-        unsaved = list(self.erasures.unsaved)
-        newcomer_time = self.settings.newcomer_time(channel.guild_id)
-        gone = await self.runtime.read(
-            erased_since, coverage, channel.guild_id, unsaved, newcomer_time, among
-        )
-        return None if gone is None else gone | queued | self.runtime.intake.erasing.keys()
-
-    def _remember(self, channel_id: int, utterance: Utterance) -> None:
-        posts = self._posts[channel_id] = utterance.after(self._take_posts(channel_id))
-        self.chains.bytes_in_posts += _size_of(posts)
-        max_bytes = _SHARE_FOR_POSTS * self.runtime.config.memory_mb * 1_000_000
-        while len(self._posts) > _CHANNELS_WITH_POSTS or self.chains.bytes_in_posts > max_bytes:
-            self._take_posts(next(iter(self._posts)))
-
-    def _take_posts(self, channel_id: int) -> RecentPosts:
-        if channel_id not in self._posts:
-            return RecentPosts()
-        posts = self._posts.pop(channel_id)
-        self.chains.bytes_in_posts -= _size_of(posts)
-        return posts
-
 
 def _read_context(
     session: Session, snapshot: Snapshot, channel: Channel, request: Request
 ) -> tuple[list[ChatMessage], dict[int, int], Cast]:
     channel_ids = snapshot.coverage.channel_ids
-    laughs = read_laughs(session, channel_ids) if snapshot.is_small else snapshot.laughs
+    counts = laughs.newest(session, channel_ids) if snapshot.is_small else snapshot.laughs
     theirs = [Selection(list(channel_ids), author_id=user_id) for user_id in request.like]
     cast: Cast = [selections.imitable_ids(session, each, _MAX_LOOKED_UP) for each in theirs]
-    return feed.newest(session, channel.id, _RECENT_MESSAGES), laughs, cast
-
-
-def _size_of(posts: RecentPosts) -> int:
-    """Return the bytes that some recent posts take, which they keep in flat strings and arrays."""
-    return sum(map(sys.getsizeof, vars(posts).values()))
+    return feed.newest(session, channel.id, limit=4), counts, cast
 
 
 def _words(text: str) -> set[str]:
     return {fold(word) for words in sentences(text) for word in words if not is_punctuation(word)}
-
-
-def _parrots_any(text: str, chain: MarkovChain) -> bool:
-    """Say whether a text that one chain made happens to copy a sentence of another."""
-    return any(
-        parrots(words, chain)
-        for words in sentences(text)
-        if sum(not is_punctuation(word) for word in words) >= MIN_WORDS
-    )

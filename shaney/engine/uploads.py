@@ -137,11 +137,9 @@ class Uploads:
     ) -> AsyncIterator[Child]:
         """Wait for an upload's turn, and hand it to a child that lives while the block runs."""
         if upload.size > MAX_FILE_BYTES:
+            size = MAX_FILE_BYTES // 10**6
             raise ShaneyError(
-                tr(
-                    "I take up to {size} MB. Export it without media, or zip it.",
-                    size=MAX_FILE_BYTES // 10**6,
-                )
+                tr("I take up to {size} MB. Export it without media, or zip it.", size=size)
             )
         async with self._turn:
             entry = files.in_memory(upload.name, await upload.download(), LIMITS)

@@ -32,7 +32,7 @@ class Cipher:
             raise BadKeyError(f"{source} is not a key: it must be 32 bytes in URL-safe base64.")
         self.source = source
         self.id_key = key  # For fingerprints. After a rekey, it is set to the store's first key.
-        self._aes = AESGCM(_decode_key(key))
+        self._aes = AESGCM(base64.urlsafe_b64decode(f"{key}="))
 
     def seal(self, texts: Sequence[str]) -> list[bytes]:
         # One call for all the nonces, since each call releases the GIL.
@@ -58,7 +58,7 @@ class Cipher:
     @property
     def fingerprint(self) -> Callable[[str], int]:
         """A picklable hash of a text to 62 bits, which say nothing of it without the key."""
-        return partial(_fingerprint, _decode_key(self.id_key))
+        return partial(_fingerprint, base64.urlsafe_b64decode(f"{self.id_key}="))
 
 
 def new_key() -> str:
@@ -67,7 +67,3 @@ def new_key() -> str:
 
 def _fingerprint(key: bytes, text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8, key=key).digest()) >> 2
-
-
-def _decode_key(key: str) -> bytes:
-    return base64.urlsafe_b64decode(key.rstrip("=") + "=")

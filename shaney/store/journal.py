@@ -29,7 +29,7 @@ def add_post(
         "channel_id": place.channel_id,
         "place_id": place.id,
         "time": session.now,
-        "parts": [[part.message_id, part.key, part.start, part.length] for part in parts],
+        "parts": list(parts),
         "reactions": 0,
         "subject_id": subject_id,
     }
@@ -49,12 +49,7 @@ def subject_of(session: Session, post_id: int) -> int | None:
 def parts_of(session: Session, guild_id: int, post_id: int) -> list[Part] | None:
     this = (posts.c.id == post_id) & (posts.c.guild_id == guild_id)
     parts = session.sql.scalar(select(posts.c.parts).where(this, ~_has_expired(session)))
-    if parts is None:
-        return None
-    return [
-        Part(message_id=message_id, key=key, start=start, length=length)
-        for message_id, key, start, length in parts
-    ]
+    return None if parts is None else [Part(*part) for part in parts]
 
 
 def add_reactions(session: Session, post_id: int, change: int) -> None:
@@ -73,14 +68,8 @@ def best_posts(
     query = select(posts).where(
         posts.c.channel_id.in_(channel_ids), posts.c.time >= since, posts.c.reactions > 0
     )
-    rows = session.sql.execute(
-        query.order_by(posts.c.reactions.desc(), posts.c.id.desc()).limit(limit)
-    )
-    return [Post(id=row.id, place=place_of(row), reactions=row.reactions) for row in rows]
-
-
-def prune_posts(session: Session) -> None:
-    session.sql.execute(delete(posts).where(_has_expired(session)))
+    query = query.order_by(posts.c.reactions.desc(), posts.c.id.desc()).limit(limit)
+    return [Post(row.id, place_of(row), row.reactions) for row in session.sql.execute(query)]
 
 
 def _has_expired(session: Session) -> ColumnElement[bool]:
@@ -112,5 +101,6 @@ def newest_log_entries(
     ]
 
 
-def prune_audit_log(session: Session) -> None:
+def prune(session: Session) -> None:
+    session.sql.execute(delete(posts).where(_has_expired(session)))
     session.sql.execute(delete(audit).where(audit.c.time <= session.now - AUDIT_LIFETIME))

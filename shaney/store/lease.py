@@ -5,10 +5,10 @@ record can, and it outlasts a restart of the database. Like SQLite's lock files 
 stored data, so it has no migration and is in no backup.
 """
 
-import math
 import secrets
 import time
 from collections.abc import Iterable
+from math import gcd
 from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, Integer, MetaData, Table, func, select
@@ -32,9 +32,7 @@ class Shard(NamedTuple):
 
     def overlaps(self, others: Iterable["Shard"]) -> bool:
         # Two shards do exactly when their ids are congruent modulo the GCD of their totals.
-        return any(
-            (self.id - other.id) % math.gcd(self.total, other.total) == 0 for other in others
-        )
+        return any((self.id - other.id) % gcd(self.total, other.total) == 0 for other in others)
 
 
 class Lease:

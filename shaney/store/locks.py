@@ -8,12 +8,12 @@ disconnected by whoever needs its place. Should it wake, its `Lease` keeps it fr
 """
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from threading import Event, Thread
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -51,12 +51,11 @@ def lock_shards(
 
     `on_loss` is called from another thread if a rival takes over during an outage.
     """
-    mine = [Shard(shards.count or 1, shard_id) for shard_id in shards.ids or ()]
-    if not mine:
-        mine = [Shard(total=1, id=0)]  # Every server.
+    every_server = [Shard(total=1, id=0)]
+    mine = [Shard(shards.count or 1, shard_id) for shard_id in shards.ids or ()] or every_server
     if database.file:
         return _lock_files(database, mine)
-    return _lock_on_server(database, Lease(mine), on_loss)
+    return _lock_server(database, Lease(mine), on_loss)
 
 
 def is_in_use(database: Database) -> bool:
@@ -113,10 +112,8 @@ def _locked_shards(folder: Path) -> list[Shard]:
 
 
 @contextmanager
-def _lock_on_server(
-    database: Database, lease: Lease, on_loss: Callable[[], None]
-) -> Iterator[None]:
-    ended = threading.Event()
+def _lock_server(database: Database, lease: Lease, on_loss: Callable[[], None]) -> Iterator[None]:
+    ended = Event()
 
     def keep_alive(connection: Connection | None) -> None:
         while connection and not ended.wait(HEARTBEAT_SECONDS):
@@ -135,9 +132,7 @@ def _lock_on_server(
         connection = _wait_and_lock(database, lease, locks)
         if not connection:
             raise _already_running(database)
-        thread = threading.Thread(
-            target=keep_alive, args=[connection], name="heartbeat", daemon=True
-        )
+        thread = Thread(target=keep_alive, args=[connection], name="heartbeat", daemon=True)
         thread.start()
         database.lease = lease
         try:

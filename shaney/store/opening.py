@@ -8,16 +8,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
-from sqlalchemy import Connection, column, insert, inspect, select, table, update
+from sqlalchemy import Connection, column, insert, inspect, select, table
+from sqlalchemy.schema import CreateTable
 
 from shaney.clock import Clock, first_id_at, now
-from shaney.config import Settings
+from shaney.config import Settings, write_secret
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
-from shaney.store import keys, locks
-from shaney.store.choices import WaitingChoices
-from shaney.store.cipher import Cipher
-from shaney.store.reserve import Reserve
-from shaney.store.schema import FORMAT, KEY_CHECK_TEXT, key_check, state
+from shaney.store import locks
+from shaney.store.cipher import BadKeyError, Cipher, new_key
+from shaney.store.reserve import Reserve, WaitingChoices
+from shaney.store.schema import FORMAT, INDEXES, KEY_CHECK_TEXT, key_check, metadata, state
 from shaney.store.store import Database, Store, locate
 
 _MIGRATION_TIMEOUT = 120  # Seconds. Another process may be migrating the same store.
@@ -76,19 +76,15 @@ def _error_type(database: Database, fault: StorageFault) -> type[ShaneyError]:
     return ShaneyError
 
 
-def _no_store(database: Database) -> NoStoreError:
-    return NoStoreError(
+def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
+    no_store = NoStoreError(
         f"There is no store at {database.name}. Run this from the folder where the bot runs, "
         "or set SHANEY_DATA_DIR. `shaney run` or `shaney import` creates one."
     )
-
-
-def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
-    file = database.file
-    if file:
+    if file := database.file:
         if not file.exists():
             if not create:
-                raise _no_store(database)
+                raise no_store
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             file.touch(mode=0o600)
         if not os.access(file, os.W_OK) or not os.access(file.parent, os.W_OK):
@@ -96,11 +92,11 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
     with database.reading() as connection:
         found = _stored_format(connection, database)
     if found is None and not create:
-        raise _no_store(database)
+        raise no_store
     if found != FORMAT:
         _upgrade(database, settings)
     with database.reading() as connection:
-        cipher = keys.find(connection, database, settings)
+        cipher = _find_key(connection, database, settings)
         if id_key := connection.scalar(select(state.c.id_key)):
             cipher.id_key = cipher.open(id_key)
     return cipher
@@ -108,13 +104,12 @@ def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:
 
 def _upgrade(database: Database, settings: Settings) -> None:
     with database.writing() as connection:
-        cipher = keys.find(connection, database, settings)
+        cipher = _find_key(connection, database, settings)
         is_running = database.file and locks.is_in_use(database)
         if is_running and _stored_format(connection, database) != FORMAT:
             raise ShaneyError(f"An older Shaney is running on {database.name}. Stop it first.")
         migrate(connection)
         if connection.scalar(select(key_check)) is None:
-            connection.execute(update(state).values(aware_from=first_id_at(now())))
             connection.execute(insert(key_check).values(sealed=cipher.seal_one(KEY_CHECK_TEXT)))
 
 
@@ -131,11 +126,21 @@ def _stored_format(connection: Connection, database: Database) -> str | None:
 
 
 def migrate(connection: Connection) -> None:
+    """Bring a store up to the present format, or create it if the database is empty."""
     from alembic import command, config  # Slow to import, and seldom needed.
 
     alembic = config.Config(attributes={"connection": connection})
     alembic.set_main_option("script_location", "shaney.store:migrations")
-    command.upgrade(alembic, "head")
+    if inspect(connection).has_table("alembic_version"):
+        command.upgrade(alembic, "head")
+    else:
+        for each in metadata.sorted_tables:
+            connection.execute(CreateTable(each))
+        for index in INDEXES:
+            index.create(connection)
+        start = dict.fromkeys(("aware_from", "addressed_from"), first_id_at(now()))
+        connection.execute(insert(state).values(last_text=0, dead_bytes=0, **start))
+        command.stamp(alembic, "head")
 
 
 @contextmanager
@@ -159,3 +164,48 @@ def _remove_abandoned_scratch(parent: Path) -> None:
                 with FileLock(lock, timeout=0):
                     pass
                 shutil.rmtree(lock.parent)
+
+
+def key_file(settings: Settings) -> Path:
+    return settings.data_dir.resolve() / "shaney.key"
+
+
+def next_key_file(settings: Settings) -> Path:
+    return key_file(settings).with_suffix(".key.next")
+
+
+def _find_key(connection: Connection, database: Database, settings: Settings) -> Cipher:
+    """Find the store's key and check that it opens the data. A new SQLite store gets a new key."""
+    file = key_file(settings)
+    has_data = inspect(connection).has_table(key_check.name)
+    check = connection.execute(select(key_check)).scalar_one() if has_data else None
+    if settings.key:
+        cipher = Cipher(settings.key, "SHANEY_KEY")
+    elif not database.file:
+        raise BadKeyError(
+            "PostgreSQL needs SHANEY_KEY, the same in every process. Use the key of your existing "
+            "data, or make a new one with: openssl rand -base64 32 | tr +/ -_"
+        )
+    elif file.exists():
+        cipher = _read_key(file)
+        if check and next_key_file(settings).exists():  # A rekey was cut short.
+            with suppress(BadKeyError):
+                _read_key(next_key_file(settings)).open(check)
+                next_key_file(settings).replace(file)
+                cipher = _read_key(file)
+    elif has_data:
+        raise BadKeyError(
+            f"{database.name} is encrypted, and its key is missing. Nothing was changed. "
+            f"Put the key back at {file}, or set SHANEY_KEY."
+        )
+    else:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_secret(file, new_key())
+        cipher = _read_key(file)
+    if check:
+        cipher.open(check)
+    return cipher
+
+
+def _read_key(path: Path) -> Cipher:
+    return Cipher(path.read_text("utf-8-sig", "replace").strip(), str(path))

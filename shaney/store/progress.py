@@ -4,17 +4,18 @@ The `refs_` lookups find every message that can be compared with a channel's his
 imports from that very channel. The rest find only what came from Discord, as a file can be forged.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, case, delete, func, insert, select, update
 
 from shaney.clock import time_of
 from shaney.models import Backfill, MessageRef, Place, Selection
 from shaney.store.messages import selections
+from shaney.store.messages.removals import ROWS_PER_STEP
 from shaney.store.rows import place_of, select_fields
-from shaney.store.schema import IS_CHECKABLE, backfills, channels, messages
+from shaney.store.schema import HAS_CLAIM, IS_CHECKABLE, backfills, channels, messages
 from shaney.store.store import Session
 
 _MOVE_MARK = (
@@ -84,11 +85,10 @@ def newest_id(session: Session, channel_id: int) -> int:
     return session.sql.scalar(query.order_by(*_NEWEST_FIRST).limit(1)) or 0
 
 
-def examples(session: Session, selection: Selection, limit: int) -> list[MessageRef]:
-    parts = selections.split(selection)
-    if not parts:
+def examples(session: Session, selection: Selection) -> list[MessageRef]:
+    if not (parts := selections.split(selection)):
         return []
-    return _refs(session, _FROM_DISCORD.where(selections.condition(parts[-1])).limit(limit))
+    return _refs(session, _FROM_DISCORD.where(selections.condition(parts[-1])).limit(3))
 
 
 def all_backfills(session: Session) -> list[Backfill]:
@@ -127,3 +127,34 @@ def _is_in(place: Place) -> ColumnElement[bool]:
 def _refs(session: Session, query: Select[*tuple[Any, ...]]) -> list[MessageRef]:
     rows = session.sql.execute(query)
     return [MessageRef(row.id, row.version, place_of(row), row.imported) for row in rows]
+
+
+def channels_with_claims(session: Session, channel_ids: Collection[int]) -> list[int]:
+    first = select(messages.c.sequence).where(HAS_CLAIM).limit(1)
+    return [
+        channel_id
+        for channel_id in channel_ids
+        if session.sql.scalar(first.where(messages.c.channel_id == channel_id)) is not None
+    ]
+
+
+def settle_claims(session: Session, channel_id: int, places: Collection[Place]) -> bool:
+    """Settle a batch of the threads that exports claim to come from. Return whether there were any.
+
+    A file could name any place, and asking for that place's history would bring its words here.
+    """
+    row = messages.c
+    here = (row.channel_id == channel_id) & HAS_CLAIM
+    thread_id = session.sql.scalar(select(row.claimed_thread_id).where(here).limit(1))
+    if thread_id is None:
+        return False
+    some = select(row.sequence).where(here, row.claimed_thread_id == thread_id).limit(ROWS_PER_STEP)
+    settling = update(messages).where(row.sequence.in_(some)).values(claimed_thread_id=None)
+    place_ids = {place.id for place in places}
+    if thread_id in place_ids:
+        # Outside a forum, the message that a thread was started from is in the channel itself.
+        is_starter = row.id == (thread_id if channel_id in place_ids else 0)
+        in_thread = case((is_starter, None), else_=row.claimed_thread_id)
+        settling = settling.values(is_from_here=True, thread_id=in_thread)
+    session.sql.execute(settling)
+    return True

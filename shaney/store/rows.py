@@ -49,7 +49,7 @@ def select_fields(
 
 
 def place_of(row: Row[*tuple[Any, ...]]) -> Place:
-    return Place(guild_id=row.guild_id, channel_id=row.channel_id, id=row.place_id)
+    return Place(row.guild_id, row.channel_id, row.place_id)
 
 
 def insert_rows(

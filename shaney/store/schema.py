@@ -1,33 +1,19 @@
 """The tables. Times are microseconds; other bounds are Discord ids, which sort by time."""
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    ColumnElement,
-    Double,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    String,
-    Table,
-    UniqueConstraint,
-    column,
-    false,
-    literal_column,
-)
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, Index, LargeBinary, String, Table, column, false
 
 FORMAT = "4"  # The newest migration.
 KEY_CHECK_TEXT = "shaney"
 
-metadata = MetaData()
-_Sequence = BigInteger().with_variant(Integer, "sqlite")
+metadata = sa.MetaData()
+INDEXES: list[Index] = []  # In order, since of two that fit a query SQLite takes the later.
+_Sequence = BigInteger().with_variant(sa.Integer, "sqlite")
 
 
-def _index_where(condition: ColumnElement[bool], name: str, *columns: str) -> Index:
-    return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
+def _index(name: str, *columns: str, where: sa.ColumnElement[bool] | None = None) -> Index:
+    INDEXES.append(Index(name, *columns, sqlite_where=where, postgresql_where=where))
+    return INDEXES[-1]
 
 
 # A known text, sealed, which tells a wrong key from the right one.
@@ -56,11 +42,11 @@ guilds = Table(
     Column("blocked", LargeBinary),
     Column("filter", String, nullable=False, server_default="slurs"),
     Column("newcomers", BigInteger),
-    Column("ignored_members", JSON),
-    Column("ignored_roles", JSON),
+    Column("ignored_members", sa.JSON),
+    Column("ignored_roles", sa.JSON),
     Column("paused_until", BigInteger, nullable=False, server_default="0"),
     Column("bot_role_id", BigInteger),
-    Column("bot_names", JSON),
+    Column("bot_names", sa.JSON),
     Column("language", String),
     Column("allowed", LargeBinary),
 )
@@ -78,7 +64,7 @@ channels = Table(
     Column("read_to", BigInteger, nullable=False),  # The mark: nothing up to it was missed.
     Column("rechecked_to", BigInteger, nullable=False, server_default="0"),
     Column("timer", BigInteger, nullable=False),
-    Column("chance", Double, nullable=False),
+    Column("chance", sa.Double, nullable=False),
     Column("retention", BigInteger, nullable=False),
     Column("paused_until", BigInteger, nullable=False),
     Column("pauses_learning", Boolean, nullable=False, server_default=false()),
@@ -86,7 +72,7 @@ channels = Table(
     Column("mode", String, nullable=False, server_default="both"),
     Column("is_excluded", Boolean, nullable=False, server_default=false()),
     Column("restored_from", BigInteger),  # A backup's time, until the channel is told of it.
-    Index("channels_by_guild", "guild_id"),
+    _index("channels_by_guild", "guild_id"),
 )
 
 # Stretches of a channel's time. What was written during one is never learned.
@@ -96,7 +82,7 @@ disabled_stretches = Table(
     Column("channel_id", BigInteger, primary_key=True),
     Column("start_id", BigInteger, primary_key=True),
     Column("end_id", BigInteger, nullable=False),
-    Column("cause", Integer, primary_key=True),
+    Column("cause", sa.Integer, primary_key=True),
 )
 
 # Members' choices, which hold in every server. Only those who made one have a row.
@@ -112,7 +98,9 @@ members = Table(
 # the queries that leave out every import, and SQLite might pick it for them.
 IS_CHECKABLE = ~(column("imported", Boolean) & ~column("is_from_here", Boolean))
 # A bound zero would keep a query from using the index that has this condition.
-HAS_LAUGHS = column("laughs") > literal_column("0")
+HAS_LAUGHS = column("laughs") > sa.literal_column("0")
+HAS_CLAIM = column("claimed_thread_id").is_not(None)
+_IS_BY_NEWCOMER = column("tenure").is_not(None)
 
 # Everything about a learned message but its text.
 messages = Table(
@@ -137,25 +125,18 @@ messages = Table(
     Column("laughs", BigInteger),
     Column("sender_id", BigInteger),
     Column("is_accepted", Boolean, nullable=False, server_default=false()),
-    UniqueConstraint("id", "channel_id", name="messages_by_id"),
-    Index("messages_by_arrival", "channel_id", "text_id"),
-    Index("messages_by_time", "channel_id", "time", "text_id"),
-    Index("messages_by_author", "author_id", "channel_id"),
-    _index_where(column("thread_id").is_not(None), "messages_by_thread", "thread_id", "time"),
-    _index_where(
-        column("tenure").is_not(None), "messages_by_newcomers", "channel_id", "time", "tenure"
-    ),
-    _index_where(column("upload_id").is_not(None), "messages_by_upload", "upload_id"),
-    _index_where(
-        column("claimed_thread_id").is_not(None),
-        "messages_by_claim",
-        "channel_id",
-        "claimed_thread_id",
-    ),
-    _index_where(HAS_LAUGHS, "messages_with_laughs", "channel_id", "time", "id", "laughs"),
+    sa.UniqueConstraint("id", "channel_id", name="messages_by_id"),
+    _index("messages_by_arrival", "channel_id", "text_id"),
+    _index("messages_by_time", "channel_id", "time", "text_id"),
+    _index("messages_by_author", "author_id", "channel_id"),
+    _index("messages_by_thread", "thread_id", "time", where=column("thread_id").is_not(None)),
+    _index("messages_by_newcomers", "channel_id", "time", "tenure", where=_IS_BY_NEWCOMER),
+    _index("messages_by_upload", "upload_id", where=column("upload_id").is_not(None)),
+    _index("messages_by_claim", "channel_id", "claimed_thread_id", where=HAS_CLAIM),
     # Without these, a catch-up, a recheck and an expiry would each scan all that was imported.
-    _index_where(IS_CHECKABLE, "messages_to_check", "channel_id", "time"),
-    _index_where(~column("imported", Boolean), "messages_from_discord", "channel_id", "time"),
+    _index("messages_to_check", "channel_id", "time", where=IS_CHECKABLE),
+    _index("messages_from_discord", "channel_id", "time", where=~column("imported", Boolean)),
+    _index("messages_with_laughs", "channel_id", "time", "id", "laughs", where=HAS_LAUGHS),
 )
 
 # The senders in each channel's imported chats, and the members who are offered or linked to them.
@@ -196,7 +177,7 @@ removals = Table(
     Column("message_id", BigInteger, nullable=False),
     Column("text_id", BigInteger, nullable=False),
     Column("time", BigInteger, nullable=False),
-    Index("removals_by_channel", "channel_id", "sequence"),
+    _index("removals_by_channel", "channel_id", "sequence"),
     sqlite_autoincrement=True,
 )
 
@@ -207,7 +188,7 @@ erasures = Table(
     Column("sequence", _Sequence, primary_key=True),
     Column("reason", String, nullable=False),
     Column("guild_id", BigInteger),
-    Column("selection", JSON, nullable=False),
+    Column("selection", sa.JSON, nullable=False),
     sqlite_autoincrement=True,
 )
 
@@ -232,11 +213,11 @@ posts = Table(
     Column("channel_id", BigInteger, nullable=False),  # A private thread counts as a channel.
     Column("place_id", BigInteger, nullable=False),
     Column("time", BigInteger, nullable=False),
-    Column("parts", JSON(none_as_null=True)),
+    Column("parts", sa.JSON(none_as_null=True)),
     Column("reactions", BigInteger, nullable=False),
     Column("subject_id", BigInteger),  # The member whom it is about, or 0 once they opt out.
-    Index("posts_by_channel", "channel_id", "time"),
-    Index("posts_by_time", "time"),
+    _index("posts_by_channel", "channel_id", "time"),
+    _index("posts_by_time", "time"),
 )
 
 # Each server's log of who changed or erased what.

@@ -9,8 +9,7 @@ from sqlalchemy import delete, select, update
 from shaney.clock import DAY, FOREVER, first_id_at
 from shaney.models import Channel, Identity, Member, Server
 from shaney.store import progress, schema
-from shaney.store.messages import removals
-from shaney.store.messages.removals import WHOLE_CHANNEL
+from shaney.store.messages.removals import WHOLE_CHANNEL, Tombstone, add_tombstones
 from shaney.store.rows import insert_new, select_fields, stored_fields
 from shaney.store.schema import backfills, channels, disabled_stretches, guilds, members, posts
 from shaney.store.store import Session
@@ -118,10 +117,8 @@ def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) ->
 def note_joining(session: Session, channel_id: int, joined_at: int) -> None:
     """Shut out the time between a channel's mark and the bot's joining, when it was away."""
     resume_learning(session, channel_id, Cause.REMOVED, joined_at)
-    noted = select(disabled_stretches).filter_by(
-        channel_id=channel_id, cause=Cause.REMOVED, end_id=joined_at
-    )
-    if not session.sql.execute(noted).first():
+    absences = select(disabled_stretches).filter_by(channel_id=channel_id, cause=Cause.REMOVED)
+    if not session.sql.execute(absences.filter_by(end_id=joined_at)).first():
         stop_learning(session, channel_id, Cause.REMOVED, None, joined_at)
 
 
@@ -142,11 +139,8 @@ def note_reset(session: Session, channel_ids: Collection[int], at: int) -> None:
 def drop_channels(session: Session, channel_ids: Collection[int]) -> None:
     """Remove everything about some channels but their messages, which an erasure takes."""
     dropping = delete(channels).where(channels.c.id.in_(channel_ids)).returning(channels)
-    gone = [
-        removals.Tombstone(row.guild_id, row.id, WHOLE_CHANNEL, session.now)
-        for row in session.sql.execute(dropping).all()
-    ]
-    removals.add_tombstones(session, gone)
+    gone = session.sql.execute(dropping).all()
+    add_tombstones(session, [Tombstone(c.guild_id, c.id, WHOLE_CHANNEL, session.now) for c in gone])
     for table in (disabled_stretches, backfills, posts, schema.senders):
         session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
 
@@ -231,10 +225,8 @@ def servers_long_gone(session: Session, bot_id: int) -> list[int]:
 
 
 def drop_server(session: Session, guild_id: int) -> None:
-    of_messages = (schema.tombstones.c.guild_id == guild_id) & (
-        schema.tombstones.c.message_id != WHOLE_CHANNEL
-    )
-    session.sql.execute(delete(schema.tombstones).where(of_messages))
+    of_messages = delete(schema.tombstones).where(schema.tombstones.c.message_id != WHOLE_CHANNEL)
+    session.sql.execute(of_messages.filter_by(guild_id=guild_id))
     for table in (schema.audit, posts):
         session.sql.execute(delete(table).where(table.c.guild_id == guild_id))
     session.sql.execute(delete(guilds).where(guilds.c.id == guild_id))

@@ -29,8 +29,6 @@ _END_SILENT_WRITER = f"""
 """
 _SQLITE_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON")
 _POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
-_PRIMARY_CODE_MASK = 0xFF  # The higher bits of a SQLite error code only add detail.
-_POLL_SECONDS = 0.005  # For the write lock, while another process has it.
 _MIN_SQLITE_VERSION = (3, 35)  # The first with RETURNING.
 _FAULTS: dict[int | str | None, StorageFault] = {
     sqlite3.SQLITE_BUSY: StorageFault.LOCKED,
@@ -157,7 +155,7 @@ class Database:
             if self.file:
                 lock = FileLock(f"{self.file}.lock", self._timeout, mode=0o600)
                 try:
-                    stack.enter_context(lock.acquire(poll_interval=_POLL_SECONDS))
+                    stack.enter_context(lock.acquire(poll_interval=0.005))
                 except Timeout:
                     raise StorageError(StorageFault.LOCKED, "database is locked") from None
                 except OSError as error:
@@ -234,6 +232,6 @@ def _take_turn(connection: Connection, timeout: float) -> None:
 def _fault(error: exc.SQLAlchemyError) -> StorageFault:
     cause = getattr(error, "orig", None)
     if isinstance(cause, sqlite3.Error):
-        code = getattr(cause, "sqlite_errorcode", 0)
-        return _FAULTS.get(code) or _FAULTS.get(code & _PRIMARY_CODE_MASK, StorageFault.UNREACHABLE)
+        code = getattr(cause, "sqlite_errorcode", 0)  # Its higher bits only add detail.
+        return _FAULTS.get(code) or _FAULTS.get(code & 0xFF, StorageFault.UNREACHABLE)
     return _FAULTS.get(getattr(cause, "sqlstate", None), StorageFault.UNREACHABLE)

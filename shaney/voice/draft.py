@@ -45,7 +45,7 @@ class Novelty(IntEnum):
 
 
 class Part(NamedTuple):
-    """A run of words that an utterance took from one message, counted in words from its start."""
+    """A run of one message's words in an utterance. Posts store these fields in this order."""
 
     message_id: int
     key: int
@@ -111,7 +111,7 @@ class Draft:
             if self.pool.unvouched.intersection(positions) or not self._may_splice(positions):
                 continue
             words = self._spell(positions, after)
-            if parrots(words, self._voice.chain) or not self._is_novel(words, novelty):
+            if self._parrots(words) or not self._is_novel(words, novelty):
                 continue
             if after and not self._is_fit_with_opening([*after, *words]):
                 continue
@@ -162,10 +162,12 @@ class Draft:
         joined = np.array([self._voice.sentences.of(run.start) for run in _runs(positions)])
         return len(joined) > 1 and bool(self.pool.may_join(joined[:-1], joined[1:]).all())
 
+    def _parrots(self, words: Sequence[str]) -> bool:
+        return any(parrots(words, voice.chain) for voice in self.pool.voices)
+
     def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
         text = join_words(whole)
-        is_plain = is_clean(text) and self._rules.allows(text)
-        return is_plain and not parrots(whole, self._voice.chain)
+        return is_clean(text) and self._rules.allows(text) and not self._parrots(whole)
 
     def _spell(self, positions: Sequence[int], after: Sequence[str]) -> list[str]:
         """Spell a walk, and end it as it began: as a question, an exclamation or neither."""

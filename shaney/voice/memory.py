@@ -1,5 +1,6 @@
 """What a voice has said lately in one place, so that it does not repeat itself."""
 
+import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,6 +39,9 @@ class RecentPosts:
         lines = "\n".join([*self._last(_MAX_POSTS - 1), spaced(text)])
         source_ids = self.source_ids + array("q", message_ids)
         return RecentPosts(lines, source_ids[-_MAX_SOURCE_IDS:], spares or {})
+
+    def size(self) -> int:
+        return sum(map(sys.getsizeof, vars(self).values()))
 
     def recalls(self, words: Sequence[str]) -> bool:
         """Tell whether a sentence would remind a reader of a post, and above all of the last."""

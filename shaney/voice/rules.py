@@ -11,6 +11,7 @@ from shaney.markov import MarkovChain
 from shaney.text.blocklist.blocklist import Blocklist, built_in
 from shaney.text.cleaning import is_clean
 from shaney.text.words import fold, is_punctuation, join_words
+from shaney.voice.index.voice import Voice
 from shaney.voice.memory import RecentPosts, shares_run, split
 
 _CUSTOM_EMOJI_ID = re.compile(r"<a?:\w+:(\d+)>")
@@ -34,7 +35,7 @@ class Rules:
     posts: RecentPosts = field(default_factory=RecentPosts)
     laughs: Mapping[int, int] = field(default_factory=dict)  # Laughing reactions, by message id.
     talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
-    is_crowded: bool = False  # Whether the whole chat is, if the voice holds only its newest part.
+    whole: Voice | None = None  # Of the whole chat, if the one that speaks holds only the newest.
     may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
     accepts: Callable[[str], bool] | None = None  # A further test of each sentence.
 

@@ -10,8 +10,8 @@ import pytest
 from shaney.bot import history
 from shaney.bot.serving import make_bot, run_bot
 from shaney.config import Settings
-from shaney.engine import Engine, runtime, tasks
-from shaney.engine.history import pages, recheck
+from shaney.engine import Engine, runtime
+from shaney.engine.history import gaps, pages
 from shaney.store.opening import open_store
 from tests import helpers
 from tests.loopback.gateway import TOKEN
@@ -94,7 +94,7 @@ class Host:
         """Wait until only a new message could start the channel's timer."""
         await self.caught_up(channel)
         await self.finished_responding()
-        await until(lambda: not self.bot.timers.is_running(channel.id))
+        await until(lambda: channel.id not in self.bot.timers._running)
 
     async def sweep(self):
         await self.heard_everything()
@@ -112,10 +112,10 @@ class Host:
 @pytest.fixture(autouse=True)
 def brisk_history(monkeypatch):
     monkeypatch.setattr(history, "REST_SECONDS", BRISK_SECOND)
-    monkeypatch.setattr(tasks, "FIRST_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(runtime, "FIRST_WAIT_SECONDS", 0.05)
     monkeypatch.setattr(pages, "SECONDS_BEFORE_ASKING_AGAIN", (0, 0))
-    monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 0)
-    monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 0)
+    monkeypatch.setattr(gaps, "SECONDS_PER_PAGE", 0)
+    monkeypatch.setattr(gaps, "SECONDS_PER_MESSAGE", 0)
 
 
 @pytest.fixture(autouse=True)

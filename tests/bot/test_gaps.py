@@ -7,7 +7,7 @@ import pytest
 
 from shaney.clock import DAY
 from shaney.engine import speaker
-from shaney.engine.history import pages, recheck
+from shaney.engine.history import gaps, pages
 from shaney.engine.history.protocol import Page
 from shaney.models import MessageRef
 from shaney.store.settings import all_channels
@@ -20,8 +20,8 @@ FILLER = [f"{line} {word}" for word in ("now", "too", "today", "though") for lin
 
 @pytest.fixture
 def no_recheck(monkeypatch):
-    monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 3600)
-    monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 3600)
+    monkeypatch.setattr(gaps, "SECONDS_PER_PAGE", 3600)
+    monkeypatch.setattr(gaps, "SECONDS_PER_MESSAGE", 3600)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ async def test_channels_that_wait_their_turn_hold_no_messages(
         await host.enable(each, FILLER[:130])
     await host.stop()
     monkeypatch.setattr(pages, "_PAGES_IN_MEMORY", 1)
-    monkeypatch.setattr(recheck, "_BATCHES_IN_MEMORY", 1)
+    monkeypatch.setattr(gaps, "_BATCHES_IN_MEMORY", 1)
     gc.collect()
     pages_before, originals_before, pages_alive = alive(Page), alive(MessageRef), []
     discord.mangle_page = lambda ids: pages_alive.append(alive(Page) - pages_before) or ids[:99]
@@ -152,7 +152,7 @@ async def test_the_recheck_clears_the_rest_from_storage(discord, room, host, kep
 
 
 async def test_the_recheck_goes_on_where_a_restart_cut_it_off(discord, room, host, monkeypatch):
-    monkeypatch.setattr(recheck, "_NEWEST_FIRST", 100)
+    monkeypatch.setattr(gaps, "_NEWEST_FIRST", 100)
     said = await host.enable(room, FILLER * 2)
     await host.heard_everything()
     await host.stop()
@@ -189,7 +189,7 @@ async def test_when_discord_cannot_confirm_it_speaks_from_what_it_has_seen(
     await host.caught_up(room)
     release = asyncio.Event()
     if fault == "slow":
-        monkeypatch.setattr(recheck, "SECONDS_FOR_REQUESTS", 0.05)
+        monkeypatch.setattr(gaps, "SECONDS_FOR_REQUESTS", 0.05)
         discord.before["get_message"] = release.wait
     else:
         discord.fail("get_message", *[503] * 999)
@@ -197,7 +197,7 @@ async def test_when_discord_cannot_confirm_it_speaks_from_what_it_has_seen(
     assert "zanzibar" not in replies and "catching up" not in replies
     release.set()
     discord.fail("get_message")
-    monkeypatch.setattr(recheck, "SECONDS_FOR_REQUESTS", 20)
+    monkeypatch.setattr(gaps, "SECONDS_FOR_REQUESTS", 20)
     assert "zanzibar" in await host.says(room, "zanzibar", 3)
 
 

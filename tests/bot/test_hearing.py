@@ -136,11 +136,11 @@ async def test_recent_posts_stay_within_their_share_of_memory(discord, room, hos
     chains = host.engine._chains
     await host.enable(room)
     await discord.ask(room)
-    room_for_one = 1.5 * chains.bytes_in_posts / (host.engine.config.memory_mb * 1e6)
-    monkeypatch.setattr("shaney.engine.speaker._SHARE_FOR_POSTS", room_for_one)
+    assert chains.posts.maxsize == host.engine.config.memory_mb * 1e6 / 8
+    monkeypatch.setattr(chains.posts, "_Cache__maxsize", 1.5 * chains.posts.currsize)
     await host.enable(other)
     await discord.ask(other)
-    assert list(host.engine._speaker._posts) == [other.id]
+    assert list(chains.posts) == [other.id]
 
 
 async def test_a_long_status_still_fits(discord, room, host, monkeypatch):

@@ -13,7 +13,7 @@ from tests.waiting import until
 
 
 def counts(host, room, said):
-    stored = host.store.read(laughs.newest, [room.id], 100)
+    stored = host.store.read(laughs.newest, [room.id])
     return [stored.get(int(each["id"]), 0) for each in said]
 
 

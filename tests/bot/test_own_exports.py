@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from shaney.engine.history import recheck
+from shaney.engine.history import gaps
 from shaney.models import Message
 from shaney.store.messages import gate
 from tests.imports.reading import zipped
@@ -51,8 +51,8 @@ async def test_a_channels_own_export_is_checked_after_a_gap(discord, room, host,
 
 
 async def test_it_is_checked_before_the_very_next_post(discord, room, host, monkeypatch):
-    monkeypatch.setattr(recheck, "SECONDS_PER_PAGE", 3600)
-    monkeypatch.setattr(recheck, "SECONDS_PER_MESSAGE", 3600)
+    monkeypatch.setattr(gaps, "SECONDS_PER_PAGE", 3600)
+    monkeypatch.setattr(gaps, "SECONDS_PER_MESSAGE", 3600)
     said = [discord.say(room, line) for line in [*SECRETS, *CHAT]]
     await host.enable(room, [])
     await upload(discord, room, export(room, said))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shaney.engine import intake, members, tasks
+from shaney.engine import intake, members, runtime
 from shaney.errors import StorageError, StorageFault
 from shaney.models import Erasure, Reason, Selection, Server
 from shaney.store import settings as choices
@@ -18,7 +18,7 @@ from tests.waiting import until
 @pytest.fixture
 def broken(monkeypatch):
     """Make a function raise for as long as the returned list is not empty."""
-    monkeypatch.setattr(tasks, "FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(runtime, "FIRST_WAIT_SECONDS", 0.01)
     monkeypatch.setattr(intake, "FIRST_RETRY_SECONDS", 0.01)
 
     def broken(owner, name, when=lambda *_: True):

@@ -10,24 +10,26 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from sqlalchemy import select, text
 
 from shaney.config import Settings, Shards
 from shaney.errors import ShaneyError
 from shaney.models import Backfill, Channel, LogEntry, Member, Message, Server
 from shaney.store import locks, progress
-from shaney.store.admin.backup import back_up, copy_store
-from shaney.store.admin.rekey import reseal
+from shaney.store.backups import back_up, copy_store
 from shaney.store.cipher import Cipher, new_key
 from shaney.store.journal import add_log_entry, newest_log_entries
 from shaney.store.locks import is_in_use, lock_shards
 from shaney.store.messages import gate
 from shaney.store.opening import migrate, open_store
+from shaney.store.rekey import reseal
 from shaney.store.schema import FORMAT, messages, metadata
 from shaney.store.settings import all_channels, all_servers, find_member
 from shaney.store.store import Database, locate
 from shaney.wording import Outcome
 from tests.helpers import enable, message, stored
+from tests.store import format_1
 
 FORMATS = Path(__file__).with_name("formats")
 FORMATS_KEY = "A" * 43 + "="
@@ -66,6 +68,8 @@ def released(request, tmp_path):
 
 
 def test_every_released_format_opens_whole(released):
+    with released.reading() as session:
+        assert compare_metadata(MigrationContext.configure(session.sql), metadata) == []
     assert_whole(released)
 
 
@@ -82,7 +86,7 @@ def test_a_copy_and_a_backup_of_it_carry_everything(released, settings, tmp_path
         assert_whole(restored)
 
 
-def test_the_migrations_make_the_schema(store):
+def test_a_new_store_has_the_schema_and_the_newest_format(store):
     with store.reading() as session:
         context = MigrationContext.configure(session.sql)
         assert context.get_current_revision() == FORMAT
@@ -99,7 +103,9 @@ def test_an_older_format_keeps_its_messages_and_gains_every_index(
     columns = "sequence, id, guild_id, channel_id, time, version, imported"
     with closing(Database(url, 5)) as database, database.writing() as connection:
         config.attributes["connection"] = connection
-        command.upgrade(config, "1")
+        with Operations.context(MigrationContext.configure(connection)):
+            format_1.create_tables()
+        command.stamp(config, "1")
         row = "1, 7, 1, 10, 0, 0, true, 'sealed'"
         connection.execute(text(f"INSERT INTO messages ({columns}, text) VALUES ({row})"))
         command.upgrade(config, old)

@@ -4,7 +4,7 @@ from shaney.clock import FOREVER, time_of
 from shaney.config import Settings
 from shaney.models import Place, Selection
 from shaney.store import progress
-from shaney.store.messages import claims, gate, selections
+from shaney.store.messages import gate, selections
 from tests.helpers import CHANNEL, GUILD, at, enable, message
 
 
@@ -46,7 +46,7 @@ def test_looking_for_discords_own_messages_does_not_wade_through_imports(store, 
     [
         (selections.exists, Selection([CHANNEL], expired_at=time_of(at(9999)))),
         (progress.newest_id, CHANNEL),
-        (claims.channels_with_any, [CHANNEL]),
+        (progress.channels_with_claims, [CHANNEL]),
     ],
     ids=lambda lookup: lookup[0].__name__,
 )

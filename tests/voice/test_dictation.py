@@ -32,7 +32,7 @@ def test_among_three_regulars_nobody_is_spliced_with_themselves():
 
 
 def test_the_newest_messages_of_a_crowded_chat_keep_the_rule():
-    assert not slanders(chat_of(2, 10), is_crowded=True)
+    assert not slanders(chat_of(2, 10), whole=voice_of(chat_of(3, 20)[2:]))
 
 
 def test_an_imitation_is_one_members_words():

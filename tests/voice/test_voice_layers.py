@@ -5,9 +5,9 @@ import shaney.voice
 
 LAYERS = [
     "arrays",
+    "index",
     "memory",
     "rules",
-    "index",
     "search",
     "judge",
     "walks",

@@ -12,7 +12,7 @@ from shaney.bot.commands import buttons, privacy, status
 from shaney.bot.commands.context import Context, Interaction
 from shaney.bot.commands.moderate import blocking, erasing, everyday
 from shaney.bot.commands.play import babble, guess, posters, posts
-from shaney.bot.commands.setup import enabling, imports, linking, reading, settings
+from shaney.bot.commands.setup import enabling, imports, reading, settings
 from shaney.translation import ENGLISH, language_for, tr
 
 _DESCRIPTIONS = (
@@ -37,24 +37,11 @@ class Translator(app_commands.Translator):
 async def add_to(tree: app_commands.CommandTree[Client]) -> None:
     # The group declares no rights: Discord would demand all of them, and either of two must do.
     manage = app_commands.Group(name="shaney", description="Manage Shaney")
-    for subcommand in (
-        enabling.enable,
-        enabling.disable,
-        settings.settings,
-        settings.server,
-        reading.backfill,
-        imports.import_command,
-        linking.link,
-        erasing.reset,
-        status.status,
-        everyday.pause,
-        erasing.forget,
-        blocking.block,
-        blocking.unblock,
-        everyday.ignore,
-        everyday.unignore,
-        everyday.log,
-    ):
+    for_channels = enabling.enable, enabling.disable, settings.settings, settings.server
+    for_history = reading.backfill, imports.import_command, imports.link, erasing.reset
+    for_words = erasing.forget, blocking.block, blocking.unblock
+    everyday_ones = status.status, everyday.pause, everyday.ignore, everyday.unignore, everyday.log
+    for subcommand in (*for_channels, *for_history, *for_words, *everyday_ones):
         manage.add_command(subcommand)
     games = babble.babble, babble.scene, guess.guess, posters.poster_command, posts.best
     for command in (manage, *games, status.help_command, posts.sources, posters.frame):

@@ -8,13 +8,14 @@ language, and a public one in the server's.
 import asyncio
 import io
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Literal
 
 import discord
 from discord import app_commands
+from discord.ui import View
 from discord.utils import MISSING
 
 from shaney.bot import outbox, places
@@ -83,7 +84,7 @@ class Responder:
     async def respond(
         self,
         text: Text,
-        view: discord.ui.View | None = None,
+        view: View | None = None,
         *,
         private: bool = True,
         guard: Guard | None = None,
@@ -107,12 +108,7 @@ class Responder:
         return delivery
 
     async def revise(
-        self,
-        text: Text,
-        view: discord.ui.View | None = None,
-        *,
-        private: bool = True,
-        guard: Guard | None = None,
+        self, text: Text, view: View | None = None, private: bool = True, guard: Guard | None = None
     ) -> Delivery:
         """Rewrite the first answer, or the question that was pressed, and replace its buttons."""
         edit = partial(self.interaction.edit_original_response, view=view)
@@ -122,12 +118,7 @@ class Responder:
         return delivery
 
     async def respond_with_list(
-        self,
-        heading: Text,
-        items: Sequence[Text],
-        *,
-        are_literal: bool = False,
-        view: discord.ui.View | None = None,
+        self, heading: Text, items: list[Text], are_literal: bool = False, view: View | None = None
     ) -> None:
         """Answer with as many lines as fit, and attach all of them if some do not."""
         text = self.for_caller(heading)
@@ -169,14 +160,13 @@ class Responder:
         return None if await self.engine.is_saved() else NOT_SAVED
 
     async def _prepare_to_send(
-        self, private: bool, file: discord.File | None, view: discord.ui.View | None
+        self, private: bool, file: discord.File | None, view: View | None
     ) -> Callable[..., Awaitable[object]]:
         """Choose the request that sends the next answer, and clear the way for it."""
         interaction = self.interaction
         if self._placeholder == ("private" if private else "public"):
-            files = [file] if file else []
             edit = interaction.edit_original_response
-            return partial(edit, attachments=files, view=view or MISSING)
+            return partial(edit, attachments=[file] if file else [], view=view or MISSING)
         if self._placeholder:  # Who sees a message cannot be changed, so it has to go.
             self._placeholder = None
             with suppress(*outbox.NETWORK_ERRORS):
@@ -184,13 +174,8 @@ class Responder:
         send: Callable[..., Awaitable[object]] = interaction.response.send_message
         if interaction.response.is_done():
             send = interaction.followup.send
-        return partial(
-            send,
-            ephemeral=private,
-            suppress_embeds=True,
-            file=file or MISSING,
-            view=view or MISSING,
-        )
+        extras = {"file": file or MISSING, "view": view or MISSING}
+        return partial(send, ephemeral=private, suppress_embeds=True, **extras)
 
     def _report_failure(self, delivery: Delivery) -> None:
         """Have a failed answer show in `/shaney status`, until a post there succeeds."""

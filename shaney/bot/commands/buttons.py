@@ -6,7 +6,7 @@ send has returned, and leave a button from before a restart unanswered.
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar, cast
@@ -29,6 +29,7 @@ _SECONDS_TO_DECIDE = 300
 _SECONDS_BEFORE_ACKNOWLEDGING = 1.5
 MAX_OPTIONS = 25  # Discord's limit, for a menu and for suggestions.
 _ERASE = tr("Erase")
+_ALL_PRIMARY = repeat(ButtonStyle.primary)
 
 
 class Question(NamedTuple):
@@ -78,18 +79,12 @@ def choice(
     context: Context,
     permission: Permission | None,
     actions: dict[Text, Action],
-    styles: Sequence[ButtonStyle] = (),
+    styles: Iterable[ButtonStyle] = _ALL_PRIMARY,
 ) -> View:
     """Buttons by their labels. The caller can press one, once, if they still have the right."""
     key = _register(context, permission, list(actions.values()))
-    looks = zip(
-        map(context.for_caller, actions), styles or repeat(ButtonStyle.primary), strict=False
-    )
-    buttons: list[Button[View]] = [
-        Button(label=label, style=style, custom_id=f"{index}:{key}")
-        for index, (label, style) in enumerate(looks)
-    ]
-    return row(*buttons)
+    looks = enumerate(zip(map(context.for_caller, actions), styles, strict=False))
+    return row(*(Button(label=text, style=how, custom_id=f"{n}:{key}") for n, (text, how) in looks))
 
 
 def red_button(
@@ -139,13 +134,9 @@ def menu(
 
 
 async def confirm(
-    context: Context,
-    text: Text,
-    permission: Permission | None,
-    action: Action,
-    label: Text = _ERASE,
+    context: Context, text: Text, right: Permission | None, action: Action, label: Text = _ERASE
 ) -> None:
-    await context.respond(text, view=red_button(context, permission, action, label))
+    await context.respond(text, view=red_button(context, right, action, label))
 
 
 async def erase(press: Context, erasure: Erasure) -> Text:
@@ -183,10 +174,7 @@ async def _run(press: Context, action: Action) -> None:
     await asyncio.wait([running], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
     await press.acknowledge()
     outcome = await running
-    if isinstance(outcome, Question):
-        await press.revise(*outcome)
-    else:
-        await press.revise(outcome)
+    await (press.revise(*outcome) if isinstance(outcome, Question) else press.revise(outcome))
 
 
 def _register(context: Context, permission: Permission | None, actions: list[Action]) -> str:
@@ -199,8 +187,7 @@ def _register(context: Context, permission: Permission | None, actions: list[Act
 
 def _claim(press: Context, key: str) -> list[Action]:
     """Take a question's actions, so that no second press can run any."""
-    pending = _pending.get(key)
-    if pending is None:
+    if (pending := _pending.get(key)) is None:
         raise ShaneyError(tr("That button has expired or been used. Run the command again."))
     if press.user.id != pending.user_id:
         raise ShaneyError(tr("Only the one who ran the command can press this."))

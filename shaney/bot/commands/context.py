@@ -91,10 +91,8 @@ class Context(Responder):
         """Refuse the command unless it is run in a server, by someone with one of these rights."""
         _ = self.place  # Outside a server, this gives the clearer refusal.
         if not any(self.has(permission) for permission in any_of):
-            needed = listing(map(places.title, any_of), "or")
-            raise ShaneyError(
-                tr("You need the {permission} permission for that.", permission=needed)
-            )
+            name = listing((places.TITLES[permission] for permission in any_of), "or")
+            raise ShaneyError(tr("You need the {permission} permission for that.", permission=name))
 
     def require_right_to_post(self) -> None:
         """Refuse someone who could not type a command here. Discord lets anyone press a button."""
@@ -124,10 +122,9 @@ class Context(Responder):
 
     def channels_allowed(self, permission: Permission) -> set[int]:
         """The ids of the server's channels that the caller can view, and has a right in."""
-        guild = self.place.guild
         assert isinstance(self.user, discord.Member)
         allowed = set()
-        for channel in guild.channels:
+        for channel in self.place.guild.channels:
             granted = channel.permissions_for(self.user)
             needs_connect = isinstance(channel, VocalGuildChannel) and permission != ADMIN
             can_enter = granted.view_channel and (granted.connect or not needs_connect)
@@ -147,22 +144,14 @@ class Context(Responder):
 
     # Telling others
 
-    def record(
-        self, command: str, detail: Text | None = None, channel_id: int | None = None
-    ) -> None:
+    def record(self, command: str, detail: Text | None = None, channel_id: int = 0) -> None:
         """Add an entry to `/shaney log`, for one channel or else for the whole server.
 
         The `detail` is kept in the server's language. Any user's text in it must be escaped.
         """
-        entry = LogEntry(
-            id=self.id,
-            guild_id=self.guild_id,
-            channel_id=channel_id or self.guild_id,
-            user_id=self.user.id,
-            time=self.engine.now(),
-            command=command,
-            detail=self.for_server(detail) if detail else "",
-        )
+        words = self.for_server(detail) if detail else ""
+        where, now = channel_id or self.guild_id, self.engine.now()
+        entry = LogEntry(self.id, self.guild_id, where, self.user.id, now, command, words)
         self.engine.audit.record(entry)
 
     async def post_notice(self, place: GuildPlace, notice: Text) -> bool:

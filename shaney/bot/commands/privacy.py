@@ -8,7 +8,7 @@ from discord import app_commands
 
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import Context, command
-from shaney.bot.commands.play import consent
+from shaney.bot.commands.play import performing
 from shaney.errors import StorageError
 from shaney.models import Erasure, Selection
 from shaney.translation import Text, joined, lines, plural, tr
@@ -79,7 +79,7 @@ async def export(context: Context) -> None:
     allow="True lets others use /guess, /scene and /babble like: on you, and ask me about you",
 )
 async def imitation(context: Context, allow: bool) -> None:
-    await consent.choose(context, allowed=allow)
+    await performing.choose_imitation(context, allowed=allow)
 
 
 async def _describe_kept(context: Context) -> Text:

@@ -76,9 +76,8 @@ async def status(context: Context) -> None:
 
 async def _knowledge(context: Context, channel: Channel) -> list[Text]:
     known = await context.engine.knowledge(channel, context.bot.sharing.sources(context.place))
-    here = plural(
-        "I know {count} message here.", "I know {count} messages here.", known.message_count
-    )
+    count = known.message_count
+    here = plural("I know {count} message here.", "I know {count} messages here.", count)
     elsewhere = tr("Other channels give me {count} more.", count=known.shared_count)
     said = [joined(here, elsewhere if known.shared_count else None)]
     if known.is_filtered:
@@ -122,9 +121,8 @@ def _source_channels(context: Context, channel: Channel) -> Iterator[Text]:
         feeding = [channel.id, *by_obstacle.pop(None, [])]
         yield tr("I draw on {channels}.", channels=notices.mentions(feeding, room=500))
     for obstacle, ids in by_obstacle.items():
-        yield joined(
-            tr("I don't draw on {channels}.", channels=notices.mentions(ids, room=120)), obstacle
-        )
+        listed = notices.mentions(ids, room=120)
+        yield joined(tr("I don't draw on {channels}.", channels=listed), obstacle)
 
 
 def _reasons_for_silence(context: Context, channel: Channel) -> Iterator[Text]:
@@ -162,15 +160,11 @@ def _troubles(context: Context, channel: Channel) -> Iterator[Text]:
         return
     if channel.timer and context.bot.timers.is_waiting_for_talk(channel.id):
         yield tr("The timer waits until someone speaks.")
-    if channel.mode != "listen" and not places.missing_to_see(context.place):
-        if missing := places.missing_to_attach(context.place):
-            yield tr(
-                "Without the {permission} permission I can't make posters.", permission=missing
-            )
-        if missing := places.missing_to_react(context.place):
-            yield tr(
-                "Without the {permission} permission I can't add reactions.", permission=missing
-            )
+    if channel.mode != "listen" and not places.missing(context.place):
+        if right := places.missing(context.place, "attach_files"):
+            yield tr("Without the {permission} permission I can't make posters.", permission=right)
+        if right := places.missing_to_react(context.place):
+            yield tr("Without the {permission} permission I can't add reactions.", permission=right)
     yield from _history_troubles(context, channel)
     if run := context.engine.backfills.running(channel.id):
         yield joined(tr("A backfill is running."), reading.describe_progress(context, run))
@@ -189,11 +183,11 @@ def _history_troubles(context: Context, channel: Channel) -> Iterator[Text]:
         yield joined(tr("I'm catching up on what I missed."), trouble)
     elif trouble:
         yield joined(tr("I'm checking for edits and deletes."), trouble)
-    if progress.unreadable_count:
+    if progress.unreadable:
         yield plural(
             "I left out {count} message that I couldn't make sense of.",
             "I left out {count} messages that I couldn't make sense of.",
-            progress.unreadable_count,
+            len(progress.unreadable),
         )
     if threads_of(context.guild_id) in context.engine.health.faults:
         yield tr("Discord isn't telling me about a thread, so its messages wait. I keep trying.")

@@ -14,11 +14,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
+from cachetools import LRUCache
+
 from shaney import process
 from shaney.engine.chains.follower import ChainFollower, Snapshot, SourceChannels
 from shaney.engine.runtime import Runtime
 from shaney.store.messages import feed
 from shaney.store.store import Session
+from shaney.voice import RecentPosts
 
 SMALL_WORDS = 40_000
 SECONDS_TO_WAIT_FOR_LOADING = 0.6  # From a cold chain's first request on.
@@ -28,6 +31,7 @@ _SECONDS_IN_USE = 600
 _BYTES_FOR_THE_VOICE = 20_000_000  # Its tables, patterns and working space.
 _BYTES_PER_CHANNEL = 6000  # Once it has spoken: Discord's rate limits, and other bookkeeping.
 _MIN_SHARE = 1 / 8  # Of the budget, for one chain that needs it.
+_SHARE_FOR_POSTS = 1 / 8  # At most.
 
 
 @dataclass
@@ -44,7 +48,9 @@ class _Entry:
 class ChainCache:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self.bytes_in_posts = 0  # What the speaker remembers comes out of the same budget.
+        # What each channel has said lately. It comes out of the same budget.
+        max_bytes = _SHARE_FOR_POSTS * runtime.config.memory_mb * 1_000_000
+        self.posts = LRUCache[int, RecentPosts](max_bytes, RecentPosts.size)
         # The least recently used comes first.
         self._entries: OrderedDict[SourceChannels, _Entry] = OrderedDict()
         self._source_channels: dict[int, SourceChannels] = {}  # By the channel that speaks.
@@ -59,7 +65,7 @@ class ChainCache:
     def _budget(self) -> int:
         whole = self._runtime.config.memory_mb * 1_000_000
         overhead = _BYTES_FOR_THE_VOICE + _BYTES_PER_CHANNEL * len(self._source_channels)
-        return max(whole - overhead - self.bytes_in_posts, whole // 2)
+        return max(whole - overhead - int(self.posts.currsize), whole // 2)
 
     def peek(self, channel_ids: SourceChannels) -> Snapshot | None:
         entry = self._entries.get(channel_ids)
@@ -126,8 +132,7 @@ class ChainCache:
 
     async def refresh_changed(self) -> None:
         now = time.monotonic()
-        rested = [entry for entry in self._entries.values() if entry.rests_until <= now]
-        if not rested:
+        if not (rested := [entry for entry in self._entries.values() if entry.rests_until <= now]):
             return
         for entry in await self._runtime.read(_changed, rested):
             if entry.loading or not self._is_loaded(entry):
@@ -138,7 +143,7 @@ class ChainCache:
             else:
                 async with entry.lock:
                     await self._refresh_large(entry, entry.chain)
-                if entry.chain.word_count < SMALL_WORDS:  # It starts small again.
+                if entry.chain.builder.word_count < SMALL_WORDS:  # It starts small again.
                     self.unload(entry.chain.channel_ids)
             cost = time.monotonic() - started
             entry.rests_until = time.monotonic() + _REST_PER_SECOND_OF_WORK * cost
@@ -151,8 +156,7 @@ class ChainCache:
         return self._entries.get(entry.chain.channel_ids) is entry
 
     async def _refresh_small(self, entry: _Entry, prompt_id: int = 0) -> None:
-        runtime = self._runtime
-        chain = entry.chain
+        runtime, chain = self._runtime, entry.chain
         async with entry.lock:
             if await runtime.read(_changed, [entry], prompt_id):
                 # A chain that only follows its channels must not wait behind others that load.
@@ -209,11 +213,7 @@ class ChainCache:
 
     def _allowance(self, entry: _Entry) -> int:
         since = time.monotonic() - _SECONDS_IN_USE
-        others = [
-            other.size
-            for other in self._entries.values()
-            if other is not entry and other.used_at > since
-        ]
+        others = [e.size for e in self._entries.values() if e is not entry and e.used_at > since]
         share = max(1 / (len(others) + 1), _MIN_SHARE)
         return max(self._budget - sum(others), int(share * self._budget))
 
@@ -230,12 +230,9 @@ class ChainCache:
 def _changed(session: Session, entries: list[_Entry], except_id: int = 0) -> list[_Entry]:
     """Return the entries whose channels have changed since their snapshot, or that have none."""
     now = feed.cursor(session)
-    changed = []
-    for entry in entries:
-        if entry.chain.snapshot is None:
-            changed.append(entry)
-            continue
-        channel_ids, cursor, _ = entry.chain.snapshot.coverage
-        if cursor != now and feed.has_changed(session, channel_ids, cursor, except_id):
-            changed.append(entry)
-    return changed
+
+    def is_behind(snapshot: Snapshot) -> bool:
+        channel_ids, cursor, _ = snapshot.coverage
+        return cursor != now and feed.has_changed(session, channel_ids, cursor, except_id)
+
+    return [each for each in entries if not each.chain.snapshot or is_behind(each.chain.snapshot)]

@@ -17,7 +17,6 @@ SourceChannels = frozenset[int]  # The ids of the channels that one chain learns
 
 MESSAGES_PER_STEP = 250
 MAX_ERASED = 50_000  # Past this, starting afresh is cheaper than leaving them out.
-_MAX_LAUGHED_AT = 2000
 _MIN_WINDOW_WORDS = 1000
 _OVERFULL = 1.05  # Of its window. Past this, a chain is trimmed before it reads on.
 _REFILL_BELOW = 0.9  # Of its window. Smaller losses are not made up from older messages.
@@ -80,7 +79,7 @@ class ChainFollower:
         self._clear()
 
     def _clear(self) -> None:
-        self._builder = VoiceBuilder()
+        self.builder = VoiceBuilder()
         self._cursor: Cursor | None = None
         self._read_at = 0
         self._reach = NEWEST
@@ -90,27 +89,18 @@ class ChainFollower:
         self._stride = max(MESSAGES_PER_STEP // len(self.channel_ids), 1)
 
     @property
-    def message_count(self) -> int:
-        return self._builder.message_count
-
-    @property
-    def word_count(self) -> int:
-        return self._builder.word_count
-
-    @property
     def is_full(self) -> bool:
         """Whether its window leaves messages out, though its memory would allow more."""
         return self._reach != OLDEST and self._max_words() == self._window_words
 
     @property
     def size(self) -> int:
-        builder = self._builder
         return (
             _BASE_BYTES
-            + _BYTES_PER_WORD * builder.word_count
-            + _BYTES_PER_STUDIED_WORD * min(builder.word_count, _MAX_STUDIED_WORDS)
-            + _BYTES_PER_MESSAGE * builder.message_count
-            + _BYTES_PER_SPELLING * builder.spelling_count
+            + _BYTES_PER_WORD * self.builder.word_count
+            + _BYTES_PER_STUDIED_WORD * min(self.builder.word_count, _MAX_STUDIED_WORDS)
+            + _BYTES_PER_MESSAGE * self.builder.message_count
+            + _BYTES_PER_SPELLING * self.builder.spelling_count
             + _BYTES_PER_COUNT_OF_LAUGHS * len(self._laughs)
         )
 
@@ -138,22 +128,22 @@ class ChainFollower:
         if new:
             stored, *columns = zip(*new, strict=True)
             texts = clean_all(list(map(excerpt, stored)))  # By today's rules.
-            self._builder.learn_columns(texts, message_rows(columns))
-        is_overfull = self._builder.word_count > _OVERFULL * self._max_words()
+            self.builder.learn_columns(texts, message_rows(columns))
+        is_overfull = self.builder.word_count > _OVERFULL * self._max_words()
         has_more = (self._has_more and not is_overfull) or self._has_room()
         if not (has_more or self.is_small):
-            self._laughs = read_laughs(session, self.channel_ids)
+            self._laughs = laughs.newest(session, self.channel_ids)
         return has_more
 
     def take_snapshot(self) -> Snapshot:
         assert self._cursor is not None
         has_lost_some = bool(self._removed)
-        self._builder.forget(self._removed)
+        self.builder.forget(self._removed)
         self._removed = []
         self.is_behind = self._has_more or self._has_room(_REFILL_BELOW if has_lost_some else 1)
         max_words = self._max_words()
-        self._reach = self._builder.trim(max_words) or self._reach
-        voice = self._builder.snapshot()
+        self._reach = self.builder.trim(max_words) or self._reach
+        voice = self.builder.snapshot()
         voice.build_indexes()
         coverage = Coverage(self.channel_ids, self._cursor, self._reach)
         self.snapshot = Snapshot(
@@ -176,13 +166,9 @@ class ChainFollower:
         return is_in_log and len(self._removed) < MAX_ERASED
 
     def _max_words(self) -> int:
-        affordable = self._builder.word_count * self.allowance // self.peak
+        affordable = self.builder.word_count * self.allowance // self.peak
         return min(self._window_words, max(affordable, _MIN_WINDOW_WORDS))
 
     def _has_room(self, share: float = 1) -> bool:
         """Say whether older messages remain, and less than `share` of the window is full."""
-        return self._reach != OLDEST and self._builder.word_count < share * self._max_words()
-
-
-def read_laughs(session: Session, channel_ids: SourceChannels) -> dict[int, int]:
-    return laughs.newest(session, channel_ids, _MAX_LAUGHED_AT)
+        return self._reach != OLDEST and self.builder.word_count < share * self._max_words()

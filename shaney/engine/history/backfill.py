@@ -18,19 +18,12 @@ from shaney.store.messages import gate
 from shaney.store.store import Session
 from shaney.wording import Outcome
 
-_SECONDS_TO_PEEK = 2
-
 
 @dataclass
 class RunningBackfill:
     backfill: Backfill
     is_complete: bool = False
     task: asyncio.Task[None] = field(init=False)
-
-    @property
-    def has_hit_limit(self) -> bool:
-        """Whether it has read as many messages as it may, so that older ones could be left."""
-        return self.backfill.read >= (self.backfill.most or FOREVER)
 
 
 class Backfills:
@@ -44,9 +37,7 @@ class Backfills:
 
     def running(self, channel_id: int) -> RunningBackfill | None:
         run = self._runs.get(channel_id)
-        if run is None or run.task.done() or run.task.cancelling():
-            return None
-        return run
+        return None if run is None or run.task.done() or run.task.cancelling() else run
 
     def finished(self, channel_id: int) -> RunningBackfill | None:
         """Return a channel's latest backfill, if it has run to its end since the bot started."""
@@ -61,11 +52,8 @@ class Backfills:
     async def resume(self, is_mine: Callable[[int], object]) -> list[RunningBackfill]:
         """Start the saved backfills again, in the channels whose ids `is_mine` accepts."""
         saved = await self._runtime.write(progress.all_backfills)
-        return [
-            self._launch(backfill)
-            for backfill in saved
-            if is_mine(backfill.channel_id) and not self.running(backfill.channel_id)
-        ]
+        mine = (each for each in saved if is_mine(each.channel_id))
+        return [self._launch(each) for each in mine if not self.running(each.channel_id)]
 
     def stop(self, channel_id: int) -> RunningBackfill | None:
         if run := self.running(channel_id):
@@ -79,24 +67,23 @@ class Backfills:
         if self.running(channel.id) or not channel.learns or self._pages.history.obstacle(channel):
             return False
         run = self.finished(channel.id)
-        if run and run.has_hit_limit and run.backfill.learned:
+        if run and run.backfill.has_hit_limit and run.backfill.learned:
             return True
         if is_forum:  # It has no messages of its own to look at.
             return False
         oldest_id = await self._runtime.read(progress.oldest_id, channel.id)
         try:
-            async with asyncio.timeout(_SECONDS_TO_PEEK):
+            async with asyncio.timeout(2):
                 page = await self._pages.history.page(channel.place, oldest_id, PAGE_SIZE)
                 await self._pages.mark(page.messages)
         except (HistoryError, PlaceGoneError, TimeoutError):
-            return run is None or run.has_hit_limit
+            return run is None or run.backfill.has_hit_limit
         return await self._runtime.read(gate.would_learn, cleaned(page.messages))
 
     def _launch(self, backfill: Backfill) -> RunningBackfill:
         if earlier := self.running(backfill.channel_id):
             earlier.task.cancel()
-        run = RunningBackfill(backfill)
-        self._runs[backfill.channel_id] = run
+        run = self._runs[backfill.channel_id] = RunningBackfill(backfill)
         part = backfill_of(backfill.channel_id)
         walk = self._pages.retry(part, backfill.channel_id, partial(self._walk, run))
         run.task = self._runtime.tasks.spawn(walk)
@@ -145,12 +132,9 @@ def _advance(session: Session, page: Page, backfill: Backfill, place: Place) -> 
     if not page.ids:
         return saved
     verdicts = gate.admit(session, page.messages, asked=True)
+    read, learned = saved.read + len(page.ids), saved.learned + verdicts[Outcome.LEARNED]
     advanced = replace(
-        saved,
-        place_id=place.id,
-        before_id=min(page.ids),
-        read=saved.read + len(page.ids),
-        learned=saved.learned + verdicts[Outcome.LEARNED],
+        saved, place_id=place.id, before_id=min(page.ids), read=read, learned=learned
     )
     progress.save_backfill(session, advanced)
     return advanced

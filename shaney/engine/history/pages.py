@@ -8,7 +8,6 @@ import asyncio
 from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from operator import attrgetter
 from typing import TypeVar
 
 from shaney.clock import FOREVER
@@ -23,9 +22,8 @@ from shaney.engine.history.protocol import (
     PlaceGoneError,
     UnreadableError,
 )
-from shaney.engine.runtime import Runtime
+from shaney.engine.runtime import ObstacleError, Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.engine.tasks import ObstacleError
 from shaney.models import Channel, Erasure, Message, MessageRef, Place, tenure_at
 from shaney.store import progress
 from shaney.store.messages import gate, laughs
@@ -54,9 +52,8 @@ class PageReader:
     def note_edit(self, message: Message) -> None:
         """Note an edit, because a page that is on its way may still have the old text."""
         for edits in self._edits_by_request.values():
-            edits[message.id] = max(
-                message, edits.get(message.id, message), key=attrgetter("version")
-            )
+            if message.version >= edits.get(message.id, message).version:
+                edits[message.id] = message
 
     def forget_members(self, guild_id: int) -> None:
         """Forget a server's cached members, so that a new walk through history asks afresh."""
@@ -66,8 +63,7 @@ class PageReader:
         self, part: Part, channel_id: int, work: Callable[[Channel], Awaitable[None]]
     ) -> None:
         async def attempt() -> None:
-            channel = self._settings.find(channel_id)
-            if channel is None:
+            if (channel := self._settings.find(channel_id)) is None:
                 return
             if obstacle := self.history.obstacle(channel):
                 raise ObstacleError(obstacle)

@@ -3,6 +3,7 @@
 An imported text may be very long, so a page is bounded by its bytes as well as by its rows.
 """
 
+from bisect import bisect
 from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -93,9 +94,8 @@ def older(
     between = bound | {"since": reach[0], "since_id": reach[1]}
     sizes = session.sql.execute(_BETWEEN_SIZES, between).all()
     if (count := _page_length(sizes)) < len(sizes):
-        last = sizes[count - 1]
-        reach = (last.time, last.text_id)
-        between |= {"since": last.time, "since_id": last.text_id}
+        reach = (sizes[count - 1].time, sizes[count - 1].text_id)
+        between |= {"since": reach[0], "since_id": reach[1]}
     return _read(session, _BETWEEN, between), reach
 
 
@@ -128,12 +128,6 @@ def added(
     count = _page_length(sizes)
     page = _read(session, query, values | {"limit": count}) if count else []
     return page, count == limit or count < len(sizes)
-
-
-def last_added(
-    session: Session, channel_ids: Collection[int], after: int, limit: int
-) -> list[ChatMessage]:
-    return added(session, channel_ids, after, limit, is_last=True)[0]
 
 
 def newest(session: Session, channel_id: int, limit: int) -> list[ChatMessage]:
@@ -175,16 +169,11 @@ def has_changed(
 
 def _page_length(sizes: Sequence[Row[*tuple[Any, ...]]]) -> int:
     """Count the rows up to the one that passes `PAGE_BYTES`. Each ends with its text's size."""
-    for count, total in enumerate(accumulate(row[-1] for row in sizes), 1):
-        if total > PAGE_BYTES:
-            return count
-    return len(sizes)
+    return min(bisect(list(accumulate(row[-1] for row in sizes)), PAGE_BYTES) + 1, len(sizes))
 
 
 def _read(
-    session: Session, query: Select[*tuple[Any, ...]], parameters: dict[str, Any]
+    session: Session, query: Select[*tuple[Any, ...]], values: dict[str, Any]
 ) -> list[ChatMessage]:
-    if not (rows := session.sql.execute(query, parameters).all()):
-        return []
-    sealed, *columns = zip(*rows, strict=True)
-    return list(map(ChatMessage, map(session.cipher.open, sealed), *columns))
+    rows = session.sql.execute(query, values).all()
+    return [ChatMessage(session.cipher.open(sealed), *rest) for sealed, *rest in rows]

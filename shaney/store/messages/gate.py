@@ -19,20 +19,18 @@ from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.messages.selections import ALL_WITH_TEXT, IS_PROVISIONAL
 from shaney.store.rows import insert_rows, select_fields, stored_fields, update_messages
 from shaney.store.schema import channels, disabled_stretches, members, messages, state, tombstones
-from shaney.store.schema import texts as text_rows
 from shaney.store.store import Session
 from shaney.wording import Outcome
 
 MAX_BATCH = 2000
 
-_COLUMNS = stored_fields(
-    Message, messages, except_for=["text", "is_ignored", "is_addressed", "sender"]
-)
+_NOT_IN_THE_ROW = ("text", "is_ignored", "is_addressed", "sender")
+_COLUMNS = stored_fields(Message, messages, except_for=_NOT_IN_THE_ROW)
 _column_values = attrgetter(*_COLUMNS)
 _CHANNELS = select(channels).where(channels.c.id.in_(bindparam("channels")))
 _MEMBERS = select_fields(Member, members).where(members.c.id.in_(bindparam("authors")))
 _STORED = (
-    select(messages, text_rows.c.sealed, IS_PROVISIONAL.label("is_provisional"))
+    select(messages, ALL_WITH_TEXT.c.texts_sealed, IS_PROVISIONAL.label("is_provisional"))
     .select_from(ALL_WITH_TEXT)
     .where(messages.c.id.in_(bindparam("ids")))
 )
@@ -63,8 +61,7 @@ def admit(
     gate.update_imports(seen_before)
     verdicts: Counter[Outcome] = Counter()
     judged = set()
-    new = []
-    ignored = []
+    new, ignored = [], []
     for message in sorted(batch, key=attrgetter("version"), reverse=True):
         key = message.channel_id, message.id
         verdict = Outcome.KNOWN if key in judged else gate.judge(message)
@@ -136,9 +133,7 @@ class _Gate:
             return Outcome.ERASED
         if message.id in self.stored and (verdict := self._compare(message)):
             return verdict
-        if channel is None or (
-            position is not None and not self._is_learnable_at(channel, position)
-        ):
+        if channel is None or not self._is_learnable_at(channel, position):
             return Outcome.UNINVITED
         if message.is_ignored:
             return Outcome.IGNORED
@@ -165,24 +160,17 @@ class _Gate:
 
     def update_imports(self, batch: Sequence[Message]) -> None:
         """Fill in what a batch adds to earlier imports: their place, sender and count of laughs."""
-        origins = []
-        authors = []
-        laughs = []
+        origins, authors, laughs = [], [], []
         for message in batch:
             row = self._row_of(message)
             if not row or not row.imported:
                 continue
             if _corrects_origin(message, row):
                 is_from_here = message.is_from_here or not message.imported
-                origins.append(
-                    {
-                        "row": row.sequence,
-                        "is_from_here": is_from_here,
-                        "thread_id": message.thread_id if is_from_here else row.thread_id,
-                        "claimed_thread_id": message.claimed_thread_id,
-                        "time": message.time,
-                    }
-                )
+                thread_id = message.thread_id if is_from_here else row.thread_id
+                place = {"is_from_here": is_from_here, "thread_id": thread_id}
+                claim = {"claimed_thread_id": message.claimed_thread_id, "time": message.time}
+                origins.append({"row": row.sequence, **place, **claim})
             gains_sender = row.author_id is None and (message.author_id or 0) >= FIRST_MADE_UP_ID
             if gains_sender and self._text(row) == message.text:
                 authors.append({"row": row.sequence, "author_id": message.author_id})
@@ -257,15 +245,16 @@ class _Gate:
             return True
         return time < channel.expired_to and not self._asked
 
-    def _is_learnable_at(self, channel: Row[Any], position: int) -> bool:
+    def _is_learnable_at(self, channel: Row[Any], position: int | None) -> bool:
+        if position is None:
+            return True
         is_in_time = self._asked or position >= channel.learn_from
         return is_in_time and not self._is_shut_out(channel.id, position)
 
     def _may_keep_text(self, message: Message, channel_id: int) -> bool:
         """Whether a message has a text to learn. An edited one was written at its edit."""
-        was_shut_out = message.version and self._is_shut_out(
-            channel_id, first_id_at(message.version)
-        )
+        edited_at = message.version
+        was_shut_out = edited_at and self._is_shut_out(channel_id, first_id_at(edited_at))
         return bool(message.text) and not (message.is_ignored or was_shut_out)
 
     def _is_shut_out(self, channel_id: int, position: int) -> bool:

@@ -18,7 +18,7 @@ _NEWEST = (
     select(messages.c.id, messages.c.laughs)
     .where(messages.c.channel_id.in_(bindparam("channels")), HAS_LAUGHS)
     .order_by(messages.c.time.desc())
-    .limit(bindparam("limit"))
+    .limit(2000)
 )
 
 
@@ -53,5 +53,5 @@ def totals(fetched: Sequence[Message]) -> list[Laughs]:
     ]
 
 
-def newest(session: Session, channel_ids: Collection[int], limit: int) -> dict[int, int]:
-    return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids), "limit": limit}).all())
+def newest(session: Session, channel_ids: Collection[int]) -> dict[int, int]:
+    return dict(session.sql.execute(_NEWEST, {"channels": list(channel_ids)}).all())

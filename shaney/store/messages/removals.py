@@ -18,7 +18,6 @@ WHOLE_CHANNEL = -2  # The channel was dropped, which only a restore needs to kno
 
 ROWS_PER_STEP = 500  # A large erasure goes in steps, so that other writers get their turns.
 LOG_LIFETIME = DAY
-_LOG_ENTRIES_PER_STEP = 5000
 
 
 class Tombstone(NamedTuple):
@@ -32,8 +31,7 @@ class Tombstone(NamedTuple):
 
 def apply_deletion(session: Session, deletion: Deletion) -> None:
     """Remove every copy of some messages in a server, and keep out any that arrive later."""
-    guild_id = deletion.guild_id
-    ids = deletion.message_ids
+    guild_id, ids = deletion.guild_id, deletion.message_ids
     if deletion.is_local:
         here = messages.c.channel_id == deletion.channel_id
         keep_out(session, remove(session, messages.c.id.in_(ids) & here))
@@ -51,9 +49,8 @@ def apply_deletion(session: Session, deletion: Deletion) -> None:
 
 def remove(session: Session, condition: ColumnElement[bool]) -> Sequence[Row[Any]]:
     """Delete the messages that meet a condition, erase their texts, and return their rows."""
-    rows: Sequence[Row[Any]] = session.sql.execute(
-        delete(messages).where(condition).returning(messages)
-    ).all()
+    removing = delete(messages).where(condition).returning(messages)
+    rows: Sequence[Row[Any]] = session.sql.execute(removing).all()
     retire_texts(session, rows)
     if imported := [row for row in rows if row.imported]:
         senders.prune(session, imported)
@@ -81,6 +78,6 @@ def keep_out(session: Session, rows: Iterable[Row[Any]]) -> None:
 
 
 def prune_log(session: Session) -> int:
-    oldest = select(removals.c.sequence).order_by(removals.c.sequence).limit(_LOG_ENTRIES_PER_STEP)
+    oldest = select(removals.c.sequence).order_by(removals.c.sequence).limit(10 * ROWS_PER_STEP)
     some = delete(removals).where(removals.c.sequence.in_(oldest.scalar_subquery()))
     return session.sql.execute(some.where(removals.c.time < session.now - LOG_LIFETIME)).rowcount

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import ColumnElement, and_, case, false, func, null, select
 
@@ -13,7 +13,6 @@ from shaney.store.schema import channels, members, messages, texts, uploads
 from shaney.store.store import Session
 
 _IDS_PER_STATEMENT = 500
-_FETCH_ROWS = 2000
 
 # Whether a message belongs to an upload that has not finished.
 IS_PROVISIONAL = messages.c.upload_id.is_not(None) & messages.c.upload_id.in_(select(uploads.c.id))
@@ -25,7 +24,6 @@ _FIELDS = select_fields(
     Message, messages, text=texts.c.sealed, is_ignored=false(), is_addressed=false(), sender=null()
 )
 _MESSAGES = _FIELDS.select_from(WITH_TEXT)
-_TEXT_COLUMN = _MESSAGES.selected_columns.keys().index("text")
 _COUNTS = select(messages.c.channel_id, func.count()).group_by(messages.c.channel_id)
 
 
@@ -102,9 +100,8 @@ def imitable_authors(session: Session, channel_ids: Collection[int]) -> Sequence
 def upload_totals(session: Session, guild_id: int) -> tuple[int, int]:
     here = messages.c.channel_id.in_(select(channels.c.id).where(channels.c.guild_id == guild_id))
     totals = select(func.count(), func.coalesce(func.sum(TEXT_BYTES), 0))
-    count, size = session.sql.execute(
-        totals.select_from(ALL_WITH_TEXT).where(here, messages.c.uploaded)
-    ).one()
+    uploaded = totals.select_from(ALL_WITH_TEXT).where(here, messages.c.uploaded)
+    count, size = session.sql.execute(uploaded).one()
     sealing_overhead = len(session.cipher.seal_one(""))
     return count, size - count * sealing_overhead
 
@@ -125,18 +122,17 @@ def ids_with_texts(
 
 def by_text_id(session: Session, selection: Selection) -> dict[int, Message]:
     query = _MESSAGES.add_columns(messages.c.text_id).where(condition(selection))
-    rows = session.sql.execute(query)
-    return {text_id: _decrypt(session, values) for *values, text_id in rows}
+    return {text_id: _decrypt(session, values) for *values, text_id in session.sql.execute(query)}
 
 
 def oldest_first(session: Session, selection: Selection) -> Iterator[Message]:
     file_order_or_id = case((messages.c.imported, messages.c.sequence), else_=messages.c.id)
     query = _MESSAGES.where(condition(selection)).order_by(messages.c.time, file_order_or_id)
-    for row in session.sql.execute(query.execution_options(yield_per=_FETCH_ROWS)):
+    for row in session.sql.execute(query.execution_options(yield_per=2000)):
         yield _decrypt(session, row)
 
 
 def _decrypt(session: Session, values: Sequence[Any]) -> Message:
     message = Message(*values)  # `select_fields` put them in the order of the fields.
-    message.text = session.cipher.open(values[_TEXT_COLUMN])
+    message.text = session.cipher.open(cast(bytes, message.text))
     return message

@@ -18,7 +18,6 @@ from shaney.store.schema import guilds, messages, senders, texts
 from shaney.store.store import Session
 
 _MAX_NAME_LENGTH = 90  # Discord suggests up to 100 characters, and a number may follow.
-_SAMPLES = 5
 
 _IS_THEIRS = (
     (messages.c.channel_id == senders.c.channel_id)
@@ -108,7 +107,7 @@ def preview(session: Session, sender: Sender) -> Preview:
     totals = theirs.with_only_columns(func.count(), func.coalesce(func.max(messages.c.sequence), 0))
     total, last_sequence = session.sql.execute(totals).one()
     # At random, so that a forger cannot tell which will be shown.
-    samples = session.sql.scalars(theirs.order_by(func.random()).limit(_SAMPLES))
+    samples = session.sql.scalars(theirs.order_by(func.random()).limit(5))
     return Preview(total, list(map(session.cipher.open, samples)), last_sequence)
 
 

@@ -29,7 +29,8 @@ class Pool:
         if only is not None:
             self._holds = self._survives & voice.conversation.among(only)
         self.overused_words = set(chain.states(rules.posts.overused_words())) - {UNKNOWN}
-        self._mixes_authors = only is None and (rules.is_crowded or voice.conversation.is_crowded)
+        self.voices = [voice, rules.whole] if rules.whole else [voice]
+        self._mixes_authors = only is None and any(v.conversation.is_crowded for v in self.voices)
         self.unvouched: set[int] = set()  # Positions found to be in what could be a secret.
         self._chosen: Ints | None = None
         self._sorted: Ints = chain.sorted

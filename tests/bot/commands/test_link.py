@@ -6,9 +6,9 @@ import pytest
 from sqlalchemy import delete, select, update
 
 from shaney.models import FIRST_MADE_UP_ID
-from shaney.store.admin.rekey import reseal
 from shaney.store.cipher import Cipher, new_key
 from shaney.store.messages import gate, senders
+from shaney.store.rekey import reseal
 from shaney.store.schema import messages
 from shaney.store.schema import senders as sender_rows
 from shaney.store.store import Store

@@ -20,7 +20,9 @@ async def test_a_chain_that_outgrows_smallness_does_not_wait_behind_a_large_one(
     store.write(gate.admit, [message(second, line) for second, line in enumerate(CHAT, 1)])
     engine = await start()
     await say(engine)
-    monkeypatch.setattr(cache, "SMALL_WORDS", engine._chains._entries[HERE].chain.word_count)
+    monkeypatch.setattr(
+        cache, "SMALL_WORDS", engine._chains._entries[HERE].chain.builder.word_count
+    )
     engine._chains.unload(HERE)
     store.write(gate.admit, [message(100, "we all went to zanzibar by the river")])
     large_snapshot_ends = threading.Event()

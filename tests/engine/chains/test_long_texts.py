@@ -28,9 +28,9 @@ def test_a_chain_reads_long_texts_a_few_at_a_time_and_misses_none(store, is_load
     store_texts(store, texts)
     has_more = True
     while has_more:
-        before = chain.message_count
+        before = chain.builder.message_count
         has_more = store.read(chain.read_step)
-        assert chain.message_count - before <= 2
+        assert chain.builder.message_count - before <= 2
     assert counts(chain.take_snapshot().voice) == counts_of(map(excerpt, texts))
     assert stored(store) == texts
 

@@ -1,7 +1,8 @@
 import pytest
 
 from shaney.models import Place, Reason, Selection
-from shaney.store.messages import claims, gate, selections
+from shaney.store import progress
+from shaney.store.messages import gate, selections
 from tests.helpers import CHANNEL, GUILD, at, enable, erase, message, stored
 
 THREAD = at(1)  # A thread has the id of the message that it was started from.
@@ -13,8 +14,8 @@ def import_thread(store, places):
     store.write(gate.admit, [message(1, imported=True)])  # Earlier, and with no claim.
     exported = [message(second, imported=True, claimed_thread_id=THREAD) for second in (1, 2)]
     store.write(gate.admit, exported)
-    assert store.read(claims.channels_with_any, [CHANNEL, 11]) == [CHANNEL]
-    while store.write(claims.settle_step, CHANNEL, places):
+    assert store.read(progress.channels_with_claims, [CHANNEL, 11]) == [CHANNEL]
+    while store.write(progress.settle_claims, CHANNEL, places):
         pass
 
 
@@ -31,7 +32,7 @@ def test_a_claim_holds_only_for_a_thread_that_discord_lists(store, places, origi
     import_thread(store, places)
     kept = store.read(selections.by_text_id, Selection([CHANNEL]))
     assert [(kept[key].is_from_here, kept[key].thread_id) for key in sorted(kept)] == origins
-    assert not store.read(claims.channels_with_any, [CHANNEL])
+    assert not store.read(progress.channels_with_claims, [CHANNEL])
 
 
 def test_a_deleted_thread_takes_no_real_message_that_a_file_put_in_it(store):

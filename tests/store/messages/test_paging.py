@@ -46,7 +46,7 @@ def backwards(session):
 
 
 def latest(session):
-    return [each.id for each in feed.last_added(session, CHANNELS, 0, PAGE)]
+    return [each.id for each in feed.added(session, CHANNELS, 0, PAGE, is_last=True)[0]]
 
 
 def searching(session):

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from shaney.models import PendingUpload, Reason
-from shaney.store.admin.rekey import reseal
 from shaney.store.cipher import Cipher, new_key
 from shaney.store.messages import feed, gate, uploads
+from shaney.store.rekey import reseal
 from shaney.wording import Outcome
 from tests.helpers import AUTHOR, CHANNEL, GUILD, enable, erase, message, stored
 

@@ -40,7 +40,7 @@ async def pause(
         paused = replace(context.enabled_channel(), paused_until=until, pauses_learning=not learn)
         context.engine.settings.save_channel(paused, context.id)
         outcome = _describe_pause(until, learn)
-    context.record("pause", outcome, context.channel_id if scope == "channel" else None)
+    context.record("pause", outcome, context.channel_id if scope == "channel" else 0)
     await context.respond_once_saved(outcome)
 
 

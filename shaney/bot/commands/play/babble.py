@@ -10,13 +10,7 @@ from discord.app_commands import Range
 
 from shaney.bot import outbox
 from shaney.bot.commands.context import Context, command
-from shaney.bot.commands.play.performing import (
-    NOBODY_SAID_THIS,
-    imitation_of,
-    labelled,
-    name_of,
-    perform,
-)
+from shaney.bot.commands.play.performing import IMITATION, imitation_of, labelled, name_of, perform
 from shaney.bot.messages import is_newcomer
 from shaney.bot.names import sayable
 from shaney.bot.outbox import Delivery, Guard
@@ -101,7 +95,7 @@ async def scene(
     def present(words: str) -> Text:
         turns = zip(cycle(speakers), words.split("\n"))
         script = [verbatim("**{name}:** {line}", name=name, line=line) for name, line in turns]
-        return labelled(NOBODY_SAID_THIS, *script)
+        return labelled(IMITATION, *script)
 
     await _say(context, Request(), present, about, cast, _TOO_LITTLE_FOR_A_SCENE)
 

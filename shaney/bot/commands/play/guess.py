@@ -13,14 +13,8 @@ import discord
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons
 from shaney.bot.commands.context import Context, command
-from shaney.bot.commands.play import consent
-from shaney.bot.commands.play.performing import (
-    NOBODY_SAID_THIS,
-    imitation_of,
-    labelled,
-    name_of,
-    perform,
-)
+from shaney.bot.commands.play import performing
+from shaney.bot.commands.play.performing import IMITATION, imitation_of, labelled, name_of, perform
 from shaney.bot.messages import Author, is_ignored
 from shaney.bot.names import sayable
 from shaney.bot.outbox import Delivery, Guard
@@ -58,17 +52,15 @@ async def _again(press: Context, _key: str) -> None:
 @buttons.handler("guess")
 async def _take_guess(press: Context, key: str) -> None:
     round_id, index = map(int, key.split(":"))
-    running = _rounds.get(round_id)
-    if running is None:
+    if (running := _rounds.get(round_id)) is None:
         raise ShaneyError(tr("That round is over. `/guess` starts another."))
     if is_ignored(press.engine, press.guild_id, press.user):
         raise ShaneyError(IGNORED)
     if press.user in running.guesses:
         raise ShaneyError(tr("You have had your guess in this round."))
     running.guesses[press.user] = name = list(running.choices)[index]
-    await press.respond(
-        tr("You guessed {name}. The post will show who is right.", name=outbox.literal(name))
-    )
+    shown = outbox.literal(name)
+    await press.respond(tr("You guessed {name}. The post will show who is right.", name=shown))
 
 
 class _Round:
@@ -98,7 +90,7 @@ class _Round:
         self.choices = await _choose_members(context)
         if len(self.choices) < 2:
             reason = tr("A round needs two members who allow imitation, and have said enough here.")
-            await consent.offer_to_invite(context, reason)
+            await performing.offer_to_invite(context, reason)
             return None
         self._answer = context.engine.rng.choice(list(self.choices))
         member = self.choices[self._answer]
@@ -116,15 +108,11 @@ class _Round:
         question = tr(
             "**Whose voice is that?** You get one guess. The answer comes {when}.", when=end
         )
-        text = _post(NOBODY_SAID_THIS, line, question)
-        names = (
-            buttons.public("guess", name, f"{context.id}:{index}")
-            for index, name in enumerate(self.choices)
-        )
+        text = _post(IMITATION, line, question)
+        keys = {name: f"{context.id}:{index}" for index, name in enumerate(self.choices)}
+        view = buttons.row(*(buttons.public("guess", name, key) for name, key in keys.items()))
         may_post = self._with_consent(guard, list(self.choices))
-        delivery = await context.respond(
-            text, private=False, guard=may_post, view=buttons.row(*names)
-        )
+        delivery = await context.respond(text, view, private=False, guard=may_post)
         self._post_id = delivery.post_id
         # It stays off the record until the reveal, or Sources would give the answer away.
         return delivery._replace(post_id=None)
@@ -155,21 +143,16 @@ class _Round:
         if not winners:
             return tr("Nobody got it.") if self.guesses else tr("Nobody guessed.")
         names = [_nickname(self.context, person) for person in winners[:_MAX_WINNERS_NAMED]]
-        more = verbatim("…") if len(winners) > len(names) else None
-        return tr(
-            "Right, {right} of {total}: {names}",
-            right=len(winners),
-            total=len(self.guesses),
-            names=joined(*names, more, separator=", "),
-        )
+        named = joined(*names, verbatim("…") if len(winners) > len(names) else None, separator=", ")
+        right, total = len(winners), len(self.guesses)
+        return tr("Right, {right} of {total}: {names}", right=right, total=total, names=named)
 
     def _with_consent(self, guard: Guard, names: list[str]) -> Guard:
         """Make a guard that also needs the consent of some members, even the caller's."""
-        members = self.context.engine.members
 
         async def allows() -> bool:
             user_ids = (self.choices[name].id for name in names)
-            return await members.all_allow_imitation(user_ids) and await guard()
+            return await self.context.engine.members.all_allow_imitation(user_ids) and await guard()
 
         return allows
 

@@ -100,7 +100,7 @@ def _without_emoji(text: str) -> str:
 def _check_may_draw(context: Context) -> None:
     if refusal := context.bot.refusal(context.place, context.user):
         raise ShaneyError(refusal)
-    if missing := places.missing_to_attach(context.place):
+    if missing := places.missing(context.place, "attach_files"):
         raise ShaneyError(
             tr("I need the {permission} permission here, to post a picture.", permission=missing)
         )

@@ -84,8 +84,7 @@ async def _look_up_best(context: Context, days: int, quotes: Quotes) -> None:
 
 async def _list_best(context: Context, days: int, quotes: Quotes, if_unquoted: Text) -> Text:
     """Write the list as it stands. It ends with `if_unquoted` if any post has no quote."""
-    posts = await _ranked(context, days)
-    if not posts:
+    if not (posts := await _ranked(context, days)):
         return plural(
             "None of my posts here has had a reaction in the last {count} day. "
             "React to those you like.",
@@ -120,17 +119,13 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
         raise ShaneyError(tr("That works on my own posts."))
     await context.defer()
     with suppress(TimeoutError):
-        await asyncio.wait_for(
-            context.engine.posts.confirm_sources(guild_id, post.id), SECONDS_TO_ANSWER
-        )
-    found = await context.engine.posts.sources_of(guild_id, post.id)
-    if found is None:
+        async with asyncio.timeout(SECONDS_TO_ANSWER):
+            await context.engine.posts.confirm_sources(guild_id, post.id)
+    if (found := await context.engine.posts.sources_of(guild_id, post.id)) is None:
         raise ShaneyError(_NO_RECORD)
     readable = context.channels_allowed("read_message_history")
-    shown = [source for source in found if source.message.channel_id in readable]
-    if not shown:
-        await context.respond(tr("Its messages have been erased, or are where you cannot read."))
-        return
+    if not (shown := [source for source in found if source.message.channel_id in readable]):
+        raise ShaneyError(tr("Its messages have been erased, or are where you cannot read."))
     parts = [_describe(number, source) for number, source in enumerate(shown, 1)]
     moderated = context.channels_allowed(MODERATOR) if context.has(MODERATOR) else set()
     erasable = {
@@ -145,8 +140,7 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
 
 def _describe(number: int, source: Source) -> Text:
     """Say where some words came from. A file can name anyone, so an import has no author."""
-    words = outbox.literal(source.words)
-    message = source.message
+    words, message = outbox.literal(source.words), source.message
     channel = f"<#{message.channel_id}>"
     if message.imported:
         origin = tr("“{words}” from an imported file in {channel}", words=words, channel=channel)

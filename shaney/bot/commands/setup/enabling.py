@@ -106,7 +106,7 @@ async def disable(
 
 async def _enable_one(context: Context, channel: GuildChannel, history: int | None) -> None:
     """Enable a channel and tell its members. If it is this channel, the answer is the notice."""
-    if places.missing_to_see(channel):
+    if places.missing(channel):
         raise ShaneyError(tr("I need the View Channel permission there first."))
     if context.engine.settings.enabled(channel.id):
         raise ShaneyError(

@@ -87,7 +87,10 @@ async def read_the_rest(channel_ids: Sequence[int], press: Context) -> Text:
 
 def offers(runs: Sequence[RunningBackfill], skipped_ids: Sequence[int] = ()) -> list[buttons.Offer]:
     """Offer to read what some finished backfills have left, and any channels that had none."""
-    unread = [*skipped_ids, *(run.backfill.channel_id for run in runs if run.has_hit_limit)]
+    unread = [
+        *skipped_ids,
+        *(run.backfill.channel_id for run in runs if run.backfill.has_hit_limit),
+    ]
     if not unread or is_under_way(runs):
         return []
     return [buttons.Offer(READ_THE_REST, MORE_UNREAD, partial(read_the_rest, unread))]
@@ -132,7 +135,7 @@ def describe(runs: Sequence[RunningBackfill]) -> Text:
         return joined(_UNDER_WAY, counts)
     if not all(run.is_complete for run in runs):
         return joined(_STOPPED, counts)
-    if any(run.has_hit_limit for run in runs):
+    if any(run.backfill.has_hit_limit for run in runs):
         return counts
     return joined(tr("The backfill is finished."), counts)
 

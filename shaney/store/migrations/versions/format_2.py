@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from shaney.store.migrations.columns import add_columns, flags, index_where, numbers, zeros
+
 revision = "2"
 down_revision = "1"
 
@@ -10,41 +12,24 @@ _KEPT = "sequence, id, guild_id, channel_id, thread_id, author_id, time, version
 _SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
 
-def _numbers(*names: str, nullable: bool = False) -> list[sa.Column[int]]:
-    return [sa.Column(name, sa.BigInteger, nullable=nullable) for name in names]
-
-
-def _index_where(condition: sa.ColumnElement[bool], name: str, *columns: str) -> None:
-    op.create_index(name, "messages", columns, sqlite_where=condition, postgresql_where=condition)
-
-
-def _flag(name: str) -> sa.Column[bool]:
-    return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
-
-
 def upgrade() -> None:
-    _add_state()
     _split_messages()
     _replace_erasures()
     _extend_channels()
     _extend_servers()
-    _add_posts()
 
 
-def _add_state() -> None:
+def _split_messages() -> None:
     op.create_table(
         "state",
-        *_numbers("last_text", "dead_bytes", "aware_from"),
-        *_numbers("unaware_from", nullable=True),
+        *numbers("last_text", "dead_bytes", "aware_from"),
+        *numbers("unaware_from", nullable=True),
         sa.Column("id_key", sa.LargeBinary),
     )
     op.execute(
         "INSERT INTO state (last_text, dead_bytes, aware_from) "
         "SELECT coalesce(max(sequence), 0), coalesce(sum(length(text)), 0) * 9, 0 FROM messages"
     )  # The old table counts as dead, so that the file is compacted once.
-
-
-def _split_messages() -> None:
     op.create_table(
         "texts",
         sa.Column("id", _SERIAL, primary_key=True, autoincrement=False),
@@ -56,10 +41,10 @@ def _split_messages() -> None:
     op.create_table(
         "messages",
         sa.Column("sequence", _SERIAL, primary_key=True, autoincrement=False),
-        *_numbers("id", "guild_id", "channel_id", "time", "version", "text_id"),
-        *_numbers("thread_id", "author_id", "reply_to", "tenure", nullable=True),
+        *numbers("id", "guild_id", "channel_id", "time", "version", "text_id"),
+        *numbers("thread_id", "author_id", "reply_to", "tenure", nullable=True),
         sa.Column("imported", sa.Boolean, nullable=False),
-        _flag("uploaded"),
+        *flags("uploaded"),
         sa.UniqueConstraint("id", "channel_id", name="messages_by_id"),
     )
     op.execute(
@@ -70,9 +55,9 @@ def _split_messages() -> None:
     op.create_index("messages_by_time", "messages", ["channel_id", "time", "text_id"])
     op.create_index("messages_by_author", "messages", ["author_id", "channel_id"])
     in_a_thread, by_a_newcomer = (sa.column(name).is_not(None) for name in ("thread_id", "tenure"))
-    _index_where(in_a_thread, "messages_by_thread", "thread_id", "time")
-    _index_where(by_a_newcomer, "messages_by_newcomers", "channel_id", "time", "tenure")
-    _index_where(~sa.column("imported", sa.Boolean), "messages_from_discord", "channel_id", "time")
+    index_where(in_a_thread, "messages_by_thread", "thread_id", "time")
+    index_where(by_a_newcomer, "messages_by_newcomers", "channel_id", "time", "tenure")
+    index_where(~sa.column("imported", sa.Boolean), "messages_from_discord", "channel_id", "time")
 
 
 def _replace_erasures() -> None:
@@ -80,7 +65,7 @@ def _replace_erasures() -> None:
     op.create_table(
         "removals",
         sa.Column("sequence", _SERIAL, primary_key=True),
-        *_numbers("channel_id", "message_id", "text_id", "time"),
+        *numbers("channel_id", "message_id", "text_id", "time"),
         sqlite_autoincrement=True,
     )
     op.create_index("removals_by_channel", "removals", ["channel_id", "sequence"])
@@ -102,19 +87,15 @@ def _replace_erasures() -> None:
 
 
 def _extend_channels() -> None:
-    for name in ("reset_at", "rechecked_to", "expired_to"):
-        op.add_column(
-            "channels", sa.Column(name, sa.BigInteger, nullable=False, server_default="0")
-        )
-    for name in ("pauses_learning", "shared", "is_excluded"):
-        op.add_column("channels", _flag(name))
+    add_columns("channels", *zeros("reset_at", "rechecked_to", "expired_to"))
+    add_columns("channels", *flags("pauses_learning", "shared", "is_excluded"))
     op.add_column("channels", sa.Column("mode", sa.String, nullable=False, server_default="both"))
     op.execute(f"UPDATE channels SET is_excluded = NOT enabled WHERE learn_from < {2**63 - 1}")
     op.execute("CREATE TABLE old_stretches AS SELECT * FROM disabled_stretches")
     op.drop_table("disabled_stretches")
     op.create_table(
         "disabled_stretches",
-        *_numbers("channel_id", "start_id", "end_id"),
+        *numbers("channel_id", "start_id", "end_id"),
         sa.Column("cause", sa.Integer, nullable=False),
         sa.PrimaryKeyConstraint("channel_id", "start_id", "cause"),
     )
@@ -127,22 +108,20 @@ def _extend_channels() -> None:
 def _extend_servers() -> None:
     op.add_column("guilds", sa.Column("filter", sa.String, nullable=False, server_default="slurs"))
     op.add_column("guilds", sa.Column("newcomers", sa.BigInteger))
-    for name in ("ignored_members", "ignored_roles"):
-        op.add_column("guilds", sa.Column(name, sa.JSON))
+    add_columns(
+        "guilds", sa.Column("ignored_members", sa.JSON), sa.Column("ignored_roles", sa.JSON)
+    )
     op.create_table(
         "audit",
-        *_numbers("guild_id", "id", "channel_id", "user_id", "time"),
+        *numbers("guild_id", "id", "channel_id", "user_id", "time"),
         sa.Column("command", sa.String, nullable=False),
         sa.Column("detail", sa.LargeBinary, nullable=False),
         sa.PrimaryKeyConstraint("guild_id", "id", "channel_id", "command"),
     )
-
-
-def _add_posts() -> None:
     op.create_table(
         "posts",
         sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
-        *_numbers("guild_id", "channel_id", "place_id", "time", "reactions"),
+        *numbers("guild_id", "channel_id", "place_id", "time", "reactions"),
         sa.Column("parts", sa.JSON),
     )
     op.create_index("posts_by_channel", "posts", ["channel_id", "time"])

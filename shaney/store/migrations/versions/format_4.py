@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from shaney.store.migrations.columns import add_columns, flags, numbers
+
 revision = "4"
 down_revision = "3"
 
@@ -13,11 +15,7 @@ def upgrade() -> None:
         sa.Column("channel_id", sa.BigInteger, primary_key=True),
         sa.Column("id", sa.BigInteger, primary_key=True),
         sa.Column("name", sa.LargeBinary),
-        sa.Column("offered_to", sa.BigInteger),
-        sa.Column("member_id", sa.BigInteger),
+        *numbers("offered_to", "member_id", nullable=True),
     )
-    op.add_column("messages", sa.Column("sender_id", sa.BigInteger))
-    op.add_column(
-        "messages", sa.Column("is_accepted", sa.Boolean, nullable=False, server_default=sa.false())
-    )
-    op.add_column("posts", sa.Column("subject_id", sa.BigInteger))
+    add_columns("messages", *numbers("sender_id", nullable=True), *flags("is_accepted"))
+    add_columns("posts", *numbers("subject_id", nullable=True))

@@ -4,12 +4,20 @@ from collections.abc import Callable
 
 from sqlalchemy import bindparam, select, update
 
-from shaney.store import schema
 from shaney.store.cipher import Cipher
 from shaney.store.messages.selections import ALL_WITH_TEXT
 from shaney.store.messages.texts import compact, scrub
 from shaney.store.rows import BATCH_ROWS
-from shaney.store.schema import KEY_CHECK_TEXT, key_check, messages, state, texts
+from shaney.store.schema import (
+    KEY_CHECK_TEXT,
+    audit,
+    guilds,
+    key_check,
+    messages,
+    senders,
+    state,
+    texts,
+)
 from shaney.store.store import Session, Store
 
 
@@ -20,12 +28,7 @@ def reseal(session: Session, new: Cipher, advance: Callable[[int], None]) -> Non
     sql.execute(update(state).values(id_key=new.seal_one(session.cipher.id_key)))
     sql.execute(update(key_check).values(sealed=new.seal_one(KEY_CHECK_TEXT)))
 
-    for column in (
-        schema.guilds.c.blocked,
-        schema.guilds.c.allowed,
-        schema.audit.c.detail,
-        schema.senders.c.name,
-    ):
+    for column in (guilds.c.blocked, guilds.c.allowed, audit.c.detail, senders.c.name):
         table = column.table
         for found in sql.execute(select(table).where(column.is_not(None))).mappings().all():
             same_key = [key == found[key.name] for key in table.primary_key]
