@@ -1,6 +1,7 @@
 """The bot's voice as a Python object, with no Discord, no store and no settings."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Annotated, Self
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from shaney import saving
 from shaney.clock import FOREVER, time_of
@@ -32,7 +33,7 @@ from shaney.voice.index.conversation import MESSAGE
 from shaney.voice.speech import finish, remark, reply
 
 MAX_PROMPT_CHARS = 4000  # As on Discord.
-_TEXTS_PER_BATCH = 2000
+_MAX_WAITING_CHARS = 1_500_000  # The more are learned at once, the more words they share.
 _LATEST_MESSAGES = 500  # A voice of so many is made in about the time of one reply.
 _MAX_SEARCHES = 5  # For a sentence that is short enough.
 _MAX_NAMES_LISTED = 15
@@ -68,7 +69,9 @@ class Shaney:
         self._lag = 0  # How many of the latest messages the snapshot lacks.
         self._latest_texts: list[str] = []
         self._latest_rows = np.empty(0, MESSAGE)
-        self._waiting: list[tuple[str, int]] = []  # Texts and authors, to be learned as a batch.
+        self._texts: list[str] = []  # These wait to be learned at once, with their `MESSAGE` rows.
+        self._rows = array("q")
+        self._waiting_chars = 0
         self._posts = RecentPosts()
         self._laughs: dict[int, int] = {}
         self._last_key = 0
@@ -90,7 +93,8 @@ class Shaney:
         for corpus in corpora:
             for file in corpus.files:
                 for batch in file.batches():
-                    shaney._learn_batch(batch, file.entry.label)
+                    shaney._add_batch(batch, file.entry.label)
+        shaney._learn_waiting()
         return shaney
 
     @classmethod
@@ -120,9 +124,7 @@ class Shaney:
     def learn(self, text: str, author: Hashable = None) -> None:
         """Learn the next message, or a piece of prose. Any hashable may stand for its author."""
         for part, speaker in _paragraphs(_checked(text)) or [(text, None)]:
-            self._waiting.append((part, self._authors[speaker if author is None else author]))
-        if len(self._waiting) >= _TEXTS_PER_BATCH:
-            self._learn_waiting()
+            self._add(part, speaker if author is None else author)
 
     def reply(self, text: str) -> str | None:
         """Answer a message, without learning it. Return None while it knows too little."""
@@ -244,35 +246,37 @@ class Shaney:
         if self._lag > min(isqrt(self._builder.word_count) // 10, _LATEST_MESSAGES):
             self._snapshot = None
 
-    def _new_rows(self, count: int) -> NDArray[np.void]:
-        rows = np.zeros(count, MESSAGE)
-        rows["key"] = rows["id"] = self._last_key + 1 + np.arange(count)
-        self._last_key += count
-        return rows
+    def _add(self, text: str, author: Hashable, place: Hashable = None) -> None:
+        key = self._last_key + 1
+        self._rows.extend((key, key, self._authors[author], self._places[place], 0, 0, 0))
+        self._queue([text])
 
-    def _learn(self, texts: Sequence[str], rows: NDArray[np.void]) -> None:
-        cleaned = clean_all(texts)
-        rows = rows[np.fromiter(map(bool, cleaned), bool)]
-        cleaned = list(filter(None, cleaned))
-        self._builder.learn_columns(cleaned, rows)
-        self._latest_texts = (self._latest_texts + cleaned)[-_LATEST_MESSAGES:]
-        self._latest_rows = np.append(self._latest_rows, rows)[-_LATEST_MESSAGES:]
-        self._fall_behind(len(cleaned))
+    def _queue(self, texts: Sequence[str]) -> None:
+        self._texts += texts
+        self._last_key += len(texts)
+        self._waiting_chars += sum(map(len, texts))
+        if self._waiting_chars > _MAX_WAITING_CHARS:
+            self._learn_waiting()
 
     def _learn_waiting(self) -> None:
-        if self._waiting:
-            texts, authors = zip(*self._waiting, strict=True)
-            self._waiting = []
-            rows = self._new_rows(len(texts))
-            rows["author"] = authors
-            self._learn(texts, rows)
+        if self._texts:
+            cleaned = clean_all(self._texts)
+            rows = np.frombuffer(self._rows, MESSAGE)[np.fromiter(map(bool, cleaned), bool)]
+            cleaned = list(filter(None, cleaned))
+            self._texts, self._rows, self._waiting_chars = [], array("q"), 0
+            self._builder.learn_columns(cleaned, rows)
+            self._latest_texts = (self._latest_texts + cleaned)[-_LATEST_MESSAGES:]
+            self._latest_rows = np.append(self._latest_rows, rows)[-_LATEST_MESSAGES:]
+            self._fall_behind(len(cleaned))
 
-    def _learn_batch(self, batch: Batch, file_name: str) -> None:
+    def _add_batch(self, batch: Batch, file_name: str) -> None:
         batch = batch.without_skipped()
-        rows = self._new_rows(len(batch["text"]))
-        ids = _hashes(batch, "id", file_name)
+        rows = np.zeros(len(batch["text"]), MESSAGE)
+        rows["key"] = self._last_key + 1 + np.arange(len(rows))
+        chats = [chat or file_name for chat in batch["chat"]] if any(batch["chat"]) else [file_name]
+        ids = _hashes(batch["id"], chats)
         rows["id"] = np.where(ids, ids, rows["key"])
-        rows["reply_to"] = _hashes(batch, "reply_to", file_name)
+        rows["reply_to"] = _hashes(batch["reply_to"], chats)
         rows["author"] = [self._authors[str(name)] if name else 0 for name in batch["author"]]
         rows["place"] = self._places_in(batch, file_name)
         rows["time"] = _times(batch)
@@ -280,7 +284,8 @@ class Shaney:
             self._names.update(compress(zip(map(str, batch["author"]), names, strict=True), names))
         if any(laughs := batch["laughs"]):
             self._laughs.update(compress(zip(rows["id"].tolist(), laughs, strict=True), laughs))
-        self._learn(batch["text"], rows)
+        self._rows.frombytes(rows.tobytes())
+        self._queue(batch["text"])
 
     def _places_in(self, batch: Batch, file_name: str) -> ArrayLike:
         if not (any(batch["chat"]) or any(batch["thread"])):
@@ -307,14 +312,12 @@ def _paragraphs(text: str) -> list[tuple[str, Hashable]]:
     return []
 
 
-def _hashes(batch: Batch, field: str, file_name: str) -> ArrayLike:
-    """Hash a column of ids, whatever their form, since they only have to match within one run."""
-    if not any(batch[field]):
+def _hashes(ids: Sequence[object], chats: Sequence[Hashable]) -> ArrayLike:
+    """Hash ids, whatever their form, with their chats. They only have to match within one run."""
+    if not any(ids):
         return 0
-    ids = zip(batch["chat"], batch[field], strict=True)
-    return np.array(
-        [hash((chat or file_name, str(each))) if each else 0 for chat, each in ids], np.int64
-    )
+    own, salts = (np.fromiter(map(hash, each), np.int64) for each in (map(str, ids), chats))
+    return np.where(np.fromiter(map(bool, ids), bool), own ^ salts, 0)
 
 
 def _times(batch: Batch) -> ArrayLike:
@@ -336,6 +339,6 @@ def _time(record: Record) -> int:
 
 
 def _unknown_words(voice: Voice, texts: Sequence[str]) -> set[str]:
-    words = sentences_of_all(texts).words
+    words = sentences_of_all(texts).spellings
     states = voice.chain.states(words)
     return {fold(word) for word, state in zip(words, states, strict=True) if state == UNKNOWN}

@@ -5,10 +5,8 @@
 Every format must keep the first three. Nothing is packed, so a small file takes little memory.
 """
 
-import os
 from collections.abc import Hashable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Self
 from zlib import crc32
 
@@ -16,6 +14,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from shaney.disk import write_private
 from shaney.errors import ShaneyError
 from shaney.markov import BOUNDARY
 from shaney.text.sentences import Sentences
@@ -67,8 +66,8 @@ class Saved(msgspec.Struct):
         has_origins = len(origins) == len(lengths) and (np.diff(origins) >= 0).all()
         if not (has_origins and lengths.all() and lengths.sum() == len(words)):
             raise ValueError("its sentences do not add up")
-        spelled = np.array(self.spellings, object)[words].tolist()
-        return Sentences(spelled, lengths, origins), np.frombuffer(self.rows, _ROW).astype(MESSAGE)
+        rows = np.frombuffer(self.rows, _ROW).astype(MESSAGE)
+        return Sentences(self.spellings, words, lengths, origins), rows
 
 
 def _text(name: object) -> str:
@@ -80,14 +79,7 @@ def write(path: Path, saved: Saved) -> None:
     if path.exists() and not path.is_file():
         raise ShaneyError(f"{path}: not a plain file.")
     rest = bytes([FORMAT]) + msgspec.msgpack.encode(saved)
-    with TemporaryDirectory(dir=path.resolve().parent) as folder:
-        draft = Path(folder, "draft")
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            file.writelines([_SIGNATURE, crc32(rest).to_bytes(4), rest])
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path.resolve())
+    write_private(path.resolve(), _SIGNATURE, crc32(rest).to_bytes(4), rest)
 
 
 def read(path: Path) -> Saved:

@@ -6,10 +6,9 @@ import shlex
 from pathlib import Path
 
 import discord
-import typer
 
 from shaney.cli.app import app
-from shaney.config import Settings, variable
+from shaney.config import TYPES, variable
 from tests.catalogues import command_tree
 
 ROOT = Path(__file__).parents[1]
@@ -32,14 +31,14 @@ async def test_every_slash_command_is_in_the_manual_with_its_options():
 
 def test_every_terminal_command_is_in_the_manual_with_its_options():
     manual = read("docs/commands.md")
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in app.commands.items():
         assert f"| `shaney {name}" in manual
         for option in (p for p in command.params if p.opts[0].startswith("-")):
             assert (option.secondary_opts or option.opts)[0] in manual
 
 
 def test_every_setting_is_in_the_manual_and_both_examples():
-    for name in Settings.model_fields:
+    for name in TYPES:
         assert f"| `{variable(name)}` |" in read("docs/settings.md")
         assert f"{variable(name)}=" in read(".env.example")
         assert f"{name} = " in read("config/shaney.example.toml")

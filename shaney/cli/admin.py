@@ -4,12 +4,15 @@ import os
 import shutil
 import sys
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 from tempfile import gettempdir
 
 from shaney.cli.terminal import confirm, progress, say
-from shaney.config import Settings, Shards, load_settings, write_secret
+from shaney.config import Settings, Shards, load_settings
+from shaney.disk import write_private
 from shaney.errors import ShaneyError, StorageError, StorageFault
 from shaney.store import opening
 from shaney.store.backups import (
@@ -56,12 +59,8 @@ def _write_backup(store: Store, target: str) -> Path:
 
 def _dated_file(folder: Path) -> Path:
     stem = f"shaney-{datetime.now(UTC):%Y-%m-%d-%H%M%S}"
-    file = folder / f"{stem}.db"
-    number = 1
-    while file.exists():
-        number += 1
-        file = folder / f"{stem}_{number}.db"
-    return file
+    names = chain([f"{stem}.db"], (f"{stem}_{number}.db" for number in count(2)))
+    return next(folder / name for name in names if not (folder / name).exists())
 
 
 def _print_backup(store: Store) -> None:
@@ -103,7 +102,7 @@ def _open_backup(path: Path, settings: Settings, stack: ExitStack) -> Store:
     """Open a copy of a backup, since opening may migrate it and the backup must not change."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     copy = stack.enter_context(scratch_folder(settings.data_dir)) / "backup.db"
-    of_copy = settings.model_copy(update={"database_url": f"sqlite:///{copy}"})
+    of_copy = replace(settings, database_url=f"sqlite:///{copy}")
     try:
         shutil.copyfile(path, copy)
         backup = stack.enter_context(open_store(of_copy))
@@ -166,7 +165,7 @@ def rekey(copy_to: Path | None, is_confirmed: bool) -> None:
         pending_file = None if settings.key else opening.next_key_file(settings)
         for path in filter(None, (copy_to, pending_file)):
             try:
-                write_secret(path, key)
+                write_private(path, f"{key}\n".encode())
             except OSError as error:
                 raise ShaneyError(f"Cannot write {path}: {error.strerror}.") from None
         if not pending_file:

@@ -1,216 +1,129 @@
-"""The commands and their options. Each imports its work late, so that `--help` is quick."""
+"""The commands and their options. Each is imported only when it runs, so `--help` is quick."""
 
+import sys
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from pkgutil import resolve_name
 
-import typer
-from typer import Argument, Option
+import click
+from click import Argument, IntRange, Option
 
-from shaney.cli.terminal import STDIN
-from shaney.imports.options import DateOrder, Format, Overrides
+from shaney.imports.options import DateOrder, Format
 
-app = typer.Typer(
-    help="A Discord bot that learns how each channel talks, and answers in that voice.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+app = click.Group(
+    help="A Discord bot that learns how each channel talks, and answers in that voice."
 )
+click.version_option(package_name="shaney", message="Shaney %(version)s")(app)
 
 
-def _discord_id(what: str) -> Any:
-    return Option(min=1, max=2**63 - 1, metavar="ID", help=f"The {what}'s Discord id.")
+class _ByValue(click.Choice[StrEnum]):
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice)
 
 
-Files = Annotated[
-    list[Path] | None,
-    Argument(
-        metavar="[FILE]...", help="Files, folders, zips, or - for stdin. With none, a small sample."
-    ),
-]
-ChosenFormat = Annotated[
-    Format | None,
-    Option("--format", metavar="FORMAT", help=f"Read every file as one of: {', '.join(Format)}."),
-]
-Encoding = Annotated[str | None, Option(help="The files' encoding, if it is guessed wrong.")]
-About = Annotated[str, Option(metavar="TEXT", help="What to talk about.")]
-Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
-Seed = Annotated[int | None, Option(help="Say the same things on every run.")]
+def _command(name: str, function: str, summary: str, *parameters: click.Parameter) -> None:
+    """Add a command that calls a function of this package, given as `module:name`."""
+
+    def run(**options: object) -> None:
+        try:
+            resolve_name(f"shaney.cli.{function}")(**options)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+    first_sentence = summary.partition(". ")[0].rstrip(".")
+    app.command(name, params=list(parameters), help=summary, short_help=f"{first_sentence}.")(run)
 
 
-def _show_version(is_asked: bool) -> None:
-    if is_asked:
-        from importlib.metadata import version
-
-        print(f"Shaney {version('shaney')}")
-        raise typer.Exit
+def _discord_id(name: str, what: str) -> Option:
+    words = f"The {what}'s Discord id."
+    return Option([name], type=IntRange(1, 2**63 - 1), required=True, metavar="ID", help=words)
 
 
-@app.callback()
-def options(
-    _: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+_CHANNEL = _discord_id("--channel", "channel")
+_YES = Option(["--yes", "is_confirmed"], is_flag=True, help="Do not ask first.")
+_ABOUT = Option(["--about"], default="", help="What to talk about.")
+_OVERRIDES = (
+    Option(["--format"], type=_ByValue(Format), help="Read every file as this."),
+    Option(["--encoding"], help="The files' encoding, if it is guessed wrong."),
+)
+_LEARNING = (
+    Argument(["files"], nargs=-1, type=Path),
+    Option(["--seed"], type=int, help="Say the same things on every run."),
+    *_OVERRIDES,
+)
+_FILES = "FILES may be folders or zips too. With none, it learns a small sample."
 
-
-@app.command()
-def run() -> None:
-    """Run the bot."""
-    from shaney.cli import run
-
-    run.run()
-
-
-@app.command()
-def babble(
-    files: Files = None,
-    count: Annotated[int, Option("-n", min=0, help="How many utterances.")] = 1,
-    about: About = "",
-    start: Annotated[str, Option(metavar="TEXT", help="An opening to finish.")] = "",
-    like: Annotated[str | None, Option(metavar="NAME", help="Whom to imitate.")] = None,
-    order: Annotated[
-        int | None, Option(min=1, max=4, help="Take the classic, unranked walk of this order.")
-    ] = None,
-    seed: Seed = None,
-    file_format: ChosenFormat = None,
-    encoding: Encoding = None,
-) -> None:
-    """Learn some files, and print utterances, one a line."""
-    from shaney.cli.talk import TerminalShaney
-
-    if order and (about or start):
-        raise typer.BadParameter("the classic walk of --order takes no --about or --start.")
-    shaney = TerminalShaney(seed=seed)
-    shaney.learn_files(files or [], Overrides(file_format, encoding))
-    shaney.print_babble(count, about, start, like, order)
-
-
-@app.command()
-def chat(
-    files: Files = None,
-    learn: Annotated[bool, Option(help="Learn what you type, for this chat only.")] = True,
-    seed: Seed = None,
-    file_format: ChosenFormat = None,
-    encoding: Encoding = None,
-) -> None:
-    """Learn some files, and answer each line that you type."""
-    from shaney.cli.talk import TerminalShaney
-
-    if STDIN in (files or []):
-        raise typer.BadParameter("chat reads your lines from standard input, so it takes no -.")
-    shaney = TerminalShaney(seed=seed)
-    shaney.learn_files(files or [], Overrides(file_format, encoding))
-    shaney.chat(learn)
-
-
-@app.command()
-def poster(
-    out: Annotated[Path, Option(metavar="PATH", help="The picture to write, such as poster.png.")],
-    files: Files = None,
-    about: About = "",
-    seed: Seed = None,
-    file_format: ChosenFormat = None,
-    encoding: Encoding = None,
-) -> None:
-    """Learn some files, and draw a new saying as a poster."""
-    from shaney.cli.talk import TerminalShaney
-
-    if out.suffix.lower() != ".png":
-        raise typer.BadParameter("a poster is a PNG, so --out must end in .png.")
-    shaney = TerminalShaney(seed=seed)
-    shaney.learn_files(files or [], Overrides(file_format, encoding))
-    shaney.draw_poster(out, about)
-
-
-@app.command("import")
-def import_files(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files, folders or zips.")],
-    guild: Annotated[int, _discord_id("server")],
-    channel: Annotated[int, _discord_id("channel")],
-    chats: Annotated[
-        list[str] | None,
-        Option("--chat", metavar="NAME", help="A conversation to take from an archive of several."),
-    ] = None,
-    takes_all: Annotated[bool, Option("--all-chats", help="Take every conversation.")] = False,
-    dates: Annotated[DateOrder | None, Option(help="How to read 01/02, if nothing says.")] = None,
-    file_format: ChosenFormat = None,
-    encoding: Encoding = None,
-) -> None:
-    """Add files to a channel. Safe to repeat, and while the bot runs."""
-    from shaney.cli import data
-
-    overrides = Overrides(file_format, encoding, dates)
-    data.import_files(files, guild, channel, overrides, chats or [], takes_all)
-
-
-@app.command()
-def export(channel: Annotated[int, _discord_id("channel")]) -> None:
-    """Print a channel's messages as JSON Lines."""
-    from shaney.cli import data
-
-    data.export(channel)
-
-
-@app.command()
-def forget(user: Annotated[int, _discord_id("user")]) -> None:
-    """Erase a user's messages everywhere, and opt them out."""
-    from shaney.cli import data
-
-    data.forget(user)
-
-
-@app.command()
-def backup(
-    path: Annotated[str, Argument(help="A new file, a folder, or - for standard output.")],
-) -> None:
-    """Make a consistent copy of the store, even while the bot runs."""
-    from shaney.cli import admin
-
-    admin.backup(path)
-
-
-@app.command()
-def restore(
-    path: Annotated[Path, Argument(help="A file from `shaney backup`.")], yes: Yes = False
-) -> None:
-    """Put a backup in place, keeping the choices and erasures made since. Stop the bot first."""
-    from shaney.cli import admin
-
-    admin.restore(path, yes)
-
-
-@app.command()
-def move(url: Annotated[str, Argument(help="An empty database: postgresql://...")]) -> None:
-    """Copy the whole store to another database. Stop the bot first."""
-    from shaney.cli import admin
-
-    admin.move(url)
-
-
-@app.command()
-def rekey(
-    key_file: Annotated[Path | None, Option(help="Where to write the new key first.")] = None,
-    yes: Yes = False,
-) -> None:
-    """Change the key that encrypts the store. Stop the bot first."""
-    from shaney.cli import admin
-
-    admin.rekey(key_file, yes)
-
-
-@app.command("status")
-def show_status() -> None:
-    """Show what is stored, and whether a bot is running. Exits 1 if none is."""
-    from shaney.cli import data
-
-    data.status()
-
-
-@app.command()
-def doctor() -> None:
-    """Check the token, the application's settings, the storage and the key."""
-    from shaney.cli import doctor
-
-    doctor.doctor()
+_command("run", "run:run", "Run the bot.")
+_command(
+    "babble",
+    "talk:babble",
+    f"Learn some files, and print utterances, one a line. {_FILES} A - reads standard input.",
+    Option(["-n", "count"], type=IntRange(0), default=1, help="How many utterances."),
+    _ABOUT,
+    Option(["--start"], default="", help="An opening to finish."),
+    Option(["--like"], metavar="NAME", help="Whom to imitate."),
+    Option(["--order"], type=IntRange(1, 4), help="Take the classic, unranked walk of this order."),
+    *_LEARNING,
+)
+_command(
+    "chat",
+    "talk:chat",
+    f"Learn some files, and answer each line that you type. {_FILES}",
+    Option(["--learn/--no-learn"], default=True, help="Learn what you type, for this chat only."),
+    *_LEARNING,
+)
+_command(
+    "poster",
+    "talk:poster",
+    f"Learn some files, and draw a new saying as a poster. {_FILES}",
+    Option(["--out"], type=Path, required=True, help="The picture to write, such as poster.png."),
+    _ABOUT,
+    *_LEARNING,
+)
+_command(
+    "import",
+    "data:import_files",
+    "Add files, folders or zips to a channel. Safe to repeat, and while the bot runs.",
+    Argument(["files"], nargs=-1, type=Path, required=True),
+    _discord_id("--guild", "server"),
+    _CHANNEL,
+    Option(["--chat", "chats"], multiple=True, help="A conversation to take from an archive."),
+    Option(["--all-chats", "takes_all"], is_flag=True, help="Take every conversation."),
+    Option(["--dates"], type=_ByValue(DateOrder), help="How to read 01/02, if nothing says."),
+    *_OVERRIDES,
+)
+_command("export", "data:export", "Print a channel's messages as JSON Lines.", _CHANNEL)
+_command(
+    "forget",
+    "data:forget",
+    "Erase a user's messages everywhere, and opt them out.",
+    _discord_id("--user", "user"),
+)
+_command("status", "data:status", "Show what is stored, and if a bot is running. Exits 1 if not.")
+_command(
+    "backup",
+    "admin:backup",
+    "Copy the store, even while the bot runs. TARGET is a new file, a folder, or - for stdout.",
+    Argument(["target"]),
+)
+_command(
+    "restore",
+    "admin:restore",
+    "Put a backup in place, keeping the choices and erasures made since. Stop the bot first.",
+    Argument(["path"], type=Path),
+    _YES,
+)
+_command(
+    "move",
+    "admin:move",
+    "Copy the whole store to an empty database. URL is postgresql://... Stop the bot first.",
+    Argument(["url"]),
+)
+_command(
+    "rekey",
+    "admin:rekey",
+    "Change the key that encrypts the store. Stop the bot first.",
+    Option(["--key-file", "copy_to"], type=Path, help="Where to write the new key first."),
+    _YES,
+)
+_command("doctor", "doctor:doctor", "Check the token, the application, the storage and the key.")

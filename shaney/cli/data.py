@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from shaney.cli.terminal import open_paths, progress, say
 from shaney.config import load_settings
@@ -16,59 +17,45 @@ from shaney.imports.importer import Importer
 from shaney.imports.options import Overrides
 from shaney.imports.survey import ChoiceNeededError, Survey, choose
 from shaney.models import Selection
+from shaney.store import settings as stored
 from shaney.store.locks import is_in_use
 from shaney.store.messages import gate, selections, senders
 from shaney.store.opening import open_store
-from shaney.store.settings import (
-    add_channel,
-    all_channels,
-    all_servers,
-    find_channel,
-    find_identity,
-)
 from shaney.wording import LINK_HINT, Outcome, import_summary
 
 _SECONDS_BETWEEN_BATCHES = 0.02  # A running bot's turn to write.
 
 
 def import_files(
-    paths: list[Path],
-    guild_id: int,
-    channel_id: int,
-    overrides: Overrides,
-    chats: list[str],
-    takes_all: bool,
+    files: list[Path], guild: int, channel: int, chats: list[str], takes_all: bool, **overrides: Any
 ) -> None:
     """Add files to a channel. They are checked first, so a faulty one adds nothing."""
     settings = load_settings()
-    corpora = open_paths(paths, overrides)
+    corpora = open_paths(files, Overrides(**overrides))
     size = sum(corpus.size for corpus in corpora)
     with progress("Checking", size) as advance:
         surveys = [Survey.of(corpus, advance) for corpus in corpora]
-    _choose(surveys, chats, takes_all, channel_id)
+    _choose(surveys, chats, takes_all, channel)
     with open_store(settings, create=True) as store, progress("Importing", size) as advance:
         say(f"Store: {store.database.name}")
-        channel = store.read(find_channel, channel_id)
-        if channel is None:
-            channel = store.write(add_channel, guild_id, channel_id)
-        if channel.guild_id != guild_id:
-            raise ShaneyError(
-                f"Channel {channel_id} is in server {channel.guild_id}, not {guild_id}."
-            )
-        (server,) = (each for each in store.read(all_servers) if each.id == guild_id)
-        identity = store.read(find_identity, guild_id)
-        importer = Importer(store.cipher.fingerprint, server, channel, identity)
+        known = store.read(stored.find_channel, channel)
+        known = known or store.write(stored.add_channel, guild, channel)
+        if known.guild_id != guild:
+            raise ShaneyError(f"Channel {channel} is in server {known.guild_id}, not {guild}.")
+        (server,) = (each for each in store.read(stored.all_servers) if each.id == guild)
+        identity = store.read(stored.find_identity, guild)
+        importer = Importer(store.cipher.fingerprint, server, known, identity)
         outcomes: Counter[Outcome] = Counter()
         resume_at = 0.0
         for batch in importer.batches(surveys, gate.MAX_BATCH, advance):
             time.sleep(max(resume_at - time.monotonic(), 0))
             outcomes += store.write(gate.admit, batch, asked=True)
             resume_at = time.monotonic() + _SECONDS_BETWEEN_BATCHES
-        has_names = store.read(senders.in_channel, channel_id)
+        has_names = store.read(senders.in_channel, channel)
     print(*import_summary(outcomes + importer.skipped), sep="\n  ")
     if has_names:
         say(str(LINK_HINT))
-    if not channel.enabled:
+    if not known.enabled:
         say("Shaney is not enabled in that channel yet. Run /shaney enable there.")
 
 
@@ -81,18 +68,17 @@ def _choose(surveys: list[Survey], chats: list[str], takes_all: bool, channel_id
         raise ShaneyError("\n".join([str(error), *listing, advice])) from None
     for survey in surveys:
         label = survey.corpus.label
-        left_out = len(survey.chats.keys() - survey.chosen)
-        if left_out:
+        if left_out := len(survey.chats.keys() - survey.chosen):
             say(f"{label}: leaving out {left_out:,} other conversation(s).")
         if count := survey.total(survey.authorless):
             say(f"{label}: no author ids on {_messages(count)}, so opt-outs can't apply to them.")
 
 
-def export(channel_id: int) -> None:
+def export(channel: int) -> None:
     with open_store(load_settings()) as store, store.reading() as session:
-        if find_channel(session, channel_id) is None:
-            raise ShaneyError(f"{store.database.name} knows no channel {channel_id}.")
-        everything = Selection([channel_id])
+        if stored.find_channel(session, channel) is None:
+            raise ShaneyError(f"{store.database.name} knows no channel {channel}.")
+        everything = Selection([channel])
         total = selections.count_by_channel(session, everything).total()
         with progress("Exporting", total) as advance:
             for kept in selections.oldest_first(session, everything):
@@ -100,11 +86,11 @@ def export(channel_id: int) -> None:
                 advance(1)
 
 
-def forget(user_id: int) -> None:
+def forget(user: int) -> None:
     settings = load_settings()
     with open_store(settings) as store, progress("Erasing", None):
-        erased = asyncio.run(erase_member(store, settings, user_id))
-    print(f"Erased {erased:,} message(s). User {user_id} is opted out until they opt in.")
+        erased = asyncio.run(erase_member(store, settings, user))
+    print(f"Erased {erased:,} message(s). User {user} is opted out until they opt in.")
 
 
 def status() -> None:
@@ -115,7 +101,9 @@ def status() -> None:
         with open_store(settings) as store:
             is_running = is_in_use(store.database)
             size = store.database.size()
-            known = sorted(store.read(all_channels), key=lambda each: (each.guild_id, each.id))
+            known = sorted(
+                store.read(stored.all_channels), key=lambda each: (each.guild_id, each.id)
+            )
             counts = store.read(selections.count_all)
     except ShaneyError as error:
         raise UnavailableError(f"No bot is known to be running. {error}") from None

@@ -16,9 +16,9 @@ from random import Random
 
 from shaney import process
 from shaney.cli.terminal import say
-from shaney.config import ENV_FILE, Settings, load_settings, read_text, write_secret
+from shaney.config import ENV_FILE, Settings, load_settings, read_text
+from shaney.disk import write_private
 from shaney.errors import ShaneyError, UnavailableError
-from shaney.imports.options import Overrides
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +45,7 @@ def run() -> None:
 def _chat_with_the_sample() -> None:
     from shaney.cli.talk import TerminalShaney
 
-    shaney = TerminalShaney()
-    shaney.learn_files([], Overrides())
+    shaney = TerminalShaney([])
     say("\nIt has read a month of six made-up friends' chat, which is model-written.")
     shaney.chat(learns=True)
     # After the README's one command, plain `shaney` is not on the path.
@@ -62,7 +61,11 @@ def _serve(settings: Settings, token: str) -> None:
     from shaney.store.opening import open_store
 
     stop = partial(signal.raise_signal, signal.SIGTERM)  # Any thread may call it.
-    _set_up_logging(settings.log_level.upper())
+    level = settings.log_level.upper()
+    # Libraries stay at warnings, since below that discord.py would log people's messages.
+    for_libraries = level if level == "ERROR" else "WARNING"
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=for_libraries)
+    logging.getLogger("shaney").setLevel(level)
     log.info("Starting Shaney %s.", version("shaney"))
     with (
         open_store(settings, create=True, patience=2) as store,
@@ -80,15 +83,6 @@ def _serve(settings: Settings, token: str) -> None:
                     "Another Shaney took over while this one was out of touch with the database."
                 )
     log.info("Stopped.")
-
-
-def _set_up_logging(level: str) -> None:
-    # Libraries stay at warnings, since below that discord.py would log people's messages.
-    logging.basicConfig(
-        format="%(asctime)s %(levelname)s %(message)s",
-        level=level if level == "ERROR" else "WARNING",
-    )
-    logging.getLogger("shaney").setLevel(level)
 
 
 def _ask_for_token() -> str | None:
@@ -123,7 +117,7 @@ def _save(token: str) -> None:
     others = _TOKEN_LINE.sub("", read_text(ENV_FILE)).rstrip("\n")
     target = ENV_FILE.resolve()
     try:
-        write_secret(target, f"{others}\nDISCORD_TOKEN={token}".lstrip("\n"))
+        write_private(target, f"{others}\nDISCORD_TOKEN={token}\n".lstrip("\n").encode())
     except OSError as error:
         raise ShaneyError(f"Cannot save the token to {target}: {error.strerror}.") from None
     say(f"Saved to {target}, which only you can read.")

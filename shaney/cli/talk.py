@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from shaney import process
-from shaney.cli.terminal import open_paths, progress, say
+from shaney.cli.terminal import STDIN, open_paths, progress, say
 from shaney.config import load_settings
-from shaney.errors import UnavailableError
+from shaney.errors import ShaneyError, UnavailableError
 from shaney.imports.corpus import SAMPLE
 from shaney.imports.options import Format, Overrides
 from shaney.library import MAX_PROMPT_CHARS, Shaney
@@ -28,25 +29,45 @@ _UNDRAWABLE = (
 )
 
 
+def babble(
+    count: int, about: str, start: str, like: str | None, order: int | None, **learning: Any
+) -> None:
+    if order and (about or start):
+        raise ShaneyError("The classic walk of --order takes no --about or --start.")
+    TerminalShaney(**learning).print_babble(count, about, start, like, order)
+
+
+def chat(files: list[Path], learn: bool, **learning: Any) -> None:
+    if STDIN in files:
+        raise ShaneyError("chat reads your lines from standard input, so it takes no -.")
+    TerminalShaney(files, **learning).chat(learn)
+
+
+def poster(out: Path, about: str, **learning: Any) -> None:
+    if out.suffix.lower() != ".png":
+        raise ShaneyError("A poster is a PNG, so --out must end in .png.")
+    TerminalShaney(**learning).draw_poster(out, about)
+
+
 class TerminalShaney(Shaney):
     """The library's Shaney at a terminal, where it reads the settings and prints what it says."""
 
-    def learn_files(self, paths: list[Path], overrides: Overrides) -> None:
+    def __init__(self, files: list[Path], seed: int | None = None, **overrides: Any) -> None:
         """Learn the newest words of some files, or of the sample if none is given."""
+        super().__init__(seed=seed)
         window = load_settings().window_words
-        if paths:
-            corpora = open_paths(paths, overrides)
-        else:
-            corpora = open_paths([SAMPLE], Overrides(Format.IRC, "utf-8"))
+        how = Overrides(**overrides) if files else Overrides(Format.IRC, "utf-8")
+        corpora = open_paths(files or [SAMPLE], how)
         size = sum(corpus.size for corpus in corpora)
         was_trimmed = False
         with process.collector_paused(), progress("Learning", size) as advance:
             for file in (file for corpus in corpora for file in corpus.files):
                 for batch in file.batches(advance):
-                    self._learn_batch(batch, file.entry.label)
+                    self._add_batch(batch, file.entry.label)
                     if self._builder.word_count > 2 * window:
                         self._builder.trim(window)
                         was_trimmed = True
+            self._learn_waiting()
         if self._builder.trim(window) or was_trimmed:
             say(f"Speaking from the last {window:,} words. SHANEY_WINDOW_WORDS changes that.")
 
@@ -94,9 +115,7 @@ class TerminalShaney(Shaney):
             else:
                 print(self._why_silent(), flush=True)
             if learns:
-                row = self._new_rows(1)
-                row["author"], row["place"] = self._authors[_TYPIST], self._places[number]
-                self._learn([text], row)
+                self._add(text, _TYPIST, place=number)
 
     def _why_silent(self, order: int | None = None) -> str:
         def speak(rng: Random, rules: Rules) -> Utterance | None:

@@ -4,13 +4,13 @@ import codecs
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from shaney.errors import ShaneyError
 from shaney.imports.options import Format, Overrides
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 STDIN = Path("-")
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_MAX_EXAMPLES = 10
 
 _GUESSES = {
     Format.PROSE: "prose, a paragraph at a time (--format lines overrides this)",
@@ -37,7 +36,7 @@ def say(text: str) -> None:
 
 
 def confirm(question: str, is_confirmed: bool) -> None:
-    if not is_confirmed and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+    if not is_confirmed and not (sys.stdin.isatty() and click.confirm(question, err=True)):
         advice = "" if sys.stdin.isatty() else f" {question} Add --yes to do so."
         raise ShaneyError(f"Nothing was changed.{advice}")
 
@@ -67,13 +66,9 @@ def _standard_input() -> "Entry":
     return in_memory(f"stdin{suffix}", content, Limits())
 
 
-def open_paths(paths: list[Path], overrides: Overrides) -> "list[Corpus]":
+def open_paths(paths: Sequence[Path], overrides: Overrides) -> "list[Corpus]":
     """Open the paths named on the command line, and say how each will be read."""
-    from shaney.imports.corpus import (
-        open_entry,
-        open_path,
-    )  # Late, so that `--help` loads no reader.
-    from shaney.imports.detect import left_out
+    from shaney.imports.corpus import open_entry, open_path  # Late, so that `--help` is quick.
 
     try:
         "".encode(codecs.lookup(overrides.encoding or "utf-8").name)
@@ -95,8 +90,8 @@ def open_paths(paths: list[Path], overrides: Overrides) -> "list[Corpus]":
             first = next(file.entry.label for file in files if file.format == kind)
             others = f" and {count - 1:,} more" if count > 1 else ""
             say(f"Reading {first}{others} as {_GUESSES[kind]}.")
-    for file in files[:_MAX_EXAMPLES]:
-        if example := left_out(file.entry, file.format, overrides):
+    for file in files[:10]:
+        if example := file.left_out():
             say(
                 f"{file.entry.label}: leaving out what is around the text, such as “{example}” "
                 "(--format lines keeps it)."

@@ -16,7 +16,7 @@ from shaney.models import Message, MessageRef, Place, Post, Selection
 from shaney.store import journal, progress
 from shaney.store.messages import feed, selections
 from shaney.text.cleaning import clean_all
-from shaney.text.sentences import sentences_of_all
+from shaney.text.sentences import sentences
 from shaney.text.words import join_words
 from shaney.voice import Part, Utterance
 
@@ -131,5 +131,5 @@ class Posts:
 
 
 def _words_of(part: Part, message: Message) -> str:
-    words = sentences_of_all(clean_all([message.text])).words
+    words = [word for each in sentences(clean_all([message.text])[0]) for word in each]
     return join_words(words[part.start : part.start + part.length])

@@ -79,6 +79,14 @@ class CorpusFile:
     def records(self, advance: Advance = lambda _: None) -> Iterator[Record]:
         return chain.from_iterable(map(Batch.records, self.batches(advance)))
 
+    def left_out(self) -> str:
+        """Return an example of what is left out around its lines, if anything is."""
+        if self.format not in detect.PLAIN_TEXT or self.overrides.format == Format.LINES:
+            return ""
+        from shaney.imports.formats import plain_text
+
+        return plain_text.example_left_out(TextFile(self.entry, self.overrides))
+
 
 @dataclass(frozen=True)
 class Corpus:

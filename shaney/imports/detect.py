@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from shaney.imports.files import Entry, TextFile
+from shaney.imports.files import TextFile
 from shaney.imports.formats import (
     discord_exporter,
     discord_package,
@@ -17,7 +17,7 @@ from shaney.imports.formats import (
     telegram,
     whatsapp,
 )
-from shaney.imports.options import Format, Overrides
+from shaney.imports.options import Format
 from shaney.imports.records import BadFileError, Record
 from shaney.translation import tr
 
@@ -63,15 +63,6 @@ def read(file: TextFile, kind: Format) -> Iterator[Record]:
     from shaney.imports.formats import plain_text  # Late, as its patterns are slow to compile.
 
     return plain_text.read_prose(file) if kind == Format.PROSE else plain_text.read_lines(file)
-
-
-def left_out(entry: Entry, kind: Format, overrides: Overrides) -> str:
-    """Return an example of what is left out around the lines of a file, if anything is."""
-    if kind not in PLAIN_TEXT or overrides.format == Format.LINES:
-        return ""
-    from shaney.imports.formats import plain_text
-
-    return plain_text.example_left_out(TextFile(entry, overrides))
 
 
 def recognise(file: TextFile) -> Format:

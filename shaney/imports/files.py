@@ -1,20 +1,19 @@
 """Files as bytes and as text, wherever they lie. A zip is read in place, never unpacked."""
 
-import codecs
 import io
 import math
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, Any, NamedTuple, TextIO
+from typing import IO, Any, NamedTuple, TextIO, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-import chardet
 from isal import igzip
 
+from shaney.disk import encoding_of
 from shaney.imports.options import Overrides
 from shaney.imports.records import MAX_RECORD_CHARS, BadFileError, TooLongError
 from shaney.translation import tr
@@ -22,15 +21,14 @@ from shaney.translation import tr
 _MAX_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _MIN_BOMB_BYTES = 20_000_000  # Up to this, any ratio will do.
 _HEAD_CHARACTERS = 100_000
-_OPENING_LINES = 1000
 _SAMPLE_BYTES = 2**17
 _COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")  # As in UTF-16, or a binary file.
 _ZIP_ENCRYPTED_FLAG = 1
 _BLANK_LINES_PER_LINE = 10  # For each line of text.
 _BLANK_LINES_ALLOWED = 1_100_000
 
 
+T = TypeVar("T")
 # Finds a file by a folder above it, and a name such as `*/user.json`.
 Finder = Callable[[PurePath, str], "Entry | None"]
 Lookup = Callable[["TextFile"], dict[str, Any]]
@@ -56,7 +54,7 @@ class Entry:
     find: Finder
     limits: Limits = field(default_factory=Limits)
     within: PurePath = field(default_factory=PurePath)  # Its path in a folder or zip, if in one.
-    looked_up: dict[Lookup, dict[str, Any]] = field(default_factory=dict)
+    remembered: dict[object, Any] = field(default_factory=dict)
 
     @property
     def stem(self) -> str:
@@ -138,22 +136,20 @@ class TextFile:
                     )
                 yield number, line
 
+    def remember(self, read: Callable[["TextFile"], T]) -> T:
+        """Return what `read` makes of the file, which is worked out only once."""
+        if read not in self.entry.remembered:
+            self.entry.remembered[read] = read(self)
+        found: T = self.entry.remembered[read]
+        return found
+
     def look_up(self, folder: PurePath, name: str, read: Lookup) -> dict[str, Any]:
-        """Return what `read` makes of a file that many others share, reading it only once."""
-        if (entry := self.entry.find(folder, name)) is None:
-            return {}
-        if read not in entry.looked_up:
-            entry.looked_up[read] = read(TextFile(entry, Overrides()))
-        return entry.looked_up[read]
+        """Return what `read` makes of a file that many others share."""
+        entry = self.entry.find(folder, name)
+        return TextFile(entry, Overrides()).remember(read) if entry else {}
 
     def first_lines(self, limit: int = 300) -> list[str]:
         return list(filter(None, map(str.strip, self.head.split("\n"))))[:limit]
-
-    @cached_property
-    def opening_lines(self) -> list[str]:
-        """The lines that plain text is judged by, stripped, with the blank ones among them."""
-        lines = without_colours(self.head).split("\n")[:_OPENING_LINES]
-        return [line.strip() for line in lines]
 
 
 def without_colours(text: str) -> str:
@@ -264,20 +260,9 @@ class _Gunzipped(io.RawIOBase):
 
 
 def _encoding_of(sample: bytes) -> str:
-    # UTF-8 skips chardet, which would load 26 MB of models only to name its language.
-    if not _CONTROL_BYTES.search(sample):
-        with suppress(UnicodeError):
-            codecs.utf_8_decode(sample)  # This allows a cut in the last character.
-            return "utf-8-sig"
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(
-        sample, encoding_era=era, prefer_superset=True, max_bytes=len(sample) + 1
-    )
-    if found["encoding"] is None:
-        is_database = sample.startswith(b"SQLite format")
-        raise BadFileError(
-            tr("this is a database, such as cobe's brain. Shaney needs the original text")
-            if is_database
-            else tr("this is a binary file, not text")
-        )
-    return found["encoding"]
+    if encoding := encoding_of(sample):
+        return encoding
+    if sample.startswith(b"SQLite format"):
+        cause = tr("this is a database, such as cobe's brain. Shaney needs the original text")
+        raise BadFileError(cause)
+    raise BadFileError(tr("this is a binary file, not text"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shaney.imports import corpus, detect, files
+from shaney.imports import corpus, files
 from shaney.imports.importer import Importer
 from shaney.imports.options import Overrides
 from shaney.imports.survey import Survey, choose
@@ -26,7 +26,7 @@ def read_upload(
     """Yield the findings. With an importer, go on to yield each batch, and last what it skipped."""
     survey = Survey.of(corpus.open_entry(entry, Overrides()))
     choose([survey], [chat] if chat and chat != EVERY_CHAT else [], chat == EVERY_CHAT, channel_id)
-    examples = (detect.left_out(f.entry, f.format, f.overrides) for f in survey.corpus.files)
+    examples = (file.left_out() for file in survey.corpus.files)
     yield Findings(
         sorted({file.format for file in survey.corpus.files}),
         sorted(chosen.name for chosen in survey.chosen if chosen),

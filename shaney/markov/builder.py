@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from shaney.markov.chain import BOUNDARY, MarkovChain, Vocabulary
 
+Ints = NDArray[np.int64]
+
 _NO_KEY = -(2**63)
 _MIN_SHARE_IN_USE = 0.8  # With fewer of its spellings in use, a vocabulary is rebuilt.
 
@@ -38,12 +40,10 @@ class MarkovBuilder:
             self._new_keys.append(_NO_KEY if key is None else key)
             self._new_text.fromlist([*ids, BOUNDARY])
 
-    def add_all(
-        self, words: Sequence[str], lengths: NDArray[np.intp], keys: NDArray[np.int64]
-    ) -> None:
-        """Learn many sentences, given end to end, much faster than `add`. None may be empty."""
-        ids = np.fromiter(map(self._vocabulary.__getitem__, words), np.int32, len(words))
-        self._new_text.frombytes(np.insert(ids, lengths.cumsum(), BOUNDARY).tobytes())
+    def add_all(self, spellings: Sequence[str], words: Ints, lengths: Ints, keys: Ints) -> None:
+        """Learn many sentences, none empty, given end to end as indexes into some spellings."""
+        ids = np.fromiter(map(self._vocabulary.__getitem__, spellings), np.int32, len(spellings))
+        self._new_text.frombytes(np.insert(ids[words], lengths.cumsum(), BOUNDARY).tobytes())
         self._new_keys.frombytes(keys.tobytes())
 
     def remove(self, key: int) -> None:

@@ -12,7 +12,8 @@ from sqlalchemy import Connection, column, insert, inspect, select, table
 from sqlalchemy.schema import CreateTable
 
 from shaney.clock import Clock, first_id_at, now
-from shaney.config import Settings, write_secret
+from shaney.config import Settings
+from shaney.disk import write_private
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
 from shaney.store import locks
 from shaney.store.cipher import BadKeyError, Cipher, new_key
@@ -200,7 +201,7 @@ def _find_key(connection: Connection, database: Database, settings: Settings) ->
         )
     else:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_secret(file, new_key())
+        write_private(file, f"{new_key()}\n".encode())
         cipher = _read_key(file)
     if check:
         cipher.open(check)

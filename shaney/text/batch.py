@@ -21,14 +21,25 @@ SPARE_SPACE = r"\n \K (?: (?<! \0\n ) \s++ | \s+ (?!\0) ) | [ ] (?: [ ]*+ (?=\n)
 
 Change = Callable[[str], str]
 
-_CUT = "\0\0"
+_CUT = "\x03"
+_ANYTHING = pcre2.compile("")
+_TEXTS_PER_BATCH = 2000  # So few stay in the processor's cache.
 
 
 def join(texts: Sequence[str]) -> str:
-    batch = "\n\0\n".join(["", *texts, ""])[1:-1]
-    if batch.count("\0") > len(texts) + 1:
-        return join([text.replace("\0", "") for text in texts])
-    return batch.encode(errors="ignore").decode()  # PCRE2 refuses lone surrogates.
+    batch = rejoin(texts)
+    if _CUT in batch or batch.count("\0") > len(texts) + 1:
+        return join([text.replace("\0", "").replace(_CUT, "") for text in texts])
+    try:
+        _ANYTHING.search(batch)  # Python keeps the UTF-8 that this asks for.
+    except UnicodeEncodeError:
+        return batch.encode(errors="ignore").decode()  # PCRE2 refuses lone surrogates.
+    return batch
+
+
+def rejoin(parts: Sequence[str]) -> str:
+    """Join texts that came out of a batch, and so need no checks."""
+    return "\n\0\n".join(["", *parts, ""])[1:-1]
 
 
 def split(batch: str) -> list[str]:
@@ -58,9 +69,10 @@ class Rule:
 
     def within(self, batch: str, change: Change) -> str:
         """Make a batch of the matches alone, change that, and put them back."""
+        if not self.is_in(batch):
+            return batch
         parts = self._cut(batch)
-        if len(parts) > 1:
-            parts[1::2] = split(change(join(parts[1::2])))
+        parts[1::2] = split(change(rejoin(parts[1::2])))
         return "".join(parts)
 
     def is_in(self, text: str) -> bool:
@@ -81,9 +93,13 @@ def in_turn(*changes: Change) -> Change:
     return change_in_turn
 
 
-def ascii_apart(texts: Sequence[str], change: Callable[[list[str]], list[str]]) -> list[str]:
-    """Change the ASCII texts apart from the rest, since their batch needs no encoding."""
-    is_ascii = list(map(str.isascii, texts))
-    groups = (list(filterfalse(str.isascii, texts)), list(compress(texts, is_ascii)))
-    changed = [iter(change(group) if group else ()) for group in groups]
-    return list(map(next, map(changed.__getitem__, is_ascii)))
+def in_batches(texts: Sequence[str], change: Callable[[str], list[str]]) -> list[str]:
+    """Change texts a batch at a time. ASCII ones go apart, since their batch needs no encoding."""
+    results: list[str] = []
+    for start in range(0, len(texts), _TEXTS_PER_BATCH):
+        some = texts[start : start + _TEXTS_PER_BATCH]
+        is_ascii = list(map(str.isascii, some))
+        groups = (list(filterfalse(str.isascii, some)), list(compress(some, is_ascii)))
+        changed = [iter(change(join(group)) if group else ()) for group in groups]
+        results += map(next, map(changed.__getitem__, is_ascii))
+    return results

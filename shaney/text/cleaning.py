@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import compress, count
 from operator import ne
 
-from shaney.text.batch import HOLE, SPARE_SPACE, Rule, ascii_apart, in_turn, join, split
+from shaney.text.batch import HOLE, SPARE_SPACE, Rule, in_batches, in_turn, join, rejoin, split
 from shaney.text.markup import without_markup
 from shaney.text.secrets.glued import drop_glued
 from shaney.text.secrets.links import drop_links
@@ -58,7 +58,7 @@ _clean_once = in_turn(
 
 def clean_all(messages: Sequence[str]) -> list[str]:
     """Return the part of each message that may be learned, which is often nothing."""
-    return ascii_apart(messages, lambda some: _clean_until_stable(_OPENING_MENTIONS(join(some))))
+    return in_batches(messages, lambda batch: _clean_until_stable(_OPENING_MENTIONS(batch)))
 
 
 def _clean_until_stable(batch: str, passes_left: int = _MAX_PASSES) -> list[str]:
@@ -66,7 +66,7 @@ def _clean_until_stable(batch: str, passes_left: int = _MAX_PASSES) -> list[str]
         return ["" for _ in split(batch)]
     texts = split(_clean_once(batch))
     if changed := list(compress(count(), map(ne, split(batch), texts))):
-        cleaner = _clean_until_stable(join([texts[at] for at in changed]), passes_left - 1)
+        cleaner = _clean_until_stable(rejoin([texts[at] for at in changed]), passes_left - 1)
         for at, text in zip(changed, cleaner, strict=True):
             texts[at] = text
     return texts

@@ -6,6 +6,7 @@ from functools import partial
 from shaney.text.batch import HOLE, Rule, in_turn
 
 _JOINERS = "\u200c\u200d\U000e0020-\U000e007f"  # Only emoji and some scripts need these.
+_AROUND_CONTROLS = "\x01-\t\x0b-\x1f\x7f-\xad\u0600-\u206f\ufeff-\U000e001f"  # Quicker to seek.
 
 without_markup = in_turn(
     partial(unicodedata.normalize, "NFC"),
@@ -15,8 +16,8 @@ without_markup = in_turn(
     Rule(r"\r\n(?!\0) | [\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]", "\n"),
     Rule(r"[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]", " "),
     Rule(
-        rf"""\x1b \[ [\d;]{{0,20}} [A-Za-z]
-        | [^\0\n{HOLE} -~{_JOINERS}] (?<= [\p{{Cc}}\p{{Cf}}] ) | (?<= [ -~] ) [{_JOINERS}]++"""
+        rf"""\x1b \[ [\d;]{{0,20}} [A-Za-z] | (?<= [ -~] ) [{_JOINERS}]++
+        | [{_AROUND_CONTROLS}] (?<= [\p{{Cc}}\p{{Cf}}] ) (?<! [{HOLE}{_JOINERS}] )"""
     ),
     # ```a block```, `code` and ||a spoiler||
     Rule(

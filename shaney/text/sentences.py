@@ -8,22 +8,24 @@ import numpy as np
 import sentencex
 from numpy.typing import NDArray
 
-from shaney.text.batch import Rule, ascii_apart, in_turn, join, split
-from shaney.text.words import glue_words, split_words, words_in
+from shaney.text.batch import Rule, in_batches, in_turn, join, split
+from shaney.text.words import TO_LINES, glue_words, split_words
 
 # The splitter's time grows with the square of its input, so a long line is cut at a likely break.
 _MAX_STRETCH_CHARS = 2010
 _SHORT_STRETCH = re.compile(
     r".{1,2000}+(?!.)|.{1,2000}(?:\w{4}[.!?] |[。！？])|.{1,2000} |.{1,2000}"
 )
-# What ends a word, a sentence and a text
-_NOT_SEPARATORS = bytes(set(range(256)) - set(b" \n\0"))
+_KEY_BYTES = 16  # Most words are no longer, and so are told apart by two 64-bit numbers.
+_MASKS = (255 * np.tri(_KEY_BYTES + 1, _KEY_BYTES, -1, np.uint8)).view(np.uint64)  # By length.
+_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
 
 
 class Sentences(NamedTuple):
     """The sentences of many texts, in columns."""
 
-    words: list[str]  # Of all sentences, end to end.
+    spellings: list[str]  # With few repeats, since a string for every word would be slow.
+    words: NDArray[np.intp]  # Indexes into the spellings, for all sentences end to end.
     lengths: NDArray[np.intp]
     origins: NDArray[np.intp]  # The index of each sentence's text.
 
@@ -49,18 +51,43 @@ _split = in_turn(
 
 
 def sentences_of_all(texts: Sequence[str]) -> Sentences:
-    texts = ascii_apart(texts, lambda some: split(_split(join(some))))
+    texts = in_batches(texts, lambda batch: split(_split(batch)))
     # The result is read by its separators, since a call for each sentence would take far longer.
     filled = np.flatnonzero(np.fromiter(map(bool, texts), bool, len(texts)))
-    lines = "\0".join([*filter(None, texts), ""])
-    separators = np.frombuffer(lines.encode().translate(None, _NOT_SEPARATORS), np.uint8)
+    joined = "\0".join([*filter(None, texts), ""]).encode()
+    lines = np.frombuffer(joined.translate(TO_LINES) + bytes(_KEY_BYTES), np.uint8)
+    word_ends = np.flatnonzero(lines == ord("\n"))
+    separators = np.frombuffer(joined, np.uint8)[word_ends]
     ends = np.flatnonzero(separators != ord(" "))
     ends_a_text = separators[ends] == 0
     origins = filled[ends_a_text.cumsum() - ends_a_text]
-    return Sentences(words_in(lines[:-1]), np.diff(ends, prepend=-1), origins)
+    return Sentences(*_factorize(lines, word_ends), np.diff(ends, prepend=-1), origins)
+
+
+def _factorize(
+    lines: NDArray[np.uint8], ends: NDArray[np.intp]
+) -> tuple[list[str], NDArray[np.intp]]:
+    """Return the spellings of some words, one to a line, and each word's index among them.
+
+    A hash table finds each word's first use. One that is long, or collides, is only spelled again.
+    """
+    sizes = np.diff(ends, prepend=-1)  # With the line break.
+    windows = np.ndarray(len(lines) - _KEY_BYTES, f"V{_KEY_BYTES}", lines, strides=1)
+    keys = windows[ends + 1 - sizes].view(np.uint64).reshape(-1, 2)
+    keys &= _MASKS.take(sizes, axis=0, mode="clip")
+    bits, own = len(ends).bit_length() + 1, np.arange(len(ends))
+    slots = (keys @ _MULTIPLIERS >> np.uint64(64 - bits)).view(np.intp)
+    table = np.empty(2**bits, np.intp)
+    table[slots[::-1]] = own[::-1]
+    first = table[slots]
+    differences = keys.take(first, axis=0) ^ keys
+    first = np.where((differences[:, 0] | differences[:, 1]) | (sizes > _KEY_BYTES), own, first)
+    is_first = first == own
+    spelled = lines[:-_KEY_BYTES][is_first.repeat(sizes)].tobytes().decode()
+    return spelled.split("\n")[:-1], (is_first.cumsum() - 1)[first]
 
 
 def sentences(text: str) -> list[list[str]]:
     """Return the sentences that a chain learns from one cleaned text, each a list of words."""
     (lines,) = split(_split(join([text])))
-    return [words_in(line) for line in lines.split("\n") if line]
+    return [e.translate(TO_LINES).decode().split("\n") for e in lines.encode().split(b"\n") if e]

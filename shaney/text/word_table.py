@@ -58,10 +58,9 @@ class WordTable:
         """Return an index into `languages` for each row that is not `MISSING`."""
         return self._first_rows.searchsorted(rows, "right") - 1
 
-    def is_outside(self, rows: Rows, commonest: int) -> NDArray[np.bool_]:
-        """Tell which rows are not among their language's commonest, which come first."""
-        ranks: Rows = rows - self._first_rows[self.language_of(rows)]  # Negative for `MISSING`.
-        return ranks >= commonest
+    def ranks(self, rows: Rows) -> Rows:
+        """Return each row's rank by frequency in its language, which for `MISSING` is negative."""
+        return rows - self._first_rows[self.language_of(rows)]
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Return each row's vector, of about unit length."""

@@ -5,6 +5,7 @@ A word keeps its case and its punctuation, which is what makes a walk read like 
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 from icu4py.breakers import WordBreaker
 
@@ -15,7 +16,7 @@ QUESTION_MARKS = "?？؟"
 # While a batch is split, these stand for a space and a dot within a word. The first also opens any
 # word that no later rule may touch.
 _GLUE, _DOT = "\x01", "\x02"
-_TO_LINES = bytes.maketrans(f" \0{_GLUE}{_DOT}".encode(), b"\n\n .")
+TO_LINES = bytes.maketrans(f" \0{_GLUE}{_DOT}".encode(), b"\n\n .")  # Gives each word a line.
 
 _CLOSERS = ".,!?;:…。、，！？；：؟،।"  # On their own, these join the word before them.
 _TRAILING_MARKS = _CLOSERS + " ')]-—"
@@ -53,11 +54,6 @@ _TAKES_A_FULL_STOP = Rule(
 
 def _glue(word: str) -> str:
     return f" {_GLUE}{word.replace(' ', _GLUE).replace('.', _DOT)} "
-
-
-def words_in(lines: str) -> list[str]:
-    """Return the words in lines that `split_words` has split, with their spaces and dots back."""
-    return lines.encode().translate(_TO_LINES).decode().split("\n") if lines else []
 
 
 # These rules come before sentences are split, since that looks at brackets and full stops.
@@ -122,15 +118,12 @@ split_words = in_turn(
 
 def join_words(words: Sequence[str]) -> str:
     """Join words into a sentence. Unspaced scripts get no spaces, nor do words amid them."""
+    if (spaced := " ".join(words)).isascii():
+        return spaced
     unspaced = [not word.isascii() and _OPENS_UNSPACED.is_in(word) for word in words]
-    is_mostly_unspaced = 2 * sum(unspaced) > len(words)
-    touches = any if is_mostly_unspaced else all
-    sentence = ""
-    for index, word in enumerate(words):
-        if index > 0 and not touches(unspaced[index - 1 : index + 1]):
-            sentence += " "
-        sentence += word
-    return sentence
+    touches = any if 2 * sum(unspaced) > len(words) else all
+    gaps = ["", *("" if touches(pair) else " " for pair in pairwise(unspaced))]
+    return "".join(map(str.__add__, gaps, words))
 
 
 def fold(word: str) -> str:

@@ -40,7 +40,7 @@ def find(wanted: Ints, among: Ints) -> Ints:
     if not len(among):
         return np.full(len(wanted), NOWHERE)
     order = among.argsort(kind="stable")
-    found = order.take(among.searchsorted(wanted, sorter=order), mode="clip")
+    found = order.take(among[order].searchsorted(wanted), mode="clip")
     return np.where(among[found] == wanted, found, NOWHERE)
 
 

@@ -156,7 +156,7 @@ class Draft:
         if not last.startswith(HOLE) or _DANGLING_MARK.search(word):
             return positions
         row = self._voice.lexicon.rows_of([fold(word)])
-        return positions[:-1] if word_table().is_outside(row, _COMMON_WORDS) else positions
+        return positions[:-1] if word_table().ranks(row) >= _COMMON_WORDS else positions
 
     def _may_splice(self, positions: Sequence[int]) -> bool:
         joined = np.array([self._voice.sentences.of(run.start) for run in _runs(positions)])

@@ -61,17 +61,18 @@ def _doubtful_runs(voice: Voice, sentence: int, said: Sequence[int]) -> Iterator
     near = near[sentences.message[sentences.at(near)] == sentences.message[sentence]]
     words = [chain.vocabulary.words[state] for state in chain.text[near].tolist()]
     rows = lexicon.rows[chain.text[near]]
-    is_rare = lexicon.is_covered & word_table().is_outside(rows, _COMMON_WORDS)
+    ranks = (word_table().ranks(rows) * lexicon.is_covered).tolist()
+    is_rare = [rank >= _COMMON_WORDS for rank in ranks]
     is_number = [word.isdigit() or guesses.is_a_number(word) for word in words]
     is_brief = len(near) <= _MAX_ANSWER_WORDS  # It may answer a question that cleaning dropped.
     talk = _talk_around(voice, sentence)
     text = "\n".join(join_words(chain.spell(span)) for span in talk)
     if has_cue(text, or_doubtful=is_brief or any(is_number)):
         yield range(start - 1, start + length + 1)  # Nothing shows which words are the password.
-    for size, commonest in _PASSPHRASES if lexicon.is_covered else ():
-        in_a_row = np.convolve(word_table().is_outside(rows, commonest), np.ones(size))
-        for last in np.flatnonzero(in_a_row == size):
-            yield range(near[last - size + 1], near[last] + 1)
+    for size, commonest in _PASSPHRASES:
+        for first in range(len(near) - size + 1):
+            if min(ranks[first : first + size]) >= commonest:
+                yield range(near[first], near[first + size - 1] + 1)
     for at, (position, word) in enumerate(zip(near.tolist(), words, strict=True)):
         if position in said:
             is_unknown = lexicon.is_covered and rows[at] == MISSING

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -97,7 +98,7 @@ def test_a_new_key_opens_everything_and_imports_are_still_recognised(shaney, tmp
     new = old | {"SHANEY_KEY": key_file.read_text().strip()}
     assert "not the key" in shaney("export", "--channel", 10, **old).stderr
     assert "Learned 0" in shaney("import", "a.txt", *INTO, **new).stdout
-    with open_store(settings.model_copy(update={"key": new["SHANEY_KEY"]})) as store:
+    with open_store(replace(settings, key=new["SHANEY_KEY"])) as store:
         assert stored(store) == CHAT and store.read(all_servers) == [server]
     assert key_file.stat().st_mode & 0o077 == 0
 

@@ -79,7 +79,7 @@ def test_bad_usage_exits_2(shaney, arguments):
 def test_help_loads_neither_discord_nor_sql():
     command = [sys.executable, "-X", "importtime", "-m", "shaney", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "babble" in result.stdout and "typer" in result.stderr
+    assert "babble" in result.stdout and "click" in result.stderr
     assert "discord" not in result.stderr and "sqlalchemy" not in result.stderr
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -21,9 +22,7 @@ async def start(store, settings):
     async def start(**changes):
         if running:
             assert await running.pop().stop(20)
-        running.append(
-            Engine(store, settings.model_copy(update=changes), Random(1), 7, Unreadable())
-        )
+        running.append(Engine(store, replace(settings, **changes), Random(1), 7, Unreadable()))
         running[0].start()
         return running[0]
 

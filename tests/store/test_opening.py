@@ -2,6 +2,7 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import psycopg
@@ -130,7 +131,7 @@ def test_a_newer_format_is_refused(store, settings):
 
 
 def test_a_wrong_key_is_refused(store, settings):
-    wrong = settings.model_copy(update={"key": new_key()})
+    wrong = replace(settings, key=new_key())
     with pytest.raises(ShaneyError, match="not the key"), open_store(wrong, create=True):
         pass
 

@@ -57,11 +57,11 @@ def assert_batches_agree(messages):
     assert clean_all(messages) == texts == clean_all(texts)
     each = [(words, at) for at, text in enumerate(texts) for words in sentences(text)]
     found = sentences_of_all(texts)
-    assert found.words == [word for words, _ in each for word in words]
+    assert [found.spellings[at] for at in found.words] == [w for words, _ in each for w in words]
     assert list(zip(found.lengths, found.origins, strict=True)) == [(len(w), at) for w, at in each]
     assert all(
         word.strip() == word != "" and word.isprintable()
-        for word in found.words
+        for word in found.spellings
         if word.isascii() and HOLE not in word
     )
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, chain, groupby, pairwise, repeat
+from operator import itemgetter
 from typing import Any
 
 from shaney.clock import to_datetime
@@ -158,10 +159,11 @@ def _batch(lines: list[int], rows: list[dict[str, Any]], texts: list[str]) -> Ba
 
 def _column(rows: list[dict[str, Any]], *keys: str) -> list[Any]:
     """Return each row's value for the first of the keys that it has, or else None."""
-    values: Iterable[Any] = repeat(None)
-    for key in reversed(keys):
-        values = map(dict.get, rows, repeat(key), values)
-    return list(values)
+    try:
+        return list(map(itemgetter(keys[0]), rows))
+    except KeyError:
+        others = _column(rows, *keys[1:]) if keys[1:] else repeat(None)
+        return list(map(dict.get, rows, repeat(keys[0]), others))
 
 
 def _texts(lines: list[int], rows: list[Any]) -> Iterable[str]:

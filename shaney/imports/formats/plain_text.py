@@ -28,9 +28,8 @@ def recognise(file: TextFile) -> Format:
     """Tell prose from chat and lines, or raise `BadFileError` if the frame is in doubt."""
     if prose.is_a_published_book(file):
         return Format.PROSE
-    lines = _sample(file)
-    frame = frames.find(lines)
-    if line := ambiguity.doubtful_line(frame, lines):
+    frame = file.remember(_find_frame)
+    if line := ambiguity.doubtful_line(frame, _sample(file)):
         raise BadFileError(
             tr(
                 "this is a kind of log whose names or stamps cannot be told from its messages, "
@@ -46,11 +45,11 @@ def recognise(file: TextFile) -> Format:
 
 def example_left_out(file: TextFile) -> str:
     """Return what reading takes off one of the first lines, as in "Ann: …", if it takes any."""
-    lines = _sample(file)
-    unframed = _unframed(_frame(file, lines), iter(lines))
+    unframed = _unframed(_frame(file), iter(_sample(file)))
+    written = map(str.strip, without_colours(file.head).split("\n"))
     examples = [
         (left.is_framed, line.replace(left.text, "…") if left.text else line)
-        for line, left in zip(file.opening_lines, unframed, strict=False)
+        for line, left in zip(written, unframed, strict=False)
         if left.text != line and left.text in line and re.search(r"\w", line)
     ]
     _, example = max(examples, key=lambda each: (each[0], examples.count(each)), default=(0, ""))
@@ -60,7 +59,7 @@ def example_left_out(file: TextFile) -> str:
 def read_lines(file: TextFile) -> Iterator[Record]:
     """Yield a record for every line, which has no text if nobody said the line."""
     is_verbatim = file.overrides.format == Format.LINES
-    frame = Frame() if is_verbatim else _frame(file, _sample(file))
+    frame = Frame() if is_verbatim else _frame(file)
     if frame == Frame() and (is_verbatim or not _is_markdown(file)):
         for number, line in file.lines():
             if written := line.strip():
@@ -82,7 +81,8 @@ def read_lines(file: TextFile) -> Iterator[Record]:
 
 def read_prose(file: TextFile) -> Iterator[Record]:
     """Yield a record for every paragraph, which has no text if it is a heading or the like."""
-    frame = _frame(file, list(islice(_lines_of(file, prose.paragraphs(file)), _SAMPLE_LINES)))
+    sample = list(islice(_lines_of(file, prose.paragraphs(file)), _SAMPLE_LINES))
+    frame = _frame(file, frames.find(sample))
     paragraphs, copies = tee(prose.paragraphs(file))
     pairs = zip(paragraphs, prose.joined("\n".join(each.lines) for each in copies), strict=True)
     if frame != Frame() or _is_markdown(file):
@@ -127,8 +127,12 @@ def _sample(file: TextFile) -> list[str]:
     return list(_unmarked(file, file.head.split("\n")[:_SAMPLE_LINES]))
 
 
-def _frame(file: TextFile, lines: list[str]) -> Frame:
-    frame = frames.find(lines)
+def _find_frame(file: TextFile) -> Frame:
+    return frames.find(_sample(file))
+
+
+def _frame(file: TextFile, found: Frame | None = None) -> Frame:
+    frame = found or file.remember(_find_frame)
     if file.overrides.format == Format.CHAT:
         return replace(frame, speakers=frame.speakers or speakers.ON_EVERY_LINE)
     return replace(frame, speakers=None) if frame.speakers and frame.speakers.are_fields else frame

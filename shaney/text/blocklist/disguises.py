@@ -47,10 +47,6 @@ _REPEATED = re.compile(r"(.)(?=\1)")
 _FINAL_MARKS = re.compile(r"(?m)(?:[^\w\n]|_)+$")
 
 
-class _Lookalike(msgspec.Struct):
-    c: str  # The character.
-
-
 def readings(text: str) -> set[str]:
     """Return a text's plain forms. A symbol may be a letter (`¢at`) or not (`cat™`)."""
     other = _LETTER_OR_SIGN.sub(lambda symbol: _SYMBOLS_AS_LETTERS.get(symbol[0], " "), text)
@@ -76,27 +72,22 @@ def candidates(plain_phrases: frozenset[str], plain_text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _as_latin(character: str) -> str:
-    if character.isascii():
-        return character
-    name = unicodedata.name(character, "")
+    name = "" if character.isascii() else unicodedata.name(character, "")
     if named := _NAMED_LETTER.search(name):
         return named[1]
-    if not name.startswith(("CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "LISU", "LATIN")):
-        return character
-    forms = (character, character.lower(), character.upper())
-    return next(filter(None, map(_latin_lookalikes().get, forms)), character)
+    if name.startswith(("CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "LISU", "LATIN")):
+        for form in (character, character.lower(), character.upper()):
+            for other in msgspec.json.decode(_lookalikes().get(form, b"[]")):
+                if other["c"] in _LATIN_LETTERS:
+                    return "i" if form.isupper() and other["c"] == "l" else str(other["c"])
+    return character
 
 
 @cache
-def _latin_lookalikes() -> dict[str, str]:
-    """Read the lookalikes from Unicode's table. Importing its package would keep all 8 MB."""
+def _lookalikes() -> dict[str, msgspec.Raw]:
+    """Index Unicode's table of lookalikes. Importing its package would decode and keep 8 MB."""
     table = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
-    lookalikes = {}
-    for character, others in msgspec.json.decode(table, type=dict[str, list[_Lookalike]]).items():
-        letter = next((other.c for other in others if other.c in _LATIN_LETTERS), None)
-        if letter:
-            lookalikes[character] = "i" if character.isupper() and letter == "l" else letter
-    return lookalikes
+    return msgspec.json.decode(table, type=dict[str, msgspec.Raw])
 
 
 @lru_cache(maxsize=512)

@@ -17,7 +17,7 @@ _ORDINARY_MARKS = Pattern(
 )
 _NUMBER = re.compile(r"#?\d[\d-]*+[a-zA-Z]?")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\ds?")
-_THREE_DIGITS = re.compile(r"\d(?:-?\d){2,}")
+_THREE_DIGITS = re.compile(rf"{CUSTOM_EMOJI}|(\d(?:-?\d){{2,}})")
 _PART = re.compile(r"\d*[^\W\d_][^\W_]*")  # Letters, with any digits that touch them.
 
 
@@ -34,7 +34,7 @@ def could_be_a_code(word: str) -> bool:
 
 def could_be_a_pin(word: str) -> bool:
     """Whether a word holds a number of three digits or more, other than a year."""
-    return not all(map(_YEAR.fullmatch, _THREE_DIGITS.findall(re.sub(CUSTOM_EMOJI, " ", word))))
+    return any(found and not _YEAR.fullmatch(found) for found in _THREE_DIGITS.findall(word))
 
 
 def parts_of(word: str) -> list[str]:

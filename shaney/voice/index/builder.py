@@ -71,8 +71,8 @@ class VoiceBuilder:
         rows = rows.copy()
         # Where no author is known, as in a book, each message counts as another member's.
         rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
-        words, lengths, origins = sentences
-        self._sentences.add_all(words, lengths, rows["key"][origins])
+        spellings, words, lengths, origins = sentences
+        self._sentences.add_all(spellings, words, lengths, rows["key"][origins])
         rows["words"] = np.bincount(origins, lengths, len(rows))
         self._new_messages.frombytes(rows.tobytes())
         self.message_count += len(rows)

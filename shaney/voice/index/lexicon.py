@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from shaney.markov import MarkovChain
 from shaney.text.word_table import MISSING, stems, without_accents, word_table
-from shaney.voice.arrays import Ints, best
+from shaney.voice.arrays import Ints, best, lazy
 
 _BATCH = 5000
 _MIN_SHARE_KNOWN = 0.8  # Of the words in running text. Unrelated languages share far fewer.
@@ -23,10 +23,8 @@ class Lexicon:
         self._counts = chain.counts
         self._words = chain.vocabulary.words[: chain.state_count]
         # A call on every word at once would hold the interpreter's lock, and delay other replies.
-        starts = range(0, len(self._words), _BATCH)
-        batches = [self._words[start : start + _BATCH] for start in starts]
-        self.rows = np.concatenate(list(map(table.rows, batches)))
-        self._prefixes = np.concatenate(list(map(_prefixes, batches)))
+        self._batches = [self._words[at : at + _BATCH] for at in range(0, len(self._words), _BATCH)]
+        self.rows = np.concatenate(list(map(table.rows, self._batches)))
         common = best(chain.counts * (self.rows != MISSING), limit=2000)  # These tell the language.
         common = common[self.rows[common] != MISSING]
         uses = np.bincount(table.language_of(self.rows[common]), chain.counts[common], minlength=1)
@@ -46,6 +44,12 @@ class Lexicon:
     def language_if_covered(self) -> str | None:
         return self.language if self.is_covered else None
 
+    @lazy
+    def prefixes(self) -> NDArray[np.str_]:
+        """Each word's first letters, which rule out most words without stemming them."""
+        plain = (without_accents("\n".join(words)).split("\n") for words in self._batches)
+        return np.concatenate([np.array(words, f"<U{_PREFIX_CHARS}") for words in plain])
+
     def rows_of(self, words: Sequence[str]) -> Ints:
         table = word_table()
         rows = table.rows(words)
@@ -56,7 +60,7 @@ class Lexicon:
         # Cyrillic words have their own endings, even among words in another script.
         language = "ru" if "а" <= word[0] <= "ё" else self.language
         (stem,) = stems([word], language)
-        states = np.flatnonzero(self._prefixes == stem[:_PREFIX_CHARS])
+        states = np.flatnonzero(self.prefixes == stem[:_PREFIX_CHARS])
         theirs = stems([self._words[state] for state in states], language)
         forms = [state for state, own in zip(states.tolist(), theirs, strict=True) if own == stem]
         return sorted(forms, key=lambda state: -self._counts[state])
@@ -74,8 +78,3 @@ class Lexicon:
         # Quantising shortens some vectors more than others.
         cosines = vectors @ vector / (np.linalg.norm(vectors, axis=1) * np.linalg.norm(vector))
         return list(map(int, near[cosines >= _MIN_COSINE]))
-
-
-def _prefixes(words: Sequence[str]) -> NDArray[np.str_]:
-    """Return each word's first letters, which rule out most words without stemming them."""
-    return np.array(without_accents("\n".join(words)).split("\n"), f"<U{_PREFIX_CHARS}")

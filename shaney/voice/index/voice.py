@@ -31,7 +31,7 @@ class Voice:
 
     def build_indexes(self) -> None:
         """Build every index now, so that no reply has to wait for one."""
-        _ = self.lexicon, self.word_stats, self.is_doubtful, self.written_laughs
+        _ = self.lexicon.prefixes, self.word_stats, self.is_doubtful, self.written_laughs
 
     @lazy
     def lexicon(self) -> Lexicon:
