@@ -60,7 +60,7 @@ class WordTable:
 
     def ranks(self, rows: Rows) -> Rows:
         """Return each row's rank by frequency in its language, which for `MISSING` is negative."""
-        return rows - self._first_rows[self.language_of(rows)]
+        return np.subtract(rows, self._first_rows[self.language_of(rows)])
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Return each row's vector, of about unit length."""

@@ -3,9 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-
-import numpy as np
 
 from shaney.markov import MarkovChain
 from shaney.text.blocklist.blocklist import Blocklist, built_in
@@ -47,16 +44,16 @@ class Rules:
         return self.accepts is None or self.accepts(text)
 
 
-def max_shared_run(word_count: Any) -> Any:
-    """Return how many words in a row a sentence may share with a learned one. Arrays work too."""
-    return np.minimum(MAX_RUN, (_MAX_TENTHS_COPIED * word_count + 5) // 10)  # Rounded half up.
+def max_shared_run(word_count: int) -> int:
+    """Return how many words in a row a sentence may share with a learned one."""
+    return min(MAX_RUN, (_MAX_TENTHS_COPIED * word_count + 5) // 10)  # Rounded half up.
 
 
 def parrots(words: Sequence[str], chain: MarkovChain) -> bool:
     """Tell whether a sentence is too short to be new, or copies too long a run of learned words."""
     states = chain.states(words)
     word_count = sum(not is_punctuation(word) for word in words)
-    too_long = int(max_shared_run(word_count)) + 1
+    too_long = max_shared_run(word_count) + 1
     runs = (states[start : start + too_long] for start in range(len(states) - too_long + 1))
     return word_count < MIN_WORDS or any(map(chain.occurrences, runs))
 

@@ -54,12 +54,12 @@ def vouching_positions(pool: Pool, positions: Sequence[int]) -> list[int] | None
 def _doubtful_runs(voice: Voice, sentence: int, said: Sequence[int]) -> Iterator[range]:
     """Yield the runs of positions, in or around a sentence, that could be a secret if `said`."""
     chain, sentences, lexicon = voice.chain, voice.sentences, voice.lexicon
-    start, length = sentences.starts[sentence], sentences.lengths[sentence]
+    own, whole = sentences.positions(sentence), sentences.span_of(sentences.message[sentence])
     # It looks past the sentence's ends, since the full stops in an address cut it into several.
-    near = np.arange(max(start - _ADDRESS_WINDOW - 1, 0), start + length + _ADDRESS_WINDOW + 1)
-    near = near[chain.text.take(near, mode="clip") != BOUNDARY]
-    near = near[sentences.message[sentences.at(near)] == sentences.message[sentence]]
-    words = [chain.vocabulary.words[state] for state in chain.text[near].tolist()]
+    around = range(own.start - _ADDRESS_WINDOW - 1, own.stop + _ADDRESS_WINDOW + 1)
+    states = chain.text.data
+    near = [at for at in around if at in whole and states[at] != BOUNDARY]
+    words = [chain.vocabulary.words[states[at]] for at in near]
     rows = lexicon.rows[chain.text[near]]
     ranks = (word_table().ranks(rows) * lexicon.is_covered).tolist()
     is_rare = [rank >= _COMMON_WORDS for rank in ranks]
@@ -68,14 +68,14 @@ def _doubtful_runs(voice: Voice, sentence: int, said: Sequence[int]) -> Iterator
     talk = _talk_around(voice, sentence)
     text = "\n".join(join_words(chain.spell(span)) for span in talk)
     if has_cue(text, or_doubtful=is_brief or any(is_number)):
-        yield range(start - 1, start + length + 1)  # Nothing shows which words are the password.
+        yield range(own.start - 1, own.stop + 1)  # Nothing shows which words are the password.
     for size, commonest in _PASSPHRASES:
         for first in range(len(near) - size + 1):
             if min(ranks[first : first + size]) >= commonest:
                 yield range(near[first], near[first + size - 1] + 1)
-    for at, (position, word) in enumerate(zip(near.tolist(), words, strict=True)):
+    for at, (position, word) in enumerate(zip(near, words, strict=True)):
         if position in said:
-            is_unknown = lexicon.is_covered and rows[at] == MISSING
+            is_unknown = ranks[at] < 0
             is_unknown = is_unknown and MISSING in lexicon.rows_of(guesses.parts_of(word))
             is_odd = is_rare[at] or is_number[at]
             is_suspect = is_odd and (is_brief or _is_about_access(voice, talk))

@@ -22,9 +22,9 @@ from shaney.voice.walks import endings, plain_walks, walks_through
 REPLY = Goal(MarkWeights(whole=8.5, answers=8, funny=7.5), tries=5000, judged=150, rounds=2)
 REMARK = REPLY._replace(weights=MarkWeights(whole=6, answers=0, funny=6))
 _REMARK_ON_NOTHING = Goal(REMARK.weights, tries=1500, judged=60)
-_SERIES = Goal(REMARK.weights, tries=12_000, judged=150, rounds=3, width=200, wanted=30)
+_SERIES = REMARK._replace(rounds=3, variants=8000, width=200, wanted=40)
 _MIN_SERIES_SENTENCES = 1000  # Fewer have too few good lines for one search to find many.
-_MOTTO = Goal(REMARK.weights._replace(whole=7), tries=6000, judged=200, rounds=4, is_motto=True)
+_MOTTO = Goal(MarkWeights(7, 0, 6), tries=6000, judged=200, rounds=4, variants=2000, is_motto=True)
 _SAFE, _FAIRLY_SAFE = 0.75, 0.5  # Thresholds on the chance that a sentence is whole.
 _MAX_ANSWERS_POLLED = 10
 _MAX_WORDS_REACTED_TO = 2

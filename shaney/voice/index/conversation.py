@@ -69,10 +69,11 @@ class Conversation:
         self.answer[answered] = by_priority[first]
         self.is_linked[self.answered[linked]] = True
 
-    def among(self, ids: Collection[int]) -> Flags:
-        is_among = np.zeros(len(self.ids), bool)
-        is_among[self.rows_of(ids)[0]] = True
-        return is_among
+    def among(self, ids: Collection[int], *, invert: bool = False) -> Flags:
+        flags = np.full(len(self.ids), invert)
+        if len(ids):
+            flags[self.rows_of(ids)[0]] = not invert
+        return flags
 
     def rows_of(self, ids: Collection[int]) -> tuple[Ints, Ints]:
         """Return the rows that have these ids, and how many each has, since copies share one."""

@@ -77,7 +77,13 @@ class SentenceIndex:
         return sentences
 
     def positions(self, sentence: int) -> range:
-        return range(self.starts[sentence], self.starts[sentence] + self.lengths[sentence])
+        start = self.starts.data[sentence]
+        return range(start, start + self.lengths.data[sentence])
+
+    def span_of(self, message: int) -> range:
+        """Return the positions from a message's first word to its last, boundaries included."""
+        first = self.first_in.data[message]
+        return range(self.starts[first], self.positions(first + self.count_in[message] - 1).stop)
 
     def ends(self, sentences: Ints) -> Ints:
         return self.starts[sentences] + self.lengths[sentences] - 1

@@ -92,7 +92,8 @@ class Network:
             at = np.array([firsts[:count] + step, lasts[:count] - step])
             inputs = np.hstack([tokens.take(at, axis=0).swapaxes(1, 2), state[..., :count]])
             sums = gates @ inputs + biases
-            input_gate, forget_gate, output_gate = np.split(sigmoid(sums[:, size:]), 3, axis=1)
+            opened = sigmoid(sums[:, size:]).reshape(2, 3, size, count)
+            input_gate, forget_gate, output_gate = opened.swapaxes(0, 1)
             cell = forget_gate * cell[..., :count] + input_gate * np.tanh(sums[:, :size])
             state = output_gate * np.tanh(cell)
             np.maximum(highest[..., :count], state, out=highest[..., :count])

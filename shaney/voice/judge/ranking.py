@@ -58,6 +58,7 @@ class Goal(NamedTuple):
     tries: int
     judged: int
     rounds: int = 1
+    variants: int = 1666  # Its tries in each round after the first.
     width: int = 25  # How many sentences it starts from.
     wanted: int = 1  # How many unrelated splices it is to find.
     is_motto: bool = False  # It must neither ask, nor open as an answer does.
@@ -72,7 +73,7 @@ class Ranking:
         self.chances = judge(self.splices, prompt)
         self.scores = score(pool, prompt, self.splices, self.chances, goal.weights)
         for _ in range(goal.rounds - 1):
-            variants = vary(pool, self.leaders(), goal.tries // 3)
+            variants = vary(pool, self.leaders(), goal.variants)
             variants = self._shortlist(variants.without(self.splices))
             chances = judge(variants, prompt)
             self.splices += variants

@@ -14,6 +14,7 @@ from shaney.voice.search.splices import MAX_SPLICE_WORDS, Splices
 
 Seams = tuple[Ints, Ints]  # Positions in heads, and of the same words in tails.
 
+_MAX_RUNS = np.array([max_shared_run(length) for length in range(MAX_SPLICE_WORDS + 1)])
 _MAX_ANSWERS = 20
 _MAX_ANSWER_TAILS = 10
 _MIN_RANDOM = 8
@@ -97,6 +98,6 @@ def sayable(pool: Pool, splices: Splices) -> Splices:
     """Keep the splices that pass the cheap rules: neither half may be most of the whole."""
     from_head = splices.leaves - splices.start + 1
     from_tail = splices.end - splices.enters + splices.overlap
-    is_new = np.maximum(from_head, from_tail) <= max_shared_run(splices.length)
+    is_new = np.maximum(from_head, from_tail) <= _MAX_RUNS.take(splices.length, mode="clip")
     fits = (splices.length >= MIN_WORDS) & (splices.length <= MAX_SPLICE_WORDS)
     return splices[is_new & fits & pool.may_join(splices.head, splices.tail)].distinct()

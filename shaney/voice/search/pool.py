@@ -20,11 +20,10 @@ class Pool:
     """The messages that the rules let one utterance use, and a generator that draws from them."""
 
     def __init__(self, voice: Voice, rng: Random, rules: Rules) -> None:
-        self.voice = voice
+        self.voice, self.rules = voice, rules
         self.rng = np.random.default_rng(rng.getrandbits(64))
-        self.rules = rules
         chain, sentences, erased, only = voice.chain, voice.sentences, rules.erased, rules.only
-        self._survives = ~voice.conversation.among(erased)  # By message.
+        self._survives = voice.conversation.among(erased, invert=True)  # By message.
         self._holds = self._survives
         if only is not None:
             self._holds = self._survives & voice.conversation.among(only)

@@ -8,7 +8,7 @@ import numpy as np
 
 from shaney.markov import BOUNDARY
 from shaney.text.patterns import CUSTOM_EMOJI
-from shaney.voice.arrays import Flags, Ints, best, ranges
+from shaney.voice.arrays import Flags, Ints, best
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 
@@ -48,9 +48,7 @@ def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]
     sentences, conversation = voice.sentences, voice.conversation
     uses: dict[str, dict[int, int]] = defaultdict(dict)  # By emoji and author: a message's id.
     for message in answers.messages[answers.fits >= _MIN_EMOJI_FIT]:
-        own = sentences.first_in[message] + np.arange(sentences.count_in[message])
-        positions = ranges(sentences.starts[own], sentences.lengths[own])
-        text = " ".join(voice.chain.spell(positions.tolist()))
+        text = " ".join(voice.chain.spell(sentences.span_of(message)))
         for emoji in [*sorted(distinct_emoji_list(text)), *re.findall(CUSTOM_EMOJI, text)]:
             uses[emoji].setdefault(conversation.authors[message], int(conversation.ids[message]))
     common = [emoji for emoji in uses if len(uses[emoji]) >= _MIN_MEMBERS]

@@ -37,18 +37,16 @@ class Splices:
         seams = np.array([leaves, enters], np.intp)  # NumPy indexes fastest with this type.
         self.leaves, self.enters = seams
         self.head, self.tail = sentences.at(seams)
-        self.start: Ints = np.array(
-            sentences.starts[self.head] if start is None else start, np.intp
-        )
+        self.start: Ints = (sentences.starts[self.head] if start is None else start).astype(np.intp)
         self.end: Ints = sentences.ends(self.tail).astype(np.intp)
         self.length: Ints = leaves - self.start + 1 + self.end - enters
         # How many words the two sentences share, up to and including the one at the seam.
-        self.overlap = 1 + _shared_beyond(voice, seams, -np.arange(1, _MAX_OVERLAP))
+        self.overlap = 1 + _shared_beyond(voice, seams, range(-1, -_MAX_OVERLAP, -1))
 
     @classmethod
     def at_shared_words(cls, voice: Voice, seams: Ints) -> Self:
         """Make splices with each seam moved to the last shared word, so that equal ones match."""
-        leaves, enters = seams + _shared_beyond(voice, seams, 1 + np.arange(_MAX_OVERLAP))
+        leaves, enters = seams + _shared_beyond(voice, seams, range(1, _MAX_OVERLAP + 1))
         return cls(voice, leaves, enters)
 
     def __len__(self) -> int:
@@ -139,12 +137,11 @@ class Seam:
         self.across = np.array([earlier, before, text[leaves], *self.words[2].T[:2]])
 
 
-def _shared_beyond(voice: Voice, seams: Ints, steps: Ints) -> Ints:
+def _shared_beyond(voice: Voice, seams: Ints, steps: range) -> Ints:
     """Count the words that both sentences share in a row, at these offsets from each seam."""
-    ours, theirs = voice.chain.text.take(seams[:, None] + steps[:, None], mode="clip")
-    is_alike = np.ones(seams.shape[1], bool)
-    shared = np.zeros(seams.shape[1], np.int32)
-    for step in (ours == theirs) & (ours != BOUNDARY):
-        is_alike &= step
-        shared += is_alike
+    shared, alike = np.zeros(seams.shape[1], np.int32), np.arange(seams.shape[1])
+    for step in steps:
+        ours, theirs = voice.chain.text.take(seams.take(alike, axis=1) + step)
+        alike = alike[(ours == theirs) & (ours != BOUNDARY)]
+        shared[alike] += 1
     return shared
