@@ -14,8 +14,9 @@ from benchmarks.chats import LEARNED, builder_of, read_corpus
 from benchmarks.common import parser
 from benchmarks.reading import to_a_bot
 from benchmarks.sheets import write_sheet
-from shaney.voice import RecentPosts, Rules, reply
-from shaney.voice.portrait import portrait
+from shaney.voice import RecentPosts, Rules
+from shaney.voice.imitation import portrait
+from shaney.voice.speech import reply
 
 NAMES = ["Cleo", "Sam", "Priya", "Jonas", "Mika"]
 SIZES = (2000, 30_000)

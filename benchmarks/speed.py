@@ -24,7 +24,8 @@ from benchmarks.common import (
 )
 from shaney import Shaney
 from shaney.text.cleaning import clean, clean_all
-from shaney.voice import ChatMessage, RecentPosts, Rules, remark, reply
+from shaney.voice import ChatMessage, RecentPosts, Rules
+from shaney.voice.speech import remark, reply
 
 BATCH = 250
 FEW = 10_000

@@ -13,9 +13,8 @@ from benchmarks.common import print_table, read_chat
 from shaney.imports.frozen import tidy
 from shaney.text.batch import join, split
 from shaney.text.cleaning import clean
-from shaney.text.secrets.glued import drop_glued
 from shaney.text.secrets.passwords import drop_passwords
-from shaney.text.secrets.shapes import drop_shapes
+from shaney.text.secrets.shapes import drop_glued, drop_shapes
 from shaney.text.sentences import sentences
 from shaney.voice.rules import Rules
 from shaney.voice.search.pool import Pool

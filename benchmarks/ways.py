@@ -17,7 +17,9 @@ from random import Random
 from benchmarks.chats import builder_of, read_corpus
 from benchmarks.common import parser
 from benchmarks.sheets import write_sheet
-from shaney.voice import RecentPosts, Rules, finish, motto, remark, scene
+from shaney.voice import RecentPosts, Rules
+from shaney.voice.imitation import scene
+from shaney.voice.speech import finish, motto, remark
 
 START, LEARNED = 20_000, 30_000
 MEMBERS = 12

@@ -28,7 +28,8 @@ from shaney.markov import UNKNOWN
 from shaney.text.cleaning import clean, clean_all, without_holes
 from shaney.text.sentences import sentences_of_all
 from shaney.text.words import fold, join_words
-from shaney.voice import RecentPosts, Rules, Utterance, Voice, VoiceBuilder, can_imitate
+from shaney.voice import RecentPosts, Rules, Utterance, Voice, VoiceBuilder
+from shaney.voice.imitation import can_imitate
 from shaney.voice.index.conversation import MESSAGE
 from shaney.voice.speech import finish, remark, reply
 
@@ -333,7 +334,7 @@ def _time(record: Record) -> int:
     try:
         if record.time:
             return record.checked_time() or 0
-        return time_of(discord_id) if (discord_id := record.checked_id()) else 0
+        return time_of(discord_id) if (discord_id := record.discord_id(record.id)) else 0
     except BadLineError:
         return 0
 

@@ -24,7 +24,7 @@ with collector_paused():
     for name in MODULES:
         import_module(name)
 
-    from shaney.text.blocklist.filter import WordFilter
+    from shaney.text.blocklist.blocklist import WordFilter
     from shaney.translation import languages, tr
 
     for language in languages():

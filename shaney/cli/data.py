@@ -44,7 +44,7 @@ def import_files(
             raise ShaneyError(f"Channel {channel} is in server {known.guild_id}, not {guild}.")
         (server,) = (each for each in store.read(stored.all_servers) if each.id == guild)
         identity = store.read(stored.find_identity, guild)
-        importer = Importer(store.cipher.fingerprint, server, known, identity)
+        importer = Importer(store.cipher.fingerprint, server, known, identity, uploaded=False)
         outcomes: Counter[Outcome] = Counter()
         resume_at = 0.0
         for batch in importer.batches(surveys, gate.MAX_BATCH, advance):

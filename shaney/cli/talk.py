@@ -16,7 +16,8 @@ from shaney.imports.corpus import SAMPLE
 from shaney.imports.options import Format, Overrides
 from shaney.library import MAX_PROMPT_CHARS, Shaney
 from shaney.text.cleaning import clean
-from shaney.voice import Rules, Utterance, is_filter_to_blame, motto, ramble, remark
+from shaney.voice import Rules, Utterance
+from shaney.voice.speech import is_filter_to_blame, motto, ramble, remark
 from shaney.wording import still_listening
 
 _LINES_OF_CONTEXT = 4

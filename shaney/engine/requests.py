@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, NamedTuple
 
-from shaney.voice import Rules, Utterance, Voice, can_imitate, scene, speech, typical_line
-from shaney.voice.portrait import portrait
+from shaney.voice import Rules, Utterance, Voice, speech
+from shaney.voice.imitation import can_imitate, portrait, scene, typical_line
 
 _RAMBLE_WORDS = 60
 

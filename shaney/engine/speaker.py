@@ -21,8 +21,9 @@ from shaney.store.store import Session
 from shaney.text.cleaning import without_holes
 from shaney.text.sentences import sentences
 from shaney.text.words import fold, is_punctuation
-from shaney.voice import ChatMessage, RecentPosts, Rules, Utterance, Voice, is_filter_to_blame
-from shaney.voice.index.builder import excerpt
+from shaney.voice import ChatMessage, RecentPosts, Rules, Utterance, Voice
+from shaney.voice.index.voice import excerpt
+from shaney.voice.speech import is_filter_to_blame
 
 MAX_REQUESTS = 20  # To Discord, for one post.
 SECONDS_TO_WAIT_FOR_MORE = 10  # For a large chain, if its small one has nothing to say.

@@ -15,8 +15,7 @@ from shaney.engine.settings import SettingsCache
 from shaney.errors import ShaneyError
 from shaney.imports import files
 from shaney.imports.child import Child
-from shaney.imports.importer import Importer
-from shaney.imports.upload import Findings, read_upload
+from shaney.imports.importer import Findings, Importer, read_upload
 from shaney.models import Channel, PendingUpload
 from shaney.store.messages import selections, uploads
 from shaney.translation import tr

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import mode
 
-from shaney.imports import dates, speakers
+from shaney.imports import dates, repeats
 from shaney.imports.frames import CLOCK, TITLE, Frame
 from shaney.imports.repeats import NEARLY_ALL, Enough, matches, recurring
 from shaney.text.patterns import CUSTOM_EMOJI
@@ -60,20 +60,22 @@ def doubtful_line(frame: Frame, lines: list[str]) -> str | None:
     parts = list(frame.named(filter(None, lines)))
     bare = [_ends(frame.bare(line)) for line in lines]
     for found, enough in _stamps(bare):
-        if enough.of({each.string for each in found}, bare):
+        if enough.among(found, bare):
             return lines[bare.index(found[0].string)]
     said = {_ends(text): line for line, _, text in parts if text}  # A crowd may chant one line.
     # A stamped message may span lines, and then a name after it is only on the last.
     last = {_ends(text) for (_, _, text), (below, _, _) in pairwise(parts) if frame.opens(below)}
     for texts in (list(said), [text for text in said if frame.is_timed and text in last]):
         for found, enough in _names(texts):
-            if enough.of({each.string for each in found}, texts):
+            if enough.among(found, texts):
                 return said[found[0].string]
     framed = [line for line, name, _ in parts if name or frame.opens(line)]
     if not (frame.speakers or frame.opening) or frame.is_a_script or not framed:
         return None
     # In "From: Ann", what looks like the speaker is a field, and the name is in its text.
-    has_more_names = frame.speakers and speakers.find([text for _, _, text in parts if text])
+    has_more_names = frame.speakers and repeats.find_speakers(
+        [text for _, _, text in parts if text]
+    )
     # Such as "3 likes", with nearly every message
     brief = (text for _, name, text in parts if not name and _BRIEF.fullmatch(text))
     fixtures = Counter(_DIGITS.sub("0", text) for text in brief)
@@ -82,12 +84,8 @@ def doubtful_line(frame: Frame, lines: list[str]) -> str | None:
     return framed[0] if is_doubtful else None
 
 
-def shape_of(line: str) -> str:
-    """Return a line's start with only its punctuation left, so that it is safe to show."""
-    return "".join(map(_masked, line[:60]))
-
-
-def _masked(character: str) -> str:
+def masked(character: str) -> str:
+    """Keep only punctuation as it is, so that a line is safe to show."""
     category = unicodedata.category(character)
     if character.isspace():
         return "⇥" if character == "\t" else " "
@@ -133,9 +131,8 @@ def _has_unmarked_names(frame: Frame, parts: list[tuple[str, str | None, str]]) 
         for (line, _, text), (_, _, below) in pairs
         if frame.opens(line) and (frame.is_timed or len(_DIGITS.findall(line[:30])) > 1)
     ]
-    titles = [
-        line for line, _, text in parts if not frame.opens(line) and TITLE.fullmatch(text or line)
-    ]
+    others = [text or line for line, _, text in parts if not frame.opens(line)]
+    titles = list(filter(TITLE.fullmatch, others))
     if frame.is_timed and not frame.stamps_its_names and len(titles) >= len(entries) / 2:
         return True
     is_dated = any(_DATE_AND_WORD.match(line) for line, _, _ in parts)
@@ -145,9 +142,7 @@ def _has_unmarked_names(frame: Frame, parts: list[tuple[str, str | None, str]]) 
     for end, may_be_rare in ends.items():
         words = Counter(word.lower() for entry in entries for word in re.findall(end, entry))
         # Unlike "the", a name stands at that end more often than anywhere else.
-        names = [
-            n for word, n in words.items() if 2 * n > everywhere[word] and (may_be_rare or n > 1)
-        ]
+        names = [n for w, n in words.items() if 2 * n > everywhere[w] and (may_be_rare or n > 1)]
         if len(names) >= (1 if may_be_rare else 2) and sum(names) >= NEARLY_ALL * len(entries):
             return True
     return False

@@ -39,12 +39,9 @@ class Child:
 
     def __init__(self) -> None:
         self._seconds_left: float = MAX_SECONDS
-        self._process = Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=PIPE,
-            stdout=PIPE,
-            env=os.environ | _SAVING_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
+        env = os.environ | _SAVING_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-P", "-m", __name__]
+        self._process = Popen(command, stdin=PIPE, stdout=PIPE, env=env)
 
     async def start(self, function: Callable[..., Iterable[object]], *args: object) -> None:
         await self._wait_for(_send, (function, args), self._process.stdin)
@@ -65,18 +62,15 @@ class Child:
         try:
             return await asyncio.wait_for(asyncio.to_thread(transfer, *args), self._seconds_left)
         except TimeoutError:
-            raise ShaneyError(
-                tr("Reading that file took too long. Upload it in smaller parts.")
-            ) from None
+            problem = tr("Reading that file took too long. Upload it in smaller parts.")
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise ShaneyError(
-                tr(
-                    "Reading that file stopped unexpectedly, perhaps for lack of memory. "
-                    "Try again, or upload it in smaller parts."
-                )
-            ) from None
+            problem = tr(
+                "Reading that file stopped unexpectedly, perhaps for lack of memory. "
+                "Try again, or upload it in smaller parts."
+            )
         finally:
             self._seconds_left -= time.monotonic() - started
+        raise ShaneyError(problem)
 
 
 def main() -> None:

@@ -28,7 +28,6 @@ Advance = Callable[[int], None]  # Moves a progress bar on by so many bytes.
 
 SAMPLE = Path(__file__).with_name("sample.txt")  # Model-written, as an IRC log.
 
-_RECORDS_PER_BATCH = 2000
 _CHARACTERS_PER_RECORD = 400  # Longer records make a batch shorter.
 
 _SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
@@ -37,15 +36,7 @@ _ALL_SUFFIXES = (*_SUFFIXES, ".html", ".htm", ".log", ".weechatlog", ".srt", ".v
 # Where DiscordChatExporter puts attachments, and how it names them in any other folder.
 _MEDIA_FOLDER = re.compile(r"\.(?:json|csv|txt|html)_Files$", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"-(?:(?=\d*[A-F])[\dA-F]{5}|[\da-f]{16})$")
-_CORRUPT = (
-    EOFError,
-    zlib.error,
-    isal_zlib.error,
-    gzip.BadGzipFile,
-    BadZipFile,
-    struct.error,
-    NotImplementedError,
-)
+_BAD_PACKING = (zlib.error, isal_zlib.error, gzip.BadGzipFile, BadZipFile, struct.error)
 
 
 @dataclass(frozen=True)
@@ -60,8 +51,7 @@ class CorpusFile:
 
     def batches(self, advance: Advance = lambda _: None) -> Iterator[Batch]:
         """Yield every record in batches, while telling `advance` how many more bytes were read."""
-        file = TextFile(self.entry, self.overrides)
-        reported = 0
+        file, reported = TextFile(self.entry, self.overrides), 0
         with naming_errors(self.entry.label):
             if self.format == Format.JSON:
                 batches = json_messages.batches(file)
@@ -102,18 +92,16 @@ class Corpus:
         return sum(file.entry.size for file in self.files)
 
 
-def batched(items: Iterable[T], size: int = _RECORDS_PER_BATCH) -> Iterator[list[T]]:
+def batched(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
     """Group items into lists of `size`, or of fewer if their texts are long."""
-    batch = []
-    characters = 0
+    batch, characters = [], 0
     try:
         for item in items:
             batch.append(item)
             characters += len(item.text)
             if len(batch) >= size or characters >= size * _CHARACTERS_PER_RECORD:
                 yield batch
-                batch = []
-                characters = 0
+                batch, characters = [], 0
     except BadFileError:
         if batch:
             yield batch  # It may hold an earlier fault, which is the one to name.
@@ -152,9 +140,9 @@ def naming_errors(label: str) -> Iterator[None]:
     try:
         yield
     except BadLineError as error:
-        raise ShaneyError(verbatim("{file}, {cause}", file=label, cause=error.cause)) from None
+        raise ShaneyError(verbatim("{file}, {cause}", file=label, cause=error.args[0])) from None
     except BadFileError as error:
-        raise ShaneyError(tr("{file}: {cause}.", file=label, cause=error.cause)) from None
+        raise ShaneyError(tr("{file}: {cause}.", file=label, cause=error.args[0])) from None
     except UnicodeError as error:
         raise ShaneyError(
             tr(
@@ -164,11 +152,10 @@ def naming_errors(label: str) -> Iterator[None]:
                 detail=str(error),
             )
         ) from None
-    except _CORRUPT as error:
-        detail = str(error)
-        raise ShaneyError(
-            tr("{file}: the packed file is cut off or broken: {detail}", file=label, detail=detail)
-        ) from None
+    except (*_BAD_PACKING, EOFError, NotImplementedError) as error:
+        why = str(error)
+        text = tr("{file}: the packed file is cut off or broken: {detail}", file=label, detail=why)
+        raise ShaneyError(text) from None
     except OSError as error:
         raise ShaneyError(f"{label}: {error.strerror}") from None
 
@@ -187,13 +174,10 @@ def _recognised(entry: Entry, overrides: Overrides) -> CorpusFile:
 def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
     """Pick the files worth reading out of a folder or zip, leaving attachments and settings."""
     candidates = [entry for entry in inside if entry.suffix in _ALL_SUFFIXES]
-    files = []
-    errors = []
+    files, errors = [], []
     for entry in candidates:
-        if (
-            _MEDIA_FOLDER.search(entry.path.parent.name)
-            or entry.path.name == messenger.EMPTY_SECTION
-        ):
+        is_media = _MEDIA_FOLDER.search(entry.path.parent.name)
+        if is_media or entry.path.name == messenger.EMPTY_SECTION:
             continue
         try:
             file = _recognised(entry, overrides)
@@ -211,12 +195,9 @@ def _gather(label: str, inside: list[Entry], overrides: Overrides) -> Corpus:
     if any(file.format not in detect.PLAIN_TEXT for file in files):
         files = [file for file in files if not _MEDIA_FILE.search(file.entry.path.stem)]
     if not files:
-        raise BadFileError(
-            tr(
-                "it holds no chat that Shaney knows, and no {suffixes} files",
-                suffixes=", ".join(_SUFFIXES),
-            )
-        )
+        kinds = ", ".join(_SUFFIXES)
+        cause = tr("it holds no chat that Shaney knows, and no {suffixes} files", suffixes=kinds)
+        raise BadFileError(cause)
     # Give all of a channel's files one name for it, which a rename may have changed.
     by_id = {file.chat.id: file.chat for file in files if file.chat and file.chat.id}
     files = [replace(f, chat=by_id.get(f.chat.id, f.chat)) if f.chat else f for f in files]

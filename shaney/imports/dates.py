@@ -25,9 +25,7 @@ TIME = r"\d\d?(?:[:.]| ?h ?)\d\d(?:[:.]\d\d)?"  # 9:05, 9.05.30, 9 h 05
 _DATE = re.compile(DATE)
 _TIME = re.compile(TIME)
 _WEEKDAY_AND_MONTH = r"(?:[A-Z][a-z]{2},? +){1,2}\d\d? "
-_STAMP = re.compile(
-    rf"\W{{0,3}}(?:{_WEEKDAY_AND_MONTH})?(?:{DATE}|(?:\d\d[./]\d\d\.? )?\d\d?:\d\d)"
-)
+STAMP = re.compile(rf"\W{{0,3}}(?:{_WEEKDAY_AND_MONTH})?(?:{DATE}|(?:\d\d[./]\d\d\.? )?\d\d?:\d\d)")
 _AFTERNOON = re.compile(
     r"(?i)\bp\.? ?m\b|\dpm|下午|晚上|傍晚|午後|오후|nachm|abends|tarde|noite|noche"
     r"|afternoon|evening|night|μ\.μ|öS|\bCH\b|\bم\b|शाम|रात"
@@ -37,13 +35,9 @@ _MORNING = re.compile(
 )
 _HALF_DAYS = {"上午": "AM", "下午": "PM", "午前": "AM", "午後": "PM", "오전": "AM", "오후": "PM"}
 _HALF_DAY = re.compile(rf"({'|'.join(_HALF_DAYS)}) ?([\d:]+)")
-_YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{2,4})")
+YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{2,4})")
 _UNIX_TIME = re.compile(r"\d{9,13}(\.\d+)?")  # In seconds or milliseconds.
-_MONTHS = 12
-_MAX_DAYS = 31
 _MAX_UNIX_SECONDS = 1e11  # A larger Unix time is in milliseconds.
-_MAX_WESTERN_YEAR = 2400
-_YEARS_AHEAD_IN_THAILAND = 543
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\ufeff]")
 
 
@@ -66,23 +60,12 @@ def without_direction_marks(text: str) -> str:
     return text if text.isascii() else _DIRECTION_MARKS.sub("", text)
 
 
-def opens_with_a_stamp(line: str) -> bool:
-    return bool(_STAMP.match(line))
-
-
-def has_the_year_last(written: str) -> bool:
-    return bool(_YEAR_LAST.match(written))
-
-
 def read(time: object) -> int | None:
     """Return a record's time. Raises `ShaneyError` if it cannot be read."""
     if isinstance(time, Moment):
         return time.time
-    if isinstance(time, Dated):
-        written, order = time
-    else:
-        written = str(time or "").strip()
-        order = DateOrder.MONTH_FIRST
+    plain = str(time or "").strip(), DateOrder.MONTH_FIRST
+    written, order = time if isinstance(time, Dated) else plain
     if not written:
         return None
     if order is None:
@@ -93,35 +76,28 @@ def read(time: object) -> int | None:
                 written=written[:30],
             )
         )
-    found = parse(written, order) or parse_stamp(written, order)
-    if found is None:
+    if (found := parse(written, order) or parse_stamp(written, order)) is None:
         raise ShaneyError(tr("the time is not a date that can be read"))
     return found
 
 
 def parse(written: str, order: DateOrder = DateOrder.MONTH_FIRST) -> int | None:
     """Read Unix time, ISO 8601, or whatever dateutil can. Returns None for anything else."""
-    try:
-        return to_time(_to_datetime(written, order))
-    except (ValueError, ArithmeticError, OSError):
-        return None
-
-
-def _to_datetime(written: str, order: DateOrder) -> datetime:
-    if _UNIX_TIME.fullmatch(written):
-        number = float(written)
-        return datetime.fromtimestamp(number / 1000 if number > _MAX_UNIX_SECONDS else number, UTC)
-    try:
-        return datetime.fromisoformat(written)  # A hundred times faster.
-    except ValueError:
+    with suppress(ValueError, ArithmeticError, OSError):
+        if _UNIX_TIME.fullmatch(written):
+            number = float(written)
+            seconds = number / 1000 if number > _MAX_UNIX_SECONDS else number
+            return to_time(datetime.fromtimestamp(seconds, UTC))
+        with suppress(ValueError):
+            return to_time(datetime.fromisoformat(written))  # A hundred times faster.
         english = _HALF_DAY.sub(lambda found: f"{found[2]} {_HALF_DAYS[found[1]]}", written[:100])
-        return parser.parse(english, dayfirst=order == DateOrder.DAY_FIRST)
+        return to_time(parser.parse(english, dayfirst=order == DateOrder.DAY_FIRST))
+    return None
 
 
 def split_stamp(stamp: str) -> tuple[str, str] | None:
     """Return a stamp's date and its time, if it has both."""
-    date = _DATE.search(stamp)
-    if not date:
+    if not (date := _DATE.search(stamp)):
         return None
     time = _TIME.search(f"{stamp[: date.start()]} {stamp[date.end() :]}")
     return (date[0], time[0]) if time else None
@@ -131,14 +107,13 @@ def split_stamp(stamp: str) -> tuple[str, str] | None:
 def parse_stamp(stamp: str, order: DateOrder) -> int | None:
     """Read a chat log's stamp, in any locale. Returns None if it is no real time."""
     stamp = unicodedata.normalize("NFKC", stamp)
-    parts = split_stamp(stamp)
-    if not parts:
+    if not (parts := split_stamp(stamp)):
         return None
     date = _numbers(parts[0])
     hour, minute, *second = _numbers(parts[1])
     if len(date) < 3:
         return parse(stamp)  # The month has a name.
-    if date[0] > _MAX_DAYS:
+    if date[0] > 31:
         year, month, day = date
     elif order == DateOrder.DAY_FIRST:
         day, month, year = date
@@ -146,8 +121,8 @@ def parse_stamp(stamp: str, order: DateOrder) -> int | None:
         month, day, year = date
     if year < 100:
         year += 2000
-    elif year > _MAX_WESTERN_YEAR:
-        year -= _YEARS_AHEAD_IN_THAILAND
+    elif year > 2400:
+        year -= 543  # Thailand counts from the Buddha.
     if _AFTERNOON.search(stamp):
         hour = hour % 12 + 12
     elif _MORNING.search(stamp):
@@ -164,20 +139,18 @@ def detect_order(stamps: Iterable[str]) -> DateOrder | None:
     readings_differ = False
     for stamp in stamps:
         date = _DATE.search(stamp)
-        parts = _YEAR_LAST.match(date[0]) if date else None
-        if not parts:
+        if not (date and (parts := YEAR_LAST.match(date[0]))):
             continue
         first, second, year = int(parts[1]), int(parts[3]), int(parts[4])
-        if max(first, second) > _MONTHS or parts[2] == ".":
-            return DateOrder.MONTH_FIRST if second > _MONTHS else DateOrder.DAY_FIRST
+        if max(first, second) > 12 or parts[2] == ".":
+            return DateOrder.MONTH_FIRST if second > 12 else DateOrder.DAY_FIRST
         readings = {
             DateOrder.MONTH_FIRST: (year, first, second),
             DateOrder.DAY_FIRST: (year, second, first),
         }
         possible = {order for order in possible if readings[order] >= latest[order]}
         latest = readings
-        if first != second:
-            readings_differ = True
+        readings_differ |= first != second
     if not readings_differ:
         return DateOrder.MONTH_FIRST  # Either will do.
     return possible.pop() if len(possible) == 1 else None

@@ -1,8 +1,7 @@
 """Telling a file's format. The readers are asked in turn whether they know it."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from shaney.imports.files import TextFile
 from shaney.imports.formats import (
@@ -21,36 +20,25 @@ from shaney.imports.options import Format
 from shaney.imports.records import BadFileError, Record
 from shaney.translation import tr
 
-
-class Reader(NamedTuple):
-    recognises: Callable[[TextFile], bool]
-    read: Callable[[TextFile], Iterator[Record]]
-
-
+# Each format's test, and its reader. A more general one comes later.
 READERS = {
-    Format.DISCORD_PACKAGE: Reader(discord_package.recognises, discord_package.read),
-    Format.TELEGRAM: Reader(telegram.recognises_json, telegram.read_json),
-    Format.MESSENGER: Reader(messenger.recognises, messenger.read),
-    Format.SLACK: Reader(slack.recognises, slack.read),
-    Format.DISCORD_HTML: Reader(discord_exporter.recognises_html, discord_exporter.read_html),
-    Format.TELEGRAM_HTML: Reader(telegram.recognises_html, telegram.read_html),
-    Format.DISCORD_TXT: Reader(discord_exporter.recognises_txt, discord_exporter.read_txt),
-    Format.JSON: Reader(json_messages.recognises, json_messages.read),
-    Format.CSV: Reader(table.recognises, table.read),
-    Format.SUBTITLES: Reader(subtitles.recognises, subtitles.read),
-    Format.IRC: Reader(irc.recognises, irc.read),
-    Format.WHATSAPP: Reader(whatsapp.recognises, whatsapp.read),
+    Format.DISCORD_PACKAGE: (discord_package.recognises, discord_package.read),
+    Format.TELEGRAM: (telegram.recognises_json, telegram.read_json),
+    Format.MESSENGER: (messenger.recognises, messenger.read),
+    Format.SLACK: (slack.recognises, slack.read),
+    Format.DISCORD_HTML: (discord_exporter.recognises_html, discord_exporter.read_html),
+    Format.TELEGRAM_HTML: (telegram.recognises_html, telegram.read_html),
+    Format.DISCORD_TXT: (discord_exporter.recognises_txt, discord_exporter.read_txt),
+    Format.JSON: (json_messages.recognises, json_messages.read),
+    Format.CSV: (table.recognises, table.read),
+    Format.SUBTITLES: (subtitles.recognises, subtitles.read),
+    Format.IRC: (irc.recognises, irc.read),
+    Format.WHATSAPP: (whatsapp.recognises, whatsapp.read),
 }
 PLAIN_TEXT = (Format.PROSE, Format.CHAT, Format.LINES)
 # Their folders also hold attachments, contacts and settings, which are nobody's chat.
-SERVICES = (
-    Format.DISCORD_PACKAGE,
-    Format.TELEGRAM,
-    Format.TELEGRAM_HTML,
-    Format.MESSENGER,
-    Format.SLACK,
-    Format.WHATSAPP,
-)
+SERVICES = {Format.DISCORD_PACKAGE, Format.TELEGRAM, Format.TELEGRAM_HTML}
+SERVICES |= {Format.MESSENGER, Format.SLACK, Format.WHATSAPP}
 
 _DOCUMENT = re.compile(r"\s*(?:<!doctype|<html|<\?xml|<sami>|<tt\s|\{\\rtf|%PDF)", re.IGNORECASE)
 # A saved model or chain, also where it was saved again as a JSON string.
@@ -59,7 +47,8 @@ _MARKOVIFY = re.compile(r'\W*(?:state_size\\*"|(?:chain\W+)?___BEGIN__)')
 
 def read(file: TextFile, kind: Format) -> Iterator[Record]:
     if kind in READERS:
-        return READERS[kind].read(file)
+        _, reader = READERS[kind]
+        return reader(file)
     from shaney.imports.formats import plain_text  # Late, as its patterns are slow to compile.
 
     return plain_text.read_prose(file) if kind == Format.PROSE else plain_text.read_lines(file)
@@ -69,7 +58,7 @@ def recognise(file: TextFile) -> Format:
     """Return a file's format, or raise `BadFileError` if it is one that must not be learned."""
     if _MARKOVIFY.match(file.head):
         raise BadFileError(tr("this is a model saved by markovify. Shaney needs the original text"))
-    if found := next((name for name, reader in READERS.items() if reader.recognises(file)), None):
+    if found := next((name for name, (knows, _) in READERS.items() if knows(file)), None):
         return found
     if messenger.is_html(file.entry):
         raise BadFileError(tr("this is Meta's HTML. Download your information again, as JSON"))

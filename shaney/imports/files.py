@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from itertools import filterfalse
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, NamedTuple, TextIO, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -20,10 +21,8 @@ from shaney.translation import tr
 
 _MAX_RATIO = 400  # Chat packs 5 to 50 times, and a bomb 1,000.
 _MIN_BOMB_BYTES = 20_000_000  # Up to this, any ratio will do.
-_HEAD_CHARACTERS = 100_000
 _SAMPLE_BYTES = 2**17
 _COLOURS = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
-_ZIP_ENCRYPTED_FLAG = 1
 _BLANK_LINES_PER_LINE = 10  # For each line of text.
 _BLANK_LINES_ALLOWED = 1_100_000
 
@@ -72,19 +71,14 @@ class Entry:
     def opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """Yield the content, and the raw file, which tells how far the reading has come."""
         with self.open_raw() as raw:
-            if self.is_gzipped:
-                yield io.BufferedReader(_Gunzipped(raw, self)), raw
-            else:
-                yield raw, raw
+            yield (io.BufferedReader(_Gunzipped(raw, self)) if self.is_gzipped else raw), raw
 
 
 class TextFile:
     """An entry as text, which is how readers see it."""
 
     def __init__(self, entry: Entry, overrides: Overrides) -> None:
-        self.entry = entry
-        self.path = entry.path
-        self.overrides = overrides
+        self.entry, self.path, self.overrides = entry, entry.path, overrides
         self.max_chars = entry.limits.message_characters
         self._raw: IO[bytes] | None = None
 
@@ -94,7 +88,7 @@ class TextFile:
         with self.entry.opened() as (content, _):
             start = content.read(_SAMPLE_BYTES)
         encoding = self.overrides.encoding or _encoding_of(start)
-        return io.TextIOWrapper(io.BytesIO(start), encoding, "replace").read(_HEAD_CHARACTERS)
+        return io.TextIOWrapper(io.BytesIO(start), encoding, "replace").read(100_000)
 
     @cached_property
     def encoding(self) -> str:
@@ -114,26 +108,21 @@ class TextFile:
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         encoding = self.encoding
-        with (
-            self.entry.opened() as (content, self._raw),
-            io.TextIOWrapper(content, encoding) as text,
-        ):
+        with self.entry.opened() as (data, self._raw), io.TextIOWrapper(data, encoding) as text:
             yield text
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line with its number, keeping its line end."""
-        limit = self.max_chars
-        blanks_left = _BLANK_LINES_ALLOWED
+        limit, blanks_left = self.max_chars, _BLANK_LINES_ALLOWED
         with self.open() as text:
-            for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
+            for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), 1):
                 if len(line) > limit:
                     cause = tr("the line is over {most} characters long", most=limit)
                     raise TooLongError(number, cause)
                 blanks_left += -1 if line.isspace() else _BLANK_LINES_PER_LINE
                 if blanks_left < 0:
-                    raise BadFileError(
-                        tr("nearly all of its first {count} lines are blank", count=number)
-                    )
+                    cause = tr("nearly all of its first {count} lines are blank", count=number)
+                    raise BadFileError(cause)
                 yield number, line
 
     def remember(self, read: Callable[["TextFile"], T]) -> T:
@@ -171,9 +160,7 @@ def in_folder(folder: Path) -> list[Entry]:
     """List the files below a folder, but for hidden ones."""
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     find = cache(_find_on_disk)
-    return [
-        replace(on_disk(folder / path, find), within=path) for path in paths if not _is_hidden(path)
-    ]
+    return [replace(on_disk(folder / p, find), within=p) for p in filterfalse(_is_hidden, paths)]
 
 
 def in_zip(archive: Entry) -> list[Entry]:
@@ -204,16 +191,14 @@ def in_zip(archive: Entry) -> list[Entry]:
 
 def check_size(unpacked: int, limits: Limits) -> None:
     if unpacked > limits.unpacked_bytes:
-        raise BadFileError(
-            tr("it unpacks to over {size} MB, the limit", size=limits.unpacked_bytes // 10**6)
-        )
+        megabytes = limits.unpacked_bytes // 10**6
+        raise BadFileError(tr("it unpacks to over {size} MB, the limit", size=megabytes))
 
 
 def _check_ratio(unpacked: int, packed: int) -> None:
     if unpacked > max(_MAX_RATIO * packed, _MIN_BOMB_BYTES):
-        raise BadFileError(
-            tr("it unpacks to over {ratio} times its size, the limit", ratio=_MAX_RATIO)
-        )
+        cause = tr("it unpacks to over {ratio} times its size, the limit", ratio=_MAX_RATIO)
+        raise BadFileError(cause)
 
 
 def _is_hidden(path: PurePath) -> bool:
@@ -231,12 +216,11 @@ def _find_on_disk(folder: PurePath, name: str) -> Entry | None:
 def _open_member(zipped: ZipFile, info: ZipInfo) -> IO[bytes]:
     if info.header_offset < 0:
         raise BadZipFile("a part is missing")
-    if info.flag_bits & _ZIP_ENCRYPTED_FLAG:
+    if info.flag_bits & 1:  # It is encrypted.
         raise BadFileError(tr("the zip has a password. Unpack it, and give the folder"))
     if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # The others unpack without bound.
-        raise BadFileError(
-            tr("the zip is packed in an unusual way. Unpack it, and give the folder")
-        )
+        cause = tr("the zip is packed in an unusual way. Unpack it, and give the folder")
+        raise BadFileError(cause)
     return zipped.open(info)
 
 

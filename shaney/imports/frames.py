@@ -14,9 +14,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from shaney.imports import dates, speakers
-from shaney.imports.repeats import NEARLY_ALL, RULED, Enough, matches
-from shaney.imports.speakers import Speakers
+from shaney.imports import dates, repeats
+from shaney.imports.repeats import NEARLY_ALL, RULED, Enough, Speakers, matches
 from shaney.text.batch import Rule
 
 CLOCK = r"\d(?::| ?[h時时시] ?)\d\d(?!\d)"
@@ -113,9 +112,7 @@ class Frame:
         is_chat = bool(self.speakers and self.speakers.is_on_every_line) and not is_prose
         is_wrapped = is_prose or self.opening is _VERSE or (self.is_a_script and not is_chat)
         has_begun = not (self.speakers or self.is_timed)  # Until then, it is a header or a cast.
-        speaker = None
-        above = ""
-        follows_a_name = False
+        speaker, above, follows_a_name = None, "", False
         for line, name, text in self.named(lines):
             is_framed = bool(name) or (not self.speakers and self.opens(line))
             has_begun |= is_framed
@@ -164,7 +161,7 @@ def find(lines: list[str]) -> Frame:
     bare = list(map(Frame(opening, is_signed=is_signed).bare, lines))
     times = sum(bool(_TIMED.search(each[0])) for each in opened)
     is_timed = opening is not _VERSE and times > len(opened) / 3
-    found = speakers.find(bare)
+    found = repeats.find_speakers(bare)
     if found and is_timed and len(found.names) < 2:
         found = None  # Such as "INFO:", after which the names may be anywhere.
     pairs = zip(lines, bare, strict=True)
@@ -184,10 +181,8 @@ def _openings(lines: list[str]) -> list[re.Match[str]]:
         books = {re.sub(r"\d", "", verse) for verse in verses}
         if len(books) > 1 or len(verses) < NEARLY_ALL * sum(map(bool, lines)):
             del found[_VERSE]  # They may be names and times, as in "Ann 9:15".
-    repeating = (
-        kind for kind in found if _OPENINGS[kind].of({e.string for e in found[kind]}, lines)
-    )
-    return max((found[kind] for kind in repeating), key=len, default=[])
+    repeating = (found[kind] for kind in found if _OPENINGS[kind].among(found[kind], lines))
+    return max(repeating, key=len, default=[])
 
 
 def _is_signed(lines: list[str]) -> bool:

@@ -1,36 +1,40 @@
-"""Turning files' records into a channel's messages, for the terminal and for uploads alike."""
+"""Turning files' records into a channel's messages, for the terminal and for an upload's child."""
 
 import re
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
+from cachetools import FIFOCache
 
+from shaney import models
 from shaney.clock import time_of
-from shaney.imports import dates
-from shaney.imports.calls import DISCORD_FORMATS, Calls
+from shaney.imports import corpus, dates, files
 from shaney.imports.corpus import Advance, CorpusFile, batched
+from shaney.imports.formats import discord_exporter
 from shaney.imports.frozen import tidy
+from shaney.imports.options import Format, Overrides
 from shaney.imports.records import Chat, Record
-from shaney.imports.survey import Survey
-from shaney.models import (
-    FIRST_MADE_UP_ID,
-    UNKNOWN_TIME,
-    Channel,
-    Identity,
-    Message,
-    Server,
-    made_up_author,
-)
-from shaney.text.calling import clean_messages
+from shaney.imports.survey import Survey, choose
+from shaney.models import FIRST_MADE_UP_ID, UNKNOWN_TIME, Channel, Identity, Message, Server
+from shaney.text.calling import clean_messages, without_name
 from shaney.wording import Outcome
 
 _MAX_UPLOADED_LENGTH = 20_000  # Characters. Speaking from more would hold up other servers.
 _DISCORD_ID = re.compile(r"[0-9]{1,19}")
 _BUCKETS = 2**21
 _PRIME = 2**32 - 5
-_MAX_REPLY_DISTANCE = 10_000  # Messages.
+
+
+DISCORD_FORMATS = (*discord_exporter.FORMATS, Format.DISCORD_PACKAGE)
+
+
+EVERY_CHAT = "*"
+
+Hash = Callable[[str], int]
 
 
 class Importer:
@@ -40,40 +44,31 @@ class Importer:
     """
 
     def __init__(
-        self,
-        fingerprint: Callable[[str], int],
-        server: Server,
-        channel: Channel,
-        identity: Identity,
-        *,
-        uploaded: bool = False,
+        self, fingerprint: Hash, server: Server, channel: Channel, bot: Identity, *, uploaded: bool
     ) -> None:
         self._fingerprint = fingerprint
         self._server = server
         self._channel = channel
-        self._calls = Calls(identity)
+        self._calls = Calls(bot)
         self._uploaded = uploaded
-        self._by_own_id: OrderedDict[str, int] = OrderedDict()  # For other services' replies.
+        self._by_own_id = FIFOCache[str, int](maxsize=10_000)  # For other services' replies.
         self.skipped: Counter[Outcome] = Counter()
 
     def batches(
         self, surveys: Sequence[Survey], size: int, advance: Advance = lambda _: None
     ) -> Iterator[list[Message]]:
-        return batched(self._messages(surveys, advance), size)
+        files = [(file, survey.chosen) for survey in surveys for file in survey.corpus.files]
+        return batched(chain.from_iterable(self._messages(*each, advance) for each in files), size)
 
-    def _messages(self, surveys: Sequence[Survey], advance: Advance) -> Iterator[Message]:
-        for survey in surveys:
-            for file in survey.corpus.files:
-                chosen = (each for each in file.records(advance) if each.chat in survey.chosen)
-                yield from self._messages_in(file, chosen)
-
-    def _messages_in(self, file: CorpusFile, records: Iterable[Record]) -> Iterator[Message]:
+    def _messages(
+        self, file: CorpusFile, chosen: set[Chat | None], advance: Advance
+    ) -> Iterator[Message]:
         repeats = _Repeats()
-        for batch in batched(records):
+        for batch in batched(record for record in file.records(advance) if record.chat in chosen):
             # First, since where the newest come first a reply comes before the bot's post.
-            self._calls.note_posts(record for record in batch if record.skipped_as is Outcome.BOT)
+            self._calls.note_posts(batch)
             kept = list(self._without_skipped(batch))
-            calls = [self._said_to_bot(record, file) for record in kept]
+            calls = [self._calls.said_to_bot(record, file) for record in kept]
             said = [call or record.text for call, record in zip(calls, kept, strict=True)]
             texts = clean_messages(said, map(bool, calls))
             for record, call, text in zip(kept, calls, texts, strict=True):
@@ -96,10 +91,6 @@ class Importer:
             else:
                 yield record
 
-    def _said_to_bot(self, record: Record, file: CorpusFile) -> str | None:
-        is_from_discord = (record.chat or file.lone_chat) and file.format in DISCORD_FORMATS
-        return self._calls.said_to_bot(record) if is_from_discord else None
-
     def _note_origin(self, message: Message, chat: Chat | None) -> None:
         """Mark a message whose export is of this very channel, or may be of one of its threads."""
         if message.id >= FIRST_MADE_UP_ID or not (chat and _DISCORD_ID.fullmatch(chat.id)):
@@ -116,11 +107,11 @@ class Importer:
         message.time = time_of(message.id)  # By this it is found among a page's messages.
 
     def _message(self, record: Record, message_id: int, text: str) -> Message:
-        author_id = record.checked_author()
+        author_id = record.discord_id(record.author)
         # With a Discord id it is its author's already, though an upload's is yet to be accepted.
         sender = record.name if author_id and self._uploaded else None
         if author_id is None and record.author:
-            author_id = made_up_author(self._fingerprint, record.author)
+            author_id = models.made_up_author(self._fingerprint, record.author)
             sender = record.name or str(record.author)
         chat = (record.chat.id or record.chat.name) if record.chat else None
         thread_id = None
@@ -148,21 +139,20 @@ class Importer:
         That is the same on every import, and differs for each repeat in a file. Stores remember
         messages by it, so it must not change when the reading of a file does.
         """
-        if (discord_id := record.checked_id()) is not None:
+        if (discord_id := record.discord_id(record.id)) is not None:
             return discord_id
         tidied = tidy(record.text if record.as_written is None else record.as_written)
         if not tidied and record.as_written is None:
             return None
         if record.written_by is not None:
             record = replace(record, author=record.written_by or None)
-        time = record.time
-        moment = UNKNOWN_TIME
+        time, moment = record.time, UNKNOWN_TIME
         if isinstance(time, dates.Moment) and time.written:
             key = self._fingerprint(f"{record.author!a} {time.written} {tidied}")
         else:
             written = time.written if isinstance(time, dates.Dated) else str(time or "").strip()
             moment = dates.parse(written) or record.checked_time() or UNKNOWN_TIME
-            author = ascii(record.author) if record.is_foreign else record.checked_author()
+            author = ascii(record.author) if record.is_foreign else record.discord_id(record.author)
             key = self._fingerprint(f"{author} {moment} {tidied}")
         if time and not moment:
             moment = key  # Its time is known only as written, which the key stands for.
@@ -172,10 +162,8 @@ class Importer:
     def _link(self, record: Record, message_id: int) -> int | None:
         """Return the id of the message that a record replies to, if that is known."""
         if not (record.is_foreign and record.id):
-            return record.checked_reply_to()
+            return record.discord_id(record.reply_to)
         self._by_own_id[f"{record.chat} {record.id}"] = message_id
-        if len(self._by_own_id) > _MAX_REPLY_DISTANCE:
-            self._by_own_id.popitem(last=False)
         return self._by_own_id.get(f"{record.chat} {record.reply_to}")
 
 
@@ -195,3 +183,60 @@ class _Repeats:
         self._counts[bucket] = earlier + 1
         self._moments[bucket] = moment
         return earlier
+
+
+class Calls:
+    """A detector of the records that mention the bot, name it, or reply to one of its posts."""
+
+    def __init__(self, identity: Identity) -> None:
+        self._identity = identity
+        names = "|".join(map(re.escape, identity.names))
+        self._mention = re.compile(
+            rf"<@!?{identity.user_id}>|<@&{identity.role_id}>|@(?i:{names})(?!\w)"
+        )
+        self._post_ids: set[str] = set()
+
+    def note_posts(self, records: Iterable[Record]) -> None:
+        """Remember the bot's own posts, since a reply to a command's answer mentions nobody."""
+        own = str(self._identity.user_id)
+        by_bots = (record for record in records if record.skipped_as is Outcome.BOT and record.id)
+        self._post_ids.update(str(post.id) for post in by_bots if str(post.author) == own)
+
+    def said_to_bot(self, record: Record, file: CorpusFile) -> str | None:
+        """Return what a record tells the bot, less its name, or None if it does not call it."""
+        if not (file.format in DISCORD_FORMATS and (record.chat or file.lone_chat)):
+            return None
+        if rest := without_name(record.text, self._identity.names):
+            return rest
+        is_mention = self._mention.search(record.mentions or record.text)
+        is_reply = str(record.reply_to) in self._post_ids
+        return record.text if is_mention or is_reply else None
+
+
+class Findings(NamedTuple):
+    formats: list[str]
+    chats: list[str]
+    messages: int
+    authorless: int
+    characters: int
+    left_out: str  # An example of what is around the text, if anything is.
+
+
+def read_upload(
+    entry: files.Entry, chat: str | None, channel_id: int, importer: Importer | None, size: int
+) -> Iterator[object]:
+    """Yield the findings. With an importer, go on to yield each batch, and last what it skipped."""
+    survey = Survey.of(corpus.open_entry(entry, Overrides()))
+    choose([survey], [chat] if chat and chat != EVERY_CHAT else [], chat == EVERY_CHAT, channel_id)
+    examples = (file.left_out() for file in survey.corpus.files)
+    yield Findings(
+        sorted({file.format for file in survey.corpus.files}),
+        sorted(chosen.name for chosen in survey.chosen if chosen),
+        survey.total(survey.messages),
+        survey.total(survey.authorless),
+        survey.total(survey.characters),
+        next(filter(None, examples), ""),
+    )
+    if importer:
+        yield from importer.batches([survey], size)
+        yield importer.skipped

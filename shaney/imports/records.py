@@ -18,23 +18,18 @@ from shaney.wording import Outcome
 R = TypeVar("R", bound="Record")
 
 MAX_RECORD_CHARS = 1_000_000  # Characters. Discord's own limit for a message is 4,000.
-MAX_HEADING_LENGTH = 1000  # Characters in one record's names, ids and time together.
+_MAX_HEADING = 1000  # Characters in one record's names, ids and time together.
 
 # Normalising a pile of accents takes the square of its height.
 _COMBINING_MARK = Pattern(r"[\p{M}\uff9e\uff9f]")
 _CHARACTERS_PER_MARK = 10  # Of the limit on a message's length.
-_MAX_EMOJI_LENGTH = 100  # Characters, which is more than any custom one's name has.
 _COUNT = re.compile(r"[0-9]{1,6}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,19})(?:\.0+)?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]?\d*[eE]\+?\d+")
 
 
 class BadFileError(Exception):
-    """An unreadable file. Whoever opened it adds its name to the message."""
-
-    def __init__(self, cause: Text) -> None:
-        super().__init__(cause)
-        self.cause = cause
+    """An unreadable file. Whoever opened it adds its name to the `Text` that says why."""
 
 
 class BadLineError(BadFileError):
@@ -96,23 +91,12 @@ class Record:
                 cause = tr("one message has over {most} combining marks", most=max_marks)
                 raise BadLineError(self.line, cause)
         heading = f"{self.id}{self.author}{self.reply_to}{self.thread}{self.chat}{self.time}"
-        if len(heading) + len(self.name or "") > MAX_HEADING_LENGTH:
-            cause = tr(
-                "one message's heading is over {most} characters long", most=MAX_HEADING_LENGTH
-            )
+        if len(heading) + len(self.name or "") > _MAX_HEADING:
+            cause = tr("one message's heading is over {most} characters long", most=_MAX_HEADING)
             raise TooLongError(self.line, cause)
         for value in filter(None, (self.id, self.author, self.reply_to)):
-            self._discord_id(value)
+            self.discord_id(value)
         self.checked_time()
-
-    def checked_id(self) -> int | None:
-        return self._discord_id(self.id)
-
-    def checked_author(self) -> int | None:
-        return self._discord_id(self.author)
-
-    def checked_reply_to(self) -> int | None:
-        return self._discord_id(self.reply_to)
 
     def checked_time(self) -> int | None:
         try:
@@ -120,26 +104,20 @@ class Record:
         except ShaneyError as error:
             raise BadLineError(self.line, error.text) from None
 
-    def _discord_id(self, value: object) -> int | None:
+    def discord_id(self, value: object) -> int | None:
         """Return a value as a Discord id, or None if it is a name or another service's id."""
         if value is None or self.is_foreign:
             return None
-        if isinstance(value, str) and value.isdigit() and value.isascii() and len(value) < 20:
-            number = int(value)  # The usual form, without the cost of a pattern.
-            return number if number < 2**63 else None
         written = str(value).strip().lstrip("'")
         if digits := _WHOLE_NUMBER.fullmatch(written):
-            number = int(digits[1])
-            return number if number < 2**63 else None
+            return number if (number := int(digits[1])) < 2**63 else None
         if _ROUNDED_NUMBER.fullmatch(written):
-            raise BadLineError(
-                self.line,
-                tr(
-                    "an id has been rounded to {written}, as a spreadsheet does, so opt-outs and "
-                    "deletions could not be honoured. Use the file as it was exported.",
-                    written=written[:30],
-                ),
+            cause = tr(
+                "an id has been rounded to {written}, as a spreadsheet does, so opt-outs and "
+                "deletions could not be honoured. Use the file as it was exported.",
+                written=written[:30],
             )
+            raise BadLineError(self.line, cause)
         return None
 
 
@@ -172,17 +150,14 @@ def count_laughs(reactions: Iterable[tuple[object, object]]) -> int:
     return sum(
         int(str(count))
         for emoji, count in reactions
-        if _COUNT.fullmatch(str(count)) and is_laughing_emoji(str(emoji)[:_MAX_EMOJI_LENGTH])
+        if _COUNT.fullmatch(str(count)) and is_laughing_emoji(str(emoji)[:100])
     )
 
 
 def name_in(fields: object, *keys: str) -> str | None:
     """Return the first of a JSON object's names for someone that is filled in."""
-    if isinstance(fields, dict):
-        for key in keys:
-            if isinstance(name := fields.get(key), str) and name:
-                return name
-    return None
+    names = map(fields.get, keys) if isinstance(fields, dict) else ()
+    return next((name for name in names if name and isinstance(name, str)), None)
 
 
 def objects_in(value: object) -> list[dict[str, Any]]:
@@ -204,6 +179,4 @@ def with_their_lines(parts: Iterable[R | str], limit: int) -> Iterable[R]:
         if record:
             record.text = "\n".join([record.text, *more])
             yield record
-        record = part
-        more = []
-        length = 0
+        record, more, length = part, [], 0

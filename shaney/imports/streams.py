@@ -29,15 +29,14 @@ _DECODER = json.JSONDecoder(parse_float=str, strict=False)
 _FAST = msgspec.json.Decoder(float_hook=str)
 _BLOCK_CHARS = 2**18
 _MIN_CHARS_AHEAD = 10_000  # So that no number is cut in two.
-_MAX_GAP_COMPARED = 40  # Bytes, which reach back past any usual indent.
 
 _VOID_TAGS = {"br", "img", "hr", "meta", "link", "input", "source", "wbr"}
 _LINE_BREAKING_TAGS = {"br", "div", "p", "li", "h1", "h2", "h3", "blockquote"}
 _MAX_HTML_DEPTH = 100
-_CHUNK_CHARACTERS = 2**14
 
 _CUT_OFF = tr("the file is cut off in the middle of a message")
 _TOO_BIG = tr("one message is too long, or nested too deeply")
+_TOO_LONG = tr("one record is over {most} characters long", most=MAX_RECORD_CHARS)
 
 
 def opening(head: str) -> str:
@@ -50,8 +49,7 @@ class JsonStream:
     def __init__(self, file: TextIO) -> None:
         self._file = file
         self._buffer = ""
-        self._position = 0
-        self._counted_to = 0
+        self._position = self._counted_to = 0
         self._line = 1
         self._is_value_unread = False
         self._is_block_new = False
@@ -83,7 +81,7 @@ class JsonStream:
         except ValueError:
             raise BadLineError(self.line, tr("a number has too many digits")) from None
         if end - self._position > MAX_RECORD_CHARS:
-            raise self._too_long()
+            raise TooLongError(self.line, _TOO_LONG)
         self._position = end
         self._is_value_unread = False
         return value
@@ -127,10 +125,8 @@ class JsonStream:
 
     def skip(self, character: str) -> None:
         if self.peek() != character:
-            raise BadLineError(
-                self.line,
-                tr("the JSON is broken or cut off: expected {character}", character=character),
-            )
+            cause = tr("the JSON is broken or cut off: expected {character}", character=character)
+            raise BadLineError(self.line, cause)
         self._position += 1
         self._is_value_unread = False
 
@@ -188,28 +184,21 @@ class JsonStream:
         return bool(more)
 
     def _explain(self, error: json.JSONDecodeError) -> BadLineError:
-        if _TRAILING_COMMA.search(
-            self._buffer, max(error.pos - 80, self._position), error.pos + 80
-        ):
-            return BadLineError(self.line, tr("JSON allows no comma before a closing bracket"))
-        if error.msg.startswith("Unterminated") or len(self._buffer[error.pos :].strip()) < 6:
+        cause = tr("the JSON of this message is broken: {detail}", detail=error.msg.lower())
+        around = self._buffer[max(error.pos - 80, self._position) : error.pos + 80]
+        if _TRAILING_COMMA.search(around):
+            cause = tr("JSON allows no comma before a closing bracket")
+        elif error.msg.startswith("Unterminated") or len(self._buffer[error.pos :].strip()) < 6:
             if self._chars_ahead >= MAX_RECORD_CHARS:
-                return self._too_long()
-            return BadLineError(self.line, _CUT_OFF)
-        return BadLineError(
-            self.line, tr("the JSON of this message is broken: {detail}", detail=error.msg.lower())
-        )
-
-    def _too_long(self) -> BadLineError:
-        return TooLongError(
-            self.line, tr("one record is over {most} characters long", most=MAX_RECORD_CHARS)
-        )
+                return TooLongError(self.line, _TOO_LONG)
+            cause = _CUT_OFF
+        return BadLineError(self.line, cause)
 
 
 def _starts(run: NDArray[np.uint8], gap: str) -> list[int]:
     """Find the first object of a run, and each that follows the gap, quicker than `split` can."""
     braces = np.flatnonzero(run == ord("{"))[1:]
-    for distance, byte in enumerate(reversed(gap.encode()[-_MAX_GAP_COMPARED:]), 1):
+    for distance, byte in enumerate(reversed(gap.encode()[-40:]), 1):  # Past any usual indent.
         braces = braces[run.take(braces - distance, mode="clip") == byte]
     return [0, *braces.tolist()]
 
@@ -226,7 +215,7 @@ def elements(file: TextFile, is_wanted: Callable[[Element], bool]) -> Iterator[t
     """Yield the outermost wanted elements of an HTML page, each with its line."""
     parser = _Parser(is_wanted)
     with file.open() as text:
-        while chunk := text.read(_CHUNK_CHARACTERS):
+        while chunk := text.read(2**14):
             yield from parser.parse(chunk)
     if parser.open:
         raise parser.fault(_CUT_OFF)

@@ -73,17 +73,13 @@ class Survey:
         self.message_count += len(kept)
         self.messages[chat] += len(kept)
         self.characters[chat] += sum(len(record.text) for record in kept)
-        self.authorless[chat] += [record.checked_author() for record in kept].count(None)
+        self.authorless[chat] += [record.discord_id(record.author) for record in kept].count(None)
         if self.message_count > limits.messages:
             raise ShaneyError(tr("That file holds far more than a server may upload."))
         if len(self.messages) > limits.entries:
-            raise ShaneyError(
-                tr(
-                    "{file}: it holds over {most} conversations, the limit.",
-                    file=self.corpus.label,
-                    most=limits.entries,
-                )
-            )
+            file, n = self.corpus.label, limits.entries
+            cause = tr("{file}: it holds over {most} conversations, the limit.", file=file, most=n)
+            raise ShaneyError(cause)
 
 
 def choose(
@@ -103,26 +99,22 @@ def choose(
             chats = _default_chats(survey, channel_id)
         survey.chosen = {None, *chats}
     if not any(survey.total(survey.messages) for survey in surveys):
-        raise _no_message_error(surveys)
+        raise ShaneyError(_why_empty(surveys))
 
 
-def _no_message_error(surveys: Sequence[Survey]) -> ShaneyError:
+def _why_empty(surveys: Sequence[Survey]) -> Text:
     labels = ", ".join(survey.corpus.label for survey in surveys[:3])
     if skipped := sum((survey.skipped for survey in surveys), Counter[Outcome]()):
         counts = joined(*skipped_counts(skipped), separator=", ")
-        return ShaneyError(
-            tr("Found no message in {files}: only {counts}.", files=labels, counts=counts)
-        )
+        return tr("Found no message in {files}: only {counts}.", files=labels, counts=counts)
     files = [file for survey in surveys for file in survey.corpus.files]
     if formats := ", ".join(sorted({file.format for file in files if file.entry.size})):
-        return ShaneyError(
-            tr(
-                "Found no message in {files}: read as {formats}, it gives none.",
-                files=labels,
-                formats=formats,
-            )
+        return tr(
+            "Found no message in {files}: read as {formats}, it gives none.",
+            files=labels,
+            formats=formats,
         )
-    return ShaneyError(tr("Found no message in {files}: it is empty.", files=labels))
+    return tr("Found no message in {files}: it is empty.", files=labels)
 
 
 def _find_chat(name: str, chats: Counter[Chat]) -> Chat:
@@ -149,17 +141,13 @@ def _bare_name(name: str) -> str:
 
 
 def _default_chats(survey: Survey, channel_id: int) -> set[Chat]:
-    chats = survey.chats
-    corpus = survey.corpus
-    if any(chat.is_on_discord for chat in chats) and not corpus.is_one_file:
+    chats, file = survey.chats, survey.corpus.label
+    if any(chat.is_on_discord for chat in chats) and not survey.corpus.is_one_file:
         if here := {chat for chat in chats if chat.id == str(channel_id)}:
             return here
-        raise ChoiceNeededError(
-            tr("No conversation in {file} is channel {id}.", file=corpus.label, id=str(channel_id)),
-            chats,
-        )
-    if len(chats) > 1:
-        raise ChoiceNeededError(
-            tr("{file} holds {count} conversations.", file=corpus.label, count=len(chats)), chats
-        )
-    return set(chats)
+        problem = tr("No conversation in {file} is channel {id}.", file=file, id=str(channel_id))
+    elif len(chats) > 1:
+        problem = tr("{file} holds {count} conversations.", file=file, count=len(chats))
+    else:
+        return set(chats)
+    raise ChoiceNeededError(problem, chats)

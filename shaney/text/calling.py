@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from shaney.text.batch import join
-from shaney.text.cleaning import clean_all, is_command, without_holes
-from shaney.text.markup import without_markup
+from shaney.text.cleaning import clean_all, is_command, without_holes, without_markup
 from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED, Pattern
 from shaney.text.word_table import MISSING, word_table
 

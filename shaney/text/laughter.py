@@ -16,14 +16,13 @@ _IN_AN_EMOJI_NAME = re.compile(
     r"laugh|kek|lmao|rofl|haha|omegalul|(?<![a-z])(?:l[ou]lw?|xd+)(?![a-z])"
 )
 _HOSTILE = re.compile("[👎🖕🤮🤢💩😠😡🤬❌🚫]|(?i:downvote|dislike|thumbs?_?down)")
-_MAX_LAUGH_LENGTH = 64
 
 
 def is_laugh(word: str) -> bool:
     """Whether a folded word, an emoji or a custom emoji is laughter."""
     if word.startswith("<"):
         return is_laughing_emoji(word)
-    return len(word) <= _MAX_LAUGH_LENGTH and bool(_WRITTEN.fullmatch(word))
+    return len(word) <= 64 and bool(_WRITTEN.fullmatch(word))
 
 
 def is_laughing_emoji(emoji: str) -> bool:

@@ -60,7 +60,8 @@ class WordTable:
 
     def ranks(self, rows: Rows) -> Rows:
         """Return each row's rank by frequency in its language, which for `MISSING` is negative."""
-        return np.subtract(rows, self._first_rows[self.language_of(rows)])
+        ranks: Rows = rows - self._first_rows[self.language_of(rows)]
+        return ranks
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Return each row's vector, of about unit length."""

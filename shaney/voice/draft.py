@@ -23,8 +23,16 @@ from shaney.text.words import (
 )
 from shaney.voice.arrays import lazy
 from shaney.voice.index.voice import Voice
-from shaney.voice.memory import RecentPosts, Spares, spaced
-from shaney.voice.rules import Rules, echoes, escaped_length, is_fit_to_post, parrots
+from shaney.voice.rules import (
+    RecentPosts,
+    Rules,
+    Spares,
+    echoes,
+    escaped_length,
+    is_fit_to_post,
+    parrots,
+    spaced,
+)
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.secrets import vouching_positions

@@ -13,9 +13,8 @@ from shaney.voice.draft import Draft, Novelty, Utterance
 from shaney.voice.index.voice import Voice
 from shaney.voice.judge.ranking import Goal, MarkWeights, Ranking
 from shaney.voice.rules import Rules
-from shaney.voice.search.phrases import draw_running_joke
 from shaney.voice.search.pool import Pool
-from shaney.voice.search.prompt import Prompt
+from shaney.voice.search.prompt import Prompt, draw_running_joke
 from shaney.voice.search.reactions import MAX_REACTION_WORDS, emoji_given, is_stock_word, reactions
 from shaney.voice.walks import endings, plain_walks, walks_through
 

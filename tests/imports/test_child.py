@@ -10,7 +10,7 @@ import pytest
 from shaney.errors import ShaneyError
 from shaney.imports import child, files
 from shaney.imports.child import Child
-from shaney.imports.upload import read_upload
+from shaney.imports.importer import read_upload
 
 
 async def first(function, *args):
@@ -75,6 +75,6 @@ def test_a_busy_child_ends_with_its_parent():
 
 
 def test_the_child_imports_neither_the_bot_nor_the_database_nor_the_voice():
-    code = "import sys, shaney.imports.child, shaney.imports.upload, shaney.store.cipher"
+    code = "import sys, shaney.imports.child, shaney.imports.importer, shaney.store.cipher"
     modules = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)"])
     assert not {b"discord", b"sqlalchemy", b"shaney.voice"} & set(modules.split())

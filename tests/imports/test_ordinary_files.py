@@ -5,8 +5,8 @@ import textwrap
 import pytest
 
 from shaney.imports import files
+from shaney.imports.importer import read_upload
 from shaney.imports.options import Format
-from shaney.imports.upload import read_upload
 from tests.imports.reading import read, records, saved
 
 VERSES = [

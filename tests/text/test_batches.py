@@ -6,8 +6,7 @@ from string import ascii_letters, digits, punctuation
 import pytest
 
 from shaney.text.batch import HOLE, join
-from shaney.text.cleaning import clean_all
-from shaney.text.markup import without_markup
+from shaney.text.cleaning import clean_all, without_markup
 from shaney.text.secrets import links, shapes
 from shaney.text.sentences import sentences, sentences_of_all
 from tests.shared import needs_shared, real_chat

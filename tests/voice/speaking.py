@@ -4,7 +4,8 @@ import codecs
 from random import Random
 
 from shaney.text.cleaning import clean
-from shaney.voice import ChatMessage, Rules, VoiceBuilder, remark, reply
+from shaney.voice import ChatMessage, Rules, VoiceBuilder
+from shaney.voice.speech import remark, reply
 
 
 def voice_of(messages):

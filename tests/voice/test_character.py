@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 
 from shaney.clock import DAY
-from shaney.voice import ChatMessage, RecentPosts, Rules, VoiceBuilder, remark, reply, scene
+from shaney.voice import ChatMessage, RecentPosts, Rules, VoiceBuilder
 from shaney.voice.arrays import NOWHERE
-from shaney.voice.search.phrases import draw_running_joke
+from shaney.voice.imitation import scene
 from shaney.voice.search.pool import Pool
+from shaney.voice.search.prompt import draw_running_joke
+from shaney.voice.speech import remark, reply
 from tests.shared import CHAT
 from tests.voice.speaking import assert_original, remarks, replies, voice_of, words
 

@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from shaney.voice import Rules, finish, motto, ramble, remark, reply
+from shaney.voice import Rules
+from shaney.voice.speech import finish, motto, ramble, remark, reply
 from tests.shared import CHAT
 from tests.voice.speaking import voice_of
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shaney.text.blocklist.blocklist import Blocklist
-from shaney.voice import RecentPosts, Rules, ramble, remark
+from shaney.voice import RecentPosts, Rules
+from shaney.voice.speech import ramble, remark
 from tests.shared import CHAT, SECRETS, needs_shared, real_chat
 from tests.voice.speaking import assert_original, assert_walk, remarks, voice_of, words
 

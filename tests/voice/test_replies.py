@@ -8,7 +8,8 @@ import pytest
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.text.cleaning import clean
 from shaney.text.words import join_sentences
-from shaney.voice import ChatMessage, RecentPosts, Rules, VoiceBuilder, remark, reply
+from shaney.voice import ChatMessage, RecentPosts, Rules, VoiceBuilder
+from shaney.voice.speech import remark, reply
 from tests.shared import CHAT, needs_shared, real_chat, real_voice
 from tests.voice.speaking import replies, voice_of, words
 

@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 from shaney.text.blocklist.blocklist import Blocklist
-from shaney.voice import Rules, remark
+from shaney.voice import Rules
+from shaney.voice.speech import remark
 from tests.shared import CHAT
 from tests.voice.speaking import replies, voice_of, words
 

@@ -6,7 +6,6 @@ import shaney.voice
 LAYERS = [
     "arrays",
     "index",
-    "memory",
     "rules",
     "search",
     "judge",
@@ -15,7 +14,6 @@ LAYERS = [
     "draft",
     "speech",
     "imitation",
-    "portrait",
     "__init__",
 ]
 

@@ -11,7 +11,7 @@ from shaney.store.messages.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
 from shaney.text.cleaning import clean_all
 from shaney.voice import ChatMessage, Voice, VoiceBuilder
-from shaney.voice.index.builder import excerpt, message_rows
+from shaney.voice.index.voice import excerpt, message_rows
 
 SourceChannels = frozenset[int]  # The ids of the channels that one chain learns from.
 

@@ -70,21 +70,22 @@ def read_html(file: TextFile) -> Iterator[Record]:
     # A run of messages names its author once: within the first, or in older versions before it.
     author_id = name = None
     is_bot = False
-    for line, element in elements(file, _is_message_or_author):
+    for line, element in elements(file, _is_wanted):
         parts = by_class(element)
         if (author := parts.get("chatlog__author", parts.get("chatlog__author-name"))) is not None:
             author_id = author.get("data-user-id") or author.get("title")
             name = text_of(author).strip() or None
             is_bot = False
-        if parts.keys() & _BOT_TAG:
-            is_bot = True
+        is_bot |= bool(parts.keys() & _BOT_TAG)
         if message_id := element.get("data-message-id"):
             content = parts.get("chatlog__content")
             text = text_of(content, _substitute).strip()
             record = Record(line, text, message_id, author_id, name=name)
-            discord_id = record.checked_id()
+            discord_id = record.discord_id(record.id)
             record.time = dates.Moment(time_of(discord_id) if discord_id else None)
-            record.reply_to = _replied_to(parts)
+            link = parts.get("chatlog__reply-link", parts.get("chatlog__reference-link"))
+            if link is not None and (found := re.search(r"\d{15,19}", link.get("onclick", ""))):
+                record.reply_to = found[0]
             if is_bot:
                 record.skipped_as = Outcome.BOT
             elif "chatlog__system-notification-content" in parts:
@@ -97,7 +98,7 @@ def read_html(file: TextFile) -> Iterator[Record]:
             yield record
 
 
-def _is_message_or_author(element: Element) -> bool:
+def _is_wanted(element: Element) -> bool:
     return "data-message-id" in element.attrib or has_class(element, *_AUTHOR, *_BOT_TAG)
 
 
@@ -108,23 +109,15 @@ def _reactions(message: Element) -> Iterator[tuple[str, str]]:
             yield image.get("alt", ""), text_of(count).strip()
 
 
-def _replied_to(parts: dict[str, Element]) -> str | None:
-    link = parts.get("chatlog__reply-link", parts.get("chatlog__reference-link"))
-    found = None if link is None else re.search(r"\d{15,19}", link.get("onclick", ""))
-    return found[0] if found else None
-
-
 def _substitute(element: Element) -> str | None:
     """Return the text for an emoji, or a hole for what is not words, or else None."""
     if has_class(element, "chatlog__edited-timestamp"):
         return " "  # It was no part of the message, so it leaves no hole.
     if element.tag != "img":
         return HOLE if has_class(element, *_NOT_WORDS) else None
-    name = element.get("alt", "")
-    source = element.get("src", "")
-    if not name.isascii():
+    if not (name := element.get("alt", "")).isascii():
         return name
-    custom = re.search(r"(\d{15,19})[^/]*\.(gif)?", source)
+    custom = re.search(r"(\d{15,19})[^/]*\.(gif)?", element.get("src", ""))
     return custom_emoji(name, custom[1], is_animated=custom[2]) if custom else " "
 
 
@@ -142,8 +135,7 @@ def read_txt(file: TextFile) -> Iterator[Record]:
         text = record.text.strip()
         if SYSTEM_MESSAGE.fullmatch(text):
             record.skipped_as = Outcome.SYSTEM
-        record.mentions = text
-        record.text = as_live(text)
+        record.mentions, record.text = text, as_live(text)
         yield record
 
 
@@ -187,14 +179,12 @@ def as_live(text: str, emoji: Mapping[str, str] | None = None) -> str:
     if "#" in text:
         text = _CHANNEL.sub(HOLE, text)
     if ":" in text:
-        known = emoji or {}
-        text = _EMOJI.sub(lambda found: known.get(found[1], " "), text)
+        text = _EMOJI.sub(lambda found: (emoji or {}).get(found[1], " "), text)
     return text
 
 
 def custom_emoji(name: object, emoji_id: object, is_animated: object) -> str:
-    prefix = "a" if is_animated else ""
-    return f"<{prefix}:{name}:{emoji_id}>"
+    return f"<{'a' if is_animated else ''}:{name}:{emoji_id}>"
 
 
 def chat_of(file: TextFile, kind: Format, is_exporters_csv: bool) -> Chat | None:

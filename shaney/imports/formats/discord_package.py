@@ -38,14 +38,12 @@ def read(file: TextFile) -> Iterator[Record]:
 
 
 def _plain_fields(file: TextFile) -> dict[str, Any]:
-    fields = {}
-    characters = 0
+    fields, characters = {}, 0
     for key, stream in json_fields(file):
         if stream.peek() not in ("[", "{"):
             fields[key] = stream.value()
             characters += len(f"{key}{fields[key]}")
         if len(fields) > _MAX_FIELDS or characters > _MAX_CHARACTERS:
-            raise BadFileError(
-                tr("{file} is far larger than Discord writes it", file=file.path.name)
-            )
+            name = file.path.name
+            raise BadFileError(tr("{file} is far larger than Discord writes it", file=name))
     return fields

@@ -1,9 +1,10 @@
 """IRC logs, as irssi, weechat, ZNC and public archives write them."""
 
 import re
-from collections import OrderedDict
 from collections.abc import Iterator
 from pathlib import PurePath
+
+from cachetools import LRUCache
 
 from shaney.imports import dates
 from shaney.imports.files import TextFile, without_colours
@@ -40,7 +41,8 @@ _ALSO_RELAYED = re.compile(
 )
 # "tom: ", "tom, " or "tom, orla: "
 _ADDRESSEES = re.compile(r"([^\s,]{1,40})(?:(?:, [^\s,]{1,40}){0,4}:|,) ")
-_MAX_NICKS = 2000
+
+_Nicks = LRUCache[str, None]  # Of those who were seen lately, in lower case.
 
 
 def recognises(file: TextFile) -> bool:
@@ -55,19 +57,17 @@ def recognises(file: TextFile) -> bool:
 
 def read(file: TextFile) -> Iterator[Record]:
     """Yield each line's record. Ids come from `_records`, so any further reading belongs here."""
-    nicks: OrderedDict[str, None] = OrderedDict()
+    nicks = _Nicks(maxsize=2000)
     for record in _records(file):
         text = record.text
         if relayed := _ALSO_RELAYED.match(text):
-            record.written_by = str(record.author)
-            record.author = relayed[1]
+            record.written_by, record.author = str(record.author), relayed[1]
             text = text[relayed.end() :]
         if record.author:
-            _remember(str(record.author), nicks)
+            nicks[str(record.author).lower()] = None
         text = _without_addressees(text, nicks)
         if text != record.text:
-            record.as_written = record.text
-            record.text = text
+            record.as_written, record.text = record.text, text
         yield record
 
 
@@ -77,16 +77,14 @@ def _records(file: TextFile) -> Iterator[Record]:
     day = ""
     in_path = _DAY_IN_A_PATH.search("/".join(file.path.parts[-4:]))
     day_in_path = "-".join(in_path.groups()) if in_path else ""
-    nicks: OrderedDict[str, None] = OrderedDict()
+    nicks = _Nicks(maxsize=2000)
     for number, written in file.lines():
         line = without_colours(written.strip("\n"))
         if found := _message(line):
-            nick = found["nick"].partition(":#")[0]
-            text = found["text"] or ""
+            nick, text = found["nick"].partition(":#")[0], found["text"] or ""
             if relayed := _RELAYED.match(text):
-                nick = relayed[1]
-                text = text[relayed.end() :]
-            _remember(nick, nicks)
+                nick, text = relayed[1], text[relayed.end() :]
+            nicks[nick.lower()] = None
             text = _without_addressees(text, nicks)
             time = _moment(found["day"] or day, day_in_path, found["clock"] or "")
             yield Record(number, text, author=nick, time=time, chat=chat, is_foreign=True)
@@ -94,11 +92,11 @@ def _records(file: TextFile) -> Iterator[Record]:
             if new_day := _NEW_DAY.match(line):
                 day = " ".join(new_day.groups())
             elif seen := _SEEN.search(line):
-                _remember(seen[1] or seen[2], nicks)
+                nicks[(seen[1] or seen[2]).lower()] = None
             yield Record(number, "", chat=chat, skipped_as=Outcome.SYSTEM)
 
 
-def _without_addressees(text: str, nicks: OrderedDict[str, None]) -> str:
+def _without_addressees(text: str, nicks: _Nicks) -> str:
     """Remove the nicks that open a message, which are what a mention is on Discord."""
     addressees = _ADDRESSEES.match(text)
     return text[addressees.end() :] if addressees and addressees[1].lower() in nicks else text
@@ -107,14 +105,6 @@ def _without_addressees(text: str, nicks: OrderedDict[str, None]) -> str:
 def _undated(path: PurePath) -> PurePath:
     without_suffix = re.sub(r"\.(?:\w{0,10}log|txt)(?:\.gz)?$", "", f"/{path.as_posix()}")
     return PurePath(_DATE_IN_A_PATH.sub("", without_suffix).lstrip("/"))
-
-
-def _remember(nick: str, nicks: OrderedDict[str, None]) -> None:
-    nick = nick.lower()
-    nicks[nick] = None
-    nicks.move_to_end(nick)
-    if len(nicks) > _MAX_NICKS:
-        nicks.popitem(last=False)
 
 
 def _message(line: str) -> re.Match[str] | None:

@@ -3,24 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, chain, groupby, pairwise, repeat
 from operator import itemgetter
 from typing import Any
 
 from shaney.clock import to_datetime
+from shaney.imports import records
 from shaney.imports.files import TextFile
 from shaney.imports.formats.discord_exporter import as_live, custom_emoji
-from shaney.imports.records import (
-    BadFileError,
-    BadLineError,
-    Batch,
-    Record,
-    TooLongError,
-    count_laughs,
-    name_in,
-    objects_in,
-)
+from shaney.imports.records import BadFileError, BadLineError, Batch, Record, name_in, objects_in
 from shaney.imports.streams import BETWEEN_VALUES, MESSAGE_LIST, JsonStream
 from shaney.models import Message
 from shaney.text.batch import HOLE
@@ -74,9 +67,7 @@ def batches(file: TextFile) -> Iterator[Batch]:
 def json_line(message: Message, **more_ids: int | None) -> str:
     """Write one line of Shaney's own format. Ids are strings, which no JSON reader rounds."""
     ids = {"id": message.id, "author": message.author_id, **more_ids}
-    fields: dict[str, object] = {
-        name: None if value is None else str(value) for name, value in ids.items()
-    }
+    fields: dict[str, object] = {name: None if n is None else str(n) for name, n in ids.items()}
     fields["time"] = to_datetime(message.time).isoformat() if message.time else None
     fields["text"] = without_holes(message.text)
     if HOLE in message.text:
@@ -93,16 +84,14 @@ def _opens_with_a_message(stream: JsonStream) -> bool:
         stream.skip("[")
     if stream.peek() != "{":
         return stream.peek() not in ("[", '"')  # The reader explains what is no JSON at all.
-    try:
+    with suppress(records.TooLongError):
         # If only the first is no message, the reader names its line.
-        return _is_a_message_or_export(stream) or (
-            stream.peek() == "{" and _is_a_message_or_export(stream)
-        )
-    except TooLongError:
-        return False
+        return _is_a_message(stream) or (stream.peek() == "{" and _is_a_message(stream))
+    return False
 
 
-def _is_a_message_or_export(stream: JsonStream) -> bool:
+def _is_a_message(stream: JsonStream) -> bool:
+    """Whether the next object is a message, or an export that holds some."""
     for key in stream.fields():
         if key in _TEXT_KEYS and stream.peek() not in ("[", "{"):
             return True
@@ -216,8 +205,8 @@ def _outcome_of_type(name: str) -> Outcome | None:
 def _laughs(reactions: object) -> int:
     """Count the laughs in Shaney's object of reactions, or in DiscordChatExporter's array."""
     if isinstance(reactions, dict):
-        return count_laughs(reactions.items())
-    return count_laughs(
+        return records.count_laughs(reactions.items())
+    return records.count_laughs(
         (each["emoji"].get("name"), each.get("count"))
         for each in objects_in(reactions)
         if isinstance(each.get("emoji"), dict)

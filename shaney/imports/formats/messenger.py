@@ -30,8 +30,6 @@ _PAGE = re.compile(r"message_\d+\.html")
 
 _EDITED = " (edited)"
 _TIME_TO_EDIT = 15 * MINUTE  # Instagram allows no later edit.
-_MAX_OPEN_EDITS = 10
-_COMPARED_CHARACTERS = 100
 _MIN_SIMILARITY = 0.6  # Of two versions of a message.
 
 _MAX_NOTICE_LENGTH = 300
@@ -53,7 +51,7 @@ def is_html(entry: Entry) -> bool:
 def read(file: TextFile) -> Iterator[Record]:
     chat, names = _chat_and_names(file)
     # Instagram lists the earlier version of an edited message further down.
-    edits: deque[Record] = deque(maxlen=_MAX_OPEN_EDITS)
+    edits: deque[Record] = deque(maxlen=10)
     for key, stream in json_fields(file):
         if key != "messages":
             continue
@@ -69,9 +67,7 @@ def read(file: TextFile) -> Iterator[Record]:
 
 def _chat_and_names(file: TextFile) -> tuple[Chat, set[str]]:
     """Read a file once ahead: its title comes last, and only its messages name those who left."""
-    about = {}
-    people = set()
-    names = set()
+    about, people, names = {}, set(), set()
     for key, stream in json_fields(file):
         if key in ("title", "threadName", "thread_path"):
             about[key] = _decoded(stream.value())
@@ -125,8 +121,6 @@ def _text(fields: dict[str, Any]) -> str:
 def _decoded(value: object) -> str:
     """Undo Meta's escaping of each byte of UTF-8 as a character, which makes "café" "cafÃ©"."""
     text = str(value)
-    if text.isascii():
-        return text
     with suppress(UnicodeError):
         return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text
@@ -138,7 +132,7 @@ def _replaces(edited: Record, earlier: Record) -> bool:
     wait = (edited.checked_time() or 0) - (earlier.checked_time() or 0)
     if not 0 <= wait <= _TIME_TO_EDIT:
         return False
-    new, old = (record.text[:_COMPARED_CHARACTERS] for record in (edited, earlier))
+    new, old = (record.text[:100] for record in (edited, earlier))
     return SequenceMatcher(None, new, old).ratio() >= _MIN_SIMILARITY
 
 
@@ -146,10 +140,10 @@ def _is_a_notice(text: str, names: set[str], *, has_media: bool) -> bool:
     """Tell "Bo sent a photo.", where Bo is in the chat, from "My mum sent a photo."."""
     if len(text) > _MAX_NOTICE_LENGTH:
         return False
-    if notices.pattern("messenger", "unmistakable").fullmatch(text):
+    if notices("messenger", "unmistakable").fullmatch(text):
         return True
-    if not (action := notices.pattern("messenger", "actions", _ACTION).fullmatch(text)):
+    if not (action := notices("messenger", "actions", _ACTION).fullmatch(text)):
         return False
     who = action["who"]
-    is_unnamed = notices.pattern("messenger", "subjects").fullmatch(who)
+    is_unnamed = notices("messenger", "subjects").fullmatch(who)
     return bool(has_media or who in names or is_unnamed or _USERNAME.fullmatch(who))

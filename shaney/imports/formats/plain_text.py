@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, tee
 
-from shaney.imports import ambiguity, frames, markup, speakers
+from shaney.imports import ambiguity, frames, markup, repeats
 from shaney.imports.files import TextFile, without_colours
 from shaney.imports.formats import prose
 from shaney.imports.frames import Frame, Line
@@ -21,7 +21,6 @@ _CAST = re.compile(r"(?im)^\W*(?:cast|(?:cast of )?characters|dramatis person\w+
 _ASIDE = re.compile(r"(?m)(?:^|(?<=[.!?] ))\([^()]*\)\s*|\[[^\[\]]*\]")
 _DISCORD_ID = re.compile(r"[0-9]{17,19}")
 _SAMPLE_LINES = 1000
-_MAX_EXAMPLE_LENGTH = 60
 
 
 def recognise(file: TextFile) -> Format:
@@ -35,7 +34,7 @@ def recognise(file: TextFile) -> Format:
                 "this is a kind of log whose names or stamps cannot be told from its messages, "
                 "with lines like “{shape}”. Save it as “name: text” lines, or learn it stamps and "
                 "all with shaney import --format lines",
-                shape=ambiguity.shape_of(line),
+                shape="".join(map(ambiguity.masked, line[:60])),
             )
         )
     if prose.is_prose(file, frame):
@@ -53,7 +52,7 @@ def example_left_out(file: TextFile) -> str:
         if left.text != line and left.text in line and re.search(r"\w", line)
     ]
     _, example = max(examples, key=lambda each: (each[0], examples.count(each)), default=(0, ""))
-    return "".join(filter(str.isprintable, " ".join(example.split())))[:_MAX_EXAMPLE_LENGTH]
+    return "".join(filter(str.isprintable, " ".join(example.split())))[:60]
 
 
 def read_lines(file: TextFile) -> Iterator[Record]:
@@ -134,7 +133,7 @@ def _find_frame(file: TextFile) -> Frame:
 def _frame(file: TextFile, found: Frame | None = None) -> Frame:
     frame = found or file.remember(_find_frame)
     if file.overrides.format == Format.CHAT:
-        return replace(frame, speakers=frame.speakers or speakers.ON_EVERY_LINE)
+        return replace(frame, speakers=frame.speakers or repeats.ON_EVERY_LINE)
     return replace(frame, speakers=None) if frame.speakers and frame.speakers.are_fields else frame
 
 
@@ -147,8 +146,6 @@ def _unmarked(file: TextFile, lines: Iterable[str]) -> Iterator[str]:
     return (markup.without_tweet_marks(without_colours(line).strip()) for line in plain)
 
 
-def _spoken(number: int, written: str, text: str, author: str | None) -> Record:
-    is_foreign = not (author and author.isdigit() and _DISCORD_ID.fullmatch(author))
-    return Record(
-        number, text, author=author, is_foreign=is_foreign, as_written=written, written_by=""
-    )
+def _spoken(line: int, written: str, text: str, author: str | None) -> Record:
+    is_name = not (author and author.isdigit() and _DISCORD_ID.fullmatch(author))
+    return Record(line, text, author=author, is_foreign=is_name, as_written=written, written_by="")

@@ -38,7 +38,6 @@ _SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»«」』)]*$|[」］]
 _SENTENCE_START = re.compile(r"(?:\A|\n\n)\W*[^\Wa-zа-я]|\w[.!?][\"”]? +\w|。")
 _CREDITS = ("Project Gutenberg", "PROJECT GUTENBERG")
 _TYPESETTING_NOTE = "［＃"  # In books from Aozora Bunko, which have a paragraph on each line.
-_PARAGRAPHS_PER_BATCH = 200
 _MAX_PARAGRAPH_LINES = 500
 _MAX_HEADING_LENGTH = 60
 _BYTES_IN_A_LONG_LINE = 200
@@ -89,8 +88,7 @@ def paragraphs(file: TextFile) -> Iterator[Paragraph]:
     one_per_line |= _TYPESETTING_NOTE in file.head
     in_book = not _BOOK_START.search(file.head)
     paragraph: list[str] = []
-    speaker = ""
-    number = length = 0
+    speaker, number, length = "", 0, 0
     for number, written in file.lines():
         line = written.rstrip().replace("\xa0", " ")
         if edge := _BOOK_EDGE.match(line):
@@ -114,7 +112,7 @@ def paragraphs(file: TextFile) -> Iterator[Paragraph]:
 
 def joined(wrapped: Iterator[str]) -> Iterator[str]:
     """Make one line of each paragraph, without its asides and margin notes."""
-    while texts := list(islice(wrapped, _PARAGRAPHS_PER_BATCH)):
+    while texts := list(islice(wrapped, 200)):
         batch = _MARGINS(join(texts))
         join_lines = join_words if _UNSPACED.is_in(batch) else " ".join
         batch = _without_asides(join([join_lines(text.split("\n")) for text in split(batch)]))

@@ -54,13 +54,14 @@ def _names(users: TextFile) -> dict[str, str | None]:
 def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
     text = str(fields.get("text") or "")
     typed = _EMOJI.sub(_emoji, _TAG.sub(lambda tag: tag[1] or HOLE, text))
+    counts = [(str(e.get("name")), e.get("count")) for e in objects_in(fields.get("reactions"))]
     record = Record(
         line,
         typed.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),
         author=fields.get("user"),
         time=fields.get("ts"),
         thread=fields.get("thread_ts"),
-        laughs=count_laughs(map(_reaction, objects_in(fields.get("reactions")))),
+        laughs=count_laughs((_EMOJI.sub(_emoji, f":{name}:") or name, n) for name, n in counts),
         chat=chat,
         is_foreign=True,
     )
@@ -69,12 +70,6 @@ def _record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
     elif fields.get("subtype") not in _TYPED or (fields.get("subtype") and _UPLOAD.match(text)):
         record.skipped_as = Outcome.SYSTEM
     return record
-
-
-def _reaction(fields: dict[str, Any]) -> tuple[str, object]:
-    """Return a reaction's emoji, or the name of a workspace's own, with its count."""
-    name = str(fields.get("name"))
-    return _EMOJI.sub(_emoji, f":{name}:") or name, fields.get("count")
 
 
 def _emoji(name: re.Match[str]) -> str:

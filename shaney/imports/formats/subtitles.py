@@ -37,8 +37,8 @@ _MAX_SPEECH_LENGTH = 500
 
 
 def recognises(file: TextFile) -> bool:
-    first = file.first_lines()
-    return any(map(_TIMING.match, first[:5])) or file.head.startswith(("WEBVTT", "[Script Info]"))
+    is_marked = file.head.startswith(("WEBVTT", "[Script Info]"))
+    return is_marked or any(map(_TIMING.match, file.first_lines(5)))
 
 
 def read(file: TextFile) -> Iterator[Record]:
@@ -94,16 +94,14 @@ def _as_shown(line: str) -> str:
 
 
 def _parts(file: TextFile, rolled: int) -> Iterator[Record | str]:
-    is_in_a_cue = False
-    has_text = False
+    is_in_a_cue = has_text = False
     on_screen: deque[str] = deque(maxlen=rolled)
     for (number, written), (_, following) in pairwise(chain(file.lines(), [(0, "")])):
         line = _NOT_SPOKEN.sub("", written).strip() if rolled else written.strip()
         if dialogue := _DIALOGUE.match(line):
             yield Record(number, re.sub(r"\\[Nnh]", "\n", _DRAWING.sub("", dialogue[1])))
         elif _TIMING.match(line):
-            is_in_a_cue = True
-            has_text = False
+            is_in_a_cue, has_text = True, False
             yield Record(number, "")
         # Automatic captions open a cue with a line of one space. After text, it ends the cue.
         elif written == "\n" or (has_text and written.isspace()):

@@ -74,8 +74,7 @@ def read(file: TextFile) -> Iterator[Record]:
         return file.overrides.dates or dates.detect_order(stamps)
 
     for record in _records(file, header):
-        written = str(record.time)
-        if dates.has_the_year_last(written):
+        if dates.YEAR_LAST.match(written := str(record.time)):
             record.time = dates.Dated(written, date_order())
         if header.is_exporters:
             record.as_written = record.mentions = record.text
@@ -93,9 +92,8 @@ def _records(file: TextFile, header: Header) -> Iterator[Record]:
         for number, text in islice(file.lines(), header.line, None):
             length = len(text) if number == line else length + len(text)
             if length > file.max_chars:
-                raise TooLongError(
-                    line, tr("one row is over {most} characters long", most=file.max_chars)
-                )
+                cause = tr("one row is over {most} characters long", most=file.max_chars)
+                raise TooLongError(line, cause)
             yield text
 
     lines = lines_of_short_rows()

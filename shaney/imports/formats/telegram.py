@@ -17,8 +17,7 @@ _ACCOUNT = re.compile(r'\s*\{\s*"(?:about|personal_information|chats)"\s*:')
 _CHAT = re.compile(
     r'"(?:date_unixtime|from_id|text_entities)"|"type"\s*:\s*"(?:personal_chat|private_)'
 )
-_NOT_WORDS = {"mention", "mention_name", "code", "pre", "spoiler", "blockquote"}
-_ADDRESSES = {"link", "email", "phone"}
+_NOT_WORDS = re.compile("mention|mention_name|code|pre|spoiler|blockquote|link|email|phone")
 # 14.03.2024 09:02:00 UTC+01:00, which is far quicker to read once it is rewritten as ISO 8601.
 _STAMP = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d:\d\d)(?: UTC([+-]\d\d:\d\d))?$")
 _OPENING_GAP = re.compile(rf"\A[\s{HOLE}]+")
@@ -83,9 +82,8 @@ def _json_record(line: int, fields: dict[str, Any], chat: Chat) -> Record:
 def _words(part: Any) -> str:
     if not isinstance(part, dict):
         return str(part)
-    kind = str(part.get("type"))
-    text = str(part.get("text", ""))
-    if kind in _NOT_WORDS or kind in _ADDRESSES:
+    kind, text = str(part.get("type")), str(part.get("text", ""))
+    if _NOT_WORDS.fullmatch(kind):
         return HOLE
     return text.partition("@")[0] if kind == "bot_command" else text
 
@@ -95,8 +93,7 @@ def recognises_html(file: TextFile) -> bool:
 
 
 def read_html(file: TextFile) -> Iterator[Record]:
-    chat = Chat(file.path.parent.name)
-    sender = ""
+    chat, sender = Chat(file.path.parent.name), ""
     for line, element in elements(file, lambda each: has_class(each, "page_header", "message")):
         parts = by_class(element)
         if has_class(element, "page_header"):
@@ -143,8 +140,7 @@ def _html_reactions(message: Element) -> Iterator[tuple[str, object]]:
 
 def _substitute(element: Element) -> str | None:
     """Return the text for a bot command, or a hole for what is not words, or else None."""
-    action = element.get("onclick", "")
-    text = element.text or ""
+    action, text = element.get("onclick", ""), element.text or ""
     if "ShowBotCommand" in action:
         return text.partition("@")[0]  # Without the bot's name, cleaning knows it for a command.
     is_mention = "ShowMentionName" in action or text.startswith("@")

@@ -87,10 +87,8 @@ def _keep_what_was_typed(message: _Message) -> None:
     elif message.mark is None and _OWN_WORDS in message.text:
         text = _typed(message.text, has_marks=False)
     first, _, below = text.partition("\n")
-    has_a_stop = first.endswith(".") and first.lower() != "null."
-    if _is_listed("more_placeholders", first) or (
-        has_a_stop and _is_listed("placeholders", first[:-1])
-    ):
+    ends = first.endswith(".") and first.lower() != "null."  # With a full stop.
+    if _is_listed("more_placeholders", first) or (ends and _is_listed("placeholders", first[:-1])):
         text = below
     if text != for_its_id:
         from shaney.imports.frozen import tidy  # Slow to load, and few chats need it.
@@ -111,8 +109,7 @@ def _parts(file: TextFile) -> Iterator[_Message | str]:
         chat = Chat.in_folder(folder, file.path.stem)
     for number, written in file.lines():
         line = written.rstrip("\n")
-        found = _opening(line)
-        if not found:
+        if not (found := _opening(line)):
             yield line
             continue
         stamp, rest, is_android = found
@@ -140,11 +137,11 @@ def _opening(line: str) -> tuple[str, str, bool] | None:
 @lru_cache(1)
 def _is_a_stamp(stamp: str) -> bool:
     is_brief = sum(map(str.isalpha, stamp)) <= _MAX_LETTERS_IN_A_STAMP
-    return bool(is_brief and dates.split_stamp(stamp) and dates.opens_with_a_stamp(stamp))
+    return bool(is_brief and dates.split_stamp(stamp) and dates.STAMP.match(stamp))
 
 
 def _is_listed(kind: str, line: str) -> bool:
-    pattern = notices.pattern("whatsapp", kind, "(?i){}")
+    pattern = notices("whatsapp", kind, "(?i){}")
     return bool(pattern.fullmatch(dates.without_direction_marks(line).strip()))
 
 

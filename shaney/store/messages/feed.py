@@ -17,7 +17,7 @@ from shaney.store.rows import select_fields
 from shaney.store.schema import channels, messages, removals, state, texts
 from shaney.store.store import Session
 from shaney.voice import ChatMessage
-from shaney.voice.index.builder import excerpt
+from shaney.voice.index.voice import excerpt
 
 Age = tuple[int, int]  # A message's time, and its text's id to break ties.
 NEWEST: Age = (FOREVER, FOREVER)

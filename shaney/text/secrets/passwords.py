@@ -37,9 +37,8 @@ def drop_passwords(batch: str) -> str:
     for _, cue in CUES.find(plain):
         if cue > last:
             first, last = plain.rindex("\0", 0, cue) + 2, plain.index("\0", cue) - 1
-            spans += [
-                (first + start, first + end) for start, end in _secret_spans(plain[first:last])
-            ]
+            found = _secret_spans(plain[first:last])
+            spans += [(first + start, first + end) for start, end in found]
     kept, position = [], 0
     for start, end in sorted(spans):
         kept.append(batch[position:start])
@@ -124,9 +123,7 @@ def _announces(cue: Role, after: list[Role]) -> bool:
         clause = clause[: clause.index(Role.BREAK)]
     link = clause.index(Role.LINK) if Role.LINK in clause else None
     if cue is Role.CODE:
-        return Role.NUMBER in clause[:_NEAR] or (
-            link is not None and Role.NUMBER in after[link:][:_NEAR]
-        )
+        return Role.NUMBER in clause[:_NEAR] + ([] if link is None else after[link:][:_NEAR])
     is_linked = link is not None and not _SUSPECTS.isdisjoint(after[link:])
     if cue is Role.DOUBTFUL:
         return after[:1] == [Role.NUMBER] or (is_linked and set(after[:link]) <= {Role.HARMLESS})
@@ -151,9 +148,8 @@ def _named_before(cue: Role, before: list[Role]) -> int | None:
     link = near.index(Role.LINK)
     secrets = {Role.NUMBER} if cue is Role.CODE else _SUSPECTS
     is_plain = set(near[:link]) <= {Role.HARMLESS, Role.UNKNOWN}
-    if is_plain and near[:link].count(Role.UNKNOWN) <= 1 and secrets & set(near[link + 1 :][:1]):
-        return link + 2
-    return None
+    is_plain &= near[:link].count(Role.UNKNOWN) <= 1
+    return link + 2 if is_plain and secrets & set(near[link + 1 :][:1]) else None
 
 
 def _is_unexplained(before: list[Role], after: list[Role]) -> bool:

@@ -4,10 +4,13 @@ Each pattern starts only at the head of a run and never backtracks far, which ke
 """
 
 import re
+from contextlib import suppress
 from ipaddress import ip_address
+from string import ascii_letters, digits
 
-from shaney.text.batch import HOLE, SKIP, Rule, in_turn
-from shaney.text.patterns import CUSTOM_EMOJI
+from shaney.text.batch import HOLE, SKIP, Rule, in_turn, join, split
+from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED
+from shaney.text.secrets.links import drop_links
 
 _STREETS = "street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|crescent|terrace|parkway|highway"
 _VAGUER_STREETS = "way|drive|dr|court|ct|place|pl|close|square|gardens|grove|circle|row|walk|trail"
@@ -97,6 +100,18 @@ _IPV4_ADDRESS = re.compile(r"\[?\d{1,3}(?:\.\d{1,3}){3}\]?(?:[:/%]\w+)?")
 _DIGITS_IN_A_LONG_NUMBER = 9
 
 
+_NARROW = {ord(each) + 0xFEE0: each for each in ascii_letters + digits + "@.:/-_+=()"}
+_GLUED = rf"{UNSPACED}\p{{sc=Hangul}}、。"
+_WIDE = "\u0e00-\u17ff\u2e80-\ufdff\uff00-\uffef\U00020000-\U0003ffff"
+_WIDE_TEXTS = Rule(rf"\0\n \K [^\0{_WIDE}]*+ [^\0]+ (?= \n\0 )")
+_STRETCHES = Rule(
+    rf"""(?<= \0\n | [{_GLUED}] ) (?= [^\0{_GLUED}]*? [a-zA-Z0-9０-９ａ-ｚＡ-Ｚ] )
+    [^\0{_GLUED}]+ (?= [{_GLUED}] | \n\0 )"""
+)
+# The host in ann＠example.com has gone already, and left the name.
+_HALF_AN_ADDRESS = Rule(r"(?<! [\w.+'-] ) [\w.+'-]++ ＠ (?! [\w.-] )", f" {HOLE} ")
+
+
 def _unless_private(found: str) -> str:
     """Return an IP address or a long number as it is, or a hole if it could be private."""
     if _IPV4_ADDRESS.fullmatch(found):
@@ -112,11 +127,10 @@ def _unless_private(found: str) -> str:
 
 def _is_ipv6_address(found: str) -> bool:
     address = re.split(r"[\]/%]", found)[0]
-    try:
+    with suppress(ValueError):
         ip_address(address)
-    except ValueError:
-        return False
-    return any(map(str.isdigit, address))  # `add::face` is more likely to be code.
+        return any(map(str.isdigit, address))  # `add::face` is more likely to be code.
+    return False
 
 
 _drop_from_texts = in_turn(
@@ -127,3 +141,21 @@ _drop_from_texts = in_turn(
 
 def drop_shapes(batch: str) -> str:
     return _TEXTS_WITH_DIGITS.within(batch, _drop_from_texts)
+
+
+def drop_glued(batch: str) -> str:
+    """Drop secrets in full-width letters, or that touch a script which puts no space around them.
+
+    To a pattern, the は and です of "IPは2001:db8::17です" are part of the address's word. So each
+    stretch of Latin text is lifted out, and shown to the rules on its own.
+    """
+    if batch.isascii():
+        return batch
+    return _WIDE_TEXTS.within(batch, lambda texts: _STRETCHES.within(texts, _drop_from_stretches))
+
+
+def _drop_from_stretches(batch: str) -> str:
+    """Drop the secrets, but leave a stretch that has none as wide as it was."""
+    safe = drop_shapes(drop_links(_HALF_AN_ADDRESS(batch).translate(_NARROW)))
+    pairs = zip(split(batch), split(safe), strict=True)
+    return join([wide if wide.translate(_NARROW) == kept else f" {kept} " for wide, kept in pairs])

@@ -14,7 +14,7 @@ import numpy as np
 from shaney.markov import BOUNDARY
 from shaney.text.word_table import word_table
 from shaney.voice.arrays import NOWHERE, Floats, Ints
-from shaney.voice.index.word_vectors import HABITS
+from shaney.voice.index.word_stats import HABITS
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.search.splices import STRETCHES, Seam, Splices
 

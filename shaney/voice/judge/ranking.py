@@ -14,9 +14,8 @@ from shaney.voice.arrays import Floats, best
 from shaney.voice.judge.network import WHOLE, judge
 from shaney.voice.judge.rough import rough_scores
 from shaney.voice.search.candidates import gather, vary
-from shaney.voice.search.phrases import Phrase
 from shaney.voice.search.pool import Pool
-from shaney.voice.search.prompt import Prompt
+from shaney.voice.search.prompt import Phrase, Prompt
 from shaney.voice.search.splices import Splices
 
 _PHRASE_SHARE = 0.8  # Of a shortlist. The rest is there in case none with the phrase will do.
@@ -111,9 +110,7 @@ class Ranking:
             return splices[best(scores, limit)]
         splices = splices[best(scores, 10 * limit)]
         original = splices.voice.sentences.original
-        rows = np.column_stack(
-            [original[splices.head], original[splices.tail], splices.words[:, 0]]
-        )
+        rows = np.transpose([original[splices.head], original[splices.tail], splices.words[:, 0]])
         max_uses, max_openers = limit // self._goal.wanted, _MAX_OPENER_SHARE * limit
         chosen, uses, openers = [], defaultdict[int, int](int), defaultdict[int, int](int)
         for index, (head, tail, opener) in enumerate(rows.tolist()):

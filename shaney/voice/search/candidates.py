@@ -7,9 +7,8 @@ import numpy as np
 
 from shaney.voice.arrays import Ints, best, ranges
 from shaney.voice.rules import MAX_RUN, MIN_WORDS, max_shared_run
-from shaney.voice.search.phrases import Phrase
 from shaney.voice.search.pool import Pool
-from shaney.voice.search.prompt import Prompt
+from shaney.voice.search.prompt import Phrase, Prompt
 from shaney.voice.search.splices import MAX_SPLICE_WORDS, Splices
 
 Seams = tuple[Ints, Ints]  # Positions in heads, and of the same words in tails.

@@ -1,7 +1,8 @@
-"""Reading a prompt: what it is about, and whether it asks a question or offers a choice."""
+"""Reading a prompt: its topic, any question or choice, and phrases such as "soup jail"."""
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,9 +10,8 @@ from shaney.markov import UNKNOWN, MarkovChain
 from shaney.text.word_table import word_table
 from shaney.text.words import fold, has_question_mark
 from shaney.voice.arrays import Floats, Ints, best
-from shaney.voice.memory import split
+from shaney.voice.rules import split
 from shaney.voice.search.answers import Answers
-from shaney.voice.search.phrases import MAX_PHRASE_WORDS, Phrase, phrase_around
 from shaney.voice.search.pool import Pool
 
 _MAX_WORDS_READ = 200
@@ -27,6 +27,16 @@ _OR = re.compile(
 )
 _MAX_OPTION_WORDS = 2
 _DECAY = 0.4  # The weight of each turn of an exchange, relative to the next.
+
+
+Phrase = tuple[int, ...]  # The states of one word or more.
+
+_MAX_PHRASE_WORDS = 3  # A longer one leaves no room for a seam in a sentence of usual length.
+_MIN_USES = 3
+_MIN_LIFT = 50  # Pointwise mutual information, before the logarithm.
+_MIN_DICE = 0.08
+_MIN_JOKE_MEMBERS = 2
+_MIN_JOKE_DAYS = 3
 
 
 class Prompt:
@@ -137,8 +147,8 @@ def _choose(
 def _phrases(chain: MarkovChain, states_by_turn: list[list[int]], subject: int) -> list[Phrase]:
     """Return the ways to name a subject, fullest first: "soup jail", and then "jail"."""
     states = next(turn for turn in reversed(states_by_turn) if subject in turn)
-    phrases = [phrase_around(chain, states, subject), (subject,)]
-    if len(states) <= MAX_PHRASE_WORDS and chain.occurrences(states):
+    phrases = [_phrase_around(chain, states, subject), (subject,)]
+    if len(states) <= _MAX_PHRASE_WORDS and chain.occurrences(states):
         phrases.insert(0, tuple(states))
     return list(dict.fromkeys(phrases))
 
@@ -167,3 +177,58 @@ def _find_topic(pool: Pool, words: Ints) -> dict[int, Ints]:
         if len(places := pool.places_of([word], limit=200)):
             topic[word] = places
     return topic
+
+
+def _phrase_around(chain: MarkovChain, states: Sequence[int], word: int) -> Phrase:
+    """Extend a word of some text with the neighbours that it usually occurs with."""
+    start = states.index(word)
+    end = start + 1
+    while end - start < _MAX_PHRASE_WORDS:
+        if end < len(states) and _is_collocation(chain, states[end - 1], states[end]):
+            end += 1
+        elif start > 0 and _is_collocation(chain, states[start - 1], states[start]):
+            start -= 1
+        else:
+            break
+    return tuple(states[start:end])
+
+
+def draw_running_joke(pool: Pool) -> Phrase:
+    """Return a random sentence's running joke, if any, so each comes up as often as it is used."""
+    chain, sentences, stats = pool.voice.chain, pool.voice.sentences, pool.voice.word_stats
+    for sentence in pool.random_sentences(1):
+        states = chain.text[sentences.positions(sentence)].tolist()
+        # "would be" is a collocation too, but is only grammar.
+        pairs = [
+            (first, second)
+            for first, second in pairwise(states)
+            if stats.is_rare[first]
+            and stats.is_rare[second]
+            and _is_collocation(chain, first, second)
+        ]
+        if pairs and _is_running_joke(pool, pair := pairs[pool.rng.integers(len(pairs))]):
+            return pair
+    return ()
+
+
+def _is_collocation(chain: MarkovChain, first: int, second: int) -> bool:
+    """Tell whether two words meet far more often than by chance, and in many of their uses."""
+    if UNKNOWN in (first, second) or first == second:
+        return False
+    together = len(chain.occurrences([first, second]))
+    apart = int(chain.counts[first]), int(chain.counts[second])
+    return (
+        together >= _MIN_USES
+        and together * len(chain.text) >= _MIN_LIFT * apart[0] * apart[1]
+        and 2 * together >= _MIN_DICE * sum(apart)
+    )
+
+
+def _is_running_joke(pool: Pool, phrase: Phrase) -> bool:
+    """Tell whether several members have used a phrase on several days, in messages that survive."""
+    conversation = pool.voice.conversation
+    _, messages = pool.uses(phrase)
+    return (
+        len(set(conversation.authors[messages].tolist())) >= _MIN_JOKE_MEMBERS
+        and len(set(conversation.days(messages).tolist())) >= _MIN_JOKE_DAYS
+    )

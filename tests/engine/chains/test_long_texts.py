@@ -4,7 +4,7 @@ from shaney.engine.chains import cache
 from shaney.engine.chains.follower import ChainFollower
 from shaney.engine.requests import Request
 from shaney.store.messages import feed, gate
-from shaney.voice.index.builder import MAX_EXCERPT_CHARS, excerpt
+from shaney.voice.index.voice import MAX_EXCERPT_CHARS, excerpt
 from tests.engine.helpers import HERE, counts, counts_of
 from tests.helpers import CHANNEL, at, enable, message, stored
 from tests.shared import CHAT

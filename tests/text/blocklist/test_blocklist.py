@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shaney.text.blocklist.blocklist import Blocklist, for_server, parse
-from shaney.text.blocklist.disguises import STAND_INS, candidates
+from shaney.text.blocklist.entries import STAND_INS, candidates
 from shaney.text.blocklist.phrases import Phrases
 
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from shaney.text.blocklist.blocklist import built_in, for_server
-from shaney.text.blocklist.filter import is_listed, read_lists
+from shaney.text.blocklist.blocklist import built_in, for_server, is_listed, read_lists
 from tests.shared import CHAT, SHARED, needs_shared
 
 LANGUAGES = ["en", "de", "es", "fr", "pt", "ru", "ja"]

@@ -11,8 +11,8 @@ from shaney.bot.commands.context import ADMIN, MODERATOR, Context, command
 from shaney.errors import ShaneyError
 from shaney.models import Server
 from shaney.text.blocklist import blocklist
+from shaney.text.blocklist.blocklist import is_listed
 from shaney.text.blocklist.entries import is_prefix
-from shaney.text.blocklist.filter import is_listed
 from shaney.text.blocklist.phrases import is_suffix, normalise
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 

@@ -15,8 +15,8 @@ from shaney.bot.commands.context import ADMIN, Context, Interaction, command
 from shaney.bot.speaking import Bot
 from shaney.engine.uploads import Upload
 from shaney.errors import ShaneyError, UnavailableError
+from shaney.imports.importer import EVERY_CHAT, Findings
 from shaney.imports.survey import ChoiceNeededError
-from shaney.imports.upload import EVERY_CHAT, Findings
 from shaney.models import Erasure, PendingUpload
 from shaney.text.cleaning import clean
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
