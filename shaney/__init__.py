@@ -16,6 +16,5 @@ else:
         """Load NumPy and the voice only when asked, so that the command can set up first."""
         if name not in __all__:
             raise AttributeError(f"module 'shaney' has no attribute {name!r}")
-        return getattr(
-            import_module("shaney.library" if name == "Shaney" else "shaney.markov"), name
-        )
+        module = import_module("shaney.library" if name == "Shaney" else "shaney.markov")
+        return getattr(module, name)

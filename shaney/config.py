@@ -142,11 +142,8 @@ def _from_variables(variables: Mapping[str, str | None], source: str) -> dict[st
         if upper.startswith("SHANEY_") or get_close_matches(upper, known, cutoff=_TYPO_SIMILARITY):
             raise _unknown_setting(name, source, list(known))
     # Docker hands a value of .env over as it was written, quotes and all.
-    return {
-        known[name]: _QUOTED.sub(r"\2", value or "")
-        for name, value in variables.items()
-        if name in known
-    }
+    given = (name for name in variables if name in known)
+    return {known[name]: _QUOTED.sub(r"\2", variables[name] or "") for name in given}
 
 
 def _unknown_setting(name: str, source: str, known: list[str]) -> ShaneyError:

@@ -3,19 +3,21 @@
 import errno
 from enum import StrEnum
 
-from shaney.translation import Text, verbatim
+from shaney.translation import Text, Value, tr, verbatim
 
 
 class ShaneyError(Exception):
-    """The root of all expected errors. Raised as it is, it means bad usage, settings or input.
-
-    Give it a `Text` if Discord's users may see it.
-    """
+    """The root of all expected errors. Raised as it is, it means bad usage, settings or input."""
 
     @property
     def text(self) -> Text:
         message = self.args[0] if self.args else ""
         return message if isinstance(message, Text) else verbatim(str(self))
+
+
+def user_error(template: str, /, **values: Value) -> ShaneyError:
+    """Make an error whose message, as with `tr`, is translated for whoever sees it."""
+    return ShaneyError(tr(template, **values))
 
 
 class UnavailableError(ShaneyError):
@@ -37,11 +39,7 @@ class StorageFault(StrEnum):
 
 
 class StorageError(UnavailableError):
-    """The database failed.
-
-    The message is the database's own and can name the host's machines, so show members only
-    `fault`.
-    """
+    """The database failed. Its words can name the host's machines, so members see only `fault`."""
 
     def __init__(self, fault: StorageFault, cause: str) -> None:
         super().__init__(f"Storage is failing: {cause}")

@@ -91,10 +91,9 @@ class Shaney:
         """
         corpora = [open_path(Path(path), Overrides()) for path in paths]
         shaney = cls(seed=seed)
-        for corpus in corpora:
-            for file in corpus.files:
-                for batch in file.batches():
-                    shaney._add_batch(batch, file.entry.label)
+        for file in (file for corpus in corpora for file in corpus.files):
+            for batch in file.batches():
+                shaney._add_batch(batch, file.entry.label)
         shaney._learn_waiting()
         return shaney
 
@@ -118,7 +117,7 @@ class Shaney:
     def save(self, path: str | PathLike[str]) -> None:
         """Write all that it has learned, unencrypted, to a file that only its owner can read."""
         self._learn_waiting()
-        saved = saving.Saved.of(self._builder, list(self._authors)[1:], self._names, self._laughs)
+        saved = saving.pack(self._builder, list(self._authors)[1:], self._names, self._laughs)
         with naming_errors(str(path)):
             saving.write(Path(path), saved)
 
@@ -183,7 +182,7 @@ class Shaney:
             return reply(voice, self._rng, exchange, rules)
 
         # An answer may not echo its prompt, so what only the prompt has taught is no news.
-        return self._say(speak, Rules(), exchange[-1], apart_from=exchange[-1])
+        return self._say(speak, Rules(), exchange[-1], ignoring=exchange[-1])
 
     def _remark(
         self, about: str, start: str, rules: Rules, max_chars: int | None = None
@@ -204,16 +203,14 @@ class Shaney:
                 return said
         return None
 
-    def _say(
-        self, speak: Speak, rules: Rules, topic: str, apart_from: str = ""
-    ) -> Utterance | None:
+    def _say(self, speak: Speak, rules: Rules, topic: str, ignoring: str = "") -> Utterance | None:
         self._learn_waiting()
         voice = self._voice()
         talk = list(map(without_holes, self._latest_texts[-self._lag :] if self._lag else []))
         rules = replace(rules, posts=self._posts, laughs=self._laughs, talk=["\n".join(talk)])
         said = None
         if talk and (unknown := _unknown_words(voice, [topic])):
-            others = [text for text in talk if text != apart_from]
+            others = [text for text in talk if text != ignoring]
             if unknown & _unknown_words(voice, others):
                 said = self._say_news(speak, rules)
         said = said or speak(self._voice(), rules)
@@ -279,7 +276,11 @@ class Shaney:
         rows["id"] = np.where(ids, ids, rows["key"])
         rows["reply_to"] = _hashes(batch["reply_to"], chats)
         rows["author"] = [self._authors[str(name)] if name else 0 for name in batch["author"]]
-        rows["place"] = self._places_in(batch, file_name)
+        if any(batch["chat"]) or any(batch["thread"]):
+            places = zip(batch["chat"], map(str, batch["thread"]), strict=True)
+            rows["place"] = [self._places[chat or file_name, thread] for chat, thread in places]
+        else:
+            rows["place"] = self._places[file_name, str(None)]
         rows["time"] = _times(batch)
         if any(names := batch["name"]):
             self._names.update(compress(zip(map(str, batch["author"]), names, strict=True), names))
@@ -287,12 +288,6 @@ class Shaney:
             self._laughs.update(compress(zip(rows["id"].tolist(), laughs, strict=True), laughs))
         self._rows.frombytes(rows.tobytes())
         self._queue(batch["text"])
-
-    def _places_in(self, batch: Batch, file_name: str) -> ArrayLike:
-        if not (any(batch["chat"]) or any(batch["thread"])):
-            return self._places[file_name, str(None)]
-        places = zip(batch["chat"], batch["thread"], strict=True)
-        return [self._places[chat or file_name, str(thread)] for chat, thread in places]
 
 
 def _checked(text: object) -> str:

@@ -86,11 +86,6 @@ class MessageRef(NamedTuple):
     place: Place
     imported: bool = False
 
-    def deletion(self) -> "Deletion":
-        """Make the deletion that follows if Discord says that its place has no such message."""
-        place = self.place
-        return Deletion(place.guild_id, place.channel_id, [self.id], is_local=self.imported)
-
 
 class Post(NamedTuple):
     id: int
@@ -258,8 +253,3 @@ class Erasure:
     @classmethod
     def of_member(cls, user_id: int) -> Self:
         return cls(Reason.OPT_OUT, Selection(author_id=user_id))
-
-    @property
-    def is_for_good(self) -> bool:
-        """Whether not even a backfill or an import may bring its messages back."""
-        return self.reason in (Reason.OPT_OUT, Reason.FORGET, Reason.THREAD_GONE)

@@ -18,9 +18,6 @@ _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
 _M_ARENA_MAX = -8
 
-_SWITCH_INTERVAL_SECONDS = 0.0005
-_GC_THRESHOLD = 50_000
-
 
 def set_up() -> None:
     """Prepare the process for any command. NumPy must not have been imported yet."""
@@ -28,7 +25,7 @@ def set_up() -> None:
     # NumPy's helper threads would double the CPU time of its import and of a reply, for no gain.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     # Left as it is, the collector takes a third of the time under a flood of messages.
-    gc.set_threshold(_GC_THRESHOLD)
+    gc.set_threshold(50_000)
     if _libc:
         # Use one heap for all threads, and reuse its pages, since each new one costs a fault.
         _libc.mallopt(_M_ARENA_MAX, 1)
@@ -39,7 +36,7 @@ def set_up() -> None:
 def tune_for_serving() -> None:
     """Prepare the process to run the bot, once its long-lived objects have been made."""
     # A reply crosses threads many times, and each crossing can wait this long behind a snapshot.
-    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    sys.setswitchinterval(0.0005)
     gc.freeze()
     if _libc:
         # Keep large arrays out of the heap, so that it can shrink.

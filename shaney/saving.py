@@ -7,7 +7,7 @@ Every format must keep the first three. Nothing is packed, so a small file takes
 
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated
 from zlib import crc32
 
 import msgspec
@@ -39,26 +39,6 @@ class Saved(msgspec.Struct):
     names: dict[str, str]
     laughs: dict[Annotated[int, msgspec.Meta(le=2**63 - 1)], int]
 
-    @classmethod
-    def of(
-        cls,
-        builder: VoiceBuilder,
-        authors: list[Hashable],
-        names: dict[str, str],
-        laughs: dict[int, int],
-    ) -> Self:
-        voice = builder.snapshot()
-        indexes = voice.chain.spelled[voice.chain.spelled != BOUNDARY] - 1
-        columns = (indexes, voice.sentences.lengths, voice.sentences.message)
-        words, lengths, origins = (column.astype(_INDEX).tobytes() for column in columns)
-        rows = builder.rows().astype(_ROW).tobytes()
-        spellings = list(voice.chain.vocabulary)
-        keys = [
-            each if type(each) is int and abs(each) < 2**63 else _text(each) for each in authors
-        ]
-        names = {_text(author): _text(name) for author, name in names.items()}
-        return cls(rows, words, lengths, origins, spellings, keys, names, laughs)
-
     def unpacked(self) -> tuple[Sentences, NDArray[np.void]]:
         """Return the sentences and rows. Raise `ValueError` or `IndexError` if they do not fit."""
         columns = (self.words, self.lengths, self.origins)
@@ -68,6 +48,19 @@ class Saved(msgspec.Struct):
             raise ValueError("its sentences do not add up")
         rows = np.frombuffer(self.rows, _ROW).astype(MESSAGE)
         return Sentences(self.spellings, words, lengths, origins), rows
+
+
+def pack(
+    builder: VoiceBuilder, authors: list[Hashable], names: dict[str, str], laughs: dict[int, int]
+) -> Saved:
+    voice = builder.snapshot()
+    indexes = voice.chain.spelled[voice.chain.spelled != BOUNDARY] - 1
+    columns = (indexes, voice.sentences.lengths, voice.sentences.message)
+    words, lengths, origins = (column.astype(_INDEX).tobytes() for column in columns)
+    rows = builder.rows().astype(_ROW).tobytes()
+    keys = [each if type(each) is int and abs(each) < 2**63 else _text(each) for each in authors]
+    names = {_text(author): _text(name) for author, name in names.items()}
+    return Saved(rows, words, lengths, origins, list(voice.chain.vocabulary), keys, names, laughs)
 
 
 def _text(name: object) -> str:

@@ -78,9 +78,7 @@ def listing(items: Iterable[Text], style: Literal["standard", "or"] = "standard"
     from babel.lists import format_list
 
     kept = list(items)
-    return Text(
-        lambda language: format_list([item.in_language(language) for item in kept], style, language)
-    )
+    return Text(lambda code: format_list([item.in_language(code) for item in kept], style, code))
 
 
 def language_name(code: str) -> Text:
@@ -115,16 +113,13 @@ def _catalogue(language: str) -> gettext.NullTranslations:
 
 
 def _format(template: str, values: dict[str, Value], language: str) -> str:
-    return template.format_map(
-        {name: _format_value(value, language) for name, value in values.items()}
-    )
+    def words(value: Value) -> str:
+        if isinstance(value, Text):
+            return value.in_language(language)
+        if isinstance(value, str):
+            return value
+        from babel.numbers import format_decimal
 
+        return format_decimal(value, locale=language, decimal_quantization=False)
 
-def _format_value(value: Value, language: str) -> str:
-    if isinstance(value, Text):
-        return value.in_language(language)
-    if isinstance(value, str):
-        return value
-    from babel.numbers import format_decimal
-
-    return format_decimal(value, locale=language, decimal_quantization=False)
+    return template.format_map({name: words(value) for name, value in values.items()})

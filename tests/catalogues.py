@@ -17,6 +17,7 @@ from shaney.bot import commands
 PACKAGE = Path(__file__).parents[1] / "shaney"
 LOCALES = PACKAGE / "locales"
 DESCRIPTION = "The description of a command or an option: at most 100 characters."
+_PASSED_ON = ("string.message", "template")  # A description, and what `user_error` is given.
 
 
 async def command_tree():
@@ -46,7 +47,7 @@ def _marked_in(path):
         name = ast.unparse(call.func)
         if name == "plural":
             yield tuple(map(ast.literal_eval, call.args[:2]))
-        elif name == "tr" and ast.unparse(call.args[0]) != "string.message":  # A description.
+        elif name in ("tr", "user_error") and ast.unparse(call.args[0]) not in _PASSED_ON:
             yield ast.literal_eval(call.args[0])
 
 

@@ -160,11 +160,11 @@ class Client(discord.Client):
     # Reactions. Only some of the events say whose message it is.
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
-        if event.member:  # A removal does not tell the member's roles, so this is remembered.
-            if is_ignored(self.engine, event.member.guild.id, event.member):
-                self._ignored.add((event.guild_id, event.user_id))
-            else:
-                self._ignored.discard((event.guild_id, event.user_id))
+        # A removal does not tell the member's roles, so this is remembered.
+        if event.member and is_ignored(self.engine, event.member.guild.id, event.member):
+            self._ignored.add((event.guild_id, event.user_id))
+        elif event.member:
+            self._ignored.discard((event.guild_id, event.user_id))
         self._count_reaction(event, 1)
 
     async def on_raw_reaction_remove(self, event: discord.RawReactionActionEvent) -> None:
@@ -196,10 +196,7 @@ class Client(discord.Client):
         return bool(channel and channel.learns)
 
     async def recount_reactions(self, place_id: int, post_id: int) -> discord.Message | None:
-        """Fetch a post and note its reactions, in case some came during a gap.
-
-        The result is None if the post is gone, or Discord fails.
-        """
+        """Fetch a post, if Discord gives it, and note any reactions that came during a gap."""
         place = self.get_partial_messageable(place_id)
         try:
             post = await outbox.uninterrupted(place.fetch_message(post_id))

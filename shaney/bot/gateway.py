@@ -14,7 +14,6 @@ from typing import Any
 import discord
 
 from shaney.bot import places
-from shaney.bot.places import GuildPlace
 from shaney.clock import ID_TIME_SHIFT
 from shaney.engine import Engine
 from shaney.engine.health import describe_fault
@@ -80,7 +79,7 @@ class EventGuard:
     def note_gap(self, guild: discord.Guild, place_id: int | None) -> None:
         """Catch up on a place's channel or, if that is not known, on its whole server."""
         place = guild.get_channel_or_thread(place_id or 0)
-        if isinstance(place, GuildPlace):
+        if isinstance(place, places.GuildPlace):
             channel_ids = [places.channel_id(place)]
         else:
             channel_ids = [channel.id for channel in self._engine.settings.channels(guild.id)]

@@ -6,6 +6,7 @@ member is waiting for get 20 of their own, which leaves at least 10 for posts.
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,8 +19,7 @@ from shaney.bot.places import GuildChannel, GuildPlace
 from shaney.clock import FOREVER, time_of, to_datetime, to_time
 from shaney.engine import Engine
 from shaney.engine.health import threads_of, unforeseen
-from shaney.engine.history import protocol
-from shaney.engine.history.protocol import HistoryError, Membership, Page, PlaceGoneError
+from shaney.engine.history import HistoryError, Membership, Page, PlaceGoneError, UnreadableError
 from shaney.engine.runtime import is_background
 from shaney.models import Channel, Message, Place
 from shaney.text.laughter import is_laughing_emoji
@@ -56,17 +56,13 @@ class DiscordHistory:
         missing = places.missing_to_read_history(found)
         return missing and tr("I need the {permission} permission there.", permission=missing)
 
-    async def look_up(self, channel: Channel) -> None:
-        await self.find(channel.guild_id, channel.id)
-
     async def find(self, guild_id: int, place_id: int) -> GuildPlace | None:
         """Fetch a channel or thread, or return None if it is hidden from the bot."""
 
         async def fetch() -> GuildPlace | None:
-            try:
+            found = None
+            with suppress(discord.Forbidden):
                 found = await self._client_for(guild_id).fetch_channel(place_id)
-            except discord.Forbidden:
-                return None
             return found if isinstance(found, GuildPlace) else None
 
         return await self._ask(fetch)
@@ -165,7 +161,7 @@ class DiscordHistory:
             try:
                 if message := self._read(payload, place):
                     messages.append(message)
-            except protocol.UnreadableError:
+            except UnreadableError:
                 unreadable.add(int(payload["id"]))
         return Page({int(payload["id"]) for payload in listed}, messages, unreadable)
 
@@ -185,7 +181,7 @@ class DiscordHistory:
                 return read
             except Exception as error:
                 fault = unforeseen(error)
-        raise protocol.UnreadableError(fault)
+        raise UnreadableError(fault)
 
 
 def _active_threads(channel: discord.TextChannel | discord.ForumChannel) -> dict[int, int]:
@@ -217,10 +213,9 @@ class UncachedThreads:
         """Return a thread, unless it is hidden or deleted, and whether a first request failed."""
 
         async def fetch() -> GuildPlace | None:
-            try:
+            with suppress(PlaceGoneError):
                 return await self._history.find(guild_id, thread_id)
-            except PlaceGoneError:
-                return None
+            return None
 
         try:
             return await fetch(), False

@@ -73,10 +73,7 @@ class Logins(NamedTuple):
     reset_after: int  # Milliseconds.
 
     def seconds_to_hold_back(self, shard_count: int) -> float:
-        """Return the wait before logging in that keeps a crash loop from using up the logins.
-
-        The first starts of a day are free. Later ones are spread over the rest of it.
-        """
+        """Return a wait that, after a day's first starts, spreads a crash loop's logins out."""
         starts_made = (self.total - self.remaining) / shard_count
         starts_left = self.remaining / shard_count - _RESERVED_STARTS
         seconds_left = self.reset_after / 1000

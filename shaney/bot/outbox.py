@@ -5,7 +5,7 @@ A post can wait a long while behind a rate limit, so its `guard` is asked before
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
@@ -68,14 +68,9 @@ def guarding(holds_lock: Guard) -> aiohttp.TraceConfig:
 
 
 async def post(
-    destination: discord.abc.Messageable,
-    text: str,
-    reply_to: discord.Message | None = None,
-    guard: Guard | None = None,
-    **options: Any,
+    place: discord.abc.Messageable, text: str, guard: Guard | None = None, **options: Any
 ) -> Delivery:
-    options["reference"] = reply_to.to_reference(fail_if_not_exists=False) if reply_to else None
-    return await deliver(partial(destination.send, suppress_embeds=True, **options), text, guard)
+    return await deliver(partial(place.send, suppress_embeds=True, **options), text, guard)
 
 
 async def react(message: discord.Message, emoji: str, guard: Guard) -> Delivery:
@@ -116,12 +111,12 @@ async def _guarded(request: Callable[[], Awaitable[int | None]], guard: Guard | 
         _guard.reset(earlier)
 
 
-async def uninterrupted(request: Coroutine[Any, Any, T]) -> T:
+async def uninterrupted(request: Awaitable[T]) -> T:
     """Make a request that runs to its end even if the caller is cancelled.
 
     One that is cancelled during a global rate limit leaves discord.py waiting for good.
     """
-    task = asyncio.create_task(request)
+    task = asyncio.ensure_future(request)
     # Reading the error keeps asyncio from logging it when nobody is waiting any longer.
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
     return await asyncio.shield(task)

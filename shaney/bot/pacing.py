@@ -21,6 +21,8 @@ _POSTS_PER_MINUTE_FOR_NEWCOMERS = 5  # For all of them together, so a raid leave
 _TIMER_JITTER = 0.1
 _MAX_UNANSWERED = 25
 
+_USED_UP = tr("New members share a few answers a minute in this channel, and those are used up.")
+
 
 class RateLimit:
     def __init__(self, limit: int, seconds: float, clock: Callable[[], float] = monotonic) -> None:
@@ -66,10 +68,7 @@ class Turns:
             (self._answers, (place.guild.id, user_id), too_soon),
         ]
         if is_newcomer:
-            why = tr(
-                "New members share a few answers a minute in this channel, and those are used up."
-            )
-            limits.insert(1, (self._posts_for_newcomers, channel_id, why))
+            limits.insert(1, (self._posts_for_newcomers, channel_id, _USED_UP))
         for limit, key, why in limits:
             if wait := limit.wait(key):
                 return joined(why, tr("Ask me again in {seconds} s.", seconds=math.ceil(wait)))

@@ -2,7 +2,7 @@
 
 import discord
 
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.models import Place
 from shaney.translation import Text, listing, tr
 
@@ -39,7 +39,7 @@ def channel_id(place: GuildPlace) -> int:
 
 def channel_of(place: GuildPlace) -> GuildChannel:
     if not isinstance(channel := place.guild.get_channel(channel_id(place)), GuildChannel):
-        raise ShaneyError(tr("I need the View Channel permission here first."))
+        raise user_error("I need the View Channel permission here first.")
     return channel
 
 

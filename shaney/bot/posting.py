@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import discord
 
@@ -21,11 +22,9 @@ from shaney.bot.places import GuildPlace
 from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
 from shaney.engine.health import posting_in
-from shaney.engine.requests import Request, Subject
-from shaney.engine.speaker import SpeakResult
+from shaney.engine.speaker import Request, SpeakResult
 from shaney.models import Channel
 from shaney.translation import Text, tr, verbatim
-from shaney.voice import Utterance
 from shaney.wording import still_listening
 
 Send = Callable[[SpeakResult, Guard], Awaitable[Delivery]]
@@ -69,18 +68,17 @@ class Posting:
     async def speak(self, place: GuildPlace, request: Request, send: Send) -> SpeakResult | None:
         """Speak and send, and return what was posted. A withdrawn post is spoken anew."""
         request = replace(request, emoji_ids=places.emoji_ids(place.guild))
-        subject = request.subject
         for _ in range(_MAX_ATTEMPTS):
             if not (channel := self.enabled_in(place)) or self.obstacle(place):
                 break
             result = await self._engine.speak(channel, self._sharing.sources(place), request)
             if not (result.utterance or request.asked):
                 break
-            delivery = await send(result, partial(self._may_post, place, result, subject))
+            delivery = await send(result, partial(self._may_post, place, result))
             if not delivery.is_withdrawn:
                 self.note(channel.id, delivery.failure)
-                if result.utterance and delivery.post_id:
-                    self.record(place, delivery.post_id, result.utterance, subject)
+                if delivery.post_id:
+                    self.record(place, delivery.post_id, result)
                 return None if delivery.failure else result
         return None
 
@@ -89,18 +87,16 @@ class Posting:
     ) -> None:
         """Speak in an ordinary message, and show that it is typing if that takes a while."""
         self._timers.shaney_spoke(place)
-        typing = self._engine.tasks.spawn(_show_typing(place)) if request.asked else None
+        typing = self._engine.tasks.spawn(_show_typing(place, request))
 
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
-            if typing:
-                typing.cancel()
-            return await self._post(place, plain_words(result), reply_to, guard)
+            typing.cancel()
+            return await self.post(place, plain_words(result), reply_to, guard=guard)
 
         try:
             await self.speak(place, request, send)
         finally:
-            if typing:
-                typing.cancel()
+            typing.cancel()
 
     async def react(self, place: GuildPlace, request: Request, message: discord.Message) -> bool:
         async def send(result: SpeakResult, guard: Guard) -> Delivery:
@@ -111,14 +107,19 @@ class Posting:
             return False
         return await self.speak(place, replace(request, form="emoji"), send) is not None
 
-    async def post(self, place: GuildPlace, text: Text, to: discord.Message | None = None) -> bool:
-        failure = (await self._post(place, text, to)).failure
-        self.note(places.channel_id(place), failure)
-        return not failure
+    async def post(
+        self, place: GuildPlace, text: Text, to: discord.Message | None = None, **options: Any
+    ) -> Delivery:
+        assert not isinstance(place, discord.ForumChannel)
+        words = self._engine.settings.translated(place.guild.id, text)
+        if to and not places.missing_to_read_history(place):
+            options["reference"] = to.to_reference(fail_if_not_exists=False)
+        delivery = await outbox.post(place, words, **options)
+        if not delivery.is_withdrawn:
+            self.note(places.channel_id(place), delivery.failure)
+        return delivery
 
-    async def post_if_allowed(
-        self, place: GuildPlace, text: Text, view: discord.ui.View | None = None
-    ) -> bool:
+    async def post_if_allowed(self, place: GuildPlace, text: Text, **options: Any) -> bool:
         """Post fixed words as long as Shaney may speak there, and say whether they arrived."""
 
         async def may_speak() -> bool:
@@ -126,9 +127,7 @@ class Posting:
 
         if not await may_speak():
             return False
-        delivery = await self._post(place, text, guard=may_speak, view=view)
-        self.note(places.channel_id(place), delivery.failure)
-        return delivery.post_id is not None
+        return (await self.post(place, text, guard=may_speak, **options)).post_id is not None
 
     async def guard_after_any_gap(self, place: GuildPlace, result: SpeakResult) -> Guard:
         """Make a new guard for an earlier post, once Discord has answered for its sources."""
@@ -141,13 +140,12 @@ class Posting:
             await asyncio.sleep(1)
         return partial(self._may_post, place, result)
 
-    def record(
-        self, place: GuildPlace, post_id: int, utterance: Utterance, subject: Subject | None = None
-    ) -> None:
+    def record(self, place: GuildPlace, post_id: int, result: SpeakResult) -> None:
         located = places.locate(place)
         if not places.feeds_its_channel(place):  # For `/best`, it is a channel of its own.
             located = located._replace(channel_id=place.id)
-        self._engine.posts.add(post_id, located, utterance, subject.id if subject else None)
+        if result.utterance:
+            self._engine.posts.add(post_id, located, result.utterance, result.request.subject)
 
     def note(self, channel_id: int, failure: Text | None) -> None:
         if failure:
@@ -156,25 +154,7 @@ class Posting:
         else:
             self._engine.health.working(posting_in(channel_id))
 
-    async def _post(
-        self,
-        place: GuildPlace,
-        text: Text,
-        reply_to: discord.Message | None = None,
-        guard: Guard | None = None,
-        view: discord.ui.View | None = None,
-    ) -> Delivery:
-        assert not isinstance(place, discord.ForumChannel)
-        words = self._engine.settings.translated(place.guild.id, text)
-        can_reply = not places.missing_to_read_history(place)
-        return await outbox.post(place, words, reply_to if can_reply else None, guard, view=view)
-
-    async def _may_post(
-        self, place: GuildPlace, result: SpeakResult, subject: Subject | None = None
-    ) -> bool:
-        members = self._engine.members
-        if subject and not (subject.is_asker or await members.allows_imitation(subject.id)):
-            return False
+    async def _may_post(self, place: GuildPlace, result: SpeakResult) -> bool:
         return (
             await self._engine.may_post(result)
             and result.coverage.channel_ids <= self._sharing.sources(place)
@@ -183,7 +163,6 @@ class Posting:
 
 
 def plain_words(result: SpeakResult) -> Text:
-    """The text to post: the escaped utterance, or else why there is none."""
     if result.utterance:
         return verbatim(outbox.escape(result.utterance.text))
     if result.is_catching_up:
@@ -193,11 +172,8 @@ def plain_words(result: SpeakResult) -> Text:
     return still_listening(result.message_count) if result.channel.learns else _NOTHING_TO_GO_ON
 
 
-async def _show_typing(place: GuildPlace) -> None:
-    async def show() -> None:
-        assert not isinstance(place, discord.ForumChannel)
-        await place.typing()
-
+async def _show_typing(place: GuildPlace, request: Request) -> None:
     await asyncio.sleep(0.3)  # Most answers come sooner, and need no request for this.
-    with suppress(*outbox.NETWORK_ERRORS):
-        await outbox.uninterrupted(show())
+    if request.asked and not isinstance(place, discord.ForumChannel):
+        with suppress(*outbox.NETWORK_ERRORS):
+            await outbox.uninterrupted(place.typing())

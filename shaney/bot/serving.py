@@ -24,6 +24,8 @@ Say = Callable[[str], None]
 
 _FLUSH_SECONDS = 25
 
+_NOT_FLUSHED = "Stopped while storage was failing. The next start catches up on what it can."
+
 
 async def serve(make_engine: MakeEngine, shards: Shards, token: str, say: Say) -> None:
     """Run the bot until SIGTERM or Ctrl-C."""
@@ -75,9 +77,7 @@ async def run_bot(bot: Bot, token: str) -> None:
                 await _stay_connected(clients)
     finally:
         if not await engine.stop(_FLUSH_SECONDS):
-            raise UnavailableError(
-                "Stopped while storage was failing. The next start catches up on what it can."
-            )
+            raise UnavailableError(_NOT_FLUSHED)
 
 
 async def _stay_connected(clients: list[Client]) -> None:

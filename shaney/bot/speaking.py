@@ -5,17 +5,18 @@ from functools import partial
 
 import discord
 
-from shaney.bot import messages, names, places
+from shaney.bot import messages, places
 from shaney.bot.gateway import Gateway
 from shaney.bot.history import DiscordHistory
 from shaney.bot.login import Account
+from shaney.bot.messages import subject_in
 from shaney.bot.pacing import Timers, Turns
 from shaney.bot.places import GuildPlace
 from shaney.bot.posting import POINTER, Posting
 from shaney.bot.sharing import Sharing
 from shaney.engine import Engine
 from shaney.engine.history.backfill import RunningBackfill
-from shaney.engine.requests import Request
+from shaney.engine.speaker import Request
 from shaney.text.calling import asks_for_help
 from shaney.text.cleaning import clean
 from shaney.translation import Text, joined, tr
@@ -63,10 +64,7 @@ class Bot:
     def take_turn(
         self, place: GuildPlace, author: messages.Author, *, counts: bool = True
     ) -> Text | None:
-        """Count an answer to a member against the limits, or say why there can be none.
-
-        A turn that does not count only finds out, ahead of some costly work.
-        """
+        """Say why a member can have no answer now, or else take a turn, if it `counts`."""
         if refusal := self.refusal(place, author):
             return refusal
         is_new = messages.is_newcomer(self.engine, place.guild.id, author)
@@ -101,12 +99,12 @@ class Bot:
             return
         mentioned = [person for person in message.mentions if person.id != self.id]
         typed = messages.prompt_in(message)
-        prompt = names.with_names(typed, mentioned)
+        prompt = messages.with_names(typed, mentioned)
         if asks_for_help(prompt):
             await self.posting.post(place, tr("`/help` shows what you can do with me."), message)
         else:
             exchange = self._exchanges.up_to(message, prompt)
-            subject = await names.subject_in(self.engine, place, message.author, typed, mentioned)
+            subject = await subject_in(self.engine, place, message.author, typed, mentioned)
             request = Request(exchange=exchange, subject=subject, answering=message.id)
             await self.posting.speak_in(place, request, message)
 

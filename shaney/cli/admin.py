@@ -14,15 +14,7 @@ from shaney.cli.terminal import confirm, progress, say
 from shaney.config import Settings, Shards, load_settings
 from shaney.disk import write_private
 from shaney.errors import ShaneyError, StorageError, StorageFault
-from shaney.store import opening
-from shaney.store.backups import (
-    back_up,
-    backup_time,
-    copy_store,
-    finish_erasures,
-    knows_since,
-    restore_backup,
-)
+from shaney.store import backups, opening
 from shaney.store.cipher import BadKeyError, Cipher, new_key
 from shaney.store.locks import lock_shards
 from shaney.store.messages import texts
@@ -49,25 +41,20 @@ def _write_backup(store: Store, target: str) -> Path:
     try:
         if path.is_dir() or target.endswith(("/", os.sep)):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path = _dated_file(path)
+            stem = f"shaney-{datetime.now(UTC):%Y-%m-%d-%H%M%S}"
+            names = chain([f"{stem}.db"], (f"{stem}_{number}.db" for number in count(2)))
+            path /= next(name for name in names if not (path / name).exists())
         with progress("Copying", None) as advance:
-            back_up(store, path, advance)
+            backups.back_up(store, path, advance)
     except OSError as error:
         raise ShaneyError(f"Cannot write {path}: {error.strerror}.") from None
     return path
 
 
-def _dated_file(folder: Path) -> Path:
-    stem = f"shaney-{datetime.now(UTC):%Y-%m-%d-%H%M%S}"
-    names = chain([f"{stem}.db"], (f"{stem}_{number}.db" for number in count(2)))
-    return next(folder / name for name in names if not (folder / name).exists())
-
-
 def _print_backup(store: Store) -> None:
     if sys.stdout.isatty():
-        raise ShaneyError(
-            "That would print a binary file. Redirect it, as in: shaney backup - > FILE"
-        )
+        advice = "Redirect it, as in: shaney backup - > FILE"
+        raise ShaneyError(f"That would print a binary file. {advice}")
     parent = store.database.file.parent if store.database.file else Path(gettempdir())
     with scratch_folder(parent) as folder, _write_backup(store, str(folder)).open("rb") as file:
         shutil.copyfileobj(file, sys.stdout.buffer)
@@ -78,14 +65,14 @@ def restore(path: Path, is_confirmed: bool) -> None:
     settings = load_settings()
     with ExitStack() as stack:
         backup = _open_backup(path, settings, stack)
-        taken = moment(backup.read(backup_time))
+        taken = moment(backup.read(backups.backup_time))
         confirm(f"Replace the stored messages with those of the backup from {taken}?", is_confirmed)
         present = _open_present(settings, stack)
         stack.enter_context(lock_shards(present.database, Shards()))
-        backup.write(finish_erasures)
+        backup.write(backups.finish_erasures)
         with backup.reading() as earlier, progress("Restoring", None) as advance:
-            knows_later_choices = present.read(knows_since, earlier)
-            present.write(restore_backup, earlier, advance)
+            knows_later_choices = present.read(backups.knows_since, earlier)
+            present.write(backups.restore_backup, earlier, advance)
         texts.scrub(present)
         print(f"Restored {present.database.name} from the backup of {taken}.")
     if knows_later_choices:
@@ -144,7 +131,7 @@ def move(url: str) -> None:
         lock_shards(store.database, Shards()),  # A running bot would write past the copy.
         progress("Copying", None) as advance,
     ):
-        copy_store(store, target, advance)
+        backups.copy_store(store, target, advance)
     print(f"Copied everything to {target.set(query={})}")
     say(
         f"Now set SHANEY_DATABASE_URL to it, and SHANEY_KEY to the key in {store.cipher.source}. "

@@ -1,12 +1,11 @@
 """The commands and their options. Each is imported only when it runs, so `--help` is quick."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
 from pkgutil import resolve_name
 
 import click
-from click import Argument, IntRange, Option
+from click import Argument, Choice, IntRange, Option
 
 from shaney.imports.options import DateOrder, Format
 
@@ -16,13 +15,8 @@ app = click.Group(
 click.version_option(package_name="shaney", message="Shaney %(version)s")(app)
 
 
-class _ByValue(click.Choice[StrEnum]):
-    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
-        return str(choice)
-
-
-def _command(name: str, function: str, summary: str, *parameters: click.Parameter) -> None:
-    """Add a command that calls a function of this package, given as `module:name`."""
+def _command(function: str, summary: str, *parameters: click.Parameter) -> None:
+    """Add a command that calls a function of this package, and is named by its first word."""
 
     def run(**options: object) -> None:
         try:
@@ -30,6 +24,7 @@ def _command(name: str, function: str, summary: str, *parameters: click.Paramete
         except KeyboardInterrupt:
             sys.exit(130)
 
+    name = function.partition(":")[2].partition("_")[0]
     first_sentence = summary.partition(". ")[0].rstrip(".")
     app.command(name, params=list(parameters), help=summary, short_help=f"{first_sentence}.")(run)
 
@@ -42,8 +37,9 @@ def _discord_id(name: str, what: str) -> Option:
 _CHANNEL = _discord_id("--channel", "channel")
 _YES = Option(["--yes", "is_confirmed"], is_flag=True, help="Do not ask first.")
 _ABOUT = Option(["--about"], default="", help="What to talk about.")
+_DATE_ORDERS = Choice(list(map(str, DateOrder)))
 _OVERRIDES = (
-    Option(["--format"], type=_ByValue(Format), help="Read every file as this."),
+    Option(["--format"], type=Choice(list(map(str, Format))), help="Read every file as this."),
     Option(["--encoding"], help="The files' encoding, if it is guessed wrong."),
 )
 _LEARNING = (
@@ -53,9 +49,8 @@ _LEARNING = (
 )
 _FILES = "FILES may be folders or zips too. With none, it learns a small sample."
 
-_command("run", "run:run", "Run the bot.")
+_command("run:run", "Run the bot.")
 _command(
-    "babble",
     "talk:babble",
     f"Learn some files, and print utterances, one a line. {_FILES} A - reads standard input.",
     Option(["-n", "count"], type=IntRange(0), default=1, help="How many utterances."),
@@ -66,14 +61,12 @@ _command(
     *_LEARNING,
 )
 _command(
-    "chat",
     "talk:chat",
     f"Learn some files, and answer each line that you type. {_FILES}",
     Option(["--learn/--no-learn"], default=True, help="Learn what you type, for this chat only."),
     *_LEARNING,
 )
 _command(
-    "poster",
     "talk:poster",
     f"Learn some files, and draw a new saying as a poster. {_FILES}",
     Option(["--out"], type=Path, required=True, help="The picture to write, such as poster.png."),
@@ -81,7 +74,6 @@ _command(
     *_LEARNING,
 )
 _command(
-    "import",
     "data:import_files",
     "Add files, folders or zips to a channel. Safe to repeat, and while the bot runs.",
     Argument(["files"], nargs=-1, type=Path, required=True),
@@ -89,41 +81,36 @@ _command(
     _CHANNEL,
     Option(["--chat", "chats"], multiple=True, help="A conversation to take from an archive."),
     Option(["--all-chats", "takes_all"], is_flag=True, help="Take every conversation."),
-    Option(["--dates"], type=_ByValue(DateOrder), help="How to read 01/02, if nothing says."),
+    Option(["--dates"], type=_DATE_ORDERS, help="How to read 01/02, if nothing says."),
     *_OVERRIDES,
 )
-_command("export", "data:export", "Print a channel's messages as JSON Lines.", _CHANNEL)
+_command("data:export", "Print a channel's messages as JSON Lines.", _CHANNEL)
 _command(
-    "forget",
     "data:forget",
     "Erase a user's messages everywhere, and opt them out.",
     _discord_id("--user", "user"),
 )
-_command("status", "data:status", "Show what is stored, and if a bot is running. Exits 1 if not.")
+_command("data:status", "Show what is stored, and if a bot is running. Exits 1 if not.")
 _command(
-    "backup",
     "admin:backup",
     "Copy the store, even while the bot runs. TARGET is a new file, a folder, or - for stdout.",
     Argument(["target"]),
 )
 _command(
-    "restore",
     "admin:restore",
     "Put a backup in place, keeping the choices and erasures made since. Stop the bot first.",
     Argument(["path"], type=Path),
     _YES,
 )
 _command(
-    "move",
     "admin:move",
     "Copy the whole store to an empty database. URL is postgresql://... Stop the bot first.",
     Argument(["url"]),
 )
 _command(
-    "rekey",
     "admin:rekey",
     "Change the key that encrypts the store. Stop the bot first.",
     Option(["--key-file", "copy_to"], type=Path, help="Where to write the new key first."),
     _YES,
 )
-_command("doctor", "doctor:doctor", "Check the token, the application, the storage and the key.")
+_command("doctor:doctor", "Check the token, the application, the storage and the key.")

@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -101,9 +102,7 @@ def status() -> None:
         with open_store(settings) as store:
             is_running = is_in_use(store.database)
             size = store.database.size()
-            known = sorted(
-                store.read(stored.all_channels), key=lambda each: (each.guild_id, each.id)
-            )
+            known = sorted(store.read(stored.all_channels), key=attrgetter("guild_id", "id"))
             counts = store.read(selections.count_all)
     except ShaneyError as error:
         raise UnavailableError(f"No bot is known to be running. {error}") from None

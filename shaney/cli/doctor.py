@@ -13,7 +13,6 @@ from shaney.store.opening import open_store
 
 
 def doctor() -> None:
-    """Print a line for each check, and exit with 2 if any failed."""
     marks = set()
 
     def report(part: str, mark: Mark, finding: str) -> None:
@@ -30,9 +29,8 @@ def doctor() -> None:
 def _check_discord(token: str | None, report: Report) -> None:
     try:
         if not token:
-            raise ShaneyError(
-                f"DISCORD_TOKEN is not set. {STEPS}\n  5. Paste it into `shaney run`."
-            )
+            steps = f"{STEPS}\n  5. Paste it into `shaney run`."
+            raise ShaneyError(f"DISCORD_TOKEN is not set. {steps}")
         asyncio.run(check_up(token, report))
     except ShaneyError as error:
         report("token", "FAILED", str(error))

@@ -1,7 +1,4 @@
-"""`shaney run`, and the first run's questions.
-
-The bot is imported late, so that the first question comes at once.
-"""
+"""`shaney run`. The bot is imported late, so that the first run's questions come at once."""
 
 import asyncio
 import getpass
@@ -30,6 +27,8 @@ Shaney needs a bot token from Discord:
   4. On the same page, press Reset Token, and copy the token."""
 
 _TOKEN_LINE = re.compile(r"^[ \t]*(?:export +)?DISCORD_TOKEN[ \t]*=.*\n?", re.MULTILINE)
+
+_TAKEN_OVER = "Another Shaney took over while this one was out of touch with the database."
 
 
 def run() -> None:
@@ -79,9 +78,7 @@ def _serve(settings: Settings, token: str) -> None:
         finally:
             lease = store.database.lease
             if lease and lease.is_lost:  # This is also why any last changes were not saved.
-                raise UnavailableError(
-                    "Another Shaney took over while this one was out of touch with the database."
-                )
+                raise UnavailableError(_TAKEN_OVER)
     log.info("Stopped.")
 
 
@@ -113,7 +110,6 @@ def _is_accepted(token: str) -> bool:
 
 
 def _save(token: str) -> None:
-    """Write the token to .env, keeping the file's other lines."""
     others = _TOKEN_LINE.sub("", read_text(ENV_FILE)).rstrip("\n")
     target = ENV_FILE.resolve()
     try:

@@ -94,10 +94,8 @@ class TerminalShaney(Shaney):
 
         said = motto(self._voice(), self._rng, clean(about), Rules(accepts=poster.can_draw))
         if said is None:
-            other = motto(self._voice(), self._rng)
-            raise UnavailableError(
-                _UNDRAWABLE.format(poster.EXTRA) if other else self._why_silent()
-            )
+            why = _UNDRAWABLE.format(poster.EXTRA)
+            raise UnavailableError(why if motto(self._voice(), self._rng) else self._why_silent())
         if not said.is_on_topic:
             say(_OFF_TOPIC)
         path.write_bytes(asyncio.run(poster.draw(said.text, self._rng)))

@@ -13,17 +13,16 @@ from shaney.config import Settings
 from shaney.engine.chains.cache import ChainCache
 from shaney.engine.chains.follower import SourceChannels
 from shaney.engine.erasing import SECONDS_BETWEEN_SWEEPS, Erasures, Janitor
+from shaney.engine.history import History, HistoryError
 from shaney.engine.history.backfill import Backfills, RunningBackfill
 from shaney.engine.history.gaps import CatchUp, Recheck
 from shaney.engine.history.pages import ChannelState, PageReader
-from shaney.engine.history.protocol import History, HistoryError
 from shaney.engine.members import Links, Members
 from shaney.engine.posts import Posts
 from shaney.engine.presence import Presence, Restores
-from shaney.engine.requests import Request
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import AuditLog, SettingsCache
-from shaney.engine.speaker import Speaker, SpeakResult
+from shaney.engine.speaker import Request, Speaker, SpeakResult
 from shaney.engine.uploads import Announce, Uploads
 from shaney.errors import StorageError
 from shaney.models import Channel, Deletion, Erasure, Laughs, Message, Reason, Selection
@@ -202,10 +201,7 @@ class Engine:
         self._chains.unload_all_with(channel_id)
 
     def erase(self, erasure: Erasure) -> asyncio.Task[int]:
-        """Begin an erasure, and drop the backfill and chains of any channel that it empties.
-
-        Nothing that it covers is said from now on. The task returns how many messages went.
-        """
+        """Begin an erasure, which holds at once, and stop the work of channels that it empties."""
         if erasure.reason in (Reason.RESET, Reason.CHANNEL_GONE):
             for channel_id in erasure.selection.channel_ids or ():
                 self.backfills.stop(channel_id)
@@ -217,29 +213,26 @@ class Engine:
             self.members.overrule_opt_in(erasure.selection.author_id)
         return erasing
 
-    async def speak(
-        self, channel: Channel, channel_ids: SourceChannels, request: Request
-    ) -> SpeakResult:
+    async def speak(self, channel: Channel, ids: SourceChannels, request: Request) -> SpeakResult:
         """Make an utterance from some channels. Ask `may_post` just before it is sent."""
-        self._chains.note_source_channels(channel.id, channel_ids)
+        self._chains.note_source_channels(channel.id, ids)
         if request.is_trial:
-            return await self._speaker.draft(channel, channel_ids, request)
-        await self._recheck.settle_claims(channel.guild_id, channel_ids)
-        return await self._speaker.speak(channel, channel_ids, request)
+            return await self._speaker.draft(channel, ids, request)
+        await self._recheck.settle_claims(channel.guild_id, ids)
+        return await self._speaker.speak(channel, ids, request)
 
     async def confirm(self, result: SpeakResult) -> bool:
         """Ask Discord about any sources that a gap has put in doubt, and say if it answered."""
-        ids = result.utterance.source_ids if result.utterance else ()
-        return await self._recheck.confirm(await self._recheck.unseen(result.channel.guild_id, ids))
+        return await self._recheck.confirm(await self._speaker.unseen_sources(result))
 
     async def may_post(self, result: SpeakResult) -> bool:
-        channel = result.channel
-        if utterance := result.utterance:
-            # A gap in the events may have opened since its source messages were confirmed.
-            has_gap = await self._recheck.unseen(channel.guild_id, utterance.source_ids)
-            if has_gap or not await self._speaker.is_current(channel, result.coverage, utterance):
-                return False
-        return self.settings.may_speak(channel.id)
+        about = result.request.subject
+        if about and not (about.is_asker or await self.members.allows_imitation(about.id)):
+            return False
+        # A gap in the events may have opened since its source messages were confirmed.
+        if await self._speaker.unseen_sources(result) or not await self._speaker.is_current(result):
+            return False
+        return self.settings.may_speak(result.channel.id)
 
     # How things stand
 

@@ -16,7 +16,6 @@ from shaney.errors import UnavailableError
 from shaney.models import Channel, Erasure, MessageRef, Reason, Selection
 from shaney.store import journal, progress
 from shaney.store.messages import erasures, feed, removals, selections, texts
-from shaney.store.messages.removals import ROWS_PER_STEP
 from shaney.store.settings import channel_ids_in, servers_long_gone
 from shaney.store.store import Session, Store
 from shaney.text.blocklist.phrases import Phrases
@@ -115,12 +114,12 @@ class Erasures:
     async def _finish(self, number: int, erasure: Erasure) -> int:
         total = 0
         for part in selections.split(erasure.selection):
-            erased = ROWS_PER_STEP
-            while erased == ROWS_PER_STEP:
+            erased = removals.ROWS_PER_STEP
+            while erased == removals.ROWS_PER_STEP:
                 step = replace(erasure, selection=part)
                 erased = await self._runtime.save(None, erasures.step, step)
                 total += erased
-                await asyncio.sleep(_SECONDS_BETWEEN_STEPS * erased / ROWS_PER_STEP)
+                await asyncio.sleep(_SECONDS_BETWEEN_STEPS * erased / removals.ROWS_PER_STEP)
         await self._runtime.save(None, erasures.end, number)
         return total
 

@@ -21,8 +21,6 @@ threads_of = "the threads of server {}".format
 
 
 class Health:
-    """The table of faults, which `/shaney status` reads."""
-
     def __init__(self) -> None:
         self.faults: dict[Part, Text] = {}  # Each one's cause, in words for an admin.
         self.storage_error: StorageError | None = None  # Its words can name the host's machines.

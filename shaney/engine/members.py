@@ -40,10 +40,7 @@ class Members:
 
     async def all_allow_imitation(self, user_ids: Iterable[int | None]) -> bool:
         """Say whether all of some members may be imitated. An unknown author never may."""
-        for user_id in user_ids:
-            if user_id is None or not await self.allows_imitation(user_id):
-                return False
-        return True
+        return all([each is not None and await self.allows_imitation(each) for each in user_ids])
 
     async def imitable_in(self, channel_ids: Collection[int]) -> list[int]:
         found = await self._runtime.read_settled(selections.imitable_authors, channel_ids)
@@ -68,12 +65,10 @@ class Members:
 
 def _export(session: Session, user_id: int) -> list[bytearray]:
     files: list[bytearray] = []
-    for message in selections.oldest_first(session, Selection(author_id=user_id)):
+    for kept in selections.oldest_first(session, Selection(author_id=user_id)):
         if not files or len(files[-1]) > BYTES_PER_FILE:
             files.append(bytearray())
-        line = json_line(
-            message, server=message.guild_id, channel=message.channel_id, thread=message.thread_id
-        )
+        line = json_line(kept, server=kept.guild_id, channel=kept.channel_id, thread=kept.thread_id)
         files[-1] += line.encode()
     return files
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from shaney.clock import time_of
 from shaney.engine.chains.follower import Coverage
 from shaney.engine.erasing import Erasures
+from shaney.engine.history import HistoryError
 from shaney.engine.history.gaps import Recheck
 from shaney.engine.history.pages import PageReader
-from shaney.engine.history.protocol import HistoryError
 from shaney.engine.runtime import Runtime
+from shaney.engine.speaker import Subject
 from shaney.models import Message, MessageRef, Place, Post, Selection
 from shaney.store import journal, progress
 from shaney.store.messages import feed, selections
@@ -33,14 +34,15 @@ class Posts:
     _pages: PageReader
     _recheck: Recheck
 
-    def add(
-        self, post_id: int, place: Place, utterance: Utterance, subject_id: int | None = None
-    ) -> None:
+    def add(self, post_id: int, place: Place, said: Utterance, about: Subject | None) -> None:
         """Record a post. A witness, which only showed that others say so too, is an empty part."""
-        used = {part.message_id for part in utterance.parts}
-        witnesses = [Part(each, 0, 0, 0) for each in utterance.source_ids if each not in used]
-        parts = [*utterance.parts, *witnesses]
-        self._runtime.write(journal.add_post, post_id, place, parts, subject_id)
+        used = {part.message_id for part in said.parts}
+        parts = [
+            *said.parts,
+            *(Part(each, 0, 0, 0) for each in said.source_ids if each not in used),
+        ]
+        post = Post(post_id, place, reactions=0)
+        self._runtime.write(journal.add_post, post, parts, about.id if about else None)
 
     def add_copy(self, post_id: int, copy_id: int) -> None:
         self._runtime.write(journal.copy_post, post_id, copy_id)
@@ -80,10 +82,7 @@ class Posts:
         return [ref for ref in refs if not self._recheck.has_seen(ref)]
 
     async def confirm_sources(self, guild_id: int, post_id: int) -> None:
-        """Ask Discord about a post's unseen source messages.
-
-        They go one at a time, so that a reply with sources of its own to confirm is not held up.
-        """
+        """Ask Discord about a post's unseen sources one at a time, so that no reply is held up."""
         ids = [ref.id for ref in await self.unseen_sources(guild_id, post_id)]
         with suppress(HistoryError):
             for ref in await self._recheck.unseen(guild_id, ids):

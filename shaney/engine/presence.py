@@ -11,14 +11,14 @@ from typing import NamedTuple
 from shaney.clock import MINUTE, SECOND, first_id_at, time_of
 from shaney.engine.erasing import Erasures
 from shaney.engine.health import backfill_of, history_of
+from shaney.engine.history import PlaceGoneError
 from shaney.engine.history.gaps import CatchUp
 from shaney.engine.history.pages import PageReader
-from shaney.engine.history.protocol import PlaceGoneError
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, Erasure, Identity, Message
 from shaney.store import settings as stored
-from shaney.store.backups import note_told, shut_out_unknown_time, untold_channels
+from shaney.store.backups import note_told, shut_out_unknown_time
 from shaney.store.settings import Cause
 from shaney.store.store import Session
 from shaney.wording import moment
@@ -49,10 +49,7 @@ class Presence:
     _seen_again_at: dict[int, int] = field(default_factory=dict)  # By channel, as a Discord id.
 
     def logged_in(self, present: Collection[int], owns: Callable[[int], bool]) -> None:
-        """Note a shard's fresh login, which unlike a resumed session replays no events.
-
-        `present` lists the servers that it is in, and `owns` tells which servers are this shard's.
-        """
+        """Note a shard's fresh login, which replays no events, and the servers that it is in."""
         self.runtime.write(stored.sync_presence, self.settings.bot_id, present, owns)
         for channel in self.settings.channels():
             if owns(channel.guild_id):
@@ -106,7 +103,7 @@ class Presence:
     async def _look_for(self, channel: Channel) -> None:
         async def look_up() -> None:
             try:
-                await self.pages.history.look_up(channel)
+                await self.pages.history.find(channel.guild_id, channel.id)
             except PlaceGoneError:
                 self.erasures.erase(Erasure.of_place(channel.place))
 
@@ -148,10 +145,7 @@ class Restores:
 
     def start(self) -> None:
         """Look whether the store is a backup. Call this before anything can be learned."""
-        found = self._runtime.save(
-            None, lambda session: (shut_out_unknown_time(session), untold_channels(session))
-        )
-        self._runtime.tasks.spawn(self._load(found))
+        self._runtime.tasks.spawn(self._load(self._runtime.save(None, shut_out_unknown_time)))
 
     async def tell(self, channel_id: int, post: Callable[[int], Awaitable[bool]]) -> None:
         """Have a channel told, if it is due. `post` gets the backup's time, and says if it did."""

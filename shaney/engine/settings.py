@@ -1,7 +1,4 @@
-"""What admins have chosen, and the log of who changed what.
-
-A choice holds at once, and is saved as soon as storage allows.
-"""
+"""What admins have chosen, which holds at once and is saved when it can be, and the audit log."""
 
 import logging
 from collections.abc import Collection

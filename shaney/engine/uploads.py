@@ -5,14 +5,13 @@ import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from shaney import process
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, user_error
 from shaney.imports import files
 from shaney.imports.child import Child
 from shaney.imports.importer import Findings, Importer, read_upload
@@ -40,6 +39,7 @@ LIMITS = files.Limits(
 _CANCELLED = tr(
     "Nothing was imported: messages were erased here meanwhile, which cancels an upload."
 )
+
 _MESSAGES_PER_WRITE = 250
 
 
@@ -50,17 +50,13 @@ class Upload(NamedTuple):
     chat: str | None
 
 
-@dataclass
-class Report:
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
-    has_any_to_check: bool = False  # Whether Discord may know what has become of a message.
+class Report(NamedTuple):
+    outcomes: Counter[Outcome]
+    has_any_to_check: bool  # Whether Discord may know what has become of a message.
 
 
 class Uploads:
-    """The files that admins upload, imported one at a time and only ever in memory.
-
-    A child process reads each, so that no file can hold up the bot.
-    """
+    """Admins' files, read one at a time, only in memory, and by a child so as to stall nothing."""
 
     def __init__(self, runtime: Runtime, settings: SettingsCache) -> None:
         self._runtime = runtime
@@ -69,10 +65,7 @@ class Uploads:
         self._under_way: dict[int, PendingUpload] = {}  # By id.
 
     async def examine(self, channel: Channel, upload: Upload) -> tuple[Findings, int]:
-        """Check an upload, and return its findings and how many messages the quota would have left.
-
-        Nothing is kept, so `take` downloads it again.
-        """
+        """Check an upload without keeping it, and return its findings and the quota left after."""
         async with self._reading(channel, upload) as child:
             found = await child.receive()
         return found, await self._check_quota(channel, found)
@@ -137,30 +130,26 @@ class Uploads:
         """Wait for an upload's turn, and hand it to a child that lives while the block runs."""
         if upload.size > MAX_FILE_BYTES:
             size = MAX_FILE_BYTES // 10**6
-            raise ShaneyError(
-                tr("I take up to {size} MB. Export it without media, or zip it.", size=size)
+            raise user_error(
+                "I take up to {size} MB. Export it without media, or zip it.", size=size
             )
         async with self._turn:
             entry = files.in_memory(upload.name, await upload.download(), LIMITS)
             with closing(Child()) as child:
-                await child.start(
-                    read_upload, entry, upload.chat, channel.id, importer, _MESSAGES_PER_WRITE
-                )
+                chat, size = upload.chat, _MESSAGES_PER_WRITE
+                await child.start(read_upload, entry, chat, channel.id, importer, size)
                 del entry  # The child has its own copy.
                 process.give_back()
                 yield child
 
     async def _write(self, pending: PendingUpload, child: Child) -> Report:
-        report = Report()
-        while isinstance(received := await child.receive(), list):
-            verdicts = await self._runtime.write(uploads.write, pending.id, received)
-            if verdicts is None:
+        outcomes, has_any_to_check = Counter[Outcome](), False
+        while isinstance(batch := await child.receive(), list):
+            if (verdicts := await self._runtime.write(uploads.write, pending.id, batch)) is None:
                 raise ShaneyError(_CANCELLED)
-            report.outcomes.update(verdicts)
-            if any(message.is_from_here or message.claimed_thread_id for message in received):
-                report.has_any_to_check = True
-        report.outcomes.update(received)  # What the child skipped.
-        return report
+            outcomes += verdicts
+            has_any_to_check |= any(each.is_from_here or each.claimed_thread_id for each in batch)
+        return Report(outcomes + batch, has_any_to_check)  # The last is what the child skipped.
 
     async def _finish(self, written: PendingUpload, announce: Announce) -> None:
         if not await self._runtime.write(uploads.note_written, written.id, written.learned or 0):
@@ -168,7 +157,7 @@ class Uploads:
         # As background work, a stop cancels it, and the next start finishes the upload.
         tasks, part = self._runtime.tasks, f"the notice of upload {written.id}"
         if written.learned and not await tasks.spawn(tasks.retry(part, partial(announce, written))):
-            raise ShaneyError(tr("Nothing was imported, because I could not post the notice."))
+            raise user_error("Nothing was imported, because I could not post the notice.")
         if not await self._runtime.write(uploads.finish, written.id):
             raise ShaneyError(_CANCELLED)
 
@@ -177,14 +166,12 @@ class Uploads:
         count, size = await self._runtime.read(selections.upload_totals, channel.guild_id)
         left = QUOTA_MESSAGES - count - found.messages
         if left < 0 or size + found.characters > QUOTA_BYTES:
-            raise ShaneyError(
-                tr(
-                    "That would pass this server's quota of {most} uploaded messages or {size} MB "
-                    "of text. It has {count} so far. Whoever hosts me can import more with "
-                    "`shaney import`.",
-                    most=QUOTA_MESSAGES,
-                    size=QUOTA_BYTES // 10**6,
-                    count=count,
-                )
+            raise user_error(
+                "That would pass this server's quota of {most} uploaded messages or {size} MB "
+                "of text. It has {count} so far. Whoever hosts me can import more with "
+                "`shaney import`.",
+                most=QUOTA_MESSAGES,
+                size=QUOTA_BYTES // 10**6,
+                count=count,
             )
         return left

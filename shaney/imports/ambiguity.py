@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import mode
 
-from shaney.imports import dates, repeats
+from shaney.imports import dates
 from shaney.imports.frames import CLOCK, TITLE, Frame
-from shaney.imports.repeats import NEARLY_ALL, Enough, matches, recurring
+from shaney.imports.repeats import NEARLY_ALL, Enough, find_speakers, matches, recurring
 from shaney.text.patterns import CUSTOM_EMOJI
 
 # Links, mentions and Discord's emoji are typed, though they are full of numbers and marks.
@@ -20,6 +20,8 @@ _TYPED = re.compile(rf"\b(?:https?://|www\.)\S*|<[@#][!&]?\d+>[:,]?|{CUSTOM_EMOJ
 _DIGITS = re.compile(r"\d+")
 _DATE_AND_WORD = re.compile(rf"{dates.DATE} \w")
 _BRIEF = re.compile(r"(?:\S++ ){0,3}\S*\w")  # Unlike a refrain, it is no sentence.
+
+_SENDER_FIELD = re.compile(rf"(?i)(?:from|sender|author|autor|von|de) ?: {_BRIEF.pattern}$")
 
 # A time, a date or a Unix time, with PM or p. m. in whatever language
 _STAMP = (
@@ -59,7 +61,7 @@ def doubtful_line(frame: Frame, lines: list[str]) -> str | None:
     """Return a line whose frame cannot be told from its text, if such lines repeat."""
     parts = list(frame.named(filter(None, lines)))
     bare = [_ends(frame.bare(line)) for line in lines]
-    for found, enough in _stamps(bare):
+    for found, enough in _headings(bare):
         if enough.among(found, bare):
             return lines[bare.index(found[0].string)]
     said = {_ends(text): line for line, _, text in parts if text}  # A crowd may chant one line.
@@ -73,9 +75,7 @@ def doubtful_line(frame: Frame, lines: list[str]) -> str | None:
     if not (frame.speakers or frame.opening) or frame.is_a_script or not framed:
         return None
     # In "From: Ann", what looks like the speaker is a field, and the name is in its text.
-    has_more_names = frame.speakers and repeats.find_speakers(
-        [text for _, _, text in parts if text]
-    )
+    has_more_names = frame.speakers and find_speakers([text for _, _, text in parts if text])
     # Such as "3 likes", with nearly every message
     brief = (text for _, name, text in parts if not name and _BRIEF.fullmatch(text))
     fixtures = Counter(_DIGITS.sub("0", text) for text in brief)
@@ -94,7 +94,7 @@ def masked(character: str) -> str:
     return {"L": "x", "N": "0", "S": "*"}.get(category[0], "")
 
 
-def _stamps(texts: list[str]) -> Iterator[Sign]:
+def _headings(texts: list[str]) -> Iterator[Sign]:
     numbered = list(filter(_DIGITS.search, texts))
     full = matches(_DATE_AND_TIME, numbered)
     headings = full + _named_again(matches(_HEADING, numbered))
@@ -102,6 +102,7 @@ def _stamps(texts: list[str]) -> Iterator[Sign]:
     yield headings, Enough(2, 1 / 3)
     yield full, Enough(6, 1 / 30, is_spread=True)
     yield _marked_alike(matches(_NUMBERS, numbered)), Enough(2, 0.55)
+    yield matches(_SENDER_FIELD, texts), Enough(4, 1 / 8, is_spread=True)
 
 
 def _names(texts: list[str]) -> Iterator[Sign]:

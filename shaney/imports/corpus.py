@@ -14,7 +14,7 @@ from zipfile import BadZipFile
 
 from isal import isal_zlib
 
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, user_error
 from shaney.imports import detect, files
 from shaney.imports.files import Entry, TextFile
 from shaney.imports.formats import discord_exporter, json_messages, messenger, table
@@ -80,8 +80,6 @@ class CorpusFile:
 
 @dataclass(frozen=True)
 class Corpus:
-    """The files behind one path that are worth reading."""
-
     label: str
     files: list[CorpusFile]
     is_one_file: bool
@@ -142,20 +140,18 @@ def naming_errors(label: str) -> Iterator[None]:
     except BadLineError as error:
         raise ShaneyError(verbatim("{file}, {cause}", file=label, cause=error.args[0])) from None
     except BadFileError as error:
-        raise ShaneyError(tr("{file}: {cause}.", file=label, cause=error.args[0])) from None
+        raise user_error("{file}: {cause}.", file=label, cause=error.args[0]) from None
     except UnicodeError as error:
-        raise ShaneyError(
-            tr(
-                "{file}: not text in one encoding throughout ({detail}). Save it as UTF-8, or "
-                "name its encoding with --encoding.",
-                file=label,
-                detail=str(error),
-            )
+        raise user_error(
+            "{file}: not text in one encoding throughout ({detail}). Save it as UTF-8, or name "
+            "its encoding with --encoding.",
+            file=label,
+            detail=str(error),
         ) from None
     except (*_BAD_PACKING, EOFError, NotImplementedError) as error:
-        why = str(error)
-        text = tr("{file}: the packed file is cut off or broken: {detail}", file=label, detail=why)
-        raise ShaneyError(text) from None
+        raise user_error(
+            "{file}: the packed file is cut off or broken: {detail}", file=label, detail=str(error)
+        ) from None
     except OSError as error:
         raise ShaneyError(f"{label}: {error.strerror}") from None
 

@@ -11,9 +11,8 @@ from typing import NamedTuple
 from dateutil import parser
 
 from shaney.clock import to_time
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.imports.options import DateOrder
-from shaney.translation import tr
 
 # 14/03/24, 2024. 3. 14., 14-Mar-24, March 14, 2024
 DATE = (
@@ -69,15 +68,13 @@ def read(time: object) -> int | None:
     if not written:
         return None
     if order is None:
-        raise ShaneyError(
-            tr(
-                "nothing in the file says whether {written} has the day or the month first. "
-                "Use --dates day-first or --dates month-first, or export it as JSON.",
-                written=written[:30],
-            )
+        raise user_error(
+            "nothing in the file says whether {written} has the day or the month first. "
+            "Use --dates day-first or --dates month-first, or export it as JSON.",
+            written=written[:30],
         )
     if (found := parse(written, order) or parse_stamp(written, order)) is None:
-        raise ShaneyError(tr("the time is not a date that can be read"))
+        raise user_error("the time is not a date that can be read")
     return found
 
 
@@ -141,16 +138,13 @@ def detect_order(stamps: Iterable[str]) -> DateOrder | None:
         date = _DATE.search(stamp)
         if not (date and (parts := YEAR_LAST.match(date[0]))):
             continue
-        first, second, year = int(parts[1]), int(parts[3]), int(parts[4])
-        if max(first, second) > 12 or parts[2] == ".":
-            return DateOrder.MONTH_FIRST if second > 12 else DateOrder.DAY_FIRST
-        readings = {
-            DateOrder.MONTH_FIRST: (year, first, second),
-            DateOrder.DAY_FIRST: (year, second, first),
-        }
+        one, two, year = int(parts[1]), int(parts[3]), int(parts[4])
+        if max(one, two) > 12 or parts[2] == ".":
+            return DateOrder.MONTH_FIRST if two > 12 else DateOrder.DAY_FIRST
+        readings = {DateOrder.MONTH_FIRST: (year, one, two), DateOrder.DAY_FIRST: (year, two, one)}
         possible = {order for order in possible if readings[order] >= latest[order]}
         latest = readings
-        readings_differ |= first != second
+        readings_differ |= one != two
     if not readings_differ:
         return DateOrder.MONTH_FIRST  # Either will do.
     return possible.pop() if len(possible) == 1 else None

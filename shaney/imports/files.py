@@ -50,7 +50,7 @@ class Entry:
     path: PurePath
     size: int  # As it is stored, or in a zip as it unpacks.
     open_raw: Callable[[], IO[bytes]]
-    find: Finder
+    find: Finder | None
     limits: Limits = field(default_factory=Limits)
     within: PurePath = field(default_factory=PurePath)  # Its path in a folder or zip, if in one.
     remembered: dict[object, Any] = field(default_factory=dict)
@@ -75,8 +75,6 @@ class Entry:
 
 
 class TextFile:
-    """An entry as text, which is how readers see it."""
-
     def __init__(self, entry: Entry, overrides: Overrides) -> None:
         self.entry, self.path, self.overrides = entry, entry.path, overrides
         self.max_chars = entry.limits.message_characters
@@ -134,7 +132,7 @@ class TextFile:
 
     def look_up(self, folder: PurePath, name: str, read: Lookup) -> dict[str, Any]:
         """Return what `read` makes of a file that many others share."""
-        entry = self.entry.find(folder, name)
+        entry = self.entry.find(folder, name) if self.entry.find else None
         return TextFile(entry, Overrides()).remember(read) if entry else {}
 
     def first_lines(self, limit: int = 300) -> list[str]:
@@ -153,11 +151,10 @@ def on_disk(path: Path, find: Finder | None = None) -> Entry:
 
 def in_memory(name: str, content: bytes, limits: Limits) -> Entry:
     opener = partial(io.BytesIO, content)
-    return Entry(name, PurePosixPath(name), len(content), opener, _find_nothing, limits)
+    return Entry(name, PurePosixPath(name), len(content), opener, None, limits)
 
 
 def in_folder(folder: Path) -> list[Entry]:
-    """List the files below a folder, but for hidden ones."""
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     find = cache(_find_on_disk)
     return [replace(on_disk(folder / p, find), within=p) for p in filterfalse(_is_hidden, paths)]
@@ -203,10 +200,6 @@ def _check_ratio(unpacked: int, packed: int) -> None:
 
 def _is_hidden(path: PurePath) -> bool:
     return any(part.startswith((".", "__MACOSX")) for part in path.parts)
-
-
-def _find_nothing(folder: PurePath, name: str) -> None:
-    """Find no file. Unlike a lambda, this can be pickled."""
 
 
 def _find_on_disk(folder: PurePath, name: str) -> Entry | None:

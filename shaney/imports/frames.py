@@ -79,8 +79,6 @@ _SIGNATURES = Enough(2, 1 / 3)
 
 
 class Line(NamedTuple):
-    """A line without its frame."""
-
     text: str
     speaker: str | None = None
     is_framed: bool = False  # Whether it had an opening or a name.

@@ -98,9 +98,7 @@ def _without_leaks(word: str) -> str:
     for at in range(0, len(pieces), 2):
         piece = _ADDRESS.sub(_gap, _SCHEME.sub(_gap, pieces[at]))
         if "." in piece or "localhost" in piece:
-            piece = _HOST.sub(
-                lambda host: _gap(host) if _is_link(*host.groups()) else host[0], piece
-            )
+            piece = _HOST.sub(lambda url: _gap(url) if _is_link(*url.groups()) else url[0], piece)
         pieces[at] = _LONG_RUN.sub(lambda run: _gap(run) if _KEY.search(run[0]) else run[0], piece)
     return "".join(pieces)
 

@@ -57,17 +57,19 @@ class Importer:
     def batches(
         self, surveys: Sequence[Survey], size: int, advance: Advance = lambda _: None
     ) -> Iterator[list[Message]]:
-        files = [(file, survey.chosen) for survey in surveys for file in survey.corpus.files]
+        files = [(file, survey) for survey in surveys for file in survey.corpus.files]
         return batched(chain.from_iterable(self._messages(*each, advance) for each in files), size)
 
-    def _messages(
-        self, file: CorpusFile, chosen: set[Chat | None], advance: Advance
-    ) -> Iterator[Message]:
+    def _messages(self, file: CorpusFile, survey: Survey, advance: Advance) -> Iterator[Message]:
         repeats = _Repeats()
-        for batch in batched(record for record in file.records(advance) if record.chat in chosen):
+        for batch in batched(each for each in file.records(advance) if each.chat in survey.chosen):
             # First, since where the newest come first a reply comes before the bot's post.
             self._calls.note_posts(batch)
-            kept = list(self._without_skipped(batch))
+            for record in batch:
+                if self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
+                    record.skipped_as = record.skipped_as or Outcome.TOO_LONG
+            self.skipped.update(record.skipped_as for record in batch if record.skipped_as)
+            kept = [record for record in batch if not record.skipped_as]
             calls = [self._calls.said_to_bot(record, file) for record in kept]
             said = [call or record.text for call, record in zip(calls, kept, strict=True)]
             texts = clean_messages(said, map(bool, calls))
@@ -81,15 +83,6 @@ class Importer:
                 message.is_addressed = bool(call)
                 self._note_origin(message, record.chat or file.lone_chat)
                 yield message
-
-    def _without_skipped(self, records: Iterable[Record]) -> Iterator[Record]:
-        for record in records:
-            if record.skipped_as:
-                self.skipped[record.skipped_as] += 1
-            elif self._uploaded and len(record.text) > _MAX_UPLOADED_LENGTH:
-                self.skipped[Outcome.TOO_LONG] += 1
-            else:
-                yield record
 
     def _note_origin(self, message: Message, chat: Chat | None) -> None:
         """Mark a message whose export is of this very channel, or may be of one of its threads."""

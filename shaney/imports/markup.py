@@ -38,7 +38,6 @@ def without_tweet_marks(text: str) -> str:
 
 
 def without_markdown(lines: Iterable[str]) -> Iterator[str]:
-    """Yield the prose of each line, which for many is nothing."""
     closer = None
     prose = ""
     for number, (line, below) in enumerate(pairwise(chain(map(str.rstrip, lines), [""]))):

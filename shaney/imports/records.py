@@ -46,8 +46,6 @@ def message_too_long(line: int, limit: int) -> TooLongError:
 
 
 class Chat(NamedTuple):
-    """One conversation, of the many that an archive may hold."""
-
     name: str
     id: str = ""
     is_on_discord: bool = False
@@ -147,11 +145,8 @@ class Batch(dict[str, Sequence[Any]]):
 
 def count_laughs(reactions: Iterable[tuple[object, object]]) -> int:
     """Add up the laughs among pairs of an emoji and its count. A faulty count adds nothing."""
-    return sum(
-        int(str(count))
-        for emoji, count in reactions
-        if _COUNT.fullmatch(str(count)) and is_laughing_emoji(str(emoji)[:100])
-    )
+    counts = (str(count) for emoji, count in reactions if is_laughing_emoji(str(emoji)[:100]))
+    return sum(map(int, filter(_COUNT.fullmatch, counts)))
 
 
 def name_in(fields: object, *keys: str) -> str | None:

@@ -7,7 +7,7 @@ from itertools import compress, groupby
 from operator import attrgetter
 from typing import Self
 
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, user_error
 from shaney.imports.corpus import Advance, Corpus, naming_errors
 from shaney.imports.files import Limits
 from shaney.imports.records import Chat, Record
@@ -75,7 +75,7 @@ class Survey:
         self.characters[chat] += sum(len(record.text) for record in kept)
         self.authorless[chat] += [record.discord_id(record.author) for record in kept].count(None)
         if self.message_count > limits.messages:
-            raise ShaneyError(tr("That file holds far more than a server may upload."))
+            raise user_error("That file holds far more than a server may upload.")
         if len(self.messages) > limits.entries:
             file, n = self.corpus.label, limits.entries
             cause = tr("{file}: it holds over {most} conversations, the limit.", file=file, most=n)
@@ -108,13 +108,11 @@ def _why_empty(surveys: Sequence[Survey]) -> Text:
         counts = joined(*skipped_counts(skipped), separator=", ")
         return tr("Found no message in {files}: only {counts}.", files=labels, counts=counts)
     files = [file for survey in surveys for file in survey.corpus.files]
-    if formats := ", ".join(sorted({file.format for file in files if file.entry.size})):
-        return tr(
-            "Found no message in {files}: read as {formats}, it gives none.",
-            files=labels,
-            formats=formats,
-        )
-    return tr("Found no message in {files}: it is empty.", files=labels)
+    if not (read := ", ".join(sorted({file.format for file in files if file.entry.size}))):
+        return tr("Found no message in {files}: it is empty.", files=labels)
+    return tr(
+        "Found no message in {files}: read as {formats}, it gives none.", files=labels, formats=read
+    )
 
 
 def _find_chat(name: str, chats: Counter[Chat]) -> Chat:
@@ -129,10 +127,8 @@ def _find_chat(name: str, chats: Counter[Chat]) -> Chat:
     if len(matches) == 1:
         return matches[0]
     if matches:
-        problem = tr(
-            "Several conversations are called “{name}”. Give the id in brackets.", name=name
-        )
-        raise ChoiceNeededError(problem, Counter({chat: chats[chat] for chat in matches}))
+        why = tr("Several conversations are called “{name}”. Give the id in brackets.", name=name)
+        raise ChoiceNeededError(why, Counter({chat: chats[chat] for chat in matches}))
     raise ChoiceNeededError(tr("There is no conversation called “{name}”.", name=name), chats)
 
 

@@ -106,9 +106,7 @@ class MarkovChain:
             raise TypeError("a context is a list of words, not one string")
         counts = self._next_counts(self.states(context) or [BOUNDARY])
         words = self.vocabulary.words
-        return Distribution(
-            {END if state == BOUNDARY else words[state]: n for state, n in counts.items()}
-        )
+        return Distribution({END if s == BOUNDARY else words[s]: n for s, n in counts.items()})
 
     def sample(self, rng: Random, order: int = 1, max_words: int = 10_000) -> list[str]:
         """One plain walk, in which each word depends on the `order` words before it."""

@@ -16,16 +16,13 @@ from shaney.store import schema
 from shaney.store.messages import erasures, gate, removals, selections, senders
 from shaney.store.opening import migrate, scratch_folder
 from shaney.store.rows import BATCH_ROWS, insert_new
-from shaney.store.schema import channels, disabled_stretches, members, messages, state, tombstones
+from shaney.store.schema import channels, members, messages, state, stretches, tombstones
 from shaney.store.settings import Cause, all_channels, all_servers, save_server, stop_learning
 from shaney.store.store import Database, Session, Store
 
 
 def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
-    """Copy the store to a private SQLite file, whichever database it is in.
-
-    On PostgreSQL, `advance` is called with the size of each batch of rows.
-    """
+    """Copy the store to a private SQLite file. From PostgreSQL, `advance` counts the rows."""
     if path.exists():
         raise ShaneyError(f"{path} already exists. Choose a new name, or remove it first.")
     taken_at = first_id_at(store.clock())
@@ -48,11 +45,8 @@ def copy_store(store: Store, url: URL, advance: Callable[[int], None]) -> None:
     """Fill an empty database, all or nothing. Text stays sealed with the same key."""
     with closing(Database(url)) as target, target.writing() as new, store.database.reading() as old:
         migrate(new)
-        for table in (channels, members):
-            if new.scalar(select(func.count()).select_from(table)):
-                raise ShaneyError(
-                    f"{target.name} already holds Shaney's data. Nothing was changed."
-                )
+        if any(new.scalar(select(func.count()).select_from(each)) for each in (channels, members)):
+            raise ShaneyError(f"{target.name} already holds Shaney's data. Nothing was changed.")
         for table in schema.metadata.sorted_tables:
             new.execute(delete(table))
             if table is schema.removals:
@@ -69,10 +63,7 @@ def copy_store(store: Store, url: URL, advance: Callable[[int], None]) -> None:
 
 
 def backup_time(backup: Session) -> int:
-    """Return when a backup was taken, as a Discord id.
-
-    A file that is not marked as a backup is as old as the last message that it read.
-    """
+    """Return a backup's time as a Discord id or, if it is unmarked, that of its last message."""
     marked: int | None = backup.sql.scalar(select(state.c.unaware_from))
     return marked or max((row.read_to + 1 for row in _channels(backup).values()), default=0)
 
@@ -133,10 +124,10 @@ def finish_erasures(session: Session) -> None:
         erasures.end(session, number)
 
 
-def shut_out_unknown_time(session: Session) -> int | None:
+def shut_out_unknown_time(session: Session) -> tuple[int | None, dict[int, int]]:
     """If this store comes from a backup, learn nothing from the time since it was taken.
 
-    Flag each enabled channel for a notice, and return the id at which that time starts, if any.
+    Return the id at which that time starts, if any, and such an id for each channel yet to be told.
     """
     since: int | None = session.sql.scalar(select(state.c.unaware_from))
     if since is not None:
@@ -147,13 +138,8 @@ def shut_out_unknown_time(session: Session) -> int | None:
         untold = update(channels).where(channels.c.enabled, is_untold)
         session.sql.execute(untold.values(restored_from=since))
         session.sql.execute(update(state).values(unaware_from=None, aware_from=now))
-    return since
-
-
-def untold_channels(session: Session) -> dict[int, int]:
-    """Return the backup's time, as a Discord id, for each channel that has yet to be told of it."""
     rows = _channels(session).values()
-    return {row.id: row.restored_from for row in rows if row.restored_from is not None}
+    return since, {row.id: row.restored_from for row in rows if row.restored_from is not None}
 
 
 def note_told(session: Session, channel_id: int) -> None:
@@ -204,23 +190,19 @@ def _copy_missing_choices(present: Session, backup: Session, dropped: Collection
     for table in (schema.guilds, members, tombstones, schema.audit):
         for rows in backup.sql.execute(select(table)).mappings().partitions(BATCH_ROWS):
             insert_new(present.sql, table, [dict(row) for row in rows])
-    kept = select(channels).where(channels.c.id.not_in(dropped))
-    insert_new(present.sql, channels, [row._asdict() for row in backup.sql.execute(kept)])
-    named = select(schema.senders).where(schema.senders.c.channel_id.not_in(dropped))
-    insert_new(present.sql, schema.senders, [row._asdict() for row in backup.sql.execute(named)])
-    of_kept = select(disabled_stretches).where(disabled_stretches.c.channel_id.not_in(dropped))
+    for key in (channels.c.id, schema.senders.c.channel_id):
+        kept = backup.sql.execute(select(key.table).where(key.not_in(dropped)))
+        insert_new(present.sql, key.table, [row._asdict() for row in kept])
+    of_kept = select(stretches).where(stretches.c.channel_id.not_in(dropped))
     for row in backup.sql.execute(of_kept).all():
         stretch = row._asdict()
         if row.channel_id in known and row.end_id == FOREVER:
             stretch["end_id"] = first_id_at(present.now)  # Its present settings would not end it.
-        insert_new(present.sql, disabled_stretches, [stretch])
+        insert_new(present.sql, stretches, [stretch])
 
 
 def _merge_stricter_choices(present: Session, backup: Session, taken_at: int) -> None:
-    """Keep the stricter of each pair of choices, for a store that never had the backup's.
-
-    Such a store may have been made after the first one was lost.
-    """
+    """Keep the stricter of each pair of choices, for a store made after the first was lost."""
     chosen = {server.id: server for server in all_servers(present)}
     for then in all_servers(backup):
         if now := chosen.get(then.id):
@@ -247,8 +229,8 @@ def _stricter(then: Server, now: Server) -> Server:
 
 def _reopen_time_before(present: Session, taken_at: int) -> None:
     """Allow learning again from the time that an older backup shut out and this one covers."""
-    stretch = disabled_stretches.c
+    stretch = stretches.c
     earlier = (stretch.cause == Cause.RESTORED) & (stretch.start_id < taken_at)
-    removing = delete(disabled_stretches).where(earlier).returning(disabled_stretches)
+    removing = delete(stretches).where(earlier).returning(stretches)
     rest = [row._asdict() | {"start_id": taken_at} for row in present.sql.execute(removing).all()]
-    insert_new(present.sql, disabled_stretches, [row for row in rest if row["end_id"] > taken_at])
+    insert_new(present.sql, stretches, [row for row in rest if row["end_id"] > taken_at])

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from shaney.errors import ShaneyError
 
+KEY_CHECK_TEXT = "shaney"
 _KEY_BYTES = 32
 _KEY_IN_BASE64 = re.compile(r"[\w+/-]{43}=?", re.ASCII)
 _NONCE_BYTES = 12
@@ -22,10 +23,7 @@ class BadKeyError(ShaneyError):
 
 
 class Cipher:
-    """AES-GCM encryption of texts under one key.
-
-    `source` says where the key came from, a file or a variable, so that errors can name it.
-    """
+    """AES-GCM encryption under one key, whose `source`, a file or a variable, is for errors."""
 
     def __init__(self, key: str, source: str) -> None:
         if not _KEY_IN_BASE64.fullmatch(key):

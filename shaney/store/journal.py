@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import ColumnElement, case, delete, select, update
 
 from shaney.clock import DAY
-from shaney.models import LogEntry, Place, Post
+from shaney.models import LogEntry, Post
 from shaney.store.rows import insert_new, place_of
 from shaney.store.schema import audit, posts
 from shaney.store.store import Session
@@ -20,20 +20,11 @@ LIKED_POST_LIFETIME = 365 * DAY  # For one that has a reaction.
 AUDIT_LIFETIME = 90 * DAY
 
 
-def add_post(
-    session: Session, post_id: int, place: Place, parts: Sequence[Part], subject_id: int | None
-) -> None:
-    row = {
-        "id": post_id,
-        "guild_id": place.guild_id,
-        "channel_id": place.channel_id,
-        "place_id": place.id,
-        "time": session.now,
-        "parts": list(parts),
-        "reactions": 0,
-        "subject_id": subject_id,
-    }
-    insert_new(session.sql, posts, [row])
+def add_post(session: Session, post: Post, parts: Sequence[Part], subject_id: int | None) -> None:
+    guild_id, channel_id, place_id = post.place
+    where = {"guild_id": guild_id, "channel_id": channel_id, "place_id": place_id}
+    row = {"id": post.id, "time": session.now, "reactions": post.reactions, "parts": list(parts)}
+    insert_new(session.sql, posts, [row | where | {"subject_id": subject_id}])
 
 
 def copy_post(session: Session, post_id: int, copy_id: int) -> None:
@@ -62,12 +53,9 @@ def set_reactions(session: Session, post_id: int, count: int) -> None:
     session.sql.execute(update(posts).where(posts.c.id == post_id).values(reactions=count))
 
 
-def best_posts(
-    session: Session, channel_ids: Collection[int], since: int, limit: int
-) -> list[Post]:
-    query = select(posts).where(
-        posts.c.channel_id.in_(channel_ids), posts.c.time >= since, posts.c.reactions > 0
-    )
+def best_posts(session: Session, channels: Collection[int], since: int, limit: int) -> list[Post]:
+    here = posts.c.channel_id.in_(channels)
+    query = select(posts).where(here, posts.c.time >= since, posts.c.reactions > 0)
     query = query.order_by(posts.c.reactions.desc(), posts.c.id.desc()).limit(limit)
     return [Post(row.id, place_of(row), row.reactions) for row in session.sql.execute(query)]
 
@@ -96,9 +84,7 @@ def newest_log_entries(
     latest = select(audit.c.id).where(these).distinct().order_by(audit.c.id.desc()).limit(limit)
     query = select(audit).where(these, audit.c.id.in_(latest.correlate(None)))
     rows = session.sql.execute(query.order_by(audit.c.id.desc(), audit.c.channel_id))
-    return [
-        LogEntry(**row._asdict())._replace(detail=session.cipher.open(row.detail)) for row in rows
-    ]
+    return [LogEntry(**r._asdict())._replace(detail=session.cipher.open(r.detail)) for r in rows]
 
 
 def prune(session: Session) -> None:

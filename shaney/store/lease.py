@@ -11,17 +11,13 @@ from collections.abc import Iterable
 from math import gcd
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Column, Connection, Integer, MetaData, Table, func, select
+from sqlalchemy import Connection, MetaData, Table, func, select
+
+from shaney.store.columns import keys, numbers
 
 SILENT_SECONDS = 45.0  # After which a process is taken for dead.
 
-_leases = Table(
-    "leases",
-    MetaData(),
-    Column("total", Integer, primary_key=True),
-    Column("id", Integer, primary_key=True),
-    Column("holder", BigInteger, nullable=False),
-)
+_leases = Table("leases", MetaData(), *keys("total", "id"), *numbers("holder"))
 
 
 class Shard(NamedTuple):
@@ -50,7 +46,6 @@ class Lease:
         return not self.is_lost and time.monotonic() < self.fresh_until
 
     def take(self, connection: Connection) -> None:
-        """Record this process as the shards' holder, in place of any earlier one."""
         _leases.create(connection, checkfirst=True)
         for row in connection.execute(select(_leases)).all():
             if Shard(row.total, row.id).overlaps(self.shards):

@@ -28,6 +28,8 @@ from shaney.store.store import Database
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 2.0
+
+_LOCK_FOLDER = "{}.shards"  # Beside SQLite's file.
 # A lock's key packs a tag, the shard count and the shard id. The tag sets it apart from the locks
 # of other programs.
 _TAG = 0x5348
@@ -62,7 +64,7 @@ def is_in_use(database: Database) -> bool:
     if not database.file:
         with database.reading() as connection:
             return any(not holder.is_dead for holder in _holders(connection))
-    folder = _lock_folder(database)
+    folder = Path(_LOCK_FOLDER.format(database.file))
     if not folder.is_dir():
         return False
     with FileLock(folder / "turn"):
@@ -83,7 +85,7 @@ def _already_running(database: Database) -> ShaneyError:
 
 @contextmanager
 def _lock_files(database: Database, mine: list[Shard]) -> Iterator[None]:
-    folder = _lock_folder(database)
+    folder = Path(_LOCK_FOLDER.format(database.file))
     folder.mkdir(mode=0o700, exist_ok=True)
     with ExitStack() as locks:
         with FileLock(folder / "turn"):
@@ -93,10 +95,6 @@ def _lock_files(database: Database, mine: list[Shard]) -> Iterator[None]:
                 path = folder / f"{shard.total}-{shard.id}"
                 locks.enter_context(FileLock(path, thread_local=False))
         yield
-
-
-def _lock_folder(database: Database) -> Path:
-    return Path(f"{database.file}.shards")
 
 
 def _locked_shards(folder: Path) -> list[Shard]:
@@ -146,10 +144,7 @@ def _lock_server(database: Database, lease: Lease, on_loss: Callable[[], None]) 
 def _wait_and_lock(
     database: Database, lease: Lease, locks: ExitStack, *, is_retry: bool = False
 ) -> Connection | None:
-    """Take the locks once every rival is gone, and return the connection that holds them.
-
-    Return None if a rival may be alive or, on a retry, has taken the lease meanwhile.
-    """
+    """Lock once all rivals are gone. Return None if one may be alive, or has taken the lease."""
     first_beats: dict[int, datetime | None] = {}
     while True:
         # A rival that froze in a write holds that lock until it is taken for dead.

@@ -16,9 +16,9 @@ from shaney.config import Settings
 from shaney.disk import write_private
 from shaney.errors import ShaneyError, StorageError, StorageFault, UnavailableError
 from shaney.store import locks
-from shaney.store.cipher import BadKeyError, Cipher, new_key
+from shaney.store.cipher import KEY_CHECK_TEXT, BadKeyError, Cipher, new_key
 from shaney.store.reserve import Reserve, WaitingChoices
-from shaney.store.schema import FORMAT, INDEXES, KEY_CHECK_TEXT, key_check, metadata, state
+from shaney.store.schema import FORMAT, INDEXES, key_check, metadata, state
 from shaney.store.store import Database, Store, locate
 
 _MIGRATION_TIMEOUT = 120  # Seconds. Another process may be migrating the same store.
@@ -38,10 +38,7 @@ class NoStoreError(ShaneyError):
 def open_store(
     settings: Settings, *, create: bool = False, patience: float = 60, clock: Clock = now
 ) -> Iterator[Store]:
-    """Open the store that the settings name, and migrate it if it has an older format.
-
-    `patience` is how many seconds a write waits for its turn.
-    """
+    """Open and migrate the settings' store, whose writes wait `patience` seconds for a turn."""
     url = locate(settings.database_url, settings.data_dir)
     with closing(Database(url, _MIGRATION_TIMEOUT)) as database:
         _remove_abandoned_scratch(database.file.parent if database.file else settings.data_dir)
@@ -54,27 +51,23 @@ def open_store(
                 "write there, or set SHANEY_DATA_DIR to a folder where it can."
             ) from None
         except StorageError as error:
-            if error.fault == StorageFault.FULL:
-                raise UnavailableError(
-                    f"Cannot open {database.name}, as its disk is full. Free some room."
-                ) from None
-            raise _error_type(database, error.fault)(
-                f"Cannot open {database.name}. {error}. Check SHANEY_DATA_DIR and "
-                "SHANEY_DATABASE_URL, or restore a backup."
-            ) from None
+            raise _explained(error, database) from None
     with closing(Database(url, patience)) as database:
         store = Store(database, cipher, clock)
         WaitingChoices(store).save()
         yield store
 
 
-def _error_type(database: Database, fault: StorageFault) -> type[ShaneyError]:
-    if fault == StorageFault.DAMAGED:
-        return DamagedStoreError
+def _explained(error: StorageError, database: Database) -> ShaneyError:
+    cannot = f"Cannot open {database.name}"
+    if error.fault == StorageFault.FULL:
+        return UnavailableError(f"{cannot}, as its disk is full. Free some room.")
+    why = f"{cannot}. {error}. Check SHANEY_DATA_DIR and SHANEY_DATABASE_URL, or restore a backup."
+    if error.fault == StorageFault.DAMAGED:
+        return DamagedStoreError(why)
     # A server may come back, but a file that cannot be reached will stay that way.
-    if not database.file or fault == StorageFault.LOCKED:
-        return UnavailableError
-    return ShaneyError
+    is_passing = not database.file or error.fault == StorageFault.LOCKED
+    return UnavailableError(why) if is_passing else ShaneyError(why)
 
 
 def _prepare(database: Database, settings: Settings, create: bool) -> Cipher:

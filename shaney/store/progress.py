@@ -6,23 +6,19 @@ imports from that very channel. The rest find only what came from Discord, as a 
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
 
 from shaney.clock import time_of
 from shaney.models import Backfill, MessageRef, Place, Selection
 from shaney.store.messages import selections
 from shaney.store.messages.removals import ROWS_PER_STEP
-from shaney.store.rows import place_of, select_fields
+from shaney.store.rows import AnySelect, place_of, select_fields
 from shaney.store.schema import HAS_CLAIM, IS_CHECKABLE, backfills, channels, messages
 from shaney.store.store import Session
 
-_MOVE_MARK = (
-    update(channels)
-    .where(channels.c.id == bindparam("channel"), channels.c.read_to < bindparam("newest"))
-    .values(read_to=bindparam("newest"))
-)
+_IS_BEHIND = (channels.c.id == bindparam("channel")) & (channels.c.read_to < bindparam("newest"))
+_MOVE_MARK = update(channels).where(_IS_BEHIND).values(read_to=bindparam("newest"))
 _PLACE_ID = func.coalesce(messages.c.thread_id, messages.c.channel_id).label("place_id")
 _REFS = select(*messages.c["id", "version", "imported", "guild_id", "channel_id"], _PLACE_ID)
 _CHECKABLE = _REFS.where(IS_CHECKABLE)
@@ -44,7 +40,6 @@ def move_marks(session: Session, newest_ids: Mapping[int, int]) -> None:
 
 
 def rechecked_to(session: Session, channel_id: int) -> int:
-    """Return the id that the channel's recheck has reached, or 0."""
     return session.sql.scalar(select(channels.c.rechecked_to).filter_by(id=channel_id)) or 0
 
 
@@ -124,18 +119,14 @@ def _is_in(place: Place) -> ColumnElement[bool]:
     return messages.c.thread_id == place.id
 
 
-def _refs(session: Session, query: Select[*tuple[Any, ...]]) -> list[MessageRef]:
+def _refs(session: Session, query: AnySelect) -> list[MessageRef]:
     rows = session.sql.execute(query)
     return [MessageRef(row.id, row.version, place_of(row), row.imported) for row in rows]
 
 
 def channels_with_claims(session: Session, channel_ids: Collection[int]) -> list[int]:
     first = select(messages.c.sequence).where(HAS_CLAIM).limit(1)
-    return [
-        channel_id
-        for channel_id in channel_ids
-        if session.sql.scalar(first.where(messages.c.channel_id == channel_id)) is not None
-    ]
+    return [key for key in channel_ids if session.sql.scalar(first.filter_by(channel_id=key))]
 
 
 def settle_claims(session: Session, channel_id: int, places: Collection[Place]) -> bool:

@@ -4,20 +4,11 @@ from collections.abc import Callable
 
 from sqlalchemy import bindparam, select, update
 
-from shaney.store.cipher import Cipher
+from shaney.store.cipher import KEY_CHECK_TEXT, Cipher
 from shaney.store.messages.selections import ALL_WITH_TEXT
 from shaney.store.messages.texts import compact, scrub
 from shaney.store.rows import BATCH_ROWS
-from shaney.store.schema import (
-    KEY_CHECK_TEXT,
-    audit,
-    guilds,
-    key_check,
-    messages,
-    senders,
-    state,
-    texts,
-)
+from shaney.store.schema import audit, guilds, key_check, messages, senders, state, texts
 from shaney.store.store import Session, Store
 
 

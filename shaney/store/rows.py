@@ -12,6 +12,7 @@ from shaney.models import Place
 from shaney.store.schema import messages
 
 BATCH_ROWS = 5000  # How many to hold in memory while going through a whole table.
+AnySelect = Select[*tuple[Any, ...]]
 _ROWS_PER_STATEMENT = 1000
 _UPDATE_MESSAGE = update(messages).where(messages.c.sequence == bindparam("row"))
 
@@ -32,20 +33,15 @@ def stored_fields(model: type, table: Table, *, except_for: Collection[str] = ()
     return names
 
 
-def select_fields(
-    model: type, table: Table, **computed: ColumnElement[Any]
-) -> Select[*tuple[Any, ...]]:
+def select_fields(model: type, table: Table, **computed: ColumnElement[Any]) -> AnySelect:
     """Select each field of a model from the column of its name, or from a `computed` expression.
 
     The columns take the fields' names and order. So a row fits the model's constructor however the
     table is laid out, and a hot loop need not build keyword arguments.
     """
-    columns: dict[str, ColumnElement[Any]] = {
-        name: table.c[name] for name in stored_fields(model, table, except_for=computed)
-    }
-    for name, expression in computed.items():
-        columns[name] = expression.label(name)
-    return select(*(columns[name] for name in signature(model).parameters))
+    stored = stored_fields(model, table, except_for=computed)
+    names = signature(model).parameters
+    return select(*(table.c[n] if n in stored else computed[n].label(n) for n in names))
 
 
 def place_of(row: Row[*tuple[Any, ...]]) -> Place:

@@ -1,14 +1,20 @@
 """The tables. Times are microseconds; other bounds are Discord ids, which sort by time."""
 
+from typing import Any
+
 import sqlalchemy as sa
-from sqlalchemy import BigInteger, Boolean, Column, Index, LargeBinary, String, Table, column, false
+from sqlalchemy import Boolean, Column, Index, LargeBinary, String, Table, column
+
+from shaney.store.columns import SERIAL, flags, keys, numbers, zeros
 
 FORMAT = "4"  # The newest migration.
-KEY_CHECK_TEXT = "shaney"
 
 metadata = sa.MetaData()
 INDEXES: list[Index] = []  # In order, since of two that fit a query SQLite takes the later.
-_Sequence = BigInteger().with_variant(sa.Integer, "sqlite")
+
+
+def _table(name: str, *items: sa.schema.SchemaItem, **options: Any) -> Table:
+    return Table(name, metadata, *items, **options)
 
 
 def _index(name: str, *columns: str, where: sa.ColumnElement[bool] | None = None) -> Index:
@@ -17,81 +23,60 @@ def _index(name: str, *columns: str, where: sa.ColumnElement[bool] | None = None
 
 
 # A known text, sealed, which tells a wrong key from the right one.
-key_check = Table("key_check", metadata, Column("sealed", LargeBinary, nullable=False))
+key_check = _table("key_check", Column("sealed", LargeBinary, nullable=False))
 
 # A single row of facts about the whole store.
-state = Table(
+state = _table(
     "state",
-    metadata,
-    Column("last_text", BigInteger, nullable=False),  # The id of the latest text ever stored.
-    Column("dead_bytes", BigInteger, nullable=False),  # Of erased texts, since the last compaction.
-    Column("aware_from", BigInteger, nullable=False),  # It knows every choice since this id.
-    Column("unaware_from", BigInteger),  # A backup knows no choice made since this id.
+    *numbers("last_text"),  # The id of the latest text ever stored.
+    *numbers("dead_bytes"),  # Of erased texts, since the last compaction.
+    *numbers("aware_from"),  # It knows every choice since this id.
+    *numbers("unaware_from", nullable=True),  # A backup knows no choice made since this id.
     Column("id_key", LargeBinary),  # After a rekey: the key that made-up ids come from, sealed.
-    # Messages that call the bot are learned from this id on. Earlier, it promised not to.
-    Column("addressed_from", BigInteger, nullable=False, server_default="0"),
+    *zeros("addressed_from"),  # Before this id, it promised not to learn what calls the bot.
 )
 
 # Each server's settings, and whether the bot is still in it.
-guilds = Table(
+guilds = _table(
     "guilds",
-    metadata,
-    Column("id", BigInteger, primary_key=True, autoincrement=False),
-    Column("bot_id", BigInteger),  # The bot last seen there: only its removal starts the clock.
-    Column("left_at", BigInteger),
-    Column("blocked", LargeBinary),
+    *keys("id"),
+    # The bot last seen there. Only its removal starts the clock.
+    *numbers("bot_id", "bot_role_id", "left_at", nullable=True),
+    *numbers("newcomers", nullable=True),
+    *zeros("paused_until"),
+    *(Column(name, LargeBinary) for name in ("blocked", "allowed")),
+    *(Column(name, sa.JSON) for name in ("ignored_members", "ignored_roles", "bot_names")),
     Column("filter", String, nullable=False, server_default="slurs"),
-    Column("newcomers", BigInteger),
-    Column("ignored_members", sa.JSON),
-    Column("ignored_roles", sa.JSON),
-    Column("paused_until", BigInteger, nullable=False, server_default="0"),
-    Column("bot_role_id", BigInteger),
-    Column("bot_names", sa.JSON),
     Column("language", String),
-    Column("allowed", LargeBinary),
 )
 
 # Each channel's settings, and how far its history has been read.
-channels = Table(
+channels = _table(
     "channels",
-    metadata,
-    Column("id", BigInteger, primary_key=True, autoincrement=False),
-    Column("guild_id", BigInteger, nullable=False),
+    *keys("id"),
+    *numbers("guild_id", "timer", "retention", "paused_until"),
+    *numbers("learn_from"),  # Older messages come only when asked for.
+    *numbers("read_to"),  # The mark: nothing up to it was missed.
+    *zeros("reset_at", "rechecked_to", "expired_to"),  # The last is a time.
+    *numbers("restored_from", nullable=True),  # A backup's time, until the channel is told of it.
+    *flags("pauses_learning", "shared", "is_excluded"),
     Column("enabled", Boolean, nullable=False),
-    Column("learn_from", BigInteger, nullable=False),  # Older messages come only when asked for.
-    Column("reset_at", BigInteger, nullable=False, server_default="0"),
-    Column("expired_to", BigInteger, nullable=False, server_default="0"),  # A time.
-    Column("read_to", BigInteger, nullable=False),  # The mark: nothing up to it was missed.
-    Column("rechecked_to", BigInteger, nullable=False, server_default="0"),
-    Column("timer", BigInteger, nullable=False),
     Column("chance", sa.Double, nullable=False),
-    Column("retention", BigInteger, nullable=False),
-    Column("paused_until", BigInteger, nullable=False),
-    Column("pauses_learning", Boolean, nullable=False, server_default=false()),
-    Column("shared", Boolean, nullable=False, server_default=false()),
     Column("mode", String, nullable=False, server_default="both"),
-    Column("is_excluded", Boolean, nullable=False, server_default=false()),
-    Column("restored_from", BigInteger),  # A backup's time, until the channel is told of it.
     _index("channels_by_guild", "guild_id"),
 )
 
 # Stretches of a channel's time. What was written during one is never learned.
-disabled_stretches = Table(
+stretches = _table(
     "disabled_stretches",
-    metadata,
-    Column("channel_id", BigInteger, primary_key=True),
-    Column("start_id", BigInteger, primary_key=True),
-    Column("end_id", BigInteger, nullable=False),
+    *keys("channel_id", "start_id"),
+    *numbers("end_id"),
     Column("cause", sa.Integer, primary_key=True),
 )
 
 # Members' choices, which hold in every server. Only those who made one have a row.
-members = Table(
-    "members",
-    metadata,
-    Column("id", BigInteger, primary_key=True, autoincrement=False),
-    Column("learn_from", BigInteger, nullable=False),
-    Column("imitation", Boolean, nullable=False),
+members = _table(
+    "members", *keys("id"), *numbers("learn_from"), Column("imitation", Boolean, nullable=False)
 )
 
 # Whether Discord can be asked about a message. Written with OR, its index would also seem fit for
@@ -103,28 +88,14 @@ HAS_CLAIM = column("claimed_thread_id").is_not(None)
 _IS_BY_NEWCOMER = column("tenure").is_not(None)
 
 # Everything about a learned message but its text.
-messages = Table(
+messages = _table(
     "messages",
-    metadata,
-    Column("sequence", _Sequence, primary_key=True, autoincrement=False),  # Its first text's id.
-    Column("id", BigInteger, nullable=False),
-    Column("guild_id", BigInteger, nullable=False),
-    Column("channel_id", BigInteger, nullable=False),
-    Column("thread_id", BigInteger),
-    Column("author_id", BigInteger),
-    Column("time", BigInteger, nullable=False),
-    Column("version", BigInteger, nullable=False),
+    Column("sequence", SERIAL, primary_key=True, autoincrement=False),  # Its first text's id.
+    *numbers("id", "guild_id", "channel_id", "time", "version", "text_id"),
+    *numbers("thread_id", "author_id", "reply_to", "tenure", "laughs", nullable=True),
     Column("imported", Boolean, nullable=False),
-    Column("text_id", BigInteger, nullable=False),
-    Column("reply_to", BigInteger),
-    Column("tenure", BigInteger),
-    Column("uploaded", Boolean, nullable=False, server_default=false()),
-    Column("upload_id", BigInteger),
-    Column("is_from_here", Boolean, nullable=False, server_default=false()),
-    Column("claimed_thread_id", BigInteger),
-    Column("laughs", BigInteger),
-    Column("sender_id", BigInteger),
-    Column("is_accepted", Boolean, nullable=False, server_default=false()),
+    *numbers("upload_id", "claimed_thread_id", "sender_id", nullable=True),
+    *flags("uploaded", "is_from_here", "is_accepted"),
     sa.UniqueConstraint("id", "channel_id", name="messages_by_id"),
     _index("messages_by_arrival", "channel_id", "text_id"),
     _index("messages_by_time", "channel_id", "time", "text_id"),
@@ -140,109 +111,75 @@ messages = Table(
 )
 
 # The senders in each channel's imported chats, and the members who are offered or linked to them.
-senders = Table(
+senders = _table(
     "senders",
-    metadata,
-    Column("channel_id", BigInteger, primary_key=True),
-    Column("id", BigInteger, primary_key=True),  # The author's id that an import gives them.
+    *keys("channel_id", "id"),  # The author's id that an import gives them.
     Column("name", LargeBinary),
-    Column("offered_to", BigInteger),
-    Column("member_id", BigInteger),
+    *numbers("offered_to", "member_id", nullable=True),
 )
 
 # Rows are only ever added at the end, so that none is moved and leaves a copy behind.
-texts = Table(
+texts = _table(
     "texts",
-    metadata,
-    Column("id", _Sequence, primary_key=True, autoincrement=False),
+    Column("id", SERIAL, primary_key=True, autoincrement=False),
     Column("sealed", LargeBinary, nullable=False),
 )
 
 # What may never come back: each message up to a version, in a server, a channel or a thread.
-tombstones = Table(
-    "tombstones",
-    metadata,
-    Column("message_id", BigInteger, primary_key=True),
-    Column("place_id", BigInteger, primary_key=True),
-    Column("version", BigInteger, primary_key=True),
-    Column("guild_id", BigInteger, nullable=False),
-)
+tombstones = _table("tombstones", *keys("message_id", "place_id", "version"), *numbers("guild_id"))
 
 # A day's log of the texts that have gone, from which every process learns what to forget.
-removals = Table(
+removals = _table(
     "removals",
-    metadata,
-    Column("sequence", _Sequence, primary_key=True),
-    Column("channel_id", BigInteger, nullable=False),
-    Column("message_id", BigInteger, nullable=False),
-    Column("text_id", BigInteger, nullable=False),
-    Column("time", BigInteger, nullable=False),
+    Column("sequence", SERIAL, primary_key=True),
+    *numbers("channel_id", "message_id", "text_id", "time"),
     _index("removals_by_channel", "channel_id", "sequence"),
     sqlite_autoincrement=True,
 )
 
 # The erasures that have begun and not yet ended.
-erasures = Table(
+erasures = _table(
     "erasures",
-    metadata,
-    Column("sequence", _Sequence, primary_key=True),
+    Column("sequence", SERIAL, primary_key=True),
     Column("reason", String, nullable=False),
-    Column("guild_id", BigInteger),
+    *numbers("guild_id", nullable=True),
     Column("selection", sa.JSON, nullable=False),
     sqlite_autoincrement=True,
 )
 
 # The uploads that have begun and not yet ended. Their messages do not count while they are here.
-uploads = Table(
+uploads = _table(
     "uploads",
-    metadata,
-    Column("id", BigInteger, primary_key=True, autoincrement=False),
-    Column("guild_id", BigInteger, nullable=False),
-    Column("channel_id", BigInteger, nullable=False),
-    Column("notice_to", BigInteger, nullable=False),
-    Column("learned", BigInteger),
-    Column("is_cancelled", Boolean, nullable=False, server_default=false()),
+    *keys("id"),
+    *numbers("guild_id", "channel_id", "notice_to"),
+    *numbers("learned", nullable=True),
+    *flags("is_cancelled"),
 )
 
-# Shaney's own posts, without their text.
-posts = Table(
+# Shaney's own posts, without their text. A private thread counts as a channel.
+posts = _table(
     "posts",
-    metadata,
-    Column("id", BigInteger, primary_key=True, autoincrement=False),
-    Column("guild_id", BigInteger, nullable=False),
-    Column("channel_id", BigInteger, nullable=False),  # A private thread counts as a channel.
-    Column("place_id", BigInteger, nullable=False),
-    Column("time", BigInteger, nullable=False),
+    *keys("id"),
+    *numbers("guild_id", "channel_id", "place_id", "time", "reactions"),
     Column("parts", sa.JSON(none_as_null=True)),
-    Column("reactions", BigInteger, nullable=False),
-    Column("subject_id", BigInteger),  # The member whom it is about, or 0 once they opt out.
+    *numbers("subject_id", nullable=True),  # The member whom it is about, or 0 once they opt out.
     _index("posts_by_channel", "channel_id", "time"),
     _index("posts_by_time", "time"),
 )
 
 # Each server's log of who changed or erased what.
-audit = Table(
+audit = _table(
     "audit",
-    metadata,
-    Column("guild_id", BigInteger, primary_key=True),
-    Column("id", BigInteger, primary_key=True),
-    Column("channel_id", BigInteger, primary_key=True),
+    *keys("guild_id", "id", "channel_id"),
     Column("command", String, primary_key=True),
-    Column("user_id", BigInteger, nullable=False),
-    Column("time", BigInteger, nullable=False),
+    *numbers("user_id", "time"),
     Column("detail", LargeBinary, nullable=False),
 )
 
 # The backfills under way, at most one for each channel.
-backfills = Table(
+backfills = _table(
     "backfills",
-    metadata,
-    Column("channel_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("request_id", BigInteger, nullable=False),
-    Column("report_to", BigInteger),
-    Column("most", BigInteger),
-    Column("place_id", BigInteger, nullable=False),
-    Column("before_id", BigInteger),
-    Column("read", BigInteger, nullable=False),
-    Column("learned", BigInteger, nullable=False),
+    *keys("channel_id"),
+    *numbers("request_id", "place_id", "read", "learned"),
+    *numbers("report_to", "most", "before_id", nullable=True),
 )

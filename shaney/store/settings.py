@@ -11,7 +11,7 @@ from shaney.models import Channel, Identity, Member, Server
 from shaney.store import progress, schema
 from shaney.store.messages.removals import WHOLE_CHANNEL, Tombstone, add_tombstones
 from shaney.store.rows import insert_new, select_fields, stored_fields
-from shaney.store.schema import backfills, channels, disabled_stretches, guilds, members, posts
+from shaney.store.schema import backfills, channels, guilds, members, posts, stretches
 from shaney.store.store import Session
 
 GRACE = 7 * DAY  # How long a server's data outlives the bot's removal from it.
@@ -19,6 +19,8 @@ GRACE = 7 * DAY  # How long a server's data outlives the bot's removal from it.
 _CHANNEL_FIELDS = stored_fields(Channel, channels, except_for=["was_ever_enabled"])
 _SERVER_FIELDS = stored_fields(Server, guilds, except_for=["id"])
 _SEALED_LISTS = ("blocked", "allowed")
+
+_IDS = ("ignored_members", "ignored_roles")
 _CHANNELS = select_fields(Channel, channels, was_ever_enabled=channels.c.learn_from != FOREVER)
 _SERVERS = select_fields(Server, guilds)
 _MEMBERS = select_fields(Member, members)
@@ -92,7 +94,7 @@ def stop_learning(
 
     With no `start`, it begins just after the last message that is known to have been in view.
     """
-    stretch = disabled_stretches.c
+    stretch = stretches.c
     these = (stretch.channel_id == channel_id) & (stretch.cause == cause)
     if session.sql.scalar(select(stretch.end_id).where(these, stretch.end_id == FOREVER)):
         return
@@ -105,9 +107,9 @@ def stop_learning(
 
 def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) -> None:
     """End the channel's stretches that have this cause and run past `at`."""
-    stretch = disabled_stretches.c
+    stretch = stretches.c
     this = (stretch.channel_id == channel_id) & (stretch.cause == cause) & (stretch.end_id > at)
-    closing = update(disabled_stretches).where(this).values(end_id=at)
+    closing = update(stretches).where(this).values(end_id=at)
     for start in session.sql.scalars(closing.returning(stretch.start_id)).all():
         if progress.mark(session, channel_id) + 1 >= start:
             # There is nothing in the stretch to catch up on.
@@ -117,7 +119,7 @@ def resume_learning(session: Session, channel_id: int, cause: Cause, at: int) ->
 def note_joining(session: Session, channel_id: int, joined_at: int) -> None:
     """Shut out the time between a channel's mark and the bot's joining, when it was away."""
     resume_learning(session, channel_id, Cause.REMOVED, joined_at)
-    absences = select(disabled_stretches).filter_by(channel_id=channel_id, cause=Cause.REMOVED)
+    absences = select(stretches).filter_by(channel_id=channel_id, cause=Cause.REMOVED)
     if not session.sql.execute(absences.filter_by(end_id=joined_at)).first():
         stop_learning(session, channel_id, Cause.REMOVED, None, joined_at)
 
@@ -141,14 +143,14 @@ def drop_channels(session: Session, channel_ids: Collection[int]) -> None:
     dropping = delete(channels).where(channels.c.id.in_(channel_ids)).returning(channels)
     gone = session.sql.execute(dropping).all()
     add_tombstones(session, [Tombstone(c.guild_id, c.id, WHOLE_CHANNEL, session.now) for c in gone])
-    for table in (disabled_stretches, backfills, posts, schema.senders):
+    for table in (stretches, backfills, posts, schema.senders):
         session.sql.execute(delete(table).where(table.c.channel_id.in_(channel_ids)))
 
 
 def _add_stretch(session: Session, channel_id: int, cause: Cause, start: int, end: int) -> None:
     row = {"channel_id": channel_id, "start_id": start, "end_id": end, "cause": cause}
     if start < end:
-        insert_new(session.sql, disabled_stretches, [row])
+        insert_new(session.sql, stretches, [row])
 
 
 def _channel_row(channel: Channel) -> dict[str, object]:
@@ -165,8 +167,7 @@ def all_servers(session: Session) -> list[Server]:
         for name in _SEALED_LISTS:
             lines = session.cipher.open(values[name]) if values[name] else ""
             values[name] = frozenset(lines.splitlines())
-        values["ignored_members"] = frozenset(row.ignored_members or ())
-        values["ignored_roles"] = frozenset(row.ignored_roles or ())
+        values |= {name: frozenset(values[name] or ()) for name in _IDS}
         servers.append(Server(**values))
     return servers
 
@@ -175,8 +176,7 @@ def save_server(session: Session, server: Server) -> None:
     values = {name: getattr(server, name) for name in _SERVER_FIELDS}
     for name in _SEALED_LISTS:
         values[name] = session.cipher.seal_one("\n".join(sorted(values[name])))
-    values["ignored_members"] = sorted(server.ignored_members)
-    values["ignored_roles"] = sorted(server.ignored_roles)
+    values |= {name: sorted(values[name]) for name in _IDS}
     insert_new(session.sql, guilds, [{"id": server.id}])
     session.sql.execute(update(guilds).where(guilds.c.id == server.id).values(values))
 
@@ -189,7 +189,6 @@ def note_presence(session: Session, bot_id: int, guild_ids: Collection[int]) -> 
 
 
 def save_identity(session: Session, guild_id: int, identity: Identity) -> None:
-    """Record that the bot is in a server, and how it can be called there."""
     note_presence(session, identity.user_id, [guild_id])
     if find_identity(session, guild_id) != identity:
         this = update(guilds).filter_by(id=guild_id)

@@ -70,9 +70,8 @@ class Database:
                 url, connect_args=options, hide_parameters=True, pool_pre_ping=not self.file
             )
         except ImportError:
-            raise ShaneyError(
-                "PostgreSQL needs a driver. In Shaney's folder, run: pip install '.[postgres]'"
-            ) from None
+            advice = "In Shaney's folder, run: pip install '.[postgres]'"
+            raise ShaneyError(f"PostgreSQL needs a driver. {advice}") from None
         # Insert many rows to a statement. One by one, each would wait for the GIL.
         self._engine.dialect.use_insertmanyvalues_wo_returning = True
 
@@ -92,9 +91,8 @@ class Database:
     def reading(self) -> Iterator[Connection]:
         """Begin a transaction that sees the database as it was at one moment."""
         with self.connect() as connection:
-            connection.exec_driver_sql(
-                "BEGIN" if self.file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            )
+            begin = "BEGIN" if self.file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            connection.exec_driver_sql(begin)
             yield connection
 
     @contextmanager

@@ -1,7 +1,4 @@
-"""Calling the bot by name, as in "shaney, hello", "hey shaney what's up" and "你好shaney".
-
-The lists of words are model-written.
-"""
+"""Calling the bot by name, as in "hey shaney" and "你好shaney". Its lists are model-written."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -59,9 +56,7 @@ def without_name(text: str, names: Iterable[str]) -> str | None:
 def clean_messages(texts: Sequence[str], are_calls: Iterable[bool]) -> list[str]:
     """Clean messages for learning. A call that only asks for help is a command, and leaves none."""
     pairs = zip(clean_all(texts), are_calls, strict=True)
-    return [
-        "" if is_call and asks_for_help(without_holes(text)) else text for text, is_call in pairs
-    ]
+    return ["" if calls and asks_for_help(without_holes(text)) else text for text, calls in pairs]
 
 
 def asks_for_help(cleaned: str) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from shaney.text.batch import Rule, in_batches, in_turn, join, split
 from shaney.text.words import TO_LINES, glue_words, split_words
 
+Indexes = NDArray[np.intp]
 # The splitter's time grows with the square of its input, so a long line is cut at a likely break.
 _MAX_STRETCH_CHARS = 2010
 _SHORT_STRETCH = re.compile(
@@ -25,9 +26,9 @@ class Sentences(NamedTuple):
     """The sentences of many texts, in columns."""
 
     spellings: list[str]  # With few repeats, since a string for every word would be slow.
-    words: NDArray[np.intp]  # Indexes into the spellings, for all sentences end to end.
-    lengths: NDArray[np.intp]
-    origins: NDArray[np.intp]  # The index of each sentence's text.
+    words: Indexes  # Indexes into the spellings, for all sentences end to end.
+    lengths: Indexes
+    origins: Indexes  # The index of each sentence's text.
 
 
 def _segment(line: str) -> str:
@@ -64,9 +65,7 @@ def sentences_of_all(texts: Sequence[str]) -> Sentences:
     return Sentences(*_factorize(lines, word_ends), np.diff(ends, prepend=-1), origins)
 
 
-def _factorize(
-    lines: NDArray[np.uint8], ends: NDArray[np.intp]
-) -> tuple[list[str], NDArray[np.intp]]:
+def _factorize(lines: NDArray[np.uint8], ends: Indexes) -> tuple[list[str], Indexes]:
     """Return the spellings of some words, one to a line, and each word's index among them.
 
     A hash table finds each word's first use. One that is long, or collides, is only spelled again.

@@ -97,7 +97,6 @@ def stems(words: Sequence[str], language: str) -> list[str]:
 
 
 def stem_entries(words: Sequence[str], language: str) -> list[str]:
-    """Return the names under which the table lists some words' stems."""
     return [f"{language} {stem}" for stem in stems(words, language)]
 
 

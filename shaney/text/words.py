@@ -59,6 +59,7 @@ def _glue(word: str) -> str:
 # These rules come before sentences are split, since that looks at brackets and full stops.
 glue_words = in_turn(
     Rule(r"\\ (?= \* )"),
+    Rule(r"\* (?<= \d[ ]\* ) (?= [ ]\d )", "×"),
     Rule(rf"(?<! [a-zA-Z\d] ) {_FACE}", _glue),
     # French puts a space before these.
     Rule(r"[ ] (?<= [^\W_][ ] ) (?= [?!:;]++ \s )", _GLUE),

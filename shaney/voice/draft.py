@@ -13,26 +13,10 @@ from shaney.markov import BOUNDARY
 from shaney.text.batch import HOLE
 from shaney.text.cleaning import is_clean, is_command
 from shaney.text.word_table import word_table
-from shaney.text.words import (
-    QUESTION_MARKS,
-    fold,
-    has_question_mark,
-    is_emoticon,
-    join_sentences,
-    join_words,
-)
+from shaney.text.words import QUESTION_MARKS, fold, is_emoticon, join_sentences, join_words
 from shaney.voice.arrays import lazy
 from shaney.voice.index.voice import Voice
-from shaney.voice.rules import (
-    RecentPosts,
-    Rules,
-    Spares,
-    echoes,
-    escaped_length,
-    is_fit_to_post,
-    parrots,
-    spaced,
-)
+from shaney.voice.rules import RecentPosts, Rules, Spares, echoes, escaped_length, parrots, spaced
 from shaney.voice.search.pool import Pool
 from shaney.voice.search.prompt import Prompt
 from shaney.voice.secrets import vouching_positions
@@ -44,6 +28,8 @@ _QUESTION_END = re.compile(rf"( ?[{QUESTION_MARKS}]).*(?:\n.*)?\Z")
 _COMMON_WORDS = 1000  # Of each language.
 _SPANISH_MARKS = {"¿": "?", "¡": "!"}
 _MAX_UTTERANCE_CHARS = 1450  # This leaves room in a post for a label and an opening.
+
+Walk = Sequence[int]  # The positions of a sentence's words in the chain.
 
 
 class Novelty(IntEnum):
@@ -99,36 +85,28 @@ class Draft:
 
     @property
     def is_on_topic(self) -> bool:
-        return (
-            not any(self.exchange) or not self.prompt.length or self.prompt.subject in self.states
-        )
+        return not (any(self.exchange) and self.prompt.length) or self.prompt.subject in self.states
 
     def add_first_fit(
-        self,
-        walks: Iterable[Sequence[int]],
-        novelty: Novelty = Novelty.FRESH,
-        *,
-        after: Sequence[str] = (),
+        self, walks: Iterable[Walk], novelty: Novelty = Novelty.FRESH, *, after: Sequence[str] = ()
     ) -> bool:
-        """Add the first walk that may be said, and tell whether there was one.
-
-        A walk is the positions of its words. If it is to come `after` someone's opening, the two
-        together must pass as well.
-        """
+        """Add the first walk that may be said, alone and `after` any opening, if there is one."""
         for positions in map(self._up_to_last_hole, walks):
             if self.pool.unvouched.intersection(positions) or not self._may_splice(positions):
                 continue
             words = self._spell(positions, after)
             if self._parrots(words) or not self._is_novel(words, novelty):
                 continue
-            if after and not self._is_fit_with_opening([*after, *words]):
-                continue
+            if after:
+                text = join_words(whole := [*after, *words])
+                if not (is_clean(text) and self._rules.allows(text)) or self._parrots(whole):
+                    continue
             witnesses = vouching_positions(self.pool, positions)
             if witnesses is not None and self._add_if_fit(words, positions, witnesses):
                 return True
         return False
 
-    def add_reaction(self, positions: Sequence[int], witnesses: Sequence[int]) -> bool:
+    def add_reaction(self, positions: Walk, witnesses: Sequence[int]) -> bool:
         words = self._spell(positions, after=())
         if fold(words[0]) in self._overused_openers or self._rules.posts.has_just_said(words):
             return False
@@ -155,7 +133,7 @@ class Draft:
             message_id, key = voice.conversation.ids[message], voice.chain.keys[sentence]
             yield Part(int(message_id), int(key), int(start), len(run))
 
-    def _up_to_last_hole(self, positions: Sequence[int]) -> Sequence[int]:
+    def _up_to_last_hole(self, positions: Walk) -> Sequence[int]:
         """Leave out a hole that follows a whole sentence, as in "I made soup <link>".
 
         A common word or a mark before it, as in "look at <link>", would leave the sentence hanging.
@@ -166,23 +144,21 @@ class Draft:
         row = self._voice.lexicon.rows_of([fold(word)])
         return positions[:-1] if word_table().ranks(row) >= _COMMON_WORDS else positions
 
-    def _may_splice(self, positions: Sequence[int]) -> bool:
+    def _may_splice(self, positions: Walk) -> bool:
         joined = np.array([self._voice.sentences.of(run.start) for run in _runs(positions)])
         return len(joined) > 1 and bool(self.pool.may_join(joined[:-1], joined[1:]).all())
 
     def _parrots(self, words: Sequence[str]) -> bool:
         return any(parrots(words, voice.chain) for voice in self.pool.voices)
 
-    def _is_fit_with_opening(self, whole: Sequence[str]) -> bool:
-        text = join_words(whole)
-        return is_clean(text) and self._rules.allows(text) and not self._parrots(whole)
-
-    def _spell(self, positions: Sequence[int], after: Sequence[str]) -> list[str]:
+    def _spell(self, positions: Walk, after: Sequence[str]) -> list[str]:
         """Spell a walk, and end it as it began: as a question, an exclamation or neither."""
         words = self._voice.chain.spell(positions)
         if not is_emoticon(words[-1]):
             words[-1] = _DANGLING_MARK.sub("", words[-1])
-        head, tail = map(self._sentence_at, (positions[0], positions[-1]))
+        sentences = self._voice.sentences
+        ends = (sentences.positions(sentences.of(at)) for at in (positions[0], positions[-1]))
+        head, tail = ("\n".join(self._voice.chain.spell(sentence)) for sentence in ends)
         text = "".join([*after, *words])
         for opener, closer in _SPANISH_MARKS.items():
             if opener in text and closer not in text.rpartition(opener)[2]:
@@ -191,13 +167,9 @@ class Draft:
                 words[-1] = words[-1].rstrip(closer)
         is_head_first = self._voice.chain.text[positions[0] - 1] == BOUNDARY
         question = _QUESTION_END.search(head) if is_head_first and "¿" not in head else None
-        if question and not any(map(has_question_mark, words)):
+        if question and set(QUESTION_MARKS).isdisjoint("".join(words)):
             words[-1] = _PLAIN_END.sub(question[1], words[-1])
         return words
-
-    def _sentence_at(self, position: int) -> str:
-        sentences = self._voice.sentences
-        return "\n".join(self._voice.chain.spell(sentences.positions(sentences.of(position))))
 
     def _is_novel(self, words: Sequence[str], novelty: Novelty) -> bool:
         posts = self._rules.posts
@@ -209,12 +181,10 @@ class Draft:
             return not posts.with_post(" ".join(self.said)).recalls(words)
         return fold(words[0]) not in self._overused_openers and not posts.recalls(words)
 
-    def _add_if_fit(
-        self, words: list[str], positions: Sequence[int], witnesses: Sequence[int]
-    ) -> bool:
+    def _add_if_fit(self, words: list[str], positions: Walk, witnesses: Sequence[int]) -> bool:
         sentence = join_words(words)
         text = " ".join([*self.said, sentence])
-        if escaped_length(text) > _MAX_UTTERANCE_CHARS or not is_fit_to_post(words, self._rules):
+        if escaped_length(text) > _MAX_UTTERANCE_CHARS or not self._rules.allows_sentence(words):
             return False
         if self.said and echoes(words, spaced("\n".join(self.said))):
             return False
@@ -227,7 +197,7 @@ class Draft:
         return True
 
 
-def _runs(positions: Sequence[int]) -> list[range]:
+def _runs(positions: Walk) -> list[range]:
     """Cut a walk at its seams: 5 6 20 21 22 gives 5 to 6, and 20 to 22."""
     runs: list[range] = []
     for position in positions:

@@ -86,15 +86,15 @@ def _pet_words(pool: Pool) -> Ints:
 def scene(
     voice: Voice, rng: Random, cast: Sequence[Collection[int]], about: str, rules: Rules
 ) -> Utterance | None:
-    """Write a dialogue of four to six lines, in which members take turns to answer each other.
-
-    Each of the cast is given as the ids of their messages, and speaks only from those.
-    """
+    """Write four to six lines of dialogue. Each of the cast is the ids of a member's messages."""
     lines: list[Utterance] = []
     for message_ids in islice(cycle(cast), rng.randint(len(cast) + 2, _MAX_LINES)):
-        so_far = [line.text for line in lines]
-        line = _next_line(voice, rng, about, so_far, replace(rules, only=message_ids))
-        if line is None:
+        exchange, own = [about, *(line.text for line in lines)], replace(rules, only=message_ids)
+        for _ in range(_MAX_TRIES):
+            line = reply(voice, rng, exchange, own) if lines else remark(voice, rng, about, own)
+            if line and escaped_length(line.text) <= _MAX_LINE_CHARS:
+                break
+        else:
             return None
         lines.append(line)
         rules = replace(rules, posts=line.after(rules.posts))
@@ -104,19 +104,6 @@ def scene(
         tuple(chain.from_iterable(line.parts for line in lines)),
         lines[0].is_on_topic,
     )
-
-
-def _next_line(
-    voice: Voice, rng: Random, about: str, so_far: Sequence[str], rules: Rules
-) -> Utterance | None:
-    for _ in range(_MAX_TRIES):
-        if so_far:
-            line = reply(voice, rng, [about, *so_far], rules)
-        else:
-            line = remark(voice, rng, about, rules)
-        if line and escaped_length(line.text) <= _MAX_LINE_CHARS:
-            return line
-    return None
 
 
 def portrait(voice: Voice, rng: Random, name: str, rules: Rules) -> Utterance | None:

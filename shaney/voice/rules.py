@@ -101,7 +101,7 @@ class Rules:
     laughs: Mapping[int, int] = field(default_factory=dict)  # Laughing reactions, by message id.
     talk: Sequence[str] = ()  # The latest messages, which the voice may not hold yet.
     whole: Voice | None = None  # Of the whole chat, if the one that speaks holds only the newest.
-    may_repeat: bool = True  # Whether an echo of a post is better than no answer at all.
+    is_asked: bool = True  # If so, a mere "yes" or an echo of a post is better than silence.
     accepts: Callable[[str], bool] | None = None  # A further test of each sentence.
 
     def allows(self, text: str) -> bool:
@@ -110,6 +110,18 @@ class Rules:
         if not can_show or self.blocked.found_in(text):
             return False
         return self.accepts is None or self.accepts(text)
+
+    def allows_sentence(self, words: Sequence[str]) -> bool:
+        text = join_words(words)
+        return (
+            escaped_length(text) <= _MAX_SENTENCE_CHARS
+            and not _is_repetitive([fold(word) for word in words])
+            and not _LEFT_OPEN.search(text)
+            # Recombined words could spell a heading, a list, a link or another bot's command.
+            and is_clean(text)
+            and len(split(text)) == 1
+            and self.allows(text)
+        )
 
 
 def max_shared_run(word_count: int) -> int:
@@ -132,19 +144,6 @@ def echoes(words: Sequence[str], spaced_text: str) -> bool:
 
 def escaped_length(text: str) -> int:
     return len(text) + len(re.findall(r"[\\*_~|]", text))
-
-
-def is_fit_to_post(words: Sequence[str], rules: Rules) -> bool:
-    text = join_words(words)
-    return (
-        escaped_length(text) <= _MAX_SENTENCE_CHARS
-        and not _is_repetitive([fold(word) for word in words])
-        and not _LEFT_OPEN.search(text)
-        # Recombined words could spell a heading, a list, a link or another bot's command.
-        and is_clean(text)
-        and len(split(text)) == 1
-        and rules.allows(text)
-    )
 
 
 def _is_repetitive(folded: Sequence[str]) -> bool:

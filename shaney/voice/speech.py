@@ -29,16 +29,11 @@ _MAX_ANSWERS_POLLED = 10
 _MAX_WORDS_REACTED_TO = 2
 _MAX_PLACES_WALKED = 3
 _SENTENCE_ENDS = tuple("?!.？！。")
-_NO_RULES = Rules()
+_USUAL = Rules()
 
 
 def reply(
-    voice: Voice,
-    rng: Random,
-    exchange: Sequence[str],
-    rules: Rules = _NO_RULES,
-    *,
-    may_react: bool = True,
+    voice: Voice, rng: Random, exchange: Sequence[str], rules: Rules = _USUAL
 ) -> Utterance | None:
     """Answer the last of some cleaned messages. Return None if the voice knows too little."""
     if isinstance(exchange, str):
@@ -50,7 +45,7 @@ def reply(
     # "good night" is a stock phrase, and does not call for a sentence about the night.
     is_focused = prompt.is_focused and not is_stock_word(pool, prompt.subject or 0)
     phrases = prompt.phrases if is_focused or prompt.rejected else []
-    may_be_brief = may_react and (not phrases or voice.word_stats.is_filler[prompt.subject])
+    may_be_brief = rules.is_asked and (not phrases or voice.word_stats.is_filler[prompt.subject])
     is_brief = may_be_brief and _needs_only_a_reaction(pool, prompt)
     if is_brief and _add_reaction(draft):
         return draft.finish()
@@ -64,7 +59,7 @@ def reply(
         return any(draft.add_first_fit(ranking.ranked(phrase, min_whole)) for phrase in sought)
 
     # A mere "yes" is better than a sentence that derails.
-    if add_sentence(_SAFE) or (may_react and not phrases and _add_reaction(draft)):
+    if add_sentence(_SAFE) or (rules.is_asked and not phrases and _add_reaction(draft)):
         return draft.finish()
     if not add_sentence(_FAIRLY_SAFE):
         _add_remark(draft)
@@ -72,7 +67,7 @@ def reply(
 
 
 def remark(
-    voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES, count: int = 1
+    voice: Voice, rng: Random, about: str = "", rules: Rules = _USUAL, count: int = 1
 ) -> Utterance | None:
     """Say up to `count` sentences, one a line, on some cleaned text's subject if it is known."""
     draft = Draft(voice, rng, rules, [about])
@@ -82,7 +77,7 @@ def remark(
     return draft.finish("\n", is_on_topic=draft.is_on_topic)
 
 
-def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES) -> Utterance | None:
+def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _USUAL) -> Utterance | None:
     """Say one sentence that can stand alone, as on a poster, after a far wider search."""
     draft = Draft(voice, rng, rules, [about])
     phrase = draft.prompt.phrases[0] if draft.prompt.phrases else ()
@@ -93,7 +88,7 @@ def motto(voice: Voice, rng: Random, about: str = "", rules: Rules = _NO_RULES) 
 
 
 def emoji_reaction(
-    voice: Voice, rng: Random, message: str, rules: Rules = _NO_RULES
+    voice: Voice, rng: Random, message: str, rules: Rules = _USUAL
 ) -> Utterance | None:
     """Choose an emoji that three members have used in answer to messages like a cleaned one."""
     pool = Pool(voice, rng, rules)
@@ -104,12 +99,7 @@ def emoji_reaction(
 
 
 def finish(
-    voice: Voice,
-    rng: Random,
-    opening: str,
-    about: str = "",
-    rules: Rules = _NO_RULES,
-    count: int = 1,
+    voice: Voice, rng: Random, opening: str, about: str = "", rules: Rules = _USUAL, count: int = 1
 ) -> Utterance | None:
     draft = Draft(voice, rng, rules, [opening, about])
     if not _add_ending(draft, opening):
@@ -123,15 +113,12 @@ def ramble(
     voice: Voice,
     rng: Random,
     order: int,
-    rules: Rules = _NO_RULES,
+    rules: Rules = _USUAL,
     length: int = 1,
     about: str = "",
     opening: str = "",
 ) -> Utterance | None:
-    """Say about `length` words of original sentences, found by plain walks of a fixed order.
-
-    The first one may be on a topic, or finish an opening.
-    """
+    """Say about `length` words by plain walks, after any first sentence on a topic or opening."""
     draft = Draft(voice, rng, rules, [opening, about])
     pool = draft.pool
     if opening and not _add_ending(draft, opening):
@@ -226,7 +213,7 @@ def _add_remark(draft: Draft) -> bool:
                 yield rest
 
     novelties = [Novelty.FRESH, Novelty.NO_ECHO]
-    if pool.rules.may_repeat and not draft.said:
+    if pool.rules.is_asked and not draft.said:
         novelties.append(Novelty.ANY)
     return any(
         draft.add_first_fit(walks, novelty)

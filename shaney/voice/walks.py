@@ -1,7 +1,4 @@
-"""Sentences for where one splice will not do: plain walks, longer splices, and endings.
-
-Each is given as the positions of its words in the chain.
-"""
+"""Where one splice will not do: plain walks, longer splices and endings, as chain positions."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product

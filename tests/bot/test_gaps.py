@@ -7,8 +7,7 @@ import pytest
 
 from shaney.clock import DAY
 from shaney.engine import speaker
-from shaney.engine.history import gaps, pages
-from shaney.engine.history.protocol import Page
+from shaney.engine.history import Page, gaps, pages
 from shaney.models import MessageRef
 from shaney.store.settings import all_channels
 from tests.loopback.world import OTHER_MEMBER

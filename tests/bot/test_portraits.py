@@ -4,7 +4,7 @@ import pytest
 from discord import Permissions
 
 from shaney.bot.commands.play import posters
-from shaney.engine.requests import Request
+from shaney.engine.speaker import Request
 from tests.loopback.interactions import rights_of
 from tests.loopback.world import ADMIN, MEMBER, OTHER_MEMBER, iso_now
 from tests.shared import CHAT

@@ -1,4 +1,4 @@
-from shaney.engine.requests import Request
+from shaney.engine.speaker import Request
 from shaney.voice import ChatMessage, VoiceBuilder
 from tests.helpers import CHANNEL
 

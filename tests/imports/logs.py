@@ -79,6 +79,8 @@ INVENTED = [
     "{1} — {0}",
     "{1}\t{0}",
     "From: {0}\nText: {1}\n",
+    "From: {0}\nLikes: {2}\n{1}\n",
+    "Author: {0}\nScore: {2}\nText: {1}\n",
     "user={0} msg={1}",
     "* {0} * {1}",
     "{0} · {2} minutes ago\n{1}\nLike · Reply\n",

@@ -43,7 +43,7 @@ def test_an_imitation_is_one_members_words():
 @pytest.mark.parametrize(
     "speak",
     [
-        lambda voice, rng: reply(voice, rng, ["what about the mayor?"], may_react=False),
+        lambda voice, rng: reply(voice, rng, ["what about the mayor?"], Rules(is_asked=False)),
         lambda voice, rng: remark(voice, rng),
         lambda voice, rng: motto(voice, rng),
         lambda voice, rng: finish(voice, rng, "I think the"),

@@ -39,7 +39,7 @@ def test_fewer_members_or_a_block_make_no_reaction(members, rules):
 def test_only_a_reply_reacts():
     voice = voice_of(greetings(3) + CHAT)
     for rng in map(Random, range(15)):
-        unasked = reply(voice, rng, ["good morning"], may_react=False)
+        unasked = reply(voice, rng, ["good morning"], Rules(is_asked=False))
         for said in (remark(voice, rng, "good morning"), unasked):
             assert not said.text.startswith("morning!")
 

@@ -1,11 +1,7 @@
-"""The slash commands, and the one place where their errors become answers.
-
-A command answers through its `Context`. To refuse, it raises a `ShaneyError`, whose message the
-caller sees in private.
-"""
+"""The slash commands. Each answers through its `Context`, or refuses by raising a `user_error`."""
 
 from discord import Locale, app_commands
-from discord.app_commands import TranslationContextLocation, TranslationContextTypes
+from discord.app_commands import TranslationContextTypes
 
 from shaney.bot.client import Client
 from shaney.bot.commands import buttons, privacy, status
@@ -15,12 +11,6 @@ from shaney.bot.commands.play import babble, guess, posters, posts
 from shaney.bot.commands.setup import enabling, imports, reading, settings
 from shaney.translation import ENGLISH, language_for, tr
 
-_DESCRIPTIONS = (
-    TranslationContextLocation.command_description,
-    TranslationContextLocation.group_description,
-    TranslationContextLocation.parameter_description,
-)
-
 
 class Translator(app_commands.Translator):
     """Gives Discord the descriptions of commands and options in each language. Names stay."""
@@ -29,7 +19,7 @@ class Translator(app_commands.Translator):
         self, string: app_commands.locale_str, locale: Locale, context: TranslationContextTypes
     ) -> str | None:
         language = language_for(str(locale))
-        if language == ENGLISH or context.location not in _DESCRIPTIONS:
+        if language == ENGLISH or not context.location.name.endswith("description"):
             return None
         return tr(string.message).in_language(language)
 
@@ -54,5 +44,4 @@ async def add_to(tree: app_commands.CommandTree[Client]) -> None:
 
 
 async def _on_error(interaction: Interaction, error: app_commands.AppCommandError) -> None:
-    cause = error.original if isinstance(error, app_commands.CommandInvokeError) else error
-    await Context.of(interaction).respond_with_error(cause)
+    await Context.of(interaction).respond_with_error(error)

@@ -40,6 +40,8 @@ class Responder:
 
     def __init__(self, interaction: discord.Interaction[Client]) -> None:
         self.interaction = interaction
+        self.id = interaction.id  # It also places the interaction in time among messages.
+        self.user = interaction.user
         self.bot = interaction.client.bot
         self.engine = interaction.client.engine
         self.language = language_for(str(interaction.locale))  # The caller's.
@@ -135,6 +137,7 @@ class Responder:
 
     async def respond_with_error(self, error: Exception) -> None:
         """Say why a command failed. An unexpected error's details go only to the host's log."""
+        error = error.original if isinstance(error, app_commands.CommandInvokeError) else error
         text = tr("Something went wrong on my side. The host's log has the details.")
         if isinstance(error, UnavailableError):
             # The cause is left out, as it can name the host's machines.

@@ -6,20 +6,18 @@ send has returned, and leave a button from before a restart unanswered.
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from functools import partial
-from itertools import repeat
 from typing import Any, NamedTuple, TypeVar, cast
 
 import discord
-from discord import ButtonStyle
 from discord.ui import Button, Item, Select, View
 
 from shaney.bot.commands import notices
 from shaney.bot.commands.answers import NOT_SAVED
 from shaney.bot.commands.context import ADMIN, Context, Interaction
 from shaney.bot.places import Permission
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.models import Erasure
 from shaney.translation import Text, joined, lines, tr
 
@@ -29,7 +27,6 @@ _SECONDS_TO_DECIDE = 300
 _SECONDS_BEFORE_ACKNOWLEDGING = 1.5
 MAX_OPTIONS = 25  # Discord's limit, for a menu and for suggestions.
 _ERASE = tr("Erase")
-_ALL_PRIMARY = repeat(ButtonStyle.primary)
 
 
 class Question(NamedTuple):
@@ -52,16 +49,10 @@ Action = Callable[[Context], Coroutine[None, None, Text | Question]]
 # A handler gets a press of a button that is there for anyone, and that button's key.
 Handler = Callable[[Context, str], Coroutine[None, None, None]]
 
-
-class _Pending(NamedTuple):
-    """The actions of a question that awaits its press, and who may press."""
-
-    user_id: int
-    permission: Permission | None
-    actions: list[Action]
+OnPick = Callable[[Context, list[T]], Awaitable[Question]]  # It gets what was picked from a menu.
 
 
-_pending: dict[str, _Pending] = {}
+_pending: dict[str, tuple[int, Permission | None, list[Action]]] = {}  # With who may press.
 _handlers: dict[str, Handler] = {}
 
 
@@ -72,29 +63,26 @@ def handler(name: str) -> Callable[[Handler], Handler]:
 
 def public(name: str, label: str, key: str = "") -> Button[View]:
     """A button for the named handler, which any who can post may press, even after a restart."""
-    return Button(label=label, style=ButtonStyle.primary, custom_id=f"{name}:{key}")
+    return Button(label=label, style=discord.ButtonStyle.primary, custom_id=f"{name}:{key}")
 
 
-def choice(
-    context: Context,
-    permission: Permission | None,
-    actions: dict[Text, Action],
-    styles: Iterable[ButtonStyle] = _ALL_PRIMARY,
-) -> View:
+def choice(context: Context, right: Permission | None, actions: dict[Text, Action]) -> View:
     """Buttons by their labels. The caller can press one, once, if they still have the right."""
-    key = _register(context, permission, list(actions.values()))
-    looks = enumerate(zip(map(context.for_caller, actions), styles, strict=False))
-    return row(*(Button(label=text, style=how, custom_id=f"{n}:{key}") for n, (text, how) in looks))
+    key = _register(context, right, list(actions.values()))
+    labels = enumerate(map(context.for_caller, actions))
+    return row(*(public(str(number), label, key) for number, label in labels))
 
 
 def red_button(
-    context: Context, permission: Permission | None, action: Action, label: Text = _ERASE
+    context: Context, right: Permission | None, action: Action, label: Text = _ERASE
 ) -> View:
     async def cancel(_: Context) -> Text:
         return tr("Cancelled. Nothing was erased or shared.")
 
-    actions = {label: action, tr("Cancel"): cancel}
-    return choice(context, permission, actions, [ButtonStyle.danger, ButtonStyle.grey])
+    view = choice(context, right, {label: action, tr("Cancel"): cancel})
+    yes, no = cast(list[Button[View]], view.children)
+    yes.style, no.style = discord.ButtonStyle.danger, discord.ButtonStyle.grey
+    return view
 
 
 def with_offers(context: Context, lead: Text, offers: Sequence[Offer]) -> Question:
@@ -111,13 +99,9 @@ def with_offers(context: Context, lead: Text, offers: Sequence[Offer]) -> Questi
 
 
 def menu(
-    context: Context,
-    permission: Permission,
-    hint: Text,
-    choices: dict[str, T],
-    action: Callable[[Context, list[T]], Awaitable[Question]],
+    context: Context, permission: Permission, hint: Text, choices: dict[str, T], action: OnPick[T]
 ) -> View:
-    """A menu of choices by their labels. `action` gets those that were picked."""
+    """A menu of choices by their labels."""
     labels = list(choices)[:MAX_OPTIONS]
 
     async def pick(press: Context) -> Question:
@@ -140,10 +124,7 @@ async def confirm(
 
 
 async def erase(press: Context, erasure: Erasure) -> Text:
-    """Carry out an erasure that was confirmed, and return a sentence that says how much went.
-
-    The press is acknowledged once the erasure is stored, and so is sure to finish.
-    """
+    """Carry out an erasure, acknowledge the press once that is stored, and say how much went."""
     erasing = press.engine.erase(erasure)
     is_saved = await press.engine.is_saved()
     await press.acknowledge()
@@ -155,46 +136,42 @@ async def erase(press: Context, erasure: Erasure) -> Text:
 async def on_interaction(interaction: Interaction) -> None:
     """Pass a press of a button or menu to its handler, or else to the action that waits for it."""
     if interaction.type != discord.InteractionType.component or not interaction.data:
-        return
+        return None
     press = Context.of(interaction)
     name, _, key = cast(dict[str, Any], interaction.data)["custom_id"].partition(":")
     try:
         if name in _handlers:
             press.require_right_to_post()
-            await _handlers[name](press, key)
-        else:
-            await _run(press, _claim(press, key)[int(name)])
+            return await _handlers[name](press, key)
+        # It starts now, and goes through even if Discord stops answering.
+        running = asyncio.create_task(_claim(press, key)[int(name)](press))
+        await asyncio.wait([running], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
+        await press.acknowledge()
+        outcome = await running
+        await (press.revise(*outcome) if isinstance(outcome, Question) else press.revise(outcome))
     except Exception as error:
         await press.respond_with_error(error)
-
-
-async def _run(press: Context, action: Action) -> None:
-    # It starts now, and goes through even if Discord stops answering.
-    running = asyncio.create_task(action(press))
-    await asyncio.wait([running], timeout=_SECONDS_BEFORE_ACKNOWLEDGING)
-    await press.acknowledge()
-    outcome = await running
-    await (press.revise(*outcome) if isinstance(outcome, Question) else press.revise(outcome))
 
 
 def _register(context: Context, permission: Permission | None, actions: list[Action]) -> str:
     """Keep some actions for a few minutes, and return the key by which a press finds them."""
     key = secrets.token_hex(8)
-    _pending[key] = _Pending(context.user.id, permission, actions)
+    _pending[key] = context.user.id, permission, actions
     asyncio.get_running_loop().call_later(_SECONDS_TO_DECIDE, _pending.pop, key, None)
     return key
 
 
 def _claim(press: Context, key: str) -> list[Action]:
     """Take a question's actions, so that no second press can run any."""
-    if (pending := _pending.get(key)) is None:
-        raise ShaneyError(tr("That button has expired or been used. Run the command again."))
-    if press.user.id != pending.user_id:
-        raise ShaneyError(tr("Only the one who ran the command can press this."))
-    if pending.permission:
-        press.require(pending.permission)
+    if key not in _pending:
+        raise user_error("That button has expired or been used. Run the command again.")
+    user_id, permission, actions = _pending[key]
+    if press.user.id != user_id:
+        raise user_error("Only the one who ran the command can press this.")
+    if permission:
+        press.require(permission)
     del _pending[key]
-    return pending.actions
+    return actions
 
 
 def row(*items: Item[View]) -> View:

@@ -14,7 +14,7 @@ from shaney.bot.client import Client
 from shaney.bot.commands.answers import Responder
 from shaney.bot.places import GuildPlace, Permission
 from shaney.bot.posting import POINTER
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, user_error
 from shaney.models import Channel, LogEntry, Server
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.translation import Text, lines, listing, tr, verbatim
@@ -38,22 +38,13 @@ class Context(Responder):
         context: Context = interaction.extras["context"]
         return context
 
-    @property
-    def id(self) -> int:
-        """The interaction's id, which also places it in time among messages."""
-        return self.interaction.id
-
-    @property
-    def user(self) -> discord.User | discord.Member:
-        return self.interaction.user
-
     # The place
 
     @property
     def place(self) -> GuildPlace:
         """The channel or thread. Outside a server, the command is refused."""
         if not isinstance(self.interaction.channel, GuildPlace):
-            raise ShaneyError(tr("This works only in a server's channels."))
+            raise user_error("This works only in a server's channels.")
         return self.interaction.channel
 
     @property
@@ -92,7 +83,7 @@ class Context(Responder):
         _ = self.place  # Outside a server, this gives the clearer refusal.
         if not any(self.has(permission) for permission in any_of):
             name = listing((places.TITLES[permission] for permission in any_of), "or")
-            raise ShaneyError(tr("You need the {permission} permission for that.", permission=name))
+            raise user_error("You need the {permission} permission for that.", permission=name)
 
     def require_right_to_post(self) -> None:
         """Refuse someone who could not type a command here. Discord lets anyone press a button."""
@@ -113,11 +104,9 @@ class Context(Responder):
         """Refuse a moderator of some channels, who may add a server's limits but not lift them."""
         self.require(MODERATOR)
         if not self.moderates_server:
-            raise ShaneyError(
-                tr(
-                    "That concerns the whole server, so you need the Manage Messages permission in "
-                    "all of it, from a role."
-                )
+            raise user_error(
+                "That concerns the whole server, so you need the Manage Messages permission in "
+                "all of it, from a role."
             )
 
     def channels_allowed(self, permission: Permission) -> set[int]:
@@ -145,10 +134,7 @@ class Context(Responder):
     # Telling others
 
     def record(self, command: str, detail: Text | None = None, channel_id: int = 0) -> None:
-        """Add an entry to `/shaney log`, for one channel or else for the whole server.
-
-        The `detail` is kept in the server's language. Any user's text in it must be escaped.
-        """
+        """Add to `/shaney log`, for a channel or the server. Escape any user's text in `detail`."""
         words = self.for_server(detail) if detail else ""
         where, now = channel_id or self.guild_id, self.engine.now()
         entry = LogEntry(self.id, self.guild_id, where, self.user.id, now, command, words)
@@ -159,7 +145,7 @@ class Context(Responder):
         assert len(self.for_server(notice)) <= outbox.MAX_POST_CHARS
         if isinstance(place, discord.ForumChannel):  # It has threads, but no messages of its own.
             return False
-        return await self.bot.posting.post(place, notice)
+        return not (await self.bot.posting.post(place, notice)).failure
 
     def ask_to_post(self, notice: Text) -> Text:
         """Ask the caller to post a notice that Shaney could not, in the server's language."""

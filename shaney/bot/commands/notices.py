@@ -5,8 +5,7 @@ from collections.abc import Collection
 import discord
 
 from shaney.bot import places
-from shaney.bot.places import GuildPlace
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.models import Channel
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
@@ -35,7 +34,6 @@ def listening_here(channel: Channel, history: Text) -> Text:
 
 
 def listening_in(channel_ids: Collection[int], history: Text) -> Text:
-    """Say that Shaney is on in some channels, which share one voice."""
     heading = tr("**Shaney is listening in {channels}.**", channels=mentions(channel_ids))
     return _listening(heading, True, history, _INVITATION)
 
@@ -69,12 +67,12 @@ def spread_over(channel_count: int) -> Text | None:
     return plural("They are in {count} channel.", "They are in {count} channels.", channel_count)
 
 
-def board(place: GuildPlace) -> GuildPlace:
+def board(place: places.GuildPlace) -> places.GuildPlace:
     """The place where all readers will see a notice: the channel, or in a forum this thread."""
     channel = places.channel_of(place)
     found = place if isinstance(channel, discord.ForumChannel) else channel
     if missing := places.missing_to_post(found):
-        raise ShaneyError(
-            tr("I need the {permission} permission here, to tell the members.", permission=missing)
+        raise user_error(
+            "I need the {permission} permission here, to tell the members.", permission=missing
         )
     return found

@@ -64,14 +64,13 @@ async def export(context: Context) -> None:
     parts = await context.engine.members.export(context.user.id)
     if not parts:
         await context.respond(tr("I keep no messages of yours."))
-    for number, part in enumerate(parts, 1):
-        file = discord.File(io.BytesIO(part), f"shaney-export-{number}.jsonl")
+    for n, part in enumerate(parts, 1):
         text = tr(
             "All that I keep of yours, a message a line (file {number} of {total}).",
-            number=number,
+            number=n,
             total=len(parts),
         )
-        await context.respond(text, file=file)
+        await context.respond(text, file=discord.File(io.BytesIO(part), f"shaney-export-{n}.jsonl"))
 
 
 @command(

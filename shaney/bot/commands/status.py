@@ -1,7 +1,7 @@
 """/help and /shaney status: what Shaney can do, and how it is doing here."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from functools import partial
 
 import discord
@@ -55,7 +55,7 @@ async def status(context: Context) -> None:
     await context.defer()
     channel = context.settings_of(context.channel_id)
     try:
-        knowledge = await _knowledge(context, channel)
+        knowledge = [each async for each in _knowledge(context, channel)]
     except StorageError as error:
         context.engine.tasks.report(error)
         knowledge = []
@@ -74,37 +74,30 @@ async def status(context: Context) -> None:
     await context.respond_with_list(report[0], report[1:], view=view)
 
 
-async def _knowledge(context: Context, channel: Channel) -> list[Text]:
+async def _knowledge(context: Context, channel: Channel) -> AsyncIterator[Text]:
     known = await context.engine.knowledge(channel, context.bot.sharing.sources(context.place))
     count = known.message_count
     here = plural("I know {count} message here.", "I know {count} messages here.", count)
     elsewhere = tr("Other channels give me {count} more.", count=known.shared_count)
-    said = [joined(here, elsewhere if known.shared_count else None)]
+    yield joined(here, elsewhere if known.shared_count else None)
     if known.is_filtered:
-        said.append(
-            tr(
-                "Silent: all that I can think of has a blocked or filtered word. `/shaney block` "
-                "lists the blocks, and `/shaney unblock` allows a word."
-            )
+        yield tr(
+            "Silent: all that I can think of has a blocked or filtered word. `/shaney block` "
+            "lists the blocks, and `/shaney unblock` allows a word."
         )
     elif not known.can_speak:
-        said.append(tr("Silent: too little text to recombine. I'm still listening."))
+        yield tr("Silent: too little text to recombine. I'm still listening.")
     if words := known.window_words:
-        said.append(
-            plural(
-                "I speak from a window of the newest {count} word; the rest is kept.",
-                "I speak from a window of the newest {count} words; the rest is kept.",
-                words,
-            )
+        yield plural(
+            "I speak from a window of the newest {count} word; the rest is kept.",
+            "I speak from a window of the newest {count} words; the rest is kept.",
+            words,
         )
     is_forum = isinstance(places.channel_of(context.place), discord.ForumChannel)
-    backfills = context.engine.backfills
-    if channel.enabled and await backfills.has_unread(channel, is_forum=is_forum):
-        said.append(MORE_UNREAD)
-    elif channel.enabled and (run := backfills.finished(channel.id)):
-        finished = tr("My last reading of history is finished.")
-        said.append(joined(finished, backfill_counts(run.backfill)))
-    return said
+    if channel.enabled and await context.engine.backfills.has_unread(channel, is_forum=is_forum):
+        yield MORE_UNREAD
+    elif channel.enabled and (run := context.engine.backfills.finished(channel.id)):
+        yield joined(tr("My last reading of history is finished."), backfill_counts(run.backfill))
 
 
 def _source_channels(context: Context, channel: Channel) -> Iterator[Text]:

@@ -74,10 +74,7 @@ def _columns(text: str) -> int:
 
 
 async def draw(text: str, rng: random.Random) -> bytes:
-    """Return a poster of a sentence that `can_draw` accepts, in a look that `rng` chooses.
-
-    Raises `UnavailableError` if the renderer fails or hangs.
-    """
+    """Draw what `can_draw` accepts, or raise `UnavailableError` if the renderer fails or hangs."""
     own_rng = random.Random(rng.getrandbits(64))  # No generator is shared between threads.
     return await asyncio.get_running_loop().run_in_executor(_executor, _draw, text, own_rng)
 

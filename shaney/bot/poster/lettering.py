@@ -23,12 +23,14 @@ _APOSTROPHE = Pattern(r"(?<=\p{L})'(?=\p{L})")
 
 
 class Box(NamedTuple):
-    """A rectangle on the poster, which is 1,000 units square."""
+    """The room for some letters on the poster, which is 1,000 units square."""
 
     left: float
     top: float
     width: float
     height: float
+    max_size: float = 190
+    align: float = CENTRE
 
 
 def tidy(text: str) -> str:
@@ -48,65 +50,45 @@ def pieces(text: str) -> list[str]:
     return found
 
 
-def quotation(
-    text: str,
-    typeface: Typeface,
-    box: Box,
-    ink: str,
-    accent: str,
-    *,
-    align: float = CENTRE,
-    max_size: float = 190,
-    shadow: str | None = None,
-) -> str:
+def quotation(text: str, face: Typeface, box: Box, ink: str, accent: str, shadow: str = "") -> str:
     """Return SVG for the sentence in `ink` above the signature in `accent`, filling the box."""
-    typeface = next(face for face in (typeface, *FALLBACKS) if face.covers(text))
-    lines, size = _fit(text, typeface, box.width, box.height - _SIGNATURE_HEIGHT, max_size)
-    step = size * typeface.leading
-    top = box.top + (box.height - _SIGNATURE_HEIGHT - step * len(lines)) * align
+    face = next(each for each in (face, *FALLBACKS) if each.covers(text))
+    box = box._replace(height=box.height - _SIGNATURE_HEIGHT)
+    lines, size = _fit(text, face, box)
+    step = size * face.leading
+    top = box.top + (box.height - step * len(lines)) * box.align
     letters = ""
     for row, line in enumerate(lines):
-        x = box.left + (box.width - typeface.width(line) * size) * align
-        letters += typeface.outline(line, x, top + step * (row + 0.5) + size * 0.32, size)
+        x = box.left + (box.width - face.width(line) * size) * box.align
+        letters += face.outline(line, x, top + step * (row + 0.5) + size * 0.32, size)
     drawn = f'<g fill="{ink}">{letters}</g>'
     if shadow:
         drop = size * 0.05
         drawn = f'<g fill="{shadow}" transform="translate({drop} {drop})">{letters}</g>{drawn}'
-    foot = Box(box.left, top + step * len(lines), box.width, _SIGNATURE_HEIGHT)
-    return drawn + heading(_SIGNATURE, SANS, foot, accent, max_size=28, tracking=0.22, align=align)
+    foot = box._replace(top=top + step * len(lines), height=_SIGNATURE_HEIGHT, max_size=28)
+    return drawn + heading(_SIGNATURE, SANS, foot, accent, tracking=0.22)
 
 
-def heading(
-    text: str,
-    typeface: Typeface,
-    box: Box,
-    ink: str,
-    max_size: float,
-    tracking: float,
-    align: float = CENTRE,
-) -> str:
+def heading(text: str, face: Typeface, box: Box, ink: str, tracking: float) -> str:
     """Return SVG for one line of spaced letters that stands on the bottom of the box."""
-    width = typeface.width(text) + tracking * (len(text) - 1)
-    size = min(max_size, box.width / width)
-    x = box.left + (box.width - width * size) * align
-    return f'<g fill="{ink}">{typeface.outline(text, x, box.top + box.height, size, tracking)}</g>'
+    width = face.width(text) + tracking * (len(text) - 1)
+    size = min(box.max_size, box.width / width)
+    x = box.left + (box.width - width * size) * box.align
+    return f'<g fill="{ink}">{face.outline(text, x, box.top + box.height, size, tracking)}</g>'
 
 
 def _is_unspaced(letter: str) -> bool:
     return unicodedata.east_asian_width(letter) in "WF" and not "가" <= letter <= "힣"
 
 
-def _fit(
-    text: str, typeface: Typeface, width: float, height: float, max_size: float
-) -> tuple[list[str], float]:
-    """Return the lines that fill the room best, and their size."""
+def _fit(text: str, typeface: Typeface, box: Box) -> tuple[list[str], float]:
     parts = pieces(text)
     widths = [typeface.width(part) for part in parts]
     choices = []
     for count in range(1, min(len(parts), _MAX_LINES) + 1):
         lines = _balance(parts, widths, count)
-        widest = max(map(typeface.width, lines))
-        choices.append((lines, min(max_size, width / widest, height / count / typeface.leading)))
+        across = box.width / max(map(typeface.width, lines))
+        choices.append((lines, min(box.max_size, across, box.height / count / typeface.leading)))
     return max(choices, key=lambda choice: choice[1] * _LINE_PENALTY ** len(choice[0]))
 
 

@@ -3,10 +3,9 @@
 import unicodedata
 from random import Random
 
-from shaney.bot.poster import fonts, patterns, scenery
+from shaney.bot.poster import fonts, scenery
 from shaney.bot.poster.lettering import LEFT, Box, heading, quotation
-from shaney.bot.poster.scenery import WHITE
-from shaney.bot.poster.shapes import Shapes, clipped, mix, moved, rect, stroke
+from shaney.bot.poster.scenery import WHITE, Shapes, clipped, mix, moved, rect, stroke
 from shaney.text.patterns import Pattern
 
 _SKY = Box(85, 70, 830, 480)
@@ -54,10 +53,10 @@ def swiss(text: str, rng: Random) -> Shapes:
             ("#10382e", "#f7f0dc", "#f2a33a", "#e4633f", "#86bda0"),
         ]
     )
-    box = Box(70, 62, 860, 545)
+    box = Box(70, 62, 860, 545, max_size=260, align=LEFT)
     yield rect(0, 0, 1000, 1000, paper)
-    yield from patterns.tiles(rng, [ink, *colours])
-    yield quotation(text, fonts.SANS_BOLD, box, ink, ink, align=LEFT, max_size=260)
+    yield from scenery.tiles(rng, [ink, *colours])
+    yield quotation(text, fonts.SANS_BOLD, box, ink, ink)
 
 
 def seventies(text: str, rng: Random) -> Shapes:
@@ -70,7 +69,7 @@ def seventies(text: str, rng: Random) -> Shapes:
         ]
     )
     yield rect(0, 0, 1000, 1000, paper)
-    yield from patterns.ribbons(rng, stripes)
+    yield from scenery.ribbons(rng, stripes)
     yield quotation(text, fonts.SERIF_BLACK, _PAGE, ink, ink)
 
 
@@ -82,7 +81,7 @@ def sunrise(text: str, rng: Random) -> Shapes:
             ("#ffe2d6", "#f0484f", "#22204d"),
         ]
     )
-    yield from patterns.sunburst(rng, paper, sun, ink)
+    yield from scenery.sunburst(rng, paper, sun, ink)
     yield quotation(text, fonts.SANS_BOLD, _PAGE, ink, ink, shadow=mix(paper, WHITE, 0.8))
 
 
@@ -96,8 +95,8 @@ def office(text: str, rng: Random) -> Shapes:
     yield stroke("M72 62H928V548H72Z", accent, 2)
     virtue = _capitals(max(_WORD.findall(text), key=len, default=""), text)
     if virtue and " " in text and fonts.BOOK.covers(virtue):
-        yield heading(virtue, fonts.BOOK, Box(80, 570, 840, 110), accent, 115, 0.1)
-        yield quotation(text, fonts.BOOK, Box(80, 708, 840, 244), WHITE, accent, max_size=62)
+        yield heading(virtue, fonts.BOOK, Box(80, 570, 840, 110, max_size=115), accent, 0.1)
+        yield quotation(text, fonts.BOOK, Box(80, 708, 840, 244, max_size=62), WHITE, accent)
     else:
         yield quotation(text, fonts.BOOK, Box(80, 590, 840, 350), WHITE, accent)
 

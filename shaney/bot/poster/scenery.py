@@ -1,24 +1,17 @@
-"""Landscapes and skies. Each leaves the top half of the poster dark and calm, for pale letters."""
+"""The backgrounds, and the SVG shapes that they are made of. The poster is 1,000 units square.
+
+Each leaves the top half calm, for the letters. Landscapes and skies are dark there, and the flat,
+printed patterns fill only the foot.
+"""
 
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from random import Random
 
-from shaney.bot.poster.shapes import (
-    Point,
-    Shapes,
-    clipped,
-    disc,
-    fade,
-    glow,
-    mix,
-    moved,
-    oval,
-    path,
-    polygon,
-    rect,
-    stroke,
-)
+Point = tuple[float, float]
+Shapes = Iterator[str]  # From the back to the front.
+
 
 WHITE = "#ffffff"
 
@@ -41,6 +34,83 @@ _NEBULAS = [
     ("#1459c9", "#12a5a0", "#f3dfb0"),
     ("#a32a55", "#3a3fc4", "#8fdcf0"),
 ]
+# Each fills a square 200 units wide around the origin.
+_TILES = [
+    "M-100 100V-100A200 200 0 0 1 100 100Z",
+    "M-100 -100L100 100H-100Z",
+    "M-100 0A100 100 0 0 1 100 0A100 100 0 0 1 -100 0Z",
+    "M-100 100A100 100 0 0 1 100 100ZM-100 0A100 100 0 0 1 100 0Z",
+    "M-100 100Q-100 -100 100 -100Q100 100 -100 100Z",
+    "M-100 -100H100V-60H-100ZM-100 -20H100V20H-100ZM-100 60H100V100H-100Z",
+]
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """Return the colour that lies `share` of the way from one `#rrggbb` to the other."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+
+
+def rect(x: float, y: float, width: float, height: float, fill: str) -> str:
+    size = f'width="{width:.1f}" height="{height:.1f}"'
+    return f'<rect x="{x:.1f}" y="{y:.1f}" {size} fill="{fill}"/>'
+
+
+def disc(x: float, y: float, radius: float, fill: str, opacity: float = 1) -> str:
+    return oval(x, y, radius, radius, fill, opacity)
+
+
+def oval(x: float, y: float, rx: float, ry: float, fill: str, opacity: float = 1) -> str:
+    return (
+        f'<ellipse cx="{x:.1f}" cy="{y:.1f}" rx="{rx:.1f}" ry="{ry:.1f}" '
+        f'fill="{fill}" fill-opacity="{opacity:.2f}"/>'
+    )
+
+
+def polygon(points: Iterable[Point], fill: str, opacity: float = 1) -> str:
+    corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+    return f'<polygon points="{corners}" fill="{fill}" fill-opacity="{opacity:.2f}"/>'
+
+
+def path(steps: str, fill: str) -> str:
+    return f'<path d="{steps}" fill="{fill}"/>'
+
+
+def stroke(steps: str, colour: str, width: float, opacity: float = 1) -> str:
+    return (
+        f'<path d="{steps}" fill="none" stroke="{colour}" stroke-width="{width:.1f}" '
+        f'stroke-opacity="{opacity:.2f}"/>'
+    )
+
+
+def moved(transform: str, *shapes: str) -> str:
+    return f'<g transform="{transform}">{"".join(shapes)}</g>'
+
+
+def clipped(name: str, window: str, *shapes: str) -> str:
+    """Return the part of the shapes that lies within the shape `window`."""
+    inside = "".join(shapes)
+    return f'<clipPath id="{name}">{window}</clipPath><g clip-path="url(#{name})">{inside}</g>'
+
+
+def fade(name: str, *colours: str) -> str:
+    """Define the fill `url(#name)`, which passes through the colours from top to bottom."""
+    stops = "".join(
+        f'<stop offset="{place / (len(colours) - 1):.3f}" stop-color="{colour}"/>'
+        for place, colour in enumerate(colours)
+    )
+    return f'<linearGradient id="{name}" x2="0" y2="1">{stops}</linearGradient>'
+
+
+def glow(x: float, y: float, radius: float, colour: str, opacity: float) -> str:
+    name = f"glow{colour[1:]}-{opacity * 100:.0f}"
+    stops = "".join(
+        f'<stop offset="{step / 6:.3f}" stop-color="{colour}" '
+        f'stop-opacity="{opacity * (1 - step / 6) ** 2:.3f}"/>'
+        for step in range(7)
+    )
+    light = disc(x, y, radius, f"url(#{name})")
+    return f'<radialGradient id="{name}">{stops}</radialGradient>{light}'
 
 
 def mountains(rng: Random) -> Shapes:
@@ -170,3 +240,47 @@ def _fir(x: float, y: float, height: float, colour: str) -> Shapes:
         tip, spread = y - height * (1 - tier * 0.14), height * (0.07 + tier * 0.03)
         hem = tip + height * 0.32
         yield polygon([(x, tip), (x + spread, hem), (x - spread, hem)], colour)
+
+
+def tiles(rng: Random, colours: Sequence[str]) -> Shapes:
+    side = 1000 / 6
+    grounds: dict[tuple[int, int], str] = {}
+    for row in range(2):
+        for column, figure in enumerate(rng.sample(_TILES, 6)):
+            beside = grounds.get((row - 1, column)), grounds.get((row, column - 1))
+            ground = grounds[row, column] = rng.choice([c for c in colours if c not in beside])
+            ink = rng.choice([colour for colour in colours if colour != ground])
+            place = f"translate({side * (column + 0.5)} {1000 - side * (1.5 - row)})"
+            turn = f"scale({side / 200}) rotate({rng.randrange(4) * 90})"
+            tile = rect(-100, -100, 200, 200, ground) + path(figure, ink)
+            yield moved(f"{place} {turn}", tile)
+
+
+def ribbons(rng: Random, colours: Sequence[str]) -> Shapes:
+    """Draw stripes that swing across the poster, as on a record sleeve of the seventies."""
+    phase, length, swing = rng.uniform(0, math.tau), rng.uniform(110, 190), rng.uniform(35, 55)
+    for stripe, colour in enumerate(colours):
+        edge = _wave(720 + stripe * 56, swing, length, phase + stripe * 0.22)
+        yield polygon([*edge, (1000, 1100), (0, 1100)], colour)
+
+
+def sunburst(rng: Random, paper: str, sun: str, land: str) -> Shapes:
+    """Draw faint rays over the whole poster, from a sun between rolling hills."""
+    x, y, count = rng.uniform(300, 700), 850, rng.choice([14, 18, 22])
+    yield rect(0, 0, 1000, 1000, paper)
+    for ray in range(count):
+        angles = [math.tau * (ray + side) / count for side in (0, 0.5)]
+        ends = [(x + 1500 * math.cos(angle), y + 1500 * math.sin(angle)) for angle in angles]
+        yield polygon([(x, y), *ends], sun, 0.13)
+    yield disc(x, y, 185, sun, 0.3) + disc(x, y, 150, sun)
+    for layer in range(3):
+        phase, length = rng.uniform(0, math.tau), rng.uniform(130, 220)
+        edge = _wave(850 + layer * 48, 30, length, phase)
+        yield polygon([*edge, (1000, 1000), (0, 1000)], mix(sun, land, 0.5 + layer / 4))
+    for bird in range(3):
+        place = f"translate({(x + 440 + bird * 55) % 880 + 60:.0f} {rng.uniform(700, 780):.0f})"
+        yield moved(place, stroke("M-17 -3Q-7 -9 0 2Q7 -9 17 -3", land, 3))
+
+
+def _wave(level: float, swing: float, length: float, phase: float) -> list[Point]:
+    return [(x, level + swing * math.sin(x / length + phase)) for x in range(0, 1001, 8)]

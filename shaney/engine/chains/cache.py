@@ -19,13 +19,12 @@ from cachetools import LRUCache
 from shaney import process
 from shaney.engine.chains.follower import ChainFollower, Snapshot, SourceChannels
 from shaney.engine.runtime import Runtime
-from shaney.store.messages import feed
+from shaney.store.messages import feed, removals
 from shaney.store.store import Session
 from shaney.voice import RecentPosts
 
 SMALL_WORDS = 40_000
 SECONDS_TO_WAIT_FOR_LOADING = 0.6  # From a cold chain's first request on.
-_WORDS_FOR_NEWS = 20_000
 _REST_PER_SECOND_OF_WORK = 10
 _SECONDS_IN_USE = 600
 _BYTES_FOR_THE_VOICE = 20_000_000  # Its tables, patterns and working space.
@@ -90,7 +89,7 @@ class ChainCache:
         """
         deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_LOADING
         known = self.peek(channel_ids)
-        if known and known.is_stale(self._runtime.store.clock()):
+        if known and not removals.reaches_back(known.taken_at, self._runtime.store.clock()):
             self.unload(channel_ids)
         if channel_ids not in self._entries:
             self._entries[channel_ids] = _Entry(self._small_chain(channel_ids, SMALL_WORDS))
@@ -109,7 +108,7 @@ class ChainCache:
 
     async def newest(self, channel_ids: SourceChannels) -> Snapshot:
         """Return an up-to-date snapshot of the newest words, which only the caller keeps."""
-        chain = self._small_chain(channel_ids, _WORDS_FOR_NEWS)
+        chain = self._small_chain(channel_ids, max_words=20_000)
         while await self._runtime.compute_step(self._runtime.store.read, chain.read_step):
             pass
         return await self._runtime.compute_step(chain.take_snapshot)
@@ -126,9 +125,8 @@ class ChainCache:
             entry.loading.cancel()
 
     def unload_all_with(self, channel_id: int) -> None:
-        for channel_ids in list(self._entries):
-            if channel_id in channel_ids:
-                self.unload(channel_ids)
+        for channel_ids in [ids for ids in self._entries if channel_id in ids]:
+            self.unload(channel_ids)
 
     async def refresh_changed(self) -> None:
         now = time.monotonic()

@@ -1,17 +1,13 @@
-"""One chain, which follows the store: it learns what is added and forgets what is removed.
-
-It holds a window of the newest words in its source channels, as many as its memory allows.
-"""
+"""One chain, which follows the store, with as many of the newest words as its memory allows."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from shaney.store.messages import feed, laughs, removals
-from shaney.store.messages.feed import NEWEST, OLDEST, Age, Cursor
 from shaney.store.store import Session
 from shaney.text.cleaning import clean_all
 from shaney.voice import ChatMessage, Voice, VoiceBuilder
-from shaney.voice.index.voice import excerpt, message_rows
+from shaney.voice.index.voice import excerpt
 
 SourceChannels = frozenset[int]  # The ids of the channels that one chain learns from.
 
@@ -38,8 +34,8 @@ class Coverage(NamedTuple):
     """What a snapshot covers: its channels from `reach` on, with the store at `cursor`."""
 
     channel_ids: SourceChannels
-    cursor: Cursor
-    reach: Age
+    cursor: feed.Cursor
+    reach: feed.Age
 
 
 @dataclass(frozen=True)
@@ -53,11 +49,7 @@ class Snapshot:
 
     @property
     def is_windowed(self) -> bool:
-        return self.coverage.reach != OLDEST
-
-    def is_stale(self, now: int) -> bool:
-        """Say whether it is so old that the log of removals might not reach back to it."""
-        return now - self.taken_at > removals.LOG_LIFETIME // 2
+        return self.coverage.reach != feed.OLDEST
 
 
 class ChainFollower:
@@ -80,9 +72,9 @@ class ChainFollower:
 
     def _clear(self) -> None:
         self.builder = VoiceBuilder()
-        self._cursor: Cursor | None = None
+        self._cursor: feed.Cursor | None = None
         self._read_at = 0
-        self._reach = NEWEST
+        self._reach = feed.NEWEST
         self._removed: list[int] = []  # Keys, which are forgotten together at the next snapshot.
         self._has_more = False  # Whether more was added than the last step could read.
         # How many older messages to read from each channel in one step.
@@ -91,7 +83,7 @@ class ChainFollower:
     @property
     def is_full(self) -> bool:
         """Whether its window leaves messages out, though its memory would allow more."""
-        return self._reach != OLDEST and self._max_words() == self._window_words
+        return self._reach != feed.OLDEST and self._max_words() == self._window_words
 
     @property
     def size(self) -> int:
@@ -100,7 +92,7 @@ class ChainFollower:
             + _BYTES_PER_WORD * self.builder.word_count
             + _BYTES_PER_STUDIED_WORD * min(self.builder.word_count, _MAX_STUDIED_WORDS)
             + _BYTES_PER_MESSAGE * self.builder.message_count
-            + _BYTES_PER_SPELLING * self.builder.spelling_count
+            + _BYTES_PER_SPELLING * self.builder.sentences.spelling_count
             + _BYTES_PER_COUNT_OF_LAUGHS * len(self._laughs)
         )
 
@@ -117,18 +109,15 @@ class ChainFollower:
         if self._cursor is None or is_flooded or not self._note_removals(session, self._cursor):
             self._clear()
             self._cursor = now
-        added, self._has_more = feed.added(
-            session, self.channel_ids, self._cursor.added, MESSAGES_PER_STEP
-        )
+        after = self._cursor.added
+        added, self._has_more = feed.added(session, self.channel_ids, after, MESSAGES_PER_STEP)
         new = [message for message in added if (message.time, message.key) >= self._reach]
         if not self._has_more and self._has_room():
             new += self._read_older(session)
-        self._cursor = Cursor(added[-1].key if self._has_more else now.added, now.removed)
+        self._cursor = feed.Cursor(added[-1].key if self._has_more else now.added, now.removed)
         self._read_at = session.now
-        if new:
-            stored, *columns = zip(*new, strict=True)
-            texts = clean_all(list(map(excerpt, stored)))  # By today's rules.
-            self.builder.learn_columns(texts, message_rows(columns))
+        texts = clean_all([excerpt(message.text) for message in new])  # By today's rules.
+        self.builder.learn((text, *each[1:]) for text, each in zip(texts, new, strict=True))
         is_overfull = self.builder.word_count > _OVERFULL * self._max_words()
         has_more = (self._has_more and not is_overfull) or self._has_room()
         if not (has_more or self.is_small):
@@ -141,14 +130,12 @@ class ChainFollower:
         self.builder.forget(self._removed)
         self._removed = []
         self.is_behind = self._has_more or self._has_room(_REFILL_BELOW if has_lost_some else 1)
-        max_words = self._max_words()
-        self._reach = self.builder.trim(max_words) or self._reach
+        limit = self._max_words()
+        self._reach = self.builder.trim(limit) or self._reach
         voice = self.builder.snapshot()
         voice.build_indexes()
-        coverage = Coverage(self.channel_ids, self._cursor, self._reach)
-        self.snapshot = Snapshot(
-            voice, coverage, self._read_at, max_words, self.is_small, self._laughs
-        )
+        covers = Coverage(self.channel_ids, self._cursor, self._reach)
+        self.snapshot = Snapshot(voice, covers, self._read_at, limit, self.is_small, self._laughs)
         return self.snapshot
 
     def _read_older(self, session: Session) -> list[ChatMessage]:
@@ -158,12 +145,11 @@ class ChainFollower:
         self._stride = min(max(aimed, 1), 2 * self._stride, MESSAGES_PER_STEP)
         return older
 
-    def _note_removals(self, session: Session, since: Cursor) -> bool:
+    def _note_removals(self, session: Session, since: feed.Cursor) -> bool:
         """Note what was removed. Return False if it is too much, or the log may have gaps."""
         removed = feed.removed(session, self.channel_ids, since.removed, MAX_ERASED)
         self._removed += [row.text_id for row in removed]
-        is_in_log = session.now - self._read_at < removals.LOG_LIFETIME // 2
-        return is_in_log and len(self._removed) < MAX_ERASED
+        return removals.reaches_back(self._read_at, session.now) and len(self._removed) < MAX_ERASED
 
     def _max_words(self) -> int:
         affordable = self.builder.word_count * self.allowance // self.peak
@@ -171,4 +157,4 @@ class ChainFollower:
 
     def _has_room(self, share: float = 1) -> bool:
         """Say whether older messages remain, and less than `share` of the window is full."""
-        return self._reach != OLDEST and self.builder.word_count < share * self._max_words()
+        return self._reach != feed.OLDEST and self.builder.word_count < share * self._max_words()

@@ -9,8 +9,8 @@ from shaney.clock import FOREVER
 from shaney.engine.changes import cleaned
 from shaney.engine.erasing import Erasures
 from shaney.engine.health import backfill_of
-from shaney.engine.history.pages import PageReader
-from shaney.engine.history.protocol import PAGE_SIZE, HistoryError, Page, PlaceGoneError
+from shaney.engine.history import HistoryError, Page, PlaceGoneError
+from shaney.engine.history.pages import PAGE_SIZE, PageReader
 from shaney.engine.runtime import Runtime
 from shaney.models import Backfill, Channel, Place
 from shaney.store import progress
@@ -95,10 +95,8 @@ class Backfills:
         reached = run.backfill.place_id
         async for place in self._pages.history.places(channel, active_since_id=0):
             # The channel itself is read first, and then its threads from the newest.
-            is_unfinished = reached == channel.id or (
-                place.id != channel.id and place.id <= reached
-            )
-            if is_unfinished and not await self._walk_place(run, place):
+            is_due = reached == channel.id or (place.id != channel.id and place.id <= reached)
+            if is_due and not await self._walk_place(run, place):
                 return
         await self._runtime.write(progress.end_backfill, channel.id, run.backfill.request_id)
         run.is_complete = True
@@ -109,9 +107,8 @@ class Backfills:
         was_full = True
         while (left := (run.backfill.most or FOREVER) - run.backfill.read) > 0:
             take = partial(_advance, backfill=run.backfill, place=place)
-            ids, advanced = await self._pages.take_page(
-                place, before_id, take, min(left, PAGE_SIZE), expects_some=was_full
-            )
+            size = min(left, PAGE_SIZE)
+            ids, advanced = await self._pages.take_page(place, before_id, take, size, was_full)
             if advanced is None:
                 return False
             run.backfill = advanced
@@ -133,8 +130,6 @@ def _advance(session: Session, page: Page, backfill: Backfill, place: Place) -> 
         return saved
     verdicts = gate.admit(session, page.messages, asked=True)
     read, learned = saved.read + len(page.ids), saved.learned + verdicts[Outcome.LEARNED]
-    advanced = replace(
-        saved, place_id=place.id, before_id=min(page.ids), read=read, learned=learned
-    )
-    progress.save_backfill(session, advanced)
-    return advanced
+    saved = replace(saved, place_id=place.id, before_id=min(page.ids), read=read, learned=learned)
+    progress.save_backfill(session, saved)
+    return saved

@@ -13,13 +13,14 @@ from functools import partial
 
 from shaney.clock import FOREVER
 from shaney.engine.health import history_of
-from shaney.engine.history.pages import ChannelState, PageReader, admit
-from shaney.engine.history.protocol import PAGE_SIZE, HistoryError
+from shaney.engine.history import HistoryError, Page
+from shaney.engine.history.pages import PAGE_SIZE, ChannelState, PageReader
 from shaney.engine.runtime import Runtime
 from shaney.engine.settings import SettingsCache
 from shaney.models import Channel, Message, MessageRef, Place, Selection
 from shaney.store import progress
-from shaney.store.messages import selections
+from shaney.store.messages import gate, selections
+from shaney.store.store import Session
 from shaney.translation import tr
 
 SECONDS_FOR_REQUESTS = 2.0  # While a post waits.
@@ -117,7 +118,7 @@ class Recheck:
             is_due = not (ref.id in state.suspects or self.has_seen(ref))
             if is_due and await self._wait_for_turn(ref, SECONDS_PER_PAGE):
                 has_asked = True
-                ids, _ = await self._pages.take_page(ref.place, ref.id + 1, admit)
+                ids, _ = await self._pages.take_page(ref.place, ref.id + 1, _admit)
                 self._runtime.health.working(history_of(channel.id))
                 if not ids:
                     here = {other.id for other in batch if other.place == ref.place}
@@ -200,7 +201,7 @@ class CatchUp:
         before_id: int | None = None
         was_full = True
         while before_id is None or before_id > mark:
-            ids, _ = await self._pages.take_page(place, before_id, admit, expects_some=was_full)
+            ids, _ = await self._pages.take_page(place, before_id, _admit, expects_some=was_full)
             if not ids:
                 # An empty page is also how Discord denies history.
                 older = await self._runtime.write(progress.newest_in, place, before_id or FOREVER)
@@ -211,3 +212,7 @@ class CatchUp:
             before_id = min(ids)
             was_full = len(ids) == PAGE_SIZE
         return newest_id
+
+
+def _admit(session: Session, page: Page) -> None:
+    gate.admit(session, page.messages)

@@ -14,24 +14,18 @@ from shaney.clock import FOREVER
 from shaney.engine.changes import cleaned
 from shaney.engine.erasing import Erasures
 from shaney.engine.health import Part
-from shaney.engine.history.protocol import (
-    PAGE_SIZE,
-    History,
-    Membership,
-    Page,
-    PlaceGoneError,
-    UnreadableError,
-)
+from shaney.engine.history import History, Membership, Page, PlaceGoneError, UnreadableError
 from shaney.engine.runtime import ObstacleError, Runtime
 from shaney.engine.settings import SettingsCache
-from shaney.models import Channel, Erasure, Message, MessageRef, Place, tenure_at
+from shaney.models import Channel, Deletion, Erasure, Message, MessageRef, Place, tenure_at
 from shaney.store import progress
-from shaney.store.messages import gate, laughs
+from shaney.store.messages import laughs
 from shaney.store.store import Session
 
 T = TypeVar("T")
 Take = Callable[[Session, Page], T]  # Stores a page, within a transaction.
 
+PAGE_SIZE = 100
 _PAGES_IN_MEMORY = 64
 SECONDS_BEFORE_ASKING_AGAIN = (0.5, 2.0)
 
@@ -80,7 +74,6 @@ class PageReader:
         before_id: int | None,
         take: Take[T],
         size: int = PAGE_SIZE,
-        *,
         expects_some: bool = False,
     ) -> tuple[Collection[int], T]:
         """Fetch a page, have `take` store it, and return the page's ids and `take`'s result.
@@ -90,7 +83,7 @@ class PageReader:
         """
         state = self.states[place.channel_id]
         async with self._room:
-            page = await self._current_page(place, before_id, size, expects_some=expects_some)
+            page = await self._current_page(place, before_id, size, expects_some)
             span = range(min(page.ids), before_id or max(page.ids) + 1) if page.ids else range(0)
 
             def store(session: Session) -> tuple[T, set[int]]:
@@ -119,7 +112,8 @@ class PageReader:
             state.suspects.discard(ref.id)
             raise
         if message is None:
-            self._runtime.intake.add(ref.deletion())
+            gone = Deletion(place.guild_id, place.channel_id, [ref.id], is_local=ref.imported)
+            self._runtime.intake.add(gone)
         elif message.version > ref.version:
             await self.mark([message])
             self._runtime.intake.add(message)
@@ -145,7 +139,7 @@ class PageReader:
                 message.tenure = tenure_at(message.time, member.joined_at)
 
     async def _current_page(
-        self, place: Place, before_id: int | None, size: int, *, expects_some: bool
+        self, place: Place, before_id: int | None, size: int, expects_some: bool
     ) -> Page:
         request = object()
         edits = self._edits_by_request[request] = {}
@@ -181,10 +175,7 @@ class PageReader:
 
 
 class ChannelState:
-    """What is known of one channel since the last gap in its events.
-
-    Each gap brings a new state, so work from before the gap vouches for nothing.
-    """
+    """What is known of a channel since its last gap. Work from before that vouches for nothing."""
 
     def __init__(self) -> None:
         self.is_caught_up = False
@@ -232,8 +223,3 @@ class ChannelState:
         spans = self._spans.get(place_id, [])
         nearest = bisect_right(spans, (message_id, FOREVER)) - 1
         return nearest >= 0 and message_id < spans[nearest][1]
-
-
-def admit(session: Session, page: Page) -> None:
-    """Store a page's messages. This is the `Take` for a caller that needs no result."""
-    gate.admit(session, page.messages)

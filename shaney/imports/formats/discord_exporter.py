@@ -170,10 +170,7 @@ def laughs_in(reactions: str) -> int:
 
 
 def as_live(text: str, emoji: Mapping[str, str] | None = None) -> str:
-    """Undo the exporter's plain spelling of mentions, channels and emoji.
-
-    `emoji` holds, by name, those whose ids the file gives. Any others are dropped.
-    """
+    """Undo the exporter's spelling of mentions, channels and emoji. Only known `emoji` stay."""
     if "@" in text:
         text = _MENTION.sub(HOLE, text)
     if "#" in text:

@@ -1,7 +1,4 @@
-"""Discord's own data package: one person's messages, in a folder for each channel.
-
-Its folders' names are translated, so it is known by the shape of its files.
-"""
+"""Discord's own data package, known by its files' shape since its folders' names are translated."""
 
 import re
 from collections.abc import Iterator

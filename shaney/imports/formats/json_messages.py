@@ -206,11 +206,8 @@ def _laughs(reactions: object) -> int:
     """Count the laughs in Shaney's object of reactions, or in DiscordChatExporter's array."""
     if isinstance(reactions, dict):
         return records.count_laughs(reactions.items())
-    return records.count_laughs(
-        (each["emoji"].get("name"), each.get("count"))
-        for each in objects_in(reactions)
-        if isinstance(each.get("emoji"), dict)
-    )
+    listed = (each for each in objects_in(reactions) if isinstance(each.get("emoji"), dict))
+    return records.count_laughs((each["emoji"].get("name"), each.get("count")) for each in listed)
 
 
 def _replied_to(fields: dict[str, Any]) -> object:
@@ -222,11 +219,8 @@ def _replied_to(fields: dict[str, Any]) -> object:
 
 
 def _emoji(listed: object) -> dict[str, str]:
-    return {
-        str(each.get("name")): custom_emoji(each.get("name"), each["id"], each.get("isAnimated"))
-        for each in objects_in(listed)
-        if each.get("id")
-    }
+    own = ((str(each.get("name")), each) for each in objects_in(listed) if each.get("id"))
+    return {name: custom_emoji(name, each["id"], each.get("isAnimated")) for name, each in own}
 
 
 def _without_mentions(text: str, people: list[dict[str, Any]]) -> str:

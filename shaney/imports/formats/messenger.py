@@ -1,7 +1,4 @@
-"""Messenger's and Instagram's JSON, from "Download your information" or an encrypted chat.
-
-Both write their notices as ordinary messages. They are known by their wording.
-"""
+"""Messenger's and Instagram's JSON, in which only their wording tells notices from messages."""
 
 import re
 import unicodedata
@@ -120,10 +117,9 @@ def _text(fields: dict[str, Any]) -> str:
 
 def _decoded(value: object) -> str:
     """Undo Meta's escaping of each byte of UTF-8 as a character, which makes "café" "cafÃ©"."""
-    text = str(value)
     with suppress(UnicodeError):
-        return unicodedata.normalize("NFC", text).encode("latin-1").decode()
-    return text
+        return unicodedata.normalize("NFC", str(value)).encode("latin-1").decode()
+    return str(value)
 
 
 def _replaces(edited: Record, earlier: Record) -> bool:

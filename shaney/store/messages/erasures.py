@@ -6,7 +6,6 @@ from sqlalchemy import delete, insert, select
 
 from shaney.models import Deletion, Erasure, Reason, Selection
 from shaney.store.messages import feed, removals, selections, uploads
-from shaney.store.messages.removals import EVERY_MESSAGE, ROWS_PER_STEP, Tombstone
 from shaney.store.schema import erasures, messages
 from shaney.store.settings import channel_ids_in, drop_channels, note_expiry, note_reset, opt_out
 from shaney.store.store import Session
@@ -23,7 +22,7 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
         opt_out(session, selection.author_id)
     elif erasure.reason == Reason.THREAD_GONE and selection.thread_id:
         if channel_ids_in(session, guild_id):
-            gone = Tombstone(guild_id, selection.thread_id, EVERY_MESSAGE)
+            gone = removals.Tombstone(guild_id, selection.thread_id, removals.EVERY_MESSAGE)
             removals.add_tombstones(session, [gone])
     elif erasure.reason == Reason.RESET:
         note_reset(session, selection.channel_ids or (), erasure.at)
@@ -42,13 +41,13 @@ def begin(session: Session, erasure: Erasure) -> tuple[int, Erasure]:
 
 def step(session: Session, erasure: Erasure) -> int:
     covered = select(messages.c.sequence).where(selections.condition(erasure.selection))
-    rows = removals.remove(session, messages.c.sequence.in_(covered.limit(ROWS_PER_STEP)))
+    rows = removals.remove(session, messages.c.sequence.in_(covered.limit(removals.ROWS_PER_STEP)))
     if erasure.reason == Reason.THREAD_GONE and rows:
         # Their imported copies go too, unless it was only a file that put an id in this thread.
         message_ids = [row.id for row in rows if not row.imported]
         removals.apply_deletion(session, Deletion(rows[0].guild_id, None, message_ids))
         removals.keep_out(session, [row for row in rows if row.imported])
-    elif erasure.is_for_good:
+    elif erasure.reason in (Reason.OPT_OUT, Reason.FORGET):  # Not even a backfill brings them back.
         removals.keep_out(session, rows)
     return len(rows)
 

@@ -8,17 +8,18 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from sqlalchemy import Integer, Row, Select, bindparam, exists, func, select, tuple_
+from sqlalchemy import BigInteger, Integer, Row, bindparam, exists, func, select, tuple_
 
 from shaney.clock import FOREVER
 from shaney.models import Selection
 from shaney.store.messages.selections import IS_PROVISIONAL, TEXT_BYTES, condition
-from shaney.store.rows import select_fields
+from shaney.store.rows import AnySelect, select_fields
 from shaney.store.schema import channels, messages, removals, state, texts
 from shaney.store.store import Session
 from shaney.voice import ChatMessage
 from shaney.voice.index.voice import excerpt
 
+Ids = Collection[int]
 Age = tuple[int, int]  # A message's time, and its text's id to break ties.
 NEWEST: Age = (FOREVER, FOREVER)
 OLDEST: Age = (-FOREVER, 0)
@@ -42,23 +43,22 @@ _CHAT_MESSAGES = select_fields(
     reply_to=func.coalesce(messages.c.reply_to, 0),
 ).where(bindparam("with_provisional", False) | ~IS_PROVISIONAL)
 _LIMIT = bindparam("limit", type_=Integer)
+_CHANNELS = bindparam("channels", type_=BigInteger)
 _AGE = tuple_(messages.c.time, messages.c.text_id)
 _NEWEST_FIRST = (messages.c.time.desc(), messages.c.text_id.desc())
 
 _IN_CHANNEL = messages.c.channel_id == bindparam("channel")
-_IN_CHANNELS = messages.c.channel_id.in_(bindparam("channels"))
+_IN_CHANNELS = messages.c.channel_id.in_(_CHANNELS)
 _IS_OLDER = tuple_(bindparam("time"), bindparam("text_id")) > _AGE
 _IS_BETWEEN = _IN_CHANNELS & _IS_OLDER & (tuple_(bindparam("since"), bindparam("since_id")) <= _AGE)
 _IS_ADDED = _IN_CHANNELS & (messages.c.text_id > bindparam("added"))
-_IS_REMOVED = removals.c.channel_id.in_(bindparam("channels")) & (
-    removals.c.sequence > bindparam("removed")
-)
+_IS_REMOVED = removals.c.channel_id.in_(_CHANNELS) & (removals.c.sequence > bindparam("removed"))
 
 _NEWEST = _CHAT_MESSAGES.where(_IN_CHANNEL).order_by(*_NEWEST_FIRST).limit(_LIMIT)
 _OLDER = select(messages).where(messages.c.channel_id == channels.c.id, _IS_OLDER)
 _NTH_OLDER = _OLDER.order_by(*_NEWEST_FIRST).limit(1).offset(bindparam("skipped"))
 _NTH_AGE = [_NTH_OLDER.with_only_columns(column).scalar_subquery() for column in _AGE.clauses]
-_NTH_AGES = select(*_NTH_AGE).where(channels.c.id.in_(bindparam("channels")))
+_NTH_AGES = select(*_NTH_AGE).where(channels.c.id.in_(_CHANNELS))
 _BETWEEN = _CHAT_MESSAGES.where(_IS_BETWEEN)
 _BETWEEN_SIZES = _BETWEEN.with_only_columns(*_AGE.clauses, _BYTES).order_by(*_NEWEST_FIRST)
 _IN_SPAN = _CHAT_MESSAGES.where(_IS_ADDED, messages.c.text_id <= bindparam("until")).limit(_LIMIT)
@@ -82,7 +82,7 @@ def cursor(session: Session) -> Cursor:
 
 
 def older(
-    session: Session, channel_ids: Collection[int], than: Age, each: int
+    session: Session, channel_ids: Ids, than: Age, each: int
 ) -> tuple[list[ChatMessage], Age]:
     """Read the next page back from an age, with at most `each` messages from each channel.
 
@@ -101,7 +101,7 @@ def older(
 
 def added(
     session: Session,
-    channel_ids: Collection[int],
+    channel_ids: Ids,
     after: int,
     limit: int,
     *,
@@ -135,9 +135,7 @@ def newest(session: Session, channel_id: int, limit: int) -> list[ChatMessage]:
     return [message._replace(text=excerpt(message.text)) for message in latest]
 
 
-def removed(
-    session: Session, channel_ids: Collection[int], after: int, limit: int
-) -> Sequence[Row[int, int]]:
+def removed(session: Session, channel_ids: Ids, after: int, limit: int) -> Sequence[Row[int, int]]:
     values = {"channels": list(channel_ids), "removed": after, "limit": limit}
     return session.sql.execute(_REMOVED, values).all()
 
@@ -147,9 +145,7 @@ def covered_ids(session: Session, selection: Selection, reach: Age, limit: int) 
     return session.sql.scalars(query.limit(limit)).all()
 
 
-def held_back_ids(
-    session: Session, channel_ids: Collection[int], newcomer_time: int
-) -> Sequence[int]:
+def held_back_ids(session: Session, channel_ids: Ids, newcomer_time: int) -> Sequence[int]:
     """List the ids of the messages that newcomers have written or edited lately."""
     row = messages.c
     lately = session.now - newcomer_time
@@ -160,9 +156,7 @@ def held_back_ids(
     return session.sql.scalars(select(messages.c.id).where(here, is_held)).all()
 
 
-def has_changed(
-    session: Session, channel_ids: Collection[int], since: Cursor, except_id: int = 0
-) -> bool:
+def has_changed(session: Session, channel_ids: Ids, since: Cursor, except_id: int = 0) -> bool:
     values = {"channels": list(channel_ids), "except_id": except_id, **since._asdict()}
     return bool(session.sql.scalar(_HAS_CHANGED, values))
 
@@ -172,8 +166,6 @@ def _page_length(sizes: Sequence[Row[*tuple[Any, ...]]]) -> int:
     return min(bisect(list(accumulate(row[-1] for row in sizes)), PAGE_BYTES) + 1, len(sizes))
 
 
-def _read(
-    session: Session, query: Select[*tuple[Any, ...]], values: dict[str, Any]
-) -> list[ChatMessage]:
+def _read(session: Session, query: AnySelect, values: dict[str, Any]) -> list[ChatMessage]:
     rows = session.sql.execute(query, values).all()
     return [ChatMessage(session.cipher.open(sealed), *rest) for sealed, *rest in rows]

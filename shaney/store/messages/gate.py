@@ -18,7 +18,7 @@ from shaney.store.messages import removals, senders, texts
 from shaney.store.messages.removals import EVERY_MESSAGE, Tombstone
 from shaney.store.messages.selections import ALL_WITH_TEXT, IS_PROVISIONAL
 from shaney.store.rows import insert_rows, select_fields, stored_fields, update_messages
-from shaney.store.schema import channels, disabled_stretches, members, messages, state, tombstones
+from shaney.store.schema import channels, members, messages, state, stretches, tombstones
 from shaney.store.store import Session
 from shaney.wording import Outcome
 
@@ -34,17 +34,11 @@ _STORED = (
     .select_from(ALL_WITH_TEXT)
     .where(messages.c.id.in_(bindparam("ids")))
 )
-_DISABLED = select(disabled_stretches).where(
-    disabled_stretches.c.channel_id.in_(bindparam("channels"))
-)
-_IN_DELETED_THREAD = (tombstones.c.message_id == EVERY_MESSAGE) & (
-    tombstones.c.place_id.in_(bindparam("threads"))
-)
-_TOMBSTONES = (
-    select(tombstones)
-    .where(tombstones.c.message_id.in_(bindparam("ids")) | _IN_DELETED_THREAD)
-    .order_by(tombstones.c.version)
-)
+_DISABLED = select(stretches).where(stretches.c.channel_id.in_(bindparam("channels")))
+_OF_MESSAGES = tombstones.c.message_id.in_(bindparam("ids"))
+_IN_THREADS = tombstones.c.place_id.in_(bindparam("threads"))
+_OF_THREADS = (tombstones.c.message_id == EVERY_MESSAGE) & _IN_THREADS
+_TOMBSTONES = select(tombstones).where(_OF_MESSAGES | _OF_THREADS).order_by(tombstones.c.version)
 
 
 def admit(
@@ -94,10 +88,7 @@ def _without_early_calls(session: Session, batch: Sequence[Message]) -> Sequence
         return batch
     start = session.sql.execute(select(state.c.addressed_from)).scalar_one()
     return [
-        replace(message, text="")
-        if message.is_addressed and (_position(message) or 0) < start
-        else message
-        for message in batch
+        replace(m, text="") if m.is_addressed and (_position(m) or 0) < start else m for m in batch
     ]
 
 
@@ -262,12 +253,9 @@ class _Gate:
 
 
 def _insert(session: Session, new: Sequence[Message], upload_id: int | None) -> None:
-    text_ids = texts.add(session, [message.text for message in new])
+    pairs = zip(texts.add(session, [message.text for message in new]), new, strict=True)
     # A message's sequence number is the id of its first text.
-    rows = [
-        (text_id, text_id, upload_id, *_column_values(message))
-        for text_id, message in zip(text_ids, new, strict=True)
-    ]
+    rows = [(text_id, text_id, upload_id, *_column_values(message)) for text_id, message in pairs]
     insert_rows(session.sql, messages, ["sequence", "text_id", "upload_id", *_COLUMNS], rows)
 
 

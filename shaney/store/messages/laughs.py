@@ -10,16 +10,12 @@ from shaney.store.rows import update_messages
 from shaney.store.schema import HAS_LAUGHS, members, messages
 from shaney.store.store import Session
 
-_COUNTS = select(*messages.c["sequence", "guild_id", "id", "author_id", "laughs"]).where(
-    messages.c.id.in_(bindparam("ids"))
-)
+_COLUMNS = messages.c["sequence", "guild_id", "id", "author_id", "laughs"]
+_COUNTS = select(*_COLUMNS).where(messages.c.id.in_(bindparam("ids")))
 _OPTED_OUT = select(members.c.id).filter_by(learn_from=FOREVER)
-_NEWEST = (
-    select(messages.c.id, messages.c.laughs)
-    .where(messages.c.channel_id.in_(bindparam("channels")), HAS_LAUGHS)
-    .order_by(messages.c.time.desc())
-    .limit(2000)
-)
+_IS_HERE = messages.c.channel_id.in_(bindparam("channels"))
+_WITH_LAUGHS = select(messages.c.id, messages.c.laughs).where(_IS_HERE, HAS_LAUGHS)
+_NEWEST = _WITH_LAUGHS.order_by(messages.c.time.desc()).limit(2000)
 
 
 def apply(session: Session, updates: Sequence[Laughs]) -> None:
@@ -46,11 +42,8 @@ def apply(session: Session, updates: Sequence[Laughs]) -> None:
 
 
 def totals(fetched: Sequence[Message]) -> list[Laughs]:
-    return [
-        Laughs(message.guild_id, message.id, message.laughs, is_total=True)
-        for message in fetched
-        if message.laughs is not None
-    ]
+    counted = (message for message in fetched if message.laughs is not None)
+    return [Laughs(each.guild_id, each.id, each.laughs or 0, is_total=True) for each in counted]
 
 
 def newest(session: Session, channel_ids: Collection[int]) -> dict[int, int]:

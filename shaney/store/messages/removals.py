@@ -61,10 +61,7 @@ def retire_texts(session: Session, rows: Sequence[Row[Any]]) -> None:
     """Erase the texts of some rows, and log that for the chains. No text leaves another way."""
     if rows:
         texts.erase(session, [row.text_id for row in rows])
-        log = [
-            {"channel_id": row.channel_id, "message_id": row.id, "text_id": row.text_id}
-            for row in rows
-        ]
+        log = [{"channel_id": r.channel_id, "message_id": r.id, "text_id": r.text_id} for r in rows]
         session.sql.execute(insert(removals).values(time=session.now), log)
 
 
@@ -81,3 +78,8 @@ def prune_log(session: Session) -> int:
     oldest = select(removals.c.sequence).order_by(removals.c.sequence).limit(10 * ROWS_PER_STEP)
     some = delete(removals).where(removals.c.sequence.in_(oldest.scalar_subquery()))
     return session.sql.execute(some.where(removals.c.time < session.now - LOG_LIFETIME)).rowcount
+
+
+def reaches_back(time: int, now: int) -> bool:
+    """Say whether the log surely has every removal since some time."""
+    return now - time < LOG_LIFETIME // 2

@@ -80,19 +80,17 @@ def imitable_ids(session: Session, selection: Selection, limit: int) -> Sequence
     An id that an upload has used here is left out until it is accepted, as a forger can choose any.
     """
     other = messages.alias()
-    uploads = select(other.c.id).where(
-        other.c.id == messages.c.id, other.c.uploaded & ~other.c.is_accepted
-    )
-    here = uploads.where((other.c.channel_id + 0).in_(selection.channel_ids or ()))
-    query = select(messages.c.id).where(condition(selection), ~here.exists())
+    here = (other.c.channel_id + 0).in_(selection.channel_ids or ())
+    same = select(other.c.id).where(other.c.id == messages.c.id, here)
+    unaccepted = same.where(other.c.uploaded & ~other.c.is_accepted)
+    query = select(messages.c.id).where(condition(selection), ~unaccepted.exists())
     newest_first = query.order_by((messages.c.time + 0).desc(), messages.c.text_id.desc())
     return session.sql.scalars(newest_first.limit(limit)).all()
 
 
 def imitable_authors(session: Session, channel_ids: Collection[int]) -> Sequence[int]:
-    theirs = select(messages.c.id).where(
-        messages.c.author_id == members.c.id, (messages.c.channel_id + 0).in_(channel_ids)
-    )
+    here = (messages.c.channel_id + 0).in_(channel_ids)
+    theirs = select(messages.c.id).where(messages.c.author_id == members.c.id, here)
     query = select(members.c.id).where(members.c.imitation, theirs.exists())
     return session.sql.scalars(query.order_by(members.c.id)).all()
 
@@ -111,9 +109,7 @@ def exists(session: Session, selection: Selection) -> bool:
     return session.sql.scalar(first) is not None
 
 
-def ids_with_texts(
-    session: Session, channel_ids: Sequence[int], wanted: Collection[str]
-) -> list[int]:
+def ids_with_texts(session: Session, channel_ids: Sequence[int], wanted: set[str]) -> list[int]:
     # Sealing keeps a text's length, so few need to be opened.
     lengths = [len(sealed) for sealed in session.cipher.seal(list(wanted))]
     query = _MESSAGES.where(condition(Selection(channel_ids)), TEXT_BYTES.in_(lengths))

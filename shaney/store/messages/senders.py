@@ -115,10 +115,8 @@ def accept(session: Session, sender: Sender, last_sequence: int) -> bool:
     """Link a sender to the member whom they were offered to, and say if that offer still stood."""
     is_open = _is(sender) & (senders.c.offered_to == sender.offered_to)
     linking = update(messages).where(is_open, _IS_THEIRS)
-    is_accepted = messages.c.sequence <= last_sequence
-    session.sql.execute(
-        linking.values(author_id=sender.offered_to, sender_id=sender.id, is_accepted=is_accepted)
-    )
+    linking = linking.values(author_id=sender.offered_to, sender_id=sender.id)
+    session.sql.execute(linking.values(is_accepted=messages.c.sequence <= last_sequence))
     linked = update(senders).where(is_open).values(member_id=sender.offered_to, offered_to=None)
     return bool(session.sql.execute(linked).rowcount)
 

@@ -64,10 +64,12 @@ def is_listed(text: str) -> bool:
 
 
 def read_lists(name: str) -> dict[str, list[str]]:
-    lists = {}
+    """Return each language's list of a name, with `cat{,s}` turned into `cat` and `cats`."""
+    lists: dict[str, list[str]] = {language: [] for language in _files()}
     for language, tables in _files().items():
-        lines = tables.get(name, "").splitlines()
-        lists[language] = [form for line in lines if line for form in _expand_braces(line)]
+        for line in filter(None, tables.get(name, "").splitlines()):
+            choices = (part.split(",") for part in _ALTERNATIVES.split(line))
+            lists[language] += map("".join, product(*choices))
     return lists
 
 
@@ -76,11 +78,6 @@ def _files() -> dict[str, dict[str, str]]:
     """Parse each language's file once, for all the lists that it holds."""
     paths = sorted(Path(__file__).with_name("lists").glob("*.toml"))
     return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in paths}
-
-
-def _expand_braces(line: str) -> Iterator[str]:
-    """Turn `cat{,s}` into `cat` and `cats`."""
-    return map("".join, product(*(part.split(",") for part in _ALTERNATIVES.split(line))))
 
 
 def _entries_in(text: str, level: Filter) -> Iterator[str]:

@@ -15,8 +15,7 @@ from string import ascii_letters
 
 import msgspec
 
-from shaney.text.blocklist.affixes import fold, with_affixes
-from shaney.text.blocklist.phrases import Phrases, is_suffix, normalise
+from shaney.text.blocklist.phrases import Phrases, fold, is_suffix, normalise, with_affixes
 from shaney.text.patterns import Pattern
 
 _MARKS_INSIDE = r"(?:(?!['’](?:ll|re|ve)\b)[^\w\s]|_){0,3}"  # "he'll" is no "hell".
@@ -69,9 +68,7 @@ class Entries:
     def __init__(self, entries: Iterable[str]) -> None:
         self._entries = list(map(normalise, entries))
         self._exact = Phrases(self._entries)
-        self._by_plain_form = {
-            plain(entry): entry for entry in self._entries if any(map(str.isalpha, entry))
-        }
+        self._by_plain_form = {plain(e): e for e in self._entries if any(map(str.isalpha, e))}
         self._plain_forms = frozenset(self._by_plain_form)
 
     def all_in(self, text: str) -> Iterator[str]:
@@ -79,13 +76,11 @@ class Entries:
         if not self._entries:  # Most servers block nothing of their own.
             return
         yield from self._exact.all_in(text)
-        emoji_names = plain(" ".join(_BETWEEN_COLONS.findall(text)))
+        names = plain(" ".join(_BETWEEN_COLONS.findall(text)))
         text = _CUSTOM_EMOJI.sub(lambda emoji: f" {emoji[1]} {_HUMP.sub(' ', emoji[1])} ", text)
         for reading in readings(text):
             for phrase in candidates(self._plain_forms, reading):
-                if _matches(phrase, reading) or (
-                    emoji_names and _matches(phrase, emoji_names, in_emoji_name=True)
-                ):
+                if _matches(phrase, reading) or (names and _matches(phrase, names, in_emoji=True)):
                     yield self._by_plain_form[phrase]
 
 
@@ -94,18 +89,18 @@ def is_prefix(phrase: str) -> bool:
     return phrase.endswith("*") and any(map(str.isalpha, phrase))
 
 
-def _matches(phrase: str, plain_text: str, *, in_emoji_name: bool = False) -> bool:
+def _matches(phrase: str, plain_text: str, *, in_emoji: bool = False) -> bool:
     try:
-        return bool(_pattern(phrase, in_emoji_name).search(plain_text, timeout=0.05))
+        return bool(_pattern(phrase, in_emoji).search(plain_text, timeout=0.05))
     except TimeoutError:  # There are too many ways to read "lllll" as "lili".
         return True
 
 
 @lru_cache(maxsize=8192)
-def _pattern(phrase: str, in_emoji_name: bool) -> Pattern:
+def _pattern(phrase: str, in_emoji: bool) -> Pattern:
     # Emoji names run words together, so there only a short word needs a boundary, at its end.
-    open_start = is_suffix(phrase) or in_emoji_name
-    open_end = is_prefix(phrase) or (in_emoji_name and len(phrase) > _MAX_SHORT_WORD_LENGTH)
+    open_start = is_suffix(phrase) or in_emoji
+    open_end = is_prefix(phrase) or (in_emoji and len(phrase) > _MAX_SHORT_WORD_LENGTH)
     start, end = "" if open_start else _WORD_START, "" if open_end else _WORD_END
     return Pattern(f"{start}{_forms(phrase)}{end}")
 

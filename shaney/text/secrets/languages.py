@@ -151,7 +151,6 @@ class Cues:
 
 
 def _roles(section: dict[str, Any]) -> dict[str, Role]:
-    """Each spelling of each entry in a section, with its role."""
     return {
         spelling: role
         for role in reversed(Role)

@@ -12,9 +12,8 @@ from shaney.text.patterns import CUSTOM_EMOJI, UNSPACED
 
 # Top-level domains that, with no path after them, nearly always name a file.
 _FILE_TYPES = {"java", "md", "mov", "pl", "py", "rs", "sh", "zip"}
-_TOP_LEVEL_DOMAINS = tld_set | {
-    name[4:].encode().decode("punycode") for name in tld_set if name.startswith("xn--")
-}
+_ENCODED_DOMAINS = [name[4:].encode() for name in tld_set if name.startswith("xn--")]
+_TOP_LEVEL_DOMAINS = tld_set | {name.decode("punycode") for name in _ENCODED_DOMAINS}
 _UNSPACED_DOMAINS = "|".join(sorted(filter(Rule(f"^[{UNSPACED}]").is_in, _TOP_LEVEL_DOMAINS)))
 
 # A letter or a digit, in a script that puts spaces between words

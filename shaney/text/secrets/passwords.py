@@ -57,7 +57,6 @@ def has_cue(text: str, *, or_doubtful: bool) -> bool:
 
 
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each stretch that gives a secret away starts and ends."""
     languages = CUES.languages(text, Role.PASSWORD, Role.DOUBTFUL)
     number = _THREE_DIGITS.search(text)
     while number:

@@ -117,20 +117,15 @@ def _unless_private(found: str) -> str:
     if _IPV4_ADDRESS.fullmatch(found):
         is_private = True
     elif ":" in found:
-        is_private = _is_ipv6_address(found.lstrip("["))
+        address, is_private = re.split(r"[\]/%]", found.lstrip("["))[0], False
+        with suppress(ValueError):
+            ip_address(address)
+            is_private = any(map(str.isdigit, address))  # `add::face` is more likely to be code.
     else:
         is_long = sum(map(str.isdigit, found)) >= _DIGITS_IN_A_LONG_NUMBER
         is_phone = is_long or bool(_LOCAL_PHONE.fullmatch(found))
         is_private = is_phone and not _ORDINARY_NUMBER.fullmatch(found)
     return f" {HOLE} " if is_private else found
-
-
-def _is_ipv6_address(found: str) -> bool:
-    address = re.split(r"[\]/%]", found)[0]
-    with suppress(ValueError):
-        ip_address(address)
-        return any(map(str.isdigit, address))  # `add::face` is more likely to be code.
-    return False
 
 
 _drop_from_texts = in_turn(

@@ -15,9 +15,8 @@ from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, find, ranges, rank
 
 Links = Iterator[tuple[Flags, dict[str, Floats | Flags | float]]]
 
-MESSAGE = np.dtype(
-    [(name, np.int64) for name in ("key", "id", "author", "place", "time", "reply_to", "words")]
-)
+_FIELDS = ("key", "id", "author", "place", "time", "reply_to", "words")
+MESSAGE = np.dtype([(name, np.int64) for name in _FIELDS])
 _MAX_DISTANCE = 6  # In messages, between an answer and its prompt.
 # `python -m benchmarks.answering` fits all but the wait, since its corpus has no real times.
 WEIGHTS = {
@@ -87,10 +86,7 @@ class Conversation:
 
 
 def link_features(rows: NDArray[np.void], in_order: Ints, keywords: Ints, asks: Flags) -> Links:
-    """Compare each message, in order, with the one before it, then the one before that, and so on.
-
-    Yield whether it could be an answer to that one, and the features that suggest so.
-    """
+    """For each distance, yield which messages could answer the one so far back, and features."""
     authors, places, times = (rows[name][in_order] for name in ("author", "place", "time"))
     keywords, asks = keywords[in_order], asks[in_order]
     last_own = _last_by_same_author(authors)

@@ -39,10 +39,7 @@ class Lexicon:
         uses = chain.counts[is_alphabetic]
         # If too few words are known, the table lacks this language, and any match is a coincidence.
         self.is_covered = bool(uses @ is_known > _MIN_SHARE_KNOWN * uses.sum())
-
-    @property
-    def language_if_covered(self) -> str | None:
-        return self.language if self.is_covered else None
+        self.language_if_covered = self.language if self.is_covered else None
 
     @lazy
     def prefixes(self) -> NDArray[np.str_]:

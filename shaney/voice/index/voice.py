@@ -88,14 +88,6 @@ class ChatMessage(NamedTuple):
     reply_to: int = 0
 
 
-def message_rows(columns: Sequence[Sequence[int]]) -> NDArray[np.void]:
-    """Make `MESSAGE` rows of a column for each of `ChatMessage`'s fields after its text."""
-    rows = np.zeros(len(columns[0]), MESSAGE)
-    for name, column in zip(ChatMessage._fields[1:], columns, strict=True):
-        rows[name] = column
-    return rows
-
-
 def excerpt(text: str) -> str:
     """Return as much of a text as the bot's voice takes in, which is all of any usual message."""
     if len(text) <= MAX_EXCERPT_CHARS:
@@ -106,19 +98,21 @@ def excerpt(text: str) -> str:
 
 class VoiceBuilder:
     def __init__(self) -> None:
-        self._sentences = MarkovBuilder(fold)
+        self.sentences = MarkovBuilder(fold)
         self._messages = np.empty(0, MESSAGE)  # Shared with the latest snapshot.
         self._new_messages = array("q")  # Rows learned since, laid end to end.
         self.message_count = self.word_count = 0
 
-    def learn(self, messages: Iterable[ChatMessage]) -> None:
+    def learn(self, messages: Iterable[tuple[str, *tuple[int, ...]]]) -> None:
         left = iter(messages)
         while batch := list(islice(left, 2000)):
             texts, *columns = zip(*batch, strict=True)
-            self.learn_columns(texts, message_rows(columns))
+            rows = np.zeros(len(texts), MESSAGE)
+            for name, column in zip(ChatMessage._fields[1:], columns, strict=True):
+                rows[name] = column
+            self.learn_columns(texts, rows)
 
     def learn_columns(self, texts: Sequence[str], rows: NDArray[np.void]) -> None:
-        """Learn some cleaned texts, given a `MESSAGE` row for each."""
         self.learn_sentences(sentences_of_all(texts), rows)
 
     def learn_sentences(self, sentences: Sentences, rows: NDArray[np.void]) -> None:
@@ -126,7 +120,7 @@ class VoiceBuilder:
         # Where no author is known, as in a book, each message counts as another member's.
         rows["author"] = np.where(rows["author"], rows["author"], -1 - rows["key"])
         spellings, words, lengths, origins = sentences
-        self._sentences.add_all(spellings, words, lengths, rows["key"][origins])
+        self.sentences.add_all(spellings, words, lengths, rows["key"][origins])
         rows["words"] = np.bincount(origins, lengths, len(rows))
         self._new_messages.frombytes(rows.tobytes())
         self.message_count += len(rows)
@@ -152,11 +146,7 @@ class VoiceBuilder:
         return int(last["time"]), int(last["key"]) + 1
 
     def snapshot(self) -> Voice:
-        return Voice(self._sentences.snapshot(), self.rows())
-
-    @property
-    def spelling_count(self) -> int:
-        return self._sentences.spelling_count
+        return Voice(self.sentences.snapshot(), self.rows())
 
     def rows(self) -> NDArray[np.void]:
         if self._new_messages:
@@ -166,8 +156,8 @@ class VoiceBuilder:
 
     def _drop(self, is_dropped: NDArray[np.bool_]) -> None:
         for key in self.rows()["key"][is_dropped].tolist():
-            self._sentences.remove(key)
+            self.sentences.remove(key)
         self.word_count -= int(self.rows()["words"][is_dropped].sum())
         self._messages = self.rows()[~is_dropped]
         self.message_count = len(self._messages)
-        self._sentences.compact()
+        self.sentences.compact()

@@ -3,17 +3,8 @@
 import numpy as np
 
 from shaney.markov import BOUNDARY, MarkovChain
-from shaney.voice.arrays import (
-    NOWHERE,
-    Flags,
-    Floats,
-    Ints,
-    Letters,
-    best,
-    hash_rows,
-    ranges,
-    ranks,
-)
+from shaney.voice import arrays
+from shaney.voice.arrays import NOWHERE, Flags, Floats, Ints, Letters, best, ranges, ranks
 from shaney.voice.index.conversation import Conversation
 from shaney.voice.index.sentence_index import SentenceIndex
 
@@ -140,7 +131,7 @@ class NgramCounts:
 
     def __init__(self, text: Ints, length: int) -> None:
         runs = [text[offset : len(text) - length + 1 + offset] for offset in range(length)]
-        hashes, counts = np.unique(hash_rows(runs).astype(np.uint32), return_counts=True)
+        hashes, counts = np.unique(arrays.hash_rows(runs).astype(np.uint32), return_counts=True)
         self._hashes = np.append(hashes, np.uint32(2**32 - 1))
         self._counts = np.append(counts, 0).clip(max=_MAX_COUNT).astype(np.uint16)
         # A hash's top bits say where to start looking, which beats a binary search tenfold.
@@ -150,7 +141,7 @@ class NgramCounts:
 
     def of(self, *runs: tuple[Ints, ...]) -> Floats:
         """Return a row of counts for each run, which is given as an array for each position."""
-        wanted = hash_rows(np.array(runs).swapaxes(0, 1)).astype(np.uint32)
+        wanted = arrays.hash_rows(np.array(runs).swapaxes(0, 1)).astype(np.uint32)
         found = self._starts.take(wanted >> self._shift).astype(np.intp)
         for _ in range(_MAX_PROBES):
             found += self._hashes[found] < wanted

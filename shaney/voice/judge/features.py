@@ -167,9 +167,8 @@ def _grammar(splices: Splices, seam: Seam) -> Features:
     _, before, shared, after, later = seam.across
     edge = np.zeros_like(shared)
     pairs = stats.word_ngrams[2].of((before, shared), (shared, after))
-    triples = stats.word_ngrams[3].of(
-        (edge, shared, after), (edge, after, later), (before, shared, edge)
-    )
+    at_edges = (edge, shared, after), (edge, after, later), (before, shared, edge)
+    triples = stats.word_ngrams[3].of(*at_edges)
     # The five words across the seam are a to e, and c is the shared one.
     a, b, c, d, e = stats.vectors.kind(seam.across)
     bc, cd = stats.kind_pairs[b, c], stats.kind_pairs[c, d]

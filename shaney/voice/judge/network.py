@@ -114,9 +114,7 @@ def sigmoid(logits: Floats) -> Floats:
     return chances
 
 
-@cache
-def _network() -> Network:
-    return Network(WEIGHTS)
+_network = cache(lambda: Network(WEIGHTS))
 
 
 def judge(splices: Splices, prompt: Prompt, opening: Ints = NO_OPENING) -> Floats:

@@ -131,10 +131,7 @@ class Pool:
         return found[self._survives[messages]], messages[self._survives[messages]]
 
     def witnesses(self, run: Sequence[int], wanted: int, by: Ints | None = None) -> list[int]:
-        """Return where each of `wanted` members wrote a run, or nothing if fewer have.
-
-        Messages are told apart by their authors, or else `by` another column, such as their ids.
-        """
+        """Return where `wanted` authors, or values of a column `by`, have a run, or nothing."""
         found, messages = self.uses(run)
         sources = (self.voice.conversation.authors if by is None else by)[messages]
         # Each member's latest is the likeliest to have been seen since a restart.
@@ -157,8 +154,7 @@ class Pool:
         laughs = np.zeros(len(self._holds), np.int16)
         rows, copies = conversation.rows_of(reactions)
         laughs[rows] = np.fromiter(reactions.values(), float).clip(0, _MAX_LAUGHS).repeat(copies)
-        causes, counts = np.unique(
-            conversation.answered[written[self._survives[written]]], return_counts=True
-        )
+        surviving = written[self._survives[written]]
+        causes, counts = np.unique(conversation.answered[surviving], return_counts=True)
         laughs[causes] += counts.clip(max=_MAX_LAUGHS)
         return laughs

@@ -55,9 +55,8 @@ class Prompt:
         questions = [words for words in latest if any(map(has_question_mark, words[-2:]))]
         self.asks = any(words in questions for words in latest[-2:])
 
-        words_by_turn = [
-            [fold(word) for words in turn for word in words][:_MAX_WORDS_READ] for turn in turns
-        ]
+        folded = ([fold(word) for words in turn for word in words] for turn in turns)
+        words_by_turn = [words[:_MAX_WORDS_READ] for words in folded]
         state_of = _look_up(pool, words_by_turn)
         states_by_turn = [[state_of[word] for word in words] for words in words_by_turn]
         # "why?" leans on what came before it, but "tell me a secret" does not.
@@ -199,13 +198,8 @@ def draw_running_joke(pool: Pool) -> Phrase:
     for sentence in pool.random_sentences(1):
         states = chain.text[sentences.positions(sentence)].tolist()
         # "would be" is a collocation too, but is only grammar.
-        pairs = [
-            (first, second)
-            for first, second in pairwise(states)
-            if stats.is_rare[first]
-            and stats.is_rare[second]
-            and _is_collocation(chain, first, second)
-        ]
+        rare = (pair for pair in pairwise(states) if all(stats.is_rare[word] for word in pair))
+        pairs = [pair for pair in rare if _is_collocation(chain, *pair)]
         if pairs and _is_running_joke(pool, pair := pairs[pool.rng.integers(len(pairs))]):
             return pair
     return ()
@@ -226,9 +220,6 @@ def _is_collocation(chain: MarkovChain, first: int, second: int) -> bool:
 
 def _is_running_joke(pool: Pool, phrase: Phrase) -> bool:
     """Tell whether several members have used a phrase on several days, in messages that survive."""
-    conversation = pool.voice.conversation
-    _, messages = pool.uses(phrase)
-    return (
-        len(set(conversation.authors[messages].tolist())) >= _MIN_JOKE_MEMBERS
-        and len(set(conversation.days(messages).tolist())) >= _MIN_JOKE_DAYS
-    )
+    chat, (_, messages) = pool.voice.conversation, pool.uses(phrase)
+    members, days = set(chat.authors[messages].tolist()), set(chat.days(messages).tolist())
+    return len(members) >= _MIN_JOKE_MEMBERS and len(days) >= _MIN_JOKE_DAYS

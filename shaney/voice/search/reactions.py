@@ -14,7 +14,6 @@ from shaney.voice.search.prompt import Prompt
 
 MAX_REACTION_WORDS = 3
 _MIN_MEMBERS = 3
-_MAX_CANDIDATES = 6
 _MIN_FIT = 0.3
 _MIN_EMOJI_FIT = 0.1
 _MIN_ANSWER_SHARE = 0.35  # A word suits any question if this share of its uses follow one.
@@ -23,10 +22,7 @@ _MIN_SHARE_ALONE = 0.06  # "wow" often stands alone. "the" does only by a slip o
 
 
 def reactions(pool: Pool, prompt: Prompt) -> Iterator[tuple[range, list[int]]]:
-    """Yield the reactions that suit a prompt, likeliest first.
-
-    Each is the positions of its words, and a position in each of three members' copies of it.
-    """
+    """Yield the positions of each apt reaction, likeliest first, and of three members' copies."""
     sentences, chain = pool.voice.sentences, pool.voice.chain
     for sentence in _given_to_similar(pool, prompt):
         positions = sentences.positions(sentence)
@@ -38,10 +34,7 @@ def reactions(pool: Pool, prompt: Prompt) -> Iterator[tuple[range, list[int]]]:
 
 
 def emoji_given(pool: Pool, prompt: Prompt) -> list[tuple[str, tuple[int, ...]]]:
-    """List the emoji that three members each gave to messages like a prompt, likeliest first.
-
-    With each come the ids of three such answers.
-    """
+    """List the emoji that three members gave to like messages, likeliest first, with their ids."""
     from emoji import distinct_emoji_list  # Slow to import.
 
     voice, answers = pool.voice, prompt.answers
@@ -73,7 +66,7 @@ def _given_to_similar(pool: Pool, prompt: Prompt) -> list[int]:
     _, first, which = np.unique(sentences.original[short], return_index=True, return_inverse=True)
     scores = np.bincount(which, votes) * np.log1p(sentences.copies[short[first]])
     jitter = pool.rng.uniform(_MIN_JITTER, 1, len(first))
-    return list(short[first[best(scores * jitter, _MAX_CANDIDATES)]])
+    return list(short[first[best(scores * jitter, limit=6)]])
 
 
 def _could_react(pool: Pool, among: Ints) -> Flags:

@@ -208,7 +208,7 @@ async def test_best_does_not_quote_what_an_erased_message_vouched_for(discord, r
     said = (await host.engine.speak(channel, frozenset([room.id]), Request())).utterance
     post = discord.say(room, said.text, discord.bot_id)
     said = replace(said, source_ids=(*said.source_ids, int(witness["id"])))
-    host.engine.posts.add(int(post["id"]), channel.place, said)
+    host.engine.posts.add(int(post["id"]), channel.place, said, None)
     discord.react(post)
     assert await quote_of(discord, room, post)
     discord.edit(witness, "I take that back")

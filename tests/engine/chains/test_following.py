@@ -6,7 +6,7 @@ import pytest
 from shaney.clock import DAY, time_of
 from shaney.engine.chains import cache, follower
 from shaney.engine.chains.follower import ChainFollower
-from shaney.engine.requests import Request
+from shaney.engine.speaker import Request
 from shaney.store.messages import gate, removals
 from tests.engine.helpers import HERE, counts, counts_of, say, snapshot
 from tests.helpers import CHANNEL, at, enable, erase, message

@@ -2,7 +2,7 @@ import pytest
 
 from shaney.engine.chains import cache
 from shaney.engine.chains.follower import ChainFollower
-from shaney.engine.requests import Request
+from shaney.engine.speaker import Request
 from shaney.store.messages import feed, gate
 from shaney.voice.index.voice import MAX_EXCERPT_CHARS, excerpt
 from tests.engine.helpers import HERE, counts, counts_of

@@ -4,10 +4,11 @@ from shaney.bot import outbox
 from shaney.bot.commands.answers import NOT_SAVED
 from shaney.bot.commands.moderate.blocking import confirmation
 from shaney.text.blocklist.blocklist import parse
+from shaney.translation import lines
 
 
 def answer_to(typed):
-    return str(confirmation(parse(typed)))
+    return str(lines(*confirmation(parse(typed))))
 
 
 def test_plain_entries_need_no_advice():
@@ -39,5 +40,5 @@ def test_a_prefix_is_shown_as_it_will_match():
 
 @pytest.mark.parametrize("count", range(1, 9))
 def test_the_advice_always_fits_in_the_message(count):
-    answer = str(confirmation([f"{number} {'*' * 98}" for number in range(count)]))
+    answer = str(lines(*confirmation([f"{number} {'*' * 98}" for number in range(count)])))
     assert answer.count("\n") == 2 and len(f"{answer}\n{NOT_SAVED}") <= outbox.MAX_POST_CHARS

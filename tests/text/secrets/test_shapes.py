@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shaney.text.cleaning import clean
-from shaney.text.secrets.guesses import could_be_a_code
+from shaney.voice.secrets import could_be_a_code
 from tests.text.cleaning import learned_texts
 
 SHAPED = [

@@ -8,10 +8,9 @@ from discord.app_commands import Range
 
 from shaney.bot import outbox
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, command
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.models import Server
 from shaney.text.blocklist import blocklist
-from shaney.text.blocklist.blocklist import is_listed
 from shaney.text.blocklist.entries import is_prefix
 from shaney.text.blocklist.phrases import is_suffix, normalise
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
@@ -40,13 +39,11 @@ async def block(context: Context, word: Range[str, 1, 6000] | None = None) -> No
     new = _within_length(_entries(word))
     blocked = server.blocked.union(new)
     if len(blocked) > MAX_BLOCKED:
-        raise ShaneyError(
-            tr("A server can block {most} phrases. Unblock some first.", most=MAX_BLOCKED)
-        )
+        raise user_error("A server can block {most} phrases. Unblock some first.", most=MAX_BLOCKED)
     allowed = frozenset(filterfalse(blocklist.Blocklist(new).found_in, server.allowed))
     context.change_server(blocked=blocked, allowed=allowed)
     context.record("block", _echo(new))
-    await context.respond_once_saved(confirmation(new))
+    await context.respond_once_saved(lines(*confirmation(new)))
 
 
 @command(
@@ -61,20 +58,18 @@ async def unblock(context: Context, word: Range[str, 1, 6000]) -> None:
     lifted = sorted(server.blocked.intersection(entries))
     # Lifting a block never allows a listed word: whoever lifts it may not know that it is one.
     others = _within_length([entry for entry in entries if entry not in lifted])
-    listed = sorted(filter(is_listed, others))
+    listed = sorted(filter(blocklist.is_listed, others))
     if listed and not context.has(ADMIN):
-        raise ShaneyError(
-            tr("You need the Manage Server permission to allow a word of the built-in lists.")
+        raise user_error(
+            "You need the Manage Server permission to allow a word of the built-in lists."
         )
     if not (lifted or listed):
-        raise ShaneyError(tr("That isn't blocked. `/shaney block` lists what is."))
+        raise user_error("That isn't blocked. `/shaney block` lists what is.")
     allowed = server.allowed.union(listed)
     if len(allowed) > MAX_ALLOWED:
-        raise ShaneyError(
-            tr(
-                "A server can allow {most} words. `/shaney server filter:off` allows all.",
-                most=MAX_ALLOWED,
-            )
+        raise user_error(
+            "A server can allow {most} words. `/shaney server filter:off` allows all.",
+            most=MAX_ALLOWED,
         )
     context.change_server(blocked=server.blocked.difference(lifted), allowed=allowed)
     said = []
@@ -95,54 +90,44 @@ def _allowance(entries: Text) -> Text:
 def _what_still_holds(server: Server, freed: Sequence[str]) -> Iterator[Text]:
     """Warn of the first freed entry that another block, or the filter, still keeps out."""
     blocks = blocklist.for_server(server.blocked, "off")
-    if entry := next(filter(blocks.found_in, freed), None):
-        yield tr(
-            "Another block still covers {entry}. `/shaney block` lists them.", entry=_quoted(entry)
-        )
+    if entry := next(map(_quoted, filter(blocks.found_in, freed)), None):
+        yield tr("Another block still covers {entry}. `/shaney block` lists them.", entry=entry)
     word_filter = blocklist.for_server(frozenset(), server.filter, server.language, server.allowed)
-    if entry := next(filter(word_filter.found_in, freed), None):
+    if entry := next(map(_quoted, filter(word_filter.found_in, freed)), None):
         yield tr(
             "The filter still keeps out {entry}. Someone with Manage Server can allow it, by "
             "unblocking it once more.",
-            entry=_quoted(entry),
+            entry=entry,
         )
 
 
-def confirmation(entries: Sequence[str]) -> Text:
-    said = [tr("Blocked anywhere in this server: {entries}.", entries=_echo(entries))]
+def confirmation(entries: Sequence[str]) -> Iterator[Text]:
+    yield tr("Blocked anywhere in this server: {entries}.", entries=_echo(entries))
     if phrase := next(filter(_BETWEEN_WORDS.search, entries), None):
-        said.append(
-            tr(
-                "{entry} is one phrase, so each of its words can still be said alone. "
-                "To block each word, put commas between them.",
-                entry=_quoted(phrase),
-            )
+        yield tr(
+            "{entry} is one phrase, so each of its words can still be said alone. "
+            "To block each word, put commas between them.",
+            entry=_quoted(phrase),
         )
     if starred := next(filter(_has_a_stray_star, entries), None):
-        said.append(
-            tr(
-                "The `*` in {entry} does not stand for other letters: it does that only at the "
-                "start or the end, as in `*berry` or `instal*`. Block each word spelled out in "
-                "full, which also covers disguises such as `t*rnip`.",
-                entry=_quoted(starred),
-            )
+        yield tr(
+            "The `*` in {entry} does not stand for other letters: it does that only at the start "
+            "or the end, as in `*berry` or `instal*`. Block each word spelled out in full, which "
+            "also covers disguises such as `t*rnip`.",
+            entry=_quoted(starred),
         )
-    return lines(*said)
 
 
 def _entries(typed: str) -> list[str]:
     if entries := blocklist.parse(typed):
         return entries
-    raise ShaneyError(tr("Give a word or phrase with something visible in it."))
+    raise user_error("Give a word or phrase with something visible in it.")
 
 
 def _within_length(entries: list[str]) -> list[str]:
     if any(len(entry) > _MAX_PHRASE_LENGTH for entry in entries):
-        raise ShaneyError(
-            tr(
-                "A phrase can have {most} characters. Put commas between them.",
-                most=_MAX_PHRASE_LENGTH,
-            )
+        raise user_error(
+            "A phrase can have {most} characters. Put commas between them.", most=_MAX_PHRASE_LENGTH
         )
     return entries
 

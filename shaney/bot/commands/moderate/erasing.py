@@ -1,7 +1,4 @@
-"""Erasing what was learned: /shaney reset and /shaney forget.
-
-Each counts what would go and asks first. Nothing is erased until the red button is pressed.
-"""
+"""/shaney reset and forget, which count what would go, and erase it only at the red button."""
 
 import discord
 from discord.app_commands import Range
@@ -11,7 +8,7 @@ from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, MODERATOR, Context, Scope, command
 from shaney.clock import MINUTE
 from shaney.engine.erasing import Search
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.models import Erasure, Reason, Selection
 from shaney.translation import Text, joined, lines, plural, tr
 
@@ -23,10 +20,10 @@ from shaney.translation import Text, joined, lines, plural, tr
 )
 async def reset(context: Context, scope: Scope = "channel") -> None:
     await context.defer()
-    erasures = context.engine.erasures
-    if scope == "channel":
-        everything = Selection([context.channel_id])
-        count = await erasures.count(everything)
+    erasures, is_here = context.engine.erasures, scope == "channel"
+    ids = [context.channel_id] if is_here else await erasures.channel_ids(context.guild_id)
+    count = await erasures.count(everything := Selection(ids))
+    if is_here:
         question = plural(
             "Erase the {count} message learned in this channel?",
             "Erase the {count} messages learned in this channel?",
@@ -35,11 +32,10 @@ async def reset(context: Context, scope: Scope = "channel") -> None:
         detail, logged_in = notices.erased(count), context.channel_id
         done = tr("This channel starts afresh.")
     else:
-        everything = Selection(await erasures.channel_ids(context.guild_id))
         question = plural(
             "Erase the {count} message learned in this server?",
             "Erase the {count} messages learned in this server?",
-            await erasures.count(everything),
+            count,
         )
         detail, logged_in = tr("the whole server"), context.guild_id
         done = tr("This server starts afresh.")
@@ -69,9 +65,7 @@ async def forget(
     scope: Scope = "channel",
 ) -> None:
     if member is None and phrase is None and minutes is None:
-        raise ShaneyError(
-            tr("Give a member, a phrase or minutes. `/shaney reset` erases everything.")
-        )
+        raise user_error("Give a member, a phrase or minutes. `/shaney reset` erases everything.")
     await context.defer()
     among = Selection(
         await context.channels_in_scope(scope, MODERATOR),
@@ -91,10 +85,7 @@ async def offer_to_forget(
     lead: Text | None = None,
     note: Text | None = None,
 ) -> bool:
-    """Ask whether to erase the messages that match, or return False if none does.
-
-    `lead` goes before the question, and `note` after the answer to the press.
-    """
+    """Ask after `lead` whether to erase the matches, if there are any. `note` ends the answer."""
     erasures = context.engine.erasures
     search = phrase and Search(among, phrase)
 

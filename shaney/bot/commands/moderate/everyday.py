@@ -13,7 +13,7 @@ from shaney.bot.commands.context import MODERATOR, Context, Scope, command
 from shaney.bot.commands.moderate.erasing import offer_to_forget
 from shaney.bot.messages import is_ignored
 from shaney.clock import MINUTE
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.models import LogEntry, Selection
 from shaney.translation import Text, joined, plural, tr, verbatim
 
@@ -28,10 +28,7 @@ MemberOrRole = discord.Member | discord.User | discord.Role
     learn="False also stops the learning, for good, of what is written meanwhile",
 )
 async def pause(
-    context: Context,
-    minutes: Range[int, 0, 525_600],
-    scope: Scope = "channel",
-    learn: bool = True,
+    context: Context, minutes: Range[int, 0, 525_600], scope: Scope = "channel", learn: bool = True
 ) -> None:
     until = context.engine.now() + minutes * MINUTE if minutes else 0
     if scope == "server":
@@ -57,7 +54,7 @@ async def ignore(context: Context, who: MemberOrRole | None = None) -> None:
         await context.respond_with_list(tr("I ignore:") if names else tr("I ignore nobody."), names)
         return
     if who.id == context.guild_id:  # The id of the role @everyone.
-        raise ShaneyError(tr("That is everyone. `/shaney pause` or `/shaney disable` does that."))
+        raise user_error("That is everyone. `/shaney pause` or `/shaney disable` does that.")
     _set_ignored(context, who, ignored=True)
     context.record("ignore", verbatim(who.mention))
     done = joined(
@@ -77,13 +74,12 @@ async def ignore(context: Context, who: MemberOrRole | None = None) -> None:
 async def unignore(context: Context, who: MemberOrRole) -> None:
     context.require_server_moderator()
     if not _set_ignored(context, who, ignored=False):
-        raise ShaneyError(tr("I wasn't ignoring them. `/shaney ignore` lists those I do."))
-    context.record("unignore", verbatim(who.mention))
-    answer = tr("I learn from {who} again, from now on.", who=who.mention)
+        raise user_error("I wasn't ignoring them. `/shaney ignore` lists those I do.")
+    context.record("unignore", name := verbatim(who.mention))
+    answer = tr("I learn from {who} again, from now on.", who=name)
     if not isinstance(who, discord.Role) and is_ignored(context.engine, context.guild_id, who):
         answer = tr(
-            "I still ignore {who}, for a role of theirs. `/shaney ignore` lists those.",
-            who=who.mention,
+            "I still ignore {who}, for a role of theirs. `/shaney ignore` lists those.", who=name
         )
     await context.respond_once_saved(answer)
 
@@ -98,9 +94,8 @@ async def log(context: Context) -> None:
         if context.moderates_server:
             allowed.add(context.guild_id)  # The entries about the whole server.
     entries = await context.engine.audit.entries(context.guild_id, allowed)
-    heading = tr("The latest changes, newest first:")
-    if not entries:
-        heading = tr("Nothing has been changed lately.")
+    nothing = tr("Nothing has been changed lately.")
+    heading = tr("The latest changes, newest first:") if entries else nothing
     groups = groupby(entries, attrgetter("id", "command", "detail"))
     await context.respond_with_list(heading, [_log_line(list(group)) for _, group in groups])
 
@@ -110,7 +105,7 @@ def _pause_server(context: Context, until: int, learn: bool) -> Text:
     settings = context.engine.settings
     channels = list(filter(None, map(settings.enabled, context.channels_allowed(MODERATOR))))
     if not channels:
-        raise ShaneyError(tr("I'm not on in any channel that you moderate."))
+        raise user_error("I'm not on in any channel that you moderate.")
     stricter = 0
     for channel in channels:
         paused = asked = replace(channel, paused_until=until, pauses_learning=not learn)

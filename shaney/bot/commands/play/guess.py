@@ -15,15 +15,13 @@ from shaney.bot.commands import buttons
 from shaney.bot.commands.context import Context, command
 from shaney.bot.commands.play import performing
 from shaney.bot.commands.play.performing import IMITATION, imitation_of, labelled, name_of, perform
-from shaney.bot.messages import Author, is_ignored
-from shaney.bot.names import sayable
+from shaney.bot.messages import Author, is_ignored, sayable
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.posting import CATCHING_UP, FILTERED
 from shaney.bot.speaking import IGNORED
 from shaney.clock import SECOND
-from shaney.engine.requests import Request
-from shaney.engine.speaker import SpeakResult
-from shaney.errors import ShaneyError, UnavailableError
+from shaney.engine.speaker import Request, SpeakResult
+from shaney.errors import ShaneyError, UnavailableError, user_error
 from shaney.text.blocklist.blocklist import Blocklist
 from shaney.translation import Text, joined, tr, verbatim
 from shaney.voice import Utterance
@@ -45,7 +43,7 @@ async def guess(context: Context) -> None:
 @buttons.handler("again")
 async def _again(press: Context, _key: str) -> None:
     if any(running.context.place == press.place for running in _rounds.values()):
-        raise ShaneyError(tr("The next round has begun already."))
+        raise user_error("The next round has begun already.")
     await _Round(press).play()
 
 
@@ -53,11 +51,11 @@ async def _again(press: Context, _key: str) -> None:
 async def _take_guess(press: Context, key: str) -> None:
     round_id, index = map(int, key.split(":"))
     if (running := _rounds.get(round_id)) is None:
-        raise ShaneyError(tr("That round is over. `/guess` starts another."))
+        raise user_error("That round is over. `/guess` starts another.")
     if is_ignored(press.engine, press.guild_id, press.user):
         raise ShaneyError(IGNORED)
     if press.user in running.guesses:
-        raise ShaneyError(tr("You have had your guess in this round."))
+        raise user_error("You have had your guess in this round.")
     running.guesses[press.user] = name = list(running.choices)[index]
     shown = outbox.literal(name)
     await press.respond(tr("You guessed {name}. The post will show who is right.", name=shown))
@@ -105,10 +103,8 @@ class _Round:
     async def _show(self, line: Utterance, guard: Guard) -> Delivery:
         context = self.context
         end = outbox.timestamp(context.engine.now() + _SECONDS_TO_GUESS * SECOND, "R")
-        question = tr(
-            "**Whose voice is that?** You get one guess. The answer comes {when}.", when=end
-        )
-        text = _post(IMITATION, line, question)
+        ask = tr("**Whose voice is that?** You get one guess. The answer comes {when}.", when=end)
+        text = _post(IMITATION, line, ask)
         keys = {name: f"{context.id}:{index}" for index, name in enumerate(self.choices)}
         view = buttons.row(*(buttons.public("guess", name, key) for name, key in keys.items()))
         may_post = self._with_consent(guard, list(self.choices))
@@ -135,14 +131,15 @@ class _Round:
             called_off = tr("This round is off, as I may no longer use its line.")
             await context.revise(called_off, again, private=False)
         elif delivery.post_id:
-            context.bot.posting.record(context.place, post_id, line)
+            context.bot.posting.record(context.place, post_id, result)
             await context.interaction.client.recount_reactions(context.place.id, post_id)
 
     def _outcome(self) -> Text:
         winners = [person for person, name in self.guesses.items() if name == self._answer]
         if not winners:
             return tr("Nobody got it.") if self.guesses else tr("Nobody guessed.")
-        names = [_nickname(self.context, person) for person in winners[:_MAX_WINNERS_NAMED]]
+        found = (next(_sayable_names(self.context, e), "") for e in winners[:_MAX_WINNERS_NAMED])
+        names = [verbatim(outbox.literal(name)) if name else tr("a member") for name in found]
         named = joined(*names, verbatim("…") if len(winners) > len(names) else None, separator=", ")
         right, total = len(winners), len(self.guesses)
         return tr("Right, {right} of {total}: {names}", right=right, total=total, names=named)
@@ -166,20 +163,12 @@ def _sayable_names(context: Context, person: Author) -> Iterator[str]:
     return filter(None, (sayable(context.blocklist, name) for name in names))
 
 
-def _nickname(context: Context, person: Author) -> Text:
-    name = next(_sayable_names(context, person), None)
-    return verbatim(outbox.literal(name)) if name else tr("a member")
-
-
 async def _wait_for_guesses() -> None:
     await asyncio.sleep(_SECONDS_TO_GUESS)
 
 
 async def _choose_members(context: Context) -> dict[str, discord.Member]:
-    """Draw up to four members who could be imitated here, by names that tell them apart.
-
-    The command is refused if only the filter or the blocks keep it from finding two.
-    """
+    """Draw up to four imitable members by distinct names, or refuse if blocks are to blame."""
     engine, place = context.engine, context.place
     channel, sources = context.enabled_channel(), context.bot.sharing.sources(place)
     user_ids = await engine.members.imitable_in(sources)

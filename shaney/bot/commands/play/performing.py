@@ -5,19 +5,18 @@ from dataclasses import replace
 
 import discord
 
-from shaney.bot import names, outbox
+from shaney.bot import messages, outbox
 from shaney.bot.commands import buttons
 from shaney.bot.commands.answers import NOT_POSTED
 from shaney.bot.commands.context import Context
-from shaney.bot.messages import Author
 from shaney.bot.outbox import Delivery, Guard
 from shaney.bot.posting import FILTERED, plain_words
-from shaney.engine.requests import Request
-from shaney.engine.speaker import SpeakResult
-from shaney.errors import ShaneyError
+from shaney.engine.speaker import Request, SpeakResult
+from shaney.errors import ShaneyError, user_error
 from shaney.translation import Text, joined, lines, tr, verbatim
 from shaney.voice import Utterance
 
+People = Sequence[messages.Author]
 _INVITATION = tr(
     "**May I imitate you?** The button lets anyone have me make up lines in your voice, with "
     "`/guess`, `/scene` and `/babble like:`. They come from your own messages, and are always "
@@ -30,23 +29,10 @@ _INVITATION = tr(
 IMITATION = tr("Imitation: nobody really said this")
 
 
-async def _withheld_by(context: Context, imitated: Sequence[Author]) -> list[Author]:
+async def _withheld_by(context: Context, imitated: People) -> People:
     """Return those of some people, other than the caller, who do not allow imitation."""
     others = [person for person in imitated if person.id != context.user.id]
     return [each for each in others if not await context.engine.members.allows_imitation(each.id)]
-
-
-async def _has_consent(context: Context, imitated: Sequence[Author]) -> bool:
-    """Return whether the caller may have some people imitated. If not, tell the caller why."""
-    if any(person.bot for person in imitated):
-        raise ShaneyError(tr("I imitate members, and learn nothing from bots, myself included."))
-    if lacking := await _withheld_by(context, imitated):
-        names = ", ".join(person.mention for person in lacking)
-        reason = tr(
-            "I imitate only you, or members who allow it. Yet to allow it: {names}.", names=names
-        )
-        await offer_to_invite(context, reason)
-    return not lacking
 
 
 async def offer_to_invite(context: Context, reason: Text) -> None:
@@ -58,7 +44,6 @@ async def offer_to_invite(context: Context, reason: Text) -> None:
 
 
 async def choose_imitation(context: Context, *, allowed: bool) -> None:
-    """Save whether the caller allows imitation, and tell them in private."""
     context.engine.members.allow_imitation(context.user.id, allowed)
     on = tr(
         "Imitation is on, in every server: anyone can use `/guess`, `/scene` and "
@@ -82,7 +67,7 @@ async def _post_invitation(press: Context) -> Text | buttons.Question:
     if refusal := press.bot.take_turn(press.place, press.user):
         return buttons.Question(refusal, _inviting_button(press))
     view = buttons.row(buttons.public("allow", press.for_server(tr("Allow imitation"))))
-    if not await press.bot.posting.post_if_allowed(press.place, _INVITATION, view):
+    if not await press.bot.posting.post_if_allowed(press.place, _INVITATION, view=view):
         return buttons.Question(NOT_POSTED, _inviting_button(press))
     return tr("The invitation is posted. Try again when they have pressed its button.")
 
@@ -97,7 +82,7 @@ async def perform(
     request: Request,
     show: Callable[[Utterance, Guard], Awaitable[Delivery]],
     topic: str = "",
-    imitated: Sequence[Author] = (),
+    imitated: People = (),
     explain_silence: Callable[[], Text | None] = lambda: None,
 ) -> SpeakResult | None:
     """Post new words as a command's public answer, if everyone who is imitated allows it.
@@ -121,16 +106,25 @@ async def perform(
         place = context.place
         if refusal := bot.refusal(place, context.user):
             raise ShaneyError(refusal)
-        if not await _has_consent(context, imitated):
+        if any(person.bot for person in imitated):
+            raise user_error("I imitate members, and learn nothing from bots, myself included.")
+        if lacking := ", ".join(each.mention for each in await _withheld_by(context, imitated)):
+            reason = tr(
+                "I imitate only you, or members who allow it. Yet to allow it: {names}.",
+                names=lacking,
+            )
+            await offer_to_invite(context, reason)
             return None
+        if imitated:
+            request = replace(request, like=tuple(person.id for person in imitated))
         if refusal := bot.take_turn(place, context.user):
             raise ShaneyError(refusal)
         bot.timers.shaney_spoke(place)
-        mentioned = await names.fetch_mentioned(place.guild, topic)
+        mentioned = await messages.fetch_mentioned(place.guild, topic)
         if request == Request():  # Any other form has its own way to begin.
-            subject = await names.subject_in(bot.engine, place, context.user, topic, mentioned)
+            subject = await messages.subject_in(bot.engine, place, context.user, topic, mentioned)
             request = replace(request, subject=subject)
-        request = replace(request, about=names.with_names(topic, mentioned))
+        request = replace(request, about=messages.with_names(topic, mentioned))
         result = await bot.posting.speak(place, request, send)
     if not result:
         raise ShaneyError(bot.posting.obstacle(place) or NOT_POSTED)
@@ -139,11 +133,11 @@ async def perform(
     return result
 
 
-def name_of(context: Context, person: Author) -> Text:
+def name_of(context: Context, person: messages.Author) -> Text:
     """Name whom a post speaks for. Anyone can take any nickname, so the username comes first."""
     if context.blocklist.found_in(person.name):
         return tr("a member")
-    nickname = names.sayable(context.blocklist, person.display_name)
+    nickname = messages.sayable(context.blocklist, person.display_name)
     if nickname.lower() == person.name.lower():
         return verbatim(outbox.literal(nickname))
     return verbatim(outbox.literal(person.name) + f" ({outbox.literal(nickname)})" * bool(nickname))

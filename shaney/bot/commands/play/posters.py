@@ -5,7 +5,6 @@ import logging
 
 import discord
 from discord import app_commands
-from discord.app_commands import Range
 
 from shaney.bot import places, poster
 from shaney.bot.commands.answers import NOT_POSTED
@@ -13,8 +12,8 @@ from shaney.bot.commands.context import Context, Interaction, command
 from shaney.bot.commands.play.performing import perform
 from shaney.bot.commands.play.quotes import Quotes, is_labelled
 from shaney.bot.outbox import Delivery, Guard
-from shaney.engine.requests import Request
-from shaney.errors import ShaneyError, UnavailableError
+from shaney.engine.speaker import Request
+from shaney.errors import ShaneyError, UnavailableError, user_error
 from shaney.models import Post
 from shaney.text.patterns import CUSTOM_EMOJI, Pattern
 from shaney.translation import Text, tr, verbatim
@@ -40,7 +39,7 @@ _UNDRAWABLE = {
 
 
 @command("A new saying of mine, as a motivational poster", about="What it should be about")
-async def poster_command(context: Context, about: Range[str, 1, 2000] = "") -> None:
+async def poster_command(context: Context, about: app_commands.Range[str, 1, 2000] = "") -> None:
     _check_may_draw(context)
     obstacles: set[poster.Obstacle] = set()
 
@@ -67,9 +66,9 @@ async def frame(interaction: Interaction, message: discord.Message) -> None:
     context.require_right_to_post()
     _check_may_draw(context)
     if message.author.id != bot.id:
-        raise ShaneyError(tr("That works on my own posts."))
+        raise user_error("That works on my own posts.")
     if is_labelled(message) or await posts.subject_of(message.id) is not None:
-        raise ShaneyError(tr("I draw no imitation, scene, opening or post about a member."))
+        raise user_error("I draw no imitation, scene, opening or post about a member.")
     post = Post(message.id, places.locate(place), reactions=0)
     quotes = Quotes(context, message)
 
@@ -83,9 +82,9 @@ async def frame(interaction: Interaction, message: discord.Message) -> None:
     async with context.deferring_if_slow():
         await quotes.confirm(post)
         if not (words := await caption()):
-            raise ShaneyError(tr("I can only draw a sentence that I could still say here now."))
+            raise user_error("I can only draw a sentence that I could still say here now.")
         if (obstacle := poster.obstacle(words)) == poster.Obstacle.UNSUITED:
-            raise ShaneyError(tr("That is too long for a poster, or has signs that I can't draw."))
+            raise user_error("That is too long for a poster, or has signs that I can't draw.")
         if refusal := _UNDRAWABLE[obstacle] if obstacle else bot.take_turn(place, context.user):
             raise ShaneyError(refusal)
         if not (poster_id := (await _draw(context, words, may_post)).post_id):
@@ -101,8 +100,8 @@ def _check_may_draw(context: Context) -> None:
     if refusal := context.bot.refusal(context.place, context.user):
         raise ShaneyError(refusal)
     if missing := places.missing(context.place, "attach_files"):
-        raise ShaneyError(
-            tr("I need the {permission} permission here, to post a picture.", permission=missing)
+        raise user_error(
+            "I need the {permission} permission here, to post a picture.", permission=missing
         )
 
 
@@ -111,6 +110,6 @@ async def _draw(context: Context, words: str, guard: Guard) -> Delivery:
         picture = io.BytesIO(await poster.draw(words, context.engine.rng))
     except UnavailableError as error:
         log.warning("%s", error)
-        raise ShaneyError(tr("I couldn't draw that. The host's log has the details.")) from error
+        raise user_error("I couldn't draw that. The host's log has the details.") from error
     file = discord.File(picture, f"poster{poster.SUFFIX}", description=words)
     return await context.respond(verbatim(""), private=False, guard=guard, file=file)

@@ -6,7 +6,6 @@ from functools import partial
 
 import discord
 from discord import app_commands
-from discord.app_commands import Range
 
 from shaney.bot import outbox, places
 from shaney.bot.commands import buttons, notices
@@ -14,12 +13,11 @@ from shaney.bot.commands.context import MODERATOR, Context, Interaction, command
 from shaney.bot.commands.play.quotes import Quotes, as_blocks
 from shaney.clock import DAY
 from shaney.engine.posts import Source
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, user_error
 from shaney.models import Erasure, Message, Post, Reason
 from shaney.translation import Text, joined, lines, plural, tr, verbatim
 
 SECONDS_TO_ANSWER = 1.5  # Discord gives a channel's messages out at five a second.
-_SECONDS_TO_FILL_IN = 15
 _BEST_SHOWN = 5
 _MAX_LABEL_LENGTH = 90
 _NO_RECORD = tr(
@@ -36,7 +34,7 @@ _ONLY_LINKS = tr(
 
 
 @command("My posts here with the most reactions", days="How far back to look; 30 if left out")
-async def best(context: Context, days: Range[int, 1, 365] = 30) -> None:
+async def best(context: Context, days: app_commands.Range[int, 1, 365] = 30) -> None:
     """Answer in time with the quotes that are ready, and fill in any that take longer."""
     await context.defer()
     quotes = Quotes(context)
@@ -71,7 +69,7 @@ async def _look_up_best(context: Context, days: int, quotes: Quotes) -> None:
 
     recounted = context.engine.posts.recounted(context.channel_id)
     with suppress(TimeoutError):
-        async with asyncio.timeout(_SECONDS_TO_FILL_IN):
+        async with asyncio.timeout(15):
             await look_up_leaders()
             # The runners-up may have got more reactions while the bot was down.
             contenders = await _ranked(context, days, 2 * _BEST_SHOWN)
@@ -116,7 +114,7 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
     context = Context.of(interaction)
     guild_id = context.guild_id
     if post.author.id != context.bot.id:
-        raise ShaneyError(tr("That works on my own posts."))
+        raise user_error("That works on my own posts.")
     await context.defer()
     with suppress(TimeoutError):
         async with asyncio.timeout(SECONDS_TO_ANSWER):
@@ -125,7 +123,7 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
         raise ShaneyError(_NO_RECORD)
     readable = context.channels_allowed("read_message_history")
     if not (shown := [source for source in found if source.message.channel_id in readable]):
-        raise ShaneyError(tr("Its messages have been erased, or are where you cannot read."))
+        raise user_error("Its messages have been erased, or are where you cannot read.")
     parts = [_describe(number, source) for number, source in enumerate(shown, 1)]
     moderated = context.channels_allowed(MODERATOR) if context.has(MODERATOR) else set()
     erasable = {
@@ -140,17 +138,14 @@ async def sources(interaction: Interaction, post: discord.Message) -> None:
 
 def _describe(number: int, source: Source) -> Text:
     """Say where some words came from. A file can name anyone, so an import has no author."""
-    words, message = outbox.literal(source.words), source.message
-    channel = f"<#{message.channel_id}>"
+    message = source.message
+    values = {"words": outbox.literal(source.words), "channel": f"<#{message.channel_id}>"}
     if message.imported:
-        origin = tr("“{words}” from an imported file in {channel}", words=words, channel=channel)
+        origin = tr("“{words}” from an imported file in {channel}", **values)
     else:
+        link, author = places.link(message.place, message.id), f"<@{message.author_id}>"
         origin = tr(
-            "“{words}” from {link} in {channel} by {author}",
-            words=words,
-            link=places.link(message.place, message.id),
-            channel=channel,
-            author=f"<@{message.author_id}>",
+            "“{words}” from {link} in {channel} by {author}", link=link, author=author, **values
         )
     return joined(verbatim(f"{number}."), origin)
 
@@ -176,13 +171,11 @@ async def _offer_to_erase(
         return joined(erased, tr("The post is deleted."))
 
     copies = max(counts.total() - len(chosen), 0)
-    text = joined(
-        plural(
-            "Erase {count} message from what I know, for good, and delete my post?",
-            "Erase {count} messages from what I know, for good, and delete my post?",
-            len(chosen),
-        ),
-        plural("{count} identical copy goes too.", "{count} identical copies go too.", copies),
-        tr("The messages stay in Discord."),
+    question = plural(
+        "Erase {count} message from what I know, for good, and delete my post?",
+        "Erase {count} messages from what I know, for good, and delete my post?",
+        len(chosen),
     )
+    more = plural("{count} identical copy goes too.", "{count} identical copies go too.", copies)
+    text = joined(question, more, tr("The messages stay in Discord."))
     return buttons.Question(text, buttons.red_button(choice, MODERATOR, erase_and_delete))

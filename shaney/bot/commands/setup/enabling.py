@@ -23,7 +23,7 @@ from shaney.bot.commands.context import ADMIN, Context, Scope, command
 from shaney.bot.commands.setup import reading, settings
 from shaney.bot.places import GuildChannel
 from shaney.engine.history.backfill import RunningBackfill
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.translation import Text, joined, language_name, lines, plural, tr
 
 _FIRST_HISTORY = 1000  # Messages.
@@ -40,6 +40,7 @@ class _ChannelOption(BaseChannelTransformer[Client]):
         return [kind for kind in super().channel_types if kind != discord.ChannelType.media]
 
 
+Runs = list[RunningBackfill]
 _ChannelOrCategory = GuildChannel | discord.CategoryChannel
 ChannelOption = Transform[_ChannelOrCategory, _ChannelOption(*get_args(_ChannelOrCategory))]
 
@@ -60,7 +61,7 @@ async def enable(
     if isinstance(channel, discord.CategoryChannel):
         await _offer_to_enable(context, channel.channels, history)
     elif scope == "server" and channel:
-        raise ShaneyError(tr("Give a channel or `scope:server`, not both."))
+        raise user_error("Give a channel or `scope:server`, not both.")
     elif scope == "server":
         await _offer_to_enable(context, context.place.guild.channels, history)
     else:
@@ -80,7 +81,7 @@ async def disable(
     if isinstance(channel, discord.CategoryChannel):
         ids = [each.id for each in channel.channels if isinstance(each, GuildChannel)]
         if not ids:
-            raise ShaneyError(tr("That category has no channels."))
+            raise user_error("That category has no channels.")
     elif is_by_name:
         ids = [channel.id if channel else context.channel_id]
     else:
@@ -91,35 +92,31 @@ async def disable(
         context.bot.timers.forget(channel_id)
         context.record("disable", channel_id=channel_id)
     kept = tr("What I learned is kept until `/shaney reset`.")
-    if is_by_name:
-        off = tr("I'm off in {channels}.", channels=notices.mentions(ids))
-        answer = joined(off, kept, tr("`/shaney enable scope:server` will leave that out."))
-    else:
-        off = plural(
-            "I'm off in this server ({count} channel).",
-            "I'm off in this server ({count} channels).",
-            len(ids),
-        )
-        answer = joined(off, kept)
+    hint = tr("`/shaney enable scope:server` will leave that out.")
+    named = tr("I'm off in {channels}.", channels=notices.mentions(ids))
+    everywhere = plural(
+        "I'm off in this server ({count} channel).",
+        "I'm off in this server ({count} channels).",
+        len(ids),
+    )
+    answer = joined(named, kept, hint) if is_by_name else joined(everywhere, kept)
     await context.respond_once_saved(answer)
 
 
 async def _enable_one(context: Context, channel: GuildChannel, history: int | None) -> None:
     """Enable a channel and tell its members. If it is this channel, the answer is the notice."""
+    name = channel.mention
     if places.missing(channel):
-        raise ShaneyError(tr("I need the View Channel permission there first."))
+        raise user_error("I need the View Channel permission there first.")
     if context.engine.settings.enabled(channel.id):
-        raise ShaneyError(
-            tr(
-                "I'm already on in {channel}. `/shaney backfill` reads history.",
-                channel=channel.mention,
-            )
+        raise user_error(
+            "I'm already on in {channel}. `/shaney backfill` reads history.", channel=name
         )
     is_forum = isinstance(channel, discord.ForumChannel)
     is_here = context.place == channel or (is_forum and context.channel_id == channel.id)
     if not is_here and (missing := places.missing_to_post(channel)):
-        raise ShaneyError(
-            tr("I need the {permission} permission there, to tell its members.", permission=missing)
+        raise user_error(
+            "I need the {permission} permission there, to tell its members.", permission=missing
         )
     await context.defer(private=not is_here)
 
@@ -131,27 +128,21 @@ async def _enable_one(context: Context, channel: GuildChannel, history: int | No
             "I also read the latest {count} messages from before now.",
             runs[0].backfill.most or 0,
         )
-    elif history != 0 and (missing := places.missing_to_read_history(channel)):
-        earlier = tr(
-            "I can't read earlier messages without the {permission} permission.", permission=missing
-        )
     else:
-        earlier = _NO_HISTORY
+        earlier = (history != 0 and reading.lacking_right(channel)) or _NO_HISTORY
     notice = notices.listening_here(context.settings_of(channel.id), earlier)
     is_saved = await context.engine.is_saved()
 
-    said = []
+    said: list[Text] = []
     if is_here:
         await context.respond(notice, private=False)
     elif await context.post_notice(channel, notice):
-        said.append(tr("I'm on in {channel}, and have said so there.", channel=channel.mention))
+        said.append(tr("I'm on in {channel}, and have said so there.", channel=name))
     else:
-        said.append(tr("I'm on in {channel}, but couldn't say so there.", channel=channel.mention))
+        said.append(tr("I'm on in {channel}, but couldn't say so there.", channel=name))
         said.append(context.ask_to_post(notice))
-    if missing := places.missing_to_post(channel):
-        said.append(
-            tr("To answer mentions I need the {permission} permission.", permission=missing)
-        )
+    if right := places.missing_to_post(channel):
+        said.append(tr("To answer mentions I need the {permission} permission.", permission=right))
     if not is_saved:
         said.append(NOT_SAVED)
     await context.respond(*_answer(context, said, [channel.id], runs, skipped_ids))
@@ -169,37 +160,32 @@ async def _offer_to_enable(
         for reason, ids in left_out.items()
     ]
     if _DISABLED in left_out:
-        omissions.append(
-            tr("To bring back one that was disabled, run `/shaney enable` in it first.")
-        )
+        hint = tr("To bring back one that was disabled, run `/shaney enable` in it first.")
+        omissions.append(hint)
     if not taken:
         await context.respond_with_list(tr("There is no channel to add from here."), omissions)
         return
     ids = [channel.id for channel in taken]
     listed = notices.mentions(ids, room=600)
-    plan = [tr("I'll learn, speak and share one voice in {channels}.", channels=listed)]
-    if told := [channel.id for channel in taken if _was_told_here_only(context, channel)]:
-        plan.append(
-            tr(
-                'Members of {channels} were told "here only". **Their earlier messages will be '
-                "shared too**, and each of those gets a new notice.",
-                channels=notices.mentions(told, room=200),
-            )
-        )
+    plan = tr("I'll learn, speak and share one voice in {channels}.", channels=listed)
+    told = [channel.id for channel in taken if _was_told_here_only(context, channel)]
+    retelling = tr(
+        'Members of {channels} were told "here only". **Their earlier messages will be shared '
+        "too**, and each of those gets a new notice.",
+        channels=notices.mentions(told, room=200),
+    )
     audiences = context.bot.sharing.audiences(board.guild)
-    if bots := await audiences.bots_with_a_partial_view([*taken, places.channel_of(board)]):
-        plan.append(
-            tr(
-                "Other bots see only some of them: {roles}. **A bridge among those would relay "
-                "words from the rest.**",
-                roles=notices.mentions(bots, room=200, kind="@&"),
-            )
-        )
+    bots = await audiences.bots_with_a_partial_view([*taken, places.channel_of(board)])
+    bridges = tr(
+        "Other bots see only some of them: {roles}. **A bridge among those would relay words from "
+        "the rest.**",
+        roles=notices.mentions(bots, room=200, kind="@&"),
+    )
     where = tr("I'll post one notice in {channel}.", channel=board.mention)
-    plan.append(joined(_describe_history(history), where))
-
+    plan = lines(plan, retelling if told else None, bridges if bots else None)
+    plan = lines(plan, joined(_describe_history(history), where))
     button = buttons.red_button(context, ADMIN, partial(_enable_all, ids, history), tr("Enable"))
-    await context.respond_with_list(lines(*plan), omissions, view=button)
+    await context.respond_with_list(plan, omissions, view=button)
 
 
 async def _enable_all(
@@ -235,11 +221,8 @@ async def _enable_all(
 
 async def _switch_on(
     context: Context, channels: list[GuildChannel], history: int | None, *, share: bool = False
-) -> tuple[list[RunningBackfill], list[int]]:
-    """Enable some channels, and give their backfills a moment.
-
-    Return the backfills, and the ids of the new channels whose history was skipped on request.
-    """
+) -> tuple[Runs, list[int]]:
+    """Enable channels, and return their backfills and the ids of those whose history is skipped."""
     engine = context.engine
     is_first = not any(each.was_ever_enabled for each in engine.settings.channels(context.guild_id))
     if is_first and context.server.language is None:
@@ -267,11 +250,7 @@ async def _switch_on(
 
 
 def _answer(
-    context: Context,
-    lead: Iterable[Text | None],
-    channel_ids: list[int],
-    runs: list[RunningBackfill],
-    skipped_ids: list[int],
+    context: Context, lead: Iterable[Text | None], ids: list[int], runs: Runs, skipped: list[int]
 ) -> buttons.Question:
     """Make the admin's private answer. If history is still being read, another will follow."""
     language = tr(
@@ -281,17 +260,14 @@ def _answer(
     if reading.is_under_way(runs):
         context.engine.tasks.spawn(reading.report(context, runs))
     text = lines(*lead, language, reading.describe(runs) if runs else None)
-    offers = reading.offers(runs, skipped_ids) + settings.offers(context, channel_ids)
+    offers = reading.offers(runs, skipped) + settings.offers(context, ids)
     return buttons.with_offers(context, text, offers)
 
 
 def _choose_channels(
     context: Context, candidates: Iterable[discord.abc.GuildChannel]
 ) -> tuple[list[GuildChannel], dict[Text, list[int]]]:
-    """Return the channels that can join this one, and the ids of the others by the reason.
-
-    A channel that the caller cannot view is in neither.
-    """
+    """Split the channels that the caller sees: those that can join, and the rest by reason."""
     here = places.channel_of(context.place)
     audiences = context.bot.sharing.audiences(here.guild)
     viewable = context.channels_allowed(ADMIN)

@@ -14,7 +14,7 @@ from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, Context, Interaction, command
 from shaney.bot.speaking import Bot
 from shaney.engine.uploads import Upload
-from shaney.errors import ShaneyError, UnavailableError
+from shaney.errors import ShaneyError, UnavailableError, user_error
 from shaney.imports.importer import EVERY_CHAT, Findings
 from shaney.imports.survey import ChoiceNeededError
 from shaney.models import Erasure, PendingUpload
@@ -23,6 +23,12 @@ from shaney.translation import Text, joined, lines, plural, tr, verbatim
 from shaney.wording import LINK_HINT, import_summary
 
 _NO_OFFER = tr("This offer is not for you, or is no longer open.")
+
+_YOUR_CHOICES = tr(
+    "I remix them like anything else said in this channel. If some are yours and you would rather "
+    "I didn't, `/privacy optout` erases them, if the file has your Discord id or an admin `link`s "
+    "them to you. A moderator can also `/shaney forget` them."
+)
 
 
 @command(
@@ -41,10 +47,8 @@ async def import_command(
     try:
         found, quota_left = await context.engine.uploads.examine(channel, upload)
     except ChoiceNeededError as error:
-        advice = tr(
-            "Run this again with `chat:` and a name, or `{every}` for all.", every=EVERY_CHAT
-        )
-        heading = joined(_as_plain_text(context, error), advice)
+        how = tr("Run this again with `chat:` and a name, or `{every}` for all.", every=EVERY_CHAT)
+        heading = joined(_as_plain_text(context, error), how)
         await context.respond_with_list(heading, error.listing, are_literal=True)
         return
     except UnavailableError:
@@ -69,19 +73,12 @@ async def import_command(
 
 async def announce_upload(bot: Bot, written: PendingUpload) -> bool:
     place = bot.gateway.client_for(written.guild_id).get_partial_messageable(written.notice_to)
-    notice = joined(
-        plural(
-            "**An admin has imported {count} message of earlier chat here.**",
-            "**An admin has imported {count} messages of earlier chat here.**",
-            written.learned or 0,
-        ),
-        tr(
-            "I remix them like anything else said in this channel. If some are yours and you would "
-            "rather I didn't, `/privacy optout` erases them, if the file has your Discord id or an "
-            "admin `link`s them to you. A moderator can also `/shaney forget` them."
-        ),
+    heading = plural(
+        "**An admin has imported {count} message of earlier chat here.**",
+        "**An admin has imported {count} messages of earlier chat here.**",
+        written.learned or 0,
     )
-    words = bot.engine.settings.translated(written.guild_id, notice)
+    words = bot.engine.settings.translated(written.guild_id, joined(heading, _YOUR_CHOICES))
     delivery = await outbox.post(place, words, nonce=written.id)  # So Discord drops a repeat.
     bot.posting.note(written.channel_id, delivery.failure)
     if delivery.may_have_arrived:
@@ -148,9 +145,9 @@ async def link(
         context.record("link", tr("Undone."), context.channel_id)
         await context.respond(tr("That name is now linked to nobody, and offered to nobody."))
     elif member.bot:
-        raise ShaneyError(tr("I imitate members, and learn nothing from bots, myself included."))
+        raise user_error("I imitate members, and learn nothing from bots, myself included.")
     elif sender.owner_id not in (None, member.id):
-        raise ShaneyError(tr("Those messages belong to {who}.", who=f"<@{sender.owner_id}>"))
+        raise user_error("Those messages belong to {who}.", who=f"<@{sender.owner_id}>")
     else:
         await links.offer(sender, member.id)
         context.record("link", verbatim(member.mention), context.channel_id)

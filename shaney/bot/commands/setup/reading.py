@@ -10,12 +10,11 @@ from discord.app_commands import Range
 from shaney.bot import places
 from shaney.bot.commands import buttons
 from shaney.bot.commands.context import ADMIN, Context, command
-from shaney.bot.places import GuildChannel
 from shaney.bot.posting import POINTER
 from shaney.clock import FOREVER
 from shaney.engine.health import backfill_of
 from shaney.engine.history.backfill import RunningBackfill
-from shaney.errors import ShaneyError
+from shaney.errors import ShaneyError, user_error
 from shaney.models import Backfill
 from shaney.translation import Text, joined, tr
 from shaney.wording import MORE_UNREAD, backfill_counts
@@ -24,7 +23,6 @@ WATCH_SECONDS = 14 * 60  # A command can be answered for fifteen minutes.
 READ_THE_REST = tr("Read the rest")
 _UNDER_WAY = tr("I'm reading history, and will say when that is done.")
 _STOPPED = tr("The backfill is stopped.")
-_SECONDS_BETWEEN_UPDATES = 3
 
 
 @command(
@@ -40,7 +38,7 @@ async def backfill(
     await context.defer()
     if stop:
         if not (stopped := context.engine.backfills.stop(channel.id)):
-            raise ShaneyError(tr("No backfill is running here."))
+            raise user_error("No backfill is running here.")
         await context.respond(joined(_STOPPED, backfill_counts(stopped.backfill)))
     elif refusal := obstacle(context, channel.id, limit):
         raise ShaneyError(refusal)
@@ -53,13 +51,17 @@ def obstacle(context: Context, channel_id: int, limit: int | None = None) -> Tex
     """Why a backfill cannot start in a channel, or None if it can."""
     settings = context.engine.settings.enabled(channel_id)
     channel = context.place.guild.get_channel(channel_id)
-    if not settings or not isinstance(channel, GuildChannel):
+    if not settings or not isinstance(channel, places.GuildChannel):
         return POINTER
     run = context.engine.backfills.running(channel_id)
     if run and (limit or FOREVER) <= (run.backfill.most or FOREVER):  # A longer one takes over.
         return joined(tr("A backfill is already running here."), describe_progress(context, run))
     if not settings.learns:
         return tr("I only talk here. `/shaney settings mode:both` lets me learn.")
+    return lacking_right(channel)
+
+
+def lacking_right(channel: places.GuildChannel) -> Text | None:
     missing = places.missing_to_read_history(channel)
     return missing and tr(
         "I can't read earlier messages without the {permission} permission.", permission=missing
@@ -87,10 +89,7 @@ async def read_the_rest(channel_ids: Sequence[int], press: Context) -> Text:
 
 def offers(runs: Sequence[RunningBackfill], skipped_ids: Sequence[int] = ()) -> list[buttons.Offer]:
     """Offer to read what some finished backfills have left, and any channels that had none."""
-    unread = [
-        *skipped_ids,
-        *(run.backfill.channel_id for run in runs if run.backfill.has_hit_limit),
-    ]
+    unread = [*skipped_ids, *(r.backfill.channel_id for r in runs if r.backfill.has_hit_limit)]
     if not unread or is_under_way(runs):
         return []
     return [buttons.Offer(READ_THE_REST, MORE_UNREAD, partial(read_the_rest, unread))]
@@ -100,9 +99,8 @@ async def report(context: Context, runs: Sequence[RunningBackfill]) -> None:
     """Say in private when some backfills have ended, or post it if they outlast the command."""
     await asyncio.wait([run.task for run in runs], timeout=WATCH_SECONDS)
     if is_under_way(runs):
-        await context.respond(
-            tr("I'm still reading history. `/shaney status` says when it's done.")
-        )
+        still = tr("I'm still reading history. `/shaney status` says when it's done.")
+        await context.respond(still)
         await asyncio.gather(*map(context.bot.report_when_done, runs))
     elif any(run.is_complete for run in runs):
         await context.respond(*buttons.with_offers(context, describe(runs), offers(runs)))
@@ -113,14 +111,13 @@ async def _watch(context: Context, run: RunningBackfill) -> None:
     deadline = time.monotonic() + WATCH_SECONDS
     await context.respond(tr("Reading history. `/shaney backfill stop:True` stops it."))
     while time.monotonic() < deadline:
-        await asyncio.wait([run.task], timeout=_SECONDS_BETWEEN_UPDATES)
+        await asyncio.wait([run.task], timeout=3)
         if run.task.done():
             await context.revise(*buttons.with_offers(context, describe([run]), offers([run])))
             return
         await context.revise(joined(tr("A backfill is running."), describe_progress(context, run)))
-    await context.revise(
-        tr("Still reading. `/shaney status` shows how far, and I'll post when it's done.")
-    )
+    still = tr("Still reading. `/shaney status` shows how far, and I'll post when it's done.")
+    await context.revise(still)
     await context.bot.report_when_done(run)
 
 

@@ -12,7 +12,7 @@ from shaney.bot import places
 from shaney.bot.commands import buttons, notices
 from shaney.bot.commands.context import ADMIN, Context, command
 from shaney.clock import DAY, MINUTE
-from shaney.errors import ShaneyError
+from shaney.errors import user_error
 from shaney.models import Channel, Mode
 from shaney.text.blocklist.blocklist import Filter
 from shaney.translation import Text, joined, language_name, languages, lines, plural, tr
@@ -54,7 +54,7 @@ async def settings(
 ) -> None:
     channel = context.settings_of(context.channel_id)
     if not channel.was_ever_enabled:
-        raise ShaneyError(tr("Run `/shaney enable` here first."))
+        raise user_error("Run `/shaney enable` here first.")
     await context.defer()
     changes = _given(
         timer=timer and timer * MINUTE,
@@ -70,17 +70,12 @@ async def settings(
     days = retention or 0
     expiry = context.engine.janitor.expiry(channel, days * DAY)
     expiring = await context.engine.erasures.count(expiry.selection) if days else 0
-    warnings = []
-    if shared and not channel.shared:
-        warnings.append(_SHARING_WARNING)
-    if expiring:
-        warnings.append(
-            plural(
-                "That erases {count} message that is past this age, for good.",
-                "That erases {count} messages that are past this age, for good.",
-                expiring,
-            )
-        )
+    sharing = _SHARING_WARNING if shared and not channel.shared else None
+    erasing = plural(
+        "That erases {count} message that is past this age, for good.",
+        "That erases {count} messages that are past this age, for good.",
+        expiring,
+    )
 
     async def apply(by: Context) -> Text:
         outcome = await _change_channel(by, channel.id, changes)
@@ -88,9 +83,10 @@ async def settings(
             return joined(await buttons.erase(by, expiry), outcome)
         return joined(outcome, await by.saving_note())
 
-    if warnings:
-        label = tr("Erase") if expiring else tr("Share")
-        await buttons.confirm(context, lines(*warnings), ADMIN, apply, label)
+    if expiring:
+        await buttons.confirm(context, lines(sharing, erasing), ADMIN, apply)
+    elif sharing:
+        await buttons.confirm(context, sharing, ADMIN, apply, tr("Share"))
     else:
         await context.respond(await apply(context))
 
@@ -189,20 +185,17 @@ def _given(**options: Any) -> dict[str, Any]:
 
 
 async def _change_channel(context: Context, channel_id: int, changes: dict[str, Any]) -> Text:
-    """Apply changes to a channel's settings as they are now, and describe the result.
-
-    Minutes can pass before a button is pressed, so the channel may have changed or gone.
-    """
+    """Change a channel's settings, which may have changed or gone since the question was asked."""
     before = context.engine.settings.find(channel_id)
-    if before is None or context.place.guild.get_channel(channel_id) is None:
-        raise ShaneyError(tr("I can no longer find this channel, so nothing was changed."))
+    board = context.place.guild.get_channel(channel_id)
+    if before is None or not isinstance(board, places.GuildChannel):
+        raise user_error("I can no longer find this channel, so nothing was changed.")
     after = context.engine.settings.save_channel(replace(before, **changes), context.id)
     outcome = describe_channel(after)
     context.record("settings", outcome, after.id)
     if "timer" in changes:
         context.bot.timers.restart(after.id)
-    if after.shared and not before.shared:
-        is_posted = await context.post_notice(places.channel_of(context.place), notices.NOW_SHARED)
-        if not is_posted:
-            outcome = lines(outcome, context.ask_to_post(notices.NOW_SHARED))
+    notice = notices.NOW_SHARED
+    if after.shared and not before.shared and not await context.post_notice(board, notice):
+        return lines(outcome, context.ask_to_post(notice))
     return outcome

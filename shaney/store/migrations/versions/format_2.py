@@ -3,13 +3,12 @@
 import sqlalchemy as sa
 from alembic import op
 
-from shaney.store.migrations.columns import add_columns, flags, index_where, numbers, zeros
+from shaney.store.columns import SERIAL, add_columns, flags, index_where, keys, numbers, zeros
 
 revision = "2"
 down_revision = "1"
 
 _KEPT = "sequence, id, guild_id, channel_id, thread_id, author_id, time, version, imported"
-_SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
 
 def upgrade() -> None:
@@ -32,7 +31,7 @@ def _split_messages() -> None:
     )  # The old table counts as dead, so that the file is compacted once.
     op.create_table(
         "texts",
-        sa.Column("id", _SERIAL, primary_key=True, autoincrement=False),
+        sa.Column("id", SERIAL, primary_key=True, autoincrement=False),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
     )
     op.execute("INSERT INTO texts SELECT sequence, text FROM messages ORDER BY sequence")
@@ -40,16 +39,14 @@ def _split_messages() -> None:
     op.drop_table("messages")
     op.create_table(
         "messages",
-        sa.Column("sequence", _SERIAL, primary_key=True, autoincrement=False),
+        sa.Column("sequence", SERIAL, primary_key=True, autoincrement=False),
         *numbers("id", "guild_id", "channel_id", "time", "version", "text_id"),
         *numbers("thread_id", "author_id", "reply_to", "tenure", nullable=True),
         sa.Column("imported", sa.Boolean, nullable=False),
         *flags("uploaded"),
         sa.UniqueConstraint("id", "channel_id", name="messages_by_id"),
     )
-    op.execute(
-        f"INSERT INTO messages ({_KEPT}, text_id) SELECT {_KEPT}, sequence FROM old_messages"
-    )
+    op.execute(f"INSERT INTO messages ({_KEPT}, text_id) SELECT *, sequence FROM old_messages")
     op.drop_table("old_messages")
     op.create_index("messages_by_arrival", "messages", ["channel_id", "text_id"])
     op.create_index("messages_by_time", "messages", ["channel_id", "time", "text_id"])
@@ -64,14 +61,14 @@ def _replace_erasures() -> None:
     op.drop_table("erasures")  # A log that only running processes read.
     op.create_table(
         "removals",
-        sa.Column("sequence", _SERIAL, primary_key=True),
+        sa.Column("sequence", SERIAL, primary_key=True),
         *numbers("channel_id", "message_id", "text_id", "time"),
         sqlite_autoincrement=True,
     )
     op.create_index("removals_by_channel", "removals", ["channel_id", "sequence"])
     erasures = op.create_table(
         "erasures",
-        sa.Column("sequence", _SERIAL, primary_key=True),
+        sa.Column("sequence", SERIAL, primary_key=True),
         sa.Column("reason", sa.String, nullable=False),
         sa.Column("guild_id", sa.BigInteger),
         sa.Column("selection", sa.JSON, nullable=False),
@@ -91,7 +88,7 @@ def _extend_channels() -> None:
     add_columns("channels", *flags("pauses_learning", "shared", "is_excluded"))
     op.add_column("channels", sa.Column("mode", sa.String, nullable=False, server_default="both"))
     op.execute(f"UPDATE channels SET is_excluded = NOT enabled WHERE learn_from < {2**63 - 1}")
-    op.execute("CREATE TABLE old_stretches AS SELECT * FROM disabled_stretches")
+    op.execute("CREATE TABLE earlier AS SELECT * FROM disabled_stretches")
     op.drop_table("disabled_stretches")
     op.create_table(
         "disabled_stretches",
@@ -99,28 +96,24 @@ def _extend_channels() -> None:
         sa.Column("cause", sa.Integer, nullable=False),
         sa.PrimaryKeyConstraint("channel_id", "start_id", "cause"),
     )
-    op.execute(
-        "INSERT INTO disabled_stretches SELECT channel_id, start_id, end_id, 0 FROM old_stretches"
-    )
-    op.drop_table("old_stretches")
+    op.execute("INSERT INTO disabled_stretches SELECT channel_id, start_id, end_id, 0 FROM earlier")
+    op.drop_table("earlier")
 
 
 def _extend_servers() -> None:
     op.add_column("guilds", sa.Column("filter", sa.String, nullable=False, server_default="slurs"))
-    op.add_column("guilds", sa.Column("newcomers", sa.BigInteger))
-    add_columns(
-        "guilds", sa.Column("ignored_members", sa.JSON), sa.Column("ignored_roles", sa.JSON)
-    )
+    ignored = (sa.Column(name, sa.JSON) for name in ("ignored_members", "ignored_roles"))
+    add_columns("guilds", *numbers("newcomers", nullable=True), *ignored)
     op.create_table(
         "audit",
-        *numbers("guild_id", "id", "channel_id", "user_id", "time"),
-        sa.Column("command", sa.String, nullable=False),
+        *keys("guild_id", "id", "channel_id"),
+        *numbers("user_id", "time"),
+        sa.Column("command", sa.String, primary_key=True),
         sa.Column("detail", sa.LargeBinary, nullable=False),
-        sa.PrimaryKeyConstraint("guild_id", "id", "channel_id", "command"),
     )
     op.create_table(
         "posts",
-        sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+        *keys("id"),
         *numbers("guild_id", "channel_id", "place_id", "time", "reactions"),
         sa.Column("parts", sa.JSON),
     )

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from shaney.clock import first_id_at, now
-from shaney.store.migrations.columns import add_columns, flags, index_where, numbers, zeros
+from shaney.store.columns import add_columns, flags, index_where, keys, numbers, zeros
 
 revision = "3"
 down_revision = "2"
@@ -23,7 +23,7 @@ def upgrade() -> None:
     op.execute(f"UPDATE state SET addressed_from = {first_id_at(now())}")
     op.create_table(
         "uploads",
-        sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+        *keys("id"),
         *numbers("guild_id", "channel_id", "notice_to"),
         *numbers("learned", nullable=True),
         *flags("is_cancelled"),

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from shaney.store.migrations.columns import add_columns, flags, numbers
+from shaney.store.columns import add_columns, flags, keys, numbers
 
 revision = "4"
 down_revision = "3"
@@ -12,8 +12,7 @@ down_revision = "3"
 def upgrade() -> None:
     op.create_table(
         "senders",
-        sa.Column("channel_id", sa.BigInteger, primary_key=True),
-        sa.Column("id", sa.BigInteger, primary_key=True),
+        *keys("channel_id", "id"),
         sa.Column("name", sa.LargeBinary),
         *numbers("offered_to", "member_id", nullable=True),
     )
