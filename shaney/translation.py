@@ -12,11 +12,11 @@ import gettext
 import io
 from collections.abc import Callable, Iterable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 ENGLISH = "en"
-_LOCALES = files("shaney") / "locales"
+_LOCALES = Path(__file__).with_name("locales")
 
 
 class Text:

@@ -79,7 +79,7 @@ class MarkovChain:
         self.spelled = spelled  # The text again, as spellings' ids.
         padded = self._padded = np.zeros(len(self.spelled) + _DEPTH, np.int32)
         self.text = padded[:-_DEPTH]
-        self.text[:] = np.array(vocabulary.state_of)[self.spelled]
+        np.array(vocabulary.state_of).take(self.spelled, out=self.text, mode="clip")
         self.keys = keys  # One per sentence.
         self.counts = np.bincount(self.text, minlength=self.state_count)
         self.sorted = _sort_positions(padded, self.state_count)

@@ -23,7 +23,7 @@ Change = Callable[[str], str]
 
 _CUT = "\x03"
 _ANYTHING = pcre2.compile("")
-_TEXTS_PER_BATCH = 2000  # So few stay in the processor's cache.
+_TEXTS_PER_BATCH = 1000  # So few stay in the processor's cache.
 
 
 def join(texts: Sequence[str]) -> str:
@@ -72,7 +72,10 @@ class Rule:
         if not self.is_in(batch):
             return batch
         parts = self._cut(batch)
-        parts[1::2] = split(change(rejoin(parts[1::2])))
+        matches = rejoin(parts[1::2])
+        if (changed := change(matches)) == matches:
+            return batch  # Python has its UTF-8 already.
+        parts[1::2] = split(changed)
         return "".join(parts)
 
     def is_in(self, text: str) -> bool:
@@ -93,13 +96,13 @@ def in_turn(*changes: Change) -> Change:
     return change_in_turn
 
 
-def in_batches(texts: Sequence[str], change: Callable[[str], list[str]]) -> list[str]:
+def in_batches(texts: Sequence[str], change: Callable[[list[str]], list[str]]) -> list[str]:
     """Change texts a batch at a time. ASCII ones go apart, since their batch needs no encoding."""
     results: list[str] = []
     for start in range(0, len(texts), _TEXTS_PER_BATCH):
         some = texts[start : start + _TEXTS_PER_BATCH]
         is_ascii = list(map(str.isascii, some))
         groups = (list(filterfalse(str.isascii, some)), list(compress(some, is_ascii)))
-        changed = [iter(change(join(group)) if group else ()) for group in groups]
+        changed = [iter(change(group) if group else ()) for group in groups]
         results += map(next, map(changed.__getitem__, is_ascii))
     return results

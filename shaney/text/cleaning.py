@@ -114,15 +114,16 @@ _clean_once = in_turn(
 
 def clean_all(messages: Sequence[str]) -> list[str]:
     """Return the part of each message that may be learned, which is often nothing."""
-    return in_batches(messages, lambda batch: _clean_until_stable(_OPENING_MENTIONS(batch)))
+    return in_batches(messages, lambda some: _until_stable(_OPENING_MENTIONS(join(some)), some))
 
 
-def _clean_until_stable(batch: str, passes_left: int = _MAX_PASSES) -> list[str]:
-    if not passes_left:
-        return ["" for _ in split(batch)]
+def _until_stable(batch: str, before: list[str], passes: int = _MAX_PASSES) -> list[str]:
+    if not passes:
+        return [""] * len(before)
     texts = split(_clean_once(batch))
-    if changed := list(compress(count(), map(ne, split(batch), texts))):
-        cleaner = _clean_until_stable(rejoin([texts[at] for at in changed]), passes_left - 1)
+    if changed := list(compress(count(), map(ne, before, texts))):
+        again = [texts[at] for at in changed]
+        cleaner = _until_stable(rejoin(again), again, passes - 1)
         for at, text in zip(changed, cleaner, strict=True):
             texts[at] = text
     return texts

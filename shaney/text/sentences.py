@@ -52,7 +52,7 @@ _split = in_turn(
 
 
 def sentences_of_all(texts: Sequence[str]) -> Sentences:
-    texts = in_batches(texts, lambda batch: split(_split(batch)))
+    texts = in_batches(texts, lambda some: split(_split(join(some))))
     # The result is read by its separators, since a call for each sentence would take far longer.
     filled = np.flatnonzero(np.fromiter(map(bool, texts), bool, len(texts)))
     joined = "\0".join([*filter(None, texts), ""]).encode()

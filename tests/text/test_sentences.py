@@ -84,6 +84,10 @@ def test_stars_and_escapes_come_out_as_a_reader_saw_them(typed, seen):
     assert sentences(clean(f"so {typed} then {typed}")) == [["so", seen, "then", seen]]
 
 
+def test_a_star_between_numbers_is_a_times_sign():
+    assert sentences(clean("is 2 * 3 or 2*3 six")) == [["is", "2", "×", "3", "or", "2×3", "six"]]
+
+
 @pytest.mark.parametrize(
     "text",
     [

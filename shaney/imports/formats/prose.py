@@ -112,7 +112,7 @@ def paragraphs(file: TextFile) -> Iterator[Paragraph]:
 
 def joined(wrapped: Iterator[str]) -> Iterator[str]:
     """Make one line of each paragraph, without its asides and margin notes."""
-    while texts := list(islice(wrapped, 200)):
+    while texts := [text.lstrip(" ") for text in islice(wrapped, 200)]:
         batch = _MARGINS(join(texts))
         join_lines = join_words if _UNSPACED.is_in(batch) else " ".join
         batch = _without_asides(join([join_lines(text.split("\n")) for text in split(batch)]))

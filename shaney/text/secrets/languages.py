@@ -11,8 +11,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cache, cached_property
-from importlib.resources import files
 from itertools import accumulate, chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -170,6 +170,6 @@ def _pattern(entry: str) -> str:
     return opening + re.escape(stem) + ending
 
 
-SECTIONS = tomllib.loads((files(__package__) / "languages.toml").read_text("utf-8"))
+SECTIONS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _SHARED = _roles(SECTIONS.pop("shared"))
 CUES = Cues(Language(section, _SHARED) for section in SECTIONS.values())

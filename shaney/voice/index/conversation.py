@@ -41,7 +41,7 @@ class Conversation:
         in_order = np.lexsort([rows["key"], rows["time"], rows["place"]])
         self.turns = ranks(in_order)  # Each row's place in the order of the chat.
         self.ids: Ints = rows["id"]
-        self._by_id = self.ids.argsort(kind="stable").astype(np.int32)
+        self._by_id = self.ids.argsort().astype(np.int32)
         self._sorted_ids = self.ids[self._by_id]
         self.authors: Ints = rows["author"]
         _, posted = np.unique(self.authors, return_counts=True)
