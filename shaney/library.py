@@ -34,7 +34,7 @@ from shaney.voice.index.conversation import MESSAGE
 from shaney.voice.speech import finish, remark, reply
 
 MAX_PROMPT_CHARS = 4000  # As on Discord.
-_MAX_WAITING_CHARS = 1_500_000  # The more are learned at once, the more words they share.
+_MAX_WAITING_CHARS = 3_000_000  # The more are learned at once, the more words they share.
 _LATEST_MESSAGES = 500  # A voice of so many is made in about the time of one reply.
 _MAX_SEARCHES = 5  # For a sentence that is short enough.
 _MAX_NAMES_LISTED = 15

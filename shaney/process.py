@@ -29,8 +29,8 @@ def set_up() -> None:
     if _libc:
         # Use one heap for all threads, and reuse its pages, since each new one costs a fault.
         _libc.mallopt(_M_ARENA_MAX, 1)
-        _libc.mallopt(_M_MMAP_THRESHOLD, 8_000_000)
-        _libc.mallopt(_M_TRIM_THRESHOLD, 32_000_000)
+        _libc.mallopt(_M_MMAP_THRESHOLD, 32_000_000)
+        _libc.mallopt(_M_TRIM_THRESHOLD, 100_000_000)
 
 
 def tune_for_serving() -> None:

@@ -107,8 +107,10 @@ _close_gaps = in_turn(
                  | (?: {HOLE} [,:;.]*+ | [,:;.]++ | \( [ ]? \) ) (?: [ ] | $ ) | {HOLE} )++"""
     ),
 )
-_clean_once = in_turn(
-    without_markup, drop_links, _close_gaps, _COMMAND, drop_passwords, drop_glued, drop_shapes
+# The second stage is slow, so it waits until the first has nothing more to change.
+_STAGES = (
+    in_turn(without_markup, drop_links, _close_gaps),
+    in_turn(_COMMAND, drop_passwords, drop_glued, drop_shapes),
 )
 
 
@@ -117,13 +119,15 @@ def clean_all(messages: Sequence[str]) -> list[str]:
     return in_batches(messages, lambda some: _until_stable(_OPENING_MENTIONS(join(some)), some))
 
 
-def _until_stable(batch: str, before: list[str], passes: int = _MAX_PASSES) -> list[str]:
-    if not passes:
+def _until_stable(batch: str, before: list[str], stage: int = 1, passes: int = 0) -> list[str]:
+    if passes == _MAX_PASSES:
         return [""] * len(before)
-    texts = split(_clean_once(batch))
+    if stage:
+        batch = rejoin(before := _until_stable(batch, before, stage - 1, passes))
+    texts = split(_STAGES[stage](batch))
     if changed := list(compress(count(), map(ne, before, texts))):
         again = [texts[at] for at in changed]
-        cleaner = _until_stable(rejoin(again), again, passes - 1)
+        cleaner = _until_stable(rejoin(again), again, stage, passes + 1)
         for at, text in zip(changed, cleaner, strict=True):
             texts[at] = text
     return texts

@@ -31,28 +31,26 @@ def cosmos(text: str, rng: Random) -> Shapes:
 
 
 def arcade(text: str, rng: Random) -> Shapes:
-    night, neon, gold = rng.choice(
-        [
-            ("#12042b", "#ff2e97", "#ffe95c"),
-            ("#030f2b", "#14b4e0", "#e8ffb0"),
-            ("#1c0518", "#ff5236", "#ffe07a"),
-        ]
-    )
+    palettes = [
+        ("#12042b", "#ff2e97", "#ffe95c"),
+        ("#030f2b", "#14b4e0", "#e8ffb0"),
+        ("#1c0518", "#ff5236", "#ffe07a"),
+    ]
+    night, neon, gold = rng.choice(palettes)
     box = Box(75, 60, 850, 470)
     yield from scenery.neon_sunset(rng, night, neon, gold)
     yield quotation(text, fonts.SANS_SLANTED, box, WHITE, gold, shadow=mix(neon, night, 0.3))
 
 
 def swiss(text: str, rng: Random) -> Shapes:
-    paper, ink, *colours = rng.choice(
-        [
-            ("#f3eee3", "#16161a", "#e2372b", "#f4b61a", "#1c4fa3"),
-            ("#c9261c", "#fff8ec", "#16161a", "#f6a79a", "#7d1410"),
-            ("#ffd21f", "#16161a", "#fff8ec", "#f0592b", "#0e7c74"),
-            ("#15329c", "#fff8ec", "#ff7052", "#ffc9bd", "#0b1640"),
-            ("#10382e", "#f7f0dc", "#f2a33a", "#e4633f", "#86bda0"),
-        ]
-    )
+    palettes = [
+        ("#f3eee3", "#16161a", "#e2372b", "#f4b61a", "#1c4fa3"),
+        ("#c9261c", "#fff8ec", "#16161a", "#f6a79a", "#7d1410"),
+        ("#ffd21f", "#16161a", "#fff8ec", "#f0592b", "#0e7c74"),
+        ("#15329c", "#fff8ec", "#ff7052", "#ffc9bd", "#0b1640"),
+        ("#10382e", "#f7f0dc", "#f2a33a", "#e4633f", "#86bda0"),
+    ]
+    paper, ink, *colours = rng.choice(palettes)
     box = Box(70, 62, 860, 545, max_size=260, align=LEFT)
     yield rect(0, 0, 1000, 1000, paper)
     yield from scenery.tiles(rng, [ink, *colours])
@@ -60,27 +58,25 @@ def swiss(text: str, rng: Random) -> Shapes:
 
 
 def seventies(text: str, rng: Random) -> Shapes:
-    paper, ink, *stripes = rng.choice(
-        [
-            ("#fbeed3", "#47220f", "#f5bd3c", "#ee8a2b", "#d4502a", "#8f2f21", "#47220f"),
-            ("#2d1a14", "#fdeccb", "#7d2a22", "#c9472a", "#ee8a2b", "#f5bd3c", "#fdeccb"),
-            ("#fde3dc", "#4a1942", "#ffb38a", "#f9786c", "#d1437a", "#8a2a6d", "#4a1942"),
-            ("#12393f", "#fdf0d0", "#1f7a7a", "#7fbfa0", "#f3dc9b", "#f0a03c", "#d9552f"),
-        ]
-    )
+    palettes = [
+        ("#fbeed3", "#47220f", "#f5bd3c", "#ee8a2b", "#d4502a", "#8f2f21", "#47220f"),
+        ("#2d1a14", "#fdeccb", "#7d2a22", "#c9472a", "#ee8a2b", "#f5bd3c", "#fdeccb"),
+        ("#fde3dc", "#4a1942", "#ffb38a", "#f9786c", "#d1437a", "#8a2a6d", "#4a1942"),
+        ("#12393f", "#fdf0d0", "#1f7a7a", "#7fbfa0", "#f3dc9b", "#f0a03c", "#d9552f"),
+    ]
+    paper, ink, *stripes = rng.choice(palettes)
     yield rect(0, 0, 1000, 1000, paper)
     yield from scenery.ribbons(rng, stripes)
     yield quotation(text, fonts.SERIF_BLACK, _PAGE, ink, ink)
 
 
 def sunrise(text: str, rng: Random) -> Shapes:
-    paper, sun, ink = rng.choice(
-        [
-            ("#fff1d0", "#f4762a", "#3b1a2e"),
-            ("#d9f1e8", "#f7b32b", "#0d3b40"),
-            ("#ffe2d6", "#f0484f", "#22204d"),
-        ]
-    )
+    palettes = [
+        ("#fff1d0", "#f4762a", "#3b1a2e"),
+        ("#d9f1e8", "#f7b32b", "#0d3b40"),
+        ("#ffe2d6", "#f0484f", "#22204d"),
+    ]
+    paper, sun, ink = rng.choice(palettes)
     yield from scenery.sunburst(rng, paper, sun, ink)
     yield quotation(text, fonts.SANS_BOLD, _PAGE, ink, ink, shadow=mix(paper, WHITE, 0.8))
 
