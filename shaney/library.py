@@ -259,7 +259,7 @@ class Shaney:
     def _learn_waiting(self) -> None:
         if self._texts:
             cleaned = clean_all(self._texts)
-            rows = np.frombuffer(self._rows, MESSAGE)[np.fromiter(map(bool, cleaned), bool)]
+            rows = np.frombuffer(self._rows, MESSAGE).compress(np.fromiter(cleaned, bool))
             cleaned = list(filter(None, cleaned))
             self._texts, self._rows, self._waiting_chars = [], array("q"), 0
             self._builder.learn_columns(cleaned, rows)

@@ -44,13 +44,12 @@ class Vocabulary(dict[str, int]):
         self.words = [""]  # By state.
 
     def __missing__(self, spelling: str) -> int:
-        word = self.fold(spelling)
-        if word not in self.states:
-            self.words.append(spelling if word == spelling else word)  # One string, not two.
-            self.states[self.words[-1]] = len(self.words) - 1
-        self.state_of.append(self.states[word])
-        new_id = len(self.spellings)
-        self[spelling] = new_id
+        folded = self.fold(spelling)
+        word = spelling if folded == spelling else folded  # One string, not two.
+        self.state_of.append(state := self.states.setdefault(word, len(self.words)))
+        if state == len(self.words):
+            self.words.append(word)
+        self[spelling] = new_id = len(self.spellings)
         self.spellings.append(spelling)
         return new_id
 
@@ -79,7 +78,7 @@ class MarkovChain:
         self.spelled = spelled  # The text again, as spellings' ids.
         padded = self._padded = np.zeros(len(self.spelled) + _DEPTH, np.int32)
         self.text = padded[:-_DEPTH]
-        np.array(vocabulary.state_of).take(self.spelled, out=self.text, mode="clip")
+        self.text[:] = np.array(vocabulary.state_of)[self.spelled]
         self.keys = keys  # One per sentence.
         self.counts = np.bincount(self.text, minlength=self.state_count)
         self.sorted = _sort_positions(padded, self.state_count)
@@ -182,5 +181,5 @@ def _sort_positions(padded: NDArray[np.int32], state_count: int) -> NDArray[np.i
             packed[start : start + _BATCH] = words << rank_bits | start + np.arange(len(words))
         packed.sort()
         packed &= 2**rank_bits - 1
-        order = order.take(packed)
+        order = packed.astype(np.int32) if end == _DEPTH else order.take(packed)
     return order

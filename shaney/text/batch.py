@@ -23,7 +23,7 @@ Change = Callable[[str], str]
 
 _CUT = "\x03"
 _ANYTHING = pcre2.compile("")
-_TEXTS_PER_BATCH = 1000  # So few stay in the processor's cache.
+_TEXTS_PER_BATCH = 2000  # So few stay in the processor's cache.
 
 
 def join(texts: Sequence[str]) -> str:

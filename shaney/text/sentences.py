@@ -54,7 +54,7 @@ _split = in_turn(
 def sentences_of_all(texts: Sequence[str]) -> Sentences:
     texts = in_batches(texts, lambda some: split(_split(join(some))))
     # The result is read by its separators, since a call for each sentence would take far longer.
-    filled = np.flatnonzero(np.fromiter(map(bool, texts), bool, len(texts)))
+    filled = np.flatnonzero(np.fromiter(texts, bool, len(texts)))
     joined = "\0".join([*filter(None, texts), ""]).encode()
     lines = np.frombuffer(joined.translate(TO_LINES) + bytes(_KEY_BYTES), np.uint8)
     word_ends = np.flatnonzero(lines == ord("\n"))
@@ -79,8 +79,8 @@ def _factorize(lines: NDArray[np.uint8], ends: Indexes) -> tuple[list[str], Inde
     table = np.empty(2**bits, np.intp)
     table[slots[::-1]] = own[::-1]
     first = table[slots]
-    differences = keys.take(first, axis=0) ^ keys
-    first = np.where((differences[:, 0] | differences[:, 1]) | (sizes > _KEY_BYTES), own, first)
+    differs = keys.take(first, axis=0) != keys
+    np.copyto(first, own, where=differs[:, 0] | differs[:, 1] | (sizes > _KEY_BYTES))
     is_first = first == own
     spelled = lines[:-_KEY_BYTES][is_first.repeat(sizes)].tobytes().decode()
     return spelled.split("\n")[:-1], (is_first.cumsum() - 1)[first]
