@@ -6,6 +6,7 @@ messages, and is checked only if its author is known, since a book has no secret
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _COMMON_WORDS = 3000  # Of each language. The rest are rare.
 _PASSPHRASES = ((4, 1000), (7, 200))
 _ACCESS_WORDS = ("password", "login", "unlock", "wifi")  # Matched by meaning, in any language.
 _MIN_SIMILARITY = 0.4
+
+_access_vectors = cache(lambda: word_table().vectors(word_table().rows(_ACCESS_WORDS)))
 
 _MIN_CODE_CHARS = 6
 _OPENING_MARKS = "'’\"([¿¡"
@@ -108,9 +111,8 @@ def _window(centre: int, radius: int, size: int) -> range:
 
 
 def _is_about_access(voice: Voice, talk: list[range]) -> bool:
-    access = word_table().vectors(word_table().rows(_ACCESS_WORDS))
     states = np.concatenate([voice.chain.text[span.start : span.stop] for span in talk])
-    similarities = word_table().vectors(voice.lexicon.rows[states]) @ access.T
+    similarities = word_table().vectors(voice.lexicon.rows[states]) @ _access_vectors().T
     return bool(similarities.max() >= _MIN_SIMILARITY)
 
 
